@@ -1,0 +1,115 @@
+#include "common/ini.h"
+
+#include "common/file.h"
+#include "common/text.h"
+
+#include <ini.h>
+#include <string.h>
+
+typedef struct {
+    GStrv lines;
+    int line;
+    char *section;
+    GPtrArray *entries;
+    GHashTable *seen; /* "section]key" to its entry */
+    GError *error;
+} Reading;
+
+static void entry_free(void *data)
+{
+    IniEntry *entry = data;
+    g_free(entry->section);
+    g_free(entry->key);
+    g_free(entry->value);
+    g_free(entry);
+}
+
+char *ini_normal_key(const char *key)
+{
+    return g_strdelimit(g_strstrip(g_ascii_strdown(key, -1)), "- ", '_');
+}
+
+static IniEntry *add_entry(Reading *reading)
+{
+    IniEntry *entry = g_new0(IniEntry, 1);
+    entry->section = g_strdup(reading->section);
+    entry->line = reading->line;
+    g_ptr_array_add(reading->entries, entry);
+    return entry;
+}
+
+/* Counts lines and notes headings, since inih tells of neither and cuts long headings short. */
+static char *next_line(char *buffer, int size, void *data)
+{
+    Reading *reading = data;
+    char *line = reading->lines[reading->line];
+    if (line == NULL || reading->error != NULL)
+        return NULL;
+    reading->line++;
+    if (g_strlcpy(buffer, g_strstrip(line), (gsize)size) >= (gsize)size) {
+        error_set(&reading->error, ERROR_INVALID, "longer than %d bytes", INI_LINE_LIMIT);
+        return NULL;
+    }
+    if (line[0] == '[' && strchr(line, ']') != NULL) {
+        g_free(reading->section);
+        reading->section = g_strstrip(g_strndup(line + 1, strcspn(line + 1, "]")));
+        add_entry(reading);
+    }
+    return buffer;
+}
+
+static char *unquoted(const char *value)
+{
+    size_t length = strlen(value);
+    bool quoted = length >= 2 && strchr("\"'", value[0]) != NULL &&
+                  strchr(value + 1, value[0]) == value + length - 1;
+    return quoted ? g_strndup(value + 1, length - 2) : g_strdup(value);
+}
+
+static int take_pair(void *data, const char *section G_GNUC_UNUSED, const char *key,
+                     const char *value)
+{
+    Reading *reading = data;
+    IniEntry *entry = add_entry(reading);
+    entry->key = ini_normal_key(key);
+    entry->value = unquoted(value);
+    char *place = g_strconcat(entry->section, "]", entry->key, NULL);
+    const IniEntry *earlier = g_hash_table_lookup(reading->seen, place);
+    if (earlier != NULL && !text_equal(earlier->value, entry->value))
+        error_set(&reading->error, ERROR_INVALID, "%s has another value on line %d; keep one",
+                  entry->key, earlier->line);
+    g_hash_table_replace(reading->seen, place, entry);
+    return 1;
+}
+
+GPtrArray *ini_read(const char *path, GError **error)
+{
+    g_autofree char *text = file_read_text(path, INI_FILE_LIMIT, error);
+    if (text == NULL)
+        return NULL;
+    /* The defaults would damage passwords and certificates. */
+    ini_max_line = INI_LINE_LIMIT;
+    ini_allow_inline_comments = false;
+    ini_allow_multiline = false;
+
+    g_auto(GStrv) lines = g_regex_split_simple("\r\n|\r|\n", text, G_REGEX_RAW, 0);
+    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(entry_free);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Reading reading = {.lines = lines, .section = g_strdup(""), .entries = entries, .seen = seen};
+    int bad_line = ini_parse_stream(next_line, &reading, take_pair, &reading);
+    g_free(reading.section);
+    if (reading.error != NULL)
+        g_propagate_prefixed_error(error, reading.error, "%s line %d: ", path, reading.line);
+    else if (bad_line != 0)
+        error_set(error, ERROR_INVALID,
+                  "%s line %d: expected key = value, [section] or a # comment", path, bad_line);
+    else
+        return g_steal_pointer(&entries);
+    return NULL;
+}
+
+void ini_append(GString *text, const char *key, const char *value)
+{
+    g_autofree char *one_line = text_printable(value);
+    g_string_append_printf(text, "%s = %s\n", key, one_line);
+}

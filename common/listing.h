@@ -1,0 +1,24 @@
+/* What commands print: a table for people, or one JSON object a line for programs. */
+#pragma once
+
+#include "common/value.h"
+
+typedef struct Listing Listing;
+
+/*
+ * `columns` names the fields that the table shows, comma-separated; JSON has them all.
+ * `if_empty` is said on standard error when a table has no rows.
+ */
+Listing *listing_new(bool json, const char *columns, const char *if_empty);
+void listing_add(Listing *listing, const Field *fields);
+/* Prints what is still held. Call it only if the listing is complete. */
+void listing_finish(Listing *listing);
+void listing_free(Listing *listing);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_free)
+
+/* One thing, as "name: value" lines or as one object. */
+void listing_print_one(bool json, const Field *fields);
+
+/* A counter on standard error, if that is a terminal. A total of 0 is unknown. */
+void progress_show(const char *doing, int64_t done, int64_t total);
+void progress_end(void);

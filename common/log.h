@@ -1,0 +1,9 @@
+/* One line on standard error for each change of state. No field may hold a secret or a patient. */
+#pragma once
+
+#include "common/value.h"
+
+void log_line(const char *level, const char *event, const Field *fields);
+
+#define LOG_INFO(event, ...) log_line("info", event, FIELDS(__VA_ARGS__))
+#define LOG_WARNING(event, ...) log_line("warning", event, FIELDS(__VA_ARGS__))

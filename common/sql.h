@@ -1,0 +1,65 @@
+/*
+ * A connection to MariaDB or MySQL, for one thread. Each ? in a statement takes the next value,
+ * escaped. It never reconnects by itself, which would lose a transaction unnoticed.
+ */
+#pragma once
+
+#include "common/endpoint.h"
+#include "common/value.h"
+
+typedef struct {
+    const Endpoint *endpoint;
+    bool tls; /* verified, or no connection */
+    const char *ca_file;
+    bool without_database; /* to create it */
+    Duration patience;     /* for one statement */
+} SqlTarget;
+
+typedef struct Sql Sql;
+typedef struct SqlRows SqlRows;
+typedef struct SqlBatch SqlBatch;
+
+/* Call once, before any thread starts. */
+void sql_init(void);
+Sql *sql_connect(const SqlTarget *target, GError **error);
+void sql_free(Sql *sql);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sql, sql_free)
+
+/* `values` may be NULL. */
+MUST_USE bool sql_run(Sql *sql, const char *statement, const Value *values, GError **error);
+/* Rows that the last statement matched. */
+int64_t sql_matched(Sql *sql);
+/* For building a statement in parts. */
+void sql_append(Sql *sql, GString *statement, const char *part, const Value *values);
+/* `name` in backticks. */
+char *sql_identifier(const char *name);
+
+/* Reads the whole result into memory. */
+SqlRows *sql_query(Sql *sql, const char *statement, const Value *values, GError **error);
+/* Reads a row at a time. The connection can do nothing else until the rows are freed. */
+SqlRows *sql_stream(Sql *sql, const char *statement, const Value *values, GError **error);
+/* The first column of the first row, or 0. */
+MUST_USE bool sql_query_int(Sql *sql, const char *statement, const Value *values, int64_t *number,
+                            GError **error);
+/* The first column of every row. */
+GPtrArray *sql_query_texts(Sql *sql, const char *statement, const Value *values, GError **error);
+
+bool sql_next(SqlRows *rows);
+/* After a stream's last row: whether that was really its end. */
+MUST_USE bool sql_rows_complete(SqlRows *rows, GError **error);
+void sql_rows_free(SqlRows *rows);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SqlRows, sql_rows_free)
+
+/* Each of these takes the row's next column. NULL gives NULL or 0. Text lasts until sql_next(). */
+const char *sql_take_text(SqlRows *rows);
+int64_t sql_take_int(SqlRows *rows);
+bool sql_take_bool(SqlRows *rows);
+GBytes *sql_take_bytes(SqlRows *rows);
+
+/* Many rows in few statements: `head`, then `row` once for each, then `tail`. */
+SqlBatch *sql_batch_new(Sql *sql, const char *head, const char *row, const char *tail);
+void sql_batch_add(SqlBatch *batch, const Value *values);
+/* Sends what is left, and reports the first failure. */
+MUST_USE bool sql_batch_finish(SqlBatch *batch, GError **error);
+void sql_batch_free(SqlBatch *batch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SqlBatch, sql_batch_free)
