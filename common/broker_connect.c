@@ -121,8 +121,8 @@ static bool open_socket(Broker *broker, const Endpoint *endpoint, const Trust *t
                         GError **error)
 {
     bool secure = endpoint_is_secure(endpoint);
-    amqp_socket_t *socket = secure ? amqp_ssl_socket_new(broker->connection)
-                                   : amqp_tcp_socket_new(broker->connection);
+    amqp_socket_t *socket =
+        secure ? amqp_ssl_socket_new(broker->connection) : amqp_tcp_socket_new(broker->connection);
     if (secure) {
         /* OpenSSL checks the name in the library's place, which cannot match an address. */
         amqp_ssl_socket_set_verify_hostname(socket, false);

@@ -145,7 +145,8 @@ static int find_first_word(int argc, char **argv)
 {
     int at = 1;
     while (at < argc && argv[at][0] == '-') {
-        bool stands_alone = strchr(argv[at], '=') != NULL || text_list_has("--json,--help", argv[at]);
+        bool stands_alone =
+            strchr(argv[at], '=') != NULL || text_list_has("--json,--help", argv[at]);
         at += stands_alone ? 1 : 2;
     }
     return MIN(at, argc);

@@ -1,4 +1,5 @@
-/* The command line of both programs: `PROGRAM [NOUN] VERB [FLAGS] [ARGUMENTS]`, help, exit status. */
+/* The command line of both programs: `PROGRAM [NOUN] VERB [FLAGS] [ARGUMENTS]`, help, exit status.
+ */
 #pragma once
 
 #include "common/settings.h"

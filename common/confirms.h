@@ -1,4 +1,5 @@
-/* Publishes that wait for the broker's confirm, which may come in any order and for many at once. */
+/* Publishes that wait for the broker's confirm, which may come in any order and for many at once.
+ */
 #pragma once
 
 #include <stdbool.h>

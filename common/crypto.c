@@ -45,7 +45,8 @@ static EVP_CIPHER_CTX *begin_cipher(const Key *key, const uint8_t *nonce, const 
     EVP_CIPHER_CTX *cipher = EVP_CIPHER_CTX_new();
     int length = 0;
     require(EVP_CipherInit_ex(cipher, EVP_aes_256_gcm(), NULL, key->bytes, nonce, sealing));
-    require(EVP_CipherUpdate(cipher, NULL, &length, (const uint8_t *)context, (int)strlen(context)));
+    require(
+        EVP_CipherUpdate(cipher, NULL, &length, (const uint8_t *)context, (int)strlen(context)));
     return cipher;
 }
 

@@ -19,6 +19,8 @@ struct Dependency {
 
 static GMutex lock;
 static GList *all;
+static char *last_problem;
+static Instant last_problem_began;
 
 Dependency *dependency_new(const char *name, const char *user, Duration longest_wait)
 {
@@ -66,6 +68,8 @@ void dependency_down(Dependency *dependency, const char *problem)
     if (text_equal(dependency->problem, problem))
         return;
     text_replace(&dependency->problem, problem);
+    text_replace(&last_problem, problem);
+    last_problem_began = instant_now();
     LOG_WARNING("dependency.down", {"name", as_text(dependency->name)},
                 {"for", as_text(dependency->user)}, {"problem", as_text(problem)});
 }
@@ -94,6 +98,13 @@ GPtrArray *dependencies_down(void)
             g_ptr_array_add(names, g_strdup(dependency->name));
     }
     return names;
+}
+
+char *dependencies_last_problem(Instant *began)
+{
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
+    *began = last_problem_began;
+    return g_strdup(last_problem);
 }
 
 Duration backoff_wait(Duration first, Duration longest, int failures, double chance)

@@ -21,6 +21,8 @@ Duration dependency_wait(Dependency *dependency);
 char *dependency_problem(Dependency *dependency);
 /* The names of all that are down in this process, each once. */
 GPtrArray *dependencies_down(void);
+/* A copy of the newest problem that any has had, and when it began; NULL and NEVER if none. */
+char *dependencies_last_problem(Instant *began);
 
 /* The wait after so many failures in a row; `chance` is from 0 to 1. */
 Duration backoff_wait(Duration first, Duration longest, int failures, double chance);

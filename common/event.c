@@ -56,8 +56,6 @@ static bool read_type(Event *event, const Json *object, EventType routed, GError
 static bool read_event(Event *event, const Json *object, const char *tenant, EventType type,
                        GError **error)
 {
-    if (!json_is_object(object))
-        return fail(error, ERROR_INVALID, "not a JSON object");
     if (!json_read_count(object, "schemaVersion", G_MAXINT, &event->schema_version, error))
         return false;
     if (event->schema_version > EVENT_SCHEMA_VERSION)
@@ -78,33 +76,31 @@ static bool read_event(Event *event, const Json *object, const char *tenant, Eve
            facts_from_json(&event->facts, object, error);
 }
 
-Event *event_from_json(const Json *object, const char *tenant, EventType type, GError **error)
+bool event_check_size(GBytes *body, GError **error)
 {
-    g_autoptr(Event) event = g_new0(Event, 1);
-    return read_event(event, object, tenant, type, error) ? g_steal_pointer(&event) : NULL;
+    return g_bytes_get_size(body) <= EVENT_SIZE_LIMIT ||
+           fail(error, ERROR_INVALID, "body: too large; the size limit is 64 KiB");
 }
 
 Event *event_parse(GBytes *body, const char *tenant, EventType type, GError **error)
 {
-    if (g_bytes_get_size(body) > EVENT_SIZE_LIMIT) {
-        error_set(error, ERROR_INVALID, "body: too large; the size limit is 64 KiB");
+    if (!event_check_size(body, error))
         return NULL;
-    }
     g_autoptr(Json) object = json_parse_object(body, error);
     if (object == NULL) {
         g_prefix_error(error, "body: ");
         return NULL;
     }
-    return event_from_json(object, tenant, type, error);
+    g_autoptr(Event) event = g_new0(Event, 1);
+    return read_event(event, object, tenant, type, error) ? g_steal_pointer(&event) : NULL;
 }
 
 GBytes *event_format(const Event *event, const char *tenant)
 {
-    g_autoptr(Json) object =
-        json_from_fields(FIELDS({"tenantId", as_text(tenant)},
-                                {"eventType", as_text(TYPE_NAMES[event->type])},
-                                {"timestamp", as_text(written_time_format(event->timestamp).text)},
-                                {"appointmentUuid", as_text(event->appointment_uuid)}));
+    g_autoptr(Json) object = json_from_fields(
+        FIELDS({"tenantId", as_text(tenant)}, {"eventType", as_text(TYPE_NAMES[event->type])},
+               {"timestamp", as_text(written_time_format(event->timestamp).text)},
+               {"appointmentUuid", as_text(event->appointment_uuid)}));
     facts_to_json(&event->facts, object);
     json_put_present(object, "schemaVersion", as_int_or_null(event->schema_version));
     json_put_present(object, "eventId", as_text(event->event_id));

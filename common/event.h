@@ -32,8 +32,8 @@ EventType event_type_from_name(const char *name);
 bool event_type_ends_appointment(EventType type);
 
 /* `type` is the routing key's, or EVENT_UNSTATED where the body must say. */
-Event *event_from_json(const Json *object, const char *tenant, EventType type, GError **error);
 Event *event_parse(GBytes *body, const char *tenant, EventType type, GError **error);
+MUST_USE bool event_check_size(GBytes *body, GError **error);
 GBytes *event_format(const Event *event, const char *tenant);
 void event_free(Event *event);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Event, event_free)

@@ -105,7 +105,8 @@ GPtrArray *json_member_names(Json *object)
 bool json_has(const Json *object, const char *name)
 {
     Json *member = json_member(object, name);
-    return member != NULL && (json_string(member) == NULL || json_object_get_string_len(member) > 0);
+    return member != NULL &&
+           (json_string(member) == NULL || json_object_get_string_len(member) > 0);
 }
 
 bool json_read_text(const Json *object, const char *name, char **text, GError **error)

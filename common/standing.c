@@ -6,18 +6,12 @@ static const struct {
     const char *status;
     Standing standing;
 } STATUSES[] = {
-    {"Scheduled", STANDING_UPCOMING},
-    {"Requested", STANDING_REQUESTED},
-    {"WaitList", STANDING_WAITLISTED},
-    {"Arrived", STANDING_ARRIVED},
-    {"CheckedIn", STANDING_ARRIVED},
-    {"WALKIN", STANDING_ARRIVED},
-    {"WAITING", STANDING_ARRIVED},
-    {"INCONSULTATION", STANDING_ARRIVED},
-    {"Completed", STANDING_COMPLETED},
-    {"Missed", STANDING_MISSED},
-    {"Cancelled", STANDING_CANCELLED},
-    {"CANCELLED_AND_NEEDS_RESCHEDULE", STANDING_CANCELLED},
+    {"Scheduled", STANDING_UPCOMING},  {"Requested", STANDING_REQUESTED},
+    {"WaitList", STANDING_WAITLISTED}, {"Arrived", STANDING_ARRIVED},
+    {"CheckedIn", STANDING_ARRIVED},   {"WALKIN", STANDING_ARRIVED},
+    {"WAITING", STANDING_ARRIVED},     {"INCONSULTATION", STANDING_ARRIVED},
+    {"Completed", STANDING_COMPLETED}, {"Missed", STANDING_MISSED},
+    {"Cancelled", STANDING_CANCELLED}, {"CANCELLED_AND_NEEDS_RESCHEDULE", STANDING_CANCELLED},
 };
 
 Standing standing_of(const char *status)

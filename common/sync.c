@@ -24,8 +24,9 @@ GBytes *heartbeat_format(const Heartbeat *heartbeat)
 {
     g_autoptr(Json) object = json_from_fields(FIELDS(
         {"schemaVersion", as_int(SYNC_SCHEMA_VERSION)},
-        {"agentId", as_text(heartbeat->agent_id.text)}, {"runId", as_text(heartbeat->run_id.text)}, {"version", as_text(heartbeat->version)},
-        {"configId", as_text(heartbeat->config_id.text)}, {"timestamp", as_time(heartbeat->clock)},
+        {"agentId", as_text(heartbeat->agent_id.text)}, {"runId", as_text(heartbeat->run_id.text)},
+        {"version", as_text(heartbeat->version)}, {"configId", as_text(heartbeat->config_id.text)},
+        {"timestamp", as_time(heartbeat->clock)},
         {"intervalMs", as_int(heartbeat->interval / MILLISECOND)},
         {"readIntervalMs", as_int(heartbeat->read_interval / MILLISECOND)},
         {"backlog", as_int(heartbeat->backlog)}, {"heldBack", as_int(heartbeat->held_back)},

@@ -8,7 +8,8 @@ bool text_equal(const char *a, const char *b);
 bool text_alike(const char *a, const char *b);
 /* A copy without surrounding space, or NULL if nothing is left. */
 char *text_trimmed(const char *text);
-/* Valid UTF-8 with control characters made spaces, so it cannot steer a terminal or forge a line. */
+/* Valid UTF-8 with control characters made spaces, so it cannot steer a terminal or forge a line.
+ */
 char *text_printable(const char *text);
 /* The trimmed, non-empty items of a comma-separated list; none for NULL. */
 GPtrArray *text_split_list(const char *list);

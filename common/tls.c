@@ -12,8 +12,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(BIO, BIO_free)
 static bool fail_ca_file(const char *path, GError **error)
 {
     ERR_clear_error();
-    return fail(error, ERROR_SETUP, "ca_file: %s is missing, unreadable or holds no PEM certificate",
-                path);
+    return fail(error, ERROR_SETUP,
+                "ca_file: %s is missing, unreadable or holds no PEM certificate", path);
 }
 
 static int note_refusal(int accepted, X509_STORE_CTX *chain)

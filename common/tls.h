@@ -11,7 +11,8 @@ typedef struct {
 
 /*
  * Makes an SSL_CTX demand TLS 1.3 and a trusted certificate for `host`, a name or an address.
- * A certificate that is refused later leaves its reason in *refusal, which must outlive the context.
+ * A certificate that is refused later leaves its reason in *refusal, which must outlive the
+ * context.
  */
 MUST_USE bool tls_demand(void *context, const Trust *trust, const char *host, int *refusal,
                          GError **error);

@@ -1,0 +1,30 @@
+/* A running agent: what its threads share, and the threads themselves. */
+#pragma once
+
+#include "common/broker_link.h"
+#include "plugin-agent/state/state.h"
+
+typedef struct {
+    const AgentConfig *config;
+    State *state;
+    Id run_id;
+    Dependency *openmrs; /* NULL if the agent reads no database */
+    BrokerLink publishing;
+    BrokerLink listening;
+    /* Held for a whole read: a row that a resync added in the middle of one would look deleted. */
+    GMutex reading;
+
+    _Atomic Instant last_read;
+    _Atomic Duration read_took;
+    _Atomic Duration read_interval;
+    _Atomic int64_t published;
+} Agent;
+
+/* Each takes the Agent, and runs until a stop is requested. */
+void *reader_run(void *context);
+void *publisher_run(void *context);
+void *listener_run(void *context);
+
+BrokerGreeting listener_greet;
+/* The pause after a read that took so long. */
+Duration reader_pause(const AgentConfig *config, Duration took);

@@ -1,0 +1,223 @@
+#include "plugin-agent/capture.h"
+
+#include "common/log.h"
+#include "common/standing.h"
+#include "common/stop.h"
+#include "plugin-agent/openmrs/snapshot.h"
+#include "plugin-agent/state/memo.h"
+#include "plugin-agent/state/outbox.h"
+#include "plugin-agent/state/tracked.h"
+
+#define BATCH_SIZE 250
+/* Staff mark an appointment Missed or Completed for some days afterwards. */
+#define WATCHED_AFTER_START (7 * DAY)
+#define LEAST_MASS_DISAPPEARANCE 20
+
+typedef struct {
+    State *state;
+    Snapshot *snapshot;
+    Instant now;
+    GPtrArray *batch;
+    GByteArray *seen; /* a bit for each tracked id */
+    int64_t known;    /* rows that were tracked when the read began */
+    int64_t events;
+} Capture;
+
+static bool was_seen(const Capture *capture, int64_t id)
+{
+    return id / 8 < capture->seen->len && (capture->seen->data[id / 8] >> (id % 8) & 1) != 0;
+}
+
+static void mark_seen(Capture *capture, int64_t id)
+{
+    const guint8 none = 0;
+    while (id / 8 >= capture->seen->len)
+        g_byte_array_append(capture->seen, &none, 1);
+    capture->seen->data[id / 8] |= (guint8)(1 << (id % 8));
+}
+
+static bool matters_since(const Sighting *sighting, Instant since)
+{
+    if (sighting->voided)
+        return false;
+    if (sighting->facts.start.at == NEVER)
+        return !standing_is_closed(standing_of(sighting->facts.status));
+    return sighting->facts.start.at >= since;
+}
+
+static EventType event_type_for(const Sighting *sighting, Tracked tracked)
+{
+    if (sighting->voided)
+        return EVENT_VOIDED;
+    if (standing_of(sighting->facts.status) == STANDING_CANCELLED)
+        return EVENT_CANCELLED;
+    return tracked.id != 0 ? EVENT_UPDATED : EVENT_CREATED;
+}
+
+static void publish(Capture *capture, Memo *memo, const Sighting *sighting, Tracked tracked)
+{
+    Instant now = instant_now();
+    Id event_id = id_random();
+    memo->sequence = MAX(memo->sequence + 1, now);
+    const Event event = {
+        .type = event_type_for(sighting, tracked),
+        .appointment_uuid = sighting->uuid,
+        .timestamp = {.at = now},
+        .facts = sighting->facts,
+        .schema_version = EVENT_SCHEMA_VERSION,
+        .event_id = event_id.text,
+        .agent_id = memo->agent_id.text,
+        .sequence = memo->sequence,
+        .catch_up =
+            !memo->has_synced || (tracked.id != 0 && tracked.fingerprint == FINGERPRINT_UNKNOWN),
+    };
+    outbox_add(capture->state, &event);
+    capture->events++;
+}
+
+static void compare(Capture *capture, Memo *memo, const Sighting *sighting)
+{
+    State *state = capture->state;
+    Tracked tracked = tracked_find(state, sighting->uuid);
+    if (tracked.id == 0 && !matters_since(sighting, capture->now))
+        return;
+    int64_t fingerprint = facts_fingerprint(&sighting->facts);
+    bool changed = sighting->voided || fingerprint != tracked.fingerprint;
+    if (changed)
+        publish(capture, memo, sighting, tracked);
+    if (!matters_since(sighting, capture->now - WATCHED_AFTER_START)) {
+        tracked_forget(state, sighting->uuid);
+        return;
+    }
+    if (changed)
+        tracked.id = tracked_save(state, sighting->uuid, fingerprint, sighting->facts.start.at,
+                                  memo->sequence);
+    mark_seen(capture, tracked.id);
+}
+
+/* A crash before the commit leaves the old copy, so the next read finds the same changes. */
+static bool commit_batch(Capture *capture, GError **error)
+{
+    State *state = capture->state;
+    if (!state_begin_adding(state, error))
+        return false;
+    Memo memo = memo_read(state);
+    for (guint i = 0; i < capture->batch->len; i++)
+        compare(capture, &memo, capture->batch->pdata[i]);
+    memo_write(state, &memo);
+    g_ptr_array_set_size(capture->batch, 0);
+    return state_commit(state, error);
+}
+
+static bool take_sighting(Sighting *sighting, void *context, GError **error)
+{
+    Capture *capture = context;
+    g_ptr_array_add(capture->batch, sighting);
+    if (stop_requested())
+        return fail(error, ERROR_UNAVAILABLE, "the agent is stopping");
+    return capture->batch->len < BATCH_SIZE || commit_batch(capture, error);
+}
+
+typedef bool UnseenVisitor(Capture *capture, const GPtrArray *uuids, void *context, GError **error);
+
+/* Visits, a batch at a time, the tracked rows that this read has not met. */
+static bool visit_unseen(Capture *capture, UnseenVisitor *visit, void *context, GError **error)
+{
+    int64_t id = 0;
+    for (;;) {
+        g_autoptr(GPtrArray) uuids = g_ptr_array_new_with_free_func(g_free);
+        state_begin(capture->state);
+        LiteRows *rows = tracked_list_after(capture->state, id);
+        while (uuids->len < BATCH_SIZE && lite_next(rows)) {
+            id = lite_take_int(rows);
+            if (!was_seen(capture, id))
+                g_ptr_array_add(uuids, g_strdup(lite_take_text(rows)));
+        }
+        lite_rows_free(rows);
+        if (!state_commit(capture->state, error))
+            return false;
+        if (uuids->len == 0)
+            return true;
+        if (!visit(capture, uuids, context, error))
+            return false;
+    }
+}
+
+static bool look_up(Capture *capture, const GPtrArray *uuids, void *unused G_GNUC_UNUSED,
+                    GError **error)
+{
+    return snapshot_look_up(capture->snapshot, uuids, take_sighting, capture, error) &&
+           commit_batch(capture, error);
+}
+
+static bool count_gone(Capture *capture G_GNUC_UNUSED, const GPtrArray *uuids, void *count,
+                       GError **error G_GNUC_UNUSED)
+{
+    *(int64_t *)count += uuids->len;
+    return true;
+}
+
+static bool void_gone(Capture *capture, const GPtrArray *uuids, void *unused G_GNUC_UNUSED,
+                      GError **error)
+{
+    for (guint i = 0; i < uuids->len; i++) {
+        Sighting *sighting = g_new0(Sighting, 1);
+        sighting->uuid = g_strdup(uuids->pdata[i]);
+        sighting->voided = true;
+        g_ptr_array_add(capture->batch, sighting);
+    }
+    return commit_batch(capture, error);
+}
+
+/* A wrong database or an old backup looks like this. New bookings must not end the hold. */
+static bool must_hold_back(const Capture *capture, const Memo *memo, int64_t gone)
+{
+    if (memo->released || gone < LEAST_MASS_DISAPPEARANCE)
+        return false;
+    return memo->held_back > 0 || 2 * gone > capture->known;
+}
+
+static bool settle_gone(Capture *capture, const Memo *before, GError **error)
+{
+    int64_t gone = 0;
+    if (!visit_unseen(capture, count_gone, &gone, error))
+        return false;
+    int64_t held_back = must_hold_back(capture, before, gone) ? gone : 0;
+    if (gone > held_back && !visit_unseen(capture, void_gone, NULL, error))
+        return false;
+    if (held_back != before->held_back)
+        LOG_WARNING(held_back > 0 ? "capture.holding_back" : "capture.hold_ended",
+                    {"vanished", as_int(gone)});
+    state_begin(capture->state);
+    Memo memo = memo_read(capture->state);
+    memo.has_synced = true;
+    memo.held_back = held_back;
+    memo.released = memo.released && held_back > 0;
+    memo_write(capture->state, &memo);
+    return state_commit(capture->state, error);
+}
+
+bool capture_changes(State *state, GError **error)
+{
+    g_autoptr(GPtrArray) batch = g_ptr_array_new_with_free_func((GDestroyNotify)sighting_free);
+    g_autoptr(GByteArray) seen = g_byte_array_new();
+    Capture capture = {.state = state, .now = instant_now(), .batch = batch, .seen = seen};
+    if (!state_begin_adding(state, error))
+        return false;
+    Memo before = memo_read(state);
+    capture.known = tracked_count(state);
+    if (!state_commit(state, error))
+        return false;
+
+    g_autoptr(Snapshot) snapshot = snapshot_open(state->config, error);
+    capture.snapshot = snapshot;
+    /* A row counts as gone only after a whole read, and a look-up by its key, have missed it. */
+    bool whole = snapshot != NULL &&
+                 snapshot_read_since(snapshot, capture.now - WATCHED_AFTER_START, take_sighting,
+                                     &capture, error) &&
+                 commit_batch(&capture, error) && visit_unseen(&capture, look_up, NULL, error) &&
+                 settle_gone(&capture, &before, error);
+    if (capture.events > 0)
+        LOG_INFO("capture.changes", {"events", as_int(capture.events)});
+    return whole;
+}

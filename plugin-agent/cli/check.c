@@ -1,0 +1,111 @@
+#include "plugin-agent/cli/commands.h"
+
+#include "common/routing.h"
+#include "common/sync.h"
+#include "plugin-agent/agent.h"
+
+#include <linux/magic.h>
+#include <sys/statfs.h>
+#include <unistd.h>
+
+/* The folder itself, or else the nearest one above it, in which it would be made. */
+static char *nearest_folder(const char *path)
+{
+    char *folder = g_canonicalize_filename(path, NULL);
+    while (!g_file_test(folder, G_FILE_TEST_EXISTS)) {
+        g_autofree char *child = folder;
+        folder = g_path_get_dirname(child);
+    }
+    return folder;
+}
+
+static bool check_folder(const AgentConfig *config, GError **error)
+{
+    g_autofree char *folder = nearest_folder(config->state_dir);
+    struct statfs disk;
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR) || access(folder, W_OK | X_OK) != 0 ||
+        statfs(folder, &disk) != 0)
+        return fail(error, ERROR_SETUP,
+                    "cannot write to %s; create %s for the agent's user, or set state_dir", folder,
+                    config->state_dir);
+    unsigned long type = (unsigned long)disk.f_type;
+    if (type == NFS_SUPER_MAGIC || type == CIFS_SUPER_MAGIC || type == SMB2_SUPER_MAGIC)
+        return fail(error, ERROR_SETUP, "%s is on a network share; set state_dir to a local disk",
+                    folder);
+    if ((int64_t)disk.f_bavail * disk.f_bsize < config->disk_floor)
+        return fail(error, ERROR_SETUP, "its disk has less free than disk_floor; free some space");
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(State) state = state_open(config, STATE_READ_ONLY, &failure);
+    if (error_is(failure, ERROR_INVALID))
+        error_advise(&failure, "start the agent, which sets it aside and begins afresh");
+    return state != NULL || error_is(failure, ERROR_MISSING) || fail_with(error, &failure);
+}
+
+static void check_state(Findings *findings, const AgentConfig *config)
+{
+    g_autoptr(GError) error = NULL;
+    if (become_state_owner(config, &error) && check_folder(config, &error))
+        findings_add(findings, "state folder", VERDICT_OK, "%s", config->state_dir);
+    else
+        findings_add(findings, "state folder", VERDICT_FAILED, "%s", error->message);
+}
+
+/* The centre passes over a heartbeat that names no agent. */
+static bool publish_probe(Broker *broker, const AgentConfig *config, GError **error)
+{
+    const Heartbeat nobody = {0};
+    g_autofree char *routing_key = routing_key_format(config->tenant, ROUTING_HEARTBEAT);
+    g_autoptr(GBytes) plain = heartbeat_format(&nobody);
+    g_autoptr(GBytes) body = agent_config_seal(config, ROUTING_HEARTBEAT, plain);
+    return broker_publish(broker, config->appointment_exchange, routing_key, body, 0, error) &&
+           broker_flush(broker, error);
+}
+
+static void check_broker(Findings *findings, const AgentConfig *config)
+{
+    const char *ask = "ask the centre for this site's config again (`clinicwire tenant config`)";
+    const Endpoint *first = config->broker.endpoints->pdata[0];
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Broker) broker = broker_connect(&config->broker, "clinicwire-agent check", &error);
+    if (broker == NULL) {
+        if (error_is(error, ERROR_DENIED))
+            error_advise(&error, "%s", ask);
+        findings_add(findings, "broker", VERDICT_FAILED, "%s", error->message);
+        return;
+    }
+    findings_add(findings, "broker", VERDICT_OK, "%s the login as %s",
+                 endpoint_is_secure(first) ? "its name and certificate are good, and it accepts"
+                                           : "without TLS, it accepts",
+                 first->user);
+    if (publish_probe(broker, config, &error) && listener_greet(broker, config, &error)) {
+        findings_add(findings, "routing key", VERDICT_OK,
+                     "may publish appointment.%s.* and read the centre's requests", config->tenant);
+        return;
+    }
+    if (error_is(error, ERROR_DENIED))
+        error_advise(&error, "tenant must be the login's own; %s", ask);
+    findings_add(findings, "routing key", VERDICT_FAILED, "%s", error->message);
+}
+
+bool check_site(const AgentConfig *config, bool json, GError **error)
+{
+    Findings findings = {.json = json};
+    check_state(&findings, config);
+    check_openmrs(&findings, config);
+    check_broker(&findings, config);
+    return findings_conclude(&findings, error);
+}
+
+static bool check(const Invocation *call, GError **error)
+{
+    g_autoptr(AgentConfig) config = agent_config_load(call, error);
+    return config != NULL && check_site(config, call_switch(call, "json"), error);
+}
+
+const Command COMMAND_CHECK = {
+    .name = "check",
+    .summary = "Test the state folder, OpenMRS and the link to the centre, and name each fix.",
+    .example = "check",
+    .flags = FLAGS(JSON_FLAG),
+    .run = check,
+};

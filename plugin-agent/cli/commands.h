@@ -1,0 +1,19 @@
+#pragma once
+
+#include "common/findings.h"
+#include "plugin-agent/config.h"
+
+extern const Command COMMAND_SETUP;
+extern const Command COMMAND_CHECK;
+extern const Command COMMAND_RUN;
+extern const Command COMMAND_STATUS;
+extern const Command COMMAND_SUBMIT;
+extern const Command COMMAND_RELEASE;
+
+/* Prints each finding with its fix. False if any is a failure. */
+MUST_USE bool check_site(const AgentConfig *config, bool json, GError **error);
+void check_openmrs(Findings *findings, const AgentConfig *config);
+/* Adds the database settings to `config`, asking for what flags have not said. */
+MUST_USE bool setup_database(const Invocation *call, AgentConfig *config, GError **error);
+/* When run as root, becomes the state folder's owner, so that the agent can use what is created. */
+MUST_USE bool become_state_owner(const AgentConfig *config, GError **error);

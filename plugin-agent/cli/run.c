@@ -1,0 +1,113 @@
+#include "plugin-agent/cli/commands.h"
+
+#include "common/event.h"
+#include "common/log.h"
+#include "common/stop.h"
+#include "plugin-agent/control.h"
+#include "plugin-agent/web.h"
+
+#define UPKEEP_INTERVAL (250 * MILLISECOND)
+
+static void agent_init(Agent *agent, const AgentConfig *config, State *state)
+{
+    Duration limit = config->reconnect_limit;
+    agent->config = config;
+    agent->state = state;
+    agent->run_id = id_random();
+    g_mutex_init(&agent->reading);
+    agent->publishing = (BrokerLink){
+        .target = &config->broker,
+        .purpose = "clinicwire-agent events",
+        .dependency = dependency_new("broker", "events", limit),
+    };
+    agent->listening = (BrokerLink){
+        .target = &config->broker,
+        .purpose = "clinicwire-agent commands",
+        .greet = listener_greet,
+        .context = config,
+        .dependency = dependency_new("broker", "commands", limit),
+    };
+    if (config->openmrs == NULL)
+        return;
+    agent->openmrs = dependency_new("openmrs", "reading", limit);
+    agent->read_interval = reader_pause(config, 0);
+}
+
+static void agent_clear(Agent *agent)
+{
+    broker_link_clear(&agent->publishing);
+    broker_link_clear(&agent->listening);
+    dependency_free(agent->openmrs);
+    g_mutex_clear(&agent->reading);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Agent, agent_clear)
+
+/* Kept on disk so that `status` can tell of it after the trouble, or the agent, has gone. */
+static void remember_last_error(Agent *agent, Instant *remembered)
+{
+    Instant at = NEVER;
+    g_autofree char *problem = dependencies_last_problem(&at);
+    if (at == *remembered)
+        return;
+    state_begin(agent->state);
+    Memo memo = memo_read(agent->state);
+    g_strlcpy(memo.last_error, problem, sizeof memo.last_error);
+    memo.last_error_at = at;
+    memo_write(agent->state, &memo);
+    if (state_commit(agent->state, NULL))
+        *remembered = at;
+}
+
+static void keep_up(Agent *agent)
+{
+    g_autoptr(HttpServer) control = NULL;
+    Instant remembered = NEVER;
+    do {
+        if (state_recover_if_moved(agent->state))
+            g_clear_pointer(&control, http_server_free);
+        /* A full disk may refuse the socket, which is no reason to stop sending. */
+        if (control == NULL)
+            control = control_listen(agent, NULL);
+        remember_last_error(agent, &remembered);
+    } while (stop_sleep(UPKEEP_INTERVAL));
+}
+
+static bool run(const Invocation *call, GError **error)
+{
+    g_autoptr(AgentConfig) config = agent_config_load(call, error);
+    if (config == NULL || !become_state_owner(config, error))
+        return false;
+    g_autoptr(State) state = state_open(config, STATE_FOR_AGENT, error);
+    if (state == NULL)
+        return false;
+    stop_on_signals();
+    g_auto(Agent) agent = {0};
+    agent_init(&agent, config, state);
+    g_autoptr(HttpServer) web = NULL;
+    if (config->http_listen != NULL) {
+        const WebService service = {web_serve, &agent, EVENT_SIZE_LIMIT};
+        web = http_server_listen(config->http_listen, service, error);
+        if (web == NULL)
+            return false;
+    }
+    LOG_INFO("agent.started", {"tenant", as_text(config->tenant)},
+             {"version", as_text(CLINICWIRE_VERSION)},
+             {"sealing", as_bool(config->sealing.present)});
+    GThread *publisher = g_thread_new("publisher", publisher_run, &agent);
+    GThread *listener = g_thread_new("listener", listener_run, &agent);
+    GThread *reader = config->openmrs != NULL ? g_thread_new("reader", reader_run, &agent) : NULL;
+    keep_up(&agent);
+    g_thread_join(publisher);
+    g_thread_join(listener);
+    if (reader != NULL)
+        g_thread_join(reader);
+    LOG_INFO("agent.stopped", {"tenant", as_text(config->tenant)});
+    return stop_wait(error);
+}
+
+const Command COMMAND_RUN = {
+    .name = "run",
+    .summary = "Watch OpenMRS and send its changes to the centre, until stopped.",
+    .example = "run --config /etc/clinicwire/agent.ini",
+    .run = run,
+};

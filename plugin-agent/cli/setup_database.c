@@ -1,0 +1,196 @@
+/* The part of `setup` that finds OpenMRS's database, gets an account there, and learns its zone. */
+#include "plugin-agent/cli/commands.h"
+
+#include "common/file.h"
+#include "common/text.h"
+#include "plugin-agent/openmrs/audit.h"
+#include "plugin-agent/openmrs/properties.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+static Endpoint *find_openmrs_login(const Invocation *call, GError **error)
+{
+    const char *given = call_flag(call, "properties");
+    g_autofree char *path = given != NULL ? g_strdup(given) : properties_find();
+    if (path == NULL)
+        path = terminal_ask("Where is OpenMRS's properties file?", "openmrs-runtime.properties");
+    if (path == NULL) {
+        error_set(error, ERROR_USAGE,
+                  "openmrs-runtime.properties was not found; give --properties FILE, or "
+                  "--openmrs-database-url, or --no-database");
+        return NULL;
+    }
+    Endpoint *login = properties_read_database(path, error);
+    if (login != NULL)
+        printf("%s names the database %s at %s.\n", path, login->path, login->label);
+    return login;
+}
+
+/* A new name each time, so that no account that someone else uses is touched. */
+static bool propose_account(AgentConfig *config, const Endpoint *openmrs, GError **error)
+{
+    g_autofree char *user = g_strdup_printf("clinicwire_%.4s", id_random().text);
+    /* Its first characters satisfy servers that demand capitals and punctuation. */
+    g_autofree char *password = g_strdup_printf("Cw1-%.28s", id_random().text);
+    g_autofree char *path = g_strconcat("/", openmrs->path, NULL);
+    const char *host = text_alike(openmrs->host, "localhost") ? "127.0.0.1" : openmrs->host;
+    g_autofree char *url = g_uri_join_with_user(G_URI_FLAGS_NONE, "mariadb", user, password, NULL,
+                                                host, openmrs->port, path, NULL, NULL);
+    return settings_set(config->settings, "openmrs_database_url", url, error);
+}
+
+static bool settle_plaintext(AgentConfig *config, const Endpoint *login, GError **error)
+{
+    if (endpoint_is_local(login) || config->openmrs_database_tls ||
+        settings_given(config->settings, "allow_plaintext") != NULL)
+        return true;
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(Sql) over_tls = agent_config_connect(config, login, &failure);
+    if (over_tls != NULL || error_is(failure, ERROR_DENIED))
+        return true;
+    printf("%s is on another machine, and could not be reached over verified TLS.\n", login->label);
+    g_autofree char *answer =
+        terminal_ask("Let patient data cross the network to it in plain text?", "no");
+    if (!text_list_has("y,yes", answer))
+        return fail(error, ERROR_USAGE,
+                    "give --openmrs-ca-file for its TLS, or --allow-plaintext yes if the network "
+                    "between the two is private (%s)",
+                    failure->message);
+    return settings_set(config->settings, "allow_plaintext", "yes", error);
+}
+
+static char *quoted(const char *text)
+{
+    g_autoptr(GString) doubled = g_string_new(text);
+    g_string_replace(doubled, "\\", "\\\\", 0);
+    g_string_replace(doubled, "'", "''", 0);
+    return g_strdup_printf("'%s'", doubled->str);
+}
+
+static GPtrArray *account_statements(const Endpoint *account)
+{
+    const char *host = "%";
+    if (endpoint_is_local(account))
+        host = account->socket != NULL ? "localhost" : account->host;
+    g_autofree char *user = quoted(account->user);
+    g_autofree char *from = quoted(host);
+    g_autofree char *password = quoted(account->password);
+    g_autofree char *database = sql_identifier(account->path);
+    GPtrArray *statements = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(statements,
+                    g_strdup_printf("CREATE USER %s@%s IDENTIFIED BY %s", user, from, password));
+    g_ptr_array_add(statements,
+                    g_strdup_printf("GRANT SELECT ON %s.* TO %s@%s", database, user, from));
+    return statements;
+}
+
+static bool run_as_admin(const Invocation *call, const AgentConfig *config, const Endpoint *account,
+                         const char *password, GError **error)
+{
+    const char *user = call_flag(call, "admin-user");
+    Endpoint admin = *account;
+    admin.user = (char *)(user != NULL ? user : "root");
+    admin.password = (char *)password;
+    g_autoptr(Sql) sql = agent_config_connect(config, &admin, error);
+    g_autoptr(GPtrArray) statements = account_statements(account);
+    for (guint i = 0; i < statements->len; i++)
+        if (sql == NULL || !sql_run(sql, statements->pdata[i], NULL, error))
+            return fail_advising(error,
+                                 "without an administrator's password, setup prints the SQL");
+    printf("Created the SELECT-only account %s.\n", account->user);
+    return true;
+}
+
+static bool create_account(const Invocation *call, const AgentConfig *config,
+                           const Endpoint *account, GError **error)
+{
+    const char *password_file = call_flag(call, "admin-password-file");
+    g_autofree char *password = NULL;
+    if (password_file != NULL) {
+        password = file_read_secret(password_file, error);
+        if (password == NULL)
+            return false;
+    } else if (isatty(STDIN_FILENO) && !call_switch(call, "yes")) {
+        password = text_trimmed(getpass("The database administrator's password, to create a "
+                                        "SELECT-only account (or Enter to see the SQL): "));
+    }
+    if (password != NULL)
+        return run_as_admin(call, config, account, password, error);
+    g_autoptr(GPtrArray) statements = account_statements(account);
+    g_autofree char *script = text_join(statements, ";\n  ");
+    printf("\nRun this as the database's administrator (try `sudo mysql`):\n\n  %s;\n\n", script);
+    if (!call_switch(call, "yes"))
+        g_free(terminal_ask("Press Enter when that is done", "done"));
+    return true;
+}
+
+static Zone *machine_zone(void)
+{
+    g_autoptr(GTimeZone) local = g_time_zone_new_local();
+    return zone_find(g_time_zone_get_identifier(local), NULL);
+}
+
+/* The first candidate that the audit table supports; without evidence, this machine's own. */
+static Zone *propose_zone(const AgentConfig *config, const GArray *samples)
+{
+    if (samples == NULL || samples->len == 0)
+        return machine_zone();
+    g_autofree char *fixed =
+        g_strdup_printf("Etc/GMT%+d", (int)(-audit_usual_offset(samples) / HOUR));
+    Zone *candidates[] = {config->clinic_zone, zone_find("UTC", NULL), machine_zone(),
+                          zone_find(fixed, NULL)};
+    for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++)
+        if (candidates[i] != NULL && audit_supports(samples, candidates[i]))
+            return candidates[i];
+    return NULL;
+}
+
+static bool settle_zone(const Invocation *call, AgentConfig *config, const Endpoint *login,
+                        GError **error)
+{
+    if (config->openmrs_zone != NULL)
+        return true;
+    g_autoptr(Sql) sql = agent_config_connect(config, login, NULL);
+    g_autoptr(GArray) samples = sql != NULL ? audit_read_samples(sql, NULL) : NULL;
+    Zone *zone = propose_zone(config, samples);
+    const char *proposal = zone != NULL ? zone_name(zone) : "";
+    bool proven = zone != NULL && samples != NULL && samples->len > 0;
+    if (proven)
+        printf("OpenMRS's audit table shows that it stores times in %s.\n", proposal);
+    g_autofree char *answer = NULL;
+    if (!call_switch(call, "yes"))
+        answer = terminal_ask("In which time zone does OpenMRS's server run?", proposal);
+    /* A wrong zone sends every patient at the wrong hour, so a mere guess is never taken unseen. */
+    if (answer == NULL && !proven)
+        return fail(error, ERROR_USAGE,
+                    "nothing shows in which zone OpenMRS stores times; give --openmrs-timezone "
+                    "(the zone of its server, perhaps %s)",
+                    *proposal != '\0' ? proposal : "UTC");
+    return settings_set(config->settings, "openmrs_timezone", answer != NULL ? answer : proposal,
+                        error);
+}
+
+bool setup_database(const Invocation *call, AgentConfig *config, GError **error)
+{
+    g_autoptr(Endpoint) openmrs = NULL;
+    if (config->openmrs_database_url == NULL) {
+        openmrs = find_openmrs_login(call, error);
+        if (openmrs == NULL || !propose_account(config, openmrs, error))
+            return false;
+    }
+    g_autoptr(Endpoint) account =
+        endpoint_parse(config->openmrs_database_url, "mariadb,mysql", error);
+    if (account == NULL)
+        return fail_within(error, "openmrs_database_url: ");
+    const Endpoint *working_login = openmrs != NULL ? openmrs : account;
+    if (!settle_plaintext(config, working_login, error) ||
+        !settle_zone(call, config, working_login, error))
+        return false;
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(Sql) sql = agent_config_connect(config, account, &failure);
+    bool ours = account->user != NULL && g_str_has_prefix(account->user, "clinicwire_");
+    if (openmrs != NULL || (ours && error_is(failure, ERROR_DENIED)))
+        return create_account(call, config, account, error);
+    return true;
+}

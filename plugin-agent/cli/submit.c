@@ -1,0 +1,147 @@
+#include "plugin-agent/cli/commands.h"
+
+#include "common/file.h"
+#include "common/listing.h"
+#include "common/text.h"
+#include "plugin-agent/control.h"
+#include "plugin-agent/intake.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#define FILE_LIMIT ((size_t)1024 * 1024 * 1024)
+#define BATCH_BYTES (CONTROL_BODY_LIMIT / 2)
+#define PATIENCE (30 * SECOND)
+
+typedef struct {
+    const AgentConfig *config;
+    State *state; /* once it is ours */
+    GPtrArray *events;
+    GString *lines; /* the same events, for a running agent */
+    int64_t accepted;
+    int64_t refused;
+} Submission;
+
+/* Goes through the agent if one is running, and takes the state folder for itself if not. */
+static bool store_once(Submission *submission, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    if (submission->state == NULL)
+        submission->state = state_open(submission->config, STATE_FOR_A_TURN, &failure);
+    if (submission->state != NULL)
+        return intake_store(submission->state, submission->events, error);
+    if (!error_is(failure, ERROR_CONFLICT))
+        return fail_with(error, &failure);
+    g_autofree char *reply =
+        control_call(submission->config, "/events", submission->lines->str, error);
+    return reply != NULL;
+}
+
+static bool store_batch(Submission *submission, GError **error)
+{
+    Instant deadline = instant_monotonic() + PATIENCE;
+    g_autoptr(GError) failure = NULL;
+    while (submission->events->len > 0 && !store_once(submission, &failure)) {
+        /* Locked, with nobody listening: an agent is starting, or another submit is at work. */
+        if (!error_is(failure, ERROR_MISSING))
+            return fail_with(error, &failure);
+        if (instant_monotonic() > deadline)
+            return fail(error, ERROR_UNAVAILABLE, "the state folder stays busy; try again");
+        g_clear_error(&failure);
+        g_usleep(100 * MILLISECOND);
+    }
+    submission->accepted += submission->events->len;
+    g_ptr_array_set_size(submission->events, 0);
+    g_string_truncate(submission->lines, 0);
+    progress_show("Events stored", submission->accepted, 0);
+    return true;
+}
+
+/* After broken JSON, the next event is taken to begin at the next line that opens an object. */
+static const char *skip_broken(const char *at, const char *end)
+{
+    while ((at = memchr(at, '\n', (size_t)(end - at))) != NULL) {
+        at += 1 + strspn(at + 1, " \t");
+        if (*at == '{')
+            return at;
+    }
+    return end;
+}
+
+static bool take_event(Submission *submission, const char **cursor, const char *end, GError **error)
+{
+    const char *start = *cursor;
+    g_autoptr(Json) syntax = json_parse_next(cursor, end, error);
+    if (syntax == NULL) {
+        *cursor = skip_broken(start, end);
+        return false;
+    }
+    g_autoptr(GBytes) body = g_bytes_new_static(start, (gsize)(*cursor - start));
+    Event *event = intake_parse(submission->config, body, error);
+    if (event == NULL)
+        return false;
+    g_ptr_array_add(submission->events, event);
+    g_autoptr(GBytes) line = event_format(event, submission->config->tenant);
+    g_string_append_printf(submission->lines, "%s\n", (const char *)g_bytes_get_data(line, NULL));
+    return true;
+}
+
+static bool submit_all(Submission *submission, const char *text, const char *end, GError **error)
+{
+    const char *counted = text;
+    int64_t line = 1;
+    /* Passing over an array's punctuation lets one loop read an object, an array or lines. */
+    const char *const between = " \t\r\n[],";
+    for (const char *at = text + strspn(text, between); at < end; at += strspn(at, between)) {
+        for (; counted < at; counted++)
+            line += *counted == '\n';
+        g_autoptr(GError) invalid = NULL;
+        if (!take_event(submission, &at, end, &invalid)) {
+            progress_end();
+            (void)fprintf(stderr, "line %" PRId64 ": %s\n", line, invalid->message);
+            submission->refused++;
+        }
+        if (submission->lines->len >= BATCH_BYTES && !store_batch(submission, error))
+            return false;
+    }
+    return store_batch(submission, error);
+}
+
+static bool submit(const Invocation *call, GError **error)
+{
+    g_autoptr(AgentConfig) config = agent_config_load(call, error);
+    const char *path = call_argument(call, 0);
+    g_autoptr(GBytes) contents = config != NULL ? file_read(path, FILE_LIMIT, error) : NULL;
+    if (contents == NULL || !become_state_owner(config, error))
+        return false;
+    const char *text = g_bytes_get_data(contents, NULL);
+    const char *end = text + g_bytes_get_size(contents);
+    if (text + strlen(text) != end)
+        return fail(error, ERROR_INVALID, "%s is not UTF-8 text; save it as UTF-8", path);
+
+    g_autoptr(GPtrArray) events = g_ptr_array_new_with_free_func((GDestroyNotify)event_free);
+    g_autoptr(GString) lines = g_string_new(NULL);
+    Submission submission = {.config = config, .events = events, .lines = lines};
+    bool stored = submit_all(&submission, text_skip_bom(text), end, error);
+    state_free(submission.state);
+    progress_end();
+    printf("%" PRId64 " accepted, %" PRId64 " refused\n", submission.accepted, submission.refused);
+    if (!stored)
+        return fail_advising(error, "then submit the file again, since repeats do no harm");
+    if (submission.refused > 0)
+        return fail(error, ERROR_INVALID,
+                    "correct the lines above and submit the file again; repeats do no harm");
+    return true;
+}
+
+const Command COMMAND_SUBMIT = {
+    .name = "submit",
+    .arguments = "FILE|-",
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .summary = "Put events into the outbox: one, an array, or one a line.\n"
+               "It works whether or not the agent is running.",
+    .example = "submit events.jsonl",
+    .run = submit,
+};

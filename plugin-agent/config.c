@@ -1,0 +1,173 @@
+#include "plugin-agent/config.h"
+
+#include "common/envelope.h"
+#include "common/routing.h"
+
+#define KIB ((int64_t)1024)
+#define TIB (KIB * KIB * KIB * KIB)
+#define SLOWEST_QUERY (10 * MINUTE)
+#define AT(member) offsetof(AgentConfig, member)
+
+static bool parse_tenant(const Setting *setting, const char *text, void *member, GError **error)
+{
+    return (text == NULL || tenant_id_check(text, error)) &&
+           setting_text(setting, text, member, error);
+}
+
+static bool parse_key(const Setting *setting G_GNUC_UNUSED, const char *text, void *member,
+                      GError **error)
+{
+    SealingKey *sealing = member;
+    sealing->present = text != NULL;
+    return text == NULL || key_parse(text, &sealing->key, error);
+}
+
+/* clang-format off */
+const Setting AGENT_SETTINGS[] = {
+    {"tenant", parse_tenant, AT(tenant), .required = true,
+     .help = "this site's id at the centre"},
+    {"broker_url", setting_text, AT(broker_url), .secret = true, .required = true,
+     .help = "amqps://tenant:password@host:port/vhost; several are tried in order"},
+    {"ca_certificates", setting_text, AT(trust.ca_certificates),
+     .help = "the CA that signed the broker's certificate, as the centre wrote it"},
+    {"ca_file", setting_text, AT(trust.ca_file),
+     .help = "a PEM file to trust in place of ca_certificates"},
+    {"sealing_key", parse_key, AT(sealing), .secret = true,
+     .help = "the key that seals events, as the centre wrote it"},
+    {"config_id", setting_text, AT(config_id), .most = 32,
+     .help = "tells the centre which issue of the config is installed"},
+    {"clinic_timezone", setting_zone, AT(clinic_zone),
+     .help = "the clinic's zone at the centre, which setup proposes"},
+    {"appointment_exchange", setting_text, AT(appointment_exchange), DEFAULT_APPOINTMENT_EXCHANGE,
+     .help = "the exchange to publish to", .most = 200},
+    {"commands_prefix", setting_text, AT(commands_prefix), DEFAULT_COMMANDS_PREFIX,
+     .help = "with the tenant id, the queue of the centre's requests", .most = 150},
+
+    {"state_dir", setting_text, AT(state_dir), "/var/lib/clinicwire-agent",
+     .help = "where the outbox is kept, on a local disk"},
+    {"disk_limit", setting_size, AT(disk_limit), "500MB", .least = 128 * KIB, .most = TIB,
+     .help = "the size at which the state folder stops growing"},
+    {"disk_floor", setting_size, AT(disk_floor), "100MB", .most = 1024 * TIB,
+     .help = "free space to leave on its disk"},
+    {"poll_interval", setting_duration, AT(poll_interval), .least = 10 * MILLISECOND, .most = DAY,
+     .help = "the pause between reads; unset, 5s or as much longer as a slow database needs"},
+    {"heartbeat_interval", setting_duration, AT(heartbeat_interval), "30s",
+     .least = 100 * MILLISECOND, .most = HOUR, .help = "how often to report to the centre"},
+    {"reconnect_limit", setting_duration, AT(reconnect_limit), "30s",
+     .least = 200 * MILLISECOND, .most = HOUR, .help = "the longest wait between tries to connect"},
+    {"http_listen", setting_text, AT(http_listen),
+     .help = "host:port for health, metrics and POST /events"},
+    {"intake_token", setting_text, AT(intake_token), .secret = true,
+     .help = "the bearer token for POST /events; unset, only this machine may post"},
+    {"allow_plaintext", setting_switch, AT(allow_plaintext), "no",
+     .help = "allow a link without TLS to another machine"},
+
+    {"openmrs_database_url", setting_text, AT(openmrs_database_url), .secret = true,
+     .help = "mariadb://user:password@host:port/name, for a SELECT-only account"},
+    {"openmrs_database_tls", setting_switch, AT(openmrs_database_tls), "no",
+     .help = "demand TLS to the database even where plain text is allowed"},
+    {"openmrs_ca_file", setting_text, AT(openmrs_ca_file),
+     .help = "the CA that signed the database's certificate"},
+    {"openmrs_timezone", setting_zone, AT(openmrs_zone),
+     .help = "the zone in which OpenMRS stores its times"},
+    {"phone_attribute", setting_text, AT(phone_attribute),
+     .help = "person attributes, by name or uuid, that hold the phone; unset, the known ones"},
+    {"alternate_phone_attribute", setting_text, AT(alternate_phone_attribute),
+     .help = "the same for a second phone; none turns it off"},
+    {"email_attribute", setting_text, AT(email_attribute),
+     .help = "the same for email"},
+    {"language_attribute", setting_text, AT(language_attribute),
+     .help = "the person attribute that holds the patient's language"},
+    {"language_concept", setting_text, AT(language_concept),
+     .help = "or the concept, by name, uuid or id, whose latest obs holds it"},
+    {"consent_attribute", setting_text, AT(consent_attribute),
+     .help = "the person attribute that holds consent to reminders"},
+    {"consent_concept", setting_text, AT(consent_concept),
+     .help = "or the concept whose latest obs holds it"},
+    {"consent_yes", setting_text, AT(consent_yes), "yes,y,true,1,1065,oui,si,sim,ndiyo,ja",
+     .help = "the answers, or concept ids, that give consent; any other refuses it"},
+    {"exclude_services", setting_text, AT(exclude_services),
+     .help = "services, by name or uuid, whose appointments never leave the site"},
+    {"exclude_locations", setting_text, AT(exclude_locations),
+     .help = "the same for locations"},
+    {"send_comments", setting_switch, AT(send_comments), "no",
+     .help = "send staff comments as the patient's instructions"},
+    {0},
+};
+/* clang-format on */
+
+AgentConfig *agent_config_new(void)
+{
+    AgentConfig *config = g_new0(AgentConfig, 1);
+    config->settings = settings_new(AGENT_SETTINGS, config);
+    return config;
+}
+
+static bool finish_openmrs(AgentConfig *config, GError **error)
+{
+    config->openmrs = endpoint_parse(config->openmrs_database_url, "mariadb,mysql", error);
+    if (config->openmrs == NULL)
+        return fail_within(error, "openmrs_database_url: ");
+    if (*config->openmrs->path == '\0')
+        return fail(error, ERROR_INVALID, "openmrs_database_url: end it with /NAME, the database");
+    if (config->openmrs_zone == NULL)
+        return fail(error, ERROR_USAGE,
+                    "openmrs_timezone is not set; give the zone in which OpenMRS stores its times, "
+                    "such as Africa/Nairobi or UTC");
+    if (config->consent_attribute != NULL && config->consent_concept != NULL)
+        return fail(error, ERROR_INVALID, "set consent_attribute or consent_concept, not both");
+    if (config->language_attribute != NULL && config->language_concept != NULL)
+        return fail(error, ERROR_INVALID, "set language_attribute or language_concept, not both");
+    return true;
+}
+
+bool agent_config_finish(AgentConfig *config, GError **error)
+{
+    if (!broker_target_init(&config->broker, config->broker_url, config->trust,
+                            config->allow_plaintext, error))
+        return fail_within(error, "broker_url: ");
+    return config->openmrs_database_url == NULL || finish_openmrs(config, error);
+}
+
+AgentConfig *agent_config_load(const Invocation *call, GError **error)
+{
+    g_autoptr(AgentConfig) config = agent_config_new();
+    if (!call_load_settings(call, config->settings, AGENT_ENVIRONMENT_PREFIX, AGENT_DEFAULT_CONFIG,
+                            error) ||
+        !agent_config_finish(config, error))
+        return NULL;
+    return g_steal_pointer(&config);
+}
+
+void agent_config_free(AgentConfig *config)
+{
+    if (config == NULL)
+        return;
+    broker_target_clear(&config->broker);
+    endpoint_free(config->openmrs);
+    settings_free(config->settings);
+    g_free(config);
+}
+
+Sql *agent_config_connect(const AgentConfig *config, const Endpoint *login, GError **error)
+{
+    bool plain_allowed = config->allow_plaintext || endpoint_is_local(login);
+    const SqlTarget target = {
+        .endpoint = login,
+        .tls = config->openmrs_database_tls || !plain_allowed,
+        .ca_file = config->openmrs_ca_file,
+        .patience = SLOWEST_QUERY,
+    };
+    Sql *sql = sql_connect(&target, error);
+    if (sql == NULL && !plain_allowed)
+        error_advise(error, "another machine needs TLS (see openmrs_ca_file) or allow_plaintext");
+    return sql;
+}
+
+GBytes *agent_config_seal(const AgentConfig *config, const char *event_name, GBytes *plain)
+{
+    if (!config->sealing.present)
+        return g_bytes_ref(plain);
+    g_autofree char *routing_key = routing_key_format(config->tenant, event_name);
+    return envelope_seal(&config->sealing.key, routing_key, plain);
+}

@@ -1,0 +1,72 @@
+/* The agent's settings. */
+#pragma once
+
+#include "common/broker.h"
+#include "common/command.h"
+#include "common/crypto.h"
+#include "common/sql.h"
+#include "common/zone.h"
+
+#define AGENT_ENVIRONMENT_PREFIX "CLINICWIRE_AGENT_"
+#define AGENT_DEFAULT_CONFIG "/etc/clinicwire/agent.ini"
+
+typedef struct {
+    bool present;
+    Key key;
+} SealingKey;
+
+typedef struct {
+    const char *tenant;
+    const char *broker_url;
+    Trust trust;
+    SealingKey sealing;
+    const char *config_id;
+    Zone *clinic_zone;
+    const char *appointment_exchange;
+    const char *commands_prefix;
+
+    const char *state_dir;
+    int64_t disk_limit;
+    int64_t disk_floor;
+    Duration poll_interval; /* 0: follow the database's speed */
+    Duration heartbeat_interval;
+    Duration reconnect_limit;
+    const char *http_listen;
+    const char *intake_token;
+    bool allow_plaintext;
+
+    const char *openmrs_database_url;
+    bool openmrs_database_tls;
+    const char *openmrs_ca_file;
+    Zone *openmrs_zone;
+    const char *phone_attribute;
+    const char *alternate_phone_attribute;
+    const char *email_attribute;
+    const char *language_attribute;
+    const char *language_concept;
+    const char *consent_attribute;
+    const char *consent_concept;
+    const char *consent_yes;
+    const char *exclude_services;
+    const char *exclude_locations;
+    bool send_comments;
+
+    Settings *settings;
+    BrokerTarget broker;
+    Endpoint *openmrs; /* NULL if the agent reads no database */
+} AgentConfig;
+
+extern const Setting AGENT_SETTINGS[];
+
+/* With defaults only. */
+AgentConfig *agent_config_new(void);
+AgentConfig *agent_config_load(const Invocation *call, GError **error);
+/* Checks the settings against each other, and takes their URLs apart. */
+MUST_USE bool agent_config_finish(AgentConfig *config, GError **error);
+void agent_config_free(AgentConfig *config);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgentConfig, agent_config_free)
+
+/* Connects to OpenMRS's database, as `login` says, with the TLS that the settings demand. */
+Sql *agent_config_connect(const AgentConfig *config, const Endpoint *login, GError **error);
+/* The body to publish: sealed if there is a key. */
+GBytes *agent_config_seal(const AgentConfig *config, const char *event_name, GBytes *plain);

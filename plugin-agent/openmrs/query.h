@@ -1,0 +1,9 @@
+/* The one SELECT for each module. Its SQL is what MySQL 5.5 takes. */
+#pragma once
+
+#include "plugin-agent/openmrs/layout.h"
+
+/* The columns that snapshot.c takes, up to an open WHERE. The appointment's table is `a`. */
+GString *query_appointments(const Layout *layout, Module module);
+/* The column that holds the start. */
+const char *query_start_column(Module module);

@@ -1,0 +1,198 @@
+#include "plugin-agent/openmrs/snapshot.h"
+
+#include "common/text.h"
+#include "plugin-agent/openmrs/query.h"
+
+#include <string.h>
+
+/* Longer than any of these columns, and short enough that no event can pass its size limit. */
+#define LONGEST_TEXT 4096
+
+void sighting_free(Sighting *sighting)
+{
+    if (sighting == NULL)
+        return;
+    g_free(sighting->uuid);
+    facts_clear(&sighting->facts);
+    g_free(sighting);
+}
+
+static char *take_text(SqlRows *rows)
+{
+    const char *raw = sql_take_text(rows);
+    if (raw == NULL)
+        return NULL;
+
+    g_autofree char *valid = g_utf8_make_valid(raw, (gssize)strnlen(raw, LONGEST_TEXT));
+    return text_trimmed(valid);
+}
+
+/* A zero date, or any other that cannot be, counts as none. */
+static WrittenTime take_time(SqlRows *rows, Zone *zone)
+{
+    const char *raw = sql_take_text(rows);
+    WrittenTime wall = {0};
+    if (raw == NULL || !written_time_parse(raw, &wall, NULL))
+        return (WrittenTime){0};
+    Instant at = zone_resolve(zone, wall);
+    return (WrittenTime){.at = at > 0 && at <= INSTANT_MAX ? at : NEVER};
+}
+
+static char *take_uuid(SqlRows *rows)
+{
+    g_autofree char *uuid = take_text(rows);
+    /* Looking up anything but ASCII in a latin1 column could fail the whole read. */
+    return uuid_check("", uuid, NULL) && g_str_is_ascii(uuid) ? g_steal_pointer(&uuid) : NULL;
+}
+
+/* Takes a name and a uuid. True if `exclusions` lists either. */
+static bool take_named(SqlRows *rows, char **name, const char *exclusions)
+{
+    *name = take_text(rows);
+    const char *uuid = sql_take_text(rows);
+    return text_list_has(exclusions, *name) || text_list_has(exclusions, uuid);
+}
+
+static char *take_language(SqlRows *rows)
+{
+    g_autofree char *stored = take_text(rows);
+    char *concept_name = take_text(rows);
+    return concept_name != NULL ? concept_name : g_steal_pointer(&stored);
+}
+
+static Consent take_consent(SqlRows *rows, const Snapshot *snapshot)
+{
+    g_autofree char *stored = take_text(rows);
+    g_autofree char *concept_name = take_text(rows);
+    if (stored == NULL)
+        return CONSENT_UNSTATED;
+    const Layout *layout = snapshot->layout;
+    const char *yes = snapshot->config->consent_yes;
+    if (layout->consent.coded && text_equal(stored, layout->true_concept))
+        return CONSENT_GIVEN;
+    /* Concept ids differ between sites, so the concept's own word comes first. */
+    if (text_list_has("no,false", concept_name))
+        return CONSENT_REFUSED;
+    return text_list_has(yes, stored) || text_list_has(yes, concept_name) ? CONSENT_GIVEN
+                                                                          : CONSENT_REFUSED;
+}
+
+static void take_patient(SqlRows *rows, const Snapshot *snapshot, Facts *facts)
+{
+    facts->patient_uuid = take_text(rows);
+    bool dead = sql_take_bool(rows);
+    bool voided = sql_take_bool(rows);
+    if (dead)
+        facts->patient_state = PATIENT_DECEASED;
+    else if (voided)
+        facts->patient_state = PATIENT_VOIDED;
+    else if (facts->patient_uuid != NULL)
+        facts->patient_state = PATIENT_ACTIVE;
+    facts->patient_name = take_text(rows);
+    facts->patient_identifier = take_text(rows);
+    facts->phone = take_text(rows);
+    facts->alternate_phone = take_text(rows);
+    facts->email = take_text(rows);
+    facts->language = take_language(rows);
+    facts->consent = take_consent(rows, snapshot);
+}
+
+static Sighting *take_sighting(SqlRows *rows, const Snapshot *snapshot)
+{
+    const AgentConfig *config = snapshot->config;
+    Sighting *sighting = g_new0(Sighting, 1);
+    Facts *facts = &sighting->facts;
+    sighting->uuid = take_uuid(rows);
+    sighting->voided = sql_take_bool(rows);
+    facts->start = take_time(rows, config->openmrs_zone);
+    facts->end = take_time(rows, config->openmrs_zone);
+    facts->status = take_text(rows);
+    if (facts->status != NULL && g_utf8_strlen(facts->status, -1) > STATUS_LIMIT)
+        *g_utf8_offset_to_pointer(facts->status, STATUS_LIMIT) = '\0';
+    facts->instructions = take_text(rows);
+    if (!config->send_comments)
+        text_replace(&facts->instructions, NULL);
+    bool service_excluded = take_named(rows, &facts->service, config->exclude_services);
+    bool confidential = sql_take_bool(rows);
+    if (confidential)
+        text_replace(&facts->service, NULL);
+    bool location_excluded = take_named(rows, &facts->location, config->exclude_locations);
+    facts->replaces_uuid = take_uuid(rows);
+    take_patient(rows, snapshot, facts);
+    if (service_excluded || location_excluded) {
+        sighting->voided = true;
+        facts_clear(facts);
+    }
+    return sighting;
+}
+
+static bool visit_rows(Snapshot *snapshot, const char *query, SightingVisitor *visit, void *context,
+                       GError **error)
+{
+    g_autoptr(SqlRows) rows = sql_stream(snapshot->sql, query, NULL, error);
+    if (rows == NULL)
+        return false;
+    while (sql_next(rows)) {
+        g_autoptr(Sighting) sighting = take_sighting(rows, snapshot);
+        if (sighting->uuid == NULL)
+            snapshot->unusable_rows++;
+        else if (!visit(g_steal_pointer(&sighting), context, error))
+            return false;
+    }
+    return sql_rows_complete(rows, error);
+}
+
+bool snapshot_read_since(Snapshot *snapshot, Instant since, SightingVisitor *visit, void *context,
+                         GError **error)
+{
+    TimeText wall = zone_format(snapshot->config->openmrs_zone, since);
+    for (Module module = 0; module < MODULE_COUNT; module++) {
+        if (!layout_has_module(snapshot->layout, module))
+            continue;
+        const char *start = query_start_column(module);
+        g_autoptr(GString) query = query_appointments(snapshot->layout, module);
+        g_string_append_printf(query, "(%s >= '%s:00' OR %s IS NULL OR %s < '1970-01-01 00:00:01')",
+                               start, wall.text, start, start);
+        if (!visit_rows(snapshot, query->str, visit, context, error))
+            return false;
+    }
+    return true;
+}
+
+bool snapshot_look_up(Snapshot *snapshot, const GPtrArray *uuids, SightingVisitor *visit,
+                      void *context, GError **error)
+{
+    for (Module module = 0; module < MODULE_COUNT; module++) {
+        if (!layout_has_module(snapshot->layout, module))
+            continue;
+        g_autoptr(GString) query = query_appointments(snapshot->layout, module);
+        sql_append(snapshot->sql, query, "a.uuid IN (?)", VALUES(as_texts(uuids)));
+        if (!visit_rows(snapshot, query->str, visit, context, error))
+            return false;
+    }
+    return true;
+}
+
+Snapshot *snapshot_open(const AgentConfig *config, GError **error)
+{
+    g_autoptr(Snapshot) snapshot = g_new0(Snapshot, 1);
+    snapshot->config = config;
+    snapshot->sql = agent_config_connect(config, config->openmrs, error);
+    /* Under SERIALIZABLE, which a site may have as its default, a plain SELECT takes locks. */
+    if (snapshot->sql == NULL ||
+        !sql_run(snapshot->sql, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ", NULL,
+                 error) ||
+        !sql_run(snapshot->sql, "START TRANSACTION WITH CONSISTENT SNAPSHOT", NULL, error))
+        return NULL;
+    snapshot->layout = layout_discover(snapshot->sql, config, error);
+    return snapshot->layout != NULL ? g_steal_pointer(&snapshot) : NULL;
+}
+
+void snapshot_free(Snapshot *snapshot)
+{
+    if (snapshot == NULL)
+        return;
+    layout_free(snapshot->layout);
+    sql_free(snapshot->sql);
+    g_free(snapshot);
+}

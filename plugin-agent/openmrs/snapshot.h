@@ -1,0 +1,36 @@
+/* OpenMRS's appointments at one moment, read without locks, a row at a time. */
+#pragma once
+
+#include "common/facts.h"
+#include "plugin-agent/openmrs/layout.h"
+
+/* One appointment as it was read. */
+typedef struct {
+    char *uuid;
+    bool voided; /* or left out by the settings, in which case it has no facts */
+    Facts facts;
+} Sighting;
+
+void sighting_free(Sighting *sighting);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sighting, sighting_free)
+
+/* Takes ownership of the sighting. False ends the read. */
+typedef bool SightingVisitor(Sighting *sighting, void *context, GError **error);
+
+typedef struct {
+    const AgentConfig *config;
+    Sql *sql;
+    Layout *layout;
+    int64_t unusable_rows; /* passed over for want of a uuid */
+} Snapshot;
+
+/* Each has its own connection, so that none is held between reads. */
+Snapshot *snapshot_open(const AgentConfig *config, GError **error);
+void snapshot_free(Snapshot *snapshot);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_free)
+
+/* Those that start at or after `since`, and those with no date. */
+MUST_USE bool snapshot_read_since(Snapshot *snapshot, Instant since, SightingVisitor *visit,
+                                  void *context, GError **error);
+MUST_USE bool snapshot_look_up(Snapshot *snapshot, const GPtrArray *uuids, SightingVisitor *visit,
+                               void *context, GError **error);

@@ -1,0 +1,44 @@
+/* Reads OpenMRS again and again, as often as its database can easily bear. */
+#include "plugin-agent/agent.h"
+
+#include "common/stop.h"
+#include "plugin-agent/capture.h"
+
+#define SHORTEST_DEFAULT_PAUSE (5 * SECOND)
+#define IDLE_TIME_PER_BUSY_TIME 19 /* busy 5% of the time */
+
+Duration reader_pause(const AgentConfig *config, Duration took)
+{
+    if (config->poll_interval != 0)
+        return config->poll_interval;
+    return MAX(SHORTEST_DEFAULT_PAUSE, took * IDLE_TIME_PER_BUSY_TIME);
+}
+
+static void read_once(Agent *agent)
+{
+    g_autoptr(GMutexLocker) reading = g_mutex_locker_new(&agent->reading);
+    g_autoptr(GError) error = NULL;
+    Instant began = instant_monotonic();
+    bool whole = capture_changes(agent->state, &error);
+    agent->read_took = instant_monotonic() - began;
+    /* Time spent waiting on a dead server was no work for it, and must not put off the retry. */
+    if (whole || !error_is(error, ERROR_UNAVAILABLE))
+        agent->read_interval = reader_pause(agent->config, agent->read_took);
+    if (whole) {
+        agent->last_read = instant_now();
+        dependency_up(agent->openmrs);
+    } else if (!stop_requested()) {
+        dependency_down(agent->openmrs, error->message);
+    }
+}
+
+void *reader_run(void *context)
+{
+    Agent *agent = context;
+    while (!stop_requested()) {
+        read_once(agent);
+        Duration backoff = dependency_wait(agent->openmrs);
+        stop_sleep(MAX(agent->read_interval, backoff));
+    }
+    return NULL;
+}

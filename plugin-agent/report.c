@@ -1,0 +1,132 @@
+#include "plugin-agent/report.h"
+
+#include "common/json.h"
+#include "plugin-agent/state/outbox.h"
+#include "plugin-agent/state/tracked.h"
+
+#include <inttypes.h>
+
+bool report_from_state(Report *report, State *state, GError **error)
+{
+    report->config = state->config;
+    state_begin(state);
+    report->memo = memo_read(state);
+    report->backlog = outbox_count_after(state, 0);
+    report->oldest = outbox_oldest(state);
+    report->tracked = tracked_count(state);
+    report->disk_bytes = state_size(state);
+    return state_commit(state, error);
+}
+
+bool report_from_agent(Report *report, Agent *agent, GError **error)
+{
+    report->running = true;
+    report->last_read = agent->last_read;
+    report->read_took = agent->read_took;
+    report->published = agent->published;
+    report->broker_problem = dependency_problem(agent->publishing.dependency);
+    if (agent->openmrs != NULL)
+        report->openmrs_problem = dependency_problem(agent->openmrs);
+    return report_from_state(report, agent->state, error);
+}
+
+void report_clear(Report *report)
+{
+    g_free(report->broker_problem);
+    g_free(report->openmrs_problem);
+}
+
+static Duration age_of(Instant instant)
+{
+    Duration age = instant_now() - instant;
+    return instant != NEVER ? MAX(age, 0) : 0;
+}
+
+static void append_links(GString *out, const Report *report)
+{
+    g_string_append_printf(out, "Centre:     %s\n",
+                           report->broker_problem != NULL ? report->broker_problem : "connected");
+    if (report->config->openmrs == NULL)
+        g_string_append(out, "OpenMRS:    no database is set; only pushed events are sent\n");
+    else if (report->openmrs_problem != NULL)
+        g_string_append_printf(out, "OpenMRS:    %s\n", report->openmrs_problem);
+    else
+        g_string_append_printf(out, "OpenMRS:    read %s ago; watching %" PRId64 " appointments\n",
+                               duration_describe(age_of(report->last_read)).text, report->tracked);
+}
+
+char *report_in_words(const Report *report)
+{
+    const Memo *memo = &report->memo;
+    GString *out = g_string_new(NULL);
+    g_string_append_printf(out, "Agent:      %s, for %s\n",
+                           report->running ? "running" : "NOT running", report->config->tenant);
+    if (report->running)
+        append_links(out, report);
+    if (report->backlog == 0)
+        g_string_append(out, "Backlog:    0; nothing waits to be sent\n");
+    else
+        g_string_append_printf(out, "Backlog:    %" PRId64 "; the oldest has waited %s\n",
+                               report->backlog, duration_describe(age_of(report->oldest)).text);
+    if (memo->held_back > 0)
+        g_string_append_printf(
+            out,
+            "Held back:  %" PRId64 " appointments vanished from OpenMRS at once, and are still\n"
+            "            being reminded. If this is the wrong database or an old backup, put\n"
+            "            that right. If they are really gone, run `clinicwire-agent release`.\n",
+            memo->held_back);
+    if (memo->last_error_at != NEVER)
+        g_string_append_printf(out, "Last error: %s ago, %s\n",
+                               duration_describe(age_of(memo->last_error_at)).text,
+                               memo->last_error);
+    return g_string_free(out, FALSE);
+}
+
+char *report_as_json(const Report *report)
+{
+    const Memo *memo = &report->memo;
+    g_autofree char *last_error = g_utf8_make_valid(memo->last_error, -1);
+    g_autofree char *json = json_format_fields(
+        FIELDS({"tenant", as_text(report->config->tenant)}, {"running", as_bool(report->running)},
+               {"backlog", as_int(report->backlog)},
+               {"oldestAgeSeconds", as_int(age_of(report->oldest) / SECOND)},
+               {"watched", as_int(report->tracked)}, {"heldBack", as_int(memo->held_back)},
+               {"lastRead", as_time(report->last_read)}, {"diskBytes", as_int(report->disk_bytes)},
+               {"brokerProblem", as_text(report->broker_problem)},
+               {"openmrsProblem", as_text(report->openmrs_problem)},
+               {"lastError", as_text(memo->last_error_at != NEVER ? last_error : NULL)},
+               {"lastErrorAt", as_time(memo->last_error_at)}));
+    return g_strconcat(json, "\n", NULL);
+}
+
+static void append_metric(GString *out, const char *name, const char *help, double value)
+{
+    const char *type = g_str_has_suffix(name, "_total") ? "counter" : "gauge";
+    g_string_append_printf(out, "# HELP clinicwire_agent_%s %s\n", name, help);
+    g_string_append_printf(out, "# TYPE clinicwire_agent_%s %s\n", name, type);
+    g_string_append_printf(out, "clinicwire_agent_%s %.15g\n", name, value);
+}
+
+char *report_as_metrics(const Report *report)
+{
+    GString *out = g_string_new(NULL);
+    append_metric(out, "backlog_events", "Events that the broker has yet to confirm.",
+                  (double)report->backlog);
+    append_metric(out, "backlog_age_seconds", "How long the oldest of them has waited.",
+                  (double)age_of(report->oldest) / SECOND);
+    append_metric(out, "published_events_total", "Events that the broker has confirmed.",
+                  (double)report->published);
+    append_metric(out, "watched_appointments", "Appointments in the agent's own copy.",
+                  (double)report->tracked);
+    append_metric(out, "held_back_appointments", "Vanished appointments that wait for release.",
+                  (double)report->memo.held_back);
+    append_metric(out, "last_read_timestamp_seconds", "When OpenMRS was last read to the end.",
+                  (double)report->last_read / SECOND);
+    append_metric(out, "read_duration_seconds", "How long the last read took.",
+                  (double)report->read_took / SECOND);
+    append_metric(out, "state_bytes", "The size of the state database.",
+                  (double)report->disk_bytes);
+    append_metric(out, "broker_up", "1 if events can be published.",
+                  report->broker_problem == NULL);
+    return g_string_free(out, FALSE);
+}

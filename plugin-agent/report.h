@@ -1,0 +1,30 @@
+/* How the agent is doing, for `status` and /metrics. */
+#pragma once
+
+#include "plugin-agent/agent.h"
+#include "plugin-agent/state/memo.h"
+
+typedef struct {
+    const AgentConfig *config;
+    bool running;
+    Memo memo;
+    int64_t backlog;
+    Instant oldest;
+    int64_t tracked;
+    int64_t disk_bytes;
+    Instant last_read;
+    Duration read_took;
+    int64_t published;
+    char *broker_problem;
+    char *openmrs_problem;
+} Report;
+
+/* What the state folder alone can tell. */
+MUST_USE bool report_from_state(Report *report, State *state, GError **error);
+MUST_USE bool report_from_agent(Report *report, Agent *agent, GError **error);
+void report_clear(Report *report);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Report, report_clear)
+
+char *report_in_words(const Report *report);
+char *report_as_json(const Report *report);
+char *report_as_metrics(const Report *report);

@@ -1,0 +1,18 @@
+/* What the agent remembers about itself. Call these within a turn at the state. */
+#pragma once
+
+#include "plugin-agent/state/state.h"
+
+typedef struct {
+    Id agent_id;
+    int64_t sequence;  /* the last that was given out */
+    bool has_synced;   /* a read has run to its end */
+    int64_t held_back; /* vanished rows that wait for a person */
+    bool released;     /* and that person has said to go on */
+    char last_error[512];
+    Instant last_error_at;
+} Memo;
+
+Memo memo_read(State *state);
+/* Writes only if something differs from what is stored. */
+void memo_write(State *state, const Memo *memo);

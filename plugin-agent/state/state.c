@@ -1,0 +1,259 @@
+#include "plugin-agent/state/state.h"
+
+#include "common/log.h"
+#include "common/stop.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#define DATABASE_NAME "state.sqlite"
+#define AGENT_LOCK_NAME "agent.lock"
+
+static const char PRAGMAS[] = "PRAGMA auto_vacuum = FULL;"
+                              "PRAGMA journal_mode = WAL;"
+                              "PRAGMA synchronous = FULL;"
+                              "PRAGMA secure_delete = ON;"
+                              "PRAGMA journal_size_limit = 4194304;";
+
+static const char SCHEMA[] =
+    "CREATE TABLE agent ("
+    "  tenant TEXT NOT NULL, agent_id TEXT NOT NULL, sequence INTEGER NOT NULL DEFAULT 0,"
+    "  has_synced INTEGER NOT NULL DEFAULT 0, held_back INTEGER NOT NULL DEFAULT 0,"
+    "  released INTEGER NOT NULL DEFAULT 0, last_error TEXT, last_error_at INTEGER);"
+    "CREATE TABLE tracked ("
+    "  id INTEGER PRIMARY KEY, uuid TEXT NOT NULL UNIQUE, fingerprint INTEGER NOT NULL,"
+    "  start_at INTEGER, tally_term INTEGER NOT NULL);"
+    "CREATE TABLE outbox ("
+    "  id INTEGER PRIMARY KEY, uuid TEXT NOT NULL, pushed INTEGER NOT NULL,"
+    "  precedence INTEGER NOT NULL, facts INTEGER NOT NULL, type INTEGER NOT NULL,"
+    "  queued_at INTEGER NOT NULL, body BLOB NOT NULL);"
+    "CREATE INDEX outbox_by_appointment ON outbox (uuid);"
+    "PRAGMA user_version = " G_STRINGIFY(STATE_FORMAT_VERSION);
+
+static char *path_of(const State *state, const char *name)
+{
+    return g_build_filename(state->config->state_dir, name, NULL);
+}
+
+static bool fail_folder(const State *state, GError **error)
+{
+    return fail(error, ERROR_SETUP,
+                "cannot use the state folder %s: %s; create it for this user, or set state_dir",
+                state->config->state_dir, g_strerror(errno));
+}
+
+/* The agent's lock tells a second agent, which is refused, from a `submit`, which is waited for. */
+static bool lock_folder(State *state, GError **error)
+{
+    const char *folder = state->config->state_dir;
+    if (g_mkdir_with_parents(folder, 0700) != 0)
+        return fail_folder(state, error);
+    bool for_agent = state->access == STATE_FOR_AGENT;
+    if (for_agent) {
+        g_autofree char *path = path_of(state, AGENT_LOCK_NAME);
+        state->agent_lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+        if (state->agent_lock < 0)
+            return fail_folder(state, error);
+        if (flock(state->agent_lock, LOCK_EX | LOCK_NB) != 0)
+            return fail(error, ERROR_SETUP,
+                        "another agent is already running on the state folder %s; stop it, or "
+                        "give this one another state_dir",
+                        folder);
+    }
+    state->folder_lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (state->folder_lock < 0)
+        return fail_folder(state, error);
+    if (flock(state->folder_lock, for_agent ? LOCK_EX : LOCK_EX | LOCK_NB) != 0)
+        return fail(error, ERROR_CONFLICT, "the state folder %s is in use", folder);
+    return true;
+}
+
+static void close_all(State *state)
+{
+    g_clear_pointer(&state->lite, lite_free);
+    if (state->folder_lock >= 0)
+        close(state->folder_lock);
+    if (state->agent_lock >= 0)
+        close(state->agent_lock);
+    state->folder_lock = -1;
+    state->agent_lock = -1;
+}
+
+static void create_schema(State *state)
+{
+    lite_script(state->lite, "BEGIN");
+    lite_script(state->lite, SCHEMA);
+    lite_run(state->lite, "INSERT INTO agent (tenant, agent_id) VALUES (?, ?)",
+             VALUES(as_text(state->config->tenant), as_text(id_random().text)));
+    lite_script(state->lite, "COMMIT");
+}
+
+static bool check_contents(State *state, GError **error)
+{
+    bool sound = state->access != STATE_FOR_AGENT ||
+                 lite_query_int(state->lite, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)",
+                                NULL) != 0;
+    bool ours = lite_query_int(state->lite, "SELECT tenant = ? FROM agent",
+                               VALUES(as_text(state->config->tenant))) != 0;
+    int64_t last_id = lite_query_int(state->lite, "SELECT max(id) FROM outbox", NULL);
+    state->last_outbox_id = MAX(state->last_outbox_id, last_id);
+    if (!lite_check(state->lite, error))
+        return false;
+    if (!sound)
+        return fail(error, ERROR_INVALID, "it fails SQLite's check");
+    if (!ours)
+        return fail(error, ERROR_SETUP, "it belongs to another tenant than %s; set state_dir",
+                    state->config->tenant);
+    return true;
+}
+
+static bool open_database(State *state, GError **error)
+{
+    g_autofree char *path = path_of(state, DATABASE_NAME);
+    bool read_only = state->access == STATE_READ_ONLY;
+    lite_free(state->lite);
+    state->lite = lite_open(path, read_only);
+    int64_t version = lite_query_int(state->lite, "PRAGMA user_version", NULL);
+    if (version > STATE_FORMAT_VERSION)
+        return fail(error, ERROR_SETUP,
+                    "%s has format %" PRId64 ", newer than this agent's %d; upgrade the agent",
+                    path, version, STATE_FORMAT_VERSION);
+    if (!read_only)
+        lite_script(state->lite, PRAGMAS);
+    if (!read_only && version == 0)
+        create_schema(state);
+    return check_contents(state, error) || fail_within(error, "cannot use %s: ", path);
+}
+
+/* Only the newest damaged copy is kept, so that a failing disk is not also filled. */
+static bool start_afresh(State *state, const GError *damage, GError **error)
+{
+    static const char *const SUFFIXES[] = {"-wal", "-shm", ""};
+    g_autofree char *path = path_of(state, DATABASE_NAME);
+    g_autofree char *aside = path_of(state, "corrupt.sqlite");
+    g_clear_pointer(&state->lite, lite_free);
+    for (size_t i = 0; i < G_N_ELEMENTS(SUFFIXES); i++) {
+        g_autofree char *from = g_strconcat(path, SUFFIXES[i], NULL);
+        g_autofree char *to = g_strconcat(aside, SUFFIXES[i], NULL);
+        (void)rename(from, to);
+    }
+    LOG_WARNING("state.set_aside", {"as", as_text(aside)}, {"problem", as_text(damage->message)});
+    return open_database(state, error);
+}
+
+static bool open_all(State *state, GError **error)
+{
+    if (state->access != STATE_READ_ONLY && !lock_folder(state, error))
+        return false;
+    g_autoptr(GError) failure = NULL;
+    if (open_database(state, &failure))
+        return true;
+    if (error_is(failure, ERROR_INVALID) && state->access != STATE_READ_ONLY)
+        return start_afresh(state, failure, error);
+    return fail_with(error, &failure);
+}
+
+State *state_open(const AgentConfig *config, StateAccess access_wanted, GError **error)
+{
+    g_autoptr(State) state = g_new0(State, 1);
+    state->config = config;
+    state->access = access_wanted;
+    state->folder_lock = -1;
+    state->agent_lock = -1;
+    g_mutex_init(&state->turn);
+    g_autofree char *path = path_of(state, DATABASE_NAME);
+    if (access_wanted == STATE_READ_ONLY && access(path, R_OK) != 0) {
+        error_set(error, errno == ENOENT ? ERROR_MISSING : ERROR_DENIED, "cannot read %s: %s", path,
+                  g_strerror(errno));
+        return NULL;
+    }
+    return open_all(state, error) ? g_steal_pointer(&state) : NULL;
+}
+
+void state_free(State *state)
+{
+    if (state == NULL)
+        return;
+    close_all(state);
+    g_mutex_clear(&state->turn);
+    g_free(state);
+}
+
+/* The other threads carry on for a moment, and must find a database that refuses them. */
+static void give_up(State *state, const GError *cause)
+{
+    lite_free(state->lite);
+    state->lite = lite_open(":memory:", true);
+    stop_because(cause);
+}
+
+void state_begin(State *state)
+{
+    g_mutex_lock(&state->turn);
+    lite_run(state->lite, "BEGIN", NULL);
+}
+
+bool state_commit(State *state, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GError) fatal = NULL;
+    lite_run(state->lite, "COMMIT", NULL);
+    bool committed = lite_check(state->lite, &failure);
+    if (error_is(failure, ERROR_INVALID) && state->access != STATE_READ_ONLY &&
+        !start_afresh(state, failure, &fatal))
+        give_up(state, fatal);
+    g_mutex_unlock(&state->turn);
+    return committed ||
+           fail(error, ERROR_UNAVAILABLE, "cannot use the state folder %s: %s; check its disk",
+                state->config->state_dir, failure->message);
+}
+
+int64_t state_size(State *state)
+{
+    return lite_query_int(state->lite, "PRAGMA page_count", NULL) *
+           lite_query_int(state->lite, "PRAGMA page_size", NULL);
+}
+
+static bool check_room(State *state, GError **error)
+{
+    const AgentConfig *config = state->config;
+    if (state_size(state) >= config->disk_limit)
+        return fail(error, ERROR_UNAVAILABLE,
+                    "the state folder is full (disk_limit); the agent will catch up once the "
+                    "backlog has gone to the centre, or the limit is raised");
+    struct statvfs disk;
+    if (fstatvfs(state->folder_lock, &disk) == 0 &&
+        (int64_t)(disk.f_bavail * disk.f_frsize) < config->disk_floor)
+        return fail(error, ERROR_UNAVAILABLE,
+                    "the disk of %s is nearly full (disk_floor); free some space, and the agent "
+                    "will catch up",
+                    config->state_dir);
+    return true;
+}
+
+bool state_begin_adding(State *state, GError **error)
+{
+    state_begin(state);
+    g_autoptr(GError) full = NULL;
+    if (check_room(state, &full))
+        return true;
+    return state_commit(state, error) && fail_with(error, &full);
+}
+
+bool state_recover_if_moved(State *state)
+{
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&state->turn);
+    if (!lite_has_moved(state->lite))
+        return false;
+    LOG_WARNING("state.vanished", {"folder", as_text(state->config->state_dir)});
+    g_autoptr(GError) fatal = NULL;
+    close_all(state);
+    if (!open_all(state, &fatal))
+        give_up(state, fatal);
+    return true;
+}

@@ -1,0 +1,45 @@
+/*
+ * The state folder: one SQLite file with one writer. Threads share it by taking turns, each
+ * between state_begin() and state_commit(). A file that is damaged or gone is started afresh,
+ * since OpenMRS has the truth and the centre will ask for a resync.
+ */
+#pragma once
+
+#include "plugin-agent/config.h"
+#include "plugin-agent/state/lite.h"
+
+#define STATE_FORMAT_VERSION 1
+
+typedef enum {
+    STATE_FOR_AGENT,  /* refused if another agent has it */
+    STATE_FOR_A_TURN, /* ERROR_CONFLICT if anyone else is writing */
+    STATE_READ_ONLY,
+} StateAccess;
+
+typedef struct {
+    const AgentConfig *config;
+    StateAccess access;
+    Lite *lite;
+    /* Kept here so that ids never go back, even in a file that was started afresh. */
+    int64_t last_outbox_id;
+    GMutex turn;
+    int folder_lock;
+    int agent_lock;
+} State;
+
+State *state_open(const AgentConfig *config, StateAccess access, GError **error);
+void state_free(State *state);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(State, state_free)
+
+/* A transaction that changes nothing writes nothing. */
+void state_begin(State *state);
+/* On return the changes are on disk, or none of them is. */
+MUST_USE bool state_commit(State *state, GError **error);
+/* Begins a turn only if there is room: under the disk limit, and above the free-space floor. */
+MUST_USE bool state_begin_adding(State *state, GError **error);
+
+/* Within a turn. */
+int64_t state_size(State *state);
+
+/* Outside a turn: starts afresh if the file has been deleted or replaced. True if it did. */
+bool state_recover_if_moved(State *state);

@@ -1,0 +1,28 @@
+/*
+ * The agent's own copy of OpenMRS: for each appointment that the centre has been told of, a
+ * fingerprint of what it was told. Call these within a turn at the state.
+ */
+#pragma once
+
+#include "common/sync.h"
+#include "plugin-agent/state/state.h"
+
+/* Matches no appointment, so the next read publishes it again. */
+#define FINGERPRINT_UNKNOWN 0
+
+typedef struct {
+    int64_t id; /* small and dense, so that a read can tick rows off in a bitmap; 0 if untracked */
+    int64_t fingerprint;
+} Tracked;
+
+Tracked tracked_find(State *state, const char *uuid);
+/* Returns the row's id. */
+int64_t tracked_save(State *state, const char *uuid, int64_t fingerprint, Instant start,
+                     int64_t sequence);
+void tracked_forget(State *state, const char *uuid);
+int64_t tracked_count(State *state);
+/* Rows of id and uuid, in order of id. */
+LiteRows *tracked_list_after(State *state, int64_t id);
+/* False while a resync has rows that are yet to be read again. */
+bool tracked_tally(State *state, Instant cutoff, Tally *tally);
+void tracked_accept_resync(State *state, const Resync *resync);
