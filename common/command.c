@@ -1,5 +1,6 @@
 #include "common/command.h"
 
+#include "common/ini.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -73,7 +74,7 @@ static void offer_settings(Invocation *call, GOptionGroup *group, const Setting 
                 : g_strdup(setting->help);
         offer_flag(call, group, (Flag){setting->key, "VALUE", help});
         g_autofree char *file_key = g_strconcat(setting->key, "_file", NULL);
-        if (setting->secret)
+        if (setting_takes_file(setting))
             offer_flag(call, group, (Flag){file_key, "FILE", "the same, read from a file"});
     }
 }
@@ -188,6 +189,27 @@ static int explain_no_command(const Program *program, char **argv, const char *f
     return 2;
 }
 
+static bool is_switch_flag(const Setting *table, const char *word)
+{
+    g_autofree char *key = g_str_has_prefix(word, "--") ? ini_normal_key(word + 2) : NULL;
+    for (const Setting *setting = table; setting != NULL && setting->key != NULL; setting++)
+        if (setting->parse == setting_switch && text_equal(setting->key, key))
+            return true;
+    return false;
+}
+
+/* Lets a yes-or-no setting stand alone, as in --paused, as well as take a value. */
+static void add_word(GStrvBuilder *words, const Program *program, const Command *command,
+                     const char *word, const char *next)
+{
+    bool truth = false;
+    bool is_switch =
+        is_switch_flag(program->settings, word) || is_switch_flag(command->setting_flags, word);
+    g_strv_builder_add(words, text_equal(word, "-h") ? "--help" : word);
+    if (is_switch && (next == NULL || !setting_switch(NULL, next, &truth, NULL)))
+        g_strv_builder_add(words, "yes");
+}
+
 int program_main(const Program *program, int argc, char **argv)
 {
     (void)signal(SIGPIPE, SIG_IGN);
@@ -201,7 +223,7 @@ int program_main(const Program *program, int argc, char **argv)
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (int i = 0; i < argc; i++)
         if (i < first || i >= first + length)
-            g_strv_builder_add(builder, text_equal(argv[i], "-h") ? "--help" : argv[i]);
+            add_word(builder, program, command, argv[i], argv[i + 1]);
     g_auto(GStrv) words = g_strv_builder_end(builder);
     g_autoptr(GError) error = NULL;
     bool done = run_command(program, command, &words, &error);
@@ -250,10 +272,22 @@ const char *call_required_flag(const Invocation *call, const char *name, GError 
     return value;
 }
 
-static bool apply_flag(const Invocation *call, Settings *settings, const char *key, GError **error)
+bool call_gives_any(const Invocation *call, const Setting *table)
 {
-    const char *value = call_flag(call, key);
-    if (value == NULL || settings_set(settings, key, value, error))
+    for (const Setting *setting = table; setting->key != NULL; setting++) {
+        g_autofree char *file_key = g_strconcat(setting->key, "_file", NULL);
+        if (call_flag(call, setting->key) != NULL || call_flag(call, file_key) != NULL)
+            return true;
+    }
+    return false;
+}
+
+static bool apply_flag(const Invocation *call, Settings *settings, const char *key, bool list,
+                       GError **error)
+{
+    const char *last = call_flag(call, key);
+    g_autofree char *all = g_strjoinv(",", (char **)call_flag_values(call, key));
+    if (last == NULL || settings_set(settings, key, list ? all : last, error))
         return true;
     error_reclass(error, ERROR_USAGE);
     return false;
@@ -263,9 +297,9 @@ bool call_apply_flags(const Invocation *call, Settings *settings, GError **error
 {
     for (const Setting *setting = settings_table(settings); setting->key != NULL; setting++) {
         g_autofree char *file_key = g_strconcat(setting->key, "_file", NULL);
-        if (setting->secret && !apply_flag(call, settings, file_key, error))
+        if (setting_takes_file(setting) && !apply_flag(call, settings, file_key, false, error))
             return false;
-        if (!apply_flag(call, settings, setting->key, error))
+        if (!apply_flag(call, settings, setting->key, setting->list, error))
             return false;
     }
     return true;

@@ -17,6 +17,9 @@ typedef struct {
 #define JSON_FLAG {"json", NULL, "Print one JSON object a line"}
 /* clang-format on */
 
+/* For a Command's initializer. */
+#define ONE_ARGUMENT(name) .arguments = (name), .least_arguments = 1, .most_arguments = 1
+
 typedef struct Invocation Invocation;
 
 typedef struct {
@@ -50,6 +53,8 @@ const char *call_flag(const Invocation *call, const char *name);
 const char *const *call_flag_values(const Invocation *call, const char *name);
 bool call_switch(const Invocation *call, const char *name);
 const char *call_required_flag(const Invocation *call, const char *name, GError **error);
+/* Whether any flag that is one of the table's keys was given. */
+bool call_gives_any(const Invocation *call, const Setting *table);
 /* Gives `settings` those flags that are its keys. */
 MUST_USE bool call_apply_flags(const Invocation *call, Settings *settings, GError **error);
 /* --config FILE or PREFIX_CONFIG, else `default_path`. */

@@ -91,6 +91,8 @@ GPtrArray *dependencies_down(void)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
+    if (all == NULL)
+        g_ptr_array_add(names, g_strdup("startup"));
     for (const GList *link = all; link != NULL; link = link->next) {
         const Dependency *dependency = link->data;
         if (dependency->problem != NULL &&

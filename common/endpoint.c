@@ -9,8 +9,8 @@ static const struct {
     const char *scheme;
     int port;
 } DEFAULT_PORTS[] = {
-    {"amqp", 5672},    {"amqps", 5671}, {"http", 80},
-    {"mariadb", 3306}, {"mysql", 3306}, {"https", 443},
+    {"amqp", 5672},  {"amqps", 5671}, {"http", 80}, {"mariadb", 3306},
+    {"mysql", 3306}, {"https", 443},  {"smtp", 25}, {"smtps", 465},
 };
 
 static int default_port(const char *scheme)
@@ -105,7 +105,7 @@ bool endpoint_is_local(const Endpoint *endpoint)
 
 bool endpoint_is_secure(const Endpoint *endpoint)
 {
-    return text_list_has("amqps,https", endpoint->scheme);
+    return text_list_has("amqps,https,smtps", endpoint->scheme);
 }
 
 bool endpoint_check_secure(const Endpoint *endpoint, bool allowed, GError **error)
@@ -115,4 +115,12 @@ bool endpoint_check_secure(const Endpoint *endpoint, bool allowed, GError **erro
     return fail(error, ERROR_INVALID,
                 "%s:// would reach %s in plain text; use %ss://, or set allow_plaintext=yes",
                 endpoint->scheme, endpoint->label, endpoint->scheme);
+}
+
+char *endpoint_without_secrets(const char *url)
+{
+    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
+    if (uri == NULL)
+        return g_strdup("(set)");
+    return g_uri_to_string_partial(uri, G_URI_HIDE_USERINFO | G_URI_HIDE_QUERY);
 }

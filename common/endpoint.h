@@ -27,3 +27,5 @@ bool endpoint_is_local(const Endpoint *endpoint);
 bool endpoint_is_secure(const Endpoint *endpoint);
 /* Refuses plain text to another machine, unless `allowed`; the error names that setting. */
 MUST_USE bool endpoint_check_secure(const Endpoint *endpoint, bool allowed, GError **error);
+/* The URL without its login and its query, for showing. */
+char *endpoint_without_secrets(const char *url);

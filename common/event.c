@@ -1,5 +1,6 @@
 #include "common/event.h"
 
+#include "common/standing.h"
 #include "common/text.h"
 
 #include <inttypes.h>
@@ -137,4 +138,23 @@ FactSet event_stated_facts(const Event *event)
 int64_t event_precedence(EventType type, int64_t version)
 {
     return version * 4 + (type - EVENT_CREATED);
+}
+
+EventType event_type_of_precedence(int64_t precedence)
+{
+    return (EventType)(EVENT_CREATED + precedence % 4);
+}
+
+int64_t event_version_of_precedence(int64_t precedence)
+{
+    return precedence / 4;
+}
+
+const char *event_shown_status(EventType last, const char *status)
+{
+    if (last == EVENT_VOIDED)
+        return "Voided";
+    if (last == EVENT_CANCELLED && standing_of(status) != STANDING_CANCELLED)
+        return "Cancelled";
+    return status;
 }

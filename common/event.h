@@ -30,6 +30,8 @@ const char *event_type_name(EventType type);
 /* EVENT_UNSTATED if it is no event's name. */
 EventType event_type_from_name(const char *name);
 bool event_type_ends_appointment(EventType type);
+/* OpenMRS voids a row without changing its status, and a plugin's cancellation may give none. */
+const char *event_shown_status(EventType last, const char *status);
 
 /* `type` is the routing key's, or EVENT_UNSTATED where the body must say. */
 Event *event_parse(GBytes *body, const char *tenant, EventType type, GError **error);
@@ -42,3 +44,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Event, event_free)
 FactSet event_stated_facts(const Event *event);
 /* Orders events of one appointment: by version, then cancellation over update over creation. */
 int64_t event_precedence(EventType type, int64_t version);
+EventType event_type_of_precedence(int64_t precedence);
+int64_t event_version_of_precedence(int64_t precedence);

@@ -48,7 +48,7 @@ char *file_read_text(const char *path, size_t limit, GError **error)
 char *file_read_secret(const char *path, GError **error)
 {
     char *secret = file_read_text(path, SECRET_LIMIT, error);
-    return secret != NULL ? g_strstrip(secret) : NULL;
+    return secret != NULL ? g_strchomp(secret) : NULL;
 }
 
 static bool sync_path(const char *path)

@@ -3,6 +3,7 @@
 #include "common/text.h"
 
 #include <curl/curl.h>
+#include <string.h>
 
 #define CONNECT_TIMEOUT (10 * SECOND)
 /* Below servers' usual keep-alive, since a request that meets a closing connection is "unknown". */
@@ -10,7 +11,10 @@
 
 typedef struct {
     CURL *handle;
-    struct curl_slist *headers;
+    struct curl_slist *list; /* of headers, or of recipients */
+    char *mail;
+    size_t mail_sent;
+    char complaint[CURL_ERROR_SIZE];
     HttpResponse *response;
     void *tag;
 } Call;
@@ -18,6 +22,7 @@ typedef struct {
 struct HttpPool {
     CURLM *multi;
     GThread *thread;
+    GThreadPool *mailers; /* libcurl blocks at the end of each mail, even in a multi handle */
     GAsyncQueue *to_start;
     GAsyncQueue *finished;
     int closing;
@@ -63,6 +68,8 @@ void http_request_free(HttpRequest *request)
     g_free(request->password);
     g_free(request->ca_file);
     g_free(request->unix_socket);
+    g_free(request->mail_from);
+    g_free(request->mail_to);
     g_free(request);
 }
 
@@ -94,25 +101,48 @@ static int allow_one_send(void *context, char *remote G_GNUC_UNUSED, char *local
     return CURL_PREREQFUNC_OK;
 }
 
-static void set_request(Call *call, const HttpRequest *request)
+static void set_http(Call *call, const HttpRequest *request)
 {
     CURL *handle = call->handle;
-    call->headers = curl_slist_append(NULL, "Expect:");
+    call->list = curl_slist_append(NULL, "Expect:");
     for (guint i = 0; i < request->headers->len; i++)
-        call->headers = curl_slist_append(call->headers, request->headers->pdata[i]);
-    curl_easy_setopt(handle, CURLOPT_HTTPHEADER, call->headers);
-    curl_easy_setopt(handle, CURLOPT_URL, request->url);
+        call->list = curl_slist_append(call->list, request->headers->pdata[i]);
+    curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(handle, CURLOPT_USERAGENT, "clinicwire/" CLINICWIRE_VERSION);
+    curl_easy_setopt(handle, CURLOPT_HTTPHEADER, call->list);
     curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request->method);
-    curl_easy_setopt(handle, CURLOPT_USERNAME, request->user);
-    curl_easy_setopt(handle, CURLOPT_PASSWORD, request->password);
     curl_easy_setopt(handle, CURLOPT_UNIX_SOCKET_PATH, request->unix_socket);
+    curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, allow_one_send);
+    curl_easy_setopt(handle, CURLOPT_PREREQDATA, call->response);
     if (request->body != NULL)
         curl_easy_setopt(handle, CURLOPT_COPYPOSTFIELDS, request->body);
-    if (request->ca_file != NULL)
-        curl_easy_setopt(handle, CURLOPT_CAINFO, request->ca_file);
-    /* Plain text is allowed because it stays near, so it must not be handed to a proxy. */
-    if (g_ascii_strncasecmp(request->url, "https:", 6) != 0)
-        curl_easy_setopt(handle, CURLOPT_PROXY, "");
+}
+
+/* A server can deliver nothing until it has the mail itself. */
+static size_t give_mail(char *buffer, size_t size G_GNUC_UNUSED, size_t room, void *context)
+{
+    Call *call = context;
+    size_t count = MIN(strlen(call->mail + call->mail_sent), room);
+    memcpy(buffer, call->mail + call->mail_sent, count);
+    call->mail_sent += count;
+    call->response->request_left = true;
+    return count;
+}
+
+static void set_mail(Call *call, const HttpRequest *request)
+{
+    CURL *handle = call->handle;
+    call->mail = g_strdup(request->body);
+    call->list = curl_slist_append(NULL, request->mail_to);
+    curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "smtp,smtps");
+    curl_easy_setopt(handle, CURLOPT_USE_SSL,
+                     (long)(request->starttls ? CURLUSESSL_ALL : CURLUSESSL_NONE));
+    curl_easy_setopt(handle, CURLOPT_MAIL_FROM, request->mail_from);
+    curl_easy_setopt(handle, CURLOPT_MAIL_RCPT, call->list);
+    curl_easy_setopt(handle, CURLOPT_UPLOAD, 1L);
+    curl_easy_setopt(handle, CURLOPT_READFUNCTION, give_mail);
+    curl_easy_setopt(handle, CURLOPT_READDATA, call);
+    curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, call->complaint);
 }
 
 static Call *call_new(const HttpRequest *request, void *tag)
@@ -122,19 +152,26 @@ static Call *call_new(const HttpRequest *request, void *tag)
     call->response = g_new0(HttpResponse, 1);
     call->response->body = g_string_new(NULL);
     call->tag = tag;
-    set_request(call, request);
+    if (request->mail_to != NULL)
+        set_mail(call, request);
+    else
+        set_http(call, request);
     CURL *handle = call->handle;
     curl_easy_setopt(handle, CURLOPT_PRIVATE, call);
-    curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
-    curl_easy_setopt(handle, CURLOPT_USERAGENT, "clinicwire/" CLINICWIRE_VERSION);
+    curl_easy_setopt(handle, CURLOPT_URL, request->url);
+    curl_easy_setopt(handle, CURLOPT_USERNAME, request->user);
+    curl_easy_setopt(handle, CURLOPT_PASSWORD, request->password);
+    if (request->ca_file != NULL)
+        curl_easy_setopt(handle, CURLOPT_CAINFO, request->ca_file);
+    /* Plain text is allowed because it stays near, so it must not be handed to a proxy. */
+    if (g_ascii_strncasecmp(request->url, "https:", strlen("https:")) != 0)
+        curl_easy_setopt(handle, CURLOPT_PROXY, "");
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT_MS, (long)(CONNECT_TIMEOUT / MILLISECOND));
     curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, (long)(request->timeout / MILLISECOND));
     curl_easy_setopt(handle, CURLOPT_MAXAGE_CONN, LONGEST_IDLE_SECONDS);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, take_body);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, call->response);
-    curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, allow_one_send);
-    curl_easy_setopt(handle, CURLOPT_PREREQDATA, call->response);
     return call;
 }
 
@@ -145,12 +182,16 @@ static void call_finish(Call *call, CURLcode outcome)
     curl_easy_getinfo(call->handle, CURLINFO_RESPONSE_CODE, &response->status);
     curl_easy_getinfo(call->handle, CURLINFO_RETRY_AFTER, &retry_after);
     response->retry_after = CLAMP(retry_after, 0, DAY / SECOND) * SECOND;
-    if (response->status < 200)
+    /* After a failed mail, a code below 400 is only the answer to an earlier step. */
+    bool mail_failed = call->mail != NULL && outcome != CURLE_OK;
+    if (response->status < (mail_failed ? 400 : 200))
         response->status = 0;
+    response->about_recipient = response->request_left || g_str_has_prefix(call->complaint, "RCPT");
     response->failure = outcome == CURLE_ABORTED_BY_CALLBACK ? "The server closed the connection"
                                                              : curl_easy_strerror(outcome);
     curl_easy_cleanup(call->handle);
-    curl_slist_free_all(call->headers);
+    curl_slist_free_all(call->list);
+    g_free(call->mail);
 }
 
 HttpResponse *http_perform(const HttpRequest *request)
@@ -190,9 +231,18 @@ static void *run_pool(void *context)
     return NULL;
 }
 
+static void send_mail(void *data, void *context)
+{
+    Call *call = data;
+    HttpPool *pool = context;
+    call_finish(call, curl_easy_perform(call->handle));
+    g_async_queue_push(pool->finished, call);
+}
+
 HttpPool *http_pool_new(void)
 {
     HttpPool *pool = g_new0(HttpPool, 1);
+    pool->mailers = g_thread_pool_new(send_mail, pool, -1, FALSE, NULL);
     pool->multi = curl_multi_init();
     pool->to_start = g_async_queue_new();
     pool->finished = g_async_queue_new();
@@ -207,6 +257,7 @@ void http_pool_free(HttpPool *pool)
     g_atomic_int_set(&pool->closing, 1);
     curl_multi_wakeup(pool->multi);
     g_thread_join(pool->thread);
+    g_thread_pool_free(pool->mailers, FALSE, TRUE);
     curl_multi_cleanup(pool->multi);
     g_async_queue_unref(pool->to_start);
     g_async_queue_unref(pool->finished);
@@ -215,7 +266,12 @@ void http_pool_free(HttpPool *pool)
 
 void http_pool_start(HttpPool *pool, const HttpRequest *request, void *tag)
 {
-    g_async_queue_push(pool->to_start, call_new(request, tag));
+    Call *call = call_new(request, tag);
+    if (call->mail != NULL) {
+        g_thread_pool_push(pool->mailers, call, NULL);
+        return;
+    }
+    g_async_queue_push(pool->to_start, call);
     curl_multi_wakeup(pool->multi);
 }
 

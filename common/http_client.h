@@ -1,4 +1,4 @@
-/* Calls out through libcurl. No request is ever sent twice, and no redirect is followed. */
+/* HTTP and SMTP through libcurl. No request is ever sent twice, and no redirect is followed. */
 #pragma once
 
 #include "common/instant.h"
@@ -16,11 +16,15 @@ typedef struct {
     char *ca_file;
     char *unix_socket;
     Duration timeout;
+    char *mail_from; /* with these, `body` is an email */
+    char *mail_to;
+    bool starttls;
 } HttpRequest;
 
 typedef struct {
-    long status;       /* 0 if no answer came */
-    bool request_left; /* false only if the server surely saw nothing */
+    long status;          /* 0 if no answer came */
+    bool request_left;    /* false only if the server surely saw nothing */
+    bool about_recipient; /* an SMTP refusal is of the recipient or the text, not of us */
     GString *body;
     Duration retry_after;
     const char *failure; /* libcurl's words for why there is no answer; never the URL */

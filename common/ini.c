@@ -82,11 +82,10 @@ static int take_pair(void *data, const char *section G_GNUC_UNUSED, const char *
     return 1;
 }
 
-GPtrArray *ini_read(const char *path, GError **error)
+GPtrArray *ini_read_text(const char *text, GError **error)
 {
-    g_autofree char *text = file_read_text(path, INI_FILE_LIMIT, error);
-    if (text == NULL)
-        return NULL;
+    static GMutex lock; /* inih's options are global */
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
     /* The defaults would damage passwords and certificates. */
     ini_max_line = INI_LINE_LIMIT;
     ini_allow_inline_comments = false;
@@ -99,13 +98,24 @@ GPtrArray *ini_read(const char *path, GError **error)
     int bad_line = ini_parse_stream(next_line, &reading, take_pair, &reading);
     g_free(reading.section);
     if (reading.error != NULL)
-        g_propagate_prefixed_error(error, reading.error, "%s line %d: ", path, reading.line);
+        g_propagate_prefixed_error(error, reading.error, "line %d: ", reading.line);
     else if (bad_line != 0)
-        error_set(error, ERROR_INVALID,
-                  "%s line %d: expected key = value, [section] or a # comment", path, bad_line);
+        error_set(error, ERROR_INVALID, "line %d: expected key = value, [section] or a # comment",
+                  bad_line);
     else
         return g_steal_pointer(&entries);
     return NULL;
+}
+
+GPtrArray *ini_read(const char *path, GError **error)
+{
+    g_autofree char *text = file_read_text(path, INI_FILE_LIMIT, error);
+    if (text == NULL)
+        return NULL;
+    GPtrArray *entries = ini_read_text(text, error);
+    if (entries == NULL)
+        g_prefix_error(error, "%s ", path);
+    return entries;
 }
 
 void ini_append(GString *text, const char *key, const char *value)

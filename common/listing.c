@@ -109,6 +109,28 @@ void listing_print_one(bool json, const Field *fields)
     }
 }
 
+void listing_print_settings(bool json, const Field *fields, const Settings *settings)
+{
+    g_autoptr(GArray) all = g_array_new(TRUE, FALSE, sizeof(Field));
+    for (const Field *field = fields; field->name != NULL; field++)
+        g_array_append_vals(all, field, 1);
+    for (const Setting *setting = settings_table(settings); setting->key != NULL; setting++) {
+        Field field = {setting->key, as_text(settings_shown(settings, setting))};
+        g_array_append_val(all, field);
+    }
+    listing_print_one(json, &g_array_index(all, Field, 0));
+}
+
+void listing_say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *line = text_printable(raw);
+    puts(line);
+}
+
 void progress_show(const char *doing, int64_t done, int64_t total)
 {
     if (!isatty(STDERR_FILENO))

@@ -1,6 +1,7 @@
 /* What commands print: a table for people, or one JSON object a line for programs. */
 #pragma once
 
+#include "common/settings.h"
 #include "common/value.h"
 
 typedef struct Listing Listing;
@@ -18,6 +19,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_free)
 
 /* One thing, as "name: value" lines or as one object. */
 void listing_print_one(bool json, const Field *fields);
+/* The same, with the settings that are in effect after the fields. Secrets are masked. */
+void listing_print_settings(bool json, const Field *fields, const Settings *settings);
+/* A line for people that may hold what a site wrote, and so is made safe for a terminal. */
+void listing_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* A counter on standard error, if that is a terminal. A total of 0 is unknown. */
 void progress_show(const char *doing, int64_t done, int64_t total);

@@ -12,13 +12,24 @@ static void append_field(GString *line, const Field *field)
         g_string_append_printf(line, " %s=\"%s\"", field->name, g_strdelimit(text, "\"", '\''));
 }
 
-void log_line(const char *level, const char *event, const Field *fields)
+void log_append(GString *lines, const char *level, const char *event, const Field *fields)
 {
-    g_autoptr(GString) line = g_string_new(instant_format(instant_now()).text);
-    g_string_append_printf(line, " %s %s", level, event);
+    g_string_append_printf(lines, "%s %s %s", instant_format(instant_now()).text, level, event);
     for (const Field *field = fields; field->name != NULL; field++)
         if (field->value.kind != VALUE_NULL)
-            append_field(line, field);
-    g_string_append_c(line, '\n');
-    (void)fputs(line->str, stderr);
+            append_field(lines, field);
+    g_string_append_c(lines, '\n');
+}
+
+void log_flush(GString *lines)
+{
+    (void)fputs(lines->str, stderr);
+    g_string_truncate(lines, 0);
+}
+
+void log_line(const char *level, const char *event, const Field *fields)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    log_append(line, level, event, fields);
+    log_flush(line);
 }

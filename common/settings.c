@@ -91,6 +91,9 @@ static bool apply(Settings *settings, const Setting *setting, const char *value,
     if (value != NULL && !g_utf8_validate(value, -1, NULL))
         return fail(error, ERROR_INVALID, "%s: not valid UTF-8", setting->key);
     g_autofree char *text = text_trimmed(value);
+    /* A document keeps its first empty lines, so that an error gives the right line. */
+    if (text != NULL && setting->document)
+        text_replace(&text, value);
     void *member = (char *)settings->target + setting->offset;
     if (!setting->parse(setting, text != NULL ? text : setting->fallback, member, error))
         return fail_within(error, "%s: ", setting->key);
@@ -118,14 +121,18 @@ void settings_free(Settings *settings)
     g_free(settings);
 }
 
-static bool names_secret_file(const Setting *setting, const char *key)
+bool setting_takes_file(const Setting *setting)
 {
-    return setting->secret && g_str_has_prefix(key, setting->key) &&
+    return setting->secret || setting->document;
+}
+
+static bool names_file(const Setting *setting, const char *key)
+{
+    return setting_takes_file(setting) && g_str_has_prefix(key, setting->key) &&
            text_equal(key + strlen(setting->key), "_file");
 }
 
-static bool apply_secret_file(Settings *settings, const Setting *setting, const char *path,
-                              GError **error)
+static bool apply_file(Settings *settings, const Setting *setting, const char *path, GError **error)
 {
     g_autofree char *secret = file_read_secret(path, error);
     if (secret == NULL)
@@ -141,8 +148,8 @@ bool settings_set(Settings *settings, const char *key, const char *value, GError
     for (const Setting *setting = settings->table; setting->key != NULL; setting++) {
         if (text_equal(setting->key, normal))
             return apply(settings, setting, value, error);
-        if (names_secret_file(setting, normal))
-            return apply_secret_file(settings, setting, value, error);
+        if (names_file(setting, normal))
+            return apply_file(settings, setting, value, error);
     }
     g_autoptr(GString) keys = g_string_new(NULL);
     for (const Setting *setting = settings->table; setting->key != NULL; setting++)
@@ -185,7 +192,7 @@ bool settings_read_environment(Settings *settings, const char *prefix, GError **
 {
     for (const Setting *setting = settings->table; setting->key != NULL; setting++) {
         g_autofree char *file_key = g_strconcat(setting->key, "_file", NULL);
-        if (setting->secret && !read_variable(settings, prefix, file_key, error))
+        if (setting_takes_file(setting) && !read_variable(settings, prefix, file_key, error))
             return false;
         if (!read_variable(settings, prefix, setting->key, error))
             return false;
@@ -199,6 +206,13 @@ bool settings_check_required(const Settings *settings, GError **error)
         if (setting->required && settings_given(settings, setting->key) == NULL)
             return fail(error, ERROR_USAGE, "%s is not set (%s)", setting->key, setting->help);
     return true;
+}
+
+void settings_copy(Settings *to, const Settings *from)
+{
+    for (const Setting *setting = from->table; setting->key != NULL; setting++)
+        if (!apply(to, setting, settings_given(from, setting->key), NULL))
+            g_error("%s no longer parses", setting->key);
 }
 
 const Setting *settings_table(const Settings *settings)
@@ -216,7 +230,7 @@ const char *settings_shown(const Settings *settings, const Setting *setting)
     const char *given = settings_given(settings, setting->key);
     if (given == NULL)
         return setting->fallback;
-    return setting->secret ? "(set)" : given;
+    return setting_takes_file(setting) ? "(set)" : given;
 }
 
 char *settings_export(const Settings *settings)

@@ -24,6 +24,8 @@ struct Setting {
     int64_t most;
     bool secret; /* never shown, and can be given as KEY_file */
     bool required;
+    bool document; /* many lines, given as KEY_file and shown as "(set)" */
+    bool list;     /* a repeated flag adds to it */
 };
 
 SettingParser setting_text;     /* const char * */
@@ -48,6 +50,11 @@ MUST_USE bool settings_read_file(Settings *settings, const char *path, GError **
 MUST_USE bool settings_read_environment(Settings *settings, const char *prefix, GError **error);
 MUST_USE bool settings_check_required(const Settings *settings, GError **error);
 
+/* Both must have one table. */
+void settings_copy(Settings *to, const Settings *from);
+
+/* Whether KEY_file may stand for the key. */
+bool setting_takes_file(const Setting *setting);
 const Setting *settings_table(const Settings *settings);
 /* What was given for the key, or NULL. */
 const char *settings_given(const Settings *settings, const char *key);

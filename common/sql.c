@@ -17,6 +17,7 @@ struct Sql {
     MYSQL *handle;
     Watchdog *watchdog;
     char *label;
+    GError *batch_failure; /* while it is set, the transaction may be gone: nothing more is sent */
 };
 
 struct SqlRows {
@@ -28,11 +29,9 @@ struct SqlRows {
 
 struct SqlBatch {
     Sql *sql;
-    const char *head;
-    const char *row;
-    const char *tail;
+    char *head;
+    char *tail;
     GString *statement;
-    GError *failure;
 };
 
 static ErrorClass class_of(unsigned code)
@@ -122,6 +121,7 @@ void sql_free(Sql *sql)
         return;
     mysql_close(sql->handle);
     watchdog_free(sql->watchdog);
+    g_clear_error(&sql->batch_failure);
     g_free(sql->label);
     g_free(sql);
 }
@@ -177,6 +177,12 @@ void sql_append(Sql *sql, GString *statement, const char *part, const Value *val
     g_string_append(statement, part);
 }
 
+void sql_append_given(Sql *sql, GString *statement, const char *part, Value value)
+{
+    if (value.kind != VALUE_NULL)
+        sql_append(sql, statement, part, VALUES(value));
+}
+
 char *sql_identifier(const char *name)
 {
     g_autoptr(GString) doubled = g_string_new(name);
@@ -186,6 +192,8 @@ char *sql_identifier(const char *name)
 
 bool sql_run(Sql *sql, const char *statement, const Value *values, GError **error)
 {
+    if (sql->batch_failure != NULL)
+        return fail_with(error, &sql->batch_failure);
     g_autoptr(GString) whole = g_string_new(NULL);
     sql_append(sql, whole, statement, values);
     watchdog_arm(sql->watchdog);
@@ -299,44 +307,64 @@ GBytes *sql_take_bytes(SqlRows *rows)
     return g_bytes_new(data, mysql_fetch_lengths(rows->result)[rows->column - 1]);
 }
 
-SqlBatch *sql_batch_new(Sql *sql, const char *head, const char *row, const char *tail)
+SqlBatch *sql_insert_new(Sql *sql, const char *table, const char *columns, const char *tail)
 {
-    SqlBatch *batch = g_new(SqlBatch, 1);
-    *batch = (SqlBatch){sql, head, row, tail, g_string_new(NULL), NULL};
+    SqlBatch *batch = g_new0(SqlBatch, 1);
+    batch->sql = sql;
+    batch->head = g_strdup_printf("INSERT INTO %s (%s) VALUES ", table, columns);
+    batch->tail = g_strconcat(" ", tail, NULL);
+    batch->statement = g_string_new(NULL);
     return batch;
+}
+
+SqlBatch *sql_upsert_new(Sql *sql, const char *table, const char *fixed, const char *changing)
+{
+    g_autofree char *columns = g_strconcat(fixed, ", ", changing, NULL);
+    g_autoptr(GPtrArray) names = text_split_list(changing);
+    g_autoptr(GString) tail = g_string_new("ON DUPLICATE KEY UPDATE");
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        g_string_append_printf(tail, "%s %s = VALUES(%s)", i > 0 ? "," : "", name, name);
+    }
+    return sql_insert_new(sql, table, columns, tail->str);
 }
 
 static void send_batch(SqlBatch *batch)
 {
-    if (batch->statement->len == 0)
-        return;
-    g_string_append(batch->statement, batch->tail);
-    if (sql_run(batch->sql, batch->statement->str, NULL, &batch->failure))
-        g_string_truncate(batch->statement, 0);
+    Sql *sql = batch->sql;
+    if (batch->statement->len > 0 && sql->batch_failure == NULL) {
+        g_string_append(batch->statement, batch->tail);
+        GError *failure = NULL;
+        if (!sql_run(sql, batch->statement->str, NULL, &failure))
+            sql->batch_failure = failure;
+    }
+    g_string_truncate(batch->statement, 0);
 }
 
 void sql_batch_add(SqlBatch *batch, const Value *values)
 {
-    if (batch->failure != NULL)
-        return;
     g_string_append(batch->statement, batch->statement->len == 0 ? batch->head : ",");
-    sql_append(batch->sql, batch->statement, batch->row, values);
+    for (const Value *value = values; value->kind != VALUE_END; value++) {
+        g_string_append_c(batch->statement, value == values ? '(' : ',');
+        append_value(batch->sql, batch->statement, *value);
+    }
+    g_string_append_c(batch->statement, ')');
     if (batch->statement->len >= BATCH_BYTES)
         send_batch(batch);
 }
 
 bool sql_batch_finish(SqlBatch *batch, GError **error)
 {
-    if (batch->failure == NULL)
-        send_batch(batch);
-    return batch->failure == NULL || fail_with(error, &batch->failure);
+    send_batch(batch);
+    return batch->sql->batch_failure == NULL || fail_with(error, &batch->sql->batch_failure);
 }
 
 void sql_batch_free(SqlBatch *batch)
 {
     if (batch == NULL)
         return;
+    g_free(batch->head);
+    g_free(batch->tail);
     g_string_free(batch->statement, TRUE);
-    g_clear_error(&batch->failure);
     g_free(batch);
 }

@@ -31,6 +31,8 @@ MUST_USE bool sql_run(Sql *sql, const char *statement, const Value *values, GErr
 int64_t sql_matched(Sql *sql);
 /* For building a statement in parts. */
 void sql_append(Sql *sql, GString *statement, const char *part, const Value *values);
+/* Appends the part, with its one value, unless that is null. */
+void sql_append_given(Sql *sql, GString *statement, const char *part, Value value);
 /* `name` in backticks. */
 char *sql_identifier(const char *name);
 
@@ -56,8 +58,10 @@ int64_t sql_take_int(SqlRows *rows);
 bool sql_take_bool(SqlRows *rows);
 GBytes *sql_take_bytes(SqlRows *rows);
 
-/* Many rows in few statements: `head`, then `row` once for each, then `tail`. */
-SqlBatch *sql_batch_new(Sql *sql, const char *head, const char *row, const char *tail);
+/* Many rows in few statements. `tail` is "" or an ON DUPLICATE KEY clause. */
+SqlBatch *sql_insert_new(Sql *sql, const char *table, const char *columns, const char *tail);
+/* Rows give the `fixed` columns and then the `changing` ones, which replace a stored row's. */
+SqlBatch *sql_upsert_new(Sql *sql, const char *table, const char *fixed, const char *changing);
 void sql_batch_add(SqlBatch *batch, const Value *values);
 /* Sends what is left, and reports the first failure. */
 MUST_USE bool sql_batch_finish(SqlBatch *batch, GError **error);

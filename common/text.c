@@ -58,6 +58,14 @@ char *text_join(const GPtrArray *texts, const char *separator)
     return g_string_free(out, FALSE);
 }
 
+GPtrArray *text_slice(const GPtrArray *texts, guint start, guint count)
+{
+    GPtrArray *slice = g_ptr_array_new();
+    for (guint i = start; i < texts->len && slice->len < count; i++)
+        g_ptr_array_add(slice, texts->pdata[i]);
+    return slice;
+}
+
 bool text_list_has(const char *list, const char *item)
 {
     if (list == NULL)

@@ -14,6 +14,8 @@ char *text_printable(const char *text);
 /* The trimmed, non-empty items of a comma-separated list; none for NULL. */
 GPtrArray *text_split_list(const char *list);
 char *text_join(const GPtrArray *texts, const char *separator);
+/* Up to `count` of them, borrowed, from `start` on. */
+GPtrArray *text_slice(const GPtrArray *texts, guint start, guint count);
 bool text_list_has(const char *list, const char *item);
 /* Frees *slot and puts a copy of `text` there. */
 void text_replace(char **slot, const char *text);

@@ -68,7 +68,7 @@ static inline Value as_bytes(GBytes *bytes)
 /* An array in JSON, and the inside of IN (...) in SQL. */
 static inline Value as_texts(const GPtrArray *texts)
 {
-    return (Value){.kind = VALUE_TEXTS, .texts = texts};
+    return (Value){.kind = texts != NULL ? VALUE_TEXTS : VALUE_NULL, .texts = texts};
 }
 
 /* For people: one line, with no control characters. Null is "-". */

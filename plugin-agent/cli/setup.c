@@ -110,9 +110,7 @@ static bool setup(const Invocation *call, GError **error)
 
 const Command COMMAND_SETUP = {
     .name = "setup",
-    .arguments = "FILE",
-    .least_arguments = 1,
-    .most_arguments = 1,
+    ONE_ARGUMENT("FILE"),
     .summary = "Install the config that the centre sent, connect to OpenMRS, and check it all.\n"
                "It writes to --config. Any setting given as a flag is kept there and not asked\n"
                "for, such as --openmrs-timezone ZONE or --allow-plaintext yes.",

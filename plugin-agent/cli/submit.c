@@ -137,9 +137,7 @@ static bool submit(const Invocation *call, GError **error)
 
 const Command COMMAND_SUBMIT = {
     .name = "submit",
-    .arguments = "FILE|-",
-    .least_arguments = 1,
-    .most_arguments = 1,
+    ONE_ARGUMENT("FILE|-"),
     .summary = "Put events into the outbox: one, an array, or one a line.\n"
                "It works whether or not the agent is running.",
     .example = "submit events.jsonl",

@@ -1,0 +1,38 @@
+#include "processor/cli/commands.h"
+
+#include "common/listing.h"
+#include "processor/cli/centre.h"
+#include "processor/store/search.h"
+
+static void print_row(const AppointmentRow *row, void *listing)
+{
+    EventType last = event_type_of_precedence(row->precedence);
+    listing_add(listing,
+                FIELDS({"tenantId", as_text(row->tenant_id)},
+                       {"appointmentUuid", as_text(row->uuid)},
+                       {"status", as_text(event_shown_status(last, row->status))},
+                       {"startDateTime", as_time(row->start)},
+                       {"lastEvent", as_text(event_type_name(last))},
+                       {"heardAt", as_time(row->heard_at)}, {"erased", as_bool(row->erased)}));
+}
+
+static bool appointments(const Invocation *call, GError **error)
+{
+    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Listing) listing =
+        listing_new(call_switch(call, "json"), "tenantId,appointmentUuid,status,startDateTime",
+                    "No appointments. `clinicwire status` shows whether sites are connected.");
+    if (centre == NULL || !search_appointments(centre->store, centre->tenant_id, centre->limit,
+                                               print_row, listing, error))
+        return false;
+    listing_finish(listing);
+    return true;
+}
+
+const Command COMMAND_APPOINTMENTS = {
+    .name = "appointments",
+    .summary = "List appointments as the centre has them.",
+    .example = "appointments --tenant hospital-nairobi",
+    .flags = FLAGS(TENANT_FLAG, JSON_FLAG, LIMIT_FLAG),
+    .run = appointments,
+};

@@ -1,0 +1,88 @@
+#include "processor/cli/centre.h"
+
+#include "processor/rules/contact.h"
+#include "processor/store/catalogue.h"
+
+Centre *centre_open_for_any_tenant(const Invocation *call, GError **error)
+{
+    g_autoptr(Centre) centre = g_new0(Centre, 1);
+    centre->call = call;
+    centre->tenant_id = call_flag(call, "tenant");
+    const char *limit = call_flag(call, "limit");
+    if (limit != NULL && !g_ascii_string_to_signed(limit, 10, 1, G_MAXINT, &centre->limit, NULL)) {
+        error_set(error, ERROR_USAGE, "--limit takes a whole number from 1");
+        return NULL;
+    }
+    centre->config = centre_config_load(call, error);
+    centre->store = centre->config != NULL ? store_open(centre->config, error) : NULL;
+    return centre->store != NULL ? g_steal_pointer(&centre) : NULL;
+}
+
+Centre *centre_open(const Invocation *call, GError **error)
+{
+    g_autoptr(Centre) centre = centre_open_for_any_tenant(call, error);
+    if (centre != NULL && centre->tenant_id != NULL &&
+        catalogue_tenant(centre->store, centre->tenant_id, error) == NULL)
+        return NULL;
+    return g_steal_pointer(&centre);
+}
+
+void centre_free(Centre *centre)
+{
+    if (centre == NULL)
+        return;
+    store_free(centre->store);
+    centre_config_free(centre->config);
+    g_free(centre);
+}
+
+const Tenant *centre_required_tenant(const Centre *centre, GError **error)
+{
+    if (call_required_flag(centre->call, "tenant", error) == NULL)
+        return NULL;
+    return catalogue_tenant(centre->store, centre->tenant_id, error);
+}
+
+bool centre_read_time(const Centre *centre, const char *flag, Instant *at, GError **error)
+{
+    const char *text = call_flag(centre->call, flag);
+    if (text == NULL)
+        return true;
+    const Tenant *tenant = centre_required_tenant(centre, NULL);
+    Zone *zone = tenant != NULL ? tenant->zone : zone_find("UTC", NULL);
+    Duration age = 0;
+    WrittenTime time = {.local = true};
+    if (duration_parse(text, &age, NULL))
+        *at = MAX(instant_now() - age, 1);
+    else if (calendar_parse_date(text, &time.at, NULL) || written_time_parse(text, &time, NULL))
+        *at = zone_resolve(zone, time);
+    else
+        return fail(error, ERROR_USAGE,
+                    "--%s takes a date (2027-03-10), a time (2027-03-10T06:00Z) or an age (2h)",
+                    flag);
+    return true;
+}
+
+bool centre_read_phone(const Centre *centre, const char *flag, Phone *phone, GError **error)
+{
+    const char *text = call_flag(centre->call, flag);
+    *phone = (Phone){0};
+    if (text == NULL)
+        return true;
+    const Tenant *tenant = centre_required_tenant(centre, NULL);
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    *phone = phone_read(valid, tenant != NULL ? tenant->region.text : "ZZ");
+    return phone->text[0] != '\0' ||
+           fail(error, ERROR_USAGE, "--%s is not a phone number; write it like +254700000001",
+                flag);
+}
+
+GPtrArray *centre_arguments(const Centre *centre)
+{
+    if (call_argument(centre->call, 0) == NULL)
+        return NULL;
+    GPtrArray *arguments = g_ptr_array_new();
+    for (int i = 0; call_argument(centre->call, i) != NULL; i++)
+        g_ptr_array_add(arguments, (char *)call_argument(centre->call, i));
+    return arguments;
+}

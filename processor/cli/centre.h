@@ -1,0 +1,36 @@
+/* What most commands begin with: the settings, the database, and the flags that they share. */
+#pragma once
+
+#include "processor/rules/numbering.h"
+#include "processor/rules/tenant.h"
+#include "processor/store/store.h"
+
+/* clang-format off */
+#define TENANT_FLAG {"tenant", "ID", "Only this tenant's"}
+#define LIMIT_FLAG {"limit", "N", "At most so many rows"}
+#define YES_FLAG {"yes", NULL, "Go ahead without asking"}
+/* clang-format on */
+
+typedef struct {
+    const Invocation *call;
+    CentreConfig *config;
+    Store *store;
+    const char *tenant_id; /* from --tenant; or NULL */
+    int64_t limit;         /* from --limit; or 0 */
+} Centre;
+
+Centre *centre_open(const Invocation *call, GError **error);
+/* For lists in which --tenant may name one that was removed, or never existed. */
+Centre *centre_open_for_any_tenant(const Invocation *call, GError **error);
+void centre_free(Centre *centre);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Centre, centre_free)
+
+/* The tenant that --tenant must name. It lasts until the next transaction. */
+const Tenant *centre_required_tenant(const Centre *centre, GError **error);
+/* A flag's date, time or age. Without an offset it is in the tenant's zone, or else in UTC. */
+MUST_USE bool centre_read_time(const Centre *centre, const char *flag, Instant *at, GError **error);
+/* A flag's number, read in the tenant's region if there is one. */
+MUST_USE bool centre_read_phone(const Centre *centre, const char *flag, Phone *phone,
+                                GError **error);
+/* The command's arguments, borrowed, or NULL if there are none. */
+GPtrArray *centre_arguments(const Centre *centre);

@@ -1,0 +1,111 @@
+#include "processor/cli/commands.h"
+
+#include "common/findings.h"
+#include "processor/cli/management.h"
+#include "processor/store/catalogue.h"
+#include "processor/store/meters.h"
+#include "processor/store/schema.h"
+
+#include <inttypes.h>
+
+static void check_providers(Findings *findings, const Store *store, const Meters *meters)
+{
+    g_autoptr(GPtrArray) names = catalogue_names(store->providers);
+    if (names->len == 0)
+        findings_add(findings, "providers", VERDICT_WARNING, "none; run `clinicwire provider add`");
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        const Gate *gate = meters_gate(meters, name);
+        if (gate != NULL && gate_is_open_circuit(gate))
+            findings_add(findings, "providers", VERDICT_FAILED,
+                         "%s is down (%s); try `clinicwire provider test`", name, gate->problem);
+        else if (gate != NULL)
+            findings_add(findings, "providers", gate->paused ? VERDICT_WARNING : VERDICT_OK,
+                         "%s is %s", name, gate_state_name(gate));
+    }
+}
+
+static void check_database(Findings *findings, const CentreConfig *config)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Store) store = store_open(config, &error);
+    g_autoptr(Meters) meters = store != NULL ? meters_read(store, &error) : NULL;
+    if (meters == NULL) {
+        findings_add(findings, "database", VERDICT_FAILED, "%s", error->message);
+        return;
+    }
+    findings_add(findings, "database", VERDICT_OK, "schema %d at %s, with %u tenants",
+                 schema_version(), config->database->label, g_hash_table_size(store->tenants));
+    findings_add(findings, "master key", VERDICT_OK, "%s opens it", config->key_file);
+    check_providers(findings, store, meters);
+}
+
+static void check_queue(Findings *findings, const BrokerConfig *settings, const char *queue)
+{
+    g_autofree char *subject = g_strconcat(settings->name, " broker", NULL);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Broker) broker = broker_config_require(settings, &error)
+                                   ? broker_connect(&settings->target, "clinicwire check", &error)
+                                   : NULL;
+    int64_t depth = 0;
+    if (broker != NULL && broker_queue_depth(broker, queue, &depth, &error)) {
+        findings_add(findings, subject, VERDICT_OK, "%" PRId64 " waiting in %s", depth, queue);
+        return;
+    }
+    if (error_is(error, ERROR_MISSING))
+        error_advise(&error, "run `clinicwire init`");
+    if (error_is(error, ERROR_DENIED))
+        error_advise(&error, "check the login and the vhost in %s_broker_url", settings->name);
+    findings_add(findings, subject, VERDICT_FAILED, "%s", error->message);
+}
+
+static void check_management(Findings *findings, const CentreConfig *config,
+                             const BrokerConfig *settings)
+{
+    if (settings->admin_url == NULL)
+        return;
+    g_autofree char *subject = g_strconcat(settings->name, " management API", NULL);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Json) vhost = NULL;
+    g_autoptr(Management) api = management_new(config, settings, &error);
+    if (api == NULL || !management_get(api, API_PATH("vhosts", api->vhost), NULL, &vhost, &error))
+        findings_add(findings, subject, VERDICT_FAILED, "%s", error->message);
+    else if (vhost == NULL)
+        findings_add(findings, subject, VERDICT_FAILED, "no vhost %s; run `clinicwire init`",
+                     api->vhost);
+    else
+        findings_add(findings, subject, VERDICT_OK, "%s accepts the login", api->api->label);
+}
+
+static void check_address_for_sites(Findings *findings, const CentreConfig *config)
+{
+    const GPtrArray *endpoints = config->external.target.endpoints;
+    if (config->agent_broker_address == NULL && endpoints != NULL &&
+        endpoint_is_local(endpoints->pdata[0]))
+        findings_add(findings, "address for sites", VERDICT_WARNING,
+                     "agents are told a loopback address; for other machines, set "
+                     "agent_broker_address");
+}
+
+static bool check(const Invocation *call, GError **error)
+{
+    g_autoptr(CentreConfig) config = centre_config_load(call, error);
+    if (config == NULL)
+        return false;
+    Findings findings = {.json = call_switch(call, "json")};
+    check_database(&findings, config);
+    check_queue(&findings, &config->external, config->inbound_queue);
+    check_queue(&findings, &config->internal, config->notification_queue);
+    check_management(&findings, config, &config->external);
+    check_management(&findings, config, &config->internal);
+    check_address_for_sites(&findings, config);
+    return findings_conclude(&findings, error);
+}
+
+const Command COMMAND_CHECK = {
+    .name = "check",
+    .summary = "Test the database, the key, the brokers and the providers, and name each fix.",
+    .example = "check",
+    .flags = FLAGS(JSON_FLAG),
+    .run = check,
+};

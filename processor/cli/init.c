@@ -1,0 +1,107 @@
+#include "processor/cli/commands.h"
+
+#include "common/listing.h"
+#include "processor/cli/logins.h"
+#include "processor/cli/policies.h"
+#include "processor/store/audit.h"
+#include "processor/store/catalogue.h"
+#include "processor/store/schema.h"
+#include "processor/topology.h"
+
+#include <stdio.h>
+
+static bool prepare_database(Sql *sql, const CentreConfig *config, GError **error)
+{
+    bool made_key = false;
+    if (!schema_lock(sql, error) || !schema_migrate(sql, error) ||
+        !vault_create(sql, config->key_file, &made_key, error))
+        return false;
+    printf("Database: schema %d in %s at %s.\n", schema_version(), config->database->path,
+           config->database->label);
+    if (made_key)
+        printf("Master key: created %s. Back it up apart from the database.\n", config->key_file);
+    return true;
+}
+
+/* Rights are given only in a vhost that this creates, where they can harm nobody. */
+static bool create_vhost_if_missing(const Management *management, GError **error)
+{
+    const Endpoint *login = management->broker->target.endpoints->pdata[0];
+    const char *vhost = management->vhost;
+    g_autoptr(Json) found = NULL;
+    if (!management_get(management, API_PATH("vhosts", vhost), NULL, &found, error))
+        return false;
+    if (found != NULL)
+        return true;
+    const Value all = as_text(".*");
+    return management_put(management, API_PATH("vhosts", vhost), json_from_fields(NULL), error) &&
+           management_put(
+               management, API_PATH("permissions", vhost, login->user),
+               json_from_fields(FIELDS({"configure", all}, {"write", all}, {"read", all})), error);
+}
+
+static bool declare(const CentreConfig *config, const Management *management, BrokerGreeting *greet,
+                    GError **error)
+{
+    const BrokerConfig *settings = management->broker;
+    const Endpoint *login = settings->target.endpoints->pdata[0];
+    if (!create_vhost_if_missing(management, error))
+        return false;
+    g_autoptr(Broker) broker = broker_connect(&settings->target, "clinicwire init", error);
+    if (broker != NULL && greet(broker, config, error))
+        return true;
+    if (error_is(*error, ERROR_DENIED))
+        error_advise(error,
+                     "check the password in %s_broker_url, and `rabbitmqctl set_permissions -p %s "
+                     "%s '.*' '.*' '.*'`",
+                     settings->name, management->vhost, login->user);
+    if (error_is(*error, ERROR_INVALID))
+        error_advise(error, "it exists in another form and was left alone, so give Clinicwire "
+                            "another name for it (see --help-settings) or a vhost of its own");
+    return false;
+}
+
+static bool restore_logins(Store *store, GError **error)
+{
+    g_autoptr(Logins) logins = logins_open(store, error);
+    if (logins == NULL)
+        return false;
+    g_autoptr(GPtrArray) ids = catalogue_names(store->tenants);
+    for (guint i = 0; i < ids->len; i++) {
+        const Tenant *tenant = catalogue_tenant(store, ids->pdata[i], NULL);
+        progress_show("Tenants' logins", i, ids->len);
+        if (!tenant->removing &&
+            !logins_grant(logins, tenant->id, tenant->credentials.password, error))
+            return false;
+    }
+    progress_end();
+    printf("Brokers: queues, policies and %u tenants' logins are in place.\n", ids->len);
+    return true;
+}
+
+static bool init(const Invocation *call, GError **error)
+{
+    g_autoptr(CentreConfig) config = centre_config_load(call, error);
+    g_autoptr(Management) external =
+        config != NULL ? management_new(config, &config->external, error) : NULL;
+    g_autoptr(Management) internal =
+        external != NULL ? management_new(config, &config->internal, error) : NULL;
+    g_autoptr(Sql) sql = internal != NULL ? store_connect_to_create(config, error) : NULL;
+    if (sql == NULL || !prepare_database(sql, config, error))
+        return false;
+    /* Queues come before policies, so that a stranger's queue stops this before one touches it. */
+    g_autoptr(Store) store = store_open(config, error);
+    return store != NULL && declare(config, external, topology_declare_external, error) &&
+           declare(config, internal, topology_declare_internal, error) &&
+           policies_set_external(external, store, error) &&
+           policies_set_internal(internal, config, error) && restore_logins(store, error) &&
+           audit_add(store, "init", NULL, NULL, error);
+}
+
+const Command COMMAND_INIT = {
+    .name = "init",
+    .summary = "Set up or upgrade the database, the master key and the brokers.\n"
+               "It is safe to repeat, and rebuilds a blank broker from the database.",
+    .example = "init --config /etc/clinicwire/clinicwire.ini",
+    .run = init,
+};

@@ -1,0 +1,61 @@
+#include "common/http_client.h"
+#include "common/sql.h"
+#include "processor/cli/commands.h"
+#include "processor/config.h"
+
+#include <sys/stat.h>
+
+static const Command *const COMMANDS[] = {
+    &COMMAND_INIT,
+    &COMMAND_RUN,
+    &COMMAND_STATUS,
+    &COMMAND_CHECK,
+    &COMMAND_PROVIDER_ADD,
+    &COMMAND_PROVIDER_LIST,
+    &COMMAND_PROVIDER_SHOW,
+    &COMMAND_PROVIDER_SET,
+    &COMMAND_PROVIDER_TEST,
+    &COMMAND_PROVIDER_PAUSE,
+    &COMMAND_PROVIDER_RESUME,
+    &COMMAND_PROVIDER_REMOVE,
+    &COMMAND_TENANT_ADD,
+    &COMMAND_TENANT_APPLY,
+    &COMMAND_TENANT_LIST,
+    &COMMAND_TENANT_SHOW,
+    &COMMAND_TENANT_SET,
+    &COMMAND_TENANT_PAUSE,
+    &COMMAND_TENANT_RESUME,
+    &COMMAND_TENANT_CONFIG,
+    &COMMAND_TENANT_ROTATE,
+    &COMMAND_TENANT_RESYNC,
+    &COMMAND_TENANT_REMOVE,
+    &COMMAND_APPOINTMENTS,
+    &COMMAND_MESSAGES,
+    &COMMAND_MESSAGES_RESEND,
+    &COMMAND_WHY,
+    &COMMAND_PREVIEW,
+    &COMMAND_REJECTED_LIST,
+    &COMMAND_REJECTED_SHOW,
+    &COMMAND_REJECTED_REPLAY,
+    &COMMAND_DLQ_LIST,
+    &COMMAND_DLQ_REPLAY,
+    &COMMAND_FORGET,
+    &COMMAND_KEY_ROTATE,
+    &COMMAND_RESTORED,
+    &COMMAND_AUDIT,
+    NULL,
+};
+
+int main(int argc, char **argv)
+{
+    const Program program = {
+        .name = "clinicwire",
+        .summary = "The Clinicwire centre: takes sites' appointments, and reminds the patients.",
+        .commands = COMMANDS,
+        .settings = CENTRE_SETTINGS,
+    };
+    umask(0077);
+    sql_init();
+    http_client_init();
+    return program_main(&program, argc, argv);
+}

@@ -1,0 +1,116 @@
+#include "processor/cli/commands.h"
+
+#include "common/listing.h"
+#include "common/text.h"
+#include "processor/cli/centre.h"
+#include "processor/rules/compose.h"
+#include "processor/rules/segments.h"
+#include "processor/rules/template.h"
+#include "processor/store/records.h"
+#include "processor/store/search.h"
+
+#include <stdio.h>
+
+#define DEFAULT_LIMIT 10
+
+static const char *encoding_of(const char *text)
+{
+    return segments_fit_gsm(text) ? "GSM-7" : "UCS-2";
+}
+
+static void print_templates(const Tenant *tenant, const char *language, bool json)
+{
+    const Facts example = {
+        .patient_name = (char *)"Patient Name",
+        .location = (char *)"Location",
+        .service = (char *)"Service",
+        .instructions = (char *)"Instructions.",
+        .language = (char *)language,
+    };
+    Instant now = instant_now();
+    Instant start =
+        zone_from_wall(tenant->zone, calendar_wall_midnight(tenant->zone, now) + DAY + 9 * HOUR);
+    g_autoptr(Listing) listing = listing_new(json, "kind,language,segments,encoding,text", "");
+    for (MessageKind kind = 0; kind < KIND_COUNT; kind++) {
+        const Template *template = compose_choose(tenant, &example, kind_name(kind));
+        g_autofree char *text = compose_text(tenant, &example, kind_name(kind), start, now);
+        listing_add(listing,
+                    FIELDS({"kind", as_text(kind_name(kind))},
+                           {"language", as_text(template->language)},
+                           {"template", as_text(template->text)},
+                           {"segments", as_int(segments_count(text))},
+                           {"encoding", as_text(encoding_of(text))}, {"text", as_text(text)}));
+    }
+    listing_finish(listing);
+}
+
+static void print_message(Listing *listing, const Record *record, const Message *message)
+{
+    const char *kind = kind_name(message->kind);
+    g_autofree char *text =
+        compose_text(record->tenant, &record->facts, kind, message->start, message->due_at);
+    listing_add(
+        listing,
+        FIELDS({"id", as_text(message->id.text)}, {"appointmentUuid", as_text(record->uuid)},
+               {"kind", as_text(kind)}, {"dueAt", as_time(message->due_at)},
+               {"localTime", as_text(zone_format(record->tenant->zone, message->due_at).text)},
+               {"segments", as_int(segments_count(text))}, {"encoding", as_text(encoding_of(text))},
+               {"text", as_text(text)}));
+}
+
+static bool print_next_messages(const Centre *centre, bool json, GError **error)
+{
+    g_autoptr(GPtrArray) states = text_split_list("scheduled,queued");
+    const MessageFilter filter = {
+        .tenant_id = centre->tenant_id,
+        .states = states,
+        .limit = centre->limit > 0 ? centre->limit : DEFAULT_LIMIT,
+    };
+    g_autoptr(GArray) jobs = search_jobs(centre->store, &filter, error);
+    if (jobs == NULL)
+        return false;
+    g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    for (guint i = 0; i < jobs->len; i++)
+        g_ptr_array_add(ids, g_array_index(jobs, Job, i).appointment_id.text);
+    g_autoptr(Records) records = records_read(centre->store, ids, error);
+    if (records == NULL)
+        return false;
+
+    g_autoptr(Listing) listing =
+        listing_new(json, "localTime,kind,segments,encoding,text", "No message is waiting.");
+    for (guint i = 0; i < jobs->len; i++) {
+        const Job *job = &g_array_index(jobs, Job, i);
+        const Record *record = records_find(records, &job->appointment_id);
+        const Message *message =
+            record != NULL ? record_find_message(record, &job->message_id) : NULL;
+        if (message != NULL)
+            print_message(listing, record, message);
+    }
+    listing_finish(listing);
+    return true;
+}
+
+static bool preview(const Invocation *call, GError **error)
+{
+    bool json = call_switch(call, "json");
+    g_autoptr(Centre) centre = centre_open(call, error);
+    const Tenant *tenant = centre != NULL ? centre_required_tenant(centre, error) : NULL;
+    if (tenant == NULL)
+        return false;
+    if (!json)
+        puts("Its texts, with example values:");
+    print_templates(tenant, call_flag(call, "language"), json);
+    if (!json)
+        printf("\nIts next messages%s:\n", tenant->paused ? ", once it is resumed" : "");
+    return print_next_messages(centre, json, error);
+}
+
+const Command COMMAND_PREVIEW = {
+    .name = "preview",
+    .summary = "Show a clinic's texts and its next real messages, with segments and send times.",
+    .example = "preview --tenant hospital-nairobi",
+    .flags = FLAGS({"tenant", "ID", "The clinic"},
+                   {"language", "CODE", "The texts for a patient with this language"},
+                   {"limit", "N", "So many of the next messages (default: 10)"}, JSON_FLAG),
+    .run = preview,
+};

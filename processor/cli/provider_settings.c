@@ -1,0 +1,152 @@
+/* Storing providers: add, set and remove. */
+#include "processor/cli/commands.h"
+
+#include "common/routing.h"
+#include "common/text.h"
+#include "processor/cli/centre.h"
+#include "processor/store/audit.h"
+#include "processor/store/catalogue.h"
+#include "processor/worker/providers/provider.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* clang-format off */
+#define SET_FLAG {"set", "KEY=VALUE", "A setting; KEY_file=FILE reads a secret, from - for standard input"}
+/* clang-format on */
+
+typedef struct {
+    const Provider *provider;
+    bool is_new;
+    const char *keys; /* that were given: their values stay off the audit list */
+} Saving;
+
+static bool save(Store *store, void *context, GError **error)
+{
+    const Saving *saving = context;
+    const Provider *provider = saving->provider;
+    if (saving->is_new && catalogue_provider(store, provider->name, NULL) != NULL)
+        return fail(error, ERROR_INVALID, "the provider %s exists; change it with `provider set`",
+                    provider->name);
+    g_autoptr(GBytes) settings = text_to_bytes(settings_export(provider->settings));
+    const StoredProvider stored = {
+        .name = provider->name,
+        .type = (char *)provider->type->name,
+        .by_email = provider->type->by_email,
+        .idempotent = provider->idempotent,
+        .settings = settings,
+    };
+    return catalogue_save_provider(store, &stored, error) &&
+           audit_add(store, saving->is_new ? "provider add" : "provider set", provider->name,
+                     saving->keys, error);
+}
+
+static bool assign_and_save(const Centre *centre, Provider *provider, bool is_new, GError **error)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    bool valid = true;
+    for (const char *const *each = call_flag_values(centre->call, "set"); *each != NULL && valid;
+         each++) {
+        valid = settings_assign(provider->settings, *each, error);
+        g_ptr_array_add(keys, g_strndup(*each, strcspn(*each, "=")));
+    }
+    if (!valid || !provider_check(provider, error)) {
+        error_reclass(error, ERROR_USAGE);
+        return false;
+    }
+    g_autofree char *key_list = text_join(keys, ", ");
+    Saving saving = {provider, is_new, key_list};
+    if (!store_reconfigure(centre->store, save, &saving, error))
+        return false;
+    printf("Saved. Try it with `clinicwire provider test %s --to %s`.\n", provider->name,
+           provider->type->by_email ? "ADDRESS" : "NUMBER");
+    return true;
+}
+
+static bool add(const Invocation *call, GError **error)
+{
+    const char *name = call_argument(call, 0);
+    if (!tenant_id_check(name, NULL))
+        return fail(error, ERROR_USAGE, "a provider's name has up to 63 of a-z, 0-9, - and _");
+    const char *type = call_required_flag(call, "type", error);
+    g_autoptr(Provider) provider = type != NULL ? provider_new(name, type, error) : NULL;
+    g_autoptr(Centre) centre = provider != NULL ? centre_open(call, error) : NULL;
+    return centre != NULL && assign_and_save(centre, provider, true, error);
+}
+
+static bool set(const Invocation *call, GError **error)
+{
+    if (call_required_flag(call, "set", error) == NULL)
+        return false;
+    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Provider) provider =
+        centre != NULL ? provider_find(centre->store, call_argument(call, 0), error) : NULL;
+    return provider != NULL && assign_and_save(centre, provider, false, error);
+}
+
+static bool remove_if_unused(Store *store, void *context, GError **error)
+{
+    const char *name = context;
+    if (catalogue_provider(store, name, error) == NULL)
+        return false;
+    g_autoptr(GPtrArray) users = catalogue_users_of(store, name);
+    if (users->len > 0)
+        return fail(error, ERROR_INVALID,
+                    "%u tenants use %s, such as %s; give them another with `tenant set --provider`",
+                    users->len, name, (char *)users->pdata[0]);
+    return catalogue_remove_provider(store, name, error) &&
+           audit_add(store, "provider remove", name, NULL, error);
+}
+
+static bool remove_provider(const Invocation *call, GError **error)
+{
+    const char *name = call_argument(call, 0);
+    g_autoptr(Centre) centre = centre_open(call, error);
+    if (centre == NULL || !store_reconfigure(centre->store, remove_if_unused, (char *)name, error))
+        return false;
+    printf("Removed %s.\n", name);
+    return true;
+}
+
+static void print_types(void)
+{
+    puts("Types, and their keys (* must be given):");
+    for (const ProviderType *const *type = PROVIDER_TYPES; *type != NULL; type++) {
+        printf("\n  %s: %s\n", (*type)->name, (*type)->summary);
+        for (const Setting *setting = (*type)->settings; setting->key != NULL; setting++) {
+            printf("    %c %-16s %s", setting->required ? '*' : ' ', setting->key, setting->help);
+            if (setting->fallback != NULL)
+                printf(" (default: %s)", setting->fallback);
+            putchar('\n');
+        }
+    }
+}
+
+const Command COMMAND_PROVIDER_ADD = {
+    .name = "provider add",
+    ONE_ARGUMENT("NAME"),
+    .summary = "Store a way of sending, for one tenant or many.",
+    .example = "provider add sms --type africastalking --set username=clinics "
+               "--set api_key_file=key.txt",
+    .flags = FLAGS({"type", "TYPE", "One of the types below"}, SET_FLAG),
+    .print_more_help = print_types,
+    .run = add,
+};
+
+const Command COMMAND_PROVIDER_SET = {
+    .name = "provider set",
+    ONE_ARGUMENT("NAME"),
+    .summary = "Change a provider's settings. An empty value restores the default.",
+    .example = "provider set sms --set rate=20",
+    .flags = FLAGS(SET_FLAG),
+    .print_more_help = print_types,
+    .run = set,
+};
+
+const Command COMMAND_PROVIDER_REMOVE = {
+    .name = "provider remove",
+    ONE_ARGUMENT("NAME"),
+    .summary = "Remove a provider that no tenant uses.",
+    .example = "provider remove sms",
+    .run = remove_provider,
+};

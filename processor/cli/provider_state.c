@@ -1,0 +1,180 @@
+/* How providers are doing: list, show, pause, resume and test. */
+#include "processor/cli/commands.h"
+
+#include "common/listing.h"
+#include "processor/cli/centre.h"
+#include "processor/rules/contact.h"
+#include "processor/store/audit.h"
+#include "processor/store/catalogue.h"
+#include "processor/store/meters.h"
+#include "processor/worker/providers/provider.h"
+
+#include <stdio.h>
+
+static bool list(const Invocation *call, GError **error)
+{
+    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Meters) meters = centre != NULL ? meters_read(centre->store, error) : NULL;
+    if (meters == NULL)
+        return false;
+    g_autoptr(Listing) listing =
+        listing_new(call_switch(call, "json"), "name,type,state,tenants,problem",
+                    "No providers. Add one with `clinicwire provider add`.");
+    g_autoptr(GPtrArray) names = catalogue_names(centre->store->providers);
+    for (guint i = 0; i < names->len && (centre->limit == 0 || i < centre->limit); i++) {
+        const StoredProvider *provider = catalogue_provider(centre->store, names->pdata[i], NULL);
+        const Gate *gate = meters_gate(meters, provider->name);
+        g_autoptr(GPtrArray) users = catalogue_users_of(centre->store, provider->name);
+        if (gate != NULL)
+            listing_add(listing,
+                        FIELDS({"name", as_text(provider->name)}, {"type", as_text(provider->type)},
+                               {"state", as_text(gate_state_name(gate))},
+                               {"tenants", as_int(users->len)},
+                               {"downSince", as_time(gate->opened_at)},
+                               {"problem", as_text(gate->failures > 0 ? gate->problem : NULL)}));
+    }
+    listing_finish(listing);
+    return true;
+}
+
+static bool show(const Invocation *call, GError **error)
+{
+    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Provider) provider =
+        centre != NULL ? provider_find(centre->store, call_argument(call, 0), error) : NULL;
+    if (provider == NULL)
+        return false;
+    /* A login or a token may be part of the URL. This copy is never saved. */
+    g_autofree char *url = provider->url != NULL ? endpoint_without_secrets(provider->url) : NULL;
+    if (url != NULL && !settings_set(provider->settings, "url", url, error))
+        return false;
+    listing_print_settings(
+        call_switch(call, "json"),
+        FIELDS({"name", as_text(provider->name)}, {"type", as_text(provider->type->name)}),
+        provider->settings);
+    return true;
+}
+
+static bool set_paused(const Invocation *call, bool paused, GError **error)
+{
+    const char *name = call_argument(call, 0);
+    g_autoptr(Centre) centre = centre_open(call, error);
+    if (centre == NULL || catalogue_provider(centre->store, name, error) == NULL ||
+        !meters_pause_provider(centre->store, name, paused, error) ||
+        !audit_add(centre->store, paused ? "provider pause" : "provider resume", name, NULL, error))
+        return false;
+    puts(paused ? "Paused. Its messages go by each tenant's next provider, or wait."
+                : "Resumed. What has waited goes at a rising pace.");
+    return true;
+}
+
+static bool pause_provider(const Invocation *call, GError **error)
+{
+    return set_paused(call, true, error);
+}
+
+static bool resume_provider(const Invocation *call, GError **error)
+{
+    return set_paused(call, false, error);
+}
+
+static char *read_recipient(const Centre *centre, const Provider *provider, GError **error)
+{
+    const char *to = call_required_flag(centre->call, "to", error);
+    Phone phone;
+    if (to == NULL)
+        return NULL;
+    if (!provider->type->by_email)
+        return centre_read_phone(centre, "to", &phone, error) ? g_strdup(phone.text) : NULL;
+    if (email_is_plausible(to))
+        return g_strdup(to);
+    error_set(error, ERROR_USAGE, "%s sends email, so --to takes an address", provider->name);
+    return NULL;
+}
+
+static SendResult send_and_wait(const Provider *provider, const Outgoing *outgoing)
+{
+    if (provider->type->send_now != NULL)
+        return provider->type->send_now(provider, outgoing);
+    g_autoptr(HttpRequest) request = provider_request(provider, outgoing);
+    g_autoptr(HttpResponse) response = http_perform(request);
+    return provider_interpret(provider, response);
+}
+
+static bool test(const Invocation *call, GError **error)
+{
+    static const char *const MEANINGS[] = {
+        [OUTCOME_RETRY] = "it was not sent; check its url and the network, or try again later",
+        [OUTCOME_FAILED] = "it was refused for good; check the recipient",
+        [OUTCOME_ACCOUNT] = "it was refused because of the account or the settings",
+        [OUTCOME_UNKNOWN] = "it may or may not have been sent; see whether it arrives",
+    };
+    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Provider) provider =
+        centre != NULL ? provider_find(centre->store, call_argument(call, 0), error) : NULL;
+    if (provider == NULL)
+        return false;
+    const char *text = call_flag(call, "text");
+    g_auto(Outgoing) outgoing = {
+        .id = id_random(),
+        .tenant_id = g_strdup(centre->tenant_id),
+        .kind = "test",
+        .to = read_recipient(centre, provider, error),
+        .subject = g_strdup("A test from Clinicwire"),
+        .text = g_utf8_make_valid(text != NULL ? text : "This is a test from Clinicwire.", -1),
+        .expires_at = instant_now() + HOUR,
+    };
+    if (outgoing.to == NULL ||
+        !audit_add(centre->store, "provider test", provider->name, NULL, error))
+        return false;
+    SendResult result = send_and_wait(provider, &outgoing);
+    if (result.outcome != OUTCOME_ACCEPTED)
+        return fail(error, ERROR_UNAVAILABLE, "%s: %s (%s)", provider->name,
+                    MEANINGS[result.outcome], result.detail);
+    printf("%s accepted the message (%s).\n", provider->name, result.detail);
+    return true;
+}
+
+const Command COMMAND_PROVIDER_LIST = {
+    .name = "provider list",
+    .summary = "List the providers, and whether each is up, down or paused.",
+    .example = "provider list",
+    .flags = FLAGS(JSON_FLAG, LIMIT_FLAG),
+    .run = list,
+};
+
+const Command COMMAND_PROVIDER_SHOW = {
+    .name = "provider show",
+    ONE_ARGUMENT("NAME"),
+    .summary = "Show a provider's settings, without its secrets.",
+    .example = "provider show sms",
+    .flags = FLAGS(JSON_FLAG),
+    .run = show,
+};
+
+const Command COMMAND_PROVIDER_PAUSE = {
+    .name = "provider pause",
+    ONE_ARGUMENT("NAME"),
+    .summary = "Send nothing through a provider until it is resumed.",
+    .example = "provider pause sms",
+    .run = pause_provider,
+};
+
+const Command COMMAND_PROVIDER_RESUME = {
+    .name = "provider resume",
+    ONE_ARGUMENT("NAME"),
+    .summary = "Send through a paused provider again.",
+    .example = "provider resume sms",
+    .run = resume_provider,
+};
+
+const Command COMMAND_PROVIDER_TEST = {
+    .name = "provider test",
+    ONE_ARGUMENT("NAME"),
+    .summary = "Send one real message, and explain any failure.",
+    .example = "provider test sms --to +254700000001",
+    .flags = FLAGS({"to", "NUMBER", "The number with its country code, or an email address"},
+                   {"text", "TEXT", "What to send"},
+                   {"tenant", "ID", "Read the number as this tenant's clerks would type it"}),
+    .run = test,
+};

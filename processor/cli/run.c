@@ -1,0 +1,88 @@
+#include "processor/cli/commands.h"
+
+#include "common/http_server.h"
+#include "common/log.h"
+#include "common/stop.h"
+#include "common/text.h"
+#include "processor/config.h"
+#include "processor/roles.h"
+
+#include <sys/resource.h>
+
+#define ROLES "inbound,scheduler,worker"
+
+static const struct {
+    const char *role;
+    GThreadFunc run;
+} THREADS[] = {
+    {"inbound", inbound_run},
+    {"scheduler", scheduler_run},
+    {"scheduler", upkeep_run},
+    {"worker", worker_run},
+};
+
+static char *chosen_roles(const Invocation *call, GError **error)
+{
+    g_autoptr(GPtrArray) roles = g_ptr_array_new();
+    for (int i = 0; call_argument(call, i) != NULL; i++) {
+        const char *role = call_argument(call, i);
+        if (!text_list_has(ROLES, role)) {
+            error_set(error, ERROR_USAGE, "\"%s\" is not a role; they are " ROLES, role);
+            return NULL;
+        }
+        g_ptr_array_add(roles, (char *)role);
+    }
+    return roles->len > 0 ? text_join(roles, ",") : g_strdup(ROLES);
+}
+
+static bool check_brokers(const CentreConfig *config, const char *roles, GError **error)
+{
+    bool needs_external = text_list_has(roles, "inbound") || text_list_has(roles, "scheduler");
+    return broker_config_require(needs_external ? &config->external : &config->internal, error);
+}
+
+/* Each call in flight is a socket, and the usual soft limit is 1,024. */
+static void allow_many_sockets(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
+        return;
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+static bool run(const Invocation *call, GError **error)
+{
+    g_autofree char *roles = chosen_roles(call, error);
+    g_autoptr(CentreConfig) config = roles != NULL ? centre_config_load(call, error) : NULL;
+    if (config == NULL || !check_brokers(config, roles, error))
+        return false;
+    allow_many_sockets();
+    stop_on_signals();
+    g_autoptr(HttpServer) server = NULL;
+    if (config->http_listen != NULL) {
+        server = http_server_listen(config->http_listen, (WebService){.handle = web_health}, error);
+        if (server == NULL)
+            return false;
+    }
+
+    LOG_INFO("centre.started", {"roles", as_text(roles)}, {"version", as_text(CLINICWIRE_VERSION)});
+    g_autoptr(GPtrArray) threads = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(THREADS); i++)
+        if (text_list_has(roles, THREADS[i].role))
+            g_ptr_array_add(threads, g_thread_new(THREADS[i].role, THREADS[i].run, config));
+    for (guint i = 0; i < threads->len; i++)
+        g_thread_join(threads->pdata[i]);
+    LOG_INFO("centre.stopped", {"roles", as_text(roles)});
+    return stop_wait(error);
+}
+
+const Command COMMAND_RUN = {
+    .name = "run",
+    .arguments = "[ROLE...]",
+    .most_arguments = ANY_NUMBER,
+    .summary = "Run the roles that are named, or all of them, until stopped.\n"
+               "They are " ROLES ". Any number of each may run.",
+    .example = "run worker --http-listen 127.0.0.1:8080",
+    .run = run,
+};

@@ -1,0 +1,134 @@
+#include "processor/cli/commands.h"
+
+#include "common/ini.h"
+#include "common/listing.h"
+#include "common/text.h"
+#include "processor/cli/logins.h"
+#include "processor/cli/tenant_edit.h"
+#include "processor/cli/tenant_file.h"
+#include "processor/store/catalogue.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+typedef struct {
+    const GPtrArray *entries;
+    const char *path;
+} TenantFile;
+
+/* Prints the plan. Returns the ids that still need a login, and counts the others that change. */
+static GPtrArray *show_plan(const Store *store, const GPtrArray *tenants, guint *changed)
+{
+    GPtrArray *added = g_ptr_array_new();
+    guint known = 0;
+    for (guint i = 0; i < tenants->len; i++) {
+        const Tenant *tenant = tenants->pdata[i];
+        const Tenant *stored = catalogue_tenant(store, tenant->id, NULL);
+        g_autofree char *changes = tenant_describe_changes(store, tenant);
+        g_autofree char *shown = text_printable(changes != NULL ? changes : "its login and config");
+        known += stored != NULL;
+        if (stored == NULL || !stored->provisioned) {
+            printf("add     %s (%s)\n", tenant->id, shown);
+            g_ptr_array_add(added, tenant->id);
+        } else if (changes != NULL) {
+            printf("change  %s (%s)\n", tenant->id, shown);
+            (*changed)++;
+        }
+    }
+    printf("%u to add, %u to change, %u unchanged, and %u not in the file and left alone.\n",
+           added->len, *changed, tenants->len - added->len - *changed,
+           g_hash_table_size(store->tenants) - known);
+    return added;
+}
+
+/* The file is resolved again under the lock, so that another operator's change is not undone. */
+static bool save_all(Store *store, void *context, GError **error)
+{
+    const TenantFile *file = context;
+    g_autoptr(GPtrArray) tenants = tenant_file_resolve(store, file->entries, file->path, error);
+    for (guint i = 0; tenants != NULL && i < tenants->len; i++) {
+        Tenant *tenant = tenants->pdata[i];
+        g_autofree char *changes = tenant_describe_changes(store, tenant);
+        if (tenant->credentials.password == NULL)
+            tenant_issue_credentials(tenant);
+        if (changes != NULL && !tenant_save_audited(store, tenant, "tenant apply", error))
+            return false;
+    }
+    return tenants != NULL;
+}
+
+static Logins *prepare_to_add(Store *store, const GPtrArray *ids, const char *folder,
+                              GError **error)
+{
+    if (folder == NULL) {
+        error_set(error, ERROR_USAGE, "new tenants need --agent-configs, a folder for their files");
+        return NULL;
+    }
+    if (g_mkdir_with_parents(folder, 0700) != 0) {
+        error_set(error, ERROR_DENIED, "cannot create %s: %s", folder, g_strerror(errno));
+        return NULL;
+    }
+    g_autoptr(Logins) logins = logins_open(store, error);
+    for (guint i = 0; logins != NULL && i < ids->len; i++) {
+        progress_show("Checking names on the broker", i, ids->len);
+        if (!logins_check_free(logins, ids->pdata[i], error))
+            return NULL;
+    }
+    progress_end();
+    return g_steal_pointer(&logins);
+}
+
+static bool provision_all(Logins *logins, const Store *store, const GPtrArray *ids,
+                          const char *folder, GError **error)
+{
+    for (guint i = 0; i < ids->len; i++) {
+        const Tenant *tenant = catalogue_tenant(store, ids->pdata[i], error);
+        g_autofree char *path = g_strdup_printf("%s/%s.ini", folder, (char *)ids->pdata[i]);
+        progress_show("Tenants added", i, ids->len);
+        if (tenant == NULL || !logins_provision(logins, tenant, path, error))
+            return false;
+    }
+    progress_end();
+    return true;
+}
+
+static bool apply(const Invocation *call, GError **error)
+{
+    const char *folder = call_flag(call, "agent-configs");
+    g_autoptr(GPtrArray) entries = ini_read(call_argument(call, 0), error);
+    g_autoptr(Centre) centre = entries != NULL ? centre_open(call, error) : NULL;
+    if (centre == NULL)
+        return false;
+    Store *store = centre->store;
+    TenantFile file = {entries, call_argument(call, 0)};
+    g_autoptr(GPtrArray) tenants = tenant_file_resolve(store, entries, file.path, error);
+    if (tenants == NULL)
+        return false;
+    guint changed = 0;
+    g_autoptr(GPtrArray) added = show_plan(store, tenants, &changed);
+    if (call_switch(call, "dry-run") || added->len + changed == 0)
+        return true;
+
+    g_autoptr(Logins) logins = added->len > 0 ? prepare_to_add(store, added, folder, error) : NULL;
+    if ((added->len > 0 && logins == NULL) || !store_reconfigure(store, save_all, &file, error) ||
+        !provision_all(logins, store, added, folder, error) ||
+        !tenant_finish_replanning(store, NULL, error))
+        return false;
+    if (added->len > 0)
+        printf("Done. The new sites' files are in %s.\n", folder);
+    else
+        puts("Done.");
+    return true;
+}
+
+const Command COMMAND_TENANT_APPLY = {
+    .name = "tenant apply",
+    ONE_ARGUMENT("FILE"),
+    .summary = "Add and change clinics from an INI file. It removes none.\n"
+               "The file has a [section] for each id and may have [defaults]. Its keys are the\n"
+               "flags of `tenant add`. It is safe to repeat or to interrupt.",
+    .example = "tenant apply tenants.ini --agent-configs configs",
+    .flags = FLAGS({"dry-run", NULL, "Show the plan, and change nothing"},
+                   {"agent-configs", "FOLDER", "Where to write ID.ini for each new tenant"}),
+    .run = apply,
+};

@@ -1,0 +1,77 @@
+#include "processor/cli/tenant_edit.h"
+
+#include "common/listing.h"
+#include "common/text.h"
+#include "processor/store/audit.h"
+#include "processor/store/catalogue.h"
+#include "processor/store/replan.h"
+
+typedef struct {
+    const Invocation *call;
+    const char *action;
+    TenantEdit *edit;
+} Editing;
+
+static const char *shown_or_unset(const Tenant *tenant, const Setting *setting)
+{
+    const char *shown = settings_shown(tenant->settings, setting);
+    return shown != NULL ? shown : "(unset)";
+}
+
+char *tenant_describe_changes(const Store *store, const Tenant *tenant)
+{
+    const Tenant *stored = catalogue_tenant(store, tenant->id, NULL);
+    g_autoptr(GPtrArray) changes = g_ptr_array_new_with_free_func(g_free);
+    for (const Setting *setting = TENANT_SETTINGS; setting->key != NULL; setting++) {
+        const char *key = setting->key;
+        const char *before = stored != NULL ? settings_given(stored->settings, key) : NULL;
+        if (text_equal(before, settings_given(tenant->settings, key)))
+            continue;
+        const char *now = shown_or_unset(tenant, setting);
+        if (stored == NULL)
+            g_ptr_array_add(changes, g_strdup_printf("%s: %s", key, now));
+        else
+            g_ptr_array_add(changes, g_strdup_printf("%s: %s -> %s", key,
+                                                     shown_or_unset(stored, setting), now));
+    }
+    return changes->len > 0 ? text_join(changes, "; ") : NULL;
+}
+
+bool tenant_save_audited(Store *store, const Tenant *tenant, const char *action, GError **error)
+{
+    g_autofree char *changes = tenant_describe_changes(store, tenant);
+    return catalogue_save_tenant(store, tenant, error) &&
+           audit_add(store, action, tenant->id, changes, error);
+}
+
+static bool edit_and_save(Store *store, void *context, GError **error)
+{
+    const Editing *editing = context;
+    const Tenant *stored = catalogue_tenant(store, call_argument(editing->call, 0), error);
+    if (stored == NULL)
+        return false;
+    g_autoptr(Tenant) tenant = tenant_copy(stored);
+    return editing->edit(tenant, editing->call, error) && tenant_check(tenant, error) &&
+           tenant_save_audited(store, tenant, editing->action, error);
+}
+
+bool tenant_finish_replanning(Store *store, const char *tenant_id, GError **error)
+{
+    Replanning replanning = {.tenant_id = tenant_id};
+    int64_t done = 0;
+    do {
+        if (!store_transact(store, replan_batch, &replanning, error))
+            return fail_advising(error, "the change is saved, and the scheduler will apply it");
+        done += replanning.count;
+        progress_show("Appointments planned again", done, 0);
+    } while (replanning.more);
+    progress_end();
+    return true;
+}
+
+bool tenant_edit(const Centre *centre, const char *action, TenantEdit *edit, GError **error)
+{
+    Editing editing = {centre->call, action, edit};
+    return store_reconfigure(centre->store, edit_and_save, &editing, error) &&
+           tenant_finish_replanning(centre->store, call_argument(centre->call, 0), error);
+}

@@ -1,0 +1,18 @@
+/* Changing a stored tenant: under the lock, on the audit list, and applied to what is stored. */
+#pragma once
+
+#include "processor/cli/centre.h"
+
+/* Changes a copy, whose settings are then checked. It may be run more than once. */
+typedef bool TenantEdit(Tenant *tenant, const Invocation *call, GError **error);
+
+/* For the tenant that the first argument names. `action` is the command's name. */
+MUST_USE bool tenant_edit(const Centre *centre, const char *action, TenantEdit *edit,
+                          GError **error);
+/* Within store_reconfigure(): adds or replaces the tenant, and notes what changed. */
+MUST_USE bool tenant_save_audited(Store *store, const Tenant *tenant, const char *action,
+                                  GError **error);
+/* "key: old -> new; ...", or NULL if no setting differs from the stored one. */
+char *tenant_describe_changes(const Store *store, const Tenant *tenant);
+/* Plans stored appointments again where settings have changed. NULL is for every tenant. */
+MUST_USE bool tenant_finish_replanning(Store *store, const char *tenant_id, GError **error);

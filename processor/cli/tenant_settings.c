@@ -1,0 +1,188 @@
+/* Looking at tenants and changing their settings: list, show, set, pause and resume. */
+#include "processor/cli/commands.h"
+
+#include "common/listing.h"
+#include "common/text.h"
+#include "processor/cli/tenant_edit.h"
+#include "processor/store/catalogue.h"
+
+#include <stdio.h>
+
+static const char *state_of(const Tenant *tenant)
+{
+    if (tenant->removing)
+        return "half_removed";
+    if (!tenant->provisioned)
+        return "half_added";
+    Period pause = calendar_pause_around(&tenant->pause_dates, tenant->zone, instant_now());
+    return tenant->paused || pause.until != NEVER ? "paused" : "active";
+}
+
+static bool list(const Invocation *call, GError **error)
+{
+    g_autoptr(Centre) centre = centre_open(call, error);
+    if (centre == NULL)
+        return false;
+    g_autoptr(Listing) listing =
+        listing_new(call_switch(call, "json"), "tenantId,state,timezone,region,providers,name",
+                    "No tenants. Add one with `clinicwire tenant add`.");
+    g_autoptr(GPtrArray) ids = catalogue_names(centre->store->tenants);
+    for (guint i = 0; i < ids->len && (centre->limit == 0 || i < centre->limit); i++) {
+        const Tenant *tenant = catalogue_tenant(centre->store, ids->pdata[i], NULL);
+        listing_add(listing,
+                    FIELDS({"tenantId", as_text(tenant->id)}, {"state", as_text(state_of(tenant))},
+                           {"timezone", as_text(zone_name(tenant->zone))},
+                           {"region", as_text(tenant->region.text)},
+                           {"providers", as_texts(tenant->providers)},
+                           {"name", as_text(tenant_display_name(tenant))}));
+    }
+    listing_finish(listing);
+    return true;
+}
+
+static bool show(const Invocation *call, GError **error)
+{
+    g_autoptr(Centre) centre = centre_open(call, error);
+    const Tenant *tenant =
+        centre != NULL ? catalogue_tenant(centre->store, call_argument(call, 0), error) : NULL;
+    if (tenant == NULL)
+        return false;
+    listing_print_settings(call_switch(call, "json"),
+                           FIELDS({"tenantId", as_text(tenant->id)},
+                                  {"state", as_text(state_of(tenant))},
+                                  {"rotating", as_bool(tenant->credentials.next_password != NULL)}),
+                           tenant->settings);
+    return true;
+}
+
+static bool edit_and_report(const Invocation *call, const char *action, TenantEdit *edit,
+                            GError **error)
+{
+    const char *id = call_argument(call, 0);
+    g_autoptr(Centre) centre = centre_open(call, error);
+    if (centre == NULL || !tenant_edit(centre, action, edit, error))
+        return false;
+    const Tenant *tenant = catalogue_tenant(centre->store, id, error);
+    if (tenant == NULL)
+        return false;
+    const char *dates = settings_given(tenant->settings, "pause_dates");
+    printf("Saved, and applied to its stored appointments. %s is %s.\n", id, state_of(tenant));
+    if (dates != NULL)
+        printf("Nothing is sent on, or for appointments on: %s.\n", dates);
+    return true;
+}
+
+static bool apply_flags(Tenant *tenant, const Invocation *call, GError **error)
+{
+    return call_apply_flags(call, tenant->settings, error);
+}
+
+static bool set(const Invocation *call, GError **error)
+{
+    if (!call_gives_any(call, TENANT_SETTINGS))
+        return fail(error, ERROR_USAGE, "give a setting to change, such as --remind 48h,2h");
+    if (!edit_and_report(call, "tenant set", apply_flags, error))
+        return false;
+    if (call_flag(call, "sealing") != NULL)
+        puts("If that turns sealing on or off, send the site a new file from `tenant config`.");
+    return true;
+}
+
+/* The stored pauses that end after today, with or without the one that today falls in. */
+static GPtrArray *coming_pauses(const Tenant *tenant, bool with_current)
+{
+    const PauseDates *pauses = &tenant->pause_dates;
+    Instant now = zone_to_wall(tenant->zone, instant_now());
+    GPtrArray *spans = g_ptr_array_new_with_free_func(g_free);
+    for (int i = 0; i < pauses->count; i++) {
+        Instant from = pauses->spans[i].from;
+        Instant until = pauses->spans[i].until;
+        if ((with_current ? until : from) > now)
+            g_ptr_array_add(spans, g_strdup_printf("%.10s..%.10s", instant_format(from).text,
+                                                   instant_format(until - DAY).text));
+    }
+    return spans;
+}
+
+static bool set_pauses(Tenant *tenant, const GPtrArray *spans, GError **error)
+{
+    g_autofree char *text = text_join(spans, ",");
+    return settings_set(tenant->settings, "pause_dates", text, error);
+}
+
+static bool begin_pause(Tenant *tenant, const Invocation *call, GError **error)
+{
+    const char *from = call_flag(call, "from");
+    const char *to = call_flag(call, "to");
+    if (from == NULL && to == NULL)
+        return settings_set(tenant->settings, "paused", "yes", error);
+    if (to == NULL)
+        return fail(error, ERROR_USAGE, "--from needs --to, the last day of the pause");
+    g_autofree char *today = g_strndup(zone_format(tenant->zone, instant_now()).text, 10);
+    g_autoptr(GPtrArray) spans = coming_pauses(tenant, true);
+    g_ptr_array_add(spans, g_strconcat(from != NULL ? from : today, "..", to, NULL));
+    return set_pauses(tenant, spans, error);
+}
+
+static bool end_pause(Tenant *tenant, const Invocation *call G_GNUC_UNUSED, GError **error)
+{
+    g_autoptr(GPtrArray) spans = coming_pauses(tenant, false);
+    return settings_set(tenant->settings, "paused", NULL, error) &&
+           set_pauses(tenant, spans, error);
+}
+
+static bool pause_tenant(const Invocation *call, GError **error)
+{
+    return edit_and_report(call, "tenant pause", begin_pause, error);
+}
+
+static bool resume_tenant(const Invocation *call, GError **error)
+{
+    return edit_and_report(call, "tenant resume", end_pause, error);
+}
+
+const Command COMMAND_TENANT_LIST = {
+    .name = "tenant list",
+    .summary = "List the clinics.",
+    .example = "tenant list",
+    .flags = FLAGS(JSON_FLAG, LIMIT_FLAG),
+    .run = list,
+};
+
+const Command COMMAND_TENANT_SHOW = {
+    .name = "tenant show",
+    ONE_ARGUMENT("ID"),
+    .summary = "Show a clinic's settings.",
+    .example = "tenant show hospital-nairobi",
+    .flags = FLAGS(JSON_FLAG),
+    .run = show,
+};
+
+const Command COMMAND_TENANT_SET = {
+    .name = "tenant set",
+    ONE_ARGUMENT("ID"),
+    .summary = "Change a clinic's settings, for its stored appointments too.\n"
+               "An empty value restores the default.",
+    .example = "tenant set hospital-nairobi --remind 48h,2h --language sw",
+    .setting_flags = TENANT_SETTINGS,
+    .run = set,
+};
+
+const Command COMMAND_TENANT_PAUSE = {
+    .name = "tenant pause",
+    ONE_ARGUMENT("ID"),
+    .summary = "Send nothing for a clinic, until it is resumed or over some dates.\n"
+               "With dates, appointments on those days are not reminded either.",
+    .example = "tenant pause hospital-nairobi --from 2027-12-24 --to 2027-12-26",
+    .flags =
+        FLAGS({"from", "DATE", "The first day (default: today)"}, {"to", "DATE", "The last day"}),
+    .run = pause_tenant,
+};
+
+const Command COMMAND_TENANT_RESUME = {
+    .name = "tenant resume",
+    ONE_ARGUMENT("ID"),
+    .summary = "End a clinic's current pause. What has gone stale meanwhile is not sent.",
+    .example = "tenant resume hospital-nairobi",
+    .run = resume_tenant,
+};

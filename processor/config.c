@@ -1,0 +1,121 @@
+#include "processor/config.h"
+
+#include "common/routing.h"
+#include "common/text.h"
+
+#define AT(member) offsetof(CentreConfig, member)
+#define NAME_LIMIT 150
+
+/* clang-format off */
+const Setting CENTRE_SETTINGS[] = {
+    {"database_url", setting_text, AT(database_url), .secret = true, .required = true,
+     .help = "mariadb://user:password@host:port/name"},
+    {"database_tls", setting_switch, AT(database_tls), "no",
+     .help = "demand TLS to the database even where plain text is allowed"},
+    {"external_broker_url", setting_text, AT(external.url), .secret = true,
+     .help = "amqps://user:password@host:port/vhost of the broker that sites reach; several for a cluster"},
+    {"internal_broker_url", setting_text, AT(internal.url), .secret = true,
+     .help = "the same for the broker of jobs; unset, the external one is both"},
+    {"external_admin_url", setting_text, AT(external.admin_url), .secret = true,
+     .help = "https://user:password@host:port of its management API, for init and tenant"},
+    {"internal_admin_url", setting_text, AT(internal.admin_url), .secret = true,
+     .help = "the same for the internal broker, for init"},
+    {"agent_broker_address", setting_text, AT(agent_broker_address),
+     .help = "host:port at which sites reach the external broker; unset, its own address"},
+    {"public_url", setting_text, AT(public_url),
+     .help = "where providers reach the web role"},
+    {"ca_file", setting_text, AT(ca_file),
+     .help = "the CA of the brokers and the database; unset, the system's"},
+    {"key_file", setting_text, AT(key_file), "/etc/clinicwire/master.key",
+     .help = "the master key, which init creates"},
+    {"http_listen", setting_text, AT(http_listen),
+     .help = "host:port for health checks"},
+    {"allow_plaintext", setting_switch, AT(allow_plaintext), "no",
+     .help = "allow a link without TLS to a broker or database on another machine"},
+
+    {"max_attempts", setting_count, AT(max_attempts), "3", .least = 1, .most = 20,
+     .help = "attempts at each provider for a failure that is safe to retry"},
+    {"retry_wait", setting_duration, AT(retry_wait), "1s", .least = 10 * MILLISECOND, .most = HOUR,
+     .help = "the wait before the second attempt; each later one doubles"},
+    {"worker_concurrency", setting_count, AT(worker_concurrency), "2000", .least = 1, .most = 10000,
+     .help = "the most calls that one worker has in flight, to all providers together"},
+    {"requeue_after", setting_duration, AT(requeue_after), "15s", .least = SECOND, .most = HOUR,
+     .help = "how long a job may be missing from an empty queue before it is queued again"},
+    {"detail_retention", setting_duration, AT(detail_retention), "14d", .least = SECOND,
+     .most = 3650 * DAY, .help = "how long patient details and rejected events are kept"},
+    {"record_retention", setting_duration, AT(record_retention), "365d", .least = SECOND,
+     .most = 36500 * DAY, .help = "how long send records, without patient details, are kept"},
+
+    {"appointment_exchange", setting_text, AT(appointment_exchange), DEFAULT_APPOINTMENT_EXCHANGE,
+     .most = NAME_LIMIT, .help = "the exchange that sites publish to"},
+    {"inbound_queue", setting_text, AT(inbound_queue), "appointment.inbound",
+     .most = NAME_LIMIT, .help = "the queue of sites' events"},
+    {"commands_prefix", setting_text, AT(commands_prefix), DEFAULT_COMMANDS_PREFIX,
+     .most = NAME_LIMIT, .help = "with a tenant's id, the queue of requests for its site"},
+    {"notification_queue", setting_text, AT(notification_queue), "notification.queue",
+     .most = NAME_LIMIT, .help = "the queue of jobs for workers"},
+    {"notification_dlq", setting_text, AT(notification_dlq), "notification.dlq",
+     .most = NAME_LIMIT, .help = "the queue of jobs whose attempts ran out"},
+    {"cancellation_queue", setting_text, AT(cancellation_queue), "cancellation.queue",
+     .most = NAME_LIMIT, .help = "the queue of patients' cancellations"},
+    {0},
+};
+/* clang-format on */
+
+static bool finish_broker(const CentreConfig *config, BrokerConfig *broker, const char *name,
+                          GError **error)
+{
+    broker->name = name;
+    const Trust trust = {.ca_file = config->ca_file};
+    return broker->url == NULL ||
+           broker_target_init(&broker->target, broker->url, trust, config->allow_plaintext,
+                              error) ||
+           fail_within(error, "%s_broker_url: ", name);
+}
+
+static bool finish(CentreConfig *config, GError **error)
+{
+    config->database = endpoint_parse(config->database_url, "mariadb,mysql", error);
+    if (config->database == NULL)
+        return fail_within(error, "database_url: ");
+    if (*config->database->path == '\0')
+        return fail(error, ERROR_INVALID, "database_url: end it with /NAME, the database");
+    if (config->record_retention < config->detail_retention)
+        return fail(error, ERROR_INVALID, "record_retention must be at least detail_retention");
+    if (config->internal.url == NULL)
+        config->internal.url = config->external.url;
+    if (config->internal.admin_url == NULL &&
+        text_equal(config->internal.url, config->external.url))
+        config->internal.admin_url = config->external.admin_url;
+    return finish_broker(config, &config->external, "external", error) &&
+           finish_broker(config, &config->internal, "internal", error);
+}
+
+CentreConfig *centre_config_load(const Invocation *call, GError **error)
+{
+    g_autoptr(CentreConfig) config = g_new0(CentreConfig, 1);
+    config->settings = settings_new(CENTRE_SETTINGS, config);
+    if (!call_load_settings(call, config->settings, CENTRE_ENVIRONMENT_PREFIX,
+                            CENTRE_DEFAULT_CONFIG, error) ||
+        !finish(config, error))
+        return NULL;
+    return g_steal_pointer(&config);
+}
+
+void centre_config_free(CentreConfig *config)
+{
+    if (config == NULL)
+        return;
+    broker_target_clear(&config->external.target);
+    broker_target_clear(&config->internal.target);
+    endpoint_free(config->database);
+    settings_free(config->settings);
+    g_free(config);
+}
+
+bool broker_config_require(const BrokerConfig *broker, GError **error)
+{
+    return broker->url != NULL ||
+           fail(error, ERROR_USAGE, "%s_broker_url is not set (amqps://user:password@host:port)",
+                broker->name);
+}

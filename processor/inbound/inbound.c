@@ -1,0 +1,119 @@
+/*
+ * Takes sites' events from the external broker into MariaDB, in batches, and acknowledges each
+ * batch after its commit. A crash between the two delivers it again, and repeats change nothing.
+ */
+#include "processor/roles.h"
+
+#include "common/stop.h"
+#include "common/text.h"
+#include "processor/store/ingest.h"
+#include "processor/store/sites.h"
+#include "processor/topology.h"
+
+#define BATCH_EVENTS 500
+#define BATCH_BYTES ((size_t)4 * 1024 * 1024)
+#define PREFETCH (2 * BATCH_EVENTS)
+#define IDLE_WAIT (200 * MILLISECOND)
+#define PROGRESS_INTERVAL SECOND
+
+typedef struct {
+    const CentreConfig *config;
+    Store *store;
+    BrokerLink link;
+    GPtrArray *batch;
+    uint64_t last_tag;
+    bool caught_up;
+    Instant progress_at;
+} Inbound;
+
+static bool greet(Broker *broker, const void *context, GError **error)
+{
+    const CentreConfig *config = context;
+    g_autofree char *dead = topology_dead_queue(config->inbound_queue);
+    return topology_declare_external(broker, config, error) &&
+           broker_consume(broker, config->inbound_queue, PREFETCH, error) &&
+           broker_consume(broker, dead, BATCH_EVENTS, error);
+}
+
+static void fill_batch(Inbound *inbound)
+{
+    size_t bytes = 0;
+    while (inbound->batch->len < BATCH_EVENTS && bytes < BATCH_BYTES) {
+        g_autoptr(Delivery) delivery = broker_take(inbound->link.broker);
+        if (delivery == NULL)
+            return;
+        Arrival *arrival = arrival_new(delivery->routing_key, delivery->body, instant_now());
+        arrival->dead_lettered = !text_equal(delivery->queue, inbound->config->inbound_queue);
+        g_ptr_array_add(inbound->batch, arrival);
+        inbound->last_tag = delivery->tag;
+        bytes += g_bytes_get_size(delivery->body);
+    }
+}
+
+/* While the database is down the batch stays in hand, since giving it back would spend a delivery.
+ */
+static bool store_batch(Inbound *inbound)
+{
+    Ingestion ingestion = {.arrivals = inbound->batch, .caught_up = inbound->caught_up};
+    if (!store_try(inbound->store, ingest, &ingestion)) {
+        inbound->caught_up = false;
+        return false;
+    }
+    g_ptr_array_set_size(inbound->batch, 0);
+    g_autoptr(GError) error = NULL;
+    if (!broker_ack_through(inbound->link.broker, inbound->last_tag, &error))
+        broker_link_fail(&inbound->link, error);
+    return true;
+}
+
+/* The queue is asked, because a standby is idle however far behind the active consumer is. */
+static void note_progress(Inbound *inbound)
+{
+    if (inbound->link.broker == NULL || instant_monotonic() < inbound->progress_at)
+        return;
+    inbound->progress_at = instant_monotonic() + PROGRESS_INTERVAL;
+    int64_t depth = 0;
+    g_autoptr(GError) error = NULL;
+    if (!broker_queue_depth(inbound->link.broker, inbound->config->inbound_queue, &depth, &error)) {
+        broker_link_fail(&inbound->link, error);
+        return;
+    }
+    inbound->caught_up = depth == 0 && store_try(inbound->store, sites_note_caught_up, NULL);
+}
+
+/* True if there may be more to do at once. */
+static bool take_turn(Inbound *inbound)
+{
+    if (inbound->link.broker == NULL) {
+        g_ptr_array_set_size(inbound->batch, 0);
+        inbound->caught_up = false;
+        /* What waited for us arrives first, and must not be judged as if it were fresh. */
+        inbound->progress_at = instant_monotonic() + PROGRESS_INTERVAL;
+    }
+    if (!store_is_up(inbound->store) || !broker_link_connect(&inbound->link))
+        return false;
+    if (inbound->batch->len == 0)
+        fill_batch(inbound);
+    bool had_work = inbound->batch->len > 0;
+    if (had_work && !store_batch(inbound))
+        return false;
+    note_progress(inbound);
+    return had_work;
+}
+
+void *inbound_run(void *context)
+{
+    const CentreConfig *config = context;
+    g_autoptr(Store) store = store_for_role(config, "inbound");
+    g_autoptr(GPtrArray) batch = g_ptr_array_new_with_free_func((GDestroyNotify)arrival_free);
+    Inbound inbound = {
+        .config = config,
+        .store = store,
+        .link = topology_link(config, &config->external, "inbound", greet),
+        .batch = batch,
+    };
+    while (!stop_requested())
+        broker_link_pump(&inbound.link, take_turn(&inbound) ? 0 : IDLE_WAIT);
+    broker_link_clear(&inbound.link);
+    return NULL;
+}

@@ -1,0 +1,33 @@
+#include "processor/job.h"
+
+#include "common/json.h"
+#include "common/text.h"
+
+GBytes *job_format(const Job *job)
+{
+    return text_to_bytes(json_format_fields(
+        FIELDS({"version", as_int(JOB_VERSION)}, {"messageId", as_text(job->message_id.text)},
+               {"appointmentId", as_text(job->appointment_id.text)},
+               {"tenantId", as_text(job->tenant_id)})));
+}
+
+bool job_parse(GBytes *body, Job *job, GError **error)
+{
+    g_autoptr(Json) object = json_parse_object(body, error);
+    int64_t version = 0;
+    if (object == NULL || !json_read_count(object, "version", G_MAXINT, &version, error))
+        return false;
+    if (version != JOB_VERSION)
+        return fail(error, ERROR_INVALID, "version: this release reads %d only; upgrade it",
+                    JOB_VERSION);
+    const char *message_id = json_string(json_member(object, "messageId"));
+    const char *appointment_id = json_string(json_member(object, "appointmentId"));
+    const char *tenant_id = json_string(json_member(object, "tenantId"));
+    if (message_id == NULL || appointment_id == NULL || tenant_id == NULL ||
+        !g_str_is_ascii(appointment_id) || !tenant_id_check(tenant_id, NULL))
+        return fail(error, ERROR_INVALID, "it lacks messageId, appointmentId or tenantId");
+    job->message_id = id_from_text(message_id);
+    job->appointment_id = id_from_text(appointment_id);
+    g_strlcpy(job->tenant_id, tenant_id, sizeof job->tenant_id);
+    return true;
+}

@@ -1,0 +1,9 @@
+/* The threads of `clinicwire run`. Each takes the CentreConfig, and runs until a stop is requested.
+ */
+#pragma once
+
+void *inbound_run(void *context);
+void *scheduler_run(void *context);
+/* The scheduler's slow work, on a thread of its own so that it never delays a reminder. */
+void *upkeep_run(void *context);
+void *worker_run(void *context);

@@ -1,0 +1,61 @@
+#include "processor/rules/compose.h"
+
+#include "common/text.h"
+#include "processor/rules/language.h"
+#include "processor/rules/segments.h"
+#include "processor/rules/template.h"
+
+#include <string.h>
+
+#define LONGEST_NAME 100
+#define LONGEST_INSTRUCTIONS 400
+#define YEAR_NAMED_BEYOND (300 * DAY)
+
+static char *fitted(const char *text, glong limit)
+{
+    if (text == NULL)
+        return NULL;
+    g_autofree char *one_line = text_printable(text);
+    if (g_utf8_strlen(one_line, -1) <= limit)
+        return text_trimmed(one_line);
+    *g_utf8_offset_to_pointer(one_line, limit) = '\0';
+    return g_strconcat(one_line, "...", NULL);
+}
+
+const Template *compose_choose(const Tenant *tenant, const Facts *facts, const char *name)
+{
+    const Template *template = templates_find(tenant->templates, facts->language, name);
+    if (template == NULL)
+        template = templates_find(tenant->templates, tenant->language, name);
+    return template != NULL ? template : templates_find(tenant->templates, "en", name);
+}
+
+char *compose_text(const Tenant *tenant, const Facts *facts, const char *name, Instant start,
+                   Instant now)
+{
+    const Template *template = compose_choose(tenant, facts, name);
+    g_autofree char *site = fitted(tenant_display_name(tenant), LONGEST_NAME);
+    g_autofree char *location = fitted(facts->location, LONGEST_NAME);
+    g_autofree char *service = fitted(facts->service, LONGEST_NAME);
+    g_autofree char *instructions = fitted(facts->instructions, LONGEST_INSTRUCTIONS);
+    g_autofree char *patient = fitted(facts->patient_name, LONGEST_NAME);
+    g_autofree char *date = language_format_date(
+        template->language, zone_to_wall(tenant->zone, start), start - now > YEAR_NAMED_BEYOND);
+    g_autofree char *simple_date = segments_simplify(date);
+    TimeText local = zone_format(tenant->zone, start);
+    const char *values[PLACEHOLDER_COUNT] = {
+        [PLACEHOLDER_SITE] = site,
+        [PLACEHOLDER_DATE] = simple_date,
+        [PLACEHOLDER_TIME] = tenant->remind_at.set ? NULL : strchr(local.text, ' ') + 1,
+        [PLACEHOLDER_LOCATION] = location,
+        [PLACEHOLDER_SERVICE] = service,
+        [PLACEHOLDER_INSTRUCTIONS] = instructions,
+        [PLACEHOLDER_NAME] = patient,
+    };
+    g_autofree char *text = template_fill(template->text, values);
+    if (segments_fit_gsm(text))
+        return g_steal_pointer(&text);
+    /* It needs UCS-2 whatever the date is, so the date may keep its accents. */
+    values[PLACEHOLDER_DATE] = date;
+    return template_fill(template->text, values);
+}

@@ -1,0 +1,11 @@
+/* The words of a message. */
+#pragma once
+
+#include "common/facts.h"
+#include "processor/rules/template.h"
+#include "processor/rules/tenant.h"
+
+/* `name` is a kind's name, or "subject". The patient's language comes first, then the tenant's. */
+const Template *compose_choose(const Tenant *tenant, const Facts *facts, const char *name);
+char *compose_text(const Tenant *tenant, const Facts *facts, const char *name, Instant start,
+                   Instant now);

@@ -1,0 +1,25 @@
+/* libphonenumber, behind a C interface. */
+#pragma once
+
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum {
+    NUMBER_IMPOSSIBLE,
+    NUMBER_POSSIBLE, /* of a right length, but in no range that the library's old data knows */
+    NUMBER_VALID,
+} NumberGrade;
+
+typedef struct {
+    char text[24]; /* E.164, or empty */
+} Phone;
+
+NumberGrade numbering_read(const char *digits, const char *region, Phone *phone);
+bool numbering_knows_region(const char *region);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,86 @@
+/* Turns due messages into jobs. Any number may run: each takes only rows that no other has locked.
+ */
+#include "processor/roles.h"
+
+#include "common/stop.h"
+#include "processor/store/due.h"
+#include "processor/topology.h"
+
+#define TICK (200 * MILLISECOND)
+#define BUSY_TICK (20 * MILLISECOND)
+#define SWEEP_INTERVAL SECOND
+
+typedef struct {
+    const CentreConfig *config;
+    Store *store;
+    BrokerLink link;
+    GArray *jobs;
+    Instant sweep_at;
+} Scheduler;
+
+static bool publish_jobs(Scheduler *scheduler, const char *queue, GError **error)
+{
+    for (guint i = 0; i < scheduler->jobs->len; i++) {
+        g_autoptr(GBytes) body = job_format(&g_array_index(scheduler->jobs, Job, i));
+        if (!broker_publish(scheduler->link.broker, "", queue, body, 0, error))
+            return false;
+    }
+    return broker_flush(scheduler->link.broker, error);
+}
+
+/* False if the broker failed. A failure of the database just leaves nothing to publish. */
+static bool queue(Scheduler *scheduler, StoreWork *take, const char *name, GError **error)
+{
+    if (!store_try(scheduler->store, take, scheduler->jobs))
+        g_array_set_size(scheduler->jobs, 0);
+    return publish_jobs(scheduler, name, error);
+}
+
+static bool sweep(Scheduler *scheduler, GError **error)
+{
+    const CentreConfig *config = scheduler->config;
+    if (instant_monotonic() < scheduler->sweep_at)
+        return true;
+    scheduler->sweep_at = instant_monotonic() + SWEEP_INTERVAL;
+    int64_t depth = 0;
+    if (!broker_queue_depth(scheduler->link.broker, config->notification_queue, &depth, error) ||
+        (depth == 0 && !queue(scheduler, due_take_lost, config->notification_queue, error)) ||
+        !queue(scheduler, due_read_dead_letters, config->notification_dlq, error))
+        return false;
+    /* If this fails they are published again, and `dlq` goes by the database anyway. */
+    if (scheduler->jobs->len > 0 &&
+        !store_try(scheduler->store, due_note_dead_letters_published, scheduler->jobs))
+        g_array_set_size(scheduler->jobs, 0);
+    return true;
+}
+
+static Duration take_turn(Scheduler *scheduler)
+{
+    if (!store_is_up(scheduler->store) || !broker_link_connect(&scheduler->link) ||
+        broker_blocked(scheduler->link.broker) != NULL)
+        return TICK;
+    g_autoptr(GError) error = NULL;
+    if (!sweep(scheduler, &error) ||
+        !queue(scheduler, due_take, scheduler->config->notification_queue, &error)) {
+        broker_link_fail(&scheduler->link, error);
+        return TICK;
+    }
+    return scheduler->jobs->len > 0 ? BUSY_TICK : TICK;
+}
+
+void *scheduler_run(void *context)
+{
+    const CentreConfig *config = context;
+    g_autoptr(Store) store = store_for_role(config, "scheduler");
+    g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(Job));
+    Scheduler scheduler = {
+        .config = config,
+        .store = store,
+        .link = topology_link(config, &config->internal, "scheduler", topology_declare_internal),
+        .jobs = jobs,
+    };
+    while (!stop_requested())
+        broker_link_pump(&scheduler.link, take_turn(&scheduler));
+    broker_link_clear(&scheduler.link);
+    return NULL;
+}

@@ -1,0 +1,71 @@
+/* Ends overdue attempts, asks sites for resyncs, finishes replanning, and purges old data. */
+#include "processor/roles.h"
+
+#include "common/stop.h"
+#include "common/text.h"
+#include "processor/store/attempts.h"
+#include "processor/store/replan.h"
+#include "processor/store/retention.h"
+#include "processor/store/sites.h"
+#include "processor/topology.h"
+
+#define TICK (500 * MILLISECOND)
+#define BUSY_TICK (20 * MILLISECOND)
+
+static bool publish_resync(Broker *broker, const CentreConfig *config, const ResyncOrder *order,
+                           GError **error)
+{
+    g_autofree char *queue = topology_commands_queue(config, order->tenant_id);
+    if (!broker_declare_queue(broker, queue, false, error))
+        return false;
+    for (guint start = 0;; start += RESYNC_UUID_LIMIT) {
+        g_auto(Resync) resync = {
+            .floor = order->floor,
+            .uuids = text_slice(order->uuids, start, RESYNC_UUID_LIMIT),
+            .last = start + RESYNC_UUID_LIMIT >= order->uuids->len,
+        };
+        g_autoptr(GBytes) body = resync_format(&resync);
+        if (!broker_publish(broker, "", queue, body, 0, error))
+            return false;
+        if (resync.last)
+            return broker_flush(broker, error);
+    }
+}
+
+/* True if one was sent. */
+static bool send_resync(Store *store, BrokerLink *link)
+{
+    g_auto(ResyncOrder) order = {0};
+    if (!broker_link_connect(link) || !store_try(store, sites_next_resync, &order) ||
+        order.tenant_id == NULL)
+        return false;
+    g_autoptr(GError) error = NULL;
+    if (publish_resync(link->broker, store->config, &order, &error))
+        return store_try(store, sites_note_resync_sent, &order);
+    broker_link_fail(link, error);
+    return false;
+}
+
+/* True if there is more to do. */
+static bool tidy(Store *store)
+{
+    Replanning replanning = {0};
+    bool more_to_purge = false;
+    return store_try(store, attempts_end_overdue, NULL) &&
+           store_try(store, replan_batch, &replanning) &&
+           store_try(store, retention_purge, &more_to_purge) && (replanning.more || more_to_purge);
+}
+
+void *upkeep_run(void *context)
+{
+    const CentreConfig *config = context;
+    g_autoptr(Store) store = store_for_role(config, "upkeep");
+    g_auto(BrokerLink) link =
+        topology_link(config, &config->external, "upkeep", topology_declare_external);
+    while (!stop_requested()) {
+        bool more_to_tidy = tidy(store);
+        bool resynced = send_resync(store, &link);
+        broker_link_pump(&link, more_to_tidy || resynced ? BUSY_TICK : TICK);
+    }
+    return NULL;
+}

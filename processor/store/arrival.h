@@ -1,0 +1,33 @@
+/* Something that came from a site, before and after it has been checked. */
+#pragma once
+
+#include "common/event.h"
+#include "common/routing.h"
+#include "common/sync.h"
+#include "processor/rules/tenant.h"
+#include "processor/store/store.h"
+
+typedef struct {
+    char *routing_key;
+    GBytes *body;
+    Instant arrived;
+    bool dead_lettered; /* the broker gave up on delivering it, so it may be what crashed us */
+} Arrival;
+
+/* Exactly one of `event`, `is_heartbeat` and `refusal` is set. */
+typedef struct {
+    Route route;
+    const Tenant *tenant;
+    Event *event;
+    bool is_heartbeat;
+    Heartbeat heartbeat;
+    GError *refusal;
+} Inspection;
+
+Arrival *arrival_new(const char *routing_key, GBytes *body, Instant arrived);
+void arrival_free(Arrival *arrival);
+
+void arrival_inspect(const Store *store, const Arrival *arrival, Inspection *inspection);
+void inspection_clear(Inspection *inspection);
+/* The body as its sender wrote it: out of its envelope, if that can be opened. */
+GBytes *arrival_readable_body(const Store *store, const Arrival *arrival);

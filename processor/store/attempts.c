@@ -1,0 +1,177 @@
+#include "processor/store/attempts.h"
+
+#include "common/text.h"
+#include "processor/store/catalogue.h"
+#include "processor/store/meters.h"
+
+#define OVERDUE_BATCH 200
+#define KEY_COLUMNS "message_id, number, appointment_id, tenant_id, provider, started_at, segments"
+
+SqlBatch *attempt_rows_new(Store *store)
+{
+    return sql_insert_new(store->sql, "attempt", KEY_COLUMNS ", sealed_content", "");
+}
+
+void attempt_rows_add(SqlBatch *rows, const Store *store, const Record *record,
+                      const Message *message, int segments, const char *to, const char *text)
+{
+    g_autoptr(GBytes) content =
+        text_to_bytes(json_format_fields(FIELDS({"to", as_text(to)}, {"text", as_text(text)})));
+    g_autoptr(GBytes) sealed = vault_seal(&store->vault, "content", message->id.text, content);
+    sql_batch_add(rows, VALUES(as_text(message->id.text), as_int(message->attempts),
+                               as_text(record->id.text), as_text(record->tenant->id),
+                               as_text(message->provider), as_time(message->attempted_at),
+                               as_int(segments), as_bytes(sealed)));
+}
+
+static const char *or_null(const char *text)
+{
+    return *text != '\0' ? text : NULL;
+}
+
+static void add_ending_row(SqlBatch *rows, const Record *record, const Message *message,
+                           const Ending *ending)
+{
+    const SendResult *result = &ending->result;
+    g_autofree char *reference = text_printable(result->reference);
+    sql_batch_add(rows, VALUES(as_text(message->id.text), as_int(message->attempts),
+                               as_text(record->id.text), as_text(record->tenant->id),
+                               as_text(message->provider), as_time(message->attempted_at),
+                               as_int(ending->segments), as_time(instant_now()),
+                               as_text(outcome_name(result->outcome)), as_text(result->detail),
+                               as_text(or_null(reference)), as_int_or_null(result->cost),
+                               as_text(or_null(result->currency))));
+}
+
+/* A slow worker's answer still counts after its attempt was given up as overdue. */
+static bool awaits_ending(const Message *message, const Ending *ending)
+{
+    if (message == NULL || message->claim != ending->claim)
+        return false;
+    if (message->state == STATE_SENDING)
+        return true;
+    if (ending->result.reason == REASON_WORKER_DIED)
+        return false;
+    if (message->state == STATE_UNKNOWN && message->reason == REASON_WORKER_DIED)
+        return true;
+    return message->maybe_sent && message_is_waiting(message) &&
+           ending->result.outcome == OUTCOME_ACCEPTED;
+}
+
+static RetryPolicy policy_for(const Store *store, const Record *record, const Message *message)
+{
+    const StoredProvider *provider = catalogue_provider(store, message->provider, NULL);
+    Contact contact = contact_of(&record->facts, record->tenant->region.text);
+    g_autoptr(GPtrArray) route =
+        catalogue_route(store, record->tenant, &contact, message->provider);
+    guint next = route->len > 0 && route->pdata[0] == provider ? 1 : 0;
+    return (RetryPolicy){
+        .attempts = store->config->max_attempts,
+        .first_wait = store->config->retry_wait,
+        .idempotent = provider != NULL && provider->idempotent,
+        .next_provider = next < route->len ? ((StoredProvider *)route->pdata[next])->name : NULL,
+    };
+}
+
+static void end_attempt(Store *store, Meters *meters, Record *record, Message *message,
+                        const Ending *ending)
+{
+    Instant now = instant_now();
+    const SendResult *result = &ending->result;
+    RetryPolicy policy = {0};
+    if (result->outcome != OUTCOME_ACCEPTED)
+        policy = policy_for(store, record, message);
+    Gate *gate = meters_gate(meters, message->provider);
+    if (ending->was_called && gate != NULL)
+        policy.provider_is_down = gate_report(gate, result, message->attempted_at, now);
+    else
+        policy.provider_is_down = result->outcome == OUTCOME_RETRY;
+    if (!outcome_may_have_sent(result->outcome))
+        meters_spend(meters, record->tenant, -ending->segments);
+    attempt_settle(message, result, policy, now);
+    plan_messages(record, (Occasion){.now = now});
+}
+
+bool attempts_end(Store *store, void *context, GError **error)
+{
+    const GArray *endings = context;
+    g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    for (guint i = 0; i < endings->len; i++)
+        g_ptr_array_add(ids, g_array_index(endings, Ending, i).job.appointment_id.text);
+    g_autoptr(Records) records = records_lock(store, ids, error);
+    g_autoptr(Meters) meters =
+        records != NULL ? meters_lock(store, records, instant_now(), error) : NULL;
+    if (meters == NULL)
+        return false;
+    g_autoptr(SqlBatch) rows =
+        sql_upsert_new(store->sql, "attempt", KEY_COLUMNS,
+                       "ended_at, outcome, detail, reference, cost_millionths, currency");
+    for (guint i = 0; i < endings->len; i++) {
+        const Ending *ending = &g_array_index(endings, Ending, i);
+        Record *record = records_find(records, &ending->job.appointment_id);
+        Message *message =
+            record != NULL ? record_find_message(record, &ending->job.message_id) : NULL;
+        if (!awaits_ending(message, ending))
+            continue;
+        add_ending_row(rows, record, message, ending);
+        end_attempt(store, meters, record, message, ending);
+    }
+    return records_save(records, error) && meters_save(meters, error) &&
+           sql_batch_finish(rows, error);
+}
+
+bool attempts_end_overdue(Store *store, void *context G_GNUC_UNUSED, GError **error)
+{
+    g_autoptr(SqlRows) rows =
+        sql_query(store->sql,
+                  "SELECT id, appointment_id, claim FROM message FORCE INDEX (by_wake)"
+                  " WHERE state = 'sending' AND wake_at <= ? LIMIT ?",
+                  VALUES(as_time(instant_now()), as_int(OVERDUE_BATCH)), error);
+    if (rows == NULL)
+        return false;
+    g_autoptr(GArray) endings = g_array_new(FALSE, FALSE, sizeof(Ending));
+    while (sql_next(rows)) {
+        Ending ending = {.result = send_result(OUTCOME_UNKNOWN, "the worker never reported back")};
+        ending.result.reason = REASON_WORKER_DIED;
+        ending.job.message_id = id_from_text(sql_take_text(rows));
+        ending.job.appointment_id = id_from_text(sql_take_text(rows));
+        ending.claim = sql_take_int(rows);
+        g_array_append_val(endings, ending);
+    }
+    return endings->len == 0 || attempts_end(store, endings, error);
+}
+
+bool attempts_group_state(Store *store, const Record *record, int64_t group, GroupState *state,
+                          GError **error)
+{
+    int64_t found = 0;
+    if (!sql_query_int(store->sql,
+                       "SELECT max(IF(m.state = 'sending', ?, ?)) FROM message m"
+                       " WHERE m.group_key = ? AND m.appointment_id <> ?"
+                       " AND m.state IN ('sending', 'sent', 'delivered', 'unknown')",
+                       VALUES(as_int(GROUP_SENDING), as_int(GROUP_TOLD), as_int(group),
+                              as_text(record->id.text)),
+                       &found, error))
+        return false;
+    *state = (GroupState)found;
+    return true;
+}
+
+bool attempts_day_still_on(Store *store, const Record *record, Instant midnight, bool *on,
+                           GError **error)
+{
+    const Tenant *tenant = record->tenant;
+    Instant next_day =
+        zone_from_wall(tenant->zone, calendar_wall_midnight(tenant->zone, midnight) + DAY);
+    int64_t count = 0;
+    if (!sql_query_int(
+            store->sql,
+            "SELECT count(*) FROM appointment WHERE patient_key = ? AND id <> ? AND is_on"
+            " AND start_at >= ? AND start_at < ?",
+            VALUES(as_int(records_patient_key(store, tenant->id, record->facts.patient_uuid)),
+                   as_text(record->id.text), as_time(midnight), as_time(next_day)),
+            &count, error))
+        return false;
+    *on = count > 0;
+    return true;
+}

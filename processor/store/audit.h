@@ -1,0 +1,20 @@
+/* Who did what. No entry holds a secret or a patient's details. */
+#pragma once
+
+#include "processor/store/store.h"
+
+typedef struct {
+    Instant at;
+    const char *actor;
+    const char *action;
+    const char *subject;
+    const char *detail;
+} AuditEntry;
+
+/* In the name of whoever runs this command. `subject` and `detail` may be NULL. */
+MUST_USE bool audit_add(Store *store, const char *action, const char *subject, const char *detail,
+                        GError **error);
+/* Newest first. */
+MUST_USE bool audit_list(Store *store, const char *subject, int64_t limit,
+                         void (*visit)(const AuditEntry *entry, void *context), void *context,
+                         GError **error);

@@ -1,0 +1,220 @@
+#include "processor/store/catalogue.h"
+
+#include "common/json.h"
+#include "common/text.h"
+
+#include <string.h>
+
+static void stored_provider_free(void *data)
+{
+    StoredProvider *provider = data;
+    g_free(provider->name);
+    g_free(provider->type);
+    g_bytes_unref(provider->settings);
+    g_free(provider);
+}
+
+void catalogue_init(Store *store)
+{
+    store->tenants =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)tenant_free);
+    store->providers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, stored_provider_free);
+}
+
+static bool take_provider(Store *store, SqlRows *rows, GError **error)
+{
+    StoredProvider *provider = g_new0(StoredProvider, 1);
+    provider->name = g_strdup(sql_take_text(rows));
+    provider->type = g_strdup(sql_take_text(rows));
+    provider->by_email = sql_take_bool(rows);
+    provider->idempotent = sql_take_bool(rows);
+    g_hash_table_replace(store->providers, provider->name, provider);
+    g_autoptr(GBytes) sealed = sql_take_bytes(rows);
+    provider->settings = vault_open(&store->vault, "settings", provider->name, sealed, error);
+    return provider->settings != NULL;
+}
+
+static GBytes *seal_credentials(const Store *store, const char *id, const Credentials *credentials)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < credentials->keys->len; i++)
+        g_ptr_array_add(keys, key_format(&g_array_index(credentials->keys, Key, i)));
+    g_autoptr(GBytes) plain = text_to_bytes(json_format_fields(
+        FIELDS({"password", as_text(credentials->password)},
+               {"nextPassword", as_text(credentials->next_password)}, {"keys", as_texts(keys)},
+               {"configId", as_text(credentials->config_id.text)})));
+    return vault_seal(&store->vault, "credentials", id, plain);
+}
+
+static bool open_credentials(const Store *store, Tenant *tenant, GBytes *sealed, GError **error)
+{
+    Credentials *credentials = &tenant->credentials;
+    g_autoptr(GBytes) plain = vault_open(&store->vault, "credentials", tenant->id, sealed, error);
+    g_autoptr(Json) object = plain != NULL ? json_parse_object(plain, error) : NULL;
+    if (object == NULL)
+        return false;
+    credentials->password = g_strdup(json_string(json_member(object, "password")));
+    credentials->next_password = g_strdup(json_string(json_member(object, "nextPassword")));
+    credentials->config_id = id_from_text(json_string(json_member(object, "configId")));
+    const Json *keys = json_member(object, "keys");
+    for (size_t i = 0; i < json_length(keys); i++) {
+        Key key;
+        if (!key_parse(json_string(json_item(keys, i)), &key, error))
+            return false;
+        g_array_append_val(credentials->keys, key);
+    }
+    return true;
+}
+
+static bool take_tenant(Store *store, SqlRows *rows, GError **error)
+{
+    Tenant *tenant = tenant_new(sql_take_text(rows));
+    g_hash_table_replace(store->tenants, tenant->id, tenant);
+    g_autoptr(GBytes) settings = sql_take_bytes(rows);
+    g_autoptr(GBytes) credentials = sql_take_bytes(rows);
+    tenant->provisioned = sql_take_bool(rows);
+    tenant->removing = sql_take_bool(rows);
+    if (!settings_import(tenant->settings, settings, error) ||
+        !open_credentials(store, tenant, credentials, error))
+        return fail_within(error, "tenant %s: ", tenant->id);
+    tenant->paused = tenant->paused || tenant->removing;
+    for (guint i = 0; i < tenant->providers->len; i++) {
+        const StoredProvider *provider =
+            catalogue_provider(store, tenant->providers->pdata[i], NULL);
+        tenant->has_email = tenant->has_email || (provider != NULL && provider->by_email);
+        tenant->has_sms = tenant->has_sms || (provider != NULL && !provider->by_email);
+    }
+    return true;
+}
+
+static bool load_each(Store *store, const char *query, bool (*take)(Store *, SqlRows *, GError **),
+                      GError **error)
+{
+    g_autoptr(SqlRows) rows = sql_query(store->sql, query, NULL, error);
+    while (rows != NULL && sql_next(rows)) {
+        if (!take(store, rows, error)) {
+            error_reclass(error, ERROR_SETUP);
+            return false;
+        }
+    }
+    return rows != NULL;
+}
+
+bool catalogue_load(Store *store, GError **error)
+{
+    store->revision = 0;
+    store->loads++;
+    g_hash_table_remove_all(store->tenants);
+    g_hash_table_remove_all(store->providers);
+    return load_each(store,
+                     "SELECT name, type, by_email, idempotent, sealed_settings FROM provider",
+                     take_provider, error) &&
+           load_each(store,
+                     "SELECT id, settings, sealed_credentials, provisioned, removing FROM tenant",
+                     take_tenant, error);
+}
+
+const Tenant *catalogue_tenant(const Store *store, const char *id, GError **error)
+{
+    const Tenant *tenant = g_hash_table_lookup(store->tenants, id);
+    if (tenant == NULL)
+        error_set(error, ERROR_MISSING, "unknown tenant %s; see `clinicwire tenant list`", id);
+    return tenant;
+}
+
+const StoredProvider *catalogue_provider(const Store *store, const char *name, GError **error)
+{
+    const StoredProvider *provider = g_hash_table_lookup(store->providers, name);
+    if (provider == NULL)
+        error_set(error, ERROR_MISSING,
+                  "unknown provider %s; see `clinicwire provider list`, or add it first", name);
+    return provider;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+GPtrArray *catalogue_names(GHashTable *table)
+{
+    GPtrArray *names = g_ptr_array_new();
+    GHashTableIter each;
+    void *name = NULL;
+    g_hash_table_iter_init(&each, table);
+    while (g_hash_table_iter_next(&each, &name, NULL))
+        g_ptr_array_add(names, name);
+    g_ptr_array_sort(names, compare_names);
+    return names;
+}
+
+GPtrArray *catalogue_users_of(const Store *store, const char *provider)
+{
+    g_autoptr(GPtrArray) ids = catalogue_names(store->tenants);
+    GPtrArray *users = g_ptr_array_new();
+    for (guint i = 0; i < ids->len; i++) {
+        const Tenant *tenant = g_hash_table_lookup(store->tenants, ids->pdata[i]);
+        if (g_ptr_array_find_with_equal_func(tenant->providers, provider, g_str_equal, NULL))
+            g_ptr_array_add(users, tenant->id);
+    }
+    return users;
+}
+
+GPtrArray *catalogue_route(const Store *store, const Tenant *tenant, const Contact *contact,
+                           const char *from)
+{
+    GPtrArray *route = g_ptr_array_new();
+    for (guint i = 0; i < tenant->providers->len; i++) {
+        StoredProvider *provider =
+            g_hash_table_lookup(store->providers, tenant->providers->pdata[i]);
+        if (provider == NULL)
+            continue;
+        if (provider->by_email ? contact->email == NULL : contact->phone.text[0] == '\0')
+            continue;
+        if (text_equal(provider->name, from))
+            g_ptr_array_set_size(route, 0);
+        g_ptr_array_add(route, provider);
+    }
+    return route;
+}
+
+bool catalogue_save_tenant(Store *store, const Tenant *tenant, GError **error)
+{
+    for (guint i = 0; i < tenant->providers->len; i++)
+        if (catalogue_provider(store, tenant->providers->pdata[i], error) == NULL)
+            return false;
+    g_autofree char *settings = settings_export(tenant->settings);
+    g_autoptr(GBytes) sealed = seal_credentials(store, tenant->id, &tenant->credentials);
+    return sql_run(store->sql,
+                   "INSERT INTO tenant (id, settings, sealed_credentials) VALUES (?, ?, ?)"
+                   " ON DUPLICATE KEY UPDATE"
+                   " replan_after = IF(settings = VALUES(settings), replan_after, ''),"
+                   " settings = VALUES(settings), sealed_credentials = VALUES(sealed_credentials)",
+                   VALUES(as_text(tenant->id), as_text(settings), as_bytes(sealed)), error);
+}
+
+bool catalogue_mark_provisioned(Store *store, const char *tenant_id, GError **error)
+{
+    return sql_run(store->sql, "UPDATE tenant SET provisioned = 1 WHERE id = ?",
+                   VALUES(as_text(tenant_id)), error);
+}
+
+bool catalogue_save_provider(Store *store, const StoredProvider *provider, GError **error)
+{
+    g_autoptr(GBytes) sealed =
+        vault_seal(&store->vault, "settings", provider->name, provider->settings);
+    /* New settings may be the cure, so the next call goes without waiting for a probe. */
+    return sql_run(
+        store->sql,
+        "INSERT INTO provider (name, type, by_email, idempotent, sealed_settings)"
+        " VALUES (?, ?, ?, ?, ?) ON DUPLICATE KEY UPDATE idempotent = VALUES(idempotent),"
+        " sealed_settings = VALUES(sealed_settings), probe_at = NULL",
+        VALUES(as_text(provider->name), as_text(provider->type), as_bool(provider->by_email),
+               as_bool(provider->idempotent), as_bytes(sealed)),
+        error);
+}
+
+bool catalogue_remove_provider(Store *store, const char *name, GError **error)
+{
+    return sql_run(store->sql, "DELETE FROM provider WHERE name = ?", VALUES(as_text(name)), error);
+}

@@ -1,0 +1,48 @@
+#include "processor/store/history.h"
+
+bool history_events(Store *store, const Record *record,
+                    void (*visit)(const PastEvent *event, const Record *record), GError **error)
+{
+    g_autoptr(SqlRows) rows =
+        sql_query(store->sql,
+                  "SELECT received_at, precedence, start_at, status, applied, repeats FROM event"
+                  " WHERE appointment_id = ? ORDER BY received_at, precedence",
+                  VALUES(as_text(record->id.text)), error);
+    while (rows != NULL && sql_next(rows)) {
+        PastEvent event = {.received_at = sql_take_int(rows)};
+        event.type = event_type_of_precedence(sql_take_int(rows));
+        event.start = sql_take_int(rows);
+        event.status = sql_take_text(rows);
+        event.applied = sql_take_bool(rows);
+        event.repeats = sql_take_int(rows);
+        visit(&event, record);
+    }
+    return rows != NULL;
+}
+
+bool history_attempts(Store *store, const Record *record, const Message *message,
+                      void (*visit)(const PastAttempt *attempt, const Record *record),
+                      GError **error)
+{
+    g_autoptr(SqlRows) rows =
+        sql_query(store->sql,
+                  "SELECT number, provider, started_at, outcome, detail, sealed_content"
+                  " FROM attempt WHERE message_id = ? ORDER BY number",
+                  VALUES(as_text(message->id.text)), error);
+    while (rows != NULL && sql_next(rows)) {
+        PastAttempt attempt = {.number = sql_take_int(rows)};
+        attempt.provider = sql_take_text(rows);
+        attempt.started_at = sql_take_int(rows);
+        attempt.outcome = sql_take_text(rows);
+        attempt.detail = sql_take_text(rows);
+        g_autoptr(GBytes) sealed = sql_take_bytes(rows);
+        g_autoptr(GBytes) plain =
+            sealed != NULL ? vault_open(&store->vault, "content", message->id.text, sealed, NULL)
+                           : NULL;
+        g_autoptr(Json) content = plain != NULL ? json_parse_object(plain, NULL) : NULL;
+        attempt.to = json_string(json_member(content, "to"));
+        attempt.text = json_string(json_member(content, "text"));
+        visit(&attempt, record);
+    }
+    return rows != NULL;
+}

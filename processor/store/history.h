@@ -1,0 +1,31 @@
+/* What happened to one appointment, for `why`. Visitors must not use the store's connection. */
+#pragma once
+
+#include "processor/rules/record.h"
+#include "processor/store/store.h"
+
+typedef struct {
+    Instant received_at;
+    EventType type;
+    Instant start;
+    const char *status;
+    bool applied;
+    int64_t repeats;
+} PastEvent;
+
+typedef struct {
+    int64_t number;
+    const char *provider;
+    Instant started_at;
+    const char *outcome; /* NULL while it is in flight */
+    const char *detail;
+    const char *to; /* these two are NULL once erased */
+    const char *text;
+} PastAttempt;
+
+MUST_USE bool history_events(Store *store, const Record *record,
+                             void (*visit)(const PastEvent *event, const Record *record),
+                             GError **error);
+MUST_USE bool history_attempts(Store *store, const Record *record, const Message *message,
+                               void (*visit)(const PastAttempt *attempt, const Record *record),
+                               GError **error);

@@ -1,0 +1,134 @@
+#include "processor/store/retention.h"
+
+#include "processor/store/records.h"
+
+#define BATCH 200
+
+static bool run_for(Store *store, const char *statement, const GPtrArray *ids, GError **error)
+{
+    return ids->len == 0 || sql_run(store->sql, statement, VALUES(as_texts(ids)), error);
+}
+
+bool retention_erase_texts(Store *store, const GPtrArray *appointment_ids, GError **error)
+{
+    return run_for(store, "UPDATE attempt SET sealed_content = NULL WHERE appointment_id IN (?)",
+                   appointment_ids, error);
+}
+
+static bool delete_history(Store *store, const GPtrArray *ids, GError **error)
+{
+    return run_for(store, "DELETE FROM message WHERE appointment_id IN (?)", ids, error) &&
+           run_for(store, "DELETE FROM event WHERE appointment_id IN (?)", ids, error);
+}
+
+static GPtrArray *lock_expired(Store *store, Keeping keeping, Duration retention, GError **error)
+{
+    return sql_query_texts(
+        store->sql,
+        "SELECT id FROM appointment FORCE INDEX (to_purge) WHERE keeping = ?"
+        " AND last_needed_at < ? LIMIT ? FOR UPDATE SKIP LOCKED",
+        VALUES(as_int(keeping), as_int(instant_now() - retention), as_int(BATCH)), error);
+}
+
+static bool erase_details(Store *store, bool *more, GError **error)
+{
+    Duration retention = store->config->detail_retention;
+    g_autoptr(GPtrArray) ids = lock_expired(store, KEEPING_ALL, retention, error);
+    g_autoptr(Records) records = ids != NULL ? records_lock(store, ids, error) : NULL;
+    if (records == NULL)
+        return false;
+    const GPtrArray *all = records_all(records);
+    g_autoptr(GPtrArray) erased = g_ptr_array_new();
+    for (guint i = 0; i < all->len; i++) {
+        Record *record = all->pdata[i];
+        if (record_last_needed(record) >= instant_now() - retention)
+            continue;
+        record_erase(record);
+        g_ptr_array_add(erased, record->id.text);
+    }
+    if (erased->len > 0)
+        STORE_LOG(store, "info", "details.erased", {"appointments", as_int(erased->len)});
+    *more = *more || erased->len == BATCH;
+    return records_save(records, error) && retention_erase_texts(store, erased, error);
+}
+
+/* The appointment's row stays for its version, so that a replayed event brings nothing back. */
+static bool delete_send_records(Store *store, bool *more, GError **error)
+{
+    g_autoptr(GPtrArray) ids =
+        lock_expired(store, KEEPING_SEND_RECORDS, store->config->record_retention, error);
+    if (ids == NULL || ids->len == 0)
+        return ids != NULL;
+    *more = *more || ids->len == BATCH;
+    return delete_history(store, ids, error) &&
+           run_for(store, "DELETE FROM attempt WHERE appointment_id IN (?)", ids, error) &&
+           sql_run(store->sql, "UPDATE appointment SET keeping = ? WHERE id IN (?)",
+                   VALUES(as_int(KEEPING_VERSION), as_texts(ids)), error);
+}
+
+static bool delete_batch(Store *store, const char *statement, Value value, bool *more,
+                         GError **error)
+{
+    if (!sql_run(store->sql, statement, VALUES(value, as_int(BATCH)), error))
+        return false;
+    *more = *more || sql_matched(store->sql) == BATCH;
+    return true;
+}
+
+bool retention_purge(Store *store, void *context, GError **error)
+{
+    bool *more = context;
+    const CentreConfig *config = store->config;
+    Instant now = instant_now();
+    *more = false;
+    return erase_details(store, more, error) && delete_send_records(store, more, error) &&
+           delete_batch(store, "DELETE FROM rejected WHERE received_at < ? LIMIT ?",
+                        as_int(now - config->detail_retention), more, error) &&
+           delete_batch(
+               store, "DELETE FROM attempt WHERE appointment_id IS NULL AND started_at < ? LIMIT ?",
+               as_int(now - config->record_retention), more, error);
+}
+
+bool removal_begin(Store *store, void *context, GError **error)
+{
+    const Removal *removal = context;
+    return sql_run(store->sql, "UPDATE tenant SET removing = 1 WHERE id = ?",
+                   VALUES(as_text(removal->tenant_id)), error);
+}
+
+bool removal_erase_batch(Store *store, void *context, GError **error)
+{
+    Removal *removal = context;
+    Value tenant = as_text(removal->tenant_id);
+    g_autoptr(GPtrArray) ids = sql_query_texts(
+        store->sql, "SELECT id FROM appointment WHERE tenant_id = ? LIMIT ? FOR UPDATE",
+        VALUES(tenant, as_int(BATCH)), error);
+    if (ids == NULL)
+        return false;
+    removal->erased = ids->len;
+    removal->more = ids->len > 0;
+    /* Attempts stay for checking invoices, cut loose from everything that they were about. */
+    return delete_history(store, ids, error) &&
+           run_for(store,
+                   "UPDATE attempt SET message_id = MD5(UUID()), appointment_id = NULL,"
+                   " sealed_content = NULL WHERE appointment_id IN (?)",
+                   ids, error) &&
+           run_for(store, "DELETE FROM appointment WHERE id IN (?)", ids, error) &&
+           delete_batch(store, "DELETE FROM rejected WHERE tenant_id = ? LIMIT ?", tenant,
+                        &removal->more, error);
+}
+
+bool removal_finish(Store *store, void *context, GError **error)
+{
+    static const char *const STATEMENTS[] = {
+        "DELETE FROM forgotten WHERE tenant_id = ?",
+        "DELETE FROM monthly_usage WHERE tenant_id = ?",
+        "DELETE FROM site WHERE tenant_id = ?",
+        "DELETE FROM tenant WHERE id = ?",
+    };
+    const Removal *removal = context;
+    for (size_t i = 0; i < G_N_ELEMENTS(STATEMENTS); i++)
+        if (!sql_run(store->sql, STATEMENTS[i], VALUES(as_text(removal->tenant_id)), error))
+            return false;
+    return true;
+}

@@ -1,0 +1,20 @@
+/* Erasing what is no longer needed, a small batch at a time. */
+#pragma once
+
+#include "processor/store/store.h"
+
+/* One batch of each kind of purge. Takes a bool *, which tells whether there is more to do. */
+StoreWork retention_purge;
+/* The numbers and words that were sent for these appointments. */
+MUST_USE bool retention_erase_texts(Store *store, const GPtrArray *appointment_ids, GError **error);
+
+typedef struct {
+    const char *tenant_id;
+    int64_t erased;
+    bool more;
+} Removal;
+
+/* Each takes a Removal. The first and last go through store_reconfigure(). */
+StoreWork removal_begin;
+StoreWork removal_erase_batch;
+StoreWork removal_finish;

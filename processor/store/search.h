@@ -1,0 +1,62 @@
+/* Finding and listing, for commands. Visitors are called mid-stream, so they must not use the
+ * store. */
+#pragma once
+
+#include "processor/job.h"
+#include "processor/rules/record.h"
+#include "processor/store/store.h"
+
+/* Each member may be NULL, for no restriction. */
+typedef struct {
+    const char *tenant_id;
+    const char *uuid;
+    const char *patient; /* an identifier or a patient's uuid; needs the tenant */
+    const char *phone;   /* E.164 */
+    bool whole_patient;  /* also the other appointments of the patients that are found */
+} Search;
+
+/* In order of start. */
+GPtrArray *search_appointment_ids(Store *store, const Search *search, GError **error);
+
+typedef struct {
+    const char *tenant_id;
+    const char *uuid;
+    int64_t precedence;
+    Instant start;
+    const char *status;
+    Instant heard_at;
+    bool erased;
+} AppointmentRow;
+
+typedef void AppointmentVisitor(const AppointmentRow *row, void *context);
+MUST_USE bool search_appointments(Store *store, const char *tenant_id, int64_t limit,
+                                  AppointmentVisitor *visit, void *context, GError **error);
+
+typedef struct {
+    const char *tenant_id;
+    GPtrArray *states;
+    GPtrArray *ids;
+    const char *provider;
+    Instant since; /* of the time that it is due */
+    Instant until;
+    bool dead_letters;
+    int64_t limit;
+} MessageFilter;
+
+typedef void MessageVisitor(const Job *job, const char *uuid, const Message *message,
+                            void *context);
+/* In order of the time due. */
+MUST_USE bool search_messages(Store *store, const MessageFilter *filter, MessageVisitor *visit,
+                              void *context, GError **error);
+/* The same as an array of Jobs. */
+GArray *search_jobs(Store *store, const MessageFilter *filter, GError **error);
+
+typedef struct {
+    int64_t waiting;
+    int64_t overdue; /* by more than a minute */
+    int64_t sending;
+    int64_t dead_letters;
+    int64_t rejected;
+} Totals;
+
+MUST_USE bool search_totals(Store *store, Totals *totals, GError **error);

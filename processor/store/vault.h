@@ -1,0 +1,30 @@
+/*
+ * Sealing for what the database holds. Two data keys, one to seal and one to hash, are kept in the
+ * database wrapped by the master key, which is not. Changing the master key only rewraps them.
+ */
+#pragma once
+
+#include "common/crypto.h"
+#include "common/sql.h"
+
+typedef struct {
+    Key sealing;
+    Key lookup;
+} Vault;
+
+/* A missing or wrong master key is ERROR_SETUP. */
+MUST_USE bool vault_load(Vault *vault, Sql *sql, const char *key_file, GError **error);
+/* Makes the data keys if there are none, and then the master key too if it has no file. */
+MUST_USE bool vault_create(Sql *sql, const char *key_file, bool *made_key_file, GError **error);
+/* The old key goes to `retired_file`, for older backups. A crash at any point leaves a key that
+ * works. */
+MUST_USE bool vault_rotate(Sql *sql, const char *key_file, const char *retired_file,
+                           GError **error);
+
+/* A sealed value opens only as the same `kind` of thing, of the same row. */
+GBytes *vault_seal(const Vault *vault, const char *kind, const char *row, GBytes *plain);
+GBytes *vault_open(const Vault *vault, const char *kind, const char *row, GBytes *sealed,
+                   GError **error);
+Digest vault_hash(const Vault *vault, const char *kind, const char *scope, GBytes *value);
+/* For an index. 0 if the text is NULL or empty. */
+int64_t vault_key(const Vault *vault, const char *kind, const char *scope, const char *text);

@@ -1,0 +1,104 @@
+/* Africa's Talking. The outcome is the recipient's, whatever the HTTP status. It takes no expiry.
+ */
+#include "processor/worker/providers/provider.h"
+
+#include "common/json.h"
+
+#include <inttypes.h>
+
+#define BLACKLISTED 406
+
+/* clang-format off */
+static const Setting SETTINGS[] = {
+    {"username", setting_text, PROVIDER_AT(user), .required = true, .help = "the application's name"},
+    {"api_key", setting_text, PROVIDER_AT(secret), .required = true, .secret = true,
+     .help = "its API key"},
+    {"from", setting_text, PROVIDER_AT(sender), .help = "a registered sender id or short code"},
+    {"url", setting_text, PROVIDER_AT(url), "https://api.africastalking.com", .help = "the base URL"},
+    PROVIDER_LIMITS("50"),
+};
+
+static const struct {
+    int64_t code;
+    Outcome outcome;
+    const char *meaning;
+} STATUSES[] = {
+    {100, OUTCOME_ACCEPTED, "processed"},
+    {101, OUTCOME_ACCEPTED, "sent"},
+    {102, OUTCOME_ACCEPTED, "queued"},
+    {401, OUTCOME_ACCOUNT, "the account is on risk hold; contact Africa's Talking"},
+    {402, OUTCOME_ACCOUNT, "the sender id is not valid; check from"},
+    {403, OUTCOME_FAILED, "the number is not valid"},
+    {404, OUTCOME_FAILED, "that kind of number is not supported"},
+    {405, OUTCOME_ACCOUNT, "the account is out of credit; top it up"},
+    {BLACKLISTED, OUTCOME_FAILED, "the patient has opted out"},
+    {407, OUTCOME_ACCOUNT, "no route to that network; contact Africa's Talking"},
+    {409, OUTCOME_ACCOUNT, "do-not-disturb rules refuse this sender; use a transactional one"},
+    {502, OUTCOME_ACCOUNT, "the network's gateway refused it; contact Africa's Talking"},
+};
+/* clang-format on */
+
+static HttpRequest *prepare(const Provider *provider, const Outgoing *outgoing)
+{
+    g_autofree char *url = provider_url(provider, "/version1/messaging");
+    HttpRequest *request = http_request_new("POST", url);
+    http_request_add_header(request, "apiKey", provider->secret);
+    http_request_add_header(request, "Accept", "application/json");
+    http_request_set_body(
+        request, "application/x-www-form-urlencoded",
+        provider_form(FIELDS({"username", as_text(provider->user)}, {"to", as_text(outgoing->to)},
+                             {"message", as_text(outgoing->text)},
+                             {"from", as_text(provider->sender)}, {"bulkSMSMode", as_int(1)})));
+    return request;
+}
+
+static void note_acceptance(SendResult *result, const Json *recipient)
+{
+    const char *id = json_string(json_member(recipient, "messageId"));
+    const char *cost = json_string(json_member(recipient, "cost"));
+    g_auto(GStrv) currency_and_amount = g_strsplit(cost != NULL ? cost : "", " ", 2);
+    g_strlcpy(result->reference, id != NULL ? id : "", sizeof result->reference);
+    if (g_strv_length(currency_and_amount) == 2)
+        provider_note_cost(result, currency_and_amount[1], currency_and_amount[0]);
+}
+
+static SendResult interpret_recipient(const Json *recipient)
+{
+    int64_t code = 0;
+    bool has_code = json_read_count(recipient, "statusCode", G_MAXINT, &code, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(STATUSES) && has_code; i++) {
+        if (STATUSES[i].code != code)
+            continue;
+        SendResult result =
+            send_result(STATUSES[i].outcome, "status %" PRId64 ": %s", code, STATUSES[i].meaning);
+        result.reason = code == BLACKLISTED ? REASON_OPTED_OUT : REASON_NONE;
+        if (result.outcome == OUTCOME_ACCEPTED)
+            note_acceptance(&result, recipient);
+        return result;
+    }
+    return send_result(OUTCOME_UNKNOWN, "status %" PRId64, code);
+}
+
+static SendResult interpret(const HttpResponse *response)
+{
+    long status = response->status;
+    g_autoptr(Json) reply = json_parse(response->body->str, response->body->len, NULL);
+    const Json *recipients = json_member(json_member(reply, "SMSMessageData"), "Recipients");
+    if (json_length(recipients) > 0)
+        return interpret_recipient(json_item(recipients, 0));
+    if (status == 429)
+        return send_result(OUTCOME_RETRY, "HTTP 429");
+    if (status >= 500 || (status < 300 && !json_is_array(recipients)))
+        return send_result(OUTCOME_UNKNOWN, "HTTP %ld, with no word of the recipient", status);
+    if (status == 401)
+        return send_result(OUTCOME_ACCOUNT, "login refused; check username and api_key");
+    return send_result(OUTCOME_ACCOUNT, "HTTP %ld, and no recipient taken; check from", status);
+}
+
+const ProviderType PROVIDER_AFRICASTALKING = {
+    .name = "africastalking",
+    .summary = "SMS through Africa's Talking",
+    .settings = SETTINGS,
+    .prepare = prepare,
+    .interpret = interpret,
+};

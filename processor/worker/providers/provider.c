@@ -1,0 +1,181 @@
+#include "processor/worker/providers/provider.h"
+
+#include "common/json.h"
+#include "common/text.h"
+
+#include <string.h>
+
+#define HIGHEST_COST 1e9
+
+const ProviderType *const PROVIDER_TYPES[] = {
+    &PROVIDER_AFRICASTALKING, &PROVIDER_FILE, &PROVIDER_KANNEL, &PROVIDER_SMTP, &PROVIDER_TWILIO,
+    &PROVIDER_WEBHOOK,        NULL,
+};
+
+struct ProviderCache {
+    int64_t loads;
+    GHashTable *providers;
+};
+
+Provider *provider_new(const char *name, const char *type_name, GError **error)
+{
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (const ProviderType *const *type = PROVIDER_TYPES; *type != NULL; type++) {
+        g_string_append_printf(known, "%s%s", known->len > 0 ? ", " : "", (*type)->name);
+        if (!text_alike((*type)->name, type_name))
+            continue;
+        Provider *provider = g_rc_box_new0(Provider);
+        provider->name = g_strdup(name);
+        provider->type = *type;
+        provider->settings = settings_new((*type)->settings, provider);
+        return provider;
+    }
+    error_set(error, ERROR_USAGE, "\"%s\" is not a type of provider; they are %s", type_name,
+              known->str);
+    return NULL;
+}
+
+Provider *provider_find(const Store *store, const char *name, GError **error)
+{
+    const StoredProvider *stored = catalogue_provider(store, name, error);
+    g_autoptr(Provider) provider = stored != NULL ? provider_new(name, stored->type, error) : NULL;
+    if (provider == NULL || !settings_import(provider->settings, stored->settings, error))
+        return NULL;
+    return g_steal_pointer(&provider);
+}
+
+bool provider_check(const Provider *provider, GError **error)
+{
+    if (!settings_check_required(provider->settings, error))
+        return fail_advising(error, "give it with --set KEY=VALUE");
+    if (provider->url != NULL && !provider->type->by_email) {
+        g_autoptr(Endpoint) endpoint = endpoint_parse(provider->url, "https,http", error);
+        if (endpoint == NULL || !endpoint_check_secure(endpoint, provider->allow_plaintext, error))
+            return fail_within(error, "url: ");
+    }
+    return provider->type->check == NULL || provider->type->check(provider, error);
+}
+
+Provider *provider_ref(Provider *provider)
+{
+    return g_rc_box_acquire(provider);
+}
+
+static void provider_clear(void *data)
+{
+    Provider *provider = data;
+    g_free(provider->name);
+    settings_free(provider->settings);
+}
+
+void provider_unref(Provider *provider)
+{
+    if (provider != NULL)
+        g_rc_box_release_full(provider, provider_clear);
+}
+
+HttpRequest *provider_request(const Provider *provider, const Outgoing *outgoing)
+{
+    HttpRequest *request = provider->type->prepare(provider, outgoing);
+    request->timeout = provider->timeout;
+    request->ca_file = g_strdup(provider->ca_file);
+    return request;
+}
+
+SendResult provider_interpret(const Provider *provider, const HttpResponse *response)
+{
+    if (response->status == 0 && response->request_left)
+        return send_result(OUTCOME_UNKNOWN, "no answer after the request left (%s)",
+                           response->failure);
+    if (response->status == 0)
+        return send_result(OUTCOME_RETRY, "not reached (%s)", response->failure);
+    SendResult result = provider->type->interpret(response);
+    if (result.outcome == OUTCOME_RETRY)
+        result.retry_after = response->retry_after;
+    return result;
+}
+
+void outgoing_clear(Outgoing *outgoing)
+{
+    g_free(outgoing->tenant_id);
+    g_free(outgoing->appointment_uuid);
+    g_free(outgoing->to);
+    g_free(outgoing->subject);
+    g_free(outgoing->text);
+    *outgoing = (Outgoing){0};
+}
+
+ProviderCache *provider_cache_new(void)
+{
+    ProviderCache *cache = g_new0(ProviderCache, 1);
+    cache->providers =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)provider_unref);
+    return cache;
+}
+
+void provider_cache_free(ProviderCache *cache)
+{
+    g_hash_table_unref(cache->providers);
+    g_free(cache);
+}
+
+Provider *provider_cache_get(ProviderCache *cache, const Store *store, const char *name)
+{
+    if (cache->loads != store->loads)
+        g_hash_table_remove_all(cache->providers);
+    cache->loads = store->loads;
+    if (g_hash_table_contains(cache->providers, name))
+        return g_hash_table_lookup(cache->providers, name);
+    g_autoptr(GError) error = NULL;
+    Provider *provider = provider_find(store, name, &error);
+    if (provider == NULL && !error_is(error, ERROR_MISSING))
+        LOG_WARNING("provider.unusable", {"name", as_text(name)},
+                    {"problem", as_text(error->message)});
+    g_hash_table_insert(cache->providers, g_strdup(name), provider);
+    return provider;
+}
+
+char *provider_url(const Provider *provider, const char *path)
+{
+    return g_strconcat(provider->url, g_str_has_suffix(provider->url, "/") ? path + 1 : path, NULL);
+}
+
+char *provider_form(const Field *fields)
+{
+    GString *form = g_string_new(NULL);
+    for (const Field *field = fields; field->name != NULL; field++) {
+        if (field->value.kind == VALUE_NULL)
+            continue;
+        g_autofree char *text = field->value.kind == VALUE_TEXT ? g_strdup(field->value.text)
+                                                                : value_display(field->value);
+        g_string_append_printf(form, "%s%s=", form->len > 0 ? "&" : "", field->name);
+        g_string_append_uri_escaped(form, text, NULL, FALSE);
+    }
+    return g_string_free(form, FALSE);
+}
+
+char *provider_json(const Outgoing *outgoing)
+{
+    return json_format_fields(
+        FIELDS({"id", as_text(outgoing->id.text)}, {"tenantId", as_text(outgoing->tenant_id)},
+               {"appointmentUuid", as_text(outgoing->appointment_uuid)},
+               {"kind", as_text(outgoing->kind)}, {"to", as_text(outgoing->to)},
+               {"text", as_text(outgoing->text)}, {"expiresAt", as_time(outgoing->expires_at)}));
+}
+
+int64_t provider_time_left(const Outgoing *outgoing, Duration unit)
+{
+    int64_t left = (outgoing->expires_at - instant_now()) / unit;
+    return MAX(left, 1);
+}
+
+void provider_note_cost(SendResult *result, const char *amount, const char *currency)
+{
+    if (amount == NULL || currency == NULL || strlen(currency) != 3 || !g_str_is_ascii(currency))
+        return;
+    double cost = g_ascii_strtod(amount + strspn(amount, "-"), NULL);
+    if (cost > 0 && cost < HIGHEST_COST) {
+        result->cost = (int64_t)(cost * 1e6 + 0.5);
+        g_strlcpy(result->currency, currency, sizeof result->currency);
+    }
+}

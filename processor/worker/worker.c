@@ -1,0 +1,273 @@
+/*
+ * Takes jobs, begins their attempts in batches, calls the providers, and records the outcomes. A
+ * job is acknowledged once its attempt is committed: from then on the database's deadline watches
+ * it.
+ */
+#include "processor/roles.h"
+
+#include "common/stop.h"
+#include "processor/topology.h"
+#include "processor/worker/claim.h"
+
+#define PREFETCH 10000
+#define CLAIM_BATCH 200
+#define IDLE_WAIT (100 * MILLISECOND)
+#define BUSY_WAIT (5 * MILLISECOND)
+/* Well under the broker's consumer timeout. The scheduler queues a job that was let go again. */
+#define LONGEST_HOLD (10 * MINUTE)
+#define RECORDING_PATIENCE (10 * SECOND)
+
+typedef struct {
+    const CentreConfig *config;
+    Store *store;
+    BrokerLink link;
+    HttpPool *pool;
+    ProviderCache *providers;
+    Lanes lanes;
+    int64_t in_flight;
+    GArray *endings; /* not yet recorded */
+} Worker;
+
+static bool greet(Broker *broker, const void *context, GError **error)
+{
+    const CentreConfig *config = context;
+    return topology_declare_internal(broker, config, error) &&
+           broker_consume(broker, config->notification_queue, PREFETCH, error);
+}
+
+static void acknowledge(Worker *worker, uint64_t tag)
+{
+    g_autoptr(GError) error = NULL;
+    if (worker->link.broker != NULL && !broker_ack(worker->link.broker, tag, &error))
+        broker_link_fail(&worker->link, error);
+}
+
+static void take_delivery(Worker *worker, const Delivery *delivery)
+{
+    g_autofree Ticket *ticket = g_new0(Ticket, 1);
+    g_autoptr(GError) invalid = NULL;
+    g_autoptr(GError) error = NULL;
+    if (!job_parse(delivery->body, &ticket->job, &invalid)) {
+        LOG_WARNING("job.refused", {"problem", as_text(invalid->message)});
+        if (!broker_reject(worker->link.broker, delivery->tag, &error))
+            broker_link_fail(&worker->link, error);
+        return;
+    }
+    if (lanes_hold_message(&worker->lanes, &ticket->job.message_id)) {
+        acknowledge(worker, delivery->tag);
+        return;
+    }
+    ticket->tag = delivery->tag;
+    ticket->received = instant_monotonic();
+    /* A guess will do: the claim moves a job that turns out to need another provider. */
+    const Tenant *tenant = catalogue_tenant(worker->store, ticket->job.tenant_id, NULL);
+    const char *lane = tenant != NULL ? tenant->providers->pdata[0] : "";
+    lanes_put(&worker->lanes, lane, g_steal_pointer(&ticket), false);
+}
+
+static void take_deliveries(Worker *worker)
+{
+    while (worker->link.broker != NULL) {
+        g_autoptr(Delivery) delivery = broker_take(worker->link.broker);
+        if (delivery == NULL)
+            return;
+        take_delivery(worker, delivery);
+    }
+}
+
+static int64_t room_in(Worker *worker, const Lane *lane)
+{
+    if (g_queue_is_empty((GQueue *)&lane->turns) || instant_now() < lane->not_before)
+        return 0;
+    const Provider *provider = provider_cache_get(worker->providers, worker->store, lane->provider);
+    int64_t room = provider != NULL ? provider->concurrency - lane->in_flight : CLAIM_BATCH;
+    return MIN(room, lane->appetite);
+}
+
+/* Only what can be called at once is claimed, so that a crash leaves few outcomes unknown. */
+static GPtrArray *choose_claims(Worker *worker)
+{
+    GPtrArray *claims = g_ptr_array_new_with_free_func((GDestroyNotify)claim_free);
+    int64_t most = worker->config->worker_concurrency - worker->in_flight;
+    GHashTableIter each;
+    void *value = NULL;
+    g_hash_table_iter_init(&each, worker->lanes.by_provider);
+    while (g_hash_table_iter_next(&each, NULL, &value)) {
+        Lane *lane = value;
+        int64_t room = room_in(worker, lane);
+        int64_t taken = 0;
+        Ticket *ticket = NULL;
+        while (taken < MIN(room, CLAIM_BATCH) && claims->len < most &&
+               (ticket = lanes_take(&worker->lanes, lane)) != NULL) {
+            Claim *claim = g_new0(Claim, 1);
+            claim->ticket = ticket;
+            claim->from = lane;
+            g_ptr_array_add(claims, claim);
+            taken++;
+        }
+        if (taken > 0)
+            lane->appetite = MIN(2 * lane->appetite, CLAIM_BATCH);
+    }
+    return claims;
+}
+
+static void end_call(Worker *worker, Claim *claim, SendResult result, bool was_called)
+{
+    claim->ending.result = result;
+    claim->ending.was_called = was_called;
+    g_array_append_val(worker->endings, claim->ending);
+}
+
+static void withdraw(Worker *worker, Claim *claim)
+{
+    end_call(worker, claim, send_result(OUTCOME_RETRY, "withdrawn before the call"), false);
+}
+
+/* Takes ownership of the claim. */
+static void call(Worker *worker, Claim *claim)
+{
+    const Provider *provider = claim->provider;
+    if (instant_monotonic() > claim->latest_start) {
+        withdraw(worker, claim);
+    } else if (provider->type->send_now != NULL) {
+        end_call(worker, claim, provider->type->send_now(provider, &claim->outgoing), true);
+    } else {
+        g_autoptr(HttpRequest) request = provider_request(provider, &claim->outgoing);
+        lanes_get(&worker->lanes, provider->name)->in_flight++;
+        worker->in_flight++;
+        http_pool_start(worker->pool, request, claim);
+        return;
+    }
+    claim_free(claim);
+}
+
+static void hold(Worker *worker, Claim *claim)
+{
+    if (instant_monotonic() - claim->ticket->received > LONGEST_HOLD) {
+        acknowledge(worker, claim->ticket->tag);
+        return;
+    }
+    Lane *lane = lanes_get(&worker->lanes, claim->provider->name);
+    if (claim->hold_until != NEVER) {
+        lane->not_before = claim->hold_until;
+        lane->appetite = 2 + claim->provider->rate / 5;
+    }
+    lanes_put(&worker->lanes, lane->provider, g_steal_pointer(&claim->ticket), true);
+}
+
+/* The commit may have gone through unseen, so what it would have begun is withdrawn to be sure. */
+static void put_back(Worker *worker, GPtrArray *claims)
+{
+    for (guint i = claims->len; i > 0; i--) {
+        Claim *claim = claims->pdata[i - 1];
+        if (claim->verdict == CLAIM_CALL)
+            withdraw(worker, claim);
+        lanes_put(&worker->lanes, claim->from->provider, g_steal_pointer(&claim->ticket), true);
+    }
+}
+
+/* True if there was anything to claim. */
+static bool claim_and_call(Worker *worker)
+{
+    g_autoptr(GPtrArray) claims = choose_claims(worker);
+    Claiming claiming = {claims, &worker->lanes, worker->providers};
+    if (claims->len == 0)
+        return false;
+    if (!store_try(worker->store, claim_all, &claiming)) {
+        put_back(worker, claims);
+        return false;
+    }
+    g_autoptr(GArray) finished = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func((GDestroyNotify)claim_free);
+    while (claims->len > 0) {
+        Claim *claim = g_ptr_array_steal_index(claims, 0);
+        if (claim->verdict != CLAIM_HOLD)
+            g_array_append_val(finished, claim->ticket->tag);
+        if (claim->verdict == CLAIM_CALL)
+            call(worker, claim);
+        else
+            g_ptr_array_add(held, claim);
+    }
+    for (guint i = held->len; i > 0; i--)
+        if (((Claim *)held->pdata[i - 1])->verdict == CLAIM_HOLD)
+            hold(worker, held->pdata[i - 1]);
+    for (guint i = 0; i < finished->len; i++)
+        acknowledge(worker, g_array_index(finished, uint64_t, i));
+    return true;
+}
+
+static void collect_responses(Worker *worker, Duration wait)
+{
+    void *tag = NULL;
+    HttpResponse *response = NULL;
+    while (worker->in_flight > 0 && (response = http_pool_take(worker->pool, wait, &tag)) != NULL) {
+        Claim *claim = tag;
+        lanes_get(&worker->lanes, claim->provider->name)->in_flight--;
+        worker->in_flight--;
+        end_call(worker, claim, provider_interpret(claim->provider, response), true);
+        http_response_free(response);
+        claim_free(claim);
+        wait = 0;
+    }
+}
+
+/* While the database is down, outcomes wait here and nothing new is claimed. */
+static bool record_endings(Worker *worker)
+{
+    if (worker->endings->len > 0 && store_try(worker->store, attempts_end, worker->endings))
+        g_array_set_size(worker->endings, 0);
+    return worker->endings->len == 0;
+}
+
+static Duration take_turn(Worker *worker)
+{
+    collect_responses(worker, 0);
+    if (worker->link.broker == NULL)
+        lanes_drop_tickets(&worker->lanes);
+    if (!record_endings(worker) || !store_is_up(worker->store))
+        return IDLE_WAIT;
+    if (broker_link_connect(&worker->link))
+        take_deliveries(worker);
+    if (worker->link.broker != NULL && claim_and_call(worker))
+        return 0;
+    bool busy = worker->in_flight > 0 || g_hash_table_size(worker->lanes.held) > 0;
+    return busy ? BUSY_WAIT : IDLE_WAIT;
+}
+
+static void finish_calls(Worker *worker)
+{
+    while (worker->in_flight > 0) {
+        collect_responses(worker, IDLE_WAIT);
+        record_endings(worker);
+    }
+    Instant deadline = instant_monotonic() + RECORDING_PATIENCE;
+    while (!record_endings(worker) && instant_monotonic() < deadline)
+        g_usleep(IDLE_WAIT);
+    if (worker->endings->len > 0)
+        LOG_WARNING("outcomes.unrecorded", {"count", as_int(worker->endings->len)});
+}
+
+void *worker_run(void *context)
+{
+    const CentreConfig *config = context;
+    g_autoptr(Store) store = store_for_role(config, "worker");
+    g_autoptr(GArray) endings = g_array_new(FALSE, FALSE, sizeof(Ending));
+    g_autoptr(ProviderCache) providers = provider_cache_new();
+    Worker worker = {
+        .config = config,
+        .store = store,
+        .link = topology_link(config, &config->internal, "worker", greet),
+        .pool = http_pool_new(),
+        .providers = providers,
+        .endings = endings,
+    };
+    lanes_init(&worker.lanes);
+    while (!stop_requested())
+        broker_link_pump(&worker.link, take_turn(&worker));
+    /* Closing first gives the jobs in hand back, for other workers to take meanwhile. */
+    broker_link_clear(&worker.link);
+    finish_calls(&worker);
+    http_pool_free(worker.pool);
+    lanes_clear(&worker.lanes);
+    return NULL;
+}
