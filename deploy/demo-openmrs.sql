@@ -1,0 +1,81 @@
+-- A small database in OpenMRS's shape: only the tables and columns that the agent reads.
+
+CREATE TABLE person (
+    person_id INT PRIMARY KEY AUTO_INCREMENT,
+    dead BOOL NOT NULL DEFAULT 0,
+    voided BOOL NOT NULL DEFAULT 0,
+    uuid CHAR(38) NOT NULL UNIQUE
+);
+
+CREATE TABLE patient (
+    patient_id INT PRIMARY KEY,
+    voided BOOL NOT NULL DEFAULT 0
+);
+
+CREATE TABLE person_name (
+    person_name_id INT PRIMARY KEY AUTO_INCREMENT,
+    person_id INT NOT NULL,
+    preferred BOOL NOT NULL DEFAULT 1,
+    given_name VARCHAR(50),
+    middle_name VARCHAR(50),
+    family_name VARCHAR(50),
+    voided BOOL NOT NULL DEFAULT 0,
+    KEY (person_id)
+) CHARACTER SET utf8mb4;
+
+CREATE TABLE patient_identifier (
+    patient_identifier_id INT PRIMARY KEY AUTO_INCREMENT,
+    patient_id INT NOT NULL,
+    identifier VARCHAR(50) NOT NULL,
+    preferred BOOL NOT NULL DEFAULT 1,
+    voided BOOL NOT NULL DEFAULT 0,
+    KEY (patient_id)
+);
+
+CREATE TABLE person_attribute_type (
+    person_attribute_type_id INT PRIMARY KEY AUTO_INCREMENT,
+    name VARCHAR(50) NOT NULL,
+    format VARCHAR(50) DEFAULT 'java.lang.String',
+    retired BOOL NOT NULL DEFAULT 0,
+    uuid CHAR(38) NOT NULL UNIQUE
+);
+
+CREATE TABLE person_attribute (
+    person_attribute_id INT PRIMARY KEY AUTO_INCREMENT,
+    person_id INT NOT NULL,
+    person_attribute_type_id INT NOT NULL,
+    value VARCHAR(50) NOT NULL,
+    voided BOOL NOT NULL DEFAULT 0,
+    KEY (person_id)
+) CHARACTER SET utf8mb4;
+
+CREATE TABLE location (
+    location_id INT PRIMARY KEY AUTO_INCREMENT,
+    name VARCHAR(255) NOT NULL,
+    uuid CHAR(38) NOT NULL UNIQUE
+) CHARACTER SET utf8mb4;
+
+CREATE TABLE appointment_service (
+    appointment_service_id INT PRIMARY KEY AUTO_INCREMENT,
+    name VARCHAR(50) NOT NULL,
+    location_id INT,
+    uuid VARCHAR(38) NOT NULL UNIQUE
+) CHARACTER SET utf8mb4;
+
+CREATE TABLE patient_appointment (
+    patient_appointment_id INT PRIMARY KEY AUTO_INCREMENT,
+    patient_id INT NOT NULL,
+    start_date_time DATETIME,
+    end_date_time DATETIME,
+    appointment_service_id INT DEFAULT 1,
+    location_id INT,
+    status VARCHAR(45) NOT NULL DEFAULT 'Scheduled',
+    comments VARCHAR(255),
+    related_appointment_id INT,
+    voided BOOL DEFAULT 0,
+    uuid VARCHAR(38) NOT NULL UNIQUE
+) CHARACTER SET utf8mb4;
+
+INSERT INTO person_attribute_type (name, uuid) VALUES ('Telephone Number', UUID());
+INSERT INTO location (name, uuid) VALUES ('Outpatients', UUID());
+INSERT INTO appointment_service (name, location_id, uuid) VALUES ('General Medicine', 1, UUID());

@@ -1,0 +1,23 @@
+# shellcheck shell=bash
+# A private CA, and server certificates from it.
+
+NEW_KEY=(-newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes)
+
+quiet_openssl() {
+    local output
+    output=$(openssl "$@" 2>&1) || die "openssl failed: $output"
+}
+
+# make_ca FOLDER DAYS: ca.pem and ca.key.
+make_ca() {
+    quiet_openssl req -x509 "${NEW_KEY[@]}" -days "$2" -subj "/CN=Clinicwire private CA" \
+        -addext keyUsage=critical,keyCertSign,cRLSign -keyout "$1/ca.key" -out "$1/ca.pem"
+}
+
+# make_certificate FOLDER NAME DAYS ALT_NAMES: NAME.pem and NAME.key.
+make_certificate() {
+    quiet_openssl req -x509 "${NEW_KEY[@]}" -days "$3" -subj "/CN=$2" \
+        -CA "$1/ca.pem" -CAkey "$1/ca.key" -addext "subjectAltName=$4" \
+        -addext basicConstraints=critical,CA:FALSE -addext extendedKeyUsage=serverAuth \
+        -keyout "$1/$2.key" -out "$1/$2.pem"
+}

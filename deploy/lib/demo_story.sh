@@ -1,0 +1,116 @@
+# shellcheck shell=bash
+# Two clinics, with a booking, a move, a cancellation and an outage. Each result is checked.
+
+declare -A CLINIC_ZONE=([nairobi]=Africa/Nairobi [jacmel]=America/Port-au-Prince)
+# A server's zone need not be its clinic's.
+declare -A STORED_ZONE=([nairobi]=Africa/Nairobi [jacmel]=UTC)
+OUTAGE_BOOKINGS=20
+
+hours_from_now() {
+    echo $((($(date +%s) / 1800 + 2 * $1) * 1800))
+}
+
+stored_time() {
+    TZ=${STORED_ZONE[$1]} date -d "@$2" '+%F %T'
+}
+
+# book CLINIC UUID PHONE START
+book() {
+    sql "$1" -e "INSERT INTO person (uuid) VALUES (UUID());
+        SET @id = LAST_INSERT_ID();
+        INSERT INTO patient (patient_id) VALUES (@id);
+        INSERT INTO person_name (person_id, given_name, family_name) VALUES (@id, 'Patient', @id);
+        INSERT INTO person_attribute (person_id, person_attribute_type_id, value) VALUES (@id, 1, '$3');
+        INSERT INTO patient_appointment (patient_id, start_date_time, uuid)
+            VALUES (@id, '$(stored_time "$1" "$4")', '$2')"
+}
+
+has_sent() {
+    (($(wc -l <"$SENT") >= $1))
+}
+
+# expect_next UUID KIND PHONE CLINIC START: prints the next message, which must say just that.
+expect_next() {
+    local message hour
+    SEEN=$((SEEN + 1))
+    await 60 "the $2 message" has_sent "$SEEN"
+    message=$(sed -n "${SEEN}p" "$SENT")
+    hour=$(TZ=${CLINIC_ZONE[$4]} date -d "@$5" +%H:%M)
+    jq -r '"   \(.to)  \(.text)"' <<<"$message"
+    [[ $(jq -r '"\(.appointmentUuid) \(.kind) \(.to) \(.text)"' <<<"$message") == "$1 $2 $3 "*"$hour"* ]] ||
+        die "expected a $2 message to $3 that names $hour"
+}
+
+open_clinics() {
+    local clinic
+    for clinic in nairobi jacmel; do
+        sql -e "CREATE DATABASE $clinic"
+        sql "$clinic" <"$ROOT/deploy/demo-openmrs.sql"
+    done
+    # With no quiet hours, the demo works at any time of day.
+    onboard nairobi nairobi "${STORED_ZONE[nairobi]}" --timezone "${CLINIC_ZONE[nairobi]}" \
+        --name "Nairobi Clinic" --region KE --quiet none --notice-delay 1s
+    onboard jacmel jacmel "${STORED_ZONE[jacmel]}" --timezone "${CLINIC_ZONE[jacmel]}" \
+        --name "Clinique de Jacmel" --region HT --language fr --quiet none --notice-delay 1s
+    for clinic in nairobi jacmel; do
+        start_agent "$clinic"
+        await 60 "$clinic to connect" is_in_sync "$clinic"
+    done
+    clinicwire tenant list
+}
+
+has_backlog() {
+    [[ $(clinicwire-agent status --json --config "$SCRATCH/nairobi.ini" | jq .backlog) == "$1" ]]
+}
+
+show_outage() {
+    local number
+    "$ROOT/deploy/servers" kill "$SCRATCH" external
+    for ((number = 10; number < 10 + OUTAGE_BOOKINGS; number++)); do
+        book nairobi "outage-$number" "07000000$number" "$1"
+    done
+    await 60 "the agent to capture them" has_backlog "$OUTAGE_BOOKINGS"
+    clinicwire-agent status --config "$SCRATCH/nairobi.ini" | grep Backlog | sed 's/^/   /'
+
+    step "The broker is back"
+    "$ROOT/deploy/servers" start "$SCRATCH" external
+    await 90 "their reminders" has_sent $((SEEN + OUTAGE_BOOKINGS))
+    await 60 "the backlog to go" has_backlog 0
+    await 60 "the site to be in sync" is_in_sync nairobi
+    local sent patients
+    sent=$(grep -c outage- "$SENT")
+    patients=$(grep outage- "$SENT" | jq .to | sort -u | wc -l)
+    echo "   $sent reminders went to $patients patients."
+    ((sent == OUTAGE_BOOKINGS && patients == OUTAGE_BOOKINGS)) || die "expected one for each booking"
+}
+
+tell_story() {
+    local soon later
+    SEEN=0
+    soon=$(hours_from_now 20)
+    later=$(hours_from_now 72)
+    step "Onboarding two clinics"
+    open_clinics
+
+    step "A booking at each, within 24 hours, so the first reminder is due"
+    book nairobi visit-1 "0700 000001" "$soon"
+    expect_next visit-1 reminder +254700000001 nairobi "$soon"
+    book jacmel visit-2 "3400-0002" "$soon"
+    expect_next visit-2 reminder +50934000002 jacmel "$soon"
+
+    step "Nairobi moves its appointment"
+    sql nairobi -e "UPDATE patient_appointment SET start_date_time = '$(stored_time nairobi "$later")'"
+    expect_next visit-1 changed +254700000001 nairobi "$later"
+
+    step "Jacmel cancels its appointment"
+    sql jacmel -e "UPDATE patient_appointment SET status = 'Cancelled'"
+    expect_next visit-2 cancelled +50934000002 jacmel "$soon"
+
+    step "The broker is killed, and Nairobi books $OUTAGE_BOOKINGS more"
+    show_outage "$soon"
+
+    step "clinicwire why visit-1"
+    clinicwire why visit-1
+    (($(wc -l <"$SENT") == SEEN + OUTAGE_BOOKINGS)) || die "something was sent that should not be"
+    step "Every message was right, and none was lost or sent twice"
+}

@@ -1,0 +1,58 @@
+# shellcheck shell=bash
+# Installs Debian packages without removing any, and without starting or stopping a service.
+
+# shellcheck disable=SC2034  # read by the scripts that source this
+BUILD_PACKAGES=(
+    build-essential cmake ninja-build pkg-config tzdata libglib2.0-dev librabbitmq-dev
+    libcurl4-openssl-dev libmariadb-dev libjson-c-dev libssl-dev libsqlite3-dev
+    libmicrohttpd-dev libinih-dev libicu-dev libphonenumber-dev
+)
+# shellcheck disable=SC2034
+SERVER_PACKAGES=(rabbitmq-server mariadb-server-core mariadb-client-core openssl jq)
+
+# Runs as root. Debian's packages ask policy-rc.d before they touch a service.
+install_quietly() {
+    local policy=/usr/sbin/policy-rc.d aside=/usr/sbin/policy-rc.d.before-clinicwire
+    [[ ! -e $policy || -e $aside ]] || mv "$policy" "$aside"
+    # shellcheck disable=SC2064  # the paths are meant to be filled in now
+    trap "rm -f $policy; [[ ! -e $aside ]] || mv $aside $policy" EXIT
+    printf '#!/bin/sh\nexit 101\n' >"$policy"
+    chmod 755 "$policy"
+    export DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1
+    apt-get update -qq && apt-get install -y -qq --no-remove --no-install-recommends "$@" >/dev/null
+}
+
+ensure_packages() {
+    local missing=() package as_root=()
+    if ! command -v apt-get >/dev/null; then
+        echo "This system has no apt. It needs what these Debian packages provide:"
+        echo "$*" | fold -s -w 76 | sed 's/^/  /'
+        return
+    fi
+    for package; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+
+    echo "Installing these packages. None is removed, and no service is started or stopped:"
+    echo "${missing[*]}" | fold -s -w 76 | sed 's/^/  /'
+    if [[ " ${missing[*]} " == *" rabbitmq-server "* ]]; then
+        echo "Debian sets rabbitmq-server to start at the next boot; \`systemctl disable\` undoes that."
+    fi
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" bash -c "$(declare -f install_quietly); install_quietly \"\$@\"" - "${missing[@]}" ||
+        die "could not install them; install them as root, and run this again"
+}
+
+# build PRESET: into build-PRESET, showing the compiler's output only if it fails.
+build() {
+    local log=$ROOT/build-$1/configure.log
+    mkdir -p "${log%/*}"
+    (cd "$ROOT" && cmake --preset "$1") >"$log" 2>&1 || die "cmake failed: $(tail -n 20 "$log")"
+    if [[ -t 1 ]]; then
+        cmake --build "$ROOT/build-$1"
+    else
+        cmake --build "$ROOT/build-$1" >"$log" 2>&1 || die "the build failed: $(tail -n 40 "$log")"
+    fi
+}
