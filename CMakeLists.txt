@@ -22,7 +22,7 @@ find_package(Threads REQUIRED)
 add_compile_definitions(_GNU_SOURCE CLINICWIRE_VERSION="${PROJECT_VERSION}")
 add_compile_options(
     -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla -Wwrite-strings
-    -fstack-protector-strong
+    -fstack-protector-strong -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=
     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
 add_link_options(-Wl,-z,relro,-z,now,--as-needed)
 if(CLINICWIRE_STRICT)
@@ -34,6 +34,14 @@ if(CLINICWIRE_SANITIZE)
 else()
     add_compile_options("$<$<NOT:$<CONFIG:Debug>>:-U_FORTIFY_SOURCE;-D_FORTIFY_SOURCE=2>")
 endif()
+
+# A unit names its program by the prefix, which `cmake --install --prefix` may still change.
+function(install_unit name)
+    install(CODE "
+        set(BINDIR \"\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_BINDIR}\")
+        configure_file(\"${PROJECT_SOURCE_DIR}/deploy/systemd/${name}\"
+            \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/lib/systemd/system/${name}\" @ONLY)")
+endfunction()
 
 add_subdirectory(common)
 add_subdirectory(plugin-agent)

@@ -3,6 +3,7 @@
 #include "common/dependency.h"
 #include "common/endpoint.h"
 #include "common/json.h"
+#include "common/stop.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -179,6 +180,8 @@ WebReply web_health(const WebRequest *request, void *context G_GNUC_UNUSED)
         return web_json(200, FIELDS({"status", as_text("live")}));
     if (!web_request_is(request, "GET", "/health/ready"))
         return web_error(404, "there is no such route");
+    if (stop_requested())
+        return web_json(503, FIELDS({"status", as_text("stopping")}));
     g_autoptr(GPtrArray) down = dependencies_down();
     if (down->len > 0)
         return web_json(503, FIELDS({"status", as_text("waiting")}, {"down", as_texts(down)}));

@@ -121,5 +121,9 @@ GPtrArray *ini_read(const char *path, GError **error)
 void ini_append(GString *text, const char *key, const char *value)
 {
     g_autofree char *one_line = text_printable(value);
-    g_string_append_printf(text, "%s = %s\n", key, one_line);
+    g_autofree char *as_read = unquoted(one_line);
+    const char *quote = "";
+    if (!text_equal(as_read, one_line))
+        quote = one_line[0] == '"' ? "'" : "\"";
+    g_string_append_printf(text, "%s = %s%s%s\n", key, quote, one_line, quote);
 }

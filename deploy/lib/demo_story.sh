@@ -77,11 +77,11 @@ show_outage() {
     await 90 "their reminders" has_sent $((SEEN + OUTAGE_BOOKINGS))
     await 60 "the backlog to go" has_backlog 0
     await 60 "the site to be in sync" is_in_sync nairobi
-    local sent patients
-    sent=$(grep -c outage- "$SENT")
+    local reminders patients
+    reminders=$(grep -c outage- "$SENT")
     patients=$(grep outage- "$SENT" | jq .to | sort -u | wc -l)
-    echo "   $sent reminders went to $patients patients."
-    ((sent == OUTAGE_BOOKINGS && patients == OUTAGE_BOOKINGS)) || die "expected one for each booking"
+    echo "   $reminders reminders went to $patients patients."
+    ((reminders == OUTAGE_BOOKINGS && patients == OUTAGE_BOOKINGS)) || die "expected one for each booking"
 }
 
 tell_story() {

@@ -123,6 +123,8 @@ static bool open_database(State *state, GError **error)
         return fail(error, ERROR_SETUP,
                     "%s has format %" PRId64 ", newer than this agent's %d; upgrade the agent",
                     path, version, STATE_FORMAT_VERSION);
+    if (read_only && version == 0 && lite_check(state->lite, NULL))
+        return fail(error, ERROR_MISSING, "%s is still being created", path);
     if (!read_only)
         lite_script(state->lite, PRAGMAS);
     if (!read_only && version == 0)

@@ -46,7 +46,7 @@ static void add_ending_row(SqlBatch *rows, const Record *record, const Message *
 /* A slow worker's answer still counts after its attempt was given up as overdue. */
 static bool awaits_ending(const Message *message, const Ending *ending)
 {
-    if (message == NULL || message->claim != ending->claim)
+    if (message->claim != ending->claim)
         return false;
     if (message->state == STATE_SENDING)
         return true;
@@ -111,7 +111,7 @@ bool attempts_end(Store *store, void *context, GError **error)
         Record *record = records_find(records, &ending->job.appointment_id);
         Message *message =
             record != NULL ? record_find_message(record, &ending->job.message_id) : NULL;
-        if (!awaits_ending(message, ending))
+        if (message == NULL || !awaits_ending(message, ending))
             continue;
         add_ending_row(rows, record, message, ending);
         end_attempt(store, meters, record, message, ending);

@@ -1,0 +1,77 @@
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness.centre import Centre  # noqa: E402
+from harness.peers import HttpPeer, Link  # noqa: E402
+from harness.servers import Servers  # noqa: E402
+from harness.site import Site  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def servers():
+    # Not under pytest's own folder, whose path can be too long for a socket.
+    started = Servers(Path(tempfile.mkdtemp(prefix="clinicwire-test.")))
+    yield started
+    started.control("kill")
+    shutil.rmtree(started.folder)
+
+
+@pytest.fixture
+def closing():
+    """Has something closed at the end of the test."""
+    things = []
+    yield lambda thing: things.append(thing) or thing
+    for thing in things:
+        thing.close()
+
+
+@pytest.fixture
+def blank_centre(servers, tmp_path):
+    centre = Centre(servers, tmp_path)
+    yield centre
+    try:
+        for daemon in centre.daemons:
+            print(f"--- {daemon.log_path.name}\n{daemon.log[-2500:]}")
+        centre.stop_daemons()
+    finally:
+        centre.remove()
+
+
+@pytest.fixture
+def hook(blank_centre, closing):
+    return closing(HttpPeer())
+
+
+@pytest.fixture
+def centre(blank_centre, hook):
+    """Set up, with the webhook provider `hook`. Nothing runs yet."""
+    blank_centre.cli("init")
+    blank_centre.add_provider("hook", "webhook", url=hook.url)
+    return blank_centre
+
+
+@pytest.fixture
+def running(centre):
+    """With the tenant `clinic`, and every role running."""
+    centre.add_tenant()
+    centre.roles = centre.start()
+    return centre
+
+
+@pytest.fixture
+def site(running):
+    return Site(running)
+
+
+@pytest.fixture
+def link(site, closing):
+    """The site's way to the broker."""
+    port = site.centre.servers.port("external")
+    between = closing(Link(port))
+    site.config.write_text(site.config.read_text().replace(f":{port}/", f":{between.port}/"))
+    return between

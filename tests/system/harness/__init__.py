@@ -1,0 +1,1 @@
+"""What the system tests share. It reaches the product only as a user or a peer would."""

@@ -1,0 +1,68 @@
+"""Paths, waiting and time."""
+import socket
+import time
+from datetime import datetime, timedelta, timezone
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[3]
+SANITIZED = ROOT / "build-test"
+OPTIMISED = ROOT / "build-release"
+
+
+def shared(path):
+    found = ROOT.parent / "shared" / "data" / path
+    if not found.exists():
+        pytest.skip(f"needs ../shared/data/{path}")
+    return found
+
+
+def tool(name, program):
+    found = ROOT / "build-tools" / name / "bin" / program
+    if not found.exists():
+        pytest.skip(f"needs {program}, which tests/run --all fetches with micromamba")
+    return found
+
+
+def until(probe, timeout=60):
+    """Returns the probe's first true answer."""
+    deadline = time.monotonic() + timeout
+    while not (answer := probe()):
+        assert time.monotonic() < deadline, f"still {answer!r} after {timeout} s"
+        time.sleep(0.1)
+    return answer
+
+
+def until_equal(probe, expected, timeout=60):
+    deadline = time.monotonic() + timeout
+    while (answer := probe()) != expected and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert answer == expected
+
+
+def now():
+    return datetime.now(timezone.utc)
+
+
+def ahead(**amount):
+    return (now() + timedelta(**amount)).replace(microsecond=0)
+
+
+def iso(moment):
+    return moment.astimezone(timezone.utc).isoformat().replace("+00:00", "Z")
+
+
+def parse_time(text):
+    return datetime.fromisoformat(text)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def accepts(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

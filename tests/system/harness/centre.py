@@ -1,0 +1,153 @@
+"""One test's centre, with a database and vhosts of its own."""
+import itertools
+import json
+import re
+
+from .basics import SANITIZED, ahead, free_port, iso, now, until, until_equal
+from .programs import Daemon, http, json_lines, run
+from .servers import query
+
+NUMBERS = itertools.count(1)
+PHONE = "+254700000001"
+
+
+def flags(settings):
+    return [f"--{key.replace('_', '-')}={value}" for key, value in settings.items()]
+
+
+def event(uuid, start=None, **fields):
+    """By default, one whose 24 h reminder is late and so goes at once."""
+    return {"timestamp": iso(now()), "appointmentUuid": uuid, "phoneNumber": PHONE,
+            "startDateTime": iso(start or ahead(hours=5)), **fields}
+
+
+class Centre:
+    def __init__(self, servers, folder):
+        self.servers = servers
+        self.folder = folder
+        self.name = f"centre{next(NUMBERS)}"
+        self.build = SANITIZED
+        self.env = {}
+        self.daemons = []
+        self.config = folder / "clinicwire.ini"
+        self.key_file = folder / "master.key"
+        login = f"admin:{servers.password}"
+        self.config.write_text(f"""
+            database_url = mariadb://{login}@127.0.0.1:{servers.port("mariadb")}/{self.name}
+            external_broker_url = {servers.amqp_url("external", self.name)}
+            internal_broker_url = {servers.amqp_url("internal", self.name)}
+            external_admin_url = https://{login}@localhost:{servers.port("external_admin")}
+            internal_admin_url = https://{login}@localhost:{servers.port("internal_admin")}
+            ca_file = {servers.ca_file}
+            key_file = {self.key_file}
+            requeue_after = 3s
+        """)
+
+    def command(self, *words):
+        return [self.build / "clinicwire", *words, "--config", self.config]
+
+    def cli(self, *words, **options):
+        return run(self.command(*words), env=self.env, **options).stdout
+
+    def refusal(self, *words, status=1, **options):
+        return run(self.command(*words), status, self.env, **options).stderr
+
+    def rows(self, *words):
+        return json_lines(self.cli(*words, "--json"))
+
+    def launch(self, command, name, env=None):
+        daemon = Daemon(command, self.folder / f"{name}-{len(self.daemons)}.log", env)
+        self.daemons.append(daemon)
+        return daemon
+
+    def start(self, *roles, wait=True, port=None, **settings):
+        address = f"127.0.0.1:{port or free_port()}"
+        command = self.command("run", *roles, "--http-listen", address, *flags(settings))
+        daemon = self.launch(command, "-".join(roles) or "centre", self.env)
+        daemon.url = f"http://{address}"
+        if wait:
+            until(lambda: http(f"{daemon.url}/health/ready")[0] == 200)
+        return daemon
+
+    def add_provider(self, name, kind, **settings):
+        self.cli("provider", "add", name, "--type", kind,
+                 *[f"--set={key}={value}" for key, value in settings.items()])
+
+    def agent_config(self, tenant):
+        return self.folder / f"{tenant}.ini"
+
+    def add_tenant(self, tenant="clinic", **settings):
+        usual = {"timezone": "Africa/Nairobi", "region": "KE", "provider": "hook", "quiet": "none",
+                 "notice_delay": "0s", "agent_config": self.agent_config(tenant)}
+        self.cli("tenant", "add", tenant, *flags({**usual, **settings}))
+
+    def agent_setting(self, tenant, key):
+        found = re.search(rf"^{key} = (.*)$", self.agent_config(tenant).read_text(), re.M)
+        return found and found[1]
+
+    def connect(self, broker="external"):
+        return self.servers.amqp(self.servers.amqp_url(broker, self.name))
+
+    def publish(self, *bodies, tenant="clinic", kind="CREATED", url=None):
+        """As existing plugins do: with the tenant's login, and no AMQP properties."""
+        exchange = self.env.get("CLINICWIRE_APPOINTMENT_EXCHANGE", "appointment.exchange")
+        with self.servers.amqp(url or self.agent_setting(tenant, "broker_url")) as connection:
+            channel = connection.channel()
+            channel.confirm_delivery()
+            for body in bodies:
+                channel.basic_publish(exchange, f"appointment.{tenant}.{kind}",
+                                      body if isinstance(body, bytes) else json.dumps(body),
+                                      mandatory=True)
+
+    def depth(self, broker, queue):
+        with self.connect(broker) as connection:
+            return connection.channel().queue_declare(queue, passive=True).method.message_count
+
+    def sql(self, statement, *values):
+        return query(self.servers.sql(self.name), statement, *values)
+
+    def appointments(self, tenant="clinic"):
+        rows = self.rows("appointments", "--tenant", tenant)
+        return {row["appointmentUuid"]: row for row in rows}
+
+    def messages(self, uuid=None):
+        return [row for row in self.rows("messages") if uuid in (None, row["appointmentUuid"])]
+
+    def states(self, uuid):
+        """Such as ["sent", "skipped cancelled"], in the order that they are due."""
+        return [" ".join(filter(None, [row["state"], row["reason"]]))
+                for row in self.messages(uuid)]
+
+    def expect(self, uuid, *states):
+        until_equal(lambda: self.states(uuid), list(states))
+
+    def site(self, tenant="clinic"):
+        return self.rows("status", "--tenant", tenant)[0]
+
+    def settle(self, timeout=90):
+        """Waits until no message is due or under way."""
+        until_equal(lambda: self.sql(
+            "SELECT count(*) FROM message WHERE state IN ('queued', 'sending')"
+            " OR state = 'scheduled' AND due_at <= UNIX_TIMESTAMP(NOW(6)) * 1e6"), [(0,)], timeout)
+
+    def stop_daemons(self):
+        failures = []
+        for daemon in self.daemons:
+            daemon.process.terminate()
+        for daemon in self.daemons:
+            try:
+                daemon.stop()
+            except AssertionError as failure:
+                failures.append(failure)
+        assert not failures
+
+    def remove(self):
+        self.servers.control("start")
+        for broker in ("external", "internal"):
+            self.servers.api(broker, f"vhosts/{self.name}", method="DELETE")
+        users = [user["name"] for user in self.servers.api("external", "users")]
+        self.servers.api("external", "users/bulk-delete",
+                         {"users": [name for name in users if name != "admin"]}, "POST")
+        for (name,) in query(self.servers.sql(), "SHOW DATABASES"):
+            if name == self.name or name.startswith(f"{self.name}_"):
+                query(self.servers.sql(), f"DROP DATABASE `{name}`")

@@ -1,0 +1,146 @@
+"""Peers on loopback that can misbehave: an HTTP provider, and a link."""
+import json
+import socket
+import threading
+import time
+from collections import Counter
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+from urllib.parse import parse_qsl
+
+from .basics import until
+
+HANG_UP = "hang up"
+
+
+class HttpPeer(ThreadingHTTPServer):
+    """`answer(request)` gives HANG_UP, a status, or a status with a body and headers."""
+    request_queue_size = 2048
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.requests = []
+        self.answer = lambda request: 200
+        self.released = threading.Event()
+        threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+
+    def handle_error(self, request, address):
+        """A caller that was killed or gave up is what these tests are about."""
+
+    def stall(self, request):
+        self.released.wait()
+        return 200
+
+    def close(self):
+        self.released.set()
+        self.shutdown()
+        self.socket.close()
+
+    def messages(self, uuid=None):
+        bodies = [json.loads(request.body) for request in list(self.requests)]
+        return [body for body in bodies if uuid in (None, body["appointmentUuid"])]
+
+    def expect(self, count, uuid=None, timeout=60):
+        until(lambda: len(self.messages(uuid)) >= count, timeout)
+        assert len(self.messages(uuid)) == count
+        return self.messages(uuid)
+
+    def repeated(self):
+        counts = Counter(message["id"] for message in self.messages())
+        return [key for key, count in counts.items() if count > 1]
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        size = int(self.headers.get("Content-Length", 0))
+        body = self.rfile.read(size).decode()
+        if len(body.encode()) < size:
+            self.close_connection = True
+            return
+        request = SimpleNamespace(method=self.command, path=self.path, headers=self.headers,
+                                  body=body, form=dict(parse_qsl(body)), at=time.time())
+        self.server.requests.append(request)
+        answer = self.server.answer(request)
+        if answer == HANG_UP:
+            self.close_connection = True
+            return
+        status, text, headers = (answer, "", {}) if isinstance(answer, int) else (*answer, {})[:3]
+        data = (text if isinstance(text, str) else json.dumps(text)).encode()
+        self.send_response(status)
+        for name, value in {"Content-Length": len(data), **headers}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(data)
+
+    do_GET = do_PUT = do_POST
+
+    def log_message(self, *arguments):
+        pass
+
+
+class Link:
+    """Relays TCP to a port. It can be cut, or made to swallow what either side says."""
+
+    def __init__(self, target, alter_greeting=None):
+        self.target = target
+        self.alter_greeting = alter_greeting
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.port = self.listener.getsockname()[1]
+        self.up = True
+        self.swallow_requests = False
+        self.swallow_replies = False
+        self.sockets = []
+        self.sent = bytearray()
+        threading.Thread(target=self.serve, daemon=True).start()
+
+    def serve(self):
+        while True:
+            try:
+                client, _ = self.listener.accept()
+            except OSError:
+                return
+            server = socket.socket()
+            if not self.up or server.connect_ex(("127.0.0.1", self.target)) != 0:
+                client.close()
+                server.close()
+                continue
+            self.sockets += [client, server]
+            for ends in ((client, server, True), (server, client, False)):
+                threading.Thread(target=self.relay, args=ends, daemon=True).start()
+
+    def relay(self, source, sink, is_request):
+        alter = None if is_request else self.alter_greeting
+        try:
+            while data := source.recv(65536):
+                if is_request:
+                    self.sent += data
+                if not (self.swallow_requests if is_request else self.swallow_replies):
+                    sink.sendall(alter(data) if alter else data)
+                alter = None
+        except OSError:
+            pass
+        shut(sink)
+
+    def cut(self):
+        self.up = False
+        for each in self.sockets:
+            shut(each)
+
+    def mend(self):
+        self.up = True
+        self.swallow_requests = self.swallow_replies = False
+
+    def close(self):
+        shut(self.listener)
+        self.cut()
+
+
+def shut(connection):
+    try:
+        connection.shutdown(socket.SHUT_RDWR)
+    except OSError:
+        pass

@@ -1,0 +1,39 @@
+"""The demo, and an install, as the README gives them."""
+import re
+
+import pytest
+
+from harness.basics import OPTIMISED, ROOT, ahead, shared, until
+from harness.programs import run
+
+pytestmark = pytest.mark.slow
+DEMO = ROOT / "deploy/demo"
+
+
+def test_the_demo_checks_itself_and_its_pasted_commands_work():
+    said = run([DEMO, "--keep"]).stdout
+    folder = re.search(r"--stop (\S+)", said)[1]
+    try:
+        assert "none was lost or sent twice" in said
+        pasted = re.search(r"try it:\n(.*)\nTo stop it", said, re.S)[1]
+        run(["bash", "-ec", pasted])
+        until(lambda: "try-it" in open(f"{folder}/sent.jsonl").read())
+    finally:
+        run([DEMO, "--stop", folder])
+
+
+def test_the_demo_on_a_real_dump(tmp_path):
+    folder = shared("openmrs/o3-3.7.1")
+    moved = tmp_path / "moved.sql"
+    moved.write_text(f"UPDATE patient_appointment SET start_date_time = '{ahead(days=3):%F %T}';")
+    said = run([DEMO, "--openmrs-dump", folder / "schema.sql", folder / "rows.sql", moved]).stdout
+    assert "appointments: 23." in said
+    assert "skipped (no_phone)" in said
+
+
+def test_installed_programs_need_nothing_from_the_checkout(blank_centre, tmp_path):
+    run(["cmake", "--install", OPTIMISED, "--prefix", tmp_path / "prefix"])
+    blank_centre.build = tmp_path / "prefix/bin"
+    assert "schema" in blank_centre.cli("init", cwd="/")
+    for program in ("clinicwire", "clinicwire-agent"):
+        assert str(ROOT).encode() not in (blank_centre.build / program).read_bytes()

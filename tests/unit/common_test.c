@@ -1,0 +1,70 @@
+/* The small parts that both programs lean on. */
+#include "tests/unit/support.h"
+
+#include "common/confirms.h"
+#include "common/dependency.h"
+#include "common/ini.h"
+
+static void confirms_in_any_order_settle_only_what_has_no_gap(void **state)
+{
+    g_autofree Confirms *confirms = g_new0(Confirms, 1);
+    for (int64_t mark = 10; mark <= 40; mark += 10)
+        confirms_expect(confirms, mark, 100);
+    confirms_receive(confirms, 2, false);
+    confirms_receive(confirms, 4, false);
+    assert_int_equal(confirms->settled_mark, 0);
+    confirms_receive(confirms, 1, false);
+    assert_int_equal(confirms->settled_mark, 20);
+    confirms_receive(confirms, 3, true);
+    assert_int_equal(confirms->settled_mark, 40);
+}
+
+static void backoff_doubles_to_its_cap_with_jitter(void **state)
+{
+    assert_int_equal(backoff_wait(SECOND, MINUTE, 3, 1), 4 * SECOND);
+    assert_int_equal(backoff_wait(SECOND, MINUTE, 3, 0), 2 * SECOND);
+    assert_int_equal(backoff_wait(SECOND, MINUTE, G_MAXINT, 1), MINUTE);
+}
+
+static void times_are_read_in_each_spelling(void **state)
+{
+    static const char *const SAME[] = {"2027-03-10T09:00:00+03:00", "2027-03-10T09:00:00.000+0300",
+                                       "2027-03-10 06:00Z", "1804658400000"};
+    for (size_t i = 0; i < G_N_ELEMENTS(SAME); i++)
+        assert_int_equal(at(SAME[i]), 1804658400 * SECOND);
+    WrittenTime time;
+    assert_false(written_time_parse("1804658400", &time, NULL));
+    assert_false(written_time_parse("10/03/2027 09:00", &time, NULL));
+}
+
+static void only_iana_names_are_zones(void **state)
+{
+    assert_string_equal(zone_name(zone_find("africa/nairobi", NULL)), "Africa/Nairobi");
+    assert_null(zone_find("UTC+3", NULL));
+    assert_null(zone_find("EAT", NULL));
+    assert_null(zone_find("../../etc/passwd", NULL));
+}
+
+static void any_value_survives_an_ini_file(void **state)
+{
+    g_autofree char *lengthy = g_strnfill(5000, 'x');
+    const char *const values[] = {"a ; b # c", "\"quoted\"", "x = y", "[z]", lengthy};
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        ini_append(text, "key", values[i]);
+        g_autoptr(GPtrArray) entries = ini_read_text(text->str, NULL);
+        assert_string_equal(((IniEntry *)entries->pdata[0])->value, values[i]);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(confirms_in_any_order_settle_only_what_has_no_gap),
+        cmocka_unit_test(backoff_doubles_to_its_cap_with_jitter),
+        cmocka_unit_test(times_are_read_in_each_spelling),
+        cmocka_unit_test(only_iana_names_are_zones),
+        cmocka_unit_test(any_value_survives_an_ini_file),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

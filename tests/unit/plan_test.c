@@ -1,0 +1,143 @@
+/* Which messages an appointment gets, and when. */
+#include "tests/unit/support.h"
+
+#include "processor/rules/attempt.h"
+#include "processor/rules/compose.h"
+#include "processor/rules/plan.h"
+
+#include <string.h>
+
+/* Both times are on the clinic's wall. */
+static void hear(Record *record, const char *when, EventType type, const char *start)
+{
+    Instant now = zone_from_wall(record->tenant->zone, at(when));
+    g_autofree char *members =
+        g_strdup_printf("'phoneNumber': '+254700000001', 'startDateTime': '%s'", start);
+    g_autoptr(Event) event = event_with(type, now, members);
+    record_apply(record, event, now, now);
+    plan_messages(record, (Occasion){.now = now, .after_change = true});
+}
+
+static void send_what_is_due(Record *record, const char *when)
+{
+    Instant now = zone_from_wall(record->tenant->zone, at(when));
+    const SendResult accepted = {.outcome = OUTCOME_ACCEPTED};
+    plan_messages(record, (Occasion){.now = now});
+    for (guint i = 0; i < record->messages->len; i++) {
+        Message *message = record->messages->pdata[i];
+        if (!message_is_waiting(message) || message->wake_at > now)
+            continue;
+        attempt_begin(message, "sms", now, now + MINUTE);
+        attempt_settle(message, &accepted, (RetryPolicy){0}, now);
+        plan_messages(record, (Occasion){.now = now});
+    }
+}
+
+/* Each message in the order that it was first planned: its local time, or else its outcome. */
+static void expect(const Record *record, const char *expected)
+{
+    g_autoptr(GString) found = g_string_new(NULL);
+    for (guint i = 0; i < record->messages->len; i++) {
+        const Message *message = record->messages->pdata[i];
+        TimeText due = zone_format(record->tenant->zone, message->due_at);
+        const char *outcome = message->reason != REASON_NONE ? reason_name(message->reason)
+                                                             : state_name(message->state);
+        g_string_append(found, i > 0 ? ", " : "");
+        if (message->kind != KIND_REMINDER)
+            g_string_append_printf(found, "%s:", kind_name(message->kind));
+        g_string_append(found, message_is_waiting(message) ? due.text + strlen("2027-") : outcome);
+    }
+    assert_string_equal(found->str, expected);
+}
+
+static void expect_for_booking(const char *settings, const char *booked, const char *start,
+                               const char *expected)
+{
+    g_autoptr(Tenant) tenant = tenant_with(settings);
+    g_autoptr(Record) record = record_new(tenant, "a");
+    hear(record, booked, EVENT_CREATED, start);
+    expect(record, expected);
+}
+
+static void offsets_are_elapsed_time_across_a_clock_change(void **state)
+{
+    g_autoptr(Tenant) tenant = tenant_with("timezone=Africa/Cairo");
+    g_autoptr(Record) record = record_new(tenant, "a");
+    hear(record, "2026-04-01T12:00", EVENT_CREATED, "2026-04-24T09:00");
+    expect(record, "04-23 08:00, 04-24 08:00");
+    Instant start = record_start(record);
+    g_autofree char *text = compose_text(tenant, &record->facts, "reminder", start, start);
+    assert_non_null(strstr(text, "24 April at 09:00"));
+}
+
+static void quiet_hours_move_a_reminder(void **state)
+{
+    const char *booked = "2027-03-01T12:00";
+    expect_for_booking("", booked, "2027-03-10T07:30", "03-09 07:30, 03-10 07:00");
+    expect_for_booking("", booked, "2027-03-10T06:30", "03-09 07:00, quiet_hours");
+    expect_for_booking("remind=1h", booked, "2027-03-10T06:30", "03-09 20:30");
+    expect_for_booking("remind=1h", "2027-03-09T22:00", "2027-03-10T06:30", "quiet_hours");
+}
+
+static void a_late_reminder_goes_unless_the_next_is_near(void **state)
+{
+    const char *start = "2027-03-10T15:00";
+    expect_for_booking("", "2027-03-10T12:00", start, "03-09 15:00, 03-10 14:00");
+    expect_for_booking("", "2027-03-10T13:10", start, "superseded, 03-10 14:00");
+    expect_for_booking("", "2027-03-10T14:30", start, "superseded, 03-10 14:00");
+    expect_for_booking("", "2027-03-10T15:00", start, "started, started");
+}
+
+static void a_day_booking_is_reminded_at_the_set_hour(void **state)
+{
+    expect_for_booking("remind_at=10:00 remind=3d,1d,1h", "2027-03-01T12:00", "2027-03-10T07:00",
+                       "03-07 10:00, 03-09 10:00");
+}
+
+static void a_move_there_and_back_repeats_nothing(void **state)
+{
+    g_autoptr(Tenant) tenant = tenant_with("");
+    g_autoptr(Record) record = record_new(tenant, "a");
+    hear(record, "2027-03-01T12:00", EVENT_CREATED, "2027-03-10T15:00");
+    send_what_is_due(record, "2027-03-09T15:00");
+    hear(record, "2027-03-09T16:00:00", EVENT_UPDATED, "2027-03-20T15:00");
+    expect(record, "sent, rescheduled, changed:03-09 16:01, 03-19 15:00, 03-20 14:00");
+    hear(record, "2027-03-09T16:00:30", EVENT_UPDATED, "2027-03-10T15:00");
+    expect(record, "sent, 03-10 14:00, changed:rescheduled, rescheduled, rescheduled");
+}
+
+static void a_patient_told_of_a_cancellation_is_told_when_it_is_undone(void **state)
+{
+    g_autoptr(Tenant) tenant = tenant_with("notice_delay=0s");
+    g_autoptr(Record) record = record_new(tenant, "a");
+    hear(record, "2027-03-01T12:00", EVENT_CREATED, "2027-03-10T15:00");
+    send_what_is_due(record, "2027-03-09T15:00");
+    hear(record, "2027-03-09T16:00", EVENT_CANCELLED, "2027-03-10T15:00");
+    send_what_is_due(record, "2027-03-09T16:00");
+    hear(record, "2027-03-09T17:00", EVENT_UPDATED, "2027-03-10T15:00");
+    expect(record, "sent, 03-10 14:00, cancelled:sent, changed:03-09 17:00");
+}
+
+static void a_void_tells_the_patient_nothing(void **state)
+{
+    g_autoptr(Tenant) tenant = tenant_with("");
+    g_autoptr(Record) record = record_new(tenant, "a");
+    hear(record, "2027-03-01T12:00", EVENT_CREATED, "2027-03-10T15:00");
+    send_what_is_due(record, "2027-03-09T15:00");
+    hear(record, "2027-03-09T16:00", EVENT_VOIDED, "2027-03-10T15:00");
+    expect(record, "sent, voided");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(offsets_are_elapsed_time_across_a_clock_change),
+        cmocka_unit_test(quiet_hours_move_a_reminder),
+        cmocka_unit_test(a_late_reminder_goes_unless_the_next_is_near),
+        cmocka_unit_test(a_day_booking_is_reminded_at_the_set_hour),
+        cmocka_unit_test(a_move_there_and_back_repeats_nothing),
+        cmocka_unit_test(a_patient_told_of_a_cancellation_is_told_when_it_is_undone),
+        cmocka_unit_test(a_void_tells_the_patient_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "processor/rules/record.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* cmocka's own fail() is not used here, and the product has one of that name. */
+#pragma push_macro("fail")
+#undef fail
+#include <cmocka.h>
+#pragma pop_macro("fail")
+
+Instant at(const char *iso);
+/* In Nairobi, with an SMS provider. `settings` is KEY=VALUE, with spaces between. */
+Tenant *tenant_with(const char *settings);
+/* `members` is JSON without its braces, with ' for ". The timestamp and the uuid are added. */
+Event *event_with(EventType type, Instant timestamp, const char *members);
