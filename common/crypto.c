@@ -100,6 +100,15 @@ Digest crypto_hmac(const void *key, size_t key_size, const void *data, size_t si
     return digest;
 }
 
+char *crypto_hmac_sha1_base64(const char *key, const char *text)
+{
+    uint8_t digest[EVP_MAX_MD_SIZE];
+    unsigned size = 0;
+    require(HMAC(EVP_sha1(), key, (int)strlen(key), (const uint8_t *)text, strlen(text), digest,
+                 &size) != NULL);
+    return g_base64_encode(digest, size);
+}
+
 int64_t digest_number(Digest digest)
 {
     uint64_t number = 0;

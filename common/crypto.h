@@ -34,6 +34,8 @@ GBytes *crypto_open(const Key *key, const char *context, const uint8_t *sealed, 
 
 Digest crypto_hash(const void *data, size_t size);
 Digest crypto_hmac(const void *key, size_t key_size, const void *data, size_t size);
+/* For Twilio, which signs with nothing newer. */
+char *crypto_hmac_sha1_base64(const char *key, const char *text);
 /* The first 63 bits. */
 int64_t digest_number(Digest digest);
 Id digest_id(Digest digest);

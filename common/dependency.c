@@ -1,6 +1,7 @@
 #include "common/dependency.h"
 
 #include "common/log.h"
+#include "common/metrics.h"
 #include "common/text.h"
 
 #define FIRST_WAIT (200 * MILLISECOND)
@@ -17,10 +18,20 @@ struct Dependency {
     Instant retry_at;
 };
 
+static const Metric UP = {"clinicwire_dependency_up",
+                          "1 while a thread can reach a server that it needs."};
+
 static GMutex lock;
 static GList *all;
 static char *last_problem;
 static Instant last_problem_began;
+
+static void measure(const Dependency *dependency, bool up)
+{
+    metrics_set(metrics_of_process(), &UP,
+                FIELDS({"name", as_text(dependency->name)}, {"user", as_text(dependency->user)}),
+                up);
+}
 
 Dependency *dependency_new(const char *name, const char *user, Duration longest_wait)
 {
@@ -31,6 +42,7 @@ Dependency *dependency_new(const char *name, const char *user, Duration longest_
     dependency->problem = g_strdup("not reached yet");
     g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
     all = g_list_append(all, dependency);
+    measure(dependency, false);
     return dependency;
 }
 
@@ -52,6 +64,7 @@ void dependency_up(Dependency *dependency)
     text_replace(&dependency->problem, NULL);
     dependency->up_since = instant_monotonic();
     dependency->retry_at = NEVER;
+    measure(dependency, true);
     LOG_INFO("dependency.up", {"name", as_text(dependency->name)},
              {"for", as_text(dependency->user)});
 }
@@ -63,6 +76,7 @@ void dependency_down(Dependency *dependency, const char *problem)
     if (dependency->problem == NULL && now - dependency->up_since > STEADY_AFTER)
         dependency->failures = 0;
     dependency->failures++;
+    measure(dependency, false);
     dependency->retry_at = now + backoff_wait(FIRST_WAIT, dependency->longest_wait,
                                               dependency->failures, g_random_double());
     if (text_equal(dependency->problem, problem))

@@ -1,10 +1,8 @@
 #include "common/http_server.h"
 
-#include "common/dependency.h"
 #include "common/endpoint.h"
-#include "common/json.h"
-#include "common/stop.h"
 #include "common/text.h"
+#include "common/watchdog.h"
 
 #include <errno.h>
 #include <microhttpd.h>
@@ -24,11 +22,18 @@ struct HttpServer {
     WebService service;
 };
 
+/* A request that is arriving. */
 typedef struct {
+    char *target;
+    GHashTable *headers; /* NULL until they are all there */
     GByteArray *body;
     size_t size;
-    Instant deadline;
-} Upload;
+    size_t limit;
+} Arriving;
+
+/* No page of ours loads anything from elsewhere, and none may be framed. */
+static const char PAGE_POLICY[] =
+    "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
 static bool is_this_machine(struct MHD_Connection *connection)
 {
@@ -48,9 +53,69 @@ static enum MHD_Result send_reply(struct MHD_Connection *connection, WebReply re
     MHD_add_response_header(response, "Content-Type", reply.type);
     MHD_add_response_header(response, "Cache-Control", "no-store");
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+    MHD_add_response_header(response, "Content-Security-Policy", PAGE_POLICY);
+    MHD_add_response_header(response, "Referrer-Policy", "no-referrer");
     enum MHD_Result queued = MHD_queue_response(connection, reply.status, response);
     MHD_destroy_response(response);
     return queued;
+}
+
+static Watchdog *watchdog_of(struct MHD_Connection *connection)
+{
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+}
+
+/* The library's own timeout starts again with each byte, so a trickle would never meet it. */
+static void watch_connection(void *context, struct MHD_Connection *connection, void **watchdog,
+                             enum MHD_ConnectionNotificationCode change)
+{
+    const WebService *service = context;
+    if (change == MHD_CONNECTION_NOTIFY_CLOSED) {
+        watchdog_free(*watchdog);
+        return;
+    }
+    int fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    *watchdog = watchdog_new(fd, service->request_timeout != 0 ? service->request_timeout
+                                                               : SLOWEST_REQUEST);
+    watchdog_arm(*watchdog);
+}
+
+static void *begin_request(void *context G_GNUC_UNUSED, const char *target,
+                           struct MHD_Connection *connection G_GNUC_UNUSED)
+{
+    Arriving *arriving = g_new0(Arriving, 1);
+    arriving->target = g_strdup(target);
+    arriving->body = g_byte_array_new();
+    return arriving;
+}
+
+static enum MHD_Result keep_header(void *headers, enum MHD_ValueKind kind G_GNUC_UNUSED,
+                                   const char *name, const char *value)
+{
+    g_hash_table_insert(headers, g_ascii_strdown(name, -1), g_strdup(value));
+    return MHD_YES;
+}
+
+static void take_headers(const WebService *service, struct MHD_Connection *connection,
+                         Arriving *arriving, WebRequest request)
+{
+    arriving->headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    MHD_get_connection_values(connection, MHD_HEADER_KIND, keep_header, arriving->headers);
+    request.headers = arriving->headers;
+    arriving->limit = service->body_limit;
+    if (service->is_upload != NULL && service->is_upload(&request, service->context)) {
+        arriving->limit = service->upload_limit;
+        watchdog_disarm(watchdog_of(connection));
+    }
+}
+
+static enum MHD_Result take_body(Arriving *arriving, const char *data, size_t *size)
+{
+    arriving->size += *size;
+    if (arriving->size <= arriving->limit)
+        g_byte_array_append(arriving->body, (const guint8 *)data, (guint)*size);
+    *size = 0;
+    return arriving->size < arriving->limit + DISCARD_LIMIT ? MHD_YES : MHD_NO;
 }
 
 static enum MHD_Result serve(void *context, struct MHD_Connection *connection, const char *path,
@@ -58,39 +123,64 @@ static enum MHD_Result serve(void *context, struct MHD_Connection *connection, c
                              const char *data, size_t *size, void **state)
 {
     const WebService *service = context;
-    Upload *upload = *state;
-    if (upload == NULL) {
-        upload = g_new0(Upload, 1);
-        upload->body = g_byte_array_new();
-        upload->deadline = instant_monotonic() + SLOWEST_REQUEST;
-        *state = upload;
+    Arriving *arriving = *state;
+    WebRequest request = {.method = method,
+                          .path = path,
+                          .target = arriving->target,
+                          .headers = arriving->headers,
+                          .from_this_machine = is_this_machine(connection)};
+    if (arriving->headers == NULL) {
+        take_headers(service, connection, arriving, request);
         return MHD_YES;
     }
-    if (*size > 0) {
-        upload->size += *size;
-        if (upload->size <= service->body_limit)
-            g_byte_array_append(upload->body, (const guint8 *)data, (guint)*size);
-        *size = 0;
-        return upload->size < DISCARD_LIMIT && instant_monotonic() < upload->deadline ? MHD_YES
-                                                                                      : MHD_NO;
-    }
-    if (upload->size > service->body_limit) {
+    if (*size > 0)
+        return take_body(arriving, data, size);
+
+    watchdog_disarm(watchdog_of(connection));
+    if (arriving->size > arriving->limit) {
         g_autofree char *message =
-            g_strdup_printf("body: too large; the size limit is %zu bytes", service->body_limit);
+            g_strdup_printf("body: too large; the size limit is %zu bytes", arriving->limit);
         return send_reply(connection, web_error(413, message));
     }
-    g_autoptr(GBytes) body = g_bytes_new_static(upload->body->data, upload->body->len);
-    const WebRequest request = {method, path, body, is_this_machine(connection), connection};
+    g_autoptr(GBytes) body = g_bytes_new_static(arriving->body->data, arriving->body->len);
+    request.body = body;
     return send_reply(connection, service->handle(&request, service->context));
 }
 
-static void end_request(void *context G_GNUC_UNUSED,
-                        struct MHD_Connection *connection G_GNUC_UNUSED, void **state,
-                        enum MHD_RequestTerminationCode why G_GNUC_UNUSED)
+static void end_request(void *context G_GNUC_UNUSED, struct MHD_Connection *connection,
+                        void **state, enum MHD_RequestTerminationCode why G_GNUC_UNUSED)
 {
-    g_autofree Upload *upload = g_steal_pointer(state);
-    if (upload != NULL)
-        g_byte_array_unref(upload->body);
+    g_autofree Arriving *arriving = g_steal_pointer(state);
+    watchdog_arm(watchdog_of(connection));
+    if (arriving == NULL)
+        return;
+    g_free(arriving->target);
+    g_clear_pointer(&arriving->headers, g_hash_table_unref);
+    g_byte_array_unref(arriving->body);
+}
+
+static struct MHD_Daemon *start_daemon(int fd, WebService *service)
+{
+    bool secure = service->certificate != NULL;
+    const struct MHD_OptionItem tls[] = {
+        {secure ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0, (void *)service->certificate},
+        {MHD_OPTION_HTTPS_MEM_KEY, 0, (void *)service->key},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, (void *)"NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"},
+        {MHD_OPTION_END, 0, NULL},
+    };
+    unsigned flags = MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC;
+    unsigned limit = service->connection_limit != 0 ? service->connection_limit : CONNECTION_LIMIT;
+    /* clang-format off */
+    return MHD_start_daemon(flags | (secure ? MHD_USE_TLS : 0), 0, NULL, NULL, serve, service,
+                            MHD_OPTION_LISTEN_SOCKET, fd,
+                            MHD_OPTION_CONNECTION_LIMIT, limit,
+                            MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS,
+                            MHD_OPTION_NOTIFY_CONNECTION, watch_connection, service,
+                            MHD_OPTION_URI_LOG_CALLBACK, begin_request, NULL,
+                            MHD_OPTION_NOTIFY_COMPLETED, end_request, NULL,
+                            MHD_OPTION_ARRAY, tls,
+                            MHD_OPTION_END);
+    /* clang-format on */
 }
 
 static HttpServer *listen_at(const struct sockaddr *address, socklen_t size, WebService service,
@@ -102,23 +192,25 @@ static HttpServer *listen_at(const struct sockaddr *address, socklen_t size, Web
     server->service = service;
     if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
         bind(fd, address, size) == 0 && listen(fd, SOMAXCONN) == 0)
-        server->daemon = MHD_start_daemon(
-            MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC, 0, NULL,
-            NULL, serve, &server->service, MHD_OPTION_LISTEN_SOCKET, fd,
-            MHD_OPTION_CONNECTION_LIMIT, CONNECTION_LIMIT, MHD_OPTION_CONNECTION_TIMEOUT,
-            IDLE_SECONDS, MHD_OPTION_NOTIFY_COMPLETED, end_request, NULL, MHD_OPTION_END);
+        server->daemon = start_daemon(fd, &server->service);
     if (server->daemon != NULL)
         return g_steal_pointer(&server);
+
     error_set(error, ERROR_SETUP, "%s", g_strerror(errno));
     if (fd >= 0)
         close(fd);
     return NULL;
 }
 
-HttpServer *http_server_listen(const char *address, WebService service, GError **error)
+static Endpoint *parse_address(const char *address)
 {
     g_autofree char *url = g_strconcat("tcp://", address, NULL);
-    g_autoptr(Endpoint) endpoint = endpoint_parse(url, "tcp", NULL);
+    return endpoint_parse(url, "tcp", NULL);
+}
+
+HttpServer *http_server_listen(const char *address, WebService service, GError **error)
+{
+    g_autoptr(Endpoint) endpoint = parse_address(address);
     const struct addrinfo wanted = {.ai_socktype = SOCK_STREAM};
     struct addrinfo *found = NULL;
     if (endpoint == NULL || endpoint->port < 0 ||
@@ -152,38 +244,8 @@ void http_server_free(HttpServer *server)
     g_free(server);
 }
 
-const char *web_header(const WebRequest *request, const char *name)
+bool http_address_is_local(const char *address)
 {
-    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
-}
-
-bool web_request_is(const WebRequest *request, const char *method, const char *path)
-{
-    const char *asked = text_equal(request->method, "HEAD") ? "GET" : request->method;
-    return text_equal(asked, method) && text_equal(request->path, path);
-}
-
-WebReply web_json(unsigned status, const Field *fields)
-{
-    g_autofree char *json = json_format_fields(fields);
-    return (WebReply){status, "application/json", g_strconcat(json, "\n", NULL)};
-}
-
-WebReply web_error(unsigned status, const char *message)
-{
-    return web_json(status, FIELDS({"error", as_text(message)}));
-}
-
-WebReply web_health(const WebRequest *request, void *context G_GNUC_UNUSED)
-{
-    if (web_request_is(request, "GET", "/health/live"))
-        return web_json(200, FIELDS({"status", as_text("live")}));
-    if (!web_request_is(request, "GET", "/health/ready"))
-        return web_error(404, "there is no such route");
-    if (stop_requested())
-        return web_json(503, FIELDS({"status", as_text("stopping")}));
-    g_autoptr(GPtrArray) down = dependencies_down();
-    if (down->len > 0)
-        return web_json(503, FIELDS({"status", as_text("waiting")}, {"down", as_texts(down)}));
-    return web_json(200, FIELDS({"status", as_text("ready")}));
+    g_autoptr(Endpoint) endpoint = parse_address(address);
+    return endpoint != NULL && endpoint_is_local(endpoint);
 }

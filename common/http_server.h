@@ -1,28 +1,22 @@
 /* A small HTTP server. Each connection has a thread, so a handler may block but must be safe. */
 #pragma once
 
-#include "common/value.h"
-
-typedef struct {
-    const char *method;
-    const char *path;
-    GBytes *body;
-    bool from_this_machine;
-    void *connection;
-} WebRequest;
-
-typedef struct {
-    unsigned status;
-    const char *type;
-    char *body; /* the server frees it */
-} WebReply;
-
-typedef WebReply WebHandler(const WebRequest *request, void *context);
+#include "common/error.h"
+#include "common/instant.h"
+#include "common/web.h"
 
 typedef struct {
     WebHandler *handle;
     void *context;
     size_t body_limit; /* a longer body gets 413 without reaching the handler */
+    /* Whether this request, whose body has yet to come, may have `upload_limit` and take its time.
+     */
+    bool (*is_upload)(const WebRequest *request, void *context);
+    size_t upload_limit;
+    unsigned connection_limit; /* 0 for a few dozen */
+    Duration request_timeout;  /* for a request to arrive whole; 0 for half a minute */
+    const char *certificate;   /* with the key, both PEM, it serves TLS */
+    const char *key;
 } WebService;
 
 typedef struct HttpServer HttpServer;
@@ -35,9 +29,5 @@ HttpServer *http_server_listen_unix(const char *path, WebService service, GError
 void http_server_free(HttpServer *server);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HttpServer, http_server_free)
 
-const char *web_header(const WebRequest *request, const char *name);
-bool web_request_is(const WebRequest *request, const char *method, const char *path);
-WebReply web_json(unsigned status, const Field *fields);
-WebReply web_error(unsigned status, const char *message);
-/* Answers /health/live and /health/ready, and 404 to anything else. */
-WebHandler web_health;
+/* Whether only this machine can reach an address given as host:port. */
+bool http_address_is_local(const char *address);

@@ -205,6 +205,18 @@ void json_put_child(Json *object, const char *name, Json *child)
     json_object_object_add(object, name, child);
 }
 
+static void take_row(void *array, const Field *fields)
+{
+    json_object_array_add(array, json_from_fields(fields));
+}
+
+RowSink json_put_rows(Json *object, const char *name)
+{
+    Json *array = json_object_new_array();
+    json_put_child(object, name, array);
+    return (RowSink){take_row, array};
+}
+
 char *json_format(Json *json)
 {
     return g_strdup(json_object_to_json_string_ext(json, JSON_C_TO_STRING_NOSLASHESCAPE));

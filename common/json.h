@@ -41,5 +41,7 @@ void json_put(Json *object, const char *name, Value value);
 void json_put_present(Json *object, const char *name, Value value);
 /* Takes ownership of the child. */
 void json_put_child(Json *object, const char *name, Json *child);
+/* Adds an array to the object. Each row that the sink takes becomes an object in it. */
+RowSink json_put_rows(Json *object, const char *name);
 char *json_format(Json *json);
 char *json_format_fields(const Field *fields);

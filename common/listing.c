@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Widths are taken from so many rows; later ones stream out. */
@@ -12,6 +13,7 @@
 
 struct Listing {
     bool json;
+    bool csv;
     const char *if_empty;
     GPtrArray *columns;
     glong *widths;
@@ -40,6 +42,30 @@ Listing *listing_new(bool json, const char *columns, const char *if_empty)
     return listing;
 }
 
+Listing *listing_new_csv(const char *columns)
+{
+    Listing *listing = listing_new(false, columns, NULL);
+    listing->csv = true;
+    printf("%s\r\n", columns);
+    return listing;
+}
+
+static void print_csv(const Listing *listing, const Field *fields)
+{
+    for (guint i = 0; i < listing->columns->len; i++) {
+        Value value = field_named(fields, listing->columns->pdata[i]);
+        g_autofree char *text = value.kind != VALUE_NULL ? value_display(value) : g_strdup("");
+        g_autoptr(GString) cell = g_string_new(text);
+        /* A spreadsheet would run it as a formula. */
+        if (value.kind == VALUE_TEXT && strspn(text + strspn(text, " "), "=+-@") > 0)
+            g_string_prepend_c(cell, '\'');
+        g_string_replace(cell, "\"", "\"\"", 0);
+        const char *quote = strpbrk(cell->str, "\",;") != NULL ? "\"" : "";
+        printf("%s%s%s%s", i > 0 ? "," : "", quote, cell->str, quote);
+    }
+    printf("\r\n");
+}
+
 static void print_held(Listing *listing)
 {
     for (guint row = 0; row < listing->held->len; row++) {
@@ -53,19 +79,15 @@ static void print_held(Listing *listing)
     g_ptr_array_set_size(listing->held, 0);
 }
 
-static Value field_named(const Field *fields, const char *name)
-{
-    while (fields->name != NULL && !text_equal(fields->name, name))
-        fields++;
-    g_assert(fields->name != NULL);
-    return fields->value;
-}
-
 void listing_add(Listing *listing, const Field *fields)
 {
     listing->count++;
     if (listing->json) {
         listing_print_one(true, fields);
+        return;
+    }
+    if (listing->csv) {
+        print_csv(listing, fields);
         return;
     }
     GPtrArray *cells = g_ptr_array_new_with_free_func(g_free);
@@ -76,9 +98,19 @@ void listing_add(Listing *listing, const Field *fields)
         print_held(listing);
 }
 
+static void take_row(void *listing, const Field *fields)
+{
+    listing_add(listing, fields);
+}
+
+RowSink listing_sink(Listing *listing)
+{
+    return (RowSink){take_row, listing};
+}
+
 void listing_finish(Listing *listing)
 {
-    if (listing->json)
+    if (listing->json || listing->csv)
         return;
     if (listing->count > 0)
         print_held(listing);

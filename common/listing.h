@@ -11,7 +11,9 @@ typedef struct Listing Listing;
  * `if_empty` is said on standard error when a table has no rows.
  */
 Listing *listing_new(bool json, const char *columns, const char *if_empty);
+Listing *listing_new_csv(const char *columns);
 void listing_add(Listing *listing, const Field *fields);
+RowSink listing_sink(Listing *listing);
 /* Prints what is still held. Call it only if the listing is complete. */
 void listing_finish(Listing *listing);
 void listing_free(Listing *listing);

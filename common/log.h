@@ -3,6 +3,9 @@
 
 #include "common/value.h"
 
+/* Call it before any thread starts. */
+void log_use_json(bool json);
+
 void log_line(const char *level, const char *event, const Field *fields);
 
 /* Gathers lines, for a caller that learns later whether they are true. */

@@ -5,6 +5,7 @@
 
 #define TENANT_ID_LIMIT 63
 #define ROUTING_HEARTBEAT "HEARTBEAT"
+#define ROUTING_DECLINED "DECLINED"
 #define DEFAULT_APPOINTMENT_EXCHANGE "appointment.exchange"
 #define DEFAULT_COMMANDS_PREFIX "commands."
 

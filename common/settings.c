@@ -86,6 +86,14 @@ bool setting_zone(const Setting *setting G_GNUC_UNUSED, const char *text, void *
     return true;
 }
 
+bool setting_log_format(const Setting *setting G_GNUC_UNUSED, const char *text, void *member,
+                        GError **error)
+{
+    *(bool *)member = text_alike(text, "json");
+    return text_list_has("text,json", text) ||
+           fail(error, ERROR_INVALID, "\"%s\" is neither text nor json", text);
+}
+
 static bool apply(Settings *settings, const Setting *setting, const char *value, GError **error)
 {
     if (value != NULL && !g_utf8_validate(value, -1, NULL))

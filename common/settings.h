@@ -28,12 +28,13 @@ struct Setting {
     bool list;     /* a repeated flag adds to it */
 };
 
-SettingParser setting_text;     /* const char * */
-SettingParser setting_switch;   /* bool */
-SettingParser setting_count;    /* int64_t */
-SettingParser setting_size;     /* int64_t, from 500MB or 2GB */
-SettingParser setting_duration; /* Duration */
-SettingParser setting_zone;     /* Zone * */
+SettingParser setting_text;       /* const char * */
+SettingParser setting_switch;     /* bool */
+SettingParser setting_count;      /* int64_t */
+SettingParser setting_size;       /* int64_t, from 500MB or 2GB */
+SettingParser setting_duration;   /* Duration */
+SettingParser setting_zone;       /* Zone * */
+SettingParser setting_log_format; /* bool: whether it is json */
 
 typedef struct Settings Settings;
 

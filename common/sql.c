@@ -257,6 +257,28 @@ GPtrArray *sql_query_texts(Sql *sql, const char *statement, const Value *values,
     return texts;
 }
 
+static Value take_value(SqlRows *rows, ValueKind kind)
+{
+    if (kind == VALUE_TEXT)
+        return as_text(sql_take_text(rows));
+    int64_t number = sql_take_int(rows);
+    return kind == VALUE_TIME ? as_time(number) : (Value){.kind = kind, .number = number};
+}
+
+bool sql_list(Sql *sql, const char *statement, const Field *columns, RowSink sink, GError **error)
+{
+    g_autoptr(SqlRows) rows = sql_stream(sql, statement, NULL, error);
+    while (rows != NULL && sql_next(rows)) {
+        g_autoptr(GArray) row = g_array_new(TRUE, FALSE, sizeof(Field));
+        for (const Field *column = columns; column->name != NULL; column++) {
+            Field field = {column->name, take_value(rows, column->value.kind)};
+            g_array_append_val(row, field);
+        }
+        sink.add(sink.context, &g_array_index(row, Field, 0));
+    }
+    return rows != NULL && sql_rows_complete(rows, error);
+}
+
 bool sql_next(SqlRows *rows)
 {
     watchdog_arm(rows->sql->watchdog);

@@ -46,6 +46,16 @@ MUST_USE bool sql_query_int(Sql *sql, const char *statement, const Value *values
 /* The first column of every row. */
 GPtrArray *sql_query_texts(Sql *sql, const char *statement, const Value *values, GError **error);
 
+/* Gives each row to the sink. `columns` has their names, and values that show only their kinds. */
+MUST_USE bool sql_list(Sql *sql, const char *statement, const Field *columns, RowSink sink,
+                       GError **error);
+/* clang-format off */
+#define TEXT_COLUMN(name) {name, {.kind = VALUE_TEXT}}
+#define INT_COLUMN(name) {name, {.kind = VALUE_INT}}
+#define BOOL_COLUMN(name) {name, {.kind = VALUE_BOOL}}
+#define TIME_COLUMN(name) {name, {.kind = VALUE_TIME}}
+/* clang-format on */
+
 bool sql_next(SqlRows *rows);
 /* After a stream's last row: whether that was really its end. */
 MUST_USE bool sql_rows_complete(SqlRows *rows, GError **error);

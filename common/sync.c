@@ -26,6 +26,7 @@ GBytes *heartbeat_format(const Heartbeat *heartbeat)
         {"schemaVersion", as_int(SYNC_SCHEMA_VERSION)},
         {"agentId", as_text(heartbeat->agent_id.text)}, {"runId", as_text(heartbeat->run_id.text)},
         {"version", as_text(heartbeat->version)}, {"configId", as_text(heartbeat->config_id.text)},
+        {"keyId", as_text(heartbeat->key_id.text)}, {"writeBack", as_bool(heartbeat->write_back)},
         {"timestamp", as_time(heartbeat->clock)},
         {"intervalMs", as_int(heartbeat->interval / MILLISECOND)},
         {"readIntervalMs", as_int(heartbeat->read_interval / MILLISECOND)},
@@ -86,6 +87,8 @@ bool heartbeat_parse(GBytes *body, Heartbeat *heartbeat, GError **error)
            read_word(object, "runId", heartbeat->run_id.text, sizeof(Id), error) &&
            read_word(object, "configId", heartbeat->config_id.text, sizeof(Id), error) &&
            read_word(object, "version", heartbeat->version, sizeof heartbeat->version, error) &&
+           read_word(object, "keyId", heartbeat->key_id.text, sizeof(Id), error) &&
+           json_read_bool(object, "writeBack", &heartbeat->write_back, error) &&
            read_instant(object, "timestamp", &heartbeat->clock, error) &&
            read_instant(object, "lastRead", &heartbeat->last_read, error) &&
            read_instant(object, "cutoff", &heartbeat->cutoff, error) &&
@@ -106,14 +109,9 @@ GBytes *resync_format(const Resync *resync)
     return text_to_bytes(json_format(object));
 }
 
-bool resync_parse(GBytes *body, Resync *resync, GError **error)
+static bool read_resync(const Json *object, Resync *resync, GError **error)
 {
-    *resync = (Resync){.uuids = g_ptr_array_new_with_free_func(g_free)};
-    g_autoptr(Json) object = parse_versioned(body, error);
-    if (object == NULL)
-        return false;
-    if (!text_equal(json_string(json_member(object, "command")), "resync"))
-        return fail(error, ERROR_INVALID, "command: is not one that this agent knows");
+    resync->uuids = g_ptr_array_new_with_free_func(g_free);
     const Json *uuids = json_member(object, "uuids");
     for (size_t i = 0; i < json_length(uuids); i++) {
         const char *uuid = json_string(json_item(uuids, i));
@@ -128,4 +126,64 @@ bool resync_parse(GBytes *body, Resync *resync, GError **error)
 void resync_clear(Resync *resync)
 {
     g_clear_pointer(&resync->uuids, g_ptr_array_unref);
+}
+
+GBytes *cancel_request_format(const CancelRequest *request)
+{
+    return text_to_bytes(json_format_fields(FIELDS(
+        {"schemaVersion", as_int(SYNC_SCHEMA_VERSION)}, {"command", as_text("cancel")},
+        {"requestId", as_text(request->request_id.text)},
+        {"appointmentUuid", as_text(request->uuid)}, {"startDateTime", as_time(request->start)})));
+}
+
+static bool read_cancel(const Json *object, CancelRequest *request, GError **error)
+{
+    const char *uuid = json_string(json_member(object, "appointmentUuid"));
+    if (!uuid_check("appointmentUuid", uuid, error))
+        return false;
+    g_strlcpy(request->uuid, uuid, sizeof request->uuid);
+    return read_word(object, "requestId", request->request_id.text, sizeof(Id), error) &&
+           read_instant(object, "startDateTime", &request->start, error);
+}
+
+bool site_command_parse(GBytes *body, SiteCommand *command, GError **error)
+{
+    *command = (SiteCommand){0};
+    g_autoptr(Json) object = parse_versioned(body, error);
+    if (object == NULL)
+        return false;
+    const char *name = json_string(json_member(object, "command"));
+    command->is_cancel = text_equal(name, "cancel");
+    if (command->is_cancel)
+        return read_cancel(object, &command->cancel, error);
+    if (text_equal(name, "resync"))
+        return read_resync(object, &command->resync, error);
+    return fail(error, ERROR_INVALID, "command: is not one that this agent knows");
+}
+
+void site_command_clear(SiteCommand *command)
+{
+    resync_clear(&command->resync);
+}
+
+static const char *const DECLINED[] = {"refused", "no_write_back", "moved", "begun"};
+
+GBytes *declining_format(const Declining *declining)
+{
+    return text_to_bytes(json_format_fields(FIELDS(
+        {"schemaVersion", as_int(SYNC_SCHEMA_VERSION)},
+        {"requestId", as_text(declining->request_id.text)},
+        {"why", as_text(DECLINED[declining->why])}, {"detail", as_text(declining->detail)})));
+}
+
+bool declining_parse(GBytes *body, Declining *declining, GError **error)
+{
+    *declining = (Declining){0};
+    g_autoptr(Json) object = parse_versioned(body, error);
+    if (object == NULL)
+        return false;
+    int why = text_index(DECLINED, G_N_ELEMENTS(DECLINED), json_string(json_member(object, "why")));
+    declining->why = why >= 0 ? (Declined)why : DECLINED_REFUSED;
+    return read_word(object, "requestId", declining->request_id.text, sizeof(Id), error) &&
+           read_word(object, "detail", declining->detail, sizeof declining->detail, error);
 }

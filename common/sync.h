@@ -1,7 +1,8 @@
-/* How a site and the centre find out that they disagree, and put it right. */
+/* What a site and the centre say besides events: heartbeats, commands, and their outcomes. */
 #pragma once
 
 #include "common/crypto.h"
+#include "common/facts.h"
 #include "common/json.h"
 
 #define SYNC_SCHEMA_VERSION 1
@@ -20,6 +21,8 @@ typedef struct {
     Id run_id;   /* of the process */
     char version[32];
     Id config_id; /* tells the centre when a rotated config is in place */
+    Id key_id;    /* of its sealing key, if it has one */
+    bool write_back;
     Instant clock;
     Duration interval;
     Duration read_interval; /* 0 for an agent that reads no database */
@@ -42,6 +45,43 @@ typedef struct {
 } Resync;
 
 GBytes *resync_format(const Resync *resync);
-MUST_USE bool resync_parse(GBytes *body, Resync *resync, GError **error);
 void resync_clear(Resync *resync);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Resync, resync_clear)
+
+/* A patient's wish to cancel. It is sealed as if for this routing key, where the site has a key. */
+#define CANCEL_SEALED_AS "CANCEL"
+typedef struct {
+    Id request_id;
+    char uuid[4 * UUID_LIMIT + 1];
+    Instant start; /* that the patient was told */
+} CancelRequest;
+
+GBytes *cancel_request_format(const CancelRequest *request);
+
+/* These two are all that the centre can ask of a site. */
+typedef struct {
+    bool is_cancel;
+    CancelRequest cancel;
+    Resync resync;
+} SiteCommand;
+
+MUST_USE bool site_command_parse(GBytes *body, SiteCommand *command, GError **error);
+void site_command_clear(SiteCommand *command);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SiteCommand, site_command_clear)
+
+/* Why a site did not cancel. Success needs no word, since a CANCELLED event follows. */
+typedef enum {
+    DECLINED_REFUSED,
+    DECLINED_NO_WRITE_BACK,
+    DECLINED_MOVED,
+    DECLINED_BEGUN,
+} Declined;
+
+typedef struct {
+    Id request_id;
+    Declined why;
+    char detail[200]; /* the agent's own words */
+} Declining;
+
+GBytes *declining_format(const Declining *declining);
+MUST_USE bool declining_parse(GBytes *body, Declining *declining, GError **error);

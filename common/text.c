@@ -7,6 +7,11 @@ bool text_equal(const char *a, const char *b)
     return g_strcmp0(a, b) == 0;
 }
 
+const char *text_or_null(const char *text)
+{
+    return *text != '\0' ? text : NULL;
+}
+
 bool text_alike(const char *a, const char *b)
 {
     if (a == NULL || b == NULL)
@@ -33,6 +38,14 @@ char *text_printable(const char *text)
         g_string_append_unichar(out, g_unichar_iscntrl(character) ? ' ' : character);
     }
     return g_string_free(out, FALSE);
+}
+
+char *text_shortened(const char *text, glong limit)
+{
+    if (text == NULL)
+        return NULL;
+    glong length = g_utf8_strlen(text, -1);
+    return g_utf8_substring(text, 0, MIN(length, limit));
 }
 
 GPtrArray *text_split_list(const char *list)

@@ -4,6 +4,8 @@
 #include "common/error.h"
 
 bool text_equal(const char *a, const char *b);
+/* NULL for "". */
+const char *text_or_null(const char *text);
 /* Ignores letter case in any script. False if either is NULL. */
 bool text_alike(const char *a, const char *b);
 /* A copy without surrounding space, or NULL if nothing is left. */
@@ -11,6 +13,9 @@ char *text_trimmed(const char *text);
 /* Valid UTF-8 with control characters made spaces, so it cannot steer a terminal or forge a line.
  */
 char *text_printable(const char *text);
+/* A copy of at most so many characters. NULL for NULL. */
+char *text_shortened(const char *text, glong limit);
+
 /* The trimmed, non-empty items of a comma-separated list; none for NULL. */
 GPtrArray *text_split_list(const char *list);
 char *text_join(const GPtrArray *texts, const char *separator);

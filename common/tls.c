@@ -1,5 +1,6 @@
 #include "common/tls.h"
 
+#include "common/metrics.h"
 #include "common/text.h"
 
 #include <openssl/err.h>
@@ -16,11 +17,30 @@ static bool fail_ca_file(const char *path, GError **error)
                 "ca_file: %s is missing, unreadable or holds no PEM certificate", path);
 }
 
+static Instant expiry_of(const X509 *certificate)
+{
+    struct tm end;
+    return ASN1_TIME_to_tm(X509_get0_notAfter(certificate), &end) == 1 ? timegm(&end) * SECOND
+                                                                       : NEVER;
+}
+
+static void note_expiry(const X509 *certificate)
+{
+    static const Metric EXPIRY = {"clinicwire_certificate_expiry_timestamp_seconds",
+                                  "When each certificate that this process has met expires."};
+    char subject[100];
+    X509_NAME_oneline(X509_get_subject_name(certificate), subject, sizeof subject);
+    metrics_set(metrics_of_process(), &EXPIRY, FIELDS({"subject", as_text(subject)}),
+                (double)expiry_of(certificate) / SECOND);
+}
+
 static int note_refusal(int accepted, X509_STORE_CTX *chain)
 {
     const SSL *connection = X509_STORE_CTX_get_ex_data(chain, SSL_get_ex_data_X509_STORE_CTX_idx());
     int *refusal = SSL_CTX_get_app_data(SSL_get_SSL_CTX(connection));
-    if (!accepted)
+    if (accepted)
+        note_expiry(X509_STORE_CTX_get_current_cert(chain));
+    else
         *refusal = X509_STORE_CTX_get_error(chain);
     return accepted;
 }
@@ -102,4 +122,23 @@ char *tls_export_certificates(const char *path, GError **error)
         return text_join(items, ",");
     fail_ca_file(path, error);
     return NULL;
+}
+
+Instant tls_check_own(const char *certificate_pem, const char *key_pem, GError **error)
+{
+    g_autoptr(BIO) certificate_text = BIO_new_mem_buf(certificate_pem, -1);
+    g_autoptr(BIO) key_text = BIO_new_mem_buf(key_pem, -1);
+    g_autoptr(X509) certificate = PEM_read_bio_X509(certificate_text, NULL, NULL, NULL);
+    EVP_PKEY *key = PEM_read_bio_PrivateKey(key_text, NULL, NULL, (void *)"");
+    bool pair = certificate != NULL && key != NULL && X509_check_private_key(certificate, key) == 1;
+    EVP_PKEY_free(key);
+    ERR_clear_error();
+    if (!pair) {
+        error_set(error, ERROR_SETUP,
+                  "tls_cert_file and tls_key_file must be a PEM certificate and its own key, with "
+                  "no passphrase");
+        return NEVER;
+    }
+    note_expiry(certificate);
+    return expiry_of(certificate);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/error.h"
+#include "common/instant.h"
 
 /* A file overrides the certificates given in place. With neither, the system's CAs are trusted. */
 typedef struct {
@@ -20,3 +21,6 @@ MUST_USE bool tls_demand(void *context, const Trust *trust, const char *host, in
 char *tls_explain(int refusal, const char *host);
 /* The certificates of a PEM file in the form of Trust.ca_certificates. Never a private key. */
 char *tls_export_certificates(const char *path, GError **error);
+
+/* When a certificate that we serve expires, or NEVER if the two are not a pair. */
+Instant tls_check_own(const char *certificate_pem, const char *key_pem, GError **error);

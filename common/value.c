@@ -23,3 +23,11 @@ char *value_display(Value value)
         return g_strdup("-");
     }
 }
+
+Value field_named(const Field *fields, const char *name)
+{
+    while (fields->name != NULL && !text_equal(fields->name, name))
+        fields++;
+    g_assert(fields->name != NULL);
+    return fields->value;
+}

@@ -32,6 +32,13 @@ typedef struct {
     Value value;
 } Field;
 
+/* Takes a listing's rows, to make a table of them, or JSON. */
+typedef struct {
+    void (*add)(void *context, const Field *fields);
+    void *context;
+} RowSink;
+
+#define SINK_ROW(sink, ...) (sink).add((sink).context, FIELDS(__VA_ARGS__))
 #define VALUES(...) ((const Value[]){__VA_ARGS__, {.kind = VALUE_END}})
 #define FIELDS(...) ((const Field[]){__VA_ARGS__, {.name = NULL}})
 
@@ -73,3 +80,6 @@ static inline Value as_texts(const GPtrArray *texts)
 
 /* For people: one line, with no control characters. Null is "-". */
 char *value_display(Value value);
+
+/* There must be one. */
+Value field_named(const Field *fields, const char *name);

@@ -3,6 +3,8 @@
 #include "common/envelope.h"
 #include "common/routing.h"
 
+#include <string.h>
+
 #define KIB ((int64_t)1024)
 #define TIB (KIB * KIB * KIB * KIB)
 #define SLOWEST_QUERY (10 * MINUTE)
@@ -59,6 +61,8 @@ const Setting AGENT_SETTINGS[] = {
      .help = "host:port for health, metrics and POST /events"},
     {"intake_token", setting_text, AT(intake_token), .secret = true,
      .help = "the bearer token for POST /events; unset, only this machine may post"},
+    {"log_format", setting_log_format, AT(log_json), "text",
+     .help = "text or json"},
     {"allow_plaintext", setting_switch, AT(allow_plaintext), "no",
      .help = "allow a link without TLS to another machine"},
 
@@ -67,9 +71,15 @@ const Setting AGENT_SETTINGS[] = {
     {"openmrs_database_tls", setting_switch, AT(openmrs_database_tls), "no",
      .help = "demand TLS to the database even where plain text is allowed"},
     {"openmrs_ca_file", setting_text, AT(openmrs_ca_file),
-     .help = "the CA that signed the database's certificate"},
+     .help = "the CA that signed the database's certificate, and OpenMRS's"},
     {"openmrs_timezone", setting_zone, AT(openmrs_zone),
      .help = "the zone in which OpenMRS stores its times"},
+    {"openmrs_url", setting_text, AT(openmrs_url),
+     .help = "such as http://localhost:8080/openmrs; lets patients cancel by reply"},
+    {"openmrs_user", setting_text, AT(openmrs_user),
+     .help = "an OpenMRS user of the agent's own, who may manage appointments"},
+    {"openmrs_password", setting_text, AT(openmrs_password), .secret = true,
+     .help = "that user's password"},
     {"phone_attribute", setting_text, AT(phone_attribute),
      .help = "person attributes, by name or uuid, that hold the phone; unset, the known ones"},
     {"alternate_phone_attribute", setting_text, AT(alternate_phone_attribute),
@@ -121,8 +131,25 @@ static bool finish_openmrs(AgentConfig *config, GError **error)
     return true;
 }
 
+static bool check_write_back(const AgentConfig *config, GError **error)
+{
+    g_autoptr(Endpoint) server = endpoint_parse(config->openmrs_url, "https,http", error);
+    if (server == NULL || !endpoint_check_secure(server, config->allow_plaintext, error))
+        return fail_within(error, "openmrs_url: ");
+    if (config->openmrs_database_url == NULL || config->openmrs_user == NULL ||
+        config->openmrs_password == NULL)
+        return fail(error, ERROR_USAGE,
+                    "openmrs_url needs openmrs_user, openmrs_password and openmrs_database_url");
+    if (strchr(config->openmrs_password, ':') != NULL)
+        return fail(error, ERROR_INVALID,
+                    "openmrs_password: OpenMRS cannot take one with a colon; choose another");
+    return true;
+}
+
 bool agent_config_finish(AgentConfig *config, GError **error)
 {
+    if (config->openmrs_url != NULL && !check_write_back(config, error))
+        return false;
     if (!broker_target_init(&config->broker, config->broker_url, config->trust,
                             config->allow_plaintext, error))
         return fail_within(error, "broker_url: ");

@@ -34,11 +34,15 @@ typedef struct {
     const char *http_listen;
     const char *intake_token;
     bool allow_plaintext;
+    bool log_json;
 
     const char *openmrs_database_url;
     bool openmrs_database_tls;
     const char *openmrs_ca_file;
     Zone *openmrs_zone;
+    const char *openmrs_url; /* with the next two, write-back is on */
+    const char *openmrs_user;
+    const char *openmrs_password;
     const char *phone_attribute;
     const char *alternate_phone_attribute;
     const char *email_attribute;

@@ -65,8 +65,9 @@ static WebReply serve(const WebRequest *request, void *context)
 HttpServer *control_listen(Agent *agent, GError **error)
 {
     g_autofree char *path = socket_path(agent->state->folder_lock);
-    HttpServer *server =
-        http_server_listen_unix(path, (WebService){serve, agent, CONTROL_BODY_LIMIT}, error);
+    const WebService service = {
+        .handle = serve, .context = agent, .body_limit = CONTROL_BODY_LIMIT};
+    HttpServer *server = http_server_listen_unix(path, service, error);
     if (server == NULL)
         g_prefix_error(error, "cannot make a socket in %s: ", agent->config->state_dir);
     return server;

@@ -1,9 +1,14 @@
 /* Takes the centre's requests from commands.<tenant>, on a connection of its own. */
 #include "plugin-agent/agent.h"
 
+#include "common/envelope.h"
 #include "common/log.h"
+#include "common/routing.h"
 #include "common/stop.h"
 #include "plugin-agent/state/tracked.h"
+#include "plugin-agent/write_back.h"
+
+#include <stdatomic.h>
 
 #define PREFETCH 4
 #define WAIT (200 * MILLISECOND)
@@ -40,18 +45,72 @@ static bool accept_resync(Agent *agent, const Resync *resync, GError **error)
     return stored;
 }
 
+typedef struct {
+    const AgentConfig *config;
+    const CancelRequest *request;
+    WriteBack result;
+    atomic_bool finished;
+} Cancelling;
+
+static void *cancel(void *context)
+{
+    Cancelling *cancelling = context;
+    cancelling->result = write_back_cancel(cancelling->config, cancelling->request);
+    cancelling->finished = true;
+    return NULL;
+}
+
+/* One that cannot be tried now needs no answer: the centre asks again until it has one. */
+static bool accept_cancel(Agent *agent, const CancelRequest *request, GError **error)
+{
+    const AgentConfig *config = agent->config;
+    Broker *broker = agent->listening.broker;
+    Cancelling cancelling = {.config = config, .request = request};
+    /* OpenMRS may take longer than the connection can go without a heartbeat. */
+    GThread *thread = g_thread_new("cancel", cancel, &cancelling);
+    bool connected = true;
+    while (connected && !cancelling.finished)
+        connected = broker_pump(broker, 20 * MILLISECOND, error);
+    g_thread_join(thread);
+    if (!connected || cancelling.result.end != WRITE_BACK_DECLINED)
+        return connected;
+
+    g_autofree char *key = routing_key_format(config->tenant, ROUTING_DECLINED);
+    g_autoptr(GBytes) plain = declining_format(&cancelling.result.declining);
+    g_autoptr(GBytes) body = agent_config_seal(config, ROUTING_DECLINED, plain);
+    return broker_publish(broker, config->appointment_exchange, key, body, 0, error) &&
+           broker_flush(broker, error);
+}
+
+/* A site with a key cancels only on a sealed request, which a broken-into broker cannot forge. */
+static bool read_command(const AgentConfig *config, GBytes *body, SiteCommand *command,
+                         GError **error)
+{
+    if (!envelope_is_sealed(body))
+        return site_command_parse(body, command, error) &&
+               (!command->is_cancel || !config->sealing.present ||
+                fail(error, ERROR_INVALID, "a cancellation must be sealed"));
+
+    g_autoptr(GArray) keys = g_array_new(FALSE, FALSE, sizeof(Key));
+    g_array_append_vals(keys, &config->sealing.key, config->sealing.present);
+    g_autofree char *sealed_as = routing_key_format(config->tenant, CANCEL_SEALED_AS);
+    g_autoptr(GBytes) plain = envelope_open(keys, sealed_as, body, error);
+    return plain != NULL && site_command_parse(plain, command, error);
+}
+
 static bool obey(Agent *agent, const Delivery *delivery, GError **error)
 {
     Broker *broker = agent->listening.broker;
-    g_auto(Resync) resync = {0};
+    g_auto(SiteCommand) command = {0};
     g_autoptr(GError) invalid = NULL;
-    if (!resync_parse(delivery->body, &resync, &invalid)) {
+    if (!read_command(agent->config, delivery->body, &command, &invalid)) {
         LOG_WARNING("command.refused", {"problem", as_text(invalid->message)});
         return broker_reject(broker, delivery->tag, error);
     }
-    if (agent->openmrs != NULL && !accept_resync(agent, &resync, error))
-        return false;
-    return broker_ack(broker, delivery->tag, error);
+    bool done = command.is_cancel
+                    ? accept_cancel(agent, &command.cancel, error)
+                    : agent->openmrs == NULL || accept_resync(agent, &command.resync, error);
+    return done && broker_ack(broker, delivery->tag, error);
 }
 
 void *listener_run(void *context)

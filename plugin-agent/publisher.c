@@ -4,6 +4,7 @@
  */
 #include "plugin-agent/agent.h"
 
+#include "common/envelope.h"
 #include "common/log.h"
 #include "common/routing.h"
 #include "common/stop.h"
@@ -103,11 +104,14 @@ static bool take_pulse(const Publisher *publisher, Heartbeat *heartbeat, GError 
         .run_id = agent->run_id,
         .version = CLINICWIRE_VERSION,
         .config_id = id_from_text(agent->config->config_id),
+        .write_back = agent->config->openmrs_url != NULL,
         .clock = instant_now(),
         .interval = agent->config->heartbeat_interval,
         .read_interval = agent->read_interval + agent->read_took,
         .last_read = agent->last_read,
     };
+    if (agent->config->sealing.present)
+        heartbeat->key_id = envelope_key_id(&agent->config->sealing.key);
     Instant cutoff = heartbeat->clock - heartbeat->clock % SECOND;
     state_begin(agent->state);
     Memo memo = memo_read(agent->state);

@@ -1,6 +1,7 @@
 #include "plugin-agent/report.h"
 
 #include "common/json.h"
+#include "common/metrics.h"
 #include "plugin-agent/state/outbox.h"
 #include "plugin-agent/state/tracked.h"
 
@@ -99,34 +100,35 @@ char *report_as_json(const Report *report)
     return g_strconcat(json, "\n", NULL);
 }
 
-static void append_metric(GString *out, const char *name, const char *help, double value)
-{
-    const char *type = g_str_has_suffix(name, "_total") ? "counter" : "gauge";
-    g_string_append_printf(out, "# HELP clinicwire_agent_%s %s\n", name, help);
-    g_string_append_printf(out, "# TYPE clinicwire_agent_%s %s\n", name, type);
-    g_string_append_printf(out, "clinicwire_agent_%s %.15g\n", name, value);
-}
-
 char *report_as_metrics(const Report *report)
 {
-    GString *out = g_string_new(NULL);
-    append_metric(out, "backlog_events", "Events that the broker has yet to confirm.",
-                  (double)report->backlog);
-    append_metric(out, "backlog_age_seconds", "How long the oldest of them has waited.",
-                  (double)age_of(report->oldest) / SECOND);
-    append_metric(out, "published_events_total", "Events that the broker has confirmed.",
-                  (double)report->published);
-    append_metric(out, "watched_appointments", "Appointments in the agent's own copy.",
-                  (double)report->tracked);
-    append_metric(out, "held_back_appointments", "Vanished appointments that wait for release.",
-                  (double)report->memo.held_back);
-    append_metric(out, "last_read_timestamp_seconds", "When OpenMRS was last read to the end.",
-                  (double)report->last_read / SECOND);
-    append_metric(out, "read_duration_seconds", "How long the last read took.",
-                  (double)report->read_took / SECOND);
-    append_metric(out, "state_bytes", "The size of the state database.",
-                  (double)report->disk_bytes);
-    append_metric(out, "broker_up", "1 if events can be published.",
-                  report->broker_problem == NULL);
-    return g_string_free(out, FALSE);
+    /* clang-format off */
+    const struct {
+        Metric metric;
+        double value;
+    } figures[] = {
+        {{"clinicwire_agent_backlog_events", "Events that the broker has yet to confirm."},
+         (double)report->backlog},
+        {{"clinicwire_agent_backlog_age_seconds", "How long the oldest of them has waited."},
+         (double)age_of(report->oldest) / SECOND},
+        {{"clinicwire_agent_published_events_total", "Events that the broker has confirmed."},
+         (double)report->published},
+        {{"clinicwire_agent_watched_appointments", "Appointments in the agent's own copy."},
+         (double)report->tracked},
+        {{"clinicwire_agent_held_back_appointments", "Vanished appointments that wait for release."},
+         (double)report->memo.held_back},
+        {{"clinicwire_agent_last_read_timestamp_seconds", "When OpenMRS was last read to the end."},
+         (double)report->last_read / SECOND},
+        {{"clinicwire_agent_read_duration_seconds", "How long the last read took."},
+         (double)report->read_took / SECOND},
+        {{"clinicwire_agent_state_bytes", "The size of the state database."},
+         (double)report->disk_bytes},
+        {{"clinicwire_agent_broker_up", "1 if events can be published."},
+         report->broker_problem == NULL},
+    };
+    /* clang-format on */
+    g_autoptr(Metrics) metrics = metrics_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
+        metrics_set(metrics, &figures[i].metric, NULL, figures[i].value);
+    return metrics_format(metrics);
 }

@@ -1,5 +1,6 @@
 #include "plugin-agent/web.h"
 
+#include "common/metrics.h"
 #include "plugin-agent/intake.h"
 
 #include <string.h>
@@ -25,11 +26,9 @@ static bool may_push(const AgentConfig *config, const WebRequest *request)
 {
     /* A web page open on this machine can also post to loopback; a browser always names it. */
     if (config->intake_token == NULL)
-        return request->from_this_machine && web_header(request, "Origin") == NULL;
-    const char *authorization = web_header(request, "Authorization");
-    const size_t scheme = strlen("Bearer ");
-    return authorization != NULL && g_ascii_strncasecmp(authorization, "Bearer ", scheme) == 0 &&
-           crypto_same_text(authorization + scheme, config->intake_token);
+        return request->from_this_machine && web_header(request, "origin") == NULL;
+    const char *token = web_bearer_token(request);
+    return token != NULL && crypto_same_text(token, config->intake_token);
 }
 
 static WebReply take_event(Agent *agent, const WebRequest *request)
@@ -51,6 +50,6 @@ WebReply web_serve(const WebRequest *request, void *context)
     if (web_request_is(request, "POST", "/events"))
         return take_event(agent, request);
     if (web_request_is(request, "GET", "/metrics"))
-        return web_report(agent, "text/plain; version=0.0.4", report_as_metrics);
-    return web_health(request, NULL);
+        return web_report(agent, METRICS_TYPE, report_as_metrics);
+    return web_health(request);
 }

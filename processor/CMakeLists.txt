@@ -4,7 +4,7 @@ find_library(PHONENUMBER phonenumber REQUIRED)
 find_library(PROTOBUF protobuf REQUIRED)
 
 file(GLOB embedded RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS
-    store/migrations/*.sql rules/templates.ini)
+    store/migrations/*.sql rules/templates.ini web/files/*)
 set(table "#include \"processor/embedded.h\"\nconst EmbeddedFile EMBEDDED_FILES[] = {\n")
 foreach(name ${embedded})
     file(READ ${name} hex HEX)
@@ -15,7 +15,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${embedded})
 file(GENERATE OUTPUT embedded.c CONTENT "${table}    {NULL, NULL},\n};\n")
 
 file(GLOB sources CONFIGURE_DEPENDS
-    *.c rules/*.c rules/*.cc store/*.c inbound/*.c scheduler/*.c worker/*.c worker/providers/*.c)
+    *.c rules/*.c rules/*.cc store/*.c providers/*.c views/*.c inbound/*.c scheduler/*.c worker/*.c web/*.c
+    clinical/*.c)
 add_library(centre STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
 target_link_libraries(centre PUBLIC common PRIVATE PkgConfig::ICU ${PHONENUMBER} ${PROTOBUF})
 

@@ -23,13 +23,23 @@ const Setting CENTRE_SETTINGS[] = {
     {"agent_broker_address", setting_text, AT(agent_broker_address),
      .help = "host:port at which sites reach the external broker; unset, its own address"},
     {"public_url", setting_text, AT(public_url),
-     .help = "where providers reach the web role"},
+     .help = "where providers and browsers reach the web role, such as https://reminders.example.org"},
     {"ca_file", setting_text, AT(ca_file),
      .help = "the CA of the brokers and the database; unset, the system's"},
     {"key_file", setting_text, AT(key_file), "/etc/clinicwire/master.key",
      .help = "the master key, which init creates"},
     {"http_listen", setting_text, AT(http_listen),
-     .help = "host:port for health checks"},
+     .help = "host:port for health, metrics and, in the web role, everything else"},
+    {"tls_cert_file", setting_text, AT(tls_cert_file),
+     .help = "the web role's certificate and its chain, in PEM"},
+    {"tls_key_file", setting_text, AT(tls_key_file),
+     .help = "that certificate's key"},
+    {"behind_proxy", setting_switch, AT(behind_proxy), "no",
+     .help = "a proxy provides TLS, so the web role may listen without it beyond loopback"},
+    {"request_timeout", setting_duration, AT(request_timeout), "15s", .least = SECOND,
+     .most = 5 * MINUTE, .help = "how long a request to the web role may take to arrive"},
+    {"log_format", setting_log_format, AT(log_json), "text",
+     .help = "text or json"},
     {"allow_plaintext", setting_switch, AT(allow_plaintext), "no",
      .help = "allow a link without TLS to a broker or database on another machine"},
 
@@ -73,6 +83,12 @@ static bool finish_broker(const CentreConfig *config, BrokerConfig *broker, cons
            fail_within(error, "%s_broker_url: ", name);
 }
 
+static bool check_public_url(const CentreConfig *config, GError **error)
+{
+    g_autoptr(Endpoint) endpoint = endpoint_parse(config->public_url, "https,http", error);
+    return endpoint != NULL && endpoint_check_secure(endpoint, config->allow_plaintext, error);
+}
+
 static bool finish(CentreConfig *config, GError **error)
 {
     config->database = endpoint_parse(config->database_url, "mariadb,mysql", error);
@@ -82,6 +98,10 @@ static bool finish(CentreConfig *config, GError **error)
         return fail(error, ERROR_INVALID, "database_url: end it with /NAME, the database");
     if (config->record_retention < config->detail_retention)
         return fail(error, ERROR_INVALID, "record_retention must be at least detail_retention");
+    if (config->public_url != NULL && !check_public_url(config, error))
+        return fail_within(error, "public_url: ");
+    if ((config->tls_cert_file == NULL) != (config->tls_key_file == NULL))
+        return fail(error, ERROR_INVALID, "set both tls_cert_file and tls_key_file, or neither");
     if (config->internal.url == NULL)
         config->internal.url = config->external.url;
     if (config->internal.admin_url == NULL &&

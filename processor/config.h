@@ -25,6 +25,11 @@ typedef struct {
     const char *ca_file;
     const char *key_file;
     const char *http_listen;
+    const char *tls_cert_file;
+    const char *tls_key_file;
+    bool behind_proxy;
+    Duration request_timeout;
+    bool log_json;
     bool allow_plaintext;
 
     int64_t max_attempts;

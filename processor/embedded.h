@@ -10,3 +10,6 @@ typedef struct {
 
 /* In order of name, ending with a NULL one. */
 extern const EmbeddedFile EMBEDDED_FILES[];
+
+/* NULL if there is no such file. */
+const char *embedded_text(const char *name);

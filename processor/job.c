@@ -31,3 +31,13 @@ bool job_parse(GBytes *body, Job *job, GError **error)
     g_strlcpy(job->tenant_id, tenant_id, sizeof job->tenant_id);
     return true;
 }
+
+bool jobs_publish(Broker *broker, const char *queue, const GArray *jobs, GError **error)
+{
+    for (guint i = 0; i < jobs->len; i++) {
+        g_autoptr(GBytes) body = job_format(&g_array_index(jobs, Job, i));
+        if (!broker_publish(broker, "", queue, body, 0, error))
+            return false;
+    }
+    return broker_flush(broker, error);
+}

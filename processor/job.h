@@ -1,6 +1,7 @@
-/* A job on notification.queue or notification.dlq. It holds ids only; the database has the rest. */
+/* A job on the internal broker. It holds ids only; the database has the rest. */
 #pragma once
 
+#include "common/broker.h"
 #include "common/crypto.h"
 #include "common/routing.h"
 
@@ -14,3 +15,6 @@ typedef struct {
 
 GBytes *job_format(const Job *job);
 MUST_USE bool job_parse(GBytes *body, Job *job, GError **error);
+
+/* Publishes a GArray of Jobs, and waits for the confirms. */
+MUST_USE bool jobs_publish(Broker *broker, const char *queue, const GArray *jobs, GError **error);

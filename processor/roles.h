@@ -7,3 +7,5 @@ void *scheduler_run(void *context);
 /* The scheduler's slow work, on a thread of its own so that it never delays a reminder. */
 void *upkeep_run(void *context);
 void *worker_run(void *context);
+/* The web role's part that is not HTTP. */
+void *relay_run(void *context);

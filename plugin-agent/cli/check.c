@@ -3,6 +3,7 @@
 #include "common/routing.h"
 #include "common/sync.h"
 #include "plugin-agent/agent.h"
+#include "plugin-agent/openmrs/rest.h"
 
 #include <linux/magic.h>
 #include <sys/statfs.h>
@@ -87,11 +88,25 @@ static void check_broker(Findings *findings, const AgentConfig *config)
     findings_add(findings, "routing key", VERDICT_FAILED, "%s", error->message);
 }
 
+static void check_write_back(Findings *findings, const AgentConfig *config)
+{
+    g_autoptr(GError) error = NULL;
+    if (config->openmrs_url == NULL)
+        findings_add(findings, "write-back", VERDICT_OK,
+                     "off; staff get patients' cancellations as a list");
+    else if (rest_check_login(config, &error))
+        findings_add(findings, "write-back", VERDICT_OK, "OpenMRS accepts the login as %s",
+                     config->openmrs_user);
+    else
+        findings_add(findings, "write-back", VERDICT_FAILED, "%s", error->message);
+}
+
 bool check_site(const AgentConfig *config, bool json, GError **error)
 {
     Findings findings = {.json = json};
     check_state(&findings, config);
     check_openmrs(&findings, config);
+    check_write_back(&findings, config);
     check_broker(&findings, config);
     return findings_conclude(&findings, error);
 }

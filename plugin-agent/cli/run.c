@@ -77,6 +77,7 @@ static bool run(const Invocation *call, GError **error)
     g_autoptr(AgentConfig) config = agent_config_load(call, error);
     if (config == NULL || !become_state_owner(config, error))
         return false;
+    log_use_json(config->log_json);
     g_autoptr(State) state = state_open(config, STATE_FOR_AGENT, error);
     if (state == NULL)
         return false;
@@ -85,7 +86,8 @@ static bool run(const Invocation *call, GError **error)
     agent_init(&agent, config, state);
     g_autoptr(HttpServer) web = NULL;
     if (config->http_listen != NULL) {
-        const WebService service = {web_serve, &agent, EVENT_SIZE_LIMIT};
+        const WebService service = {
+            .handle = web_serve, .context = &agent, .body_limit = EVENT_SIZE_LIMIT};
         web = http_server_listen(config->http_listen, service, error);
         if (web == NULL)
             return false;

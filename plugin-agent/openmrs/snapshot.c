@@ -126,14 +126,15 @@ static Sighting *take_sighting(SqlRows *rows, const Snapshot *snapshot)
     return sighting;
 }
 
-static bool visit_rows(Snapshot *snapshot, const char *query, SightingVisitor *visit, void *context,
-                       GError **error)
+static bool visit_rows(Snapshot *snapshot, Module module, const char *query, SightingVisitor *visit,
+                       void *context, GError **error)
 {
     g_autoptr(SqlRows) rows = sql_stream(snapshot->sql, query, NULL, error);
     if (rows == NULL)
         return false;
     while (sql_next(rows)) {
         g_autoptr(Sighting) sighting = take_sighting(rows, snapshot);
+        sighting->module = module;
         if (sighting->uuid == NULL)
             snapshot->unusable_rows++;
         else if (!visit(g_steal_pointer(&sighting), context, error))
@@ -153,7 +154,7 @@ bool snapshot_read_since(Snapshot *snapshot, Instant since, SightingVisitor *vis
         g_autoptr(GString) query = query_appointments(snapshot->layout, module);
         g_string_append_printf(query, "(%s >= '%s:00' OR %s IS NULL OR %s < '1970-01-01 00:00:01')",
                                start, wall.text, start, start);
-        if (!visit_rows(snapshot, query->str, visit, context, error))
+        if (!visit_rows(snapshot, module, query->str, visit, context, error))
             return false;
     }
     return true;
@@ -167,7 +168,7 @@ bool snapshot_look_up(Snapshot *snapshot, const GPtrArray *uuids, SightingVisito
             continue;
         g_autoptr(GString) query = query_appointments(snapshot->layout, module);
         sql_append(snapshot->sql, query, "a.uuid IN (?)", VALUES(as_texts(uuids)));
-        if (!visit_rows(snapshot, query->str, visit, context, error))
+        if (!visit_rows(snapshot, module, query->str, visit, context, error))
             return false;
     }
     return true;

@@ -7,6 +7,7 @@
 /* One appointment as it was read. */
 typedef struct {
     char *uuid;
+    Module module;
     bool voided; /* or left out by the settings, in which case it has no facts */
     Facts facts;
 } Sighting;

@@ -1,5 +1,6 @@
 #include "processor/cli/centre.h"
 
+#include "common/listing.h"
 #include "processor/rules/contact.h"
 #include "processor/store/catalogue.h"
 
@@ -36,6 +37,17 @@ void centre_free(Centre *centre)
     g_free(centre);
 }
 
+bool centre_list(const Invocation *call, Lister *lister, const char *columns, const char *if_empty,
+                 GError **error)
+{
+    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Listing) listing = listing_new(call_switch(call, "json"), columns, if_empty);
+    if (centre == NULL || !lister(centre, listing_sink(listing), error))
+        return false;
+    listing_finish(listing);
+    return true;
+}
+
 const Tenant *centre_required_tenant(const Centre *centre, GError **error)
 {
     if (call_required_flag(centre->call, "tenant", error) == NULL)
@@ -43,19 +55,24 @@ const Tenant *centre_required_tenant(const Centre *centre, GError **error)
     return catalogue_tenant(centre->store, centre->tenant_id, error);
 }
 
+Zone *centre_zone(const Centre *centre)
+{
+    const Tenant *tenant = centre_required_tenant(centre, NULL);
+    return tenant != NULL ? tenant->zone : zone_find("UTC", NULL);
+}
+
 bool centre_read_time(const Centre *centre, const char *flag, Instant *at, GError **error)
 {
     const char *text = call_flag(centre->call, flag);
     if (text == NULL)
         return true;
-    const Tenant *tenant = centre_required_tenant(centre, NULL);
-    Zone *zone = tenant != NULL ? tenant->zone : zone_find("UTC", NULL);
+
     Duration age = 0;
     WrittenTime time = {.local = true};
     if (duration_parse(text, &age, NULL))
         *at = MAX(instant_now() - age, 1);
     else if (calendar_parse_date(text, &time.at, NULL) || written_time_parse(text, &time, NULL))
-        *at = zone_resolve(zone, time);
+        *at = zone_resolve(centre_zone(centre), time);
     else
         return fail(error, ERROR_USAGE,
                     "--%s takes a date (2027-03-10), a time (2027-03-10T06:00Z) or an age (2h)",

@@ -25,8 +25,15 @@ Centre *centre_open_for_any_tenant(const Invocation *call, GError **error);
 void centre_free(Centre *centre);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Centre, centre_free)
 
+/* The whole of a command that only lists. `columns` and `if_empty` are as for listing_new(). */
+typedef bool Lister(const Centre *centre, RowSink sink, GError **error);
+MUST_USE bool centre_list(const Invocation *call, Lister *lister, const char *columns,
+                          const char *if_empty, GError **error);
+
 /* The tenant that --tenant must name. It lasts until the next transaction. */
 const Tenant *centre_required_tenant(const Centre *centre, GError **error);
+/* That tenant's, or else UTC. */
+Zone *centre_zone(const Centre *centre);
 /* A flag's date, time or age. Without an offset it is in the tenant's zone, or else in UTC. */
 MUST_USE bool centre_read_time(const Centre *centre, const char *flag, Instant *at, GError **error);
 /* A flag's number, read in the tenant's region if there is one. */

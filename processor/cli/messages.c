@@ -55,21 +55,6 @@ static bool read_filter(const Centre *centre, MessageFilter *filter, GError **er
            centre_read_time(centre, "until", &filter->until, error);
 }
 
-static void print_message(const Job *job, const char *uuid, const Message *message, void *listing)
-{
-    listing_add(
-        listing,
-        FIELDS({"id", as_text(message->id.text)}, {"tenantId", as_text(job->tenant_id)},
-               {"appointmentUuid", as_text(uuid)}, {"kind", as_text(kind_name(message->kind))},
-               {"state", as_text(state_name(message->state))},
-               {"reason", as_text(reason_name(message->reason))},
-               {"waitingFor", as_text(reason_name(message->waiting_for))},
-               {"dueAt", as_time(message->due_at)}, {"expiresAt", as_time(message->expires_at)},
-               {"attempts", as_int(message->attempts)},
-               {"attemptedAt", as_time(message->attempted_at)},
-               {"provider", as_text(message->provider)}));
-}
-
 static bool list(const Invocation *call, bool dead_letters, GError **error)
 {
     g_autoptr(Centre) centre = centre_open(call, error);
@@ -78,7 +63,7 @@ static bool list(const Invocation *call, bool dead_letters, GError **error)
         listing_new(call_switch(call, "json"),
                     "id,tenantId,appointmentUuid,kind,state,reason,dueAt", "No messages.");
     if (centre == NULL || !read_filter(centre, &filter, error) ||
-        !search_messages(centre->store, &filter, print_message, listing, error))
+        !search_list_messages(centre->store, &filter, listing_sink(listing), error))
         return false;
     listing_finish(listing);
     return true;

@@ -44,11 +44,14 @@ static void print_templates(const Tenant *tenant, const char *language, bool jso
     listing_finish(listing);
 }
 
-static void print_message(Listing *listing, const Record *record, const Message *message)
+static void print_message(Listing *listing, const Store *store, const Record *record,
+                          const Message *message)
 {
     const char *kind = kind_name(message->kind);
-    g_autofree char *text =
-        compose_text(record->tenant, &record->facts, kind, message->start, message->due_at);
+    g_autoptr(GPtrArray) route =
+        catalogue_route(store, record->tenant, &record->contact, message->route);
+    bool takes_replies = route->len > 0 && ((const StoredProvider *)route->pdata[0])->takes_replies;
+    g_autofree char *text = compose_message(record, message, takes_replies, message->due_at);
     listing_add(
         listing,
         FIELDS({"id", as_text(message->id.text)}, {"appointmentUuid", as_text(record->uuid)},
@@ -84,7 +87,7 @@ static bool print_next_messages(const Centre *centre, bool json, GError **error)
         const Message *message =
             record != NULL ? record_find_message(record, &job->message_id) : NULL;
         if (message != NULL)
-            print_message(listing, record, message);
+            print_message(listing, centre->store, record, message);
     }
     listing_finish(listing);
     return true;

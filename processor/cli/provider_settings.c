@@ -4,9 +4,9 @@
 #include "common/routing.h"
 #include "common/text.h"
 #include "processor/cli/centre.h"
+#include "processor/providers/provider.h"
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
-#include "processor/worker/providers/provider.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -29,11 +29,14 @@ static bool save(Store *store, void *context, GError **error)
         return fail(error, ERROR_INVALID, "the provider %s exists; change it with `provider set`",
                     provider->name);
     g_autoptr(GBytes) settings = text_to_bytes(settings_export(provider->settings));
+    g_autofree char *sender = provider_sender(provider);
     const StoredProvider stored = {
         .name = provider->name,
         .type = (char *)provider->type->name,
         .by_email = provider->type->by_email,
         .idempotent = provider->idempotent,
+        .takes_replies = provider->takes_replies,
+        .sender = sender,
         .settings = settings,
     };
     return catalogue_save_provider(store, &stored, error) &&
@@ -50,6 +53,9 @@ static bool assign_and_save(const Centre *centre, Provider *provider, bool is_ne
         valid = settings_assign(provider->settings, *each, error);
         g_ptr_array_add(keys, g_strndup(*each, strcspn(*each, "=")));
     }
+    const ProviderType *type = provider->type;
+    if (valid && type->hooks != NULL && type->is_signed == NULL && provider->callback_token == NULL)
+        valid = settings_set(provider->settings, "callback_token", id_random().text, error);
     if (!valid || !provider_check(provider, error)) {
         error_reclass(error, ERROR_USAGE);
         return false;

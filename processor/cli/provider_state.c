@@ -3,38 +3,28 @@
 
 #include "common/listing.h"
 #include "processor/cli/centre.h"
+#include "processor/providers/provider.h"
 #include "processor/rules/contact.h"
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/meters.h"
-#include "processor/worker/providers/provider.h"
+#include "processor/views/survey.h"
 
 #include <stdio.h>
 
+static bool give_providers(const Centre *centre, RowSink sink, GError **error)
+{
+    g_auto(Survey) survey = {0};
+    if (!survey_take(&survey, centre->store, error))
+        return false;
+    survey_list_providers(&survey, centre->limit, sink);
+    return true;
+}
+
 static bool list(const Invocation *call, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
-    g_autoptr(Meters) meters = centre != NULL ? meters_read(centre->store, error) : NULL;
-    if (meters == NULL)
-        return false;
-    g_autoptr(Listing) listing =
-        listing_new(call_switch(call, "json"), "name,type,state,tenants,problem",
-                    "No providers. Add one with `clinicwire provider add`.");
-    g_autoptr(GPtrArray) names = catalogue_names(centre->store->providers);
-    for (guint i = 0; i < names->len && (centre->limit == 0 || i < centre->limit); i++) {
-        const StoredProvider *provider = catalogue_provider(centre->store, names->pdata[i], NULL);
-        const Gate *gate = meters_gate(meters, provider->name);
-        g_autoptr(GPtrArray) users = catalogue_users_of(centre->store, provider->name);
-        if (gate != NULL)
-            listing_add(listing,
-                        FIELDS({"name", as_text(provider->name)}, {"type", as_text(provider->type)},
-                               {"state", as_text(gate_state_name(gate))},
-                               {"tenants", as_int(users->len)},
-                               {"downSince", as_time(gate->opened_at)},
-                               {"problem", as_text(gate->failures > 0 ? gate->problem : NULL)}));
-    }
-    listing_finish(listing);
-    return true;
+    return centre_list(call, give_providers, "name,type,state,tenants,problem",
+                       "No providers. Add one with `clinicwire provider add`.", error);
 }
 
 static bool show(const Invocation *call, GError **error)
@@ -48,10 +38,19 @@ static bool show(const Invocation *call, GError **error)
     g_autofree char *url = provider->url != NULL ? endpoint_without_secrets(provider->url) : NULL;
     if (url != NULL && !settings_set(provider->settings, "url", url, error))
         return false;
-    listing_print_settings(
-        call_switch(call, "json"),
-        FIELDS({"name", as_text(provider->name)}, {"type", as_text(provider->type->name)}),
-        provider->settings);
+    const char *public_url = centre->config->public_url;
+    g_autofree char *receipts = provider_callback_url(provider, public_url, "receipt");
+    g_autofree char *opt_outs = provider_callback_url(provider, public_url, "optout");
+    g_autofree char *reply_hook = provider_callback_url(provider, public_url, "reply");
+    g_autofree char *replies = g_strconcat(reply_hook, provider->type->reply_query, NULL);
+    listing_print_settings(call_switch(call, "json"),
+                           FIELDS({"name", as_text(provider->name)},
+                                  {"type", as_text(provider->type->name)},
+                                  {"receiptUrl", as_text(receipts)}, {"replyUrl", as_text(replies)},
+                                  {"optOutUrl", as_text(opt_outs)}),
+                           provider->settings);
+    if (public_url == NULL && provider->type->hooks != NULL)
+        (void)fputs("Set public_url to see its callback URLs.\n", stderr);
     return true;
 }
 
@@ -146,7 +145,7 @@ const Command COMMAND_PROVIDER_LIST = {
 const Command COMMAND_PROVIDER_SHOW = {
     .name = "provider show",
     ONE_ARGUMENT("NAME"),
-    .summary = "Show a provider's settings, without its secrets.",
+    .summary = "Show a provider's settings without its secrets, and the callback URLs to give it.",
     .example = "provider show sms",
     .flags = FLAGS(JSON_FLAG),
     .run = show,

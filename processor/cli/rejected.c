@@ -12,15 +12,6 @@
 
 #define REPLAY_BATCH 100
 
-/* clang-format off */
-#define REJECTED_FIELDS(rejected)                                                                  \
-    {"id", as_text((rejected)->id)},                                                               \
-    {"tenantId", as_text((rejected)->tenant_id)},                                                  \
-    {"routingKey", as_text((rejected)->routing_key)},                                              \
-    {"receivedAt", as_time((rejected)->received_at)},                                              \
-    {"reason", as_text((rejected)->reason)}
-/* clang-format on */
-
 static void print_row(const Rejected *rejected, void *listing)
 {
     listing_add(listing, FIELDS(REJECTED_FIELDS(rejected)));

@@ -1,24 +1,22 @@
 #include "processor/cli/commands.h"
 
-#include "common/http_server.h"
 #include "common/log.h"
 #include "common/stop.h"
 #include "common/text.h"
 #include "processor/config.h"
 #include "processor/roles.h"
+#include "processor/web/front.h"
 
 #include <sys/resource.h>
 
-#define ROLES "inbound,scheduler,worker"
+#define ROLES "inbound,scheduler,worker,web"
 
 static const struct {
     const char *role;
     GThreadFunc run;
 } THREADS[] = {
-    {"inbound", inbound_run},
-    {"scheduler", scheduler_run},
-    {"scheduler", upkeep_run},
-    {"worker", worker_run},
+    {"inbound", inbound_run}, {"scheduler", scheduler_run}, {"scheduler", upkeep_run},
+    {"worker", worker_run},   {"web", relay_run},
 };
 
 static char *chosen_roles(const Invocation *call, GError **error)
@@ -37,7 +35,7 @@ static char *chosen_roles(const Invocation *call, GError **error)
 
 static bool check_brokers(const CentreConfig *config, const char *roles, GError **error)
 {
-    bool needs_external = text_list_has(roles, "inbound") || text_list_has(roles, "scheduler");
+    bool needs_external = !text_equal(roles, "worker");
     return broker_config_require(needs_external ? &config->external : &config->internal, error);
 }
 
@@ -57,15 +55,15 @@ static bool run(const Invocation *call, GError **error)
     g_autoptr(CentreConfig) config = roles != NULL ? centre_config_load(call, error) : NULL;
     if (config == NULL || !check_brokers(config, roles, error))
         return false;
+    if (config->http_listen == NULL && call_argument(call, 0) != NULL &&
+        text_list_has(roles, "web"))
+        return fail(error, ERROR_USAGE, "the web role needs http_listen, such as 127.0.0.1:8080");
     allow_many_sockets();
     stop_on_signals();
-    g_autoptr(HttpServer) server = NULL;
-    if (config->http_listen != NULL) {
-        server = http_server_listen(config->http_listen, (WebService){.handle = web_health}, error);
-        if (server == NULL)
-            return false;
-    }
-
+    log_use_json(config->log_json);
+    g_autoptr(Front) front = config->http_listen != NULL ? front_open(config, roles, error) : NULL;
+    if (config->http_listen != NULL && front == NULL)
+        return false;
     LOG_INFO("centre.started", {"roles", as_text(roles)}, {"version", as_text(CLINICWIRE_VERSION)});
     g_autoptr(GPtrArray) threads = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(THREADS); i++)

@@ -4,9 +4,11 @@
 #include "processor/rules/language.h"
 #include "processor/rules/segments.h"
 #include "processor/rules/template.h"
+#include "processor/rules/wording.h"
 
 #include <string.h>
 
+#define EXAMPLE_CODE "345"
 #define LONGEST_NAME 100
 #define LONGEST_INSTRUCTIONS 400
 #define YEAR_NAMED_BEYOND (300 * DAY)
@@ -30,10 +32,9 @@ const Template *compose_choose(const Tenant *tenant, const Facts *facts, const c
     return template != NULL ? template : templates_find(tenant->templates, "en", name);
 }
 
-char *compose_text(const Tenant *tenant, const Facts *facts, const char *name, Instant start,
-                   Instant now)
+static char *fill(const Tenant *tenant, const Facts *facts, const Template *template,
+                  const char *code, Instant start, Instant now)
 {
-    const Template *template = compose_choose(tenant, facts, name);
     g_autofree char *site = fitted(tenant_display_name(tenant), LONGEST_NAME);
     g_autofree char *location = fitted(facts->location, LONGEST_NAME);
     g_autofree char *service = fitted(facts->service, LONGEST_NAME);
@@ -46,6 +47,7 @@ char *compose_text(const Tenant *tenant, const Facts *facts, const char *name, I
     const char *values[PLACEHOLDER_COUNT] = {
         [PLACEHOLDER_SITE] = site,
         [PLACEHOLDER_DATE] = simple_date,
+        [PLACEHOLDER_CODE] = code,
         [PLACEHOLDER_TIME] = tenant->remind_at.set ? NULL : strchr(local.text, ' ') + 1,
         [PLACEHOLDER_LOCATION] = location,
         [PLACEHOLDER_SERVICE] = service,
@@ -58,4 +60,24 @@ char *compose_text(const Tenant *tenant, const Facts *facts, const char *name, I
     /* It needs UCS-2 whatever the date is, so the date may keep its accents. */
     values[PLACEHOLDER_DATE] = date;
     return template_fill(template->text, values);
+}
+
+char *compose_text(const Tenant *tenant, const Facts *facts, const char *name, Instant start,
+                   Instant now)
+{
+    return fill(tenant, facts, compose_choose(tenant, facts, name), EXAMPLE_CODE, start, now);
+}
+
+char *compose_message(const Record *record, const Message *message, bool takes_replies, Instant now)
+{
+    const Tenant *tenant = record->tenant;
+    MessageKind kind = message->kind;
+    Template template = *compose_choose(tenant, &record->facts, kind_name(kind));
+    const Template *invitation = templates_find(tenant->templates, template.language, "invitation");
+    bool invites = takes_replies && invitation != NULL &&
+                   (kind == KIND_REMINDER || kind == KIND_CHANGED || kind == KIND_CONFIRMATION);
+    g_autofree char *text = g_strjoin(" ", template.text, invites ? invitation->text : NULL, NULL);
+    template.text = text;
+    return fill(tenant, &record->facts, &template, wording_code_of(&record->id).text,
+                message->start, now);
 }

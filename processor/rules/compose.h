@@ -2,6 +2,8 @@
 #pragma once
 
 #include "common/facts.h"
+#include "processor/providers/provider.h"
+#include "processor/rules/record.h"
 #include "processor/rules/template.h"
 #include "processor/rules/tenant.h"
 
@@ -9,3 +11,6 @@
 const Template *compose_choose(const Tenant *tenant, const Facts *facts, const char *name);
 char *compose_text(const Tenant *tenant, const Facts *facts, const char *name, Instant start,
                    Instant now);
+/* With `takes_replies`, one that asks the patient to come also invites an answer. */
+char *compose_message(const Record *record, const Message *message, bool takes_replies,
+                      Instant now);

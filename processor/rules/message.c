@@ -3,7 +3,7 @@
 #include "common/text.h"
 
 static const char *const KINDS[KIND_COUNT] = {
-    "reminder", "changed", "cancelled", "confirmation", "missed",
+    "reminder", "changed", "cancelled", "confirmation", "missed", "reply",
 };
 
 static const char *const STATES[STATE_COUNT] = {
@@ -16,6 +16,7 @@ static const struct {
     const char *words;
 } REASONS[REASON_COUNT] = {
     [REASON_CANCELLED] = {"cancelled", "the appointment was cancelled"},
+    [REASON_CANCEL_REQUESTED] = {"cancel_requested", "the patient has asked to cancel"},
     [REASON_VOIDED] = {"voided", "the appointment was voided or deleted in OpenMRS"},
     [REASON_RESCHEDULED] = {"rescheduled", "the appointment was moved"},
     [REASON_SUPERSEDED] = {"superseded", "another message takes its place"},
@@ -42,6 +43,7 @@ static const struct {
     [REASON_OVER_BUDGET] = {"over_budget", "the clinic's monthly budget is used up"},
     [REASON_PROVIDER_UNAVAILABLE] = {"provider_unavailable", "the provider is down, busy or paused"},
     [REASON_REFUSED] = {"refused", "the provider refused it for good"},
+    [REASON_UNDELIVERED] = {"undelivered", "the network could not deliver it"},
     [REASON_ATTEMPTS_EXHAUSTED] = {"attempts_exhausted", "every attempt failed"},
     [REASON_NO_ANSWER] = {"no_answer", "the provider did not say whether it was sent"},
     [REASON_WORKER_DIED] = {"worker_died", "the worker stopped in the middle of the call"},

@@ -10,6 +10,7 @@ typedef enum {
     KIND_CANCELLED,
     KIND_CONFIRMATION,
     KIND_MISSED,
+    KIND_REPLY, /* help, for a patient whose reply was not understood */
     KIND_COUNT,
 } MessageKind;
 
@@ -28,6 +29,7 @@ typedef enum {
 typedef enum {
     REASON_NONE,
     REASON_CANCELLED,
+    REASON_CANCEL_REQUESTED,
     REASON_VOIDED,
     REASON_RESCHEDULED,
     REASON_SUPERSEDED,
@@ -54,6 +56,7 @@ typedef enum {
     REASON_OVER_BUDGET,
     REASON_PROVIDER_UNAVAILABLE,
     REASON_REFUSED,
+    REASON_UNDELIVERED,
     REASON_ATTEMPTS_EXHAUSTED,
     REASON_NO_ANSWER,
     REASON_WORKER_DIED,

@@ -26,13 +26,15 @@ Reason obstacle_in_appointment(const Record *record)
         reason = REASON_NONE;
     if (reason == REASON_NONE && record->facts.start.at == NEVER)
         return REASON_UNDATED;
+    if (reason == REASON_NONE && record->cancel_start == record_start(record))
+        return REASON_CANCEL_REQUESTED;
     return reason;
 }
 
 static Reason obstacle_in_contact(const Record *record)
 {
     const Tenant *tenant = record->tenant;
-    Contact contact = contact_of(&record->facts, tenant->region.text);
+    Contact contact = record->contact;
     if ((tenant->has_sms && contact.phone.text[0] != '\0') ||
         (tenant->has_email && contact.email != NULL))
         return REASON_NONE;
@@ -53,5 +55,5 @@ Reason obstacle_in_patient(const Record *record)
         return REASON_NO_CONSENT;
     if (record->forgotten || record->keeping != KEEPING_ALL)
         return REASON_ERASED;
-    return obstacle_in_contact(record);
+    return record->opted_out ? REASON_OPTED_OUT : obstacle_in_contact(record);
 }

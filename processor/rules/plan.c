@@ -36,8 +36,9 @@ static Reason reason_for_lateness(const Message *message)
 {
     if (message->waiting_for != REASON_NONE)
         return message->waiting_for;
-    return message->kind == KIND_MISSED || message->kind == KIND_CONFIRMATION ? REASON_EXPIRED
-                                                                              : REASON_STARTED;
+    bool lasts_until_start = message->kind == KIND_REMINDER || message->kind == KIND_CHANGED ||
+                             message->kind == KIND_CANCELLED;
+    return lasts_until_start ? REASON_STARTED : REASON_EXPIRED;
 }
 
 static void schedule(const Plan *plan, Message *message, SendTime time)
@@ -80,24 +81,6 @@ Instant plan_decide(const Plan *plan, Message *message, Reason obstacle, bool ma
     else
         schedule(plan, message, time);
     return time.at;
-}
-
-static const Message *later_told(const Message *known, const Message *other)
-{
-    if (other->kind == KIND_MISSED || !message_was_told(other))
-        return known;
-    return known == NULL || other->attempted_at >= known->attempted_at ? other : known;
-}
-
-const Message *plan_last_told(const Plan *plan)
-{
-    const Record *record = plan->record;
-    const Message *last = NULL;
-    for (guint i = 0; i < record->inherited->len; i++)
-        last = later_told(last, &g_array_index(record->inherited, Message, i));
-    for (guint i = 0; i < record->messages->len; i++)
-        last = later_told(last, record->messages->pdata[i]);
-    return last;
 }
 
 Reason plan_obstacle_to_coming(const Plan *plan)
@@ -177,4 +160,11 @@ bool plan_resend(Record *record, Message *message, Instant now)
     *message = before;
     plan_messages(record, occasion);
     return false;
+}
+
+void plan_withdraw_cancellation(Record *record, Instant now)
+{
+    record->cancel_start = NEVER;
+    record->changed = true;
+    plan_messages(record, (Occasion){.now = now, .after_change = true});
 }

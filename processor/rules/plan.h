@@ -25,3 +25,8 @@ void plan_doubt(Record *record, Instant moment, bool notices_too);
 
 /* Makes a failed or unknown message go again, if it still holds. */
 bool plan_resend(Record *record, Message *message, Instant now);
+
+/* Adds a help text, to go by the provider that the reply came by. False if it cannot go. */
+bool plan_help(Record *record, const Id *reply_id, const char *provider, Instant now);
+
+void plan_withdraw_cancellation(Record *record, Instant now);

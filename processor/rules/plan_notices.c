@@ -9,6 +9,7 @@
 
 #define NEWS_LIFETIME (2 * DAY)
 #define LATEST_FOLLOW_UP (14 * DAY)
+#define HELP_LIFETIME (6 * HOUR)
 
 /* The delay lets further edits come in, but never uses up more than half the time that is left. */
 static Instant after_delay(const Tenant *tenant, Instant now, Instant expires_at)
@@ -22,8 +23,10 @@ static bool tell(Plan *plan, const Message *told, MessageKind kind, Instant star
     Message *notice = plan_find_or_add(plan->record, kind, start, told->id.text);
     if (!plan_take(plan, notice))
         return false;
+    bool is_awaited = kind == KIND_CANCELLED && plan->record->cancel_start != NEVER;
     if (notice->ready_at == NEVER || notice->state == STATE_SKIPPED)
-        notice->ready_at = after_delay(plan->tenant, plan->now, expires_at);
+        notice->ready_at =
+            is_awaited ? plan->now : after_delay(plan->tenant, plan->now, expires_at);
     notice->expires_at = expires_at;
     return plan_decide(plan, notice, obstacle, false) != NEVER;
 }
@@ -70,8 +73,9 @@ static void plan_follow_up(Plan *plan, Message *follow_up)
 
 bool plan_notices(Plan *plan)
 {
-    const Message *told = plan_last_told(plan);
-    bool about_to_tell = told != NULL && plan->tenant->notify_changes && plan_change(plan, told);
+    const Message *told = record_last_told(plan->record);
+    bool tells = plan->tenant->notify_changes || plan->record->cancel_start != NEVER;
+    bool about_to_tell = told != NULL && tells && plan_change(plan, told);
     const GPtrArray *messages = plan->record->messages;
     for (guint i = 0; i < messages->len; i++) {
         Message *message = messages->pdata[i];
@@ -79,6 +83,8 @@ bool plan_notices(Plan *plan)
             about_to_tell = true;
         if (message->kind == KIND_MISSED)
             plan_follow_up(plan, message);
+        if (message->kind == KIND_REPLY && plan_take(plan, message))
+            plan_decide(plan, message, plan->patient_obstacle, false);
     }
     return about_to_tell;
 }
@@ -109,4 +115,14 @@ void plan_news(Record *record, const Event *event, bool was_known, bool was_miss
     if (tenant->follow_up_missed && standing_of(record->facts.status) == STANDING_MISSED &&
         !was_missed && start <= now && now - start < LATEST_FOLLOW_UP)
         add_news(record, KIND_MISSED, now + NEWS_LIFETIME, now);
+}
+
+bool plan_help(Record *record, const Id *reply_id, const char *provider, Instant now)
+{
+    Message *help = plan_find_or_add(record, KIND_REPLY, record_start(record), reply_id->text);
+    help->ready_at = now;
+    help->expires_at = now + HELP_LIFETIME;
+    help->route = g_intern_string(provider);
+    plan_messages(record, (Occasion){.now = now});
+    return message_is_waiting(help);
 }

@@ -22,8 +22,6 @@ Message *plan_find_or_add(Record *record, MessageKind kind, Instant start, const
 bool plan_take(Plan *plan, Message *message);
 /* Skips it for `obstacle`, or for want of a time, or else schedules it. Returns when it goes. */
 Instant plan_decide(const Plan *plan, Message *message, Reason obstacle, bool may_go_early);
-/* The newest message that told the patient of this appointment or the one it replaces, or NULL. */
-const Message *plan_last_told(const Plan *plan);
 /* Why a message that says "come at the start" must not go. */
 Reason plan_obstacle_to_coming(const Plan *plan);
 

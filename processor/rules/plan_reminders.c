@@ -53,7 +53,7 @@ static void supersede_late_ones(const Slot *slots, int count, Instant told_at,
 void plan_reminders(Plan *plan, bool about_to_be_told)
 {
     const Offsets *offsets = &plan->tenant->offsets;
-    const Message *told = plan_last_told(plan);
+    const Message *told = record_last_told(plan->record);
     bool knows_start =
         told != NULL && told->kind != KIND_CANCELLED && told->start == plan->spoken_start;
     bool reminded = knows_start && told->kind == KIND_REMINDER;

@@ -67,16 +67,27 @@ EventEffect record_apply(Record *record, const Event *event, int64_t version, In
     record->keeping = KEEPING_ALL;
     if (record->forgotten)
         facts_erase_personal(&record->facts);
+    record_read_contact(record);
     if (precedence < record->precedence)
         return EVENT_OUTDATED;
+    /* Staff who undo a cancellation overrule the patient's request for it. */
+    if (record_last_event(record) == EVENT_CANCELLED && event->type != EVENT_CANCELLED &&
+        standing_of(record->facts.status) != STANDING_CANCELLED)
+        record->cancel_start = NEVER;
     record->precedence = precedence;
     record->heard_at = now;
     return EVENT_APPLIED;
 }
 
+void record_read_contact(Record *record)
+{
+    record->contact = contact_of(&record->facts, record->tenant->region.text);
+}
+
 void record_erase(Record *record)
 {
     facts_erase_personal(&record->facts);
+    record_read_contact(record);
     /* From here on, only an event newer than any so far can state a fact. */
     for (int fact = 0; fact < FACT_COUNT; fact++)
         record->stated_by[fact] = record->precedence + 1;
@@ -125,4 +136,21 @@ Message *record_find_message(const Record *record, const Id *id)
             return message;
     }
     return NULL;
+}
+
+static const Message *later_told(const Message *known, const Message *other)
+{
+    if (other->kind == KIND_MISSED || other->kind == KIND_REPLY || !message_was_told(other))
+        return known;
+    return known == NULL || other->attempted_at >= known->attempted_at ? other : known;
+}
+
+const Message *record_last_told(const Record *record)
+{
+    const Message *last = NULL;
+    for (guint i = 0; i < record->inherited->len; i++)
+        last = later_told(last, &g_array_index(record->inherited, Message, i));
+    for (guint i = 0; i < record->messages->len; i++)
+        last = later_told(last, record->messages->pdata[i]);
+    return last;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/event.h"
+#include "processor/rules/contact.h"
 #include "processor/rules/message.h"
 #include "processor/rules/tenant.h"
 
@@ -16,6 +17,7 @@ typedef struct {
     const Tenant *tenant;
     char *uuid;
     Facts facts;
+    Contact contact;               /* follows from the facts */
     int64_t stated_by[FACT_COUNT]; /* the precedence of the event that each fact is from */
     int64_t precedence;            /* of the newest event; 0 before the first */
     int64_t agent_sequence;
@@ -23,6 +25,8 @@ typedef struct {
     Keeping keeping;
     bool forgotten; /* its patient asked to be erased, for good */
 
+    bool opted_out;
+    Instant cancel_start; /* the start that the patient has asked to cancel */
     GPtrArray *messages;
     GArray *inherited; /* copies of the messages of the appointment that it replaces */
     bool changed;      /* apart from its messages */
@@ -43,6 +47,8 @@ int64_t event_version(const Event *event, const Tenant *tenant, Instant arrived)
 /* The same events give the same facts, in whatever order they come. */
 EventEffect record_apply(Record *record, const Event *event, int64_t version, Instant now);
 void record_erase(Record *record);
+/* After setting the facts in any other way. */
+void record_read_contact(Record *record);
 
 EventType record_last_event(const Record *record);
 Instant record_start(const Record *record);
@@ -51,3 +57,5 @@ Instant record_last_needed(const Record *record);
 /* What it adds to its site's tally, or 0. */
 int64_t record_tally_term(const Record *record);
 Message *record_find_message(const Record *record, const Id *id);
+/* The newest message that told the patient of this appointment or the one it replaces, or NULL. */
+const Message *record_last_told(const Record *record);

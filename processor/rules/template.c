@@ -8,9 +8,13 @@
 #include <string.h>
 
 static const char *const PLACEHOLDERS[PLACEHOLDER_COUNT] = {
-    "site", "date", "time", "location", "service", "instructions", "name",
+    "site", "date", "code", "time", "location", "service", "instructions", "name",
 };
-static const char NAMES[] = "reminder, changed, cancelled, confirmation, missed, subject";
+static const char ASKS_FOR_CANCEL[] =
+    "\\bCANCEL\\b|(?i)\\b(reply|text|send|answer)( with)?\\W+cancel\\b";
+static const char NAMES[] =
+    "reminder, changed, cancelled, confirmation, missed, reply, subject, invitation, "
+    "confirm_words, cancel_words, stop_words, start_words";
 
 /* Moves the cursor from "{" to its "}". Negative if what is between is no placeholder. */
 static int take_placeholder(const char **cursor)
@@ -31,7 +35,7 @@ static bool check_placeholder(const char **cursor, bool in_brackets, GError **er
     if (placeholder < 0)
         return fail(error, ERROR_INVALID,
                     "%s is not a placeholder; they are {site}, {date}, {time}, {location}, "
-                    "{service}, {instructions} and {name}",
+                    "{service}, {instructions}, {name} and {code}",
                     g_strchomp(written));
     if (placeholder >= PLACEHOLDER_TIME && !in_brackets)
         return fail(error, ERROR_INVALID,
@@ -78,6 +82,13 @@ static bool add_template(GPtrArray *templates, const IniEntry *entry, GError **e
         return fail(error, ERROR_INVALID, "\"%s\" is not one of %s", entry->key, NAMES);
     if (!check_text(entry->value, error))
         return false;
+    if (!g_str_has_suffix(entry->key, "_words") &&
+        g_regex_match_simple(ASKS_FOR_CANCEL, entry->value, 0, 0))
+        return fail(error, ERROR_INVALID,
+                    "never ask for the reply CANCEL, which providers take as STOP; ask for 2");
+    if (text_equal(entry->key, "invitation") && strstr(entry->value, "{code}") == NULL)
+        return fail(error, ERROR_INVALID,
+                    "an invitation needs {code}, which tells a shared phone's appointments apart");
     Template *template = g_new(Template, 1);
     *template =
         (Template){g_steal_pointer(&language), g_strdup(entry->key), g_strdup(entry->value)};
@@ -103,10 +114,7 @@ GPtrArray *templates_parse(const char *ini, GError **error)
 
 static void *parse_built_in(void *unused G_GNUC_UNUSED)
 {
-    const EmbeddedFile *file = EMBEDDED_FILES;
-    while (!text_equal(file->name, "rules/templates.ini"))
-        file++;
-    GPtrArray *templates = templates_parse(file->text, NULL);
+    GPtrArray *templates = templates_parse(embedded_text("rules/templates.ini"), NULL);
     g_assert(templates != NULL);
     return templates;
 }

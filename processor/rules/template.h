@@ -11,6 +11,7 @@
 typedef enum {
     PLACEHOLDER_SITE,
     PLACEHOLDER_DATE,
+    PLACEHOLDER_CODE,
     PLACEHOLDER_TIME, /* this and those after it may be missing */
     PLACEHOLDER_LOCATION,
     PLACEHOLDER_SERVICE,
@@ -21,7 +22,7 @@ typedef enum {
 
 typedef struct {
     char *language;
-    char *name; /* a message's kind, or "subject" for email */
+    char *name; /* a message's kind, "subject", "invitation", or a list such as "stop_words" */
     char *text;
 } Template;
 

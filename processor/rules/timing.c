@@ -23,6 +23,9 @@ SendTime timing_for(const Message *message, const Tenant *tenant, bool may_go_ea
 {
     Instant soonest = MAX(now, message->not_before);
     Instant wanted = MAX(soonest, message->ready_at);
+    /* A patient who has just written is awake. */
+    if (message->kind == KIND_REPLY)
+        return (SendTime){.at = wanted < message->expires_at ? wanted : NEVER};
     SendTime time = first_free_time(tenant, wanted, message->expires_at);
     if (time.at != NEVER || time.cause != REASON_QUIET_HOURS || !may_go_early)
         return time;

@@ -18,22 +18,12 @@ typedef struct {
     Instant sweep_at;
 } Scheduler;
 
-static bool publish_jobs(Scheduler *scheduler, const char *queue, GError **error)
-{
-    for (guint i = 0; i < scheduler->jobs->len; i++) {
-        g_autoptr(GBytes) body = job_format(&g_array_index(scheduler->jobs, Job, i));
-        if (!broker_publish(scheduler->link.broker, "", queue, body, 0, error))
-            return false;
-    }
-    return broker_flush(scheduler->link.broker, error);
-}
-
 /* False if the broker failed. A failure of the database just leaves nothing to publish. */
 static bool queue(Scheduler *scheduler, StoreWork *take, const char *name, GError **error)
 {
     if (!store_try(scheduler->store, take, scheduler->jobs))
         g_array_set_size(scheduler->jobs, 0);
-    return publish_jobs(scheduler, name, error);
+    return jobs_publish(scheduler->link.broker, name, scheduler->jobs, error);
 }
 
 static bool sweep(Scheduler *scheduler, GError **error)

@@ -1,9 +1,10 @@
-/* Ends overdue attempts, asks sites for resyncs, finishes replanning, and purges old data. */
+/* Ends overdue attempts, matches receipts, asks for resyncs, finishes replanning, and purges. */
 #include "processor/roles.h"
 
 #include "common/stop.h"
 #include "common/text.h"
 #include "processor/store/attempts.h"
+#include "processor/store/receipts.h"
 #include "processor/store/replan.h"
 #include "processor/store/retention.h"
 #include "processor/store/sites.h"
@@ -52,6 +53,7 @@ static bool tidy(Store *store)
     Replanning replanning = {0};
     bool more_to_purge = false;
     return store_try(store, attempts_end_overdue, NULL) &&
+           store_try(store, receipts_match_waiting, NULL) &&
            store_try(store, replan_batch, &replanning) &&
            store_try(store, retention_purge, &more_to_purge) && (replanning.more || more_to_purge);
 }

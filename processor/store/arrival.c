@@ -48,6 +48,10 @@ static bool inspect(const Store *store, const Arrival *arrival, Inspection *insp
         inspection->is_heartbeat = heartbeat_parse(plain, &inspection->heartbeat, error);
         return inspection->is_heartbeat;
     }
+    if (text_alike(route->event, ROUTING_DECLINED)) {
+        inspection->is_declining = declining_parse(plain, &inspection->declining, error);
+        return inspection->is_declining;
+    }
     EventType type = event_type_from_name(route->event);
     if (type == EVENT_UNSTATED)
         return fail(error, ERROR_INVALID,

@@ -14,13 +14,15 @@ typedef struct {
     bool dead_lettered; /* the broker gave up on delivering it, so it may be what crashed us */
 } Arrival;
 
-/* Exactly one of `event`, `is_heartbeat` and `refusal` is set. */
+/* Exactly one of `event`, `is_heartbeat`, `is_declining` and `refusal` is set. */
 typedef struct {
     Route route;
     const Tenant *tenant;
     Event *event;
     bool is_heartbeat;
     Heartbeat heartbeat;
+    bool is_declining;
+    Declining declining;
     GError *refusal;
 } Inspection;
 

@@ -3,30 +3,49 @@
 #include "common/text.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/meters.h"
+#include "processor/store/opt_outs.h"
 
 #define OVERDUE_BATCH 200
 #define KEY_COLUMNS "message_id, number, appointment_id, tenant_id, provider, started_at, segments"
 
+static const Metric ATTEMPTS = {"clinicwire_attempts_total", "Calls to each provider, by outcome."};
+
 SqlBatch *attempt_rows_new(Store *store)
 {
-    return sql_insert_new(store->sql, "attempt", KEY_COLUMNS ", sealed_content", "");
+    return sql_insert_new(store->sql, "attempt", KEY_COLUMNS ", sealed_content, phone_key, sender",
+                          "");
 }
 
 void attempt_rows_add(SqlBatch *rows, const Store *store, const Record *record,
                       const Message *message, int segments, const char *to, const char *text)
 {
-    g_autoptr(GBytes) content =
-        text_to_bytes(json_format_fields(FIELDS({"to", as_text(to)}, {"text", as_text(text)})));
-    g_autoptr(GBytes) sealed = vault_seal(&store->vault, "content", message->id.text, content);
+    g_autoptr(GBytes) sealed =
+        vault_seal_fields(&store->vault, "content", message->id.text,
+                          FIELDS({"to", as_text(to)}, {"text", as_text(text)}));
+    const StoredProvider *provider = catalogue_provider(store, message->provider, NULL);
+    int64_t phone_key = provider->by_email ? 0 : records_phone_key(store, to);
     sql_batch_add(rows, VALUES(as_text(message->id.text), as_int(message->attempts),
                                as_text(record->id.text), as_text(record->tenant->id),
                                as_text(message->provider), as_time(message->attempted_at),
-                               as_int(segments), as_bytes(sealed)));
+                               as_int(segments), as_bytes(sealed), as_int_or_null(phone_key),
+                               as_text(provider->sender)));
 }
 
-static const char *or_null(const char *text)
+bool attempts_recipient(Store *store, const Id *message_id, int64_t number, Phone *phone,
+                        GError **error)
 {
-    return *text != '\0' ? text : NULL;
+    g_autoptr(SqlRows) row = sql_query(
+        store->sql,
+        "SELECT sealed_content FROM attempt WHERE message_id = ? AND number = ? AND phone_key > 0",
+        VALUES(as_text(message_id->text), as_int(number)), error);
+    if (row == NULL || !sql_next(row))
+        return row != NULL;
+    g_autoptr(GBytes) sealed = sql_take_bytes(row);
+    g_autoptr(Json) content =
+        vault_open_json(&store->vault, "content", message_id->text, sealed, NULL);
+    const char *to = json_string(json_member(content, "to"));
+    g_strlcpy(phone->text, to != NULL ? to : "", sizeof phone->text);
+    return true;
 }
 
 static void add_ending_row(SqlBatch *rows, const Record *record, const Message *message,
@@ -39,31 +58,32 @@ static void add_ending_row(SqlBatch *rows, const Record *record, const Message *
                                as_text(message->provider), as_time(message->attempted_at),
                                as_int(ending->segments), as_time(instant_now()),
                                as_text(outcome_name(result->outcome)), as_text(result->detail),
-                               as_text(or_null(reference)), as_int_or_null(result->cost),
-                               as_text(or_null(result->currency))));
+                               as_text(text_or_null(reference)), as_int_or_null(result->cost),
+                               as_text(text_or_null(result->currency))));
 }
 
-/* A slow worker's answer still counts after its attempt was given up as overdue. */
 static bool awaits_ending(const Message *message, const Ending *ending)
 {
-    if (message->claim != ending->claim)
-        return false;
-    if (message->state == STATE_SENDING)
-        return true;
-    if (ending->result.reason == REASON_WORKER_DIED)
-        return false;
-    if (message->state == STATE_UNKNOWN && message->reason == REASON_WORKER_DIED)
-        return true;
-    return message->maybe_sent && message_is_waiting(message) &&
-           ending->result.outcome == OUTCOME_ACCEPTED;
+    return message->claim == ending->claim &&
+           (message->state == STATE_SENDING || ending->result.reason != REASON_WORKER_DIED);
+}
+
+/* A slow worker's answer counts after its attempt was given up as overdue, but not after a receipt.
+ */
+static bool is_unsettled(const Message *message, const SendResult *result)
+{
+    return message->state == STATE_SENDING ||
+           (message->state == STATE_UNKNOWN && message->reason == REASON_WORKER_DIED) ||
+           (message->maybe_sent && message_is_waiting(message) &&
+            result->outcome == OUTCOME_ACCEPTED);
 }
 
 static RetryPolicy policy_for(const Store *store, const Record *record, const Message *message)
 {
     const StoredProvider *provider = catalogue_provider(store, message->provider, NULL);
-    Contact contact = contact_of(&record->facts, record->tenant->region.text);
+
     g_autoptr(GPtrArray) route =
-        catalogue_route(store, record->tenant, &contact, message->provider);
+        catalogue_route(store, record->tenant, &record->contact, message->provider);
     guint next = route->len > 0 && route->pdata[0] == provider ? 1 : 0;
     return (RetryPolicy){
         .attempts = store->config->max_attempts,
@@ -86,10 +106,30 @@ static void end_attempt(Store *store, Meters *meters, Record *record, Message *m
         policy.provider_is_down = gate_report(gate, result, message->attempted_at, now);
     else
         policy.provider_is_down = result->outcome == OUTCOME_RETRY;
+    metrics_add(store->counts, &ATTEMPTS,
+                FIELDS({"provider", as_text(message->provider)},
+                       {"outcome", as_text(outcome_name(result->outcome))}),
+                1);
+
+    if (result->reason != REASON_WORKER_DIED)
+        message->claim = 0;
+    if (!is_unsettled(message, result))
+        return;
     if (!outcome_may_have_sent(result->outcome))
         meters_spend(meters, record->tenant, -ending->segments);
     attempt_settle(message, result, policy, now);
     plan_messages(record, (Occasion){.now = now});
+}
+
+/* The provider's word that a number has opted out holds as if the patient had told us. */
+static bool heed_opt_outs(Store *store, const GPtrArray *refused, GError **error)
+{
+    for (guint i = 0; i < refused->len; i++) {
+        const Message *message = refused->pdata[i];
+        if (!opt_outs_heed(store, message->provider, &message->id, message->attempts, error))
+            return false;
+    }
+    return true;
 }
 
 bool attempts_end(Store *store, void *context, GError **error)
@@ -103,6 +143,7 @@ bool attempts_end(Store *store, void *context, GError **error)
         records != NULL ? meters_lock(store, records, instant_now(), error) : NULL;
     if (meters == NULL)
         return false;
+    g_autoptr(GPtrArray) opted_out = g_ptr_array_new();
     g_autoptr(SqlBatch) rows =
         sql_upsert_new(store->sql, "attempt", KEY_COLUMNS,
                        "ended_at, outcome, detail, reference, cost_millionths, currency");
@@ -115,9 +156,11 @@ bool attempts_end(Store *store, void *context, GError **error)
             continue;
         add_ending_row(rows, record, message, ending);
         end_attempt(store, meters, record, message, ending);
+        if (ending->result.reason == REASON_OPTED_OUT)
+            g_ptr_array_add(opted_out, message);
     }
     return records_save(records, error) && meters_save(meters, error) &&
-           sql_batch_finish(rows, error);
+           sql_batch_finish(rows, error) && heed_opt_outs(store, opted_out, error);
 }
 
 bool attempts_end_overdue(Store *store, void *context G_GNUC_UNUSED, GError **error)

@@ -18,6 +18,10 @@ SqlBatch *attempt_rows_new(Store *store);
 void attempt_rows_add(SqlBatch *rows, const Store *store, const Record *record,
                       const Message *message, int segments, const char *to, const char *text);
 
+/* Leaves the phone empty if it was an email, or has been erased. */
+MUST_USE bool attempts_recipient(Store *store, const Id *message_id, int64_t number, Phone *phone,
+                                 GError **error);
+
 /* Takes a GArray of Endings. Doing it twice changes nothing more than doing it once. */
 StoreWork attempts_end;
 /* Ends as unknown those whose worker has let their deadline pass. */

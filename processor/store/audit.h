@@ -11,9 +11,14 @@ typedef struct {
     const char *detail;
 } AuditEntry;
 
-/* In the name of whoever runs this command. `subject` and `detail` may be NULL. */
+/* In the name of the store's actor. `subject` and `detail` may be NULL. */
 MUST_USE bool audit_add(Store *store, const char *action, const char *subject, const char *detail,
                         GError **error);
+/* The same, unless the actor has had this very look in the last ten minutes, as a page that updates
+ * does. */
+MUST_USE bool audit_note_look(Store *store, const char *action, const char *subject,
+                              const char *detail, GError **error);
+
 /* Newest first. */
 MUST_USE bool audit_list(Store *store, const char *subject, int64_t limit,
                          void (*visit)(const AuditEntry *entry, void *context), void *context,

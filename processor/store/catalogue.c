@@ -10,6 +10,7 @@ static void stored_provider_free(void *data)
     StoredProvider *provider = data;
     g_free(provider->name);
     g_free(provider->type);
+    g_free(provider->sender);
     g_bytes_unref(provider->settings);
     g_free(provider);
 }
@@ -28,6 +29,8 @@ static bool take_provider(Store *store, SqlRows *rows, GError **error)
     provider->type = g_strdup(sql_take_text(rows));
     provider->by_email = sql_take_bool(rows);
     provider->idempotent = sql_take_bool(rows);
+    provider->takes_replies = sql_take_bool(rows);
+    provider->sender = g_strdup(sql_take_text(rows));
     g_hash_table_replace(store->providers, provider->name, provider);
     g_autoptr(GBytes) sealed = sql_take_bytes(rows);
     provider->settings = vault_open(&store->vault, "settings", provider->name, sealed, error);
@@ -39,18 +42,18 @@ static GBytes *seal_credentials(const Store *store, const char *id, const Creden
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < credentials->keys->len; i++)
         g_ptr_array_add(keys, key_format(&g_array_index(credentials->keys, Key, i)));
-    g_autoptr(GBytes) plain = text_to_bytes(json_format_fields(
-        FIELDS({"password", as_text(credentials->password)},
-               {"nextPassword", as_text(credentials->next_password)}, {"keys", as_texts(keys)},
-               {"configId", as_text(credentials->config_id.text)})));
-    return vault_seal(&store->vault, "credentials", id, plain);
+    return vault_seal_fields(&store->vault, "credentials", id,
+                             FIELDS({"password", as_text(credentials->password)},
+                                    {"nextPassword", as_text(credentials->next_password)},
+                                    {"keys", as_texts(keys)},
+                                    {"configId", as_text(credentials->config_id.text)}));
 }
 
 static bool open_credentials(const Store *store, Tenant *tenant, GBytes *sealed, GError **error)
 {
     Credentials *credentials = &tenant->credentials;
-    g_autoptr(GBytes) plain = vault_open(&store->vault, "credentials", tenant->id, sealed, error);
-    g_autoptr(Json) object = plain != NULL ? json_parse_object(plain, error) : NULL;
+    g_autoptr(Json) object =
+        vault_open_json(&store->vault, "credentials", tenant->id, sealed, error);
     if (object == NULL)
         return false;
     credentials->password = g_strdup(json_string(json_member(object, "password")));
@@ -106,9 +109,11 @@ bool catalogue_load(Store *store, GError **error)
     store->loads++;
     g_hash_table_remove_all(store->tenants);
     g_hash_table_remove_all(store->providers);
-    return load_each(store,
-                     "SELECT name, type, by_email, idempotent, sealed_settings FROM provider",
-                     take_provider, error) &&
+    return load_each(
+               store,
+               "SELECT name, type, by_email, idempotent, takes_replies, sender, sealed_settings"
+               " FROM provider",
+               take_provider, error) &&
            load_each(store,
                      "SELECT id, settings, sealed_credentials, provisioned, removing FROM tenant",
                      take_tenant, error);
@@ -160,6 +165,29 @@ GPtrArray *catalogue_users_of(const Store *store, const char *provider)
     return users;
 }
 
+bool catalogue_uses_sender(const Store *store, const Tenant *tenant, const char *sender)
+{
+    for (guint i = 0; i < tenant->providers->len; i++) {
+        const StoredProvider *provider =
+            catalogue_provider(store, tenant->providers->pdata[i], NULL);
+        if (provider != NULL && text_equal(provider->sender, sender))
+            return true;
+    }
+    return false;
+}
+
+GPtrArray *catalogue_tenants_of_sender(const Store *store, const char *sender)
+{
+    GPtrArray *users = g_ptr_array_new();
+    GHashTableIter each;
+    void *tenant = NULL;
+    g_hash_table_iter_init(&each, store->tenants);
+    while (g_hash_table_iter_next(&each, NULL, &tenant))
+        if (catalogue_uses_sender(store, tenant, sender))
+            g_ptr_array_add(users, tenant);
+    return users;
+}
+
 GPtrArray *catalogue_route(const Store *store, const Tenant *tenant, const Contact *contact,
                            const char *from)
 {
@@ -206,11 +234,13 @@ bool catalogue_save_provider(Store *store, const StoredProvider *provider, GErro
     /* New settings may be the cure, so the next call goes without waiting for a probe. */
     return sql_run(
         store->sql,
-        "INSERT INTO provider (name, type, by_email, idempotent, sealed_settings)"
-        " VALUES (?, ?, ?, ?, ?) ON DUPLICATE KEY UPDATE idempotent = VALUES(idempotent),"
-        " sealed_settings = VALUES(sealed_settings), probe_at = NULL",
+        "INSERT INTO provider (name, type, by_email, idempotent, takes_replies, sender,"
+        " sealed_settings) VALUES (?, ?, ?, ?, ?, ?, ?) ON DUPLICATE KEY UPDATE"
+        " idempotent = VALUES(idempotent), takes_replies = VALUES(takes_replies),"
+        " sender = VALUES(sender), sealed_settings = VALUES(sealed_settings), probe_at = NULL",
         VALUES(as_text(provider->name), as_text(provider->type), as_bool(provider->by_email),
-               as_bool(provider->idempotent), as_bytes(sealed)),
+               as_bool(provider->idempotent), as_bool(provider->takes_replies),
+               as_text(provider->sender), as_bytes(sealed)),
         error);
 }
 

@@ -5,12 +5,14 @@
 #include "processor/rules/tenant.h"
 #include "processor/store/store.h"
 
-/* What all roles know of a provider. Only the worker's side reads its settings. */
+/* What all roles know of a provider. Only providers/ reads its settings. */
 typedef struct {
     char *name;
     char *type;
     bool by_email;
     bool idempotent;
+    bool takes_replies;
+    char *sender; /* what patients see and answer; providers may share one */
     GBytes *settings;
 } StoredProvider;
 
@@ -24,6 +26,10 @@ const StoredProvider *catalogue_provider(const Store *store, const char *name, G
 GPtrArray *catalogue_names(GHashTable *table);
 /* The ids of the tenants that list the provider, sorted and borrowed. */
 GPtrArray *catalogue_users_of(const Store *store, const char *provider);
+bool catalogue_uses_sender(const Store *store, const Tenant *tenant, const char *sender);
+/* The Tenants that do, borrowed. */
+GPtrArray *catalogue_tenants_of_sender(const Store *store, const char *sender);
+
 /* The tenant's providers that can reach the patient, in order, beginning at `from` if it is one. */
 GPtrArray *catalogue_route(const Store *store, const Tenant *tenant, const Contact *contact,
                            const char *from);

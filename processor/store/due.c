@@ -9,8 +9,8 @@
 #define MOST_AT_ONCE 2000
 #define SELECT_JOBS "SELECT id, appointment_id, tenant_id FROM message "
 
-static bool read_jobs(Store *store, const char *query, const Value *values, GArray *jobs,
-                      GError **error)
+bool due_read_jobs(Store *store, const char *query, const Value *values, GArray *jobs,
+                   GError **error)
 {
     g_autoptr(SqlRows) rows = sql_query(store->sql, query, values, error);
     while (rows != NULL && sql_next(rows)) {
@@ -93,12 +93,12 @@ static bool take_shares(Store *store, const GPtrArray *tenant_ids, Instant now, 
         int share = QUEUED_PER_PROVIDER / count_of(sharers, first_provider(store, tenant_id));
         int room = MAX(share, LEAST_SHARE) - count_of(queued, tenant_id);
         if (room > 0 &&
-            !read_jobs(store,
-                       SELECT_JOBS "FORCE INDEX (by_tenant) WHERE tenant_id = ? AND state ="
-                                   " 'scheduled' AND wake_at <= ? ORDER BY wake_at LIMIT ?"
-                                   " FOR UPDATE SKIP LOCKED",
-                       VALUES(as_text(tenant_id), as_time(now), as_int(MIN(room, most))), jobs,
-                       error))
+            !due_read_jobs(store,
+                           SELECT_JOBS "FORCE INDEX (by_tenant) WHERE tenant_id = ? AND state ="
+                                       " 'scheduled' AND wake_at <= ? ORDER BY wake_at LIMIT ?"
+                                       " FOR UPDATE SKIP LOCKED",
+                           VALUES(as_text(tenant_id), as_time(now), as_int(MIN(room, most))), jobs,
+                           error))
             return false;
     }
     return true;
@@ -123,7 +123,7 @@ bool due_take_lost(Store *store, void *context, GError **error)
 {
     GArray *jobs = context;
     g_array_set_size(jobs, 0);
-    return read_jobs(
+    return due_read_jobs(
                store,
                SELECT_JOBS "FORCE INDEX (by_wake) WHERE state = 'queued' AND wake_at <= ?"
                            " LIMIT ? FOR UPDATE SKIP LOCKED",
@@ -136,8 +136,8 @@ bool due_read_dead_letters(Store *store, void *context, GError **error)
 {
     GArray *jobs = context;
     g_array_set_size(jobs, 0);
-    return read_jobs(store, SELECT_JOBS "WHERE dead_letter = ? LIMIT ?",
-                     VALUES(as_int(DEAD_LETTER_TO_PUBLISH), as_int(MOST_AT_ONCE)), jobs, error);
+    return due_read_jobs(store, SELECT_JOBS "WHERE dead_letter = ? LIMIT ?",
+                         VALUES(as_int(DEAD_LETTER_TO_PUBLISH), as_int(MOST_AT_ONCE)), jobs, error);
 }
 
 bool due_note_dead_letters_published(Store *store, void *context, GError **error)

@@ -14,3 +14,7 @@ StoreWork due_read_dead_letters;
 
 /* Takes the Jobs that due_read_dead_letters() gave, once the broker has confirmed them. */
 StoreWork due_note_dead_letters_published;
+
+/* Appends a Job for each row of an id, an appointment's id and a tenant's. */
+MUST_USE bool due_read_jobs(Store *store, const char *query, const Value *values, GArray *jobs,
+                            GError **error);

@@ -154,6 +154,8 @@ bool forget_patient(Store *store, void *context, GError **error)
         Record *record = all->pdata[i];
         add_person_keys(keys, store, record);
         add_telling_details(details, &record->facts);
+        if (!retention_erase_replies(store, tenant_id, record->contact.phone.text, error))
+            return false;
         forget_record(record);
         plan_messages(record, (Occasion){.now = instant_now(), .after_change = true});
     }

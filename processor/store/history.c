@@ -1,7 +1,8 @@
 #include "processor/store/history.h"
 
 bool history_events(Store *store, const Record *record,
-                    void (*visit)(const PastEvent *event, const Record *record), GError **error)
+                    void (*visit)(const PastEvent *event, void *context), void *context,
+                    GError **error)
 {
     g_autoptr(SqlRows) rows =
         sql_query(store->sql,
@@ -15,13 +16,13 @@ bool history_events(Store *store, const Record *record,
         event.status = sql_take_text(rows);
         event.applied = sql_take_bool(rows);
         event.repeats = sql_take_int(rows);
-        visit(&event, record);
+        visit(&event, context);
     }
     return rows != NULL;
 }
 
-bool history_attempts(Store *store, const Record *record, const Message *message,
-                      void (*visit)(const PastAttempt *attempt, const Record *record),
+bool history_attempts(Store *store, const Message *message,
+                      void (*visit)(const PastAttempt *attempt, void *context), void *context,
                       GError **error)
 {
     g_autoptr(SqlRows) rows =
@@ -36,13 +37,28 @@ bool history_attempts(Store *store, const Record *record, const Message *message
         attempt.outcome = sql_take_text(rows);
         attempt.detail = sql_take_text(rows);
         g_autoptr(GBytes) sealed = sql_take_bytes(rows);
-        g_autoptr(GBytes) plain =
-            sealed != NULL ? vault_open(&store->vault, "content", message->id.text, sealed, NULL)
-                           : NULL;
-        g_autoptr(Json) content = plain != NULL ? json_parse_object(plain, NULL) : NULL;
+        g_autoptr(Json) content =
+            vault_open_json(&store->vault, "content", message->id.text, sealed, NULL);
         attempt.to = json_string(json_member(content, "to"));
         attempt.text = json_string(json_member(content, "text"));
-        visit(&attempt, record);
+        visit(&attempt, context);
+    }
+    return rows != NULL;
+}
+
+bool history_receipts(Store *store, const Message *message,
+                      void (*visit)(const PastReceipt *receipt, void *context), void *context,
+                      GError **error)
+{
+    g_autoptr(SqlRows) rows = sql_query(
+        store->sql,
+        "SELECT received_at, status, detail FROM receipt WHERE message_id = ? ORDER BY received_at",
+        VALUES(as_text(message->id.text)), error);
+    while (rows != NULL && sql_next(rows)) {
+        PastReceipt receipt = {.received_at = sql_take_int(rows)};
+        receipt.status = (ReceiptStatus)sql_take_int(rows);
+        receipt.detail = sql_take_text(rows);
+        visit(&receipt, context);
     }
     return rows != NULL;
 }

@@ -1,6 +1,7 @@
-/* What happened to one appointment, for `why`. Visitors must not use the store's connection. */
+/* What happened to one appointment. Visitors must not use the store's connection. */
 #pragma once
 
+#include "processor/rules/callback.h"
 #include "processor/rules/record.h"
 #include "processor/store/store.h"
 
@@ -23,9 +24,18 @@ typedef struct {
     const char *text;
 } PastAttempt;
 
+typedef struct {
+    Instant received_at;
+    ReceiptStatus status;
+    const char *detail;
+} PastReceipt;
+
 MUST_USE bool history_events(Store *store, const Record *record,
-                             void (*visit)(const PastEvent *event, const Record *record),
+                             void (*visit)(const PastEvent *event, void *context), void *context,
                              GError **error);
-MUST_USE bool history_attempts(Store *store, const Record *record, const Message *message,
-                               void (*visit)(const PastAttempt *attempt, const Record *record),
-                               GError **error);
+MUST_USE bool history_attempts(Store *store, const Message *message,
+                               void (*visit)(const PastAttempt *attempt, void *context),
+                               void *context, GError **error);
+MUST_USE bool history_receipts(Store *store, const Message *message,
+                               void (*visit)(const PastReceipt *receipt, void *context),
+                               void *context, GError **error);

@@ -1,6 +1,7 @@
 #include "processor/store/ingest.h"
 
 #include "common/standing.h"
+#include "processor/store/cancellations.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/forgetting.h"
 #include "processor/store/records.h"
@@ -24,7 +25,16 @@ typedef struct {
     GHashTable *touched;      /* Record to Touch */
     GHashTable *tenants;      /* ids of those that sent events */
     SqlBatch *history;
+    int64_t applied;
+    int64_t ignored;
 } Batch;
+
+static void count(Store *store, const char *result, int64_t events)
+{
+    static const Metric EVENTS = {"clinicwire_events_total",
+                                  "Events from sites, by what came of them."};
+    metrics_add(store->counts, &EVENTS, FIELDS({"result", as_text(result)}), (double)events);
+}
 
 static bool read_known_events(Batch *batch, GError **error)
 {
@@ -83,11 +93,13 @@ static void take_event(Batch *batch, const Tenant *tenant, const Event *event, I
                                          as_time(zone_resolve(tenant->zone, event->facts.start)),
                                          as_text(event->facts.status), as_bool(applied)));
     g_hash_table_add(batch->tenants, tenant->id);
+    batch->applied += applied;
+    batch->ignored += !applied;
 }
 
 static bool plan_touched(Batch *batch, GError **error)
 {
-    if (!records_inherit(batch->records, error) ||
+    if (!records_relate(batch->records, error) ||
         !forgetting_apply(batch->store, records_all(batch->records), error))
         return false;
     const GPtrArray *records = records_all(batch->records);
@@ -125,7 +137,7 @@ static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray 
         store->sql, "event",
         "appointment_id, event_key, received_at, precedence, start_at, status, applied",
         "ON DUPLICATE KEY UPDATE repeats = repeats + 1");
-    Batch batch = {store, instant_now(), records, known, touched, tenants, history};
+    Batch batch = {store, instant_now(), records, known, touched, tenants, history, 0, 0};
     if (records == NULL || !read_known_events(&batch, error))
         return false;
     for (guint i = 0; i < inspections->len; i++) {
@@ -134,9 +146,13 @@ static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray 
         if (is_wanted_event(each))
             take_event(&batch, each->tenant, each->event, arrival->arrived);
     }
+    count(store, "applied", batch.applied);
+    count(store, "ignored", batch.ignored);
     g_autoptr(GPtrArray) tenant_ids = catalogue_names(tenants);
     return plan_touched(&batch, error) && records_save(records, error) &&
-           sql_batch_finish(history, error) && sites_note_events(store, tenant_ids, error);
+           sql_batch_finish(history, error) &&
+           cancellations_wake(store, records_all(records), error) &&
+           sites_note_events(store, tenant_ids, error);
 }
 
 static bool keep_refused(Store *store, Ingestion *ingestion, const GArray *inspections,
@@ -151,6 +167,7 @@ static bool keep_refused(Store *store, Ingestion *ingestion, const GArray *inspe
         rejected_rows_add(rows, store, ingestion->arrivals->pdata[i], each);
         ingestion->refused++;
     }
+    count(store, "rejected", ingestion->refused);
     return sql_batch_finish(rows, error);
 }
 
@@ -177,6 +194,17 @@ static bool hear_heartbeats(Store *store, const Ingestion *ingestion, GArray *in
     return true;
 }
 
+static bool hear_the_rest(Store *store, const GArray *inspections, GError **error)
+{
+    for (guint i = 0; i < inspections->len; i++) {
+        const Inspection *each = &g_array_index(inspections, Inspection, i);
+        if (each->is_declining &&
+            !cancellations_hear_declining(store, each->tenant->id, &each->declining, error))
+            return false;
+    }
+    return true;
+}
+
 bool ingest(Store *store, void *context, GError **error)
 {
     Ingestion *ingestion = context;
@@ -187,6 +215,7 @@ bool ingest(Store *store, void *context, GError **error)
     for (guint i = 0; i < arrivals->len; i++)
         arrival_inspect(store, arrivals->pdata[i], &g_array_index(inspections, Inspection, i));
     return ingest_events(store, arrivals, inspections, error) &&
+           hear_the_rest(store, inspections, error) &&
            keep_refused(store, ingestion, inspections, error) &&
            (ingestion->replay || hear_heartbeats(store, ingestion, inspections, error));
 }

@@ -4,11 +4,15 @@
 #include "processor/rules/obstacle.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/message_rows.h"
+#include "processor/store/opt_outs.h"
 
-#define FIXED_COLUMNS "id, tenant_id, uuid"
-#define CHANGING_COLUMNS                                                                        \
-    "precedence, agent_sequence, heard_at, keeping, forgotten, sealed_facts, start_at, status," \
-    " is_on, tally_term, last_needed_at, patient_key, identifier_key, phone_key"
+#define FIXED_COLUMNS "id, tenant_id, uuid, received_at"
+#define CHANGING_COLUMNS                                                                    \
+    "precedence, agent_sequence, heard_at, keeping, forgotten, cancel_start, sealed_facts," \
+    " start_at, status, is_on, tally_term, last_needed_at, patient_key, identifier_key, phone_key"
+
+static const Metric MESSAGES = {"clinicwire_messages_total",
+                                "Messages that have come to each state."};
 
 /* A record, and what the database had, so that only changes are written. */
 typedef struct {
@@ -72,10 +76,11 @@ static GBytes *seal_facts(const Store *store, const Record *record)
 
 static bool open_facts(const Store *store, Record *record, GBytes *sealed, GError **error)
 {
-    g_autoptr(GBytes) plain = vault_open(&store->vault, "facts", record->id.text, sealed, error);
-    g_autoptr(Json) object = plain != NULL ? json_parse_object(plain, error) : NULL;
+    g_autoptr(Json) object =
+        vault_open_json(&store->vault, "facts", record->id.text, sealed, error);
     if (object == NULL || !facts_from_json(&record->facts, object, error))
         return false;
+    record_read_contact(record);
     const Json *stated_by = json_member(object, "statedBy");
     for (int fact = 0; fact < FACT_COUNT; fact++) {
         record->stated_by[fact] = record->precedence;
@@ -100,6 +105,7 @@ static void take_record(Records *records, SqlRows *rows)
     record->heard_at = sql_take_int(rows);
     record->keeping = (Keeping)sql_take_int(rows);
     record->forgotten = sql_take_bool(rows);
+    record->cancel_start = sql_take_int(rows);
     g_autoptr(GBytes) sealed = sql_take_bytes(rows);
     g_autoptr(GError) damage = NULL;
     if (open_facts(records->store, record, sealed, &damage))
@@ -144,12 +150,13 @@ static Records *load(Store *store, const GPtrArray *ids, const char *lock, GErro
         return g_steal_pointer(&records);
     g_autofree char *query = g_strconcat(
         "SELECT tenant_id, uuid, last_needed_at, precedence, agent_sequence, heard_at, keeping,"
-        " forgotten, sealed_facts FROM appointment FORCE INDEX (PRIMARY) WHERE id IN (?) ",
+        " forgotten, cancel_start, sealed_facts FROM appointment"
+        " FORCE INDEX (PRIMARY) WHERE id IN (?) ",
         lock, NULL);
     g_autoptr(SqlRows) rows = sql_query(store->sql, query, VALUES(as_texts(ids)), error);
     while (rows != NULL && sql_next(rows))
         take_record(records, rows);
-    if (rows == NULL || !load_messages(records, lock, error) || !records_inherit(records, error))
+    if (rows == NULL || !load_messages(records, lock, error) || !records_relate(records, error))
         return NULL;
     return g_steal_pointer(&records);
 }
@@ -157,6 +164,13 @@ static Records *load(Store *store, const GPtrArray *ids, const char *lock, GErro
 Records *records_lock(Store *store, const GPtrArray *ids, GError **error)
 {
     return load(store, ids, "FOR UPDATE", error);
+}
+
+Records *records_lock_one(Store *store, const Id *id, GError **error)
+{
+    g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    g_ptr_array_add(ids, (char *)id->text);
+    return records_lock(store, ids, error);
 }
 
 Records *records_read(Store *store, const GPtrArray *ids, GError **error)
@@ -189,7 +203,7 @@ Record *records_add(Records *records, const Tenant *tenant, const char *uuid)
     return hold(records, tenant, uuid)->record;
 }
 
-bool records_inherit(Records *records, GError **error)
+static bool inherit(Records *records, GError **error)
 {
     g_autoptr(GPtrArray) heirs = g_ptr_array_new();
     g_autoptr(GPtrArray) replaced = g_ptr_array_new_with_free_func(g_free);
@@ -215,23 +229,28 @@ bool records_inherit(Records *records, GError **error)
     return rows != NULL;
 }
 
+bool records_relate(Records *records, GError **error)
+{
+    return inherit(records, error) && opt_outs_mark(records->store, records->all, error);
+}
+
 static void add_record_row(SqlBatch *batch, const Store *store, const Record *record)
 {
     const Tenant *tenant = record->tenant;
     const Facts *facts = &record->facts;
-    Contact contact = contact_of(facts, tenant->region.text);
+
     g_autoptr(GBytes) sealed = seal_facts(store, record);
     sql_batch_add(
         batch,
         VALUES(as_text(record->id.text), as_text(tenant->id), as_text(record->uuid),
-               as_int(record->precedence), as_int(record->agent_sequence), as_int(record->heard_at),
-               as_int(record->keeping), as_bool(record->forgotten), as_bytes(sealed),
-               as_time(record_start(record)), as_text(facts->status),
-               as_bool(obstacle_in_appointment(record) == REASON_NONE),
+               as_int(record->heard_at), as_int(record->precedence), as_int(record->agent_sequence),
+               as_int(record->heard_at), as_int(record->keeping), as_bool(record->forgotten),
+               as_time(record->cancel_start), as_bytes(sealed), as_time(record_start(record)),
+               as_text(facts->status), as_bool(obstacle_in_appointment(record) == REASON_NONE),
                as_int(record_tally_term(record)), as_int(record_last_needed(record)),
                as_int_or_null(records_patient_key(store, tenant->id, facts->patient_uuid)),
                as_int_or_null(records_identifier_key(store, tenant->id, facts->patient_identifier)),
-               as_int_or_null(records_phone_key(store, contact.phone.text))));
+               as_int_or_null(records_phone_key(store, record->contact.phone.text))));
 }
 
 static void add_message_rows(SqlBatch *batch, Store *store, const Held *held)
@@ -244,13 +263,16 @@ static void add_message_rows(SqlBatch *batch, Store *store, const Held *held)
         if (before != NULL && message_equal(before, message))
             continue;
         message_rows_add(batch, record, message);
-        if (before == NULL || before->state != message->state)
-            STORE_LOG(store, "info", "message", {"id", as_text(message->id.text)},
-                      {"tenant", as_text(record->tenant->id)},
-                      {"kind", as_text(kind_name(message->kind))},
-                      {"state", as_text(state_name(message->state))},
-                      {"reason", as_text(reason_name(message->reason))},
-                      {"waiting_for", as_text(reason_name(message->waiting_for))});
+        if (before != NULL && before->state == message->state)
+            continue;
+        metrics_add(store->counts, &MESSAGES,
+                    FIELDS({"state", as_text(state_name(message->state))}), 1);
+        STORE_LOG(store, "info", "message", {"id", as_text(message->id.text)},
+                  {"tenant", as_text(record->tenant->id)},
+                  {"kind", as_text(kind_name(message->kind))},
+                  {"state", as_text(state_name(message->state))},
+                  {"reason", as_text(reason_name(message->reason))},
+                  {"waiting_for", as_text(reason_name(message->waiting_for))});
     }
 }
 

@@ -12,6 +12,7 @@ typedef struct Records Records;
 
 /* Within a transaction. Ids that are not stored are passed over. */
 Records *records_lock(Store *store, const GPtrArray *ids, GError **error);
+Records *records_lock_one(Store *store, const Id *id, GError **error);
 /* The same without locks, for looking only. */
 Records *records_read(Store *store, const GPtrArray *ids, GError **error);
 void records_free(Records *records);
@@ -20,8 +21,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Records, records_free)
 const GPtrArray *records_all(const Records *records);
 Record *records_find(const Records *records, const Id *id);
 Record *records_add(Records *records, const Tenant *tenant, const char *uuid);
-/* Fills each record's `inherited`. Loading does this; repeat it once events have been applied. */
-MUST_USE bool records_inherit(Records *records, GError **error);
+/* Sets `inherited` and `opted_out`. Loading does this; repeat it once events have been applied. */
+MUST_USE bool records_relate(Records *records, GError **error);
 /* Writes what has changed, and logs each message's change of state. */
 MUST_USE bool records_save(Records *records, GError **error);
 

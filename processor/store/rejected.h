@@ -11,6 +11,15 @@ typedef struct {
     Instant received_at;
 } Rejected;
 
+/* clang-format off */
+#define REJECTED_FIELDS(rejected)                                                                  \
+    {"id", as_text((rejected)->id)},                                                               \
+    {"tenantId", as_text((rejected)->tenant_id)},                                                  \
+    {"routingKey", as_text((rejected)->routing_key)},                                              \
+    {"receivedAt", as_time((rejected)->received_at)},                                              \
+    {"reason", as_text((rejected)->reason)}
+/* clang-format on */
+
 typedef struct {
     const char *tenant_id; /* each may be NULL, or 0, for no restriction */
     const char *id;

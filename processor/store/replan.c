@@ -4,6 +4,7 @@
 #include "common/text.h"
 #include "processor/job.h"
 #include "processor/store/records.h"
+#include "processor/store/search.h"
 #include "processor/store/sites.h"
 
 #define BATCH 200
@@ -21,6 +22,12 @@ static bool replan_ids(Store *store, const GPtrArray *ids, GError **error)
         plan_messages(record, (Occasion){.now = instant_now(), .after_change = true});
     }
     return records_save(records, error);
+}
+
+bool replan_phone(Store *store, const char *phone, GError **error)
+{
+    g_autoptr(GPtrArray) ids = search_appointment_ids(store, &(Search){.phone = phone}, error);
+    return ids != NULL && replan_ids(store, ids, error);
 }
 
 bool replan_batch(Store *store, void *context, GError **error)

@@ -12,6 +12,9 @@ typedef struct {
 /* One batch. Its place is stored, so whoever comes next carries on. Takes a Replanning. */
 StoreWork replan_batch;
 
+/* Every tenant's appointments with this number, within a transaction. */
+MUST_USE bool replan_phone(Store *store, const char *phone, GError **error);
+
 /* Marks as unknown what could have been sent by `moment`. Returns how many, or -1. */
 int64_t replan_after_restore(Store *store, Instant moment, GError **error);
 

@@ -3,6 +3,7 @@
 #include "processor/store/records.h"
 
 #define BATCH 200
+#define ERASE_REPLIES "UPDATE reply SET sealed_content = NULL, phone_key = NULL, needs_staff = 0 "
 
 static bool run_for(Store *store, const char *statement, const GPtrArray *ids, GError **error)
 {
@@ -11,8 +12,21 @@ static bool run_for(Store *store, const char *statement, const GPtrArray *ids, G
 
 bool retention_erase_texts(Store *store, const GPtrArray *appointment_ids, GError **error)
 {
-    return run_for(store, "UPDATE attempt SET sealed_content = NULL WHERE appointment_id IN (?)",
-                   appointment_ids, error);
+    return run_for(store,
+                   "UPDATE attempt SET sealed_content = NULL, phone_key = NULL"
+                   " WHERE appointment_id IN (?)",
+                   appointment_ids, error) &&
+           run_for(store, ERASE_REPLIES "WHERE appointment_id IN (?)", appointment_ids, error);
+}
+
+bool retention_erase_replies(Store *store, const char *tenant_id, const char *phone, GError **error)
+{
+    return sql_run(
+        store->sql,
+        ERASE_REPLIES "WHERE phone_key = ? AND appointment_id IS NULL"
+                      " AND COALESCE(tenant_id, ?) = ?",
+        VALUES(as_int(records_phone_key(store, phone)), as_text(tenant_id), as_text(tenant_id)),
+        error);
 }
 
 static bool delete_history(Store *store, const GPtrArray *ids, GError **error)
@@ -75,18 +89,35 @@ static bool delete_batch(Store *store, const char *statement, Value value, bool 
     return true;
 }
 
+static bool run_each(Store *store, const char *const *statements, Value value, bool *more,
+                     GError **error)
+{
+    for (const char *const *statement = statements; *statement != NULL; statement++)
+        if (!delete_batch(store, *statement, value, more, error))
+            return false;
+    return true;
+}
+
 bool retention_purge(Store *store, void *context, GError **error)
 {
+    static const char *const WITH_DETAILS[] = {
+        "DELETE FROM rejected WHERE received_at < ? LIMIT ?",
+        "DELETE FROM receipt WHERE received_at < ? LIMIT ?",
+        (ERASE_REPLIES "WHERE erased = 0 AND received_at < ? LIMIT ?"),
+        NULL,
+    };
+    static const char *const WITH_RECORDS[] = {
+        "DELETE FROM attempt WHERE appointment_id IS NULL AND started_at < ? LIMIT ?",
+        "DELETE FROM reply WHERE erased = 1 AND received_at < ? LIMIT ?",
+        NULL,
+    };
     bool *more = context;
     const CentreConfig *config = store->config;
     Instant now = instant_now();
     *more = false;
     return erase_details(store, more, error) && delete_send_records(store, more, error) &&
-           delete_batch(store, "DELETE FROM rejected WHERE received_at < ? LIMIT ?",
-                        as_int(now - config->detail_retention), more, error) &&
-           delete_batch(
-               store, "DELETE FROM attempt WHERE appointment_id IS NULL AND started_at < ? LIMIT ?",
-               as_int(now - config->record_retention), more, error);
+           run_each(store, WITH_DETAILS, as_int(now - config->detail_retention), more, error) &&
+           run_each(store, WITH_RECORDS, as_int(now - config->record_retention), more, error);
 }
 
 bool removal_begin(Store *store, void *context, GError **error)
@@ -98,6 +129,12 @@ bool removal_begin(Store *store, void *context, GError **error)
 
 bool removal_erase_batch(Store *store, void *context, GError **error)
 {
+    static const char *const OTHER_DATA[] = {
+        "DELETE FROM rejected WHERE tenant_id = ? LIMIT ?",
+        "DELETE FROM reply WHERE tenant_id = ? LIMIT ?",
+        "DELETE FROM opt_out WHERE tenant_id = ? LIMIT ?",
+        NULL,
+    };
     Removal *removal = context;
     Value tenant = as_text(removal->tenant_id);
     g_autoptr(GPtrArray) ids = sql_query_texts(
@@ -111,11 +148,10 @@ bool removal_erase_batch(Store *store, void *context, GError **error)
     return delete_history(store, ids, error) &&
            run_for(store,
                    "UPDATE attempt SET message_id = MD5(UUID()), appointment_id = NULL,"
-                   " sealed_content = NULL WHERE appointment_id IN (?)",
+                   " sealed_content = NULL, phone_key = NULL WHERE appointment_id IN (?)",
                    ids, error) &&
            run_for(store, "DELETE FROM appointment WHERE id IN (?)", ids, error) &&
-           delete_batch(store, "DELETE FROM rejected WHERE tenant_id = ? LIMIT ?", tenant,
-                        &removal->more, error);
+           run_each(store, OTHER_DATA, tenant, &removal->more, error);
 }
 
 bool removal_finish(Store *store, void *context, GError **error)
@@ -124,6 +160,7 @@ bool removal_finish(Store *store, void *context, GError **error)
         "DELETE FROM forgotten WHERE tenant_id = ?",
         "DELETE FROM monthly_usage WHERE tenant_id = ?",
         "DELETE FROM site WHERE tenant_id = ?",
+        "DELETE FROM token WHERE tenant_id = ?",
         "DELETE FROM tenant WHERE id = ?",
     };
     const Removal *removal = context;

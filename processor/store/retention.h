@@ -8,6 +8,10 @@ StoreWork retention_purge;
 /* The numbers and words that were sent for these appointments. */
 MUST_USE bool retention_erase_texts(Store *store, const GPtrArray *appointment_ids, GError **error);
 
+/* Those from this number that name no appointment, and may be this tenant's. */
+MUST_USE bool retention_erase_replies(Store *store, const char *tenant_id, const char *phone,
+                                      GError **error);
+
 typedef struct {
     const char *tenant_id;
     int64_t erased;

@@ -1,5 +1,6 @@
 #include "processor/store/search.h"
 
+#include "processor/store/catalogue.h"
 #include "processor/store/message_rows.h"
 #include "processor/store/records.h"
 
@@ -10,6 +11,8 @@ static void append_conditions(Store *store, GString *query, const Search *search
     sql_append_given(sql, query, " AND uuid = ?", as_text(search->uuid));
     sql_append_given(sql, query, " AND phone_key = ?",
                      as_int_or_null(records_phone_key(store, search->phone)));
+    sql_append_given(sql, query, " AND start_at >= ?", as_time(search->since));
+    sql_append_given(sql, query, " AND start_at < ?", as_time(search->until));
     if (search->patient != NULL)
         sql_append(sql, query, " AND (identifier_key = ? OR patient_key = ?)",
                    VALUES(as_int(records_identifier_key(store, search->tenant_id, search->patient)),
@@ -28,6 +31,26 @@ GPtrArray *search_appointment_ids(Store *store, const Search *search, GError **e
     }
     g_string_append(query, " ORDER BY start_at");
     return sql_query_texts(store->sql, query->str, NULL, error);
+}
+
+GPtrArray *search_tenants_of_phone(Store *store, const char *phone, const char *sender,
+                                   GError **error)
+{
+    g_autoptr(GPtrArray) users = catalogue_tenants_of_sender(store, sender);
+    if (users->len <= 1)
+        return g_steal_pointer(&users);
+    g_autoptr(GPtrArray) ids = sql_query_texts(
+        store->sql, "SELECT DISTINCT tenant_id FROM appointment WHERE phone_key = ?",
+        VALUES(as_int(records_phone_key(store, phone))), error);
+    if (ids == NULL)
+        return NULL;
+    GPtrArray *knowing = g_ptr_array_new();
+    for (guint i = 0; i < ids->len; i++) {
+        const Tenant *tenant = catalogue_tenant(store, ids->pdata[i], NULL);
+        if (g_ptr_array_find(users, tenant, NULL))
+            g_ptr_array_add(knowing, (Tenant *)tenant);
+    }
+    return knowing;
 }
 
 bool search_appointments(Store *store, const char *tenant_id, int64_t limit,
@@ -92,21 +115,20 @@ GArray *search_jobs(Store *store, const MessageFilter *filter, GError **error)
     return search_messages(store, filter, collect_job, jobs, error) ? g_steal_pointer(&jobs) : NULL;
 }
 
-bool search_totals(Store *store, Totals *totals, GError **error)
+static void give_message(const Job *job, const char *uuid, const Message *message, void *sink)
 {
-    g_autoptr(SqlRows) row = sql_query(
-        store->sql,
-        "SELECT (SELECT count(*) FROM message WHERE state IN ('scheduled', 'queued')),"
-        " (SELECT count(*) FROM message WHERE state IN ('scheduled', 'queued') AND wake_at < ?),"
-        " (SELECT count(*) FROM message WHERE state = 'sending'),"
-        " (SELECT count(*) FROM message WHERE dead_letter > 0), (SELECT count(*) FROM rejected)",
-        VALUES(as_time(instant_now() - MINUTE)), error);
-    if (row == NULL || !sql_next(row))
-        return false;
-    totals->waiting = sql_take_int(row);
-    totals->overdue = sql_take_int(row);
-    totals->sending = sql_take_int(row);
-    totals->dead_letters = sql_take_int(row);
-    totals->rejected = sql_take_int(row);
-    return true;
+    SINK_ROW(
+        *(RowSink *)sink, {"id", as_text(message->id.text)}, {"tenantId", as_text(job->tenant_id)},
+        {"appointmentUuid", as_text(uuid)}, {"kind", as_text(kind_name(message->kind))},
+        {"state", as_text(state_name(message->state))},
+        {"reason", as_text(reason_name(message->reason))},
+        {"waitingFor", as_text(reason_name(message->waiting_for))},
+        {"dueAt", as_time(message->due_at)}, {"expiresAt", as_time(message->expires_at)},
+        {"attempts", as_int(message->attempts)}, {"attemptedAt", as_time(message->attempted_at)},
+        {"provider", as_text(message->provider)});
+}
+
+bool search_list_messages(Store *store, const MessageFilter *filter, RowSink sink, GError **error)
+{
+    return search_messages(store, filter, give_message, &sink, error);
 }

@@ -1,4 +1,4 @@
-/* Finding and listing, for commands. Visitors are called mid-stream, so they must not use the
+/* Finding and listing. Visitors are called mid-stream, so they must not use the
  * store. */
 #pragma once
 
@@ -12,11 +12,17 @@ typedef struct {
     const char *uuid;
     const char *patient; /* an identifier or a patient's uuid; needs the tenant */
     const char *phone;   /* E.164 */
-    bool whole_patient;  /* also the other appointments of the patients that are found */
+    Instant since;       /* of the start */
+    Instant until;
+    bool whole_patient; /* also the other appointments of the patients that are found */
 } Search;
 
 /* In order of start. */
 GPtrArray *search_appointment_ids(Store *store, const Search *search, GError **error);
+
+/* Of the Tenants that use the sender: the only one, or else those that know the number. */
+GPtrArray *search_tenants_of_phone(Store *store, const char *phone, const char *sender,
+                                   GError **error);
 
 typedef struct {
     const char *tenant_id;
@@ -48,15 +54,8 @@ typedef void MessageVisitor(const Job *job, const char *uuid, const Message *mes
 /* In order of the time due. */
 MUST_USE bool search_messages(Store *store, const MessageFilter *filter, MessageVisitor *visit,
                               void *context, GError **error);
+/* The same as rows. */
+MUST_USE bool search_list_messages(Store *store, const MessageFilter *filter, RowSink sink,
+                                   GError **error);
 /* The same as an array of Jobs. */
 GArray *search_jobs(Store *store, const MessageFilter *filter, GError **error);
-
-typedef struct {
-    int64_t waiting;
-    int64_t overdue; /* by more than a minute */
-    int64_t sending;
-    int64_t dead_letters;
-    int64_t rejected;
-} Totals;
-
-MUST_USE bool search_totals(Store *store, Totals *totals, GError **error);

@@ -47,6 +47,15 @@ const Site *sites_find(GHashTable *sites, const char *tenant_id)
     return site != NULL ? site : &UNHEARD;
 }
 
+bool sites_read_one(Store *store, const char *tenant_id, Site *site, GError **error)
+{
+    g_autoptr(GHashTable) sites =
+        query_sites(store, SELECT_SITES " WHERE tenant_id = ?", VALUES(as_text(tenant_id)), error);
+    if (sites != NULL)
+        *site = *sites_find(sites, tenant_id);
+    return sites != NULL;
+}
+
 static bool read_tally(Store *store, const char *tenant_id, Instant cutoff, Tally *tally,
                        GError **error)
 {

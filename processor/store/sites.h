@@ -9,6 +9,8 @@ GHashTable *sites_read(Store *store, const GPtrArray *tenant_ids, GError **error
 /* All zeroes for a site that was never heard of. */
 const Site *sites_find(GHashTable *sites, const char *tenant_id);
 
+MUST_USE bool sites_read_one(Store *store, const char *tenant_id, Site *site, GError **error);
+
 MUST_USE bool sites_hear(Store *store, const char *tenant_id, const Heartbeat *heartbeat,
                          bool caught_up, GError **error);
 MUST_USE bool sites_note_events(Store *store, const GPtrArray *tenant_ids, GError **error);

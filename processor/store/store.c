@@ -80,7 +80,7 @@ static bool begin(Store *store, bool exclusive, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     if (store->sql == NULL) {
-        Duration patience = store->dependency != NULL ? ROLE_PATIENCE : COMMAND_PATIENCE;
+        Duration patience = store->in_role ? ROLE_PATIENCE : COMMAND_PATIENCE;
         store->sql = connect_to(store->config, false, patience, &failure);
         store->revision = 0; /* it may be a restored database, with the same count */
     }
@@ -93,12 +93,18 @@ static bool begin(Store *store, bool exclusive, GError **error)
 static bool attempt(Store *store, bool exclusive, StoreWork *work, void *context, GError **error)
 {
     g_string_truncate(store->log, 0);
+    metrics_clear(store->counts);
     if (!begin(store, exclusive, error) || (work != NULL && !work(store, context, error)))
         return false;
     if (exclusive &&
         !sql_run(store->sql, "UPDATE clinicwire SET revision = revision + 1", NULL, error))
         return false;
-    return sql_run(store->sql, "COMMIT", NULL, error);
+    if (!sql_run(store->sql, "COMMIT", NULL, error))
+        return false;
+    if (store->in_role)
+        log_flush(store->log);
+    metrics_publish(store->counts);
+    return true;
 }
 
 static bool transact(Store *store, bool exclusive, StoreWork *work, void *context, GError **error)
@@ -134,7 +140,6 @@ bool store_try(Store *store, StoreWork *work, void *context)
     if (store_transact(store, work, context, &error)) {
         store->last_used = instant_monotonic();
         dependency_up(store->dependency);
-        log_flush(store->log);
         return true;
     }
     store->last_used = NEVER;
@@ -156,6 +161,7 @@ static Store *store_new(const CentreConfig *config)
     Store *store = g_new0(Store, 1);
     store->config = config;
     store->log = g_string_new(NULL);
+    store->counts = metrics_new();
     catalogue_init(store);
     return store;
 }
@@ -169,7 +175,9 @@ Store *store_open(const CentreConfig *config, GError **error)
 Store *store_for_role(const CentreConfig *config, const char *role)
 {
     Store *store = store_new(config);
-    store->dependency = dependency_new("database", role, CENTRE_RECONNECT_LIMIT);
+    store->in_role = true;
+    if (role != NULL)
+        store->dependency = dependency_new("database", role, CENTRE_RECONNECT_LIMIT);
     return store;
 }
 
@@ -182,5 +190,6 @@ void store_free(Store *store)
     g_hash_table_unref(store->providers);
     dependency_free(store->dependency);
     g_string_free(store->log, TRUE);
+    metrics_free(store->counts);
     g_free(store);
 }

@@ -6,6 +6,7 @@
 
 #include "common/dependency.h"
 #include "common/log.h"
+#include "common/metrics.h"
 #include "processor/config.h"
 #include "processor/store/vault.h"
 
@@ -23,8 +24,11 @@ typedef struct {
     GHashTable *tenants;
     GHashTable *providers;
 
-    Dependency *dependency; /* a role's only */
-    GString *log;           /* lines that wait for the commit */
+    bool in_role;
+    Dependency *dependency; /* a role's own thread's only */
+    const char *actor;      /* for the audit list; NULL for whoever runs the command */
+    GString *log;           /* lines and figures that wait for the commit */
+    Metrics *counts;
     Instant last_used;
 } Store;
 
@@ -33,7 +37,8 @@ typedef bool StoreWork(Store *store, void *context, GError **error);
 
 /* For a command: connects now. */
 Store *store_open(const CentreConfig *config, GError **error);
-/* For a role: connects when it is first used, and again whenever it must. */
+/* For a role: connects when it is first used, and again whenever it must. With no
+ * `role` it is for requests: it has no part in readiness, and is not for store_try(). */
 Store *store_for_role(const CentreConfig *config, const char *role);
 void store_free(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_free)

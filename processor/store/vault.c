@@ -44,6 +44,20 @@ GBytes *vault_open(const Vault *vault, const char *kind, const char *row, GBytes
     return open_with(&vault->sealing, kind, row, sealed, error);
 }
 
+GBytes *vault_seal_fields(const Vault *vault, const char *kind, const char *row,
+                          const Field *fields)
+{
+    g_autoptr(GBytes) plain = text_to_bytes(json_format_fields(fields));
+    return vault_seal(vault, kind, row, plain);
+}
+
+Json *vault_open_json(const Vault *vault, const char *kind, const char *row, GBytes *sealed,
+                      GError **error)
+{
+    g_autoptr(GBytes) plain = sealed != NULL ? vault_open(vault, kind, row, sealed, error) : NULL;
+    return plain != NULL ? json_parse_object(plain, error) : NULL;
+}
+
 Digest vault_hash(const Vault *vault, const char *kind, const char *scope, GBytes *value)
 {
     g_autoptr(GString) whole = g_string_new(NULL);

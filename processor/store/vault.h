@@ -5,6 +5,7 @@
 #pragma once
 
 #include "common/crypto.h"
+#include "common/json.h"
 #include "common/sql.h"
 
 typedef struct {
@@ -25,6 +26,12 @@ MUST_USE bool vault_rotate(Sql *sql, const char *key_file, const char *retired_f
 GBytes *vault_seal(const Vault *vault, const char *kind, const char *row, GBytes *plain);
 GBytes *vault_open(const Vault *vault, const char *kind, const char *row, GBytes *sealed,
                    GError **error);
+/* The same for a JSON object. `sealed` may be NULL, as erasure leaves it, which gives NULL. */
+GBytes *vault_seal_fields(const Vault *vault, const char *kind, const char *row,
+                          const Field *fields);
+Json *vault_open_json(const Vault *vault, const char *kind, const char *row, GBytes *sealed,
+                      GError **error);
+
 Digest vault_hash(const Vault *vault, const char *kind, const char *scope, GBytes *value);
 /* For an index. 0 if the text is NULL or empty. */
 int64_t vault_key(const Vault *vault, const char *kind, const char *scope, const char *text);

@@ -42,7 +42,8 @@ void claim_free(Claim *claim)
 
 static int64_t group_of(const Round *round, const Record *record, const Message *message)
 {
-    if (!record->tenant->remind_at.set || record->facts.patient_uuid == NULL)
+    if (!record->tenant->remind_at.set || record->facts.patient_uuid == NULL ||
+        message->kind == KIND_REPLY)
         return 0;
     g_autofree char *sameness =
         g_strdup_printf("%s %s %" PRId64 " %" PRId64, record->facts.patient_uuid,
@@ -90,6 +91,9 @@ static void begin(Round *round, Claim *claim, const Record *record, Message *mes
     outgoing->appointment_uuid = g_strdup(record->uuid);
     outgoing->kind = kind_name(message->kind);
     outgoing->expires_at = message->expires_at;
+    outgoing->attempt = message->attempts;
+    outgoing->receipt_url =
+        provider_callback_url(provider, round->store->config->public_url, "receipt");
     if (provider->type->by_email)
         outgoing->subject =
             compose_text(record->tenant, &record->facts, "subject", message->start, round->now);
@@ -123,14 +127,15 @@ static bool within_budget(const Round *round, const Tenant *tenant, int segments
 static void route(Round *round, Claim *claim, const Record *record, Message *message)
 {
     const Tenant *tenant = record->tenant;
-    Contact contact = contact_of(&record->facts, tenant->region.text);
+    Contact contact = record->contact;
     g_autoptr(GPtrArray) candidates =
         catalogue_route(round->store, tenant, &contact, message->route);
-    claim->outgoing.text =
-        compose_text(tenant, &record->facts, kind_name(message->kind), message->start, round->now);
+
     Instant reopens = INSTANT_MAX;
     for (guint i = 0; i < candidates->len; i++) {
         const StoredProvider *stored = candidates->pdata[i];
+        g_free(claim->outgoing.text);
+        claim->outgoing.text = compose_message(record, message, stored->takes_replies, round->now);
         int segments = stored->by_email ? 0 : segments_count(claim->outgoing.text);
         if ((message->maybe_sent && !text_equal(stored->name, message->provider)) ||
             !within_budget(round, tenant, segments))

@@ -4,9 +4,9 @@
  */
 #pragma once
 
+#include "processor/providers/provider.h"
 #include "processor/store/attempts.h"
 #include "processor/worker/lanes.h"
-#include "processor/worker/providers/provider.h"
 
 typedef enum {
     CLAIM_DONE, /* nothing to send: the job is finished with */

@@ -7,6 +7,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness.centre import Centre  # noqa: E402
+from harness.gateway import Gateway  # noqa: E402
 from harness.peers import HttpPeer, Link  # noqa: E402
 from harness.servers import Servers  # noqa: E402
 from harness.site import Site  # noqa: E402
@@ -61,6 +62,16 @@ def running(centre):
     centre.add_tenant()
     centre.roles = centre.start()
     return centre
+
+
+@pytest.fixture
+def gateway(centre, hook):
+    """The same, with a public web role, and `hook` able to call it back."""
+    centre.go_public()
+    centre.cli("provider", "set", "hook", f"--set=secret={Gateway.SECRET}", "--set=replies=yes")
+    centre.add_tenant()
+    centre.roles = centre.start(port=centre.port)
+    return Gateway(centre)
 
 
 @pytest.fixture

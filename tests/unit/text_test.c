@@ -65,7 +65,7 @@ static void built_in_texts_fit_one_gsm_segment_on_any_date(void **state)
 {
     g_autoptr(Tenant) tenant = tenant_with("name=St._Example_County_Referral_Hospital");
     const GPtrArray *templates = templates_built_in();
-    assert_int_equal(templates->len, 6 * (KIND_COUNT + 1));
+    assert_int_equal(templates->len, 6 * (KIND_COUNT + 6));
     for (guint i = 0; i < templates->len; i++) {
         const Template *template = templates->pdata[i];
         const Facts facts = {.language = template->language};

@@ -11,6 +11,8 @@ CREATE TABLE IF NOT EXISTS provider (
     type VARCHAR(32) NOT NULL,
     by_email BOOL NOT NULL,
     idempotent BOOL NOT NULL,
+    takes_replies BOOL NOT NULL,
+    sender VARCHAR(100) NOT NULL,
     sealed_settings MEDIUMBLOB NOT NULL,
     paused BOOL NOT NULL DEFAULT 0,
     failures BIGINT NOT NULL DEFAULT 0,
@@ -56,11 +58,13 @@ CREATE TABLE IF NOT EXISTS appointment (
     id CHAR(32) CHARACTER SET ascii COLLATE ascii_bin PRIMARY KEY,
     tenant_id VARCHAR(63) NOT NULL,
     uuid VARCHAR(64) NOT NULL,
+    received_at BIGINT NOT NULL,
     precedence BIGINT NOT NULL,
     agent_sequence BIGINT NOT NULL,
     heard_at BIGINT NOT NULL,
     keeping TINYINT NOT NULL,
     forgotten BOOL NOT NULL,
+    cancel_start BIGINT,
     sealed_facts MEDIUMBLOB NOT NULL,
     -- The rest follow from those above, and are here to be searched.
     start_at BIGINT,
@@ -119,6 +123,7 @@ CREATE TABLE IF NOT EXISTS message (
     KEY by_appointment (appointment_id),
     KEY by_wake (state, wake_at, tenant_id),
     KEY by_tenant (tenant_id, state, wake_at),
+    KEY by_attempt (attempted_at, state, tenant_id),
     KEY by_group (group_key),
     KEY dead_letters (dead_letter)
 );
@@ -133,15 +138,74 @@ CREATE TABLE IF NOT EXISTS attempt (
     started_at BIGINT NOT NULL,
     segments INT NOT NULL,
     sealed_content BLOB,
+    phone_key BIGINT,
+    sender VARCHAR(100),
     ended_at BIGINT,
     outcome VARCHAR(16),
     detail VARCHAR(200),
     reference VARCHAR(80),
     cost_millionths BIGINT,
     currency VARCHAR(3),
+    receipt TINYINT NOT NULL DEFAULT 0,
     PRIMARY KEY (message_id, number),
     KEY by_appointment (appointment_id, started_at),
+    KEY by_phone (phone_key),
+    KEY by_reference (reference),
     KEY by_tenant (tenant_id, started_at)
+);
+
+CREATE TABLE IF NOT EXISTS receipt (
+    id CHAR(32) CHARACTER SET ascii COLLATE ascii_bin PRIMARY KEY,
+    provider VARCHAR(63) NOT NULL,
+    message_id CHAR(32) CHARACTER SET ascii COLLATE ascii_bin,
+    number BIGINT NOT NULL,
+    reference VARCHAR(80),
+    phone_key BIGINT,
+    status TINYINT NOT NULL,
+    detail VARCHAR(80),
+    opted_out BOOL NOT NULL,
+    received_at BIGINT NOT NULL,
+    -- When to look for its attempt again. NULL once that is found, or given up.
+    match_at BIGINT,
+    KEY by_message (message_id),
+    KEY by_time (received_at),
+    KEY to_match (match_at)
+);
+
+CREATE TABLE IF NOT EXISTS reply (
+    id CHAR(32) PRIMARY KEY,
+    provider VARCHAR(63) NOT NULL,
+    tenant_id VARCHAR(63),
+    appointment_id CHAR(32) CHARACTER SET ascii COLLATE ascii_bin,
+    phone_key BIGINT,
+    received_at BIGINT NOT NULL,
+    sealed_content BLOB,
+    erased BOOL AS (sealed_content IS NULL) PERSISTENT,
+    outcome VARCHAR(32) NOT NULL,
+    detail VARCHAR(200),
+    needs_staff BOOL NOT NULL,
+    helped BOOL NOT NULL,
+    start_at BIGINT,
+    -- These three follow a request to cancel.
+    follow_at BIGINT,
+    issued_at BIGINT,
+    issues BIGINT NOT NULL DEFAULT 0,
+    KEY for_staff (needs_staff, tenant_id, received_at),
+    KEY by_tenant (tenant_id, received_at),
+    KEY by_appointment (appointment_id),
+    KEY by_phone (phone_key),
+    KEY to_follow (follow_at),
+    KEY to_purge (erased, received_at)
+);
+
+CREATE TABLE IF NOT EXISTS opt_out (
+    phone_key BIGINT,
+    tenant_id VARCHAR(63),
+    sender VARCHAR(100),
+    created_at BIGINT NOT NULL,
+    sealed_phone VARBINARY(100) NOT NULL,
+    PRIMARY KEY (phone_key, tenant_id, sender),
+    KEY by_tenant (tenant_id, created_at)
 );
 
 CREATE TABLE IF NOT EXISTS monthly_usage (
@@ -168,11 +232,22 @@ CREATE TABLE IF NOT EXISTS forgotten (
     KEY by_tenant (tenant_id)
 );
 
+CREATE TABLE IF NOT EXISTS token (
+    name VARCHAR(63) PRIMARY KEY,
+    tenant_id VARCHAR(63),
+    hash CHAR(64) NOT NULL UNIQUE,
+    created_at BIGINT NOT NULL,
+    expires_at BIGINT,
+    used_at BIGINT
+);
+
 CREATE TABLE IF NOT EXISTS audit (
     id BIGINT AUTO_INCREMENT PRIMARY KEY,
     at BIGINT NOT NULL,
     actor VARCHAR(200) NOT NULL,
     action VARCHAR(64) NOT NULL,
     subject VARCHAR(63),
-    detail TEXT
+    detail TEXT,
+    KEY by_actor (actor, at),
+    KEY by_subject (subject)
 );

@@ -69,6 +69,21 @@ class Centre:
             until(lambda: http(f"{daemon.url}/health/ready")[0] == 200)
         return daemon
 
+    def go_public(self):
+        """Gives the web role an address, for start(port=centre.port)."""
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.config.write_text(f"{self.config.read_text()}\npublic_url = {self.url}\n")
+
+    def token(self, name, *more):
+        return self.cli("token", "add", name, *more).strip()
+
+    def api(self, token, path, body=None, status=200):
+        data = body if body is None or isinstance(body, bytes) else json.dumps(body)
+        answer = http(f"{self.url}/api/v1/{path}", data, {"Authorization": f"Bearer {token}"})
+        assert answer[0] == status, answer
+        return json.loads(answer[1])
+
     def add_provider(self, name, kind, **settings):
         self.cli("provider", "add", name, "--type", kind,
                  *[f"--set={key}={value}" for key, value in settings.items()])

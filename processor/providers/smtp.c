@@ -1,6 +1,6 @@
 /* Email through an SMTP server. All that a user wrote is base64, so none of it can become a header.
  */
-#include "processor/worker/providers/provider.h"
+#include "processor/providers/provider.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "processor/worker/providers/provider.h"
+#include "processor/providers/provider.h"
 
 #include "common/json.h"
 #include "common/text.h"
@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define HIGHEST_COST 1e9
+#define LONGEST_SENDER 100
 
 const ProviderType *const PROVIDER_TYPES[] = {
     &PROVIDER_AFRICASTALKING, &PROVIDER_FILE, &PROVIDER_KANNEL, &PROVIDER_SMTP, &PROVIDER_TWILIO,
@@ -53,6 +54,9 @@ bool provider_check(const Provider *provider, GError **error)
         if (endpoint == NULL || !endpoint_check_secure(endpoint, provider->allow_plaintext, error))
             return fail_within(error, "url: ");
     }
+    if (provider->callback_token != NULL &&
+        !g_regex_match_simple("^[A-Za-z0-9_-]{16,}\\z", provider->callback_token, 0, 0))
+        return fail(error, ERROR_INVALID, "callback_token: use 16 or more letters and digits");
     return provider->type->check == NULL || provider->type->check(provider, error);
 }
 
@@ -95,6 +99,16 @@ SendResult provider_interpret(const Provider *provider, const HttpResponse *resp
     return result;
 }
 
+char *provider_sender(const Provider *provider)
+{
+    if (provider->sender == NULL)
+        return g_strconcat("provider ", provider->name, NULL);
+    g_autofree char *lower = g_utf8_strdown(provider->sender, -1);
+    g_auto(GStrv) pieces = g_strsplit_set(lower, "+ -()", -1);
+    g_autofree char *plain = g_strjoinv("", pieces);
+    return text_shortened(plain, LONGEST_SENDER);
+}
+
 void outgoing_clear(Outgoing *outgoing)
 {
     g_free(outgoing->tenant_id);
@@ -102,6 +116,7 @@ void outgoing_clear(Outgoing *outgoing)
     g_free(outgoing->to);
     g_free(outgoing->subject);
     g_free(outgoing->text);
+    g_free(outgoing->receipt_url);
     *outgoing = (Outgoing){0};
 }
 
@@ -138,20 +153,6 @@ Provider *provider_cache_get(ProviderCache *cache, const Store *store, const cha
 char *provider_url(const Provider *provider, const char *path)
 {
     return g_strconcat(provider->url, g_str_has_suffix(provider->url, "/") ? path + 1 : path, NULL);
-}
-
-char *provider_form(const Field *fields)
-{
-    GString *form = g_string_new(NULL);
-    for (const Field *field = fields; field->name != NULL; field++) {
-        if (field->value.kind == VALUE_NULL)
-            continue;
-        g_autofree char *text = field->value.kind == VALUE_TEXT ? g_strdup(field->value.text)
-                                                                : value_display(field->value);
-        g_string_append_printf(form, "%s%s=", form->len > 0 ? "&" : "", field->name);
-        g_string_append_uri_escaped(form, text, NULL, FALSE);
-    }
-    return g_string_free(form, FALSE);
 }
 
 char *provider_json(const Outgoing *outgoing)

@@ -1,10 +1,16 @@
 /* Kannel's sendsms interface. It answers 202 to much that it then mangles, so nothing is left to
  * it. */
-#include "processor/worker/providers/provider.h"
+#include "processor/providers/provider.h"
 
+#include "common/form.h"
+#include "common/text.h"
 #include "processor/rules/segments.h"
 
 #include <string.h>
+
+#define CODING_GSM 0
+#define CODING_UCS2 2
+#define EVERY_REPORT 31
 
 /* clang-format off */
 static const Setting SETTINGS[] = {
@@ -14,20 +20,23 @@ static const Setting SETTINGS[] = {
     {"password", setting_text, PROVIDER_AT(secret), .required = true, .secret = true,
      .help = "that user's password"},
     {"from", setting_text, PROVIDER_AT(sender), .help = "the sender; unset, Kannel's own"},
+    PROVIDER_REPLIES,
+    PROVIDER_CALLBACK_TOKEN,
     PROVIDER_LIMITS("20"),
 };
 /* clang-format on */
 
 static HttpRequest *prepare(const Provider *provider, const Outgoing *outgoing)
 {
-    const int gsm = 0;
-    const int ucs2 = 2;
-    g_autofree char *query = provider_form(
+    g_autofree char *receipt_url = provider_receipt_url(outgoing, "&status=%d");
+    g_autofree char *query = form_format(
         FIELDS({"username", as_text(provider->user)}, {"password", as_text(provider->secret)},
                {"from", as_text(provider->sender)}, {"to", as_text(outgoing->to)},
                {"text", as_text(outgoing->text)}, {"charset", as_text("UTF-8")},
-               {"coding", as_int(segments_fit_gsm(outgoing->text) ? gsm : ucs2)},
-               {"validity", as_int(provider_time_left(outgoing, MINUTE))}));
+               {"coding", as_int(segments_fit_gsm(outgoing->text) ? CODING_GSM : CODING_UCS2)},
+               {"validity", as_int(provider_time_left(outgoing, MINUTE))},
+               {"dlr-mask", as_int_or_null(receipt_url != NULL ? EVERY_REPORT : 0)},
+               {"dlr-url", as_text(receipt_url)}));
     g_autofree char *base = provider_url(provider, "/cgi-bin/sendsms?");
     g_autofree char *url = g_strconcat(base, query, NULL);
     return http_request_new("GET", url);
@@ -57,10 +66,48 @@ static SendResult interpret(const HttpResponse *response)
     return send_result(OUTCOME_UNKNOWN, "HTTP %ld", status);
 }
 
+static void read_receipt(const Incoming *incoming, Callback *callback)
+{
+    const char *status = form_text(incoming->query, "status");
+    provider_read_receipt_url(incoming, callback);
+    if (text_equal(status, "1"))
+        callback->status = RECEIPT_DELIVERED;
+    else if (text_equal(status, "2") || text_equal(status, "16"))
+        callback->status = RECEIPT_FAILED;
+    else if (text_equal(status, "4") || text_equal(status, "8"))
+        callback->status = RECEIPT_SENT;
+    if (callback->status != RECEIPT_NONE)
+        callback->detail = g_strconcat("report ", status, NULL);
+}
+
+static bool read_callback(const Incoming *incoming, Callback *callback,
+                          GError **error G_GNUC_UNUSED)
+{
+    if (text_equal(incoming->hook, "receipt")) {
+        read_receipt(incoming, callback);
+        return true;
+    }
+    callback->kind = CALLBACK_REPLY;
+    callback->reference = g_strdup(form_text(incoming->query, "id"));
+    callback->phone = g_strdup(form_text(incoming->query, "from"));
+    const FormField *text = form_find(incoming->query, "text");
+    bool is_ucs2 = text_equal(form_text(incoming->query, "coding"), G_STRINGIFY(CODING_UCS2));
+    if (text == NULL || g_bytes_get_size(text->bytes) == 0)
+        return true;
+    callback->text = is_ucs2 ? g_convert(g_bytes_get_data(text->bytes, NULL),
+                                         (gssize)g_bytes_get_size(text->bytes), "UTF-8", "UTF-16BE",
+                                         NULL, NULL, NULL)
+                             : g_strdup(text->text);
+    return true;
+}
+
 const ProviderType PROVIDER_KANNEL = {
     .name = "kannel",
     .summary = "SMS through your own Kannel gateway",
     .settings = SETTINGS,
     .prepare = prepare,
     .interpret = interpret,
+    .hooks = "receipt,reply",
+    .read_callback = read_callback,
+    .reply_query = "?id=%I&from=%p&coding=%c&text=%b",
 };

@@ -1,8 +1,10 @@
 /* Africa's Talking. The outcome is the recipient's, whatever the HTTP status. It takes no expiry.
  */
-#include "processor/worker/providers/provider.h"
+#include "processor/providers/provider.h"
 
+#include "common/form.h"
 #include "common/json.h"
+#include "common/text.h"
 
 #include <inttypes.h>
 
@@ -15,6 +17,8 @@ static const Setting SETTINGS[] = {
      .help = "its API key"},
     {"from", setting_text, PROVIDER_AT(sender), .help = "a registered sender id or short code"},
     {"url", setting_text, PROVIDER_AT(url), "https://api.africastalking.com", .help = "the base URL"},
+    PROVIDER_REPLIES,
+    PROVIDER_CALLBACK_TOKEN,
     PROVIDER_LIMITS("50"),
 };
 
@@ -46,9 +50,9 @@ static HttpRequest *prepare(const Provider *provider, const Outgoing *outgoing)
     http_request_add_header(request, "Accept", "application/json");
     http_request_set_body(
         request, "application/x-www-form-urlencoded",
-        provider_form(FIELDS({"username", as_text(provider->user)}, {"to", as_text(outgoing->to)},
-                             {"message", as_text(outgoing->text)},
-                             {"from", as_text(provider->sender)}, {"bulkSMSMode", as_int(1)})));
+        form_format(FIELDS({"username", as_text(provider->user)}, {"to", as_text(outgoing->to)},
+                           {"message", as_text(outgoing->text)},
+                           {"from", as_text(provider->sender)}, {"bulkSMSMode", as_int(1)})));
     return request;
 }
 
@@ -95,10 +99,43 @@ static SendResult interpret(const HttpResponse *response)
     return send_result(OUTCOME_ACCOUNT, "HTTP %ld, and no recipient taken; check from", status);
 }
 
+static void read_receipt(const GPtrArray *form, Callback *callback)
+{
+    const char *status = form_text(form, "status");
+    const char *reason = form_text(form, "failureReason");
+    callback->kind = CALLBACK_RECEIPT;
+    if (text_list_has("Success", status))
+        callback->status = RECEIPT_DELIVERED;
+    else if (text_list_has("Rejected,Failed,Expired,AbsentSubscriber", status))
+        callback->status = RECEIPT_FAILED;
+    else if (text_list_has("Sent,Submitted,Buffered", status))
+        callback->status = RECEIPT_SENT;
+    callback->opted_out = text_alike(reason, "UserInBlacklist");
+    /* Only a bare word is kept, which cannot quote a number. */
+    if (reason != NULL && g_regex_match_simple("^[A-Za-z]+\\z", reason, 0, 0))
+        callback->detail = g_strdup(reason);
+}
+
+static bool read_callback(const Incoming *incoming, Callback *callback,
+                          GError **error G_GNUC_UNUSED)
+{
+    const GPtrArray *form = incoming->form;
+    bool is_reply = text_equal(incoming->hook, "reply");
+    callback->kind = is_reply ? CALLBACK_REPLY : CALLBACK_OPT_OUT;
+    callback->reference = g_strdup(form_text(form, "id"));
+    callback->phone = g_strdup(form_text(form, is_reply ? "from" : "phoneNumber"));
+    callback->text = g_strdup(form_text(form, "text"));
+    if (text_equal(incoming->hook, "receipt"))
+        read_receipt(form, callback);
+    return true;
+}
+
 const ProviderType PROVIDER_AFRICASTALKING = {
     .name = "africastalking",
     .summary = "SMS through Africa's Talking",
     .settings = SETTINGS,
     .prepare = prepare,
     .interpret = interpret,
+    .hooks = "receipt,reply,optout",
+    .read_callback = read_callback,
 };

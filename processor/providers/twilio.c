@@ -1,12 +1,19 @@
 /* Twilio's Messages API. It is not idempotent, so a 5xx may have sent. */
-#include "processor/worker/providers/provider.h"
+#include "processor/providers/provider.h"
 
+#include "common/form.h"
 #include "common/json.h"
+#include "common/text.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #define LONGEST_VALIDITY_SECONDS 36000
 #define UNSUBSCRIBED 21610
+/* Without this, Twilio tries no callback again. */
+#define RETRY_CALLBACKS "#rc=5&rp=all"
+/* Twilio stops its own sending at these, whatever we make of them. */
+#define OPT_OUT_WORDS "STOP,STOPALL,UNSUBSCRIBE,END,QUIT,REVOKE,OPTOUT,CANCEL"
 
 /* clang-format off */
 static const Setting SETTINGS[] = {
@@ -16,6 +23,7 @@ static const Setting SETTINGS[] = {
     {"from", setting_text, PROVIDER_AT(sender), .required = true,
      .help = "a number, a sender name, or a messaging service's MG... id"},
     {"url", setting_text, PROVIDER_AT(url), "https://api.twilio.com", .help = "the base URL"},
+    PROVIDER_REPLIES,
     PROVIDER_LIMITS("50"),
 };
 
@@ -54,17 +62,18 @@ static HttpRequest *prepare(const Provider *provider, const Outgoing *outgoing)
         g_strdup_printf("/2010-04-01/Accounts/%s/Messages.json", provider->user);
     g_autofree char *url = provider_url(provider, path);
     bool is_service = g_regex_match_simple("^MG[0-9a-fA-F]{32}\\z", provider->sender, 0, 0);
+    g_autofree char *receipt_url = provider_receipt_url(outgoing, RETRY_CALLBACKS);
     int64_t validity = provider_time_left(outgoing, SECOND);
     HttpRequest *request = http_request_new("POST", url);
     request->user = g_strdup(provider->user);
     request->password = g_strdup(provider->secret);
     http_request_set_body(
         request, "application/x-www-form-urlencoded",
-        provider_form(
-            FIELDS({"To", as_text(outgoing->to)},
-                   {is_service ? "MessagingServiceSid" : "From", as_text(provider->sender)},
-                   {"Body", as_text(outgoing->text)},
-                   {"ValidityPeriod", as_int(MIN(validity, LONGEST_VALIDITY_SECONDS))})));
+        form_format(FIELDS({"To", as_text(outgoing->to)},
+                           {is_service ? "MessagingServiceSid" : "From", as_text(provider->sender)},
+                           {"Body", as_text(outgoing->text)},
+                           {"StatusCallback", as_text(receipt_url)},
+                           {"ValidityPeriod", as_int(MIN(validity, LONGEST_VALIDITY_SECONDS))})));
     return request;
 }
 
@@ -105,6 +114,85 @@ static SendResult interpret(const HttpResponse *response)
                        status, code);
 }
 
+static int by_name_and_value(const void *a, const void *b)
+{
+    const FormField *first = *(const FormField *const *)a;
+    const FormField *second = *(const FormField *const *)b;
+    int order = strcmp(first->name, second->name);
+    return order != 0 ? order : strcmp(first->text, second->text);
+}
+
+static bool signs(const char *signature, const char *token, const char *url, const GPtrArray *form)
+{
+    g_autoptr(GPtrArray) sorted = text_slice(form, 0, form->len);
+    g_ptr_array_sort(sorted, by_name_and_value);
+    g_autoptr(GString) content = g_string_new(url);
+    for (guint i = 0; i < sorted->len; i++) {
+        const FormField *field = sorted->pdata[i];
+        if (i == 0 || by_name_and_value(&sorted->pdata[i - 1], &sorted->pdata[i]) != 0)
+            g_string_append_printf(content, "%s%s", field->name, field->text);
+    }
+    g_autofree char *expected = crypto_hmac_sha1_base64(token, content->str);
+    return crypto_same_text(expected, signature);
+}
+
+/* Twilio signs the URL with its port or without, whichever way it was given. */
+static char *with_port_switched(const char *url)
+{
+    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
+    if (uri == NULL)
+        return g_strdup(url);
+    int usual = text_equal(g_uri_get_scheme(uri), "https") ? 443 : 80;
+    return g_uri_join(G_URI_FLAGS_ENCODED, g_uri_get_scheme(uri), NULL, g_uri_get_host(uri),
+                      g_uri_get_port(uri) < 0 ? usual : -1, g_uri_get_path(uri),
+                      g_uri_get_query(uri), NULL);
+}
+
+static bool is_signed(const Provider *provider, const Incoming *incoming)
+{
+    const char *signature = web_header(incoming->request, "x-twilio-signature");
+    if (signature == NULL || incoming->url == NULL)
+        return false;
+    g_autofree char *other_url = with_port_switched(incoming->url);
+    return signs(signature, provider->secret, incoming->url, incoming->form) ||
+           signs(signature, provider->secret, other_url, incoming->form);
+}
+
+static void read_receipt(const Incoming *incoming, Callback *callback)
+{
+    const char *status = form_text(incoming->form, "MessageStatus");
+    const char *code = form_text(incoming->form, "ErrorCode");
+    provider_read_receipt_url(incoming, callback);
+    if (text_list_has("delivered,read", status))
+        callback->status = RECEIPT_DELIVERED;
+    else if (text_list_has("undelivered,failed,canceled", status))
+        callback->status = RECEIPT_FAILED;
+    else if (text_list_has("accepted,scheduled,queued,sending,sent,partially_delivered", status))
+        callback->status = RECEIPT_SENT;
+    callback->opted_out = text_equal(code, G_STRINGIFY(UNSUBSCRIBED));
+    callback->detail = code != NULL ? g_strconcat("error ", code, NULL) : NULL;
+}
+
+static bool read_callback(const Incoming *incoming, Callback *callback,
+                          GError **error G_GNUC_UNUSED)
+{
+    const GPtrArray *form = incoming->form;
+    callback->reference = g_strdup(form_text(form, "MessageSid"));
+    if (text_equal(incoming->hook, "receipt")) {
+        callback->phone = g_strdup(form_text(form, "To"));
+        read_receipt(incoming, callback);
+        return true;
+    }
+    const char *signal = form_text(form, "OptOutType");
+    callback->phone = g_strdup(form_text(form, "From"));
+    callback->text = text_trimmed(form_text(form, "Body"));
+    if (text_alike(signal, "STOP") || text_list_has(OPT_OUT_WORDS, callback->text))
+        callback->kind = CALLBACK_OPT_OUT;
+    else
+        callback->kind = text_alike(signal, "START") ? CALLBACK_OPT_IN : CALLBACK_REPLY;
+    return true;
+}
+
 const ProviderType PROVIDER_TWILIO = {
     .name = "twilio",
     .summary = "SMS through Twilio",
@@ -112,4 +200,9 @@ const ProviderType PROVIDER_TWILIO = {
     .check = check,
     .prepare = prepare,
     .interpret = interpret,
+    .hooks = "receipt,reply",
+    .is_signed = is_signed,
+    .read_callback = read_callback,
+    .reply_query = RETRY_CALLBACKS,
+    .callback_answer = "<Response/>",
 };

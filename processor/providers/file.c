@@ -1,5 +1,5 @@
 /* Appends each message to a file, for trials. */
-#include "processor/worker/providers/provider.h"
+#include "processor/providers/provider.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -6,7 +6,9 @@
 #pragma once
 
 #include "common/http_client.h"
+#include "common/web.h"
 #include "processor/rules/attempt.h"
+#include "processor/rules/callback.h"
 #include "processor/store/catalogue.h"
 
 /* It owns its text, apart from `kind`. */
@@ -19,7 +21,18 @@ typedef struct {
     char *subject;
     char *text;
     Instant expires_at;
+    int64_t attempt;
+    char *receipt_url; /* NULL if the provider has nowhere to send one */
 } Outgoing;
+
+/* A request at one of a provider's hooks. */
+typedef struct {
+    const char *hook;
+    const char *url; /* as the provider knows it; NULL if public_url is not set */
+    const WebRequest *request;
+    const GPtrArray *query;
+    const GPtrArray *form; /* its body's fields */
+} Incoming;
 
 typedef struct ProviderType ProviderType;
 
@@ -40,6 +53,8 @@ typedef struct {
     const char *path;
     bool idempotent;
     bool starttls;
+    bool takes_replies;
+    const char *callback_token;
 } Provider;
 
 struct ProviderType {
@@ -54,11 +69,26 @@ struct ProviderType {
     SendResult (*interpret)(const HttpResponse *response);
     /* In place of those two, for a type that needs no network. */
     SendResult (*send_now)(const Provider *provider, const Outgoing *outgoing);
+
+    /* Those of receipt, reply and optout that it calls; NULL for a type that calls nothing back. */
+    const char *hooks;
+    /* NULL for a type that signs nothing, whose URLs then hold a secret. */
+    bool (*is_signed)(const Provider *provider, const Incoming *incoming);
+    bool (*read_callback)(const Incoming *incoming, Callback *callback, GError **error);
+    bool calls_back_in_json;
+    const char *reply_query;     /* for the end of the reply URL, if it needs one */
+    const char *callback_answer; /* XML, if it needs any */
 };
 
 #define PROVIDER_AT(member) offsetof(Provider, member)
 
 /* clang-format off */
+#define PROVIDER_REPLIES                                                                           \
+    {"replies", setting_switch, PROVIDER_AT(takes_replies), "no",                                  \
+     .help = "patients' replies reach the web role, so reminders may invite them"}
+#define PROVIDER_CALLBACK_TOKEN                                                                    \
+    {"callback_token", setting_text, PROVIDER_AT(callback_token), .secret = true, .most = 100,     \
+     .help = "the secret in its callback URLs; unset, a new one is made"}
 /* Every type's table ends with these. */
 #define PROVIDER_LIMITS(default_concurrency)                                                       \
     {"rate", setting_count, PROVIDER_AT(rate), .most = 100000,                                     \
@@ -93,6 +123,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Provider, provider_unref)
 
 HttpRequest *provider_request(const Provider *provider, const Outgoing *outgoing);
 SendResult provider_interpret(const Provider *provider, const HttpResponse *response);
+/* What patients see as the sender, in one spelling. */
+char *provider_sender(const Provider *provider);
+
+#define HOOKS_PATH "/hooks/"
+#define CALLBACK_REFUSAL "wrong signature or secret; see `clinicwire provider show` for the URLs"
+typedef struct {
+    const char *public_url;
+    const char *hook;
+    const char *token; /* from the path, or NULL */
+} CallbackAddress;
+
+/* NULL if there is no public_url, or the type has no such hook. */
+char *provider_callback_url(const Provider *provider, const char *public_url, const char *hook);
+/* ERROR_DENIED unless it is surely from the provider. */
+MUST_USE bool provider_read_callback(const Provider *provider, const CallbackAddress *address,
+                                     const WebRequest *request, Callback *callback, GError **error);
+
 void outgoing_clear(Outgoing *outgoing);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outgoing, outgoing_clear)
 
@@ -108,8 +155,9 @@ Provider *provider_cache_get(ProviderCache *cache, const Store *store, const cha
 
 /* The provider's url, then `path`. */
 char *provider_url(const Provider *provider, const char *path);
-/* name=value&..., leaving out nulls. */
-char *provider_form(const Field *fields);
+/* The receipt URL with our id for the attempt, then `more`; or NULL. And the reading of that id. */
+char *provider_receipt_url(const Outgoing *outgoing, const char *more);
+void provider_read_receipt_url(const Incoming *incoming, Callback *callback);
 /* The JSON that the webhook and file types both give. */
 char *provider_json(const Outgoing *outgoing);
 /* How many `unit`s are left before it expires; at least 1. */

@@ -1,0 +1,119 @@
+#include "plugin-agent/openmrs/rest.h"
+
+#include "common/file.h"
+#include "common/http_client.h"
+#include "common/json.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MOST_REFUSALS 3
+#define CHECK_THE_LOGIN "check openmrs_user and openmrs_password, then run `clinicwire-agent check`"
+
+/* Named after the login, so that a corrected one starts clean. Its size is the count. */
+static char *refusals_path(const AgentConfig *config)
+{
+    g_autofree char *login =
+        g_strjoin("\n", config->openmrs_url, config->openmrs_user, config->openmrs_password, NULL);
+    return g_strdup_printf("%s/refused-login.%.8s", config->state_dir,
+                           digest_id(crypto_hash(login, strlen(login))).text);
+}
+
+static int64_t count_refusals(const char *path)
+{
+    struct stat file;
+    return stat(path, &file) == 0 ? file.st_size : 0;
+}
+
+/* It is counted before the call, so that neither a crash nor a full disk can lose the count. */
+static bool count_try(const AgentConfig *config, const char *path, GError **error)
+{
+    g_autofree char *marks = g_strnfill((gsize)count_refusals(path) + 1, 'x');
+    g_mkdir_with_parents(config->state_dir, 0700);
+    return file_write_private(path, marks, error);
+}
+
+static HttpResponse *call(const AgentConfig *config, const char *path, char *body)
+{
+    g_autofree char *url = g_build_path("/", config->openmrs_url, "ws/rest/v1", path, NULL);
+    g_autoptr(HttpRequest) request = http_request_new(body != NULL ? "POST" : "GET", url);
+    request->user = g_strdup(config->openmrs_user);
+    request->password = g_strdup(config->openmrs_password);
+    request->ca_file = g_strdup(config->openmrs_ca_file);
+    http_request_add_header(request, "Accept", "application/json");
+    if (body != NULL)
+        http_request_set_body(request, "application/json", body);
+    return http_perform(request);
+}
+
+static bool check_answer(const HttpResponse *response, GError **error)
+{
+    long status = response->status;
+    if (status == 0)
+        return fail(error, ERROR_UNAVAILABLE, "OpenMRS does not answer (%s); check openmrs_url",
+                    response->failure);
+    if (status == 408 || status == 429 || status > 500)
+        return fail(error, ERROR_UNAVAILABLE, "OpenMRS is not ready (HTTP %ld)", status);
+    if (status == 401)
+        return fail(error, ERROR_DENIED, "OpenMRS refused the login; " CHECK_THE_LOGIN);
+    if (status == 403)
+        return fail(error, ERROR_DENIED,
+                    "OpenMRS does not allow it; give the agent's user the privilege to manage "
+                    "appointments");
+    return status / 100 == 2 || fail(error, ERROR_INVALID,
+                                     "OpenMRS refused it (HTTP %ld); see its log, and check "
+                                     "openmrs_url",
+                                     status);
+}
+
+static HttpResponse *call_to_cancel(const AgentConfig *config, Module module, const char *uuid)
+{
+    g_autofree char *escaped = g_uri_escape_string(uuid, NULL, FALSE);
+    if (module == MODULE_APPOINTMENTS) {
+        g_autofree char *path = g_strdup_printf("appointments/%s/status-change", escaped);
+        g_autofree char *now = g_strdup_printf("%.19s.000Z", instant_format(instant_now()).text);
+        return call(config, path,
+                    json_format_fields(
+                        FIELDS({"toStatus", as_text("Cancelled")}, {"onDate", as_text(now)})));
+    }
+    g_autofree char *path = g_strconcat("appointmentscheduling/appointment/", escaped, NULL);
+    return call(
+        config, path,
+        json_format_fields(FIELDS({"status", as_text("CANCELLED")},
+                                  {"cancelReason", as_text("The patient cancelled by SMS")})));
+}
+
+bool rest_cancel(const AgentConfig *config, Module module, const char *uuid, GError **error)
+{
+    g_autofree char *refusals = refusals_path(config);
+    if (count_refusals(refusals) > 0)
+        return fail(error, ERROR_DENIED, "OpenMRS refused this login before; " CHECK_THE_LOGIN);
+    if (!count_try(config, refusals, error))
+        return false;
+    g_autoptr(HttpResponse) response = call_to_cancel(config, module, uuid);
+    if (response->status != 401)
+        unlink(refusals);
+    return check_answer(response, error);
+}
+
+bool rest_check_login(const AgentConfig *config, GError **error)
+{
+    g_autofree char *refusals = refusals_path(config);
+    if (count_refusals(refusals) >= MOST_REFUSALS)
+        return fail(error, ERROR_DENIED,
+                    "OpenMRS has refused this login %d times, and more would lock it; correct "
+                    "openmrs_password, or if it is right now, delete %s",
+                    MOST_REFUSALS, refusals);
+
+    g_autoptr(HttpResponse) response = call(config, "session", NULL);
+    if (response->status != 401 && !check_answer(response, error))
+        return false;
+    g_autoptr(Json) session = json_parse(response->body->str, response->body->len, NULL);
+    bool accepted = false;
+    if (!json_read_bool(session, "authenticated", &accepted, NULL) || !accepted)
+        return count_try(config, refusals, error) &&
+               fail(error, ERROR_DENIED, "OpenMRS refused the login; " CHECK_THE_LOGIN);
+    unlink(refusals);
+    return true;
+}

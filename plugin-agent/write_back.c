@@ -1,0 +1,80 @@
+#include "plugin-agent/write_back.h"
+
+#include "common/log.h"
+#include "common/standing.h"
+#include "plugin-agent/openmrs/rest.h"
+#include "plugin-agent/openmrs/snapshot.h"
+
+static bool keep_sighting(Sighting *sighting, void *slot, GError **error G_GNUC_UNUSED)
+{
+    sighting_free(*(Sighting **)slot);
+    *(Sighting **)slot = sighting;
+    return true;
+}
+
+/* *sighting stays NULL if there is no such row. */
+static bool look_up(const AgentConfig *config, const char *uuid, Sighting **sighting,
+                    GError **error)
+{
+    g_autoptr(GPtrArray) uuids = g_ptr_array_new();
+    g_ptr_array_add(uuids, (char *)uuid);
+    g_autoptr(Snapshot) snapshot = snapshot_open(config, error);
+    if (snapshot != NULL && snapshot_look_up(snapshot, uuids, keep_sighting, sighting, error))
+        return true;
+    error_reclass(error, ERROR_UNAVAILABLE);
+    return false;
+}
+
+static bool is_cancelled(const Sighting *sighting)
+{
+    return sighting != NULL && standing_of(sighting->facts.status) == STANDING_CANCELLED;
+}
+
+static bool decline(Declined *slot, Declined why, const char *words, GError **error)
+{
+    *slot = why;
+    return fail(error, ERROR_INVALID, "%s", words);
+}
+
+static bool cancel(const AgentConfig *config, const CancelRequest *request, Declined *why,
+                   GError **error)
+{
+    if (config->openmrs_url == NULL)
+        return decline(why, DECLINED_NO_WRITE_BACK, "openmrs_url is not set", error);
+    g_autoptr(Sighting) row = NULL;
+    if (g_str_is_ascii(request->uuid) && !look_up(config, request->uuid, &row, error))
+        return false;
+    if (is_cancelled(row))
+        return true;
+    if (row == NULL || row->voided || row->facts.start.at / SECOND != request->start / SECOND)
+        return decline(why, DECLINED_MOVED, "it has moved, or is gone", error);
+    Standing standing = standing_of(row->facts.status);
+    if (request->start <= instant_now() || standing == STANDING_ARRIVED ||
+        standing_is_closed(standing))
+        return decline(why, DECLINED_BEGUN, "it has begun", error);
+
+    if (!rest_cancel(config, row->module, row->uuid, error) ||
+        !look_up(config, request->uuid, &row, error))
+        return false;
+    return is_cancelled(row) ||
+           fail(error, ERROR_INVALID,
+                "OpenMRS agreed, but its database did not change; check openmrs_url");
+}
+
+WriteBack write_back_cancel(const AgentConfig *config, const CancelRequest *request)
+{
+    WriteBack result = {.declining.request_id = request->request_id};
+    Value id = as_text(request->request_id.text);
+    g_autoptr(GError) error = NULL;
+    if (cancel(config, request, &result.declining.why, &error)) {
+        LOG_INFO("cancellation.done", {"request", id});
+        return result;
+    }
+    bool later = error_is(error, ERROR_UNAVAILABLE);
+    g_autofree char *words = g_str_to_ascii(error->message, "C");
+    g_strlcpy(result.declining.detail, words, sizeof result.declining.detail);
+    result.end = later ? WRITE_BACK_LATER : WRITE_BACK_DECLINED;
+    LOG_WARNING(later ? "cancellation.delayed" : "cancellation.declined", {"request", id},
+                {"problem", as_text(error->message)});
+    return result;
+}

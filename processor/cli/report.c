@@ -1,0 +1,110 @@
+#include "processor/cli/commands.h"
+
+#include "common/listing.h"
+#include "common/text.h"
+#include "processor/cli/centre.h"
+#include "processor/store/figures.h"
+
+#include <inttypes.h>
+
+#define COLUMNS "tenantId,provider,state,reason,appointments,messages,segments,cost,currency"
+#define MILLION 1000000
+
+typedef struct {
+    Listing *listing;
+    ReportRow total;
+    bool several_currencies;
+} Reporting;
+
+static void add_row(Listing *listing, const ReportRow *row)
+{
+    g_autofree char *cost =
+        g_strdup_printf("%" PRId64 ".%06" PRId64, row->cost / MILLION, row->cost % MILLION);
+    listing_add(listing,
+                FIELDS({"tenantId", as_text(row->tenant_id)}, {"provider", as_text(row->provider)},
+                       {"state", as_text(row->state)}, {"reason", as_text(row->reason)},
+                       {"appointments", as_int(row->appointments)},
+                       {"messages", as_int(row->messages)}, {"segments", as_int(row->segments)},
+                       {"cost", as_text(row->currency != NULL ? cost : NULL)},
+                       {"currency", as_text(row->currency)}));
+}
+
+static void take_row(const ReportRow *row, void *context)
+{
+    Reporting *reporting = context;
+    ReportRow *total = &reporting->total;
+    add_row(reporting->listing, row);
+    total->appointments += row->appointments;
+    total->messages += row->messages;
+    total->segments += row->segments;
+    total->cost += row->cost;
+    if (row->currency == NULL)
+        return;
+    if (total->currency != NULL && !text_equal(total->currency, row->currency))
+        reporting->several_currencies = true;
+    total->currency = g_intern_string(row->currency);
+}
+
+static bool read_month(const Centre *centre, ReportFilter *filter, GError **error)
+{
+    const char *month = call_flag(centre->call, "month");
+    if (month == NULL)
+        return true;
+    g_autofree char *first_day = g_strconcat(month, "-01", NULL);
+    Instant wall = NEVER;
+    if (filter->since != NEVER || filter->until != NEVER ||
+        !calendar_parse_date(first_day, &wall, NULL))
+        return fail(error, ERROR_USAGE, "write --month like 2027-03, without --since or --until");
+
+    g_autoptr(GDateTime) start = g_date_time_new_from_unix_utc(wall / SECOND);
+    g_autoptr(GDateTime) end = g_date_time_add_months(start, 1);
+    filter->since = zone_from_wall(centre_zone(centre), wall);
+    filter->until = zone_from_wall(centre_zone(centre), g_date_time_to_unix(end) * SECOND);
+    return true;
+}
+
+static bool report(const Invocation *call, GError **error)
+{
+    bool json = call_switch(call, "json");
+    bool csv = call_switch(call, "csv");
+    if (json && csv)
+        return fail(error, ERROR_USAGE, "give --json or --csv, not both");
+    g_autoptr(Centre) centre = centre_open_for_any_tenant(call, error);
+    ReportFilter filter = {.tenant_id = call_flag(call, "tenant"),
+                           .provider = call_flag(call, "provider")};
+    if (centre == NULL || !centre_read_time(centre, "since", &filter.since, error) ||
+        !centre_read_time(centre, "until", &filter.until, error) ||
+        !read_month(centre, &filter, error))
+        return false;
+
+    g_autoptr(Listing) listing =
+        csv ? listing_new_csv(COLUMNS) : listing_new(json, COLUMNS, "Nothing in that period.");
+    Reporting reporting = {.listing = listing, .total.tenant_id = "(total)"};
+    progress_show("Counting", 0, 0);
+    bool counted = figures_report(centre->store, filter, take_row, &reporting, error);
+    progress_end();
+    if (!counted)
+        return false;
+
+    /* A program or a spreadsheet would add a total in with the rest. */
+    ReportRow *total = &reporting.total;
+    total->currency = reporting.several_currencies ? NULL : total->currency;
+    if (!json && !csv && total->appointments + total->messages + total->segments > 0)
+        add_row(listing, total);
+    listing_finish(listing);
+    return true;
+}
+
+const Command COMMAND_REPORT = {
+    .name = "report",
+    .summary = "Count appointments, messages, segments and cost, by tenant, provider and outcome.\n"
+               "Each appointment counts once, when it first arrived, under the message that got\n"
+               "furthest. Dates are in the zone of --tenant, or else in UTC.",
+    .example = "report --month 2027-03 --csv > march.csv",
+    .flags = FLAGS(TENANT_FLAG, {"provider", "NAME", "Only what was tried through this provider"},
+                   {"month", "YYYY-MM", "One calendar month"},
+                   {"since", "TIME", "From this date, time or age (30d) on"},
+                   {"until", "TIME", "Up to this one"}, JSON_FLAG,
+                   {"csv", NULL, "Print CSV, for a spreadsheet"}),
+    .run = report,
+};

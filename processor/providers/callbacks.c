@@ -1,0 +1,70 @@
+/* The addresses at which providers call us back, and the checks on what arrives there. */
+#include "processor/providers/provider.h"
+
+#include "common/form.h"
+#include "common/text.h"
+
+#include <inttypes.h>
+
+char *provider_callback_url(const Provider *provider, const char *public_url, const char *hook)
+{
+    if (public_url == NULL || !text_list_has(provider->type->hooks, hook))
+        return NULL;
+    const char *token = provider->type->is_signed == NULL ? provider->callback_token : NULL;
+    return g_build_path("/", public_url, HOOKS_PATH, provider->name, hook, token, NULL);
+}
+
+static bool is_genuine(const Provider *provider, const CallbackAddress *address,
+                       const Incoming *incoming)
+{
+    if (!text_list_has(provider->type->hooks, address->hook))
+        return false;
+    if (provider->type->is_signed != NULL)
+        return provider->type->is_signed(provider, incoming);
+    return provider->callback_token != NULL && address->token != NULL &&
+           crypto_same_text(provider->callback_token, address->token);
+}
+
+bool provider_read_callback(const Provider *provider, const CallbackAddress *address,
+                            const WebRequest *request, Callback *callback, GError **error)
+{
+    g_autofree char *body = text_from_bytes(request->body);
+    g_autoptr(GPtrArray) query = form_new();
+    g_autoptr(GPtrArray) form = form_new();
+    /* From the setting, since behind a proxy the request names neither our scheme nor our host. */
+    g_autofree char *url = address->public_url != NULL
+                               ? g_build_path("/", address->public_url, request->target, NULL)
+                               : NULL;
+    const Incoming incoming = {address->hook, url, request, query, form};
+    bool readable = form_parse(query, web_query(request), NULL) &&
+                    (provider->type->calls_back_in_json || form_parse(form, body, NULL));
+    if (!readable || !is_genuine(provider, address, &incoming))
+        return fail(error, ERROR_DENIED, CALLBACK_REFUSAL);
+
+    if (!provider->type->read_callback(&incoming, callback, error))
+        return false;
+    if (!g_str_is_ascii(callback->message_id.text))
+        return fail(error, ERROR_INVALID, "id: is not one of our messages'");
+    if (callback->kind == CALLBACK_RECEIPT && callback->status == RECEIPT_NONE)
+        callback->kind = CALLBACK_NOTHING;
+    bool needs_sender = callback->kind != CALLBACK_RECEIPT && callback->kind != CALLBACK_NOTHING;
+    return !needs_sender || callback->phone != NULL ||
+           fail(error, ERROR_INVALID, "the sender's number is missing");
+}
+
+char *provider_receipt_url(const Outgoing *outgoing, const char *more)
+{
+    if (outgoing->receipt_url == NULL)
+        return NULL;
+    return g_strdup_printf("%s?id=%s&attempt=%" PRId64 "%s", outgoing->receipt_url,
+                           outgoing->id.text, outgoing->attempt, more);
+}
+
+void provider_read_receipt_url(const Incoming *incoming, Callback *callback)
+{
+    const char *attempt = form_text(incoming->query, "attempt");
+    callback->kind = CALLBACK_RECEIPT;
+    callback->message_id = id_from_text(form_text(incoming->query, "id"));
+    if (attempt != NULL)
+        g_ascii_string_to_signed(attempt, 10, 1, G_MAXINT, &callback->attempt, NULL);
+}

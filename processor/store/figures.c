@@ -1,0 +1,103 @@
+#include "processor/store/figures.h"
+
+bool figures_totals(Store *store, Totals *totals, GError **error)
+{
+    g_autoptr(SqlRows) row = sql_query(
+        store->sql,
+        "SELECT (SELECT count(*) FROM message WHERE state IN ('scheduled', 'queued')),"
+        " (SELECT count(*) FROM message WHERE state IN ('scheduled', 'queued') AND wake_at < ?),"
+        " (SELECT count(*) FROM message WHERE state = 'sending'),"
+        " (SELECT count(*) FROM message WHERE dead_letter > 0), (SELECT count(*) FROM rejected),"
+        " (SELECT count(*) FROM reply WHERE needs_staff = 1)",
+        VALUES(as_time(instant_now() - MINUTE)), error);
+    if (row == NULL || !sql_next(row))
+        return false;
+    totals->waiting = sql_take_int(row);
+    totals->overdue = sql_take_int(row);
+    totals->sending = sql_take_int(row);
+    totals->dead_letters = sql_take_int(row);
+    totals->rejected = sql_take_int(row);
+    totals->replies = sql_take_int(row);
+    return true;
+}
+
+bool figures_activity(Store *store, const char *tenant_id, Instant since, RowSink sink,
+                      GError **error)
+{
+    g_autoptr(GString) query = g_string_new(NULL);
+    sql_append(
+        store->sql, query,
+        "SELECT attempted_at DIV ? * ? AS hour, sum(state = 'delivered'), sum(state = 'sent'),"
+        " sum(state = 'unknown'), sum(state = 'failed') FROM message FORCE INDEX (by_attempt)"
+        " WHERE attempted_at >= ?",
+        VALUES(as_int(HOUR), as_int(HOUR), as_time(since)));
+    sql_append_given(store->sql, query, " AND tenant_id = ?", as_text(tenant_id));
+    g_string_append(query, " GROUP BY hour ORDER BY hour");
+    return sql_list(store->sql, query->str,
+                    FIELDS(TIME_COLUMN("hour"), INT_COLUMN("delivered"), INT_COLUMN("sent"),
+                           INT_COLUMN("unknown"), INT_COLUMN("failed")),
+                    sink, error);
+}
+
+static const char APPOINTMENTS_PART[] =
+    "SELECT a.tenant_id, m.provider, COALESCE(m.state, 'no_message') AS state, m.reason,"
+    " NULL AS currency, count(*) AS appointments, 0 AS messages, 0 AS segments, 0 AS cost"
+    " FROM appointment a LEFT JOIN message m ON m.id = (SELECT id FROM message"
+    " WHERE appointment_id = a.id ORDER BY FIELD(state, 'delivered', 'sent', 'unknown', 'sending',"
+    " 'queued', 'scheduled', 'failed', 'skipped'), due_at DESC LIMIT 1)"
+    " WHERE a.received_at >= ? AND a.received_at < ? AND a.tenant_id = COALESCE(?, a.tenant_id)"
+    " GROUP BY 1, 2, 3, 4";
+
+static const char MESSAGES_PART[] =
+    " UNION ALL SELECT tenant_id, provider, state, reason, NULL, 0, count(*), 0, 0 FROM message"
+    " WHERE COALESCE(attempted_at, due_at) >= ? AND COALESCE(attempted_at, due_at) < ?"
+    " AND tenant_id = COALESCE(?, tenant_id) GROUP BY 1, 2, 3, 4";
+
+/* An attempt with no message is a page to staff, or a removed tenant's. */
+static const char SEGMENTS_PART[] =
+    " UNION ALL SELECT t.tenant_id, t.provider, COALESCE(m.state, 'other'), m.reason, t.currency,"
+    " 0, 0, sum(t.segments), COALESCE(sum(t.cost_millionths), 0) FROM attempt t"
+    " LEFT JOIN message m ON m.id = t.message_id WHERE t.started_at >= ? AND t.started_at < ?"
+    " AND t.tenant_id = COALESCE(?, t.tenant_id)"
+    " AND (COALESCE(t.outcome, 'unknown') IN ('accepted', 'unknown') OR t.receipt > 0)"
+    " GROUP BY 1, 2, 3, 4, 5";
+
+static GString *report_query(Sql *sql, ReportFilter filter)
+{
+    const Value *period =
+        VALUES(as_int(filter.since), as_int(filter.until != NEVER ? filter.until : INSTANT_MAX),
+               as_text(filter.tenant_id));
+    /* What has no cost joins the row that has, so that one outcome is one line. */
+    GString *query = g_string_new(
+        "SELECT tenant_id, provider, state, reason, paid_in, sum(appointments), sum(messages),"
+        " sum(segments), sum(cost) FROM (SELECT parts.*, COALESCE(currency, min(currency) OVER"
+        " (PARTITION BY tenant_id, provider, state, reason)) AS paid_in FROM (");
+    sql_append(sql, query, APPOINTMENTS_PART, period);
+    sql_append(sql, query, MESSAGES_PART, period);
+    sql_append(sql, query, SEGMENTS_PART, period);
+    g_string_append(query, ") parts) joined");
+    sql_append_given(sql, query, " WHERE provider = ?", as_text(filter.provider));
+    g_string_append(query, " GROUP BY 1, 2, 3, 4, 5 ORDER BY 1, 2, 3, 4, 5");
+    return query;
+}
+
+bool figures_report(Store *store, ReportFilter filter,
+                    void (*visit)(const ReportRow *row, void *context), void *context,
+                    GError **error)
+{
+    g_autoptr(GString) query = report_query(store->sql, filter);
+    g_autoptr(SqlRows) rows = sql_stream(store->sql, query->str, NULL, error);
+    while (rows != NULL && sql_next(rows)) {
+        ReportRow row = {.tenant_id = sql_take_text(rows)};
+        row.provider = sql_take_text(rows);
+        row.state = sql_take_text(rows);
+        row.reason = sql_take_text(rows);
+        row.currency = sql_take_text(rows);
+        row.appointments = sql_take_int(rows);
+        row.messages = sql_take_int(rows);
+        row.segments = sql_take_int(rows);
+        row.cost = sql_take_int(rows);
+        visit(&row, context);
+    }
+    return rows != NULL && sql_rows_complete(rows, error);
+}

@@ -1,0 +1,47 @@
+/* Counts over many rows, for the dashboard, the metrics and the report. */
+#pragma once
+
+#include "processor/store/store.h"
+
+typedef struct {
+    int64_t waiting;
+    int64_t overdue; /* by more than a minute */
+    int64_t sending;
+    int64_t dead_letters;
+    int64_t rejected;
+    int64_t replies; /* that need a person */
+} Totals;
+
+MUST_USE bool figures_totals(Store *store, Totals *totals, GError **error);
+
+/* Rows of hour, delivered, sent, unknown and failed, for the hours with an attempt. */
+MUST_USE bool figures_activity(Store *store, const char *tenant_id, Instant since, RowSink sink,
+                               GError **error);
+
+typedef struct {
+    const char *tenant_id; /* each may be NULL or NEVER, for no restriction */
+    const char *provider;
+    Instant since;
+    Instant until;
+} ReportFilter;
+
+/* Its text lasts for the visit. */
+typedef struct {
+    const char *tenant_id;
+    const char *provider;
+    const char *state;
+    const char *reason;
+    const char *currency;
+    int64_t appointments;
+    int64_t messages;
+    int64_t segments;
+    int64_t cost; /* in millionths */
+} ReportRow;
+
+/*
+ * An appointment counts once, in the period that it first arrived in, under the message that got
+ * furthest. A message counts when it was last tried or else due, and segments when they were sent.
+ */
+MUST_USE bool figures_report(Store *store, ReportFilter filter,
+                             void (*visit)(const ReportRow *row, void *context), void *context,
+                             GError **error);

@@ -1,0 +1,45 @@
+/* Patients' replies, and the list of those that need a person. */
+#pragma once
+
+#include "processor/rules/reply.h"
+#include "processor/store/store.h"
+
+typedef struct {
+    Id id;
+    const char *provider;
+    const char *phone;
+    const char *text;
+    const char *tenant_id; /* NULL unless it is clearly one tenant's */
+    Id appointment_id;
+    ReplyOutcome outcome;
+    bool helped;
+    Instant start; /* the appointment's, when the reply came */
+} Reply;
+
+MUST_USE bool replies_has(Store *store, const Id *id, bool *known, GError **error);
+MUST_USE bool replies_add(Store *store, const Reply *reply, GError **error);
+
+typedef struct {
+    const char *tenant_id;
+    const Record *record; /* those about it, and those from its phone that name no appointment */
+    bool all;             /* not only those that need a person */
+    int64_t limit;
+} ReplyFilter;
+
+/*
+ * Newest first. Rows of id, tenantId, receivedAt, from, text, outcome, meaning, detail,
+ * appointmentUuid and needsStaff.
+ */
+MUST_USE bool replies_list(Store *store, ReplyFilter filter, RowSink sink, GError **error);
+
+/* Those of the appointments' ids whose patient has confirmed the start that they have now. */
+GPtrArray *replies_confirmed(Store *store, const GPtrArray *appointment_ids, GError **error);
+
+typedef struct {
+    const char *id;
+    const char *tenant_id; /* if it must be this tenant's */
+    bool remind;           /* the patient is coming after all */
+} Closing;
+
+/* Takes it off the list. Takes a Closing. */
+StoreWork replies_close;

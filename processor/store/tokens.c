@@ -1,0 +1,71 @@
+#include "processor/store/tokens.h"
+
+#include "processor/store/audit.h"
+
+#define PREFIX "cw_"
+#define USE_NOTED_EVERY (10 * MINUTE)
+
+/* A token is 256 random bits, so a quick hash is as good as a slow one. */
+static char *hash_of(const char *token)
+{
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, token, -1);
+}
+
+char *tokens_add(Store *store, const char *name, const char *tenant_id, Instant expires_at,
+                 GError **error)
+{
+    g_autofree char *token = g_strconcat(PREFIX, id_random().text, id_random().text, NULL);
+    g_autofree char *hash = hash_of(token);
+    if (!sql_run(store->sql, "INSERT IGNORE INTO token VALUES (?, ?, ?, ?, ?, NULL)",
+                 VALUES(as_text(name), as_text(tenant_id), as_text(hash), as_time(instant_now()),
+                        as_time(expires_at)),
+                 error))
+        return NULL;
+    if (sql_matched(store->sql) == 0) {
+        error_set(error, ERROR_INVALID, "%s has a token; revoke it first, or use another name",
+                  name);
+        return NULL;
+    }
+    return audit_add(store, "token add", tenant_id, name, error) ? g_steal_pointer(&token) : NULL;
+}
+
+bool tokens_revoke(Store *store, const char *name, GError **error)
+{
+    if (!sql_run(store->sql, "DELETE FROM token WHERE name = ?", VALUES(as_text(name)), error))
+        return false;
+    if (sql_matched(store->sql) == 0)
+        return fail(error, ERROR_MISSING, "no token has that name; see `clinicwire token list`");
+    return audit_add(store, "token revoke", NULL, name, error);
+}
+
+bool tokens_list(Store *store, const char *tenant_id, RowSink sink, GError **error)
+{
+    g_autoptr(GString) query = g_string_new(
+        "SELECT name, IF(tenant_id IS NULL, 'operator', 'staff'), tenant_id, created_at,"
+        " expires_at, used_at FROM token");
+    sql_append_given(store->sql, query, " WHERE tenant_id = ?", as_text(tenant_id));
+    g_string_append(query, " ORDER BY name");
+    return sql_list(store->sql, query->str,
+                    FIELDS(TEXT_COLUMN("name"), TEXT_COLUMN("role"), TEXT_COLUMN("tenantId"),
+                           TIME_COLUMN("createdAt"), TIME_COLUMN("expiresAt"),
+                           TIME_COLUMN("usedAt")),
+                    sink, error);
+}
+
+bool tokens_find(Store *store, const char *token, Bearer *bearer, GError **error)
+{
+    *bearer = (Bearer){0};
+    Instant now = instant_now();
+    g_autofree char *hash = hash_of(token != NULL ? token : "");
+    g_autoptr(SqlRows) row = sql_query(store->sql,
+                                       "SELECT name, COALESCE(tenant_id, ''), used_at FROM token"
+                                       " WHERE hash = ? AND (expires_at IS NULL OR expires_at > ?)",
+                                       VALUES(as_text(hash), as_time(now)), error);
+    if (row == NULL || !sql_next(row))
+        return row != NULL;
+    g_strlcpy(bearer->name, sql_take_text(row), sizeof bearer->name);
+    g_strlcpy(bearer->tenant_id, sql_take_text(row), sizeof bearer->tenant_id);
+    return now - sql_take_int(row) < USE_NOTED_EVERY ||
+           sql_run(store->sql, "UPDATE token SET used_at = ? WHERE name = ?",
+                   VALUES(as_time(now), as_text(bearer->name)), error);
+}

@@ -1,0 +1,70 @@
+#include "processor/views/gauges.h"
+
+#include "processor/store/catalogue.h"
+#include "processor/store/figures.h"
+#include "processor/store/sites.h"
+#include "processor/views/survey.h"
+
+/* clang-format off */
+static const Metric WAITING = {"clinicwire_messages_waiting", "Messages that are scheduled or queued."};
+static const Metric OVERDUE = {"clinicwire_messages_overdue", "Those that should have gone over a minute ago."};
+static const Metric DEAD = {"clinicwire_dead_letters", "Messages whose attempts ran out."};
+static const Metric REJECTED = {"clinicwire_rejected_events", "Events that were refused and are still kept."};
+static const Metric REPLIES = {"clinicwire_replies_waiting", "Replies that need a person."};
+static const Metric LAG = {"clinicwire_inbound_lag_seconds", "How long ago inbound was last caught up."};
+static const Metric SITES = {"clinicwire_sites", "Sites in each state."};
+static const Metric SILENCE = {"clinicwire_site_silent_seconds", "How long a silent site has been so, or 0."};
+static const Metric BACKLOG = {"clinicwire_site_backlog_events", "Events that wait at a site."};
+static const Metric BUDGET = {"clinicwire_budget_used_ratio", "How much of a tenant's monthly budget is used."};
+static const Metric PROVIDER_UP = {"clinicwire_provider_up", "0 while a provider's circuit is open."};
+/* clang-format on */
+
+static void measure_sites(const Survey *survey, Metrics *metrics)
+{
+    for (SiteState state = SITE_SILENT; state <= SITE_IN_SYNC; state++)
+        metrics_set(metrics, &SITES, FIELDS({"state", as_text(site_state_name(state))}), 0);
+
+    g_autoptr(GPtrArray) ids = catalogue_names(survey->store->tenants);
+    for (guint i = 0; i < ids->len; i++) {
+        const Tenant *tenant = catalogue_tenant(survey->store, ids->pdata[i], NULL);
+        const Site *site = sites_find(survey->sites, tenant->id);
+        const Field *label = FIELDS({"tenant", as_text(tenant->id)});
+        SiteState state = site_state(site, survey->caught_up_at);
+        Duration silence = state == SITE_SILENT ? survey->caught_up_at - site->heard_at : 0;
+        metrics_add(metrics, &SITES, FIELDS({"state", as_text(site_state_name(state))}), 1);
+        metrics_set(metrics, &SILENCE, label, (double)silence / SECOND);
+        metrics_set(metrics, &BACKLOG, label, (double)site->last.backlog);
+        if (tenant->monthly_budget > 0)
+            metrics_set(metrics, &BUDGET, label,
+                        (double)meters_segments_used(survey->meters, tenant) /
+                            (double)tenant->monthly_budget);
+    }
+}
+
+static void measure_providers(const Survey *survey, Metrics *metrics)
+{
+    g_autoptr(GPtrArray) names = catalogue_names(survey->store->providers);
+    for (guint i = 0; i < names->len; i++)
+        metrics_set(metrics, &PROVIDER_UP, FIELDS({"provider", as_text(names->pdata[i])}),
+                    !gate_is_open_circuit(meters_gate(survey->meters, names->pdata[i])));
+}
+
+bool gauges_measure(Store *store, void *context, GError **error)
+{
+    Metrics *metrics = context;
+    g_auto(Survey) survey = {0};
+    Totals totals;
+    if (!survey_take(&survey, store, error) || !figures_totals(store, &totals, error))
+        return false;
+
+    metrics_set(metrics, &WAITING, NULL, (double)totals.waiting);
+    metrics_set(metrics, &OVERDUE, NULL, (double)totals.overdue);
+    metrics_set(metrics, &DEAD, NULL, (double)totals.dead_letters);
+    metrics_set(metrics, &REJECTED, NULL, (double)totals.rejected);
+    metrics_set(metrics, &REPLIES, NULL, (double)totals.replies);
+    if (survey.caught_up_at != NEVER)
+        metrics_set(metrics, &LAG, NULL, (double)(instant_now() - survey.caught_up_at) / SECOND);
+    measure_sites(&survey, metrics);
+    measure_providers(&survey, metrics);
+    return true;
+}

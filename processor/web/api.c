@@ -1,0 +1,130 @@
+#include "processor/web/api.h"
+
+#include "common/form.h"
+#include "common/text.h"
+#include "processor/store/catalogue.h"
+#include "processor/web/api_call.h"
+#include "processor/web/failure.h"
+
+#include <inttypes.h>
+
+typedef enum {
+    FOR_OPERATORS,
+    FOR_ANY_SCOPE, /* one tenant, or for an operator all */
+    FOR_ONE_TENANT,
+} Audience;
+
+typedef struct {
+    const char *method;
+    const char *path;
+    Audience audience;
+    ApiHandler *handle;
+} ApiRoute;
+
+static const ApiRoute ROUTES[] = {
+    {"GET", "me", FOR_ANY_SCOPE, api_me},
+    {"GET", "overview", FOR_OPERATORS, api_overview},
+    {"GET", "sites", FOR_ANY_SCOPE, api_sites},
+    {"GET", "activity", FOR_ANY_SCOPE, api_activity},
+    {"GET", "dead-letters", FOR_OPERATORS, api_dead_letters},
+    {"GET", "rejected", FOR_OPERATORS, api_rejected},
+    {"GET", "appointments", FOR_ONE_TENANT, api_appointments},
+    {"GET", "calls", FOR_ONE_TENANT, api_calls},
+    {"POST", "search", FOR_ONE_TENANT, api_search},
+    {"GET", "timeline", FOR_ONE_TENANT, api_timeline},
+    {"GET", "replies", FOR_ANY_SCOPE, api_replies},
+    {"POST", "replies/close", FOR_ANY_SCOPE, api_close_reply},
+    {"GET", "opt-outs", FOR_ANY_SCOPE, api_opt_outs},
+    {"POST", "opt-outs", FOR_ANY_SCOPE, api_add_opt_out},
+    {"POST", "opt-outs/lift", FOR_ANY_SCOPE, api_lift_opt_out},
+};
+
+typedef struct {
+    const ApiRoute *route;
+    ApiCall call;
+} Serving;
+
+bool api_read_number(const ApiCall *call, const char *name, int64_t most, int64_t *number,
+                     GError **error)
+{
+    const char *text = form_text(call->query, name);
+    return text == NULL || g_ascii_string_to_signed(text, 10, 1, most, number, NULL) ||
+           fail(error, ERROR_INVALID, "%s: must be a whole number from 1 to %" PRId64, name, most);
+}
+
+/* The one place that decides whose data a call may touch. Handlers use only `tenant`. */
+static bool set_scope(ApiCall *call, Audience audience, GError **error)
+{
+    const char *own = text_or_null(call->bearer.tenant_id);
+    const char *asked = form_text(call->query, "tenant");
+    if (own != NULL && (audience == FOR_OPERATORS || (asked != NULL && !text_equal(asked, own))))
+        return fail(error, ERROR_DENIED, "this token is for %s only", own);
+
+    call->tenant_id = own != NULL ? own : asked;
+    call->tenant = NULL;
+    if (call->tenant_id == NULL)
+        return audience != FOR_ONE_TENANT || fail(error, ERROR_INVALID, "tenant: is missing");
+    call->tenant = catalogue_tenant(call->store, call->tenant_id, error);
+    return call->tenant != NULL;
+}
+
+static bool serve(Store *store, void *context, GError **error)
+{
+    Serving *serving = context;
+    ApiCall *call = &serving->call;
+    call->store = store;
+    json_free(call->answer);
+    call->answer = json_from_fields(NULL);
+    if (!tokens_find(store, web_bearer_token(call->request), &call->bearer, error))
+        return false;
+    if (call->bearer.name[0] == '\0')
+        return true;
+
+    g_autofree char *actor = g_strconcat("token ", call->bearer.name, NULL);
+    store->actor = actor;
+    bool done =
+        set_scope(call, serving->route->audience, error) && serving->route->handle(call, error);
+    store->actor = NULL;
+    return done;
+}
+
+static const ApiRoute *find_route(const WebRequest *request)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(ROUTES); i++) {
+        g_autofree char *path = g_strconcat(API_ROOT, ROUTES[i].path, NULL);
+        if (web_request_is(request, ROUTES[i].method, path))
+            return &ROUTES[i];
+    }
+    return NULL;
+}
+
+WebReply api_serve(StorePool *pool, const WebRequest *request)
+{
+    g_autoptr(GPtrArray) query = form_new();
+    Serving serving = {find_route(request), {.request = request, .query = query}};
+    if (serving.route == NULL)
+        return web_error(404, "there is no such route; /openapi.json lists them");
+
+    g_autoptr(GError) error = NULL;
+    bool done = form_parse(query, web_query(request), &error) &&
+                store_pool_transact(pool, serve, &serving, &error);
+    g_autoptr(Json) answer = serving.call.answer;
+    if (!done)
+        return failure_reply(error);
+    if (serving.call.bearer.name[0] == '\0')
+        return web_error(401, "the token is missing, wrong, expired or revoked; ask for a new one");
+    return (WebReply){200, "application/json", json_format(answer)};
+}
+
+static bool find_bearer(Store *store, void *context, GError **error)
+{
+    ApiCall *call = context;
+    return tokens_find(store, web_bearer_token(call->request), &call->bearer, error);
+}
+
+bool api_is_operator(StorePool *pool, const WebRequest *request)
+{
+    ApiCall call = {.request = request};
+    return store_pool_transact(pool, find_bearer, &call, NULL) && call.bearer.name[0] != '\0' &&
+           call.bearer.tenant_id[0] == '\0';
+}

@@ -1,0 +1,10 @@
+/* The JSON API under the dashboard, which files/openapi.json describes. */
+#pragma once
+
+#include "common/web.h"
+#include "processor/store/pool.h"
+
+#define API_ROOT "/api/v1/"
+
+WebReply api_serve(StorePool *pool, const WebRequest *request);
+bool api_is_operator(StorePool *pool, const WebRequest *request);

@@ -1,0 +1,157 @@
+/* The API's calls that show patients' details. Each look goes into the audit list. */
+#include "processor/web/api_call.h"
+
+#include "common/form.h"
+#include "common/text.h"
+#include "processor/store/audit.h"
+#include "processor/store/opt_outs.h"
+#include "processor/store/records.h"
+#include "processor/store/replies.h"
+#include "processor/store/search.h"
+#include "processor/views/story.h"
+#include "processor/views/visits.h"
+
+#define DEFAULT_DAYS 3
+#define MOST_DAYS 31
+
+static bool note_look(const ApiCall *call, const char *action, const char *detail, GError **error)
+{
+    return audit_note_look(call->store, action, call->tenant_id, detail, error);
+}
+
+static bool list_visits(ApiCall *call, GPtrArray *ids, bool calls_only, GError **error)
+{
+    json_put(call->answer, "truncated", as_bool(ids->len > API_ROW_LIMIT));
+    g_autoptr(GPtrArray) shown = text_slice(ids, 0, API_ROW_LIMIT);
+    return visits_list(call->store, shown, calls_only, json_put_rows(call->answer, "rows"), error);
+}
+
+static bool list_days(ApiCall *call, bool calls_only, GError **error)
+{
+    Zone *zone = call->tenant->zone;
+    const char *date = form_text(call->query, "from");
+    Instant midnight = calendar_wall_midnight(zone, instant_now());
+    int64_t days = DEFAULT_DAYS;
+    if (date != NULL && !calendar_parse_date(date, &midnight, error))
+        return fail_within(error, "from: ");
+    if (!api_read_number(call, "days", MOST_DAYS, &days, error))
+        return false;
+
+    const Search search = {
+        .tenant_id = call->tenant_id,
+        .since = zone_from_wall(zone, midnight),
+        .until = zone_from_wall(zone, midnight + days * DAY),
+    };
+    g_autoptr(GPtrArray) ids = search_appointment_ids(call->store, &search, error);
+    return ids != NULL && list_visits(call, ids, calls_only, error) &&
+           note_look(call, calls_only ? "view calls" : "view appointments", NULL, error);
+}
+
+bool api_appointments(ApiCall *call, GError **error)
+{
+    return list_days(call, false, error);
+}
+
+bool api_calls(ApiCall *call, GError **error)
+{
+    return list_days(call, true, error);
+}
+
+static char *read_member(const ApiCall *call, const char *name, GError **error)
+{
+    g_autoptr(Json) body = json_parse_object(call->request->body, error);
+    char *text = NULL;
+    if (body != NULL && json_read_text(body, name, &text, error) && text == NULL)
+        error_set(error, ERROR_INVALID, "%s: is missing", name);
+    return text;
+}
+
+static Phone phone_in_scope(const ApiCall *call, const char *typed)
+{
+    return phone_read(typed, call->tenant != NULL ? call->tenant->region.text : "ZZ");
+}
+
+/* The text comes in the body, so that no proxy logs it. */
+bool api_search(ApiCall *call, GError **error)
+{
+    g_autofree char *text = read_member(call, "text", error);
+    if (text == NULL)
+        return false;
+    Search search = {.tenant_id = call->tenant_id, .patient = text, .whole_patient = true};
+    g_autoptr(GPtrArray) ids = search_appointment_ids(call->store, &search, error);
+    Phone phone = phone_in_scope(call, text);
+    if (ids != NULL && ids->len == 0 && phone.text[0] != '\0') {
+        search = (Search){.tenant_id = call->tenant_id, .phone = phone.text};
+        g_ptr_array_unref(ids);
+        ids = search_appointment_ids(call->store, &search, error);
+    }
+    if (ids == NULL)
+        return false;
+
+    g_autofree char *found =
+        g_strdup_printf("by %s, %u found", search.phone != NULL ? "phone" : "identifier", ids->len);
+    return list_visits(call, ids, false, error) &&
+           audit_add(call->store, "search", call->tenant_id, found, error);
+}
+
+bool api_timeline(ApiCall *call, GError **error)
+{
+    const char *uuid = form_text(call->query, "appointment");
+    if (!uuid_check("appointment", uuid, error))
+        return false;
+    Id id = record_id(call->tenant_id, uuid);
+    g_autoptr(GPtrArray) ids = text_split_list(id.text);
+    g_autoptr(Records) records = records_read(call->store, ids, error);
+    if (records == NULL)
+        return false;
+    const Record *record = records_find(records, &id);
+    if (record == NULL)
+        return fail(error, ERROR_MISSING, "the centre has no such appointment for this clinic");
+    return visits_list(call->store, ids, false, json_put_rows(call->answer, "rows"), error) &&
+           story_tell(call->store, record, json_put_rows(call->answer, "timeline"), error) &&
+           note_look(call, "view appointment", uuid, error);
+}
+
+bool api_replies(ApiCall *call, GError **error)
+{
+    const ReplyFilter filter = {.tenant_id = call->tenant_id, .limit = API_ROW_LIMIT};
+    return replies_list(call->store, filter, json_put_rows(call->answer, "rows"), error) &&
+           note_look(call, "view replies", NULL, error);
+}
+
+bool api_close_reply(ApiCall *call, GError **error)
+{
+    g_autofree char *id = read_member(call, "id", error);
+    g_autoptr(Json) body = json_parse_object(call->request->body, NULL);
+    Closing closing = {.id = id, .tenant_id = call->tenant_id};
+    return id != NULL && json_read_bool(body, "remind", &closing.remind, error) &&
+           replies_close(call->store, &closing, error);
+}
+
+bool api_opt_outs(ApiCall *call, GError **error)
+{
+    return opt_outs_list(call->store, call->tenant_id, API_ROW_LIMIT,
+                         json_put_rows(call->answer, "rows"), error) &&
+           note_look(call, "view opt-outs", NULL, error);
+}
+
+static bool change_opt_out(const ApiCall *call, StoreWork *change, GError **error)
+{
+    g_autofree char *typed = read_member(call, "phone", error);
+    if (typed == NULL)
+        return false;
+    Phone phone = phone_in_scope(call, typed);
+    if (phone.text[0] == '\0')
+        return fail(error, ERROR_INVALID, "phone: is not a number; write it like +254700000001");
+    return change(call->store, &(OptOut){phone.text, call->tenant_id}, error);
+}
+
+bool api_add_opt_out(ApiCall *call, GError **error)
+{
+    return change_opt_out(call, opt_outs_add, error);
+}
+
+bool api_lift_opt_out(ApiCall *call, GError **error)
+{
+    return change_opt_out(call, opt_outs_lift, error);
+}

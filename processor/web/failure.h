@@ -1,0 +1,7 @@
+/* The reply for a request that failed. What a server said goes to the log, and not to the caller.
+ */
+#pragma once
+
+#include "common/web.h"
+
+WebReply failure_reply(const GError *error);

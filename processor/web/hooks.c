@@ -1,0 +1,50 @@
+#include "processor/web/hooks.h"
+
+#include "processor/providers/provider.h"
+#include "processor/store/callbacks.h"
+#include "processor/web/failure.h"
+
+#include <string.h>
+
+static const Metric CALLBACKS = {"clinicwire_callbacks_total",
+                                 "Receipts, replies and opt-outs that providers have brought."};
+
+typedef struct {
+    const WebRequest *request;
+    const char *provider;
+    const char *hook;
+    const char *token; /* or NULL */
+    const ProviderType *type;
+} Hooking;
+
+static bool take_callback(Store *store, void *context, GError **error)
+{
+    Hooking *hooking = context;
+    g_autoptr(Provider) provider = provider_find(store, hooking->provider, NULL);
+    g_auto(Callback) callback = {0};
+    if (provider == NULL)
+        return fail(error, ERROR_DENIED, CALLBACK_REFUSAL);
+    hooking->type = provider->type;
+    const CallbackAddress address = {store->config->public_url, hooking->hook, hooking->token};
+    if (!provider_read_callback(provider, &address, hooking->request, &callback, error))
+        return false;
+
+    metrics_add(store->counts, &CALLBACKS,
+                FIELDS({"provider", as_text(provider->name)}, {"hook", as_text(hooking->hook)}), 1);
+    return callbacks_take(store, catalogue_provider(store, provider->name, NULL), &callback, error);
+}
+
+WebReply hooks_serve(StorePool *pool, const WebRequest *request)
+{
+    g_auto(GStrv) parts = g_strsplit(request->path + strlen(HOOKS_PATH), "/", 3);
+    if (g_strv_length(parts) < 2)
+        return web_error(404, "there is no such route");
+
+    Hooking hooking = {request, parts[0], parts[1], parts[2], NULL};
+    g_autoptr(GError) error = NULL;
+    if (!store_pool_transact(pool, take_callback, &hooking, &error))
+        return failure_reply(error);
+    const char *answer = hooking.type->callback_answer;
+    return (WebReply){200, answer != NULL ? "text/xml" : "text/plain",
+                      g_strdup(answer != NULL ? answer : "")};
+}

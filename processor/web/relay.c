@@ -1,0 +1,93 @@
+/*
+ * Carries patients' cancellations from the database to cancellation.queue, and from there to their
+ * sites' queues. A job is acknowledged once the external broker has confirmed its command.
+ */
+#include "processor/roles.h"
+
+#include "common/stop.h"
+#include "processor/store/cancellations.h"
+#include "processor/topology.h"
+
+#define PREFETCH 50
+#define TICK (200 * MILLISECOND)
+
+typedef struct {
+    const CentreConfig *config;
+    Store *store;
+    BrokerLink internal;
+    BrokerLink external;
+} Relay;
+
+static bool greet(Broker *broker, const void *context, GError **error)
+{
+    const CentreConfig *config = context;
+    return topology_declare_internal(broker, config, error) &&
+           broker_consume(broker, config->cancellation_queue, PREFETCH, error);
+}
+
+static bool send_command(Relay *relay, const CancelOrder *order)
+{
+    Broker *broker = relay->external.broker;
+    g_autofree char *queue = topology_commands_queue(relay->config, order->job.tenant_id);
+    g_autoptr(GError) error = NULL;
+    if (broker_declare_queue(broker, queue, false, &error) &&
+        broker_publish(broker, "", queue, order->command, 0, &error) &&
+        broker_flush(broker, &error))
+        return true;
+    broker_link_fail(&relay->external, error);
+    return false;
+}
+
+/* One that fails here is let go, since the database has it issued again. */
+static bool forward(Relay *relay, const Delivery *delivery, GError **error)
+{
+    CancelOrder order = {0};
+    if (!job_parse(delivery->body, &order.job, NULL))
+        return broker_reject(relay->internal.broker, delivery->tag, error);
+    if (store_try(relay->store, cancellations_read_order, &order) && order.command != NULL &&
+        send_command(relay, &order))
+        LOG_INFO("cancellation.sent", {"request", as_text(order.job.message_id.text)},
+                 {"tenant", as_text(order.job.tenant_id)});
+    g_clear_pointer(&order.command, g_bytes_unref);
+    return broker_ack(relay->internal.broker, delivery->tag, error);
+}
+
+static bool take_turn(Relay *relay, GError **error)
+{
+    g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(Job));
+    if (store_try(relay->store, cancellations_follow, jobs) &&
+        !jobs_publish(relay->internal.broker, relay->config->cancellation_queue, jobs, error))
+        return false;
+
+    while (broker_link_connect(&relay->external)) {
+        g_autoptr(Delivery) delivery = broker_take(relay->internal.broker);
+        if (delivery == NULL)
+            break;
+        if (!forward(relay, delivery, error))
+            return false;
+    }
+    return true;
+}
+
+void *relay_run(void *context)
+{
+    const CentreConfig *config = context;
+    g_autoptr(Store) store = store_for_role(config, "web");
+    Relay relay = {
+        .config = config,
+        .store = store,
+        .internal = topology_link(config, &config->internal, "web", greet),
+        .external = topology_link(config, &config->external, "web", topology_declare_external),
+    };
+    while (!stop_requested()) {
+        g_autoptr(GError) error = NULL;
+        if (store_is_up(store) && broker_link_connect(&relay.internal) &&
+            !take_turn(&relay, &error))
+            broker_link_fail(&relay.internal, error);
+        broker_link_pump(&relay.external, 0);
+        broker_link_pump(&relay.internal, TICK);
+    }
+    broker_link_clear(&relay.internal);
+    broker_link_clear(&relay.external);
+    return NULL;
+}
