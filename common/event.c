@@ -54,16 +54,9 @@ static bool read_type(Event *event, const Json *object, EventType routed, GError
     return true;
 }
 
-static bool read_event(Event *event, const Json *object, const char *tenant, EventType type,
-                       GError **error)
+static bool read_event(Event *event, const Json *object, EventType type, GError **error)
 {
-    if (!json_read_count(object, "schemaVersion", G_MAXINT, &event->schema_version, error))
-        return false;
-    if (event->schema_version > EVENT_SCHEMA_VERSION)
-        return fail(error, ERROR_INVALID,
-                    "schemaVersion: %" PRId64 " is newer than this release reads (%d); upgrade it",
-                    event->schema_version, EVENT_SCHEMA_VERSION);
-    if (!check_tenant(object, tenant, error) || !read_type(event, object, type, error) ||
+    if (!read_type(event, object, type, error) ||
         !json_read_text(object, "appointmentUuid", &event->appointment_uuid, error) ||
         !uuid_check("appointmentUuid", event->appointment_uuid, error) ||
         !json_read_time(object, "timestamp", &event->timestamp, error))
@@ -83,7 +76,17 @@ bool event_check_size(GBytes *body, GError **error)
            fail(error, ERROR_INVALID, "body: too large; the size limit is 64 KiB");
 }
 
-Event *event_parse(GBytes *body, const char *tenant, EventType type, GError **error)
+static bool check_version(const Json *object, int64_t *version, GError **error)
+{
+    if (!json_read_count(object, "schemaVersion", G_MAXINT, version, error))
+        return false;
+    return *version <= EVENT_SCHEMA_VERSION ||
+           fail(error, ERROR_INVALID,
+                "schemaVersion: %" PRId64 " is newer than this release reads (%d); upgrade it",
+                *version, EVENT_SCHEMA_VERSION);
+}
+
+Json *event_open(GBytes *body, const char *tenant, int64_t *version, GError **error)
 {
     if (!event_check_size(body, error))
         return NULL;
@@ -92,8 +95,16 @@ Event *event_parse(GBytes *body, const char *tenant, EventType type, GError **er
         g_prefix_error(error, "body: ");
         return NULL;
     }
+    bool good = check_version(object, version, error) && check_tenant(object, tenant, error);
+    return good ? g_steal_pointer(&object) : NULL;
+}
+
+Event *event_parse(GBytes *body, const char *tenant, EventType type, GError **error)
+{
     g_autoptr(Event) event = g_new0(Event, 1);
-    return read_event(event, object, tenant, type, error) ? g_steal_pointer(&event) : NULL;
+    g_autoptr(Json) object = event_open(body, tenant, &event->schema_version, error);
+    return object != NULL && read_event(event, object, type, error) ? g_steal_pointer(&event)
+                                                                    : NULL;
 }
 
 GBytes *event_format(const Event *event, const char *tenant)

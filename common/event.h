@@ -35,6 +35,8 @@ const char *event_shown_status(EventType last, const char *status);
 
 /* `type` is the routing key's, or EVENT_UNSTATED where the body must say. */
 Event *event_parse(GBytes *body, const char *tenant, EventType type, GError **error);
+/* The checks that events of every kind begin with: size, JSON, version and tenant. */
+Json *event_open(GBytes *body, const char *tenant, int64_t *version, GError **error);
 MUST_USE bool event_check_size(GBytes *body, GError **error);
 GBytes *event_format(const Event *event, const char *tenant);
 void event_free(Event *event);

@@ -68,6 +68,7 @@ void http_request_free(HttpRequest *request)
     g_free(request->password);
     g_free(request->ca_file);
     g_free(request->unix_socket);
+    g_free(request->aws_scope);
     g_free(request->mail_from);
     g_free(request->mail_to);
     g_free(request);
@@ -114,6 +115,8 @@ static void set_http(Call *call, const HttpRequest *request)
     curl_easy_setopt(handle, CURLOPT_UNIX_SOCKET_PATH, request->unix_socket);
     curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, allow_one_send);
     curl_easy_setopt(handle, CURLOPT_PREREQDATA, call->response);
+    if (request->aws_scope != NULL)
+        curl_easy_setopt(handle, CURLOPT_AWS_SIGV4, request->aws_scope);
     if (request->body != NULL)
         curl_easy_setopt(handle, CURLOPT_COPYPOSTFIELDS, request->body);
 }

@@ -15,6 +15,7 @@ typedef struct {
     char *password;
     char *ca_file;
     char *unix_socket;
+    char *aws_scope; /* such as aws:amz:us-east-1:s3; the login then signs the request */
     Duration timeout;
     char *mail_from; /* with these, `body` is an email */
     char *mail_to;

@@ -66,6 +66,13 @@ static char *unquoted(const char *value)
     return quoted ? g_strndup(value + 1, length - 2) : g_strdup(value);
 }
 
+/* It may be a comment or part of the value, and a guess could end up in a patient's text. */
+static bool is_ambiguous(const char *value)
+{
+    bool can_be_quoted = strchr(value, '"') == NULL || strchr(value, '\'') == NULL;
+    return can_be_quoted && g_regex_match_simple("\\s[#;](\\s|[A-Za-z]|$)", value, G_REGEX_RAW, 0);
+}
+
 static int take_pair(void *data, const char *section G_GNUC_UNUSED, const char *key,
                      const char *value)
 {
@@ -75,7 +82,12 @@ static int take_pair(void *data, const char *section G_GNUC_UNUSED, const char *
     entry->value = unquoted(value);
     char *place = g_strconcat(entry->section, "]", entry->key, NULL);
     const IniEntry *earlier = g_hash_table_lookup(reading->seen, place);
-    if (earlier != NULL && !text_equal(earlier->value, entry->value))
+    if (text_equal(entry->value, value) && is_ambiguous(value))
+        error_set(
+            &reading->error, ERROR_INVALID,
+            "%s has a # or ; in it; put a comment on a line of its own, or the value in quotes",
+            entry->key);
+    else if (earlier != NULL && !text_equal(earlier->value, entry->value))
         error_set(&reading->error, ERROR_INVALID, "%s has another value on line %d; keep one",
                   entry->key, earlier->line);
     g_hash_table_replace(reading->seen, place, entry);
@@ -91,7 +103,11 @@ GPtrArray *ini_read_text(const char *text, GError **error)
     ini_allow_inline_comments = false;
     ini_allow_multiline = false;
 
-    g_auto(GStrv) lines = g_regex_split_simple("\r\n|\r|\n", text, G_REGEX_RAW, 0);
+    /* Word processors put in no-break spaces, which look the same and double an SMS's cost. */
+    g_autoptr(GString) plain = g_string_new(text);
+    g_string_replace(plain, "\u00a0", " ", 0);
+    g_string_replace(plain, "\u202f", " ", 0);
+    g_auto(GStrv) lines = g_regex_split_simple("\r\n|\r|\n", plain->str, G_REGEX_RAW, 0);
     g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(entry_free);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Reading reading = {.lines = lines, .section = g_strdup(""), .entries = entries, .seen = seen};
@@ -123,7 +139,7 @@ void ini_append(GString *text, const char *key, const char *value)
     g_autofree char *one_line = text_printable(value);
     g_autofree char *as_read = unquoted(one_line);
     const char *quote = "";
-    if (!text_equal(as_read, one_line))
-        quote = one_line[0] == '"' ? "'" : "\"";
+    if (!text_equal(as_read, one_line) || is_ambiguous(one_line))
+        quote = strchr(one_line, '"') != NULL ? "'" : "\"";
     g_string_append_printf(text, "%s = %s%s%s\n", key, quote, one_line, quote);
 }

@@ -1,5 +1,6 @@
 #include "common/routing.h"
 
+#include "common/clinical.h"
 #include "common/text.h"
 
 #include <string.h>
@@ -18,7 +19,9 @@ bool tenant_id_check(const char *id, GError **error)
 
 char *routing_key_format(const char *tenant, const char *event)
 {
-    return g_strconcat("appointment.", tenant, ".", event, NULL);
+    const char *prefix =
+        clinical_type_from_name(event) != CLINICAL_NONE ? "clinical." : "appointment.";
+    return g_strconcat(prefix, tenant, ".", event, NULL);
 }
 
 bool routing_key_parse(const char *key, Route *route, GError **error)
@@ -28,7 +31,9 @@ bool routing_key_parse(const char *key, Route *route, GError **error)
     guint count = g_strv_length(parts);
     if (count >= 2 && tenant_id_check(parts[1], NULL))
         g_strlcpy(route->tenant, parts[1], sizeof route->tenant);
-    if (count != 3 || !text_equal(parts[0], "appointment") || route->tenant[0] == '\0')
+    route->is_clinical = text_equal(parts[0], "clinical");
+    if (count != 3 || (!route->is_clinical && !text_equal(parts[0], "appointment")) ||
+        route->tenant[0] == '\0')
         return fail(error, ERROR_INVALID, "routing key: must be appointment.<tenant>.<EVENT>");
     g_strlcpy(route->event, parts[2], sizeof route->event);
     return true;

@@ -12,6 +12,7 @@
 typedef struct {
     char tenant[TENANT_ID_LIMIT + 1];
     char event[32];
+    bool is_clinical; /* it begins with "clinical" in place of "appointment" */
 } Route;
 
 MUST_USE bool tenant_id_check(const char *id, GError **error);

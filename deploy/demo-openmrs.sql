@@ -79,3 +79,43 @@ CREATE TABLE patient_appointment (
 INSERT INTO person_attribute_type (name, uuid) VALUES ('Telephone Number', UUID());
 INSERT INTO location (name, uuid) VALUES ('Outpatients', UUID());
 INSERT INTO appointment_service (name, location_id, uuid) VALUES ('General Medicine', 1, UUID());
+
+CREATE TABLE encounter (
+    encounter_id INT PRIMARY KEY AUTO_INCREMENT,
+    location_id INT
+);
+
+CREATE TABLE concept_name (
+    concept_name_id INT PRIMARY KEY AUTO_INCREMENT,
+    concept_id INT NOT NULL,
+    name VARCHAR(255) NOT NULL,
+    locale VARCHAR(50) NOT NULL DEFAULT 'en',
+    locale_preferred BOOL NOT NULL DEFAULT 1,
+    voided BOOL NOT NULL DEFAULT 0
+) CHARACTER SET utf8mb4;
+
+CREATE TABLE concept_numeric (
+    concept_id INT PRIMARY KEY,
+    hi_critical DOUBLE,
+    low_critical DOUBLE,
+    units VARCHAR(50)
+);
+
+CREATE TABLE obs (
+    obs_id INT PRIMARY KEY AUTO_INCREMENT,
+    person_id INT NOT NULL,
+    concept_id INT NOT NULL,
+    encounter_id INT,
+    location_id INT,
+    obs_datetime DATETIME NOT NULL,
+    value_coded INT,
+    value_numeric DOUBLE,
+    value_text TEXT,
+    previous_version INT,
+    date_created DATETIME NOT NULL,
+    voided BOOL NOT NULL DEFAULT 0,
+    uuid CHAR(38) NOT NULL UNIQUE
+) CHARACTER SET utf8mb4;
+
+INSERT INTO concept_name (concept_id, name) VALUES (1133, 'Serum potassium');
+INSERT INTO concept_numeric VALUES (1133, 6.5, 2.5, 'mmol/L');

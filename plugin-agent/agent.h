@@ -8,12 +8,15 @@ typedef struct {
     const AgentConfig *config;
     State *state;
     Id run_id;
-    Dependency *openmrs; /* NULL if the agent reads no database */
+    Dependency *openmrs;  /* NULL if the agent reads no database */
+    Dependency *clinical; /* NULL unless it reads the clinical tables */
     BrokerLink publishing;
     BrokerLink listening;
     /* Held for a whole read: a row that a resync added in the middle of one would look deleted. */
     GMutex reading;
 
+    GMutex watching;        /* the same for the clinical tables */
+    _Atomic bool exporting; /* so the outbox must keep what is confirmed */
     _Atomic Instant last_read;
     _Atomic Duration read_took;
     _Atomic Duration read_interval;
@@ -22,6 +25,7 @@ typedef struct {
 
 /* Each takes the Agent, and runs until a stop is requested. */
 void *reader_run(void *context);
+void *watcher_run(void *context);
 void *publisher_run(void *context);
 void *listener_run(void *context);
 

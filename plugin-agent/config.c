@@ -102,6 +102,11 @@ const Setting AGENT_SETTINGS[] = {
      .help = "the same for locations"},
     {"send_comments", setting_switch, AT(send_comments), "no",
      .help = "send staff comments as the patient's instructions"},
+    {"clinical", setting_workflows, AT(workflows),
+     .help = "the clinical workflows to read OpenMRS for, as the centre wrote them"},
+    {"discharge_types", setting_text, AT(discharge_types),
+     "Discharge,181820aa-88c9-479b-9077-af92f5364329",
+     .help = "the encounter types, by name or uuid, that are discharges"},
     {0},
 };
 /* clang-format on */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/broker.h"
+#include "common/clinical.h"
 #include "common/command.h"
 #include "common/crypto.h"
 #include "common/sql.h"
@@ -9,6 +10,9 @@
 
 #define AGENT_ENVIRONMENT_PREFIX "CLINICWIRE_AGENT_"
 #define AGENT_DEFAULT_CONFIG "/etc/clinicwire/agent.ini"
+
+/* Those for which the agent reads OpenMRS. */
+#define WATCHING_WORKFLOWS (WORKFLOW_PAGING | WORKFLOW_DISCHARGE | WORKFLOW_RECONCILIATION)
 
 typedef struct {
     bool present;
@@ -54,6 +58,8 @@ typedef struct {
     const char *exclude_services;
     const char *exclude_locations;
     bool send_comments;
+    Workflows workflows;
+    const char *discharge_types;
 
     Settings *settings;
     BrokerTarget broker;

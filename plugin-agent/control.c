@@ -3,6 +3,7 @@
 #include "common/http_client.h"
 #include "common/log.h"
 #include "common/text.h"
+#include "plugin-agent/export.h"
 #include "plugin-agent/intake.h"
 #include "plugin-agent/web.h"
 
@@ -21,11 +22,11 @@ static WebReply take_events(Agent *agent, GBytes *body)
 {
     g_autofree char *text = text_from_bytes(body);
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    g_autoptr(GPtrArray) events = g_ptr_array_new_with_free_func((GDestroyNotify)event_free);
+    g_autoptr(GPtrArray) events = g_ptr_array_new_with_free_func((GDestroyNotify)pushed_free);
     for (char **line = lines; *line != NULL && **line != '\0'; line++) {
         g_autoptr(GError) error = NULL;
         g_autoptr(GBytes) bytes = text_to_bytes(g_strdup(*line));
-        Event *event = intake_parse(agent->config, bytes, &error);
+        Pushed *event = intake_parse(agent->config, bytes, &error);
         if (event == NULL)
             return web_error(400, error->message);
         g_ptr_array_add(events, event);
@@ -48,6 +49,18 @@ static WebReply release(Agent *agent)
     return web_json(200, FIELDS({"released", as_int(memo.held_back)}));
 }
 
+static WebReply export(Agent *agent)
+{
+    g_autoptr(GMutexLocker) reading = g_mutex_locker_new(&agent->reading);
+    g_autoptr(GMutexLocker) watching = g_mutex_locker_new(&agent->watching);
+    g_autoptr(GError) error = NULL;
+    agent->exporting = true;
+    bool written = export_write(agent->state, &error);
+    agent->exporting = false;
+    return written ? web_json(200, FIELDS({"written", as_bool(true)}))
+                   : web_error(503, error->message);
+}
+
 static WebReply serve(const WebRequest *request, void *context)
 {
     Agent *agent = context;
@@ -57,6 +70,8 @@ static WebReply serve(const WebRequest *request, void *context)
         return web_report(agent, "application/json", report_as_json);
     if (web_request_is(request, "POST", "/events"))
         return take_events(agent, request->body);
+    if (web_request_is(request, "POST", "/export"))
+        return export(agent);
     if (web_request_is(request, "POST", "/release"))
         return release(agent);
     return web_error(404, "the running agent is another version; restart it");
@@ -102,6 +117,7 @@ char *control_call(const AgentConfig *config, const char *path, const char *body
     g_autofree char *url = g_strconcat("http://localhost", path, NULL);
     g_autoptr(HttpRequest) request = http_request_new(body != NULL ? "POST" : "GET", url);
     request->unix_socket = socket_path(folder);
+    request->timeout = text_equal(path, "/export") ? HOUR : request->timeout;
     if (body != NULL)
         http_request_set_body(request, "application/x-ndjson", g_strdup(body));
     g_autoptr(HttpResponse) response = http_perform(request);

@@ -27,6 +27,7 @@ typedef struct {
     int64_t removed;
     int64_t confirmed;
     int64_t read;
+    int64_t urgent_confirmed;
     Instant remove_at;
     Instant last_pulse;
     Instant last_heartbeat;
@@ -56,16 +57,18 @@ static void remove_confirmed(Publisher *publisher)
     Agent *agent = publisher->agent;
     g_autoptr(GError) error = NULL;
     state_begin(agent->state);
-    int64_t count = outbox_remove_through(agent->state, publisher->confirmed);
+    int64_t through = agent->exporting ? publisher->removed : publisher->confirmed;
+    int64_t count = outbox_remove_through(agent->state, through);
     if (!state_commit(agent->state, &error)) {
         LOG_WARNING("outbox.not_cleared", {"problem", as_text(error->message)});
         publisher->remove_at = instant_monotonic() + REMOVAL_RETRY;
         return;
     }
-    publisher->removed = publisher->confirmed;
+    publisher->removed = through;
     publisher->remove_at = instant_monotonic() + REMOVAL_INTERVAL;
     agent->published += count;
-    LOG_INFO("outbox.confirmed", {"events", as_int(count)});
+    if (count > 0)
+        LOG_INFO("outbox.confirmed", {"events", as_int(count)});
 }
 
 static bool read_outbox(Publisher *publisher, GError **error)
@@ -76,6 +79,31 @@ static bool read_outbox(Publisher *publisher, GError **error)
     const OutboxEntry *last = g_queue_peek_tail(&publisher->ready);
     if (last != NULL)
         publisher->read = last->id;
+    return state_commit(state, error);
+}
+
+/* These are few, so each handful is confirmed before anything else goes. */
+static bool send_urgent(Publisher *publisher, GError **error)
+{
+    State *state = publisher->agent->state;
+    GQueue entries = G_QUEUE_INIT;
+    state_begin(state);
+    outbox_read_urgent_after(state, publisher->urgent_confirmed, &entries);
+    bool sent = state_commit(state, error);
+    int64_t last = 0;
+    while (entries.length > 0) {
+        g_autoptr(OutboxEntry) entry = g_queue_pop_head(&entries);
+        sent = sent && publish(publisher, entry->event_name, entry->body, 0, error);
+        last = entry->id;
+    }
+    if (!sent || last == 0)
+        return sent;
+    if (!broker_flush(publisher->link->broker, error))
+        return false;
+
+    publisher->urgent_confirmed = last;
+    state_begin(state);
+    outbox_remove_urgent_through(state, last);
     return state_commit(state, error);
 }
 
@@ -90,7 +118,7 @@ static bool send_events(Publisher *publisher, bool *busy, GError **error)
         if (!*busy)
             break;
         g_autoptr(OutboxEntry) entry = g_queue_pop_head(&publisher->ready);
-        if (!publish(publisher, event_type_name(entry->type), entry->body, entry->id, error))
+        if (!publish(publisher, entry->event_name, entry->body, entry->id, error))
             return false;
     }
     return true;
@@ -163,7 +191,8 @@ static Duration take_turn(Publisher *publisher)
     bool busy = false;
     g_autoptr(GError) error = NULL;
     note_confirms(publisher);
-    if (!send_heartbeat(publisher, &error) || !send_events(publisher, &busy, &error))
+    if (!send_urgent(publisher, &error) || !send_heartbeat(publisher, &error) ||
+        !send_events(publisher, &busy, &error))
         broker_link_fail(publisher->link, error);
     return busy ? 0 : IDLE_WAIT;
 }

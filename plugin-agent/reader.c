@@ -3,8 +3,10 @@
 
 #include "common/stop.h"
 #include "plugin-agent/capture.h"
+#include "plugin-agent/watch.h"
 
 #define SHORTEST_DEFAULT_PAUSE (5 * SECOND)
+#define ROUNDS_PER_ORDER_READ 12
 #define IDLE_TIME_PER_BUSY_TIME 19 /* busy 5% of the time */
 
 Duration reader_pause(const AgentConfig *config, Duration took)
@@ -39,6 +41,27 @@ void *reader_run(void *context)
         read_once(agent);
         Duration backoff = dependency_wait(agent->openmrs);
         stop_sleep(MAX(agent->read_interval, backoff));
+    }
+    return NULL;
+}
+
+/* On a thread of its own, so that a page never waits for a long read of appointments. */
+void *watcher_run(void *context)
+{
+    Agent *agent = context;
+    for (int64_t round = 0; !stop_requested(); round++) {
+        g_autoptr(GError) error = NULL;
+        g_mutex_lock(&agent->watching);
+        bool whole =
+            watch_clinical_tables(agent->state, round % ROUNDS_PER_ORDER_READ == 0, &error);
+        g_mutex_unlock(&agent->watching);
+        if (whole)
+            dependency_up(agent->clinical);
+        else
+            dependency_down(agent->clinical, error->message);
+        Duration pause = reader_pause(agent->config, 0);
+        Duration backoff = dependency_wait(agent->clinical);
+        stop_sleep(MAX(pause, backoff));
     }
     return NULL;
 }

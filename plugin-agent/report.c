@@ -28,6 +28,8 @@ bool report_from_agent(Report *report, Agent *agent, GError **error)
     report->broker_problem = dependency_problem(agent->publishing.dependency);
     if (agent->openmrs != NULL)
         report->openmrs_problem = dependency_problem(agent->openmrs);
+    if (agent->clinical != NULL && report->openmrs_problem == NULL)
+        report->openmrs_problem = dependency_problem(agent->clinical);
     return report_from_state(report, agent->state, error);
 }
 

@@ -36,10 +36,10 @@ static WebReply take_event(Agent *agent, const WebRequest *request)
     if (!may_push(agent->config, request))
         return web_error(401, "send the agent's intake_token as Authorization: Bearer TOKEN");
     g_autoptr(GError) error = NULL;
-    Event *event = intake_parse(agent->config, request->body, &error);
+    Pushed *event = intake_parse(agent->config, request->body, &error);
     if (event == NULL)
         return web_error(400, error->message);
-    g_autoptr(GPtrArray) events = g_ptr_array_new_with_free_func((GDestroyNotify)event_free);
+    g_autoptr(GPtrArray) events = g_ptr_array_new_with_free_func((GDestroyNotify)pushed_free);
     g_ptr_array_add(events, event);
     return web_store_events(agent, events);
 }

@@ -56,6 +56,22 @@ const Setting CENTRE_SETTINGS[] = {
     {"record_retention", setting_duration, AT(record_retention), "365d", .least = SECOND,
      .most = 36500 * DAY, .help = "how long send records, without patient details, are kept"},
 
+    /* RabbitMQ closes a channel that holds a message for 30 minutes. */
+    {"paging_timeout", setting_duration, AT(paging_timeout), "5m", .least = SECOND,
+     .most = 25 * MINUTE, .help = "how long a page waits for its acknowledgment"},
+    {"escalation_delay", setting_duration, AT(escalation_delay), .least = SECOND, .most = DAY,
+     .help = "how long it then waits in the dead-letter queue; unset, the same again"},
+    {"paging_prefetch", setting_count, AT(paging_prefetch), "5000", .least = 1, .most = 65535,
+     .help = "the most alerts that one process waits on at once"},
+    {"reconcile_interval", setting_duration, AT(reconcile_interval), "1m", .least = SECOND,
+     .most = DAY, .help = "how often to look for safety findings"},
+    {"s3_url", setting_text, AT(s3_url),
+     .help = "the bucket for discharge summaries, such as https://s3.example.org/summaries"},
+    {"s3_region", setting_text, AT(s3_region), "us-east-1", .help = "its region"},
+    {"s3_access_key", setting_text, AT(s3_access_key), .help = "its access key"},
+    {"s3_secret_key", setting_text, AT(s3_secret_key), .secret = true, .help = "its secret key"},
+    {"s3_ca_file", setting_text, AT(s3_ca_file), .help = "its CA; unset, the system's"},
+
     {"appointment_exchange", setting_text, AT(appointment_exchange), DEFAULT_APPOINTMENT_EXCHANGE,
      .most = NAME_LIMIT, .help = "the exchange that sites publish to"},
     {"inbound_queue", setting_text, AT(inbound_queue), "appointment.inbound",
@@ -68,6 +84,22 @@ const Setting CENTRE_SETTINGS[] = {
      .most = NAME_LIMIT, .help = "the queue of jobs whose attempts ran out"},
     {"cancellation_queue", setting_text, AT(cancellation_queue), "cancellation.queue",
      .most = NAME_LIMIT, .help = "the queue of patients' cancellations"},
+    {"clinical_queue", setting_text, AT(clinical_queue), "clinical.inbound",
+     .most = NAME_LIMIT, .help = "the queue of sites' clinical events"},
+    {"clinical_exchange", setting_text, AT(clinical_exchange), "clinical.notifications.exchange",
+     .most = NAME_LIMIT, .help = "the exchange for clinical work"},
+    {"paging_queue", setting_text, AT(task_queues[TASK_PAGE]), "alerts.paging.queue",
+     .most = NAME_LIMIT, .help = "the queue of alerts to page for"},
+    {"paging_dlq", setting_text, AT(paging_dlq), "alerts.paging.dlq",
+     .most = NAME_LIMIT, .help = "the queue in which unanswered alerts wait"},
+    {"escalation_queue", setting_text, AT(task_queues[TASK_ESCALATE]), "alerts.escalation.queue",
+     .most = NAME_LIMIT, .help = "the queue of alerts for the backup"},
+    {"discharge_queue", setting_text, AT(task_queues[TASK_DISCHARGE]), "notifications.discharge.queue",
+     .most = NAME_LIMIT, .help = "the queue of summaries to write"},
+    {"reconciliation_queue", setting_text, AT(task_queues[TASK_FINDING]), "notifications.reconciliation.queue",
+     .most = NAME_LIMIT, .help = "the queue of findings to report"},
+    {"sync_queue", setting_text, AT(task_queues[TASK_SYNC]), "clinical.sync.batch_received",
+     .most = NAME_LIMIT, .help = "the queue of sync files to apply"},
     {0},
 };
 /* clang-format on */
@@ -83,9 +115,9 @@ static bool finish_broker(const CentreConfig *config, BrokerConfig *broker, cons
            fail_within(error, "%s_broker_url: ", name);
 }
 
-static bool check_public_url(const CentreConfig *config, GError **error)
+static bool check_web_url(const CentreConfig *config, const char *url, GError **error)
 {
-    g_autoptr(Endpoint) endpoint = endpoint_parse(config->public_url, "https,http", error);
+    g_autoptr(Endpoint) endpoint = endpoint_parse(url, "https,http", error);
     return endpoint != NULL && endpoint_check_secure(endpoint, config->allow_plaintext, error);
 }
 
@@ -98,8 +130,14 @@ static bool finish(CentreConfig *config, GError **error)
         return fail(error, ERROR_INVALID, "database_url: end it with /NAME, the database");
     if (config->record_retention < config->detail_retention)
         return fail(error, ERROR_INVALID, "record_retention must be at least detail_retention");
-    if (config->public_url != NULL && !check_public_url(config, error))
+    if (config->public_url != NULL && !check_web_url(config, config->public_url, error))
         return fail_within(error, "public_url: ");
+    if (config->s3_url != NULL && !check_web_url(config, config->s3_url, error))
+        return fail_within(error, "s3_url: ");
+    if (config->s3_url != NULL && (config->s3_access_key == NULL || config->s3_secret_key == NULL))
+        return fail(error, ERROR_INVALID, "s3_url needs s3_access_key and s3_secret_key");
+    if (config->escalation_delay == 0)
+        config->escalation_delay = config->paging_timeout;
     if ((config->tls_cert_file == NULL) != (config->tls_key_file == NULL))
         return fail(error, ERROR_INVALID, "set both tls_cert_file and tls_key_file, or neither");
     if (config->internal.url == NULL)

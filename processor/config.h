@@ -3,6 +3,7 @@
 
 #include "common/broker.h"
 #include "common/command.h"
+#include "processor/task.h"
 
 #define CENTRE_ENVIRONMENT_PREFIX "CLINICWIRE_"
 #define CENTRE_DEFAULT_CONFIG "/etc/clinicwire/clinicwire.ini"
@@ -45,6 +46,20 @@ typedef struct {
     const char *notification_queue;
     const char *notification_dlq;
     const char *cancellation_queue;
+    const char *clinical_queue;
+    const char *clinical_exchange;
+    const char *task_queues[TASK_KIND_COUNT];
+    const char *paging_dlq;
+
+    Duration paging_timeout;
+    Duration escalation_delay;
+    int64_t paging_prefetch;
+    Duration reconcile_interval;
+    const char *s3_url;
+    const char *s3_region;
+    const char *s3_access_key;
+    const char *s3_secret_key;
+    const char *s3_ca_file;
 
     Settings *settings;
     Endpoint *database;

@@ -11,15 +11,24 @@ GBytes *job_format(const Job *job)
                {"tenantId", as_text(job->tenant_id)})));
 }
 
-bool job_parse(GBytes *body, Job *job, GError **error)
+Json *job_open(GBytes *body, int known_version, GError **error)
 {
     g_autoptr(Json) object = json_parse_object(body, error);
     int64_t version = 0;
     if (object == NULL || !json_read_count(object, "version", G_MAXINT, &version, error))
+        return NULL;
+    if (version == known_version)
+        return g_steal_pointer(&object);
+    error_set(error, ERROR_INVALID, "version: this release reads %d only; upgrade it",
+              known_version);
+    return NULL;
+}
+
+bool job_parse(GBytes *body, Job *job, GError **error)
+{
+    g_autoptr(Json) object = job_open(body, JOB_VERSION, error);
+    if (object == NULL)
         return false;
-    if (version != JOB_VERSION)
-        return fail(error, ERROR_INVALID, "version: this release reads %d only; upgrade it",
-                    JOB_VERSION);
     const char *message_id = json_string(json_member(object, "messageId"));
     const char *appointment_id = json_string(json_member(object, "appointmentId"));
     const char *tenant_id = json_string(json_member(object, "tenantId"));

@@ -3,6 +3,7 @@
 
 #include "common/broker.h"
 #include "common/crypto.h"
+#include "common/json.h"
 #include "common/routing.h"
 
 #define JOB_VERSION 1
@@ -14,6 +15,8 @@ typedef struct {
 } Job;
 
 GBytes *job_format(const Job *job);
+/* Any message of ours on that broker, if it has this version. */
+Json *job_open(GBytes *body, int known_version, GError **error);
 MUST_USE bool job_parse(GBytes *body, Job *job, GError **error);
 
 /* Publishes a GArray of Jobs, and waits for the confirms. */

@@ -25,6 +25,8 @@ bool topology_declare_external(Broker *broker, const void *context, GError **err
     return broker_declare_exchange(broker, exchange, "topic", error) &&
            broker_declare_queue(broker, config->inbound_queue, true, error) &&
            broker_bind(broker, config->inbound_queue, exchange, "appointment.#", error) &&
+           broker_declare_queue(broker, config->clinical_queue, false, error) &&
+           broker_bind(broker, config->clinical_queue, exchange, "clinical.#", error) &&
            broker_declare_exchange(broker, dead, "fanout", error) &&
            broker_declare_queue(broker, dead, false, error) &&
            broker_bind(broker, dead, dead, "", error) &&
@@ -37,6 +39,21 @@ bool topology_declare_internal(Broker *broker, const void *context, GError **err
     return broker_declare_queue(broker, config->notification_queue, false, error) &&
            broker_declare_queue(broker, config->notification_dlq, false, error) &&
            broker_declare_queue(broker, config->cancellation_queue, false, error);
+}
+
+bool topology_declare_clinical(Broker *broker, const void *context, GError **error)
+{
+    const CentreConfig *config = context;
+    if (!broker_declare_exchange(broker, config->clinical_exchange, "direct", error))
+        return false;
+    for (TaskKind kind = 0; kind < TASK_KIND_COUNT; kind++) {
+        const char *queue = config->task_queues[kind];
+        if (!broker_declare_queue(broker, queue, false, error) ||
+            !broker_bind(broker, queue, config->clinical_exchange, task_routing_key(kind), error))
+            return false;
+    }
+    return broker_declare_queue(broker, config->paging_dlq, false, error) &&
+           broker_declare_queue(broker, config->notification_dlq, false, error);
 }
 
 BrokerLink topology_link(const CentreConfig *config, const BrokerConfig *broker, const char *role,

@@ -7,6 +7,7 @@
 /* Each takes the CentreConfig. */
 BrokerGreeting topology_declare_external;
 BrokerGreeting topology_declare_internal;
+BrokerGreeting topology_declare_clinical; /* on the internal broker too */
 
 /* Where a queue's undeliverable messages go, unless the contract names another place. */
 char *topology_dead_queue(const char *queue);

@@ -3,6 +3,7 @@
 #include "common/routing.h"
 #include "common/sync.h"
 #include "plugin-agent/agent.h"
+#include "plugin-agent/openmrs/clinical_rows.h"
 #include "plugin-agent/openmrs/rest.h"
 
 #include <linux/magic.h>
@@ -101,11 +102,30 @@ static void check_write_back(Findings *findings, const AgentConfig *config)
         findings_add(findings, "write-back", VERDICT_FAILED, "%s", error->message);
 }
 
+static void check_clinical(Findings *findings, const AgentConfig *config)
+{
+    bool reads = config->openmrs != NULL && (config->workflows & WATCHING_WORKFLOWS) != 0;
+    g_autoptr(Snapshot) snapshot = reads ? snapshot_open(config, NULL) : NULL;
+    for (Workflow workflow = WORKFLOW_PAGING;
+         snapshot != NULL && workflow <= WORKFLOW_RECONCILIATION; workflow *= 2) {
+        if ((config->workflows & workflow) == 0)
+            continue;
+        g_autoptr(GError) error = NULL;
+        g_autoptr(GArray) none = clinical_rows_above(snapshot, workflow, G_MAXINT, &error);
+        if (none != NULL)
+            findings_add(findings, workflow_name(workflow), VERDICT_OK, "its tables can be read");
+        else
+            findings_add(findings, workflow_name(workflow), VERDICT_FAILED,
+                         "%s; GRANT SELECT on the whole database to the account", error->message);
+    }
+}
+
 bool check_site(const AgentConfig *config, bool json, GError **error)
 {
     Findings findings = {.json = json};
     check_state(&findings, config);
     check_openmrs(&findings, config);
+    check_clinical(&findings, config);
     check_write_back(&findings, config);
     check_broker(&findings, config);
     return findings_conclude(&findings, error);

@@ -9,6 +9,7 @@ extern const Command COMMAND_RUN;
 extern const Command COMMAND_STATUS;
 extern const Command COMMAND_SUBMIT;
 extern const Command COMMAND_RELEASE;
+extern const Command COMMAND_EXPORT;
 
 /* Prints each finding with its fix. False if any is a failure. */
 MUST_USE bool check_site(const AgentConfig *config, bool json, GError **error);

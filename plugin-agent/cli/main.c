@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 
 static const Command *const COMMANDS[] = {
-    &COMMAND_SETUP,  &COMMAND_CHECK,   &COMMAND_RUN, &COMMAND_STATUS,
-    &COMMAND_SUBMIT, &COMMAND_RELEASE, NULL,
+    &COMMAND_SETUP,  &COMMAND_CHECK,   &COMMAND_RUN,    &COMMAND_STATUS,
+    &COMMAND_SUBMIT, &COMMAND_RELEASE, &COMMAND_EXPORT, NULL,
 };
 
 int main(int argc, char **argv)

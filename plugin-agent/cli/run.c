@@ -4,6 +4,7 @@
 #include "common/log.h"
 #include "common/stop.h"
 #include "plugin-agent/control.h"
+#include "plugin-agent/state/raised.h"
 #include "plugin-agent/web.h"
 
 #define UPKEEP_INTERVAL (250 * MILLISECOND)
@@ -15,6 +16,7 @@ static void agent_init(Agent *agent, const AgentConfig *config, State *state)
     agent->state = state;
     agent->run_id = id_random();
     g_mutex_init(&agent->reading);
+    g_mutex_init(&agent->watching);
     agent->publishing = (BrokerLink){
         .target = &config->broker,
         .purpose = "clinicwire-agent events",
@@ -31,6 +33,8 @@ static void agent_init(Agent *agent, const AgentConfig *config, State *state)
         return;
     agent->openmrs = dependency_new("openmrs", "reading", limit);
     agent->read_interval = reader_pause(config, 0);
+    if ((config->workflows & WATCHING_WORKFLOWS) != 0)
+        agent->clinical = dependency_new("openmrs", "clinical", limit);
 }
 
 static void agent_clear(Agent *agent)
@@ -38,7 +42,9 @@ static void agent_clear(Agent *agent)
     broker_link_clear(&agent->publishing);
     broker_link_clear(&agent->listening);
     dependency_free(agent->openmrs);
+    dependency_free(agent->clinical);
     g_mutex_clear(&agent->reading);
+    g_mutex_clear(&agent->watching);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Agent, agent_clear)
 
@@ -72,6 +78,26 @@ static void keep_up(Agent *agent)
     } while (stop_sleep(UPKEEP_INTERVAL));
 }
 
+static void run_threads(Agent *agent)
+{
+    state_begin(agent->state);
+    raised_drop_cursors_but(agent->state, agent->config->workflows);
+    g_autoptr(GError) error = NULL;
+    if (!state_commit(agent->state, &error))
+        LOG_WARNING("cursors.not_cleared", {"problem", as_text(error->message)});
+
+    g_autoptr(GPtrArray) threads = g_ptr_array_new();
+    g_ptr_array_add(threads, g_thread_new("publisher", publisher_run, agent));
+    g_ptr_array_add(threads, g_thread_new("listener", listener_run, agent));
+    if (agent->openmrs != NULL)
+        g_ptr_array_add(threads, g_thread_new("reader", reader_run, agent));
+    if (agent->clinical != NULL)
+        g_ptr_array_add(threads, g_thread_new("watcher", watcher_run, agent));
+    keep_up(agent);
+    for (guint i = 0; i < threads->len; i++)
+        g_thread_join(threads->pdata[i]);
+}
+
 static bool run(const Invocation *call, GError **error)
 {
     g_autoptr(AgentConfig) config = agent_config_load(call, error);
@@ -95,14 +121,7 @@ static bool run(const Invocation *call, GError **error)
     LOG_INFO("agent.started", {"tenant", as_text(config->tenant)},
              {"version", as_text(CLINICWIRE_VERSION)},
              {"sealing", as_bool(config->sealing.present)});
-    GThread *publisher = g_thread_new("publisher", publisher_run, &agent);
-    GThread *listener = g_thread_new("listener", listener_run, &agent);
-    GThread *reader = config->openmrs != NULL ? g_thread_new("reader", reader_run, &agent) : NULL;
-    keep_up(&agent);
-    g_thread_join(publisher);
-    g_thread_join(listener);
-    if (reader != NULL)
-        g_thread_join(reader);
+    run_threads(&agent);
     LOG_INFO("agent.stopped", {"tenant", as_text(config->tenant)});
     return stop_wait(error);
 }

@@ -14,8 +14,8 @@
 
 /* A newer file from the centre replaces all of these, even by leaving one out. */
 static const char *const CENTRE_KEYS[] = {
-    "broker_url",      "ca_certificates",      "sealing_key",     "config_id",
-    "clinic_timezone", "appointment_exchange", "commands_prefix",
+    "broker_url", "ca_certificates", "sealing_key",          "config_id",
+    "clinical",   "clinic_timezone", "appointment_exchange", "commands_prefix",
 };
 
 /* The site's own settings survive, so that a rotated config is installed the same way. */

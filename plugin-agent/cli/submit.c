@@ -78,12 +78,13 @@ static bool take_event(Submission *submission, const char **cursor, const char *
         return false;
     }
     g_autoptr(GBytes) body = g_bytes_new_static(start, (gsize)(*cursor - start));
-    Event *event = intake_parse(submission->config, body, error);
+    Pushed *event = intake_parse(submission->config, body, error);
     if (event == NULL)
         return false;
     g_ptr_array_add(submission->events, event);
-    g_autoptr(GBytes) line = event_format(event, submission->config->tenant);
-    g_string_append_printf(submission->lines, "%s\n", (const char *)g_bytes_get_data(line, NULL));
+
+    g_string_append_printf(submission->lines, "%s\n",
+                           (const char *)g_bytes_get_data(event->json, NULL));
     return true;
 }
 
@@ -120,7 +121,7 @@ static bool submit(const Invocation *call, GError **error)
     if (text + strlen(text) != end)
         return fail(error, ERROR_INVALID, "%s is not UTF-8 text; save it as UTF-8", path);
 
-    g_autoptr(GPtrArray) events = g_ptr_array_new_with_free_func((GDestroyNotify)event_free);
+    g_autoptr(GPtrArray) events = g_ptr_array_new_with_free_func((GDestroyNotify)pushed_free);
     g_autoptr(GString) lines = g_string_new(NULL);
     Submission submission = {.config = config, .events = events, .lines = lines};
     bool stored = submit_all(&submission, text_skip_bom(text), end, error);

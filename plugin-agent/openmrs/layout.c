@@ -25,7 +25,8 @@ static const char COLUMNS_QUERY[] =
     " FROM information_schema.columns WHERE table_schema = DATABASE() AND table_name IN"
     " ('patient_appointment', 'patient_appointment_audit', 'appointment_service',"
     " 'appointmentscheduling_appointment', 'appointmentscheduling_appointment_type',"
-    " 'person_merge_log', 'patient_identifier', 'global_property', 'concept', 'concept_name')";
+    " 'person_merge_log', 'patient_identifier', 'global_property', 'concept', 'concept_name',"
+    " 'obs', 'orders', 'drug_order', 'encounter_diagnosis')";
 
 bool layout_has(const Layout *layout, const char *name)
 {

@@ -51,27 +51,35 @@ static void append_detail(GString *query, const Detail *detail)
     g_string_append_printf(query, ", %s", value);
 }
 
+char *query_concept_name(const Layout *layout, const char *id)
+{
+    if (!layout_has(layout, "concept_name"))
+        return g_strdup("NULL");
+    return g_strdup_printf("(SELECT c.name FROM concept_name c"
+                           " WHERE c.concept_id = CAST(%s AS SIGNED) AND NOT c.voided"
+                           " ORDER BY c.locale = 'en' DESC, c.locale_preferred DESC,"
+                           " c.concept_name_id LIMIT 1)",
+                           id);
+}
+
 /* Two columns: what is stored, and the name of the concept that it stands for. */
 static void append_answer(GString *query, const Layout *layout, const Detail *detail)
 {
     g_autofree char *value = detail_value(detail);
-    g_string_append_printf(query, ", %s, ", value);
-    if (!detail->coded || !layout_has(layout, "concept_name")) {
-        g_string_append(query, "NULL");
-        return;
-    }
-    g_string_append_printf(query,
-                           "(SELECT c.name FROM concept_name c"
-                           " WHERE c.concept_id = CAST(%s AS SIGNED) AND NOT c.voided"
-                           " ORDER BY c.locale = 'en' DESC, c.locale_preferred DESC,"
-                           " c.concept_name_id LIMIT 1)",
-                           value);
+    g_autofree char *name = query_concept_name(layout, value);
+    g_string_append_printf(query, ", %s, %s", value, detail->coded ? name : "NULL");
+}
+
+void query_append_name_and_identifier(GString *query, const Layout *layout)
+{
+    g_string_append_printf(query, ", %s, %s", NAME,
+                           layout_has(layout, "patient_identifier") ? IDENTIFIER : "NULL");
 }
 
 static void append_patient_columns(GString *query, const Layout *layout)
 {
-    g_string_append_printf(query, ", p.uuid, p.dead, p.voided OR patient.voided, %s, %s", NAME,
-                           layout_has(layout, "patient_identifier") ? IDENTIFIER : "NULL");
+    g_string_append(query, ", p.uuid, p.dead, p.voided OR patient.voided");
+    query_append_name_and_identifier(query, layout);
     append_detail(query, &layout->phone);
     append_detail(query, &layout->alternate_phone);
     append_detail(query, &layout->email);

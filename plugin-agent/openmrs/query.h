@@ -7,3 +7,8 @@
 GString *query_appointments(const Layout *layout, Module module);
 /* The column that holds the start. */
 const char *query_start_column(Module module);
+
+/* Two more columns, of the person `p`. */
+void query_append_name_and_identifier(GString *query, const Layout *layout);
+/* An expression for the name of the concept whose id another expression gives. */
+char *query_concept_name(const Layout *layout, const char *id);

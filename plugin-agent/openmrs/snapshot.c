@@ -1,12 +1,10 @@
 #include "plugin-agent/openmrs/snapshot.h"
 
 #include "common/text.h"
+#include "plugin-agent/openmrs/cell.h"
 #include "plugin-agent/openmrs/query.h"
 
 #include <string.h>
-
-/* Longer than any of these columns, and short enough that no event can pass its size limit. */
-#define LONGEST_TEXT 4096
 
 void sighting_free(Sighting *sighting)
 {
@@ -17,53 +15,25 @@ void sighting_free(Sighting *sighting)
     g_free(sighting);
 }
 
-static char *take_text(SqlRows *rows)
-{
-    const char *raw = sql_take_text(rows);
-    if (raw == NULL)
-        return NULL;
-
-    g_autofree char *valid = g_utf8_make_valid(raw, (gssize)strnlen(raw, LONGEST_TEXT));
-    return text_trimmed(valid);
-}
-
-/* A zero date, or any other that cannot be, counts as none. */
-static WrittenTime take_time(SqlRows *rows, Zone *zone)
-{
-    const char *raw = sql_take_text(rows);
-    WrittenTime wall = {0};
-    if (raw == NULL || !written_time_parse(raw, &wall, NULL))
-        return (WrittenTime){0};
-    Instant at = zone_resolve(zone, wall);
-    return (WrittenTime){.at = at > 0 && at <= INSTANT_MAX ? at : NEVER};
-}
-
-static char *take_uuid(SqlRows *rows)
-{
-    g_autofree char *uuid = take_text(rows);
-    /* Looking up anything but ASCII in a latin1 column could fail the whole read. */
-    return uuid_check("", uuid, NULL) && g_str_is_ascii(uuid) ? g_steal_pointer(&uuid) : NULL;
-}
-
 /* Takes a name and a uuid. True if `exclusions` lists either. */
 static bool take_named(SqlRows *rows, char **name, const char *exclusions)
 {
-    *name = take_text(rows);
+    *name = cell_take_text(rows);
     const char *uuid = sql_take_text(rows);
     return text_list_has(exclusions, *name) || text_list_has(exclusions, uuid);
 }
 
 static char *take_language(SqlRows *rows)
 {
-    g_autofree char *stored = take_text(rows);
-    char *concept_name = take_text(rows);
+    g_autofree char *stored = cell_take_text(rows);
+    char *concept_name = cell_take_text(rows);
     return concept_name != NULL ? concept_name : g_steal_pointer(&stored);
 }
 
 static Consent take_consent(SqlRows *rows, const Snapshot *snapshot)
 {
-    g_autofree char *stored = take_text(rows);
-    g_autofree char *concept_name = take_text(rows);
+    g_autofree char *stored = cell_take_text(rows);
+    g_autofree char *concept_name = cell_take_text(rows);
     if (stored == NULL)
         return CONSENT_UNSTATED;
     const Layout *layout = snapshot->layout;
@@ -79,7 +49,7 @@ static Consent take_consent(SqlRows *rows, const Snapshot *snapshot)
 
 static void take_patient(SqlRows *rows, const Snapshot *snapshot, Facts *facts)
 {
-    facts->patient_uuid = take_text(rows);
+    facts->patient_uuid = cell_take_text(rows);
     bool dead = sql_take_bool(rows);
     bool voided = sql_take_bool(rows);
     if (dead)
@@ -88,11 +58,11 @@ static void take_patient(SqlRows *rows, const Snapshot *snapshot, Facts *facts)
         facts->patient_state = PATIENT_VOIDED;
     else if (facts->patient_uuid != NULL)
         facts->patient_state = PATIENT_ACTIVE;
-    facts->patient_name = take_text(rows);
-    facts->patient_identifier = take_text(rows);
-    facts->phone = take_text(rows);
-    facts->alternate_phone = take_text(rows);
-    facts->email = take_text(rows);
+    facts->patient_name = cell_take_text(rows);
+    facts->patient_identifier = cell_take_text(rows);
+    facts->phone = cell_take_text(rows);
+    facts->alternate_phone = cell_take_text(rows);
+    facts->email = cell_take_text(rows);
     facts->language = take_language(rows);
     facts->consent = take_consent(rows, snapshot);
 }
@@ -102,14 +72,14 @@ static Sighting *take_sighting(SqlRows *rows, const Snapshot *snapshot)
     const AgentConfig *config = snapshot->config;
     Sighting *sighting = g_new0(Sighting, 1);
     Facts *facts = &sighting->facts;
-    sighting->uuid = take_uuid(rows);
+    sighting->uuid = cell_take_uuid(rows);
     sighting->voided = sql_take_bool(rows);
-    facts->start = take_time(rows, config->openmrs_zone);
-    facts->end = take_time(rows, config->openmrs_zone);
-    facts->status = take_text(rows);
+    facts->start = cell_take_time(rows, config->openmrs_zone);
+    facts->end = cell_take_time(rows, config->openmrs_zone);
+    facts->status = cell_take_text(rows);
     if (facts->status != NULL && g_utf8_strlen(facts->status, -1) > STATUS_LIMIT)
         *g_utf8_offset_to_pointer(facts->status, STATUS_LIMIT) = '\0';
-    facts->instructions = take_text(rows);
+    facts->instructions = cell_take_text(rows);
     if (!config->send_comments)
         text_replace(&facts->instructions, NULL);
     bool service_excluded = take_named(rows, &facts->service, config->exclude_services);
@@ -117,7 +87,7 @@ static Sighting *take_sighting(SqlRows *rows, const Snapshot *snapshot)
     if (confidential)
         text_replace(&facts->service, NULL);
     bool location_excluded = take_named(rows, &facts->location, config->exclude_locations);
-    facts->replaces_uuid = take_uuid(rows);
+    facts->replaces_uuid = cell_take_uuid(rows);
     take_patient(rows, snapshot, facts);
     if (service_excluded || location_excluded) {
         sighting->voided = true;

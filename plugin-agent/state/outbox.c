@@ -1,10 +1,30 @@
 #include "plugin-agent/state/outbox.h"
 
 #define READ_ENTRIES 500
+#define STALE_AFTER (30 * DAY)
+#define URGENT_STALE_AFTER (90 * DAY)
+#define UNDATED_STALE_AFTER (400 * DAY)
 #define READ_BYTES ((size_t)512 * 1024)
+
+/* The centre may hold a later start than this event's, and must hear of the change until then. */
+static Instant stale_at(State *state, const Event *event)
+{
+    Instant now = instant_now();
+    Instant earlier =
+        lite_query_int(state->lite,
+                       "SELECT max(ifnull((SELECT max(stale_at) FROM outbox WHERE uuid = ?1), 0),"
+                       " ifnull((SELECT start_at + ?2 FROM tracked WHERE uuid = ?1), 0))",
+                       VALUES(as_text(event->appointment_uuid), as_int(STALE_AFTER)));
+    Instant start = event->facts.start.at;
+    if (start == NEVER && earlier == NEVER)
+        return now + UNDATED_STALE_AFTER;
+    Instant own = MAX(start, now) + STALE_AFTER;
+    return MAX(earlier, own);
+}
 
 void outbox_add(State *state, const Event *event)
 {
+    Instant stale = stale_at(state, event);
     const AgentConfig *config = state->config;
     bool pushed = event->sequence == 0;
     int64_t precedence =
@@ -21,11 +41,26 @@ void outbox_add(State *state, const Event *event)
     g_autoptr(GBytes) body = agent_config_seal(config, event_type_name(event->type), plain);
     state->last_outbox_id++;
     lite_run(state->lite,
-             "INSERT INTO outbox (id, uuid, pushed, precedence, facts, type, queued_at, body)"
-             " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+             "INSERT INTO outbox (id, uuid, pushed, precedence, facts, type, queued_at, stale_at,"
+             " body) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
              VALUES(as_int(state->last_outbox_id), as_text(event->appointment_uuid),
                     as_bool(pushed), as_int(precedence), as_int(facts), as_int(event->type),
-                    as_int(instant_now()), as_bytes(body)));
+                    as_int(instant_now()), as_int(stale), as_bytes(body)));
+}
+
+static void read_entries(LiteRows *rows, bool urgent, GQueue *entries)
+{
+    size_t bytes = 0;
+    while (entries->length < READ_ENTRIES && bytes < READ_BYTES && lite_next(rows)) {
+        OutboxEntry *entry = g_new(OutboxEntry, 1);
+        entry->id = lite_take_int(rows);
+        int64_t type = lite_take_int(rows);
+        entry->event_name =
+            urgent ? clinical_type_name((ClinicalType)type) : event_type_name((EventType)type);
+        entry->body = lite_take_bytes(rows);
+        bytes += g_bytes_get_size(entry->body);
+        g_queue_push_tail(entries, entry);
+    }
 }
 
 void outbox_read_after(State *state, int64_t id, GQueue *entries)
@@ -34,15 +69,7 @@ void outbox_read_after(State *state, int64_t id, GQueue *entries)
         state->lite,
         "SELECT id, type, body FROM outbox WHERE id > ? AND type BETWEEN ? AND ? ORDER BY id",
         VALUES(as_int(id), as_int(EVENT_CREATED), as_int(EVENT_VOIDED)));
-    size_t bytes = 0;
-    while (entries->length < READ_ENTRIES && bytes < READ_BYTES && lite_next(rows)) {
-        OutboxEntry *entry = g_new(OutboxEntry, 1);
-        entry->id = lite_take_int(rows);
-        entry->type = (EventType)lite_take_int(rows);
-        entry->body = lite_take_bytes(rows);
-        bytes += g_bytes_get_size(entry->body);
-        g_queue_push_tail(entries, entry);
-    }
+    read_entries(rows, false, entries);
 }
 
 void outbox_entry_free(OutboxEntry *entry)
@@ -59,11 +86,47 @@ int64_t outbox_remove_through(State *state, int64_t id)
 
 int64_t outbox_count_after(State *state, int64_t id)
 {
-    return lite_query_int(state->lite, "SELECT count(*) FROM outbox WHERE id > ?",
-                          VALUES(as_int(id)));
+    return lite_query_int(
+        state->lite, "SELECT count(*) + (SELECT count(*) FROM urgent) FROM outbox WHERE id > ?",
+        VALUES(as_int(id)));
 }
 
 Instant outbox_oldest(State *state)
 {
-    return lite_query_int(state->lite, "SELECT queued_at FROM outbox ORDER BY id LIMIT 1", NULL);
+    return lite_query_int(state->lite,
+                          "SELECT min(queued_at) FROM (SELECT queued_at FROM urgent UNION ALL"
+                          " SELECT queued_at FROM outbox WHERE id = (SELECT min(id) FROM outbox))",
+                          NULL);
+}
+
+void outbox_add_urgent(State *state, const ClinicalEvent *event)
+{
+    g_autoptr(GBytes) plain = clinical_event_format(event);
+    g_autoptr(GBytes) body =
+        agent_config_seal(state->config, clinical_type_name(event->type), plain);
+    state->last_outbox_id++;
+    lite_run(state->lite, "INSERT INTO urgent VALUES (?, ?, ?, ?)",
+             VALUES(as_int(state->last_outbox_id), as_int(event->type), as_int(instant_now()),
+                    as_bytes(body)));
+}
+
+void outbox_read_urgent_after(State *state, int64_t id, GQueue *entries)
+{
+    g_autoptr(LiteRows) rows = lite_query(
+        state->lite,
+        "SELECT id, type, body FROM urgent WHERE id > ? AND type BETWEEN ? AND ? ORDER BY id",
+        VALUES(as_int(id), as_int(CLINICAL_CRITICAL_RESULT), as_int(CLINICAL_ORDER_CLOSED)));
+    read_entries(rows, true, entries);
+}
+
+void outbox_remove_urgent_through(State *state, int64_t id)
+{
+    lite_run(state->lite, "DELETE FROM urgent WHERE id <= ?", VALUES(as_int(id)));
+}
+
+void outbox_drop_stale(State *state, Instant now)
+{
+    lite_run(state->lite, "DELETE FROM outbox WHERE stale_at < ?", VALUES(as_int(now)));
+    lite_run(state->lite, "DELETE FROM urgent WHERE queued_at < ?",
+             VALUES(as_int(now - URGENT_STALE_AFTER)));
 }

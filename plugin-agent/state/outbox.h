@@ -6,7 +6,7 @@
 
 typedef struct {
     int64_t id;
-    EventType type;
+    const char *event_name;
     GBytes *body;
 } OutboxEntry;
 
@@ -23,3 +23,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(OutboxEntry, outbox_entry_free)
 int64_t outbox_remove_through(State *state, int64_t id);
 int64_t outbox_count_after(State *state, int64_t id);
 Instant outbox_oldest(State *state);
+
+/* Clinical events have a line of their own, which goes first and never collapses. */
+void outbox_add_urgent(State *state, const ClinicalEvent *event);
+void outbox_read_urgent_after(State *state, int64_t id, GQueue *entries);
+void outbox_remove_urgent_through(State *state, int64_t id);
+
+/* For a site that exports, whose outbox no broker empties: drops what is of no more use. */
+void outbox_drop_stale(State *state, Instant now);

@@ -13,6 +13,7 @@
 
 #define DATABASE_NAME "state.sqlite"
 #define AGENT_LOCK_NAME "agent.lock"
+#define URGENT_ROOM ((int64_t)20 * 1024 * 1024)
 
 static const char PRAGMAS[] = "PRAGMA auto_vacuum = FULL;"
                               "PRAGMA journal_mode = WAL;"
@@ -31,8 +32,17 @@ static const char SCHEMA[] =
     "CREATE TABLE outbox ("
     "  id INTEGER PRIMARY KEY, uuid TEXT NOT NULL, pushed INTEGER NOT NULL,"
     "  precedence INTEGER NOT NULL, facts INTEGER NOT NULL, type INTEGER NOT NULL,"
-    "  queued_at INTEGER NOT NULL, body BLOB NOT NULL);"
+    "  queued_at INTEGER NOT NULL, stale_at INTEGER NOT NULL, body BLOB NOT NULL);"
     "CREATE INDEX outbox_by_appointment ON outbox (uuid);"
+    "CREATE TABLE urgent ("
+    "  id INTEGER PRIMARY KEY, type INTEGER NOT NULL, queued_at INTEGER NOT NULL,"
+    "  body BLOB NOT NULL);"
+    "CREATE TABLE cursor ("
+    "  workflow INTEGER PRIMARY KEY, floor INTEGER NOT NULL, next_floor INTEGER NOT NULL,"
+    "  next_floor_at INTEGER NOT NULL);"
+    "CREATE TABLE raised ("
+    "  workflow INTEGER, uuid TEXT, row_id INTEGER NOT NULL, open INTEGER NOT NULL,"
+    "  PRIMARY KEY (workflow, uuid)) WITHOUT ROWID;"
     "PRAGMA user_version = " G_STRINGIFY(STATE_FORMAT_VERSION);
 
 static char *path_of(const State *state, const char *name)
@@ -100,7 +110,10 @@ static bool check_contents(State *state, GError **error)
                                 NULL) != 0;
     bool ours = lite_query_int(state->lite, "SELECT tenant = ? FROM agent",
                                VALUES(as_text(state->config->tenant))) != 0;
-    int64_t last_id = lite_query_int(state->lite, "SELECT max(id) FROM outbox", NULL);
+    int64_t last_id = lite_query_int(state->lite,
+                                     "SELECT max(ifnull((SELECT max(id) FROM outbox), 0),"
+                                     " ifnull((SELECT max(id) FROM urgent), 0))",
+                                     NULL);
     state->last_outbox_id = MAX(state->last_outbox_id, last_id);
     if (!lite_check(state->lite, error))
         return false;
@@ -221,10 +234,10 @@ int64_t state_size(State *state)
            lite_query_int(state->lite, "PRAGMA page_size", NULL);
 }
 
-static bool check_room(State *state, GError **error)
+static bool check_room(State *state, int64_t limit, GError **error)
 {
     const AgentConfig *config = state->config;
-    if (state_size(state) >= config->disk_limit)
+    if (state_size(state) >= limit)
         return fail(error, ERROR_UNAVAILABLE,
                     "the state folder is full (disk_limit); the agent will catch up once the "
                     "backlog has gone to the centre, or the limit is raised");
@@ -238,13 +251,23 @@ static bool check_room(State *state, GError **error)
     return true;
 }
 
-bool state_begin_adding(State *state, GError **error)
+static bool begin_with_room(State *state, int64_t limit, GError **error)
 {
     state_begin(state);
     g_autoptr(GError) full = NULL;
-    if (check_room(state, &full))
+    if (check_room(state, limit, &full))
         return true;
     return state_commit(state, error) && fail_with(error, &full);
+}
+
+bool state_begin_adding(State *state, GError **error)
+{
+    return begin_with_room(state, state->config->disk_limit, error);
+}
+
+bool state_begin_urgent(State *state, GError **error)
+{
+    return begin_with_room(state, state->config->disk_limit + URGENT_ROOM, error);
 }
 
 bool state_recover_if_moved(State *state)

@@ -37,6 +37,8 @@ void state_begin(State *state);
 MUST_USE bool state_commit(State *state, GError **error);
 /* Begins a turn only if there is room: under the disk limit, and above the free-space floor. */
 MUST_USE bool state_begin_adding(State *state, GError **error);
+/* The same with some room beyond the limit, so that a backlog of appointments stops no page. */
+MUST_USE bool state_begin_urgent(State *state, GError **error);
 
 /* Within a turn. */
 int64_t state_size(State *state);

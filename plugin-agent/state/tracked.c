@@ -70,3 +70,11 @@ void tracked_accept_resync(State *state, const Resync *resync)
         lite_run(state->lite, "UPDATE tracked SET fingerprint = ?",
                  VALUES(as_int(FINGERPRINT_UNKNOWN)));
 }
+
+void tracked_doubt_those_not_in_outbox(State *state)
+{
+    lite_run(state->lite,
+             "UPDATE tracked SET fingerprint = ? WHERE uuid NOT IN (SELECT uuid FROM outbox WHERE "
+             "NOT pushed)",
+             VALUES(as_int(FINGERPRINT_UNKNOWN)));
+}

@@ -26,3 +26,5 @@ LiteRows *tracked_list_after(State *state, int64_t id);
 /* False while a resync has rows that are yet to be read again. */
 bool tracked_tally(State *state, Instant cutoff, Tally *tally);
 void tracked_accept_resync(State *state, const Resync *resync);
+/* Has the next read publish them again, so that the outbox holds the whole state. */
+void tracked_doubt_those_not_in_outbox(State *state);

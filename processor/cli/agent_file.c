@@ -64,6 +64,8 @@ bool agent_file_write(const CentreConfig *config, const Tenant *tenant, const ch
     ini_append(text, "clinic_timezone", zone_name(tenant->zone));
     ini_append(text, "appointment_exchange", config->appointment_exchange);
     ini_append(text, "commands_prefix", config->commands_prefix);
+    if (tenant->workflows != 0)
+        ini_append(text, "clinical", settings_given(tenant->settings, "clinical"));
     if (tenant->sealing != SEALING_OFF) {
         g_autofree char *key = key_format(&g_array_index(tenant->credentials.keys, Key, 0));
         ini_append(text, "sealing_key", key);

@@ -2,11 +2,15 @@
 
 #include "common/findings.h"
 #include "processor/cli/management.h"
+#include "processor/storage.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/meters.h"
 #include "processor/store/schema.h"
+#include "processor/web/front.h"
 
 #include <inttypes.h>
+
+#define CERTIFICATE_WARNING (14 * DAY)
 
 static void check_providers(Findings *findings, const Store *store, const Meters *meters)
 {
@@ -25,6 +29,20 @@ static void check_providers(Findings *findings, const Store *store, const Meters
     }
 }
 
+static void check_storage(Findings *findings, const Store *store)
+{
+    bool needed = store->config->s3_url != NULL;
+    g_autoptr(GPtrArray) ids = catalogue_names(store->tenants);
+    for (guint i = 0; i < ids->len; i++)
+        needed = needed || (catalogue_tenant(store, ids->pdata[i], NULL)->workflows &
+                            WORKFLOW_DISCHARGE) != 0;
+    g_autoptr(GError) error = NULL;
+    if (needed && storage_check(store->config, &error))
+        findings_add(findings, "storage", VERDICT_OK, "the bucket is there, and accepts the keys");
+    else if (needed)
+        findings_add(findings, "storage", VERDICT_FAILED, "%s", error->message);
+}
+
 static void check_database(Findings *findings, const CentreConfig *config)
 {
     g_autoptr(GError) error = NULL;
@@ -38,6 +56,7 @@ static void check_database(Findings *findings, const CentreConfig *config)
                  schema_version(), config->database->label, g_hash_table_size(store->tenants));
     findings_add(findings, "master key", VERDICT_OK, "%s opens it", config->key_file);
     check_providers(findings, store, meters);
+    check_storage(findings, store);
 }
 
 static void check_queue(Findings *findings, const BrokerConfig *settings, const char *queue)
@@ -87,6 +106,26 @@ static void check_address_for_sites(Findings *findings, const CentreConfig *conf
                      "agent_broker_address");
 }
 
+static void check_web(Findings *findings, const CentreConfig *config)
+{
+    g_autoptr(GError) error = NULL;
+    Instant expires = INSTANT_MAX;
+    if (config->public_url == NULL)
+        findings_add(findings, "public_url", VERDICT_WARNING,
+                     "not set, so no receipt or reply can come back");
+    if (config->http_listen == NULL)
+        findings_add(findings, "web", VERDICT_WARNING,
+                     "http_listen is not set, so there is no dashboard");
+    else if (!front_check(config, &expires, &error))
+        findings_add(findings, "web", VERDICT_FAILED, "%s", error->message);
+    else if (expires - instant_now() < CERTIFICATE_WARNING)
+        findings_add(findings, "web", expires > instant_now() ? VERDICT_WARNING : VERDICT_FAILED,
+                     "its certificate ends at %s; renew tls_cert_file, and restart the role",
+                     instant_format(expires).text);
+    else
+        findings_add(findings, "web", VERDICT_OK, "is set to listen on %s", config->http_listen);
+}
+
 static bool check(const Invocation *call, GError **error)
 {
     g_autoptr(CentreConfig) config = centre_config_load(call, error);
@@ -96,15 +135,17 @@ static bool check(const Invocation *call, GError **error)
     check_database(&findings, config);
     check_queue(&findings, &config->external, config->inbound_queue);
     check_queue(&findings, &config->internal, config->notification_queue);
+    check_queue(&findings, &config->internal, config->task_queues[TASK_PAGE]);
     check_management(&findings, config, &config->external);
     check_management(&findings, config, &config->internal);
     check_address_for_sites(&findings, config);
+    check_web(&findings, config);
     return findings_conclude(&findings, error);
 }
 
 const Command COMMAND_CHECK = {
     .name = "check",
-    .summary = "Test the database, the key, the brokers and the providers, and name each fix.",
+    .summary = "Test each setting and server, and name each fix.",
     .example = "check",
     .flags = FLAGS(JSON_FLAG),
     .run = check,

@@ -93,6 +93,7 @@ static bool init(const Invocation *call, GError **error)
     g_autoptr(Store) store = store_open(config, error);
     return store != NULL && declare(config, external, topology_declare_external, error) &&
            declare(config, internal, topology_declare_internal, error) &&
+           declare(config, internal, topology_declare_clinical, error) &&
            policies_set_external(external, store, error) &&
            policies_set_internal(internal, config, error) && restore_logins(store, error) &&
            audit_add(store, "init", NULL, NULL, error);

@@ -78,7 +78,8 @@ bool logins_grant(Logins *logins, const char *tenant_id, const char *password, G
     const CentreConfig *config = logins->store->config;
     const Management *api = logins->management;
     g_autofree char *queue = topology_commands_queue(config, tenant_id);
-    g_autofree char *own_keys = g_strdup_printf("^appointment\\.%s\\.[A-Za-z_]+$", tenant_id);
+    g_autofree char *own_keys =
+        g_strdup_printf("^(appointment|clinical)\\.%s\\.[A-Za-z_]+$", tenant_id);
     g_autofree char *may_write = exactly(config->appointment_exchange);
     g_autofree char *may_read = exactly(queue);
     /* A user with no topic permission may use any key, so that comes before the right to write. */

@@ -94,6 +94,7 @@ bool policies_set_external(const Management *management, const Store *store, GEr
     g_autofree char *dead_commands = topology_dead_commands_queue(config);
     return check_commands_prefix(management, store, error) &&
            set_policy(management, config->inbound_queue, "", live_queue(dead, NULL), error) &&
+           set_policy(management, config->clinical_queue, "", live_queue(dead, NULL), error) &&
            set_policy(management, dead, "", dead_lettering(DEAD_DELIVERY_LIMIT, dead, NULL),
                       error) &&
            set_policy(management, config->commands_prefix, "[a-z0-9][a-z0-9_-]*",
@@ -101,10 +102,24 @@ bool policies_set_external(const Management *management, const Store *store, GEr
            set_policy(management, dead_commands, "", expiring_dead_queue(dead_commands), error);
 }
 
+/* The TTL is a policy, and no argument of the queue, so it can change with messages inside. */
+static bool set_clinical(const Management *management, const CentreConfig *config, GError **error)
+{
+    for (TaskKind kind = 0; kind < TASK_KIND_COUNT; kind++) {
+        const char *dead = kind == TASK_PAGE ? config->paging_dlq : config->notification_dlq;
+        if (!set_policy(management, config->task_queues[kind], "", live_queue("", dead), error))
+            return false;
+    }
+    Json *waiting = live_queue(config->clinical_exchange, task_routing_key(TASK_ESCALATE));
+    json_put(waiting, "message-ttl", as_int(config->escalation_delay / MILLISECOND));
+    return set_policy(management, config->paging_dlq, "", waiting, error);
+}
+
 bool policies_set_internal(const Management *management, const CentreConfig *config, GError **error)
 {
     const char *dlq = config->notification_dlq;
     return set_policy(management, config->notification_queue, "", live_queue("", dlq), error) &&
            set_policy(management, config->cancellation_queue, "", live_queue("", dlq), error) &&
-           set_policy(management, dlq, "", expiring_dead_queue(dlq), error);
+           set_policy(management, dlq, "", expiring_dead_queue(dlq), error) &&
+           set_clinical(management, config, error);
 }

@@ -91,15 +91,6 @@ static char *read_recipient(const Centre *centre, const Provider *provider, GErr
     return NULL;
 }
 
-static SendResult send_and_wait(const Provider *provider, const Outgoing *outgoing)
-{
-    if (provider->type->send_now != NULL)
-        return provider->type->send_now(provider, outgoing);
-    g_autoptr(HttpRequest) request = provider_request(provider, outgoing);
-    g_autoptr(HttpResponse) response = http_perform(request);
-    return provider_interpret(provider, response);
-}
-
 static bool test(const Invocation *call, GError **error)
 {
     static const char *const MEANINGS[] = {
@@ -126,7 +117,7 @@ static bool test(const Invocation *call, GError **error)
     if (outgoing.to == NULL ||
         !audit_add(centre->store, "provider test", provider->name, NULL, error))
         return false;
-    SendResult result = send_and_wait(provider, &outgoing);
+    SendResult result = provider_send_and_wait(provider, &outgoing);
     if (result.outcome != OUTCOME_ACCEPTED)
         return fail(error, ERROR_UNAVAILABLE, "%s: %s (%s)", provider->name,
                     MEANINGS[result.outcome], result.detail);

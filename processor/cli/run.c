@@ -9,14 +9,18 @@
 
 #include <sys/resource.h>
 
-#define ROLES "inbound,scheduler,worker,web"
+#define ROLES "inbound,scheduler,worker,web,clinical"
 
 static const struct {
     const char *role;
     GThreadFunc run;
 } THREADS[] = {
-    {"inbound", inbound_run}, {"scheduler", scheduler_run}, {"scheduler", upkeep_run},
-    {"worker", worker_run},   {"web", relay_run},
+    {"inbound", inbound_run},      {"inbound", inbound_clinical_run},
+    {"scheduler", scheduler_run},  {"scheduler", upkeep_run},
+    {"worker", worker_run},        {"web", relay_run},
+    {"clinical", dispatch_run},    {"clinical", paging_run},
+    {"clinical", discharging_run}, {"clinical", reporting_run},
+    {"clinical", syncing_run},
 };
 
 static char *chosen_roles(const Invocation *call, GError **error)
@@ -35,7 +39,8 @@ static char *chosen_roles(const Invocation *call, GError **error)
 
 static bool check_brokers(const CentreConfig *config, const char *roles, GError **error)
 {
-    bool needs_external = !text_equal(roles, "worker");
+    bool needs_external = text_list_has(roles, "inbound") || text_list_has(roles, "scheduler") ||
+                          text_list_has(roles, "web");
     return broker_config_require(needs_external ? &config->external : &config->internal, error);
 }
 

@@ -23,7 +23,8 @@ static void print_totals(const Survey *survey, const Totals *totals)
            totals->waiting, totals->overdue, totals->sending);
     printf("Set aside: %" PRId64 " messages (`dlq list`), %" PRId64 " events (`rejected list`)\n",
            totals->dead_letters, totals->rejected);
-    printf("For staff: %" PRId64 " replies (`replies`)\n", totals->replies);
+    printf("For staff: %" PRId64 " `replies`, %" PRId64 " `alerts`, %" PRId64 " `findings`\n",
+           totals->replies, totals->alerts, totals->findings);
 }
 
 static void print_providers(const Survey *survey)

@@ -83,8 +83,8 @@ static bool set(const Invocation *call, GError **error)
         return fail(error, ERROR_USAGE, "give a setting to change, such as --remind 48h,2h");
     if (!edit_and_report(call, "tenant set", apply_flags, error))
         return false;
-    if (call_flag(call, "sealing") != NULL)
-        puts("If that turns sealing on or off, send the site a new file from `tenant config`.");
+    if (call_flag(call, "sealing") != NULL || call_flag(call, "clinical") != NULL)
+        puts("If that turns something on or off, send the site a new file from `tenant config`.");
     return true;
 }
 

@@ -18,6 +18,7 @@
 
 typedef struct {
     const CentreConfig *config;
+    const char *queue;
     Store *store;
     BrokerLink link;
     GPtrArray *batch;
@@ -35,6 +36,13 @@ static bool greet(Broker *broker, const void *context, GError **error)
            broker_consume(broker, dead, BATCH_EVENTS, error);
 }
 
+static bool greet_for_clinical(Broker *broker, const void *context, GError **error)
+{
+    const CentreConfig *config = context;
+    return topology_declare_external(broker, config, error) &&
+           broker_consume(broker, config->clinical_queue, PREFETCH, error);
+}
+
 static void fill_batch(Inbound *inbound)
 {
     size_t bytes = 0;
@@ -43,7 +51,7 @@ static void fill_batch(Inbound *inbound)
         if (delivery == NULL)
             return;
         Arrival *arrival = arrival_new(delivery->routing_key, delivery->body, instant_now());
-        arrival->dead_lettered = !text_equal(delivery->queue, inbound->config->inbound_queue);
+        arrival->dead_lettered = !text_equal(delivery->queue, inbound->queue);
         g_ptr_array_add(inbound->batch, arrival);
         inbound->last_tag = delivery->tag;
         bytes += g_bytes_get_size(delivery->body);
@@ -97,23 +105,37 @@ static bool take_turn(Inbound *inbound)
     bool had_work = inbound->batch->len > 0;
     if (had_work && !store_batch(inbound))
         return false;
-    note_progress(inbound);
+    if (inbound->queue == inbound->config->inbound_queue)
+        note_progress(inbound);
     return had_work;
 }
 
-void *inbound_run(void *context)
+static void *run(const CentreConfig *config, const char *name, const char *queue,
+                 BrokerGreeting *greeting)
 {
-    const CentreConfig *config = context;
-    g_autoptr(Store) store = store_for_role(config, "inbound");
+    g_autoptr(Store) store = store_for_role(config, name);
     g_autoptr(GPtrArray) batch = g_ptr_array_new_with_free_func((GDestroyNotify)arrival_free);
     Inbound inbound = {
         .config = config,
+        .queue = queue,
         .store = store,
-        .link = topology_link(config, &config->external, "inbound", greet),
+        .link = topology_link(config, &config->external, name, greeting),
         .batch = batch,
     };
     while (!stop_requested())
         broker_link_pump(&inbound.link, take_turn(&inbound) ? 0 : IDLE_WAIT);
     broker_link_clear(&inbound.link);
     return NULL;
+}
+
+void *inbound_run(void *context)
+{
+    const CentreConfig *config = context;
+    return run(config, "inbound", config->inbound_queue, greet);
+}
+
+void *inbound_clinical_run(void *context)
+{
+    const CentreConfig *config = context;
+    return run(config, "clinical inbound", config->clinical_queue, greet_for_clinical);
 }

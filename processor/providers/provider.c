@@ -99,6 +99,15 @@ SendResult provider_interpret(const Provider *provider, const HttpResponse *resp
     return result;
 }
 
+SendResult provider_send_and_wait(const Provider *provider, const Outgoing *outgoing)
+{
+    if (provider->type->send_now != NULL)
+        return provider->type->send_now(provider, outgoing);
+    g_autoptr(HttpRequest) request = provider_request(provider, outgoing);
+    g_autoptr(HttpResponse) response = http_perform(request);
+    return provider_interpret(provider, response);
+}
+
 char *provider_sender(const Provider *provider)
 {
     if (provider->sender == NULL)

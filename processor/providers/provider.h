@@ -123,6 +123,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Provider, provider_unref)
 
 HttpRequest *provider_request(const Provider *provider, const Outgoing *outgoing);
 SendResult provider_interpret(const Provider *provider, const HttpResponse *response);
+SendResult provider_send_and_wait(const Provider *provider, const Outgoing *outgoing);
+
 /* What patients see as the sender, in one spelling. */
 char *provider_sender(const Provider *provider);
 

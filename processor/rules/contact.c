@@ -69,21 +69,31 @@ static bool read_run(const char *run, const char *region, Phone *phone)
         bool rest_is_a_number = strlen(whole) - strlen(head) + 4 >= strlen(head);
         if (rest_is_a_number && read_digits(head, region, &first) == NUMBER_VALID) {
             *phone = first;
+            phone->is_valid = true;
             return true;
         }
     }
+    phone->is_valid = grade == NUMBER_VALID;
     return grade != NUMBER_IMPOSSIBLE;
+}
+
+/* Digits of a possible length may be an id card's, or a number with one missing. */
+static Phone better_of(Phone first, Phone second)
+{
+    return first.text[0] == '\0' || (second.is_valid && !first.is_valid) ? second : first;
 }
 
 Phone phone_read(const char *typed, const char *region)
 {
     g_autofree char *simple = simplify(typed != NULL ? typed : "");
     g_auto(GStrv) runs = g_strsplit(simple, "/", -1);
-    Phone phone;
-    for (char **run = runs; *run != NULL; run++)
+    Phone best = {0};
+    for (char **run = runs; *run != NULL; run++) {
+        Phone phone = {0};
         if (read_run(*run, region, &phone))
-            return phone;
-    return (Phone){0};
+            best = better_of(best, phone);
+    }
+    return best;
 }
 
 bool email_is_plausible(const char *address)
@@ -102,8 +112,8 @@ static bool has_real_digit(const char *typed)
 Contact contact_of(const Facts *facts, const char *region)
 {
     Contact contact = {.phone = phone_read(facts->phone, region)};
-    if (contact.phone.text[0] == '\0')
-        contact.phone = phone_read(facts->alternate_phone, region);
+    if (!contact.phone.is_valid)
+        contact.phone = better_of(contact.phone, phone_read(facts->alternate_phone, region));
     if (contact.phone.text[0] == '\0')
         contact.phone_mistyped =
             has_real_digit(facts->phone) || has_real_digit(facts->alternate_phone);

@@ -10,7 +10,7 @@ typedef struct {
     const char *email;   /* borrowed; NULL unless it looks like one address */
 } Contact;
 
-/* The first number in the text, or an empty one. Two numbers are never joined into one. */
+/* The first valid number, else the first possible one. Two numbers are never joined into one. */
 Phone phone_read(const char *typed, const char *region);
 bool email_is_plausible(const char *address);
 Contact contact_of(const Facts *facts, const char *region);

@@ -109,13 +109,13 @@ bool message_was_told(const Message *message)
 
 bool message_equal(const Message *a, const Message *b)
 {
-    return a->start == b->start && a->state == b->state && a->reason == b->reason &&
-           a->waiting_for == b->waiting_for && a->ready_at == b->ready_at &&
-           a->due_at == b->due_at && a->not_before == b->not_before && a->wake_at == b->wake_at &&
-           a->expires_at == b->expires_at && a->attempts == b->attempts &&
-           a->attempted_at == b->attempted_at && a->provider == b->provider &&
-           a->route == b->route && a->tries == b->tries && a->claim == b->claim &&
-           a->maybe_sent == b->maybe_sent && a->group == b->group &&
+    return a->start == b->start && a->wall == b->wall && a->state == b->state &&
+           a->reason == b->reason && a->waiting_for == b->waiting_for &&
+           a->ready_at == b->ready_at && a->due_at == b->due_at && a->not_before == b->not_before &&
+           a->wake_at == b->wake_at && a->expires_at == b->expires_at &&
+           a->attempts == b->attempts && a->attempted_at == b->attempted_at &&
+           a->provider == b->provider && a->route == b->route && a->tries == b->tries &&
+           a->claim == b->claim && a->maybe_sent == b->maybe_sent && a->group == b->group &&
            a->dead_letter == b->dead_letter;
 }
 

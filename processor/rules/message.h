@@ -75,6 +75,7 @@ typedef struct {
     Id id;
     MessageKind kind;
     Instant start; /* that it speaks of; the day's midnight for a clinic that books by the day */
+    Instant wall;  /* the appointment's start on the clinic's clock, when it was last planned */
     Duration offset;
     MessageState state;
     Reason reason;      /* for failed, unknown and skipped */

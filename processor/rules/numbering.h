@@ -3,6 +3,8 @@
 
 #include <stdbool.h>
 
+#include <stdbool.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -15,6 +17,7 @@ typedef enum {
 
 typedef struct {
     char text[24]; /* E.164, or empty */
+    bool is_valid; /* and not merely of a possible length */
 } Phone;
 
 NumberGrade numbering_read(const char *digits, const char *region, Phone *phone);

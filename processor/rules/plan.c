@@ -68,6 +68,7 @@ static void schedule(const Plan *plan, Message *message, SendTime time)
 
 Instant plan_decide(const Plan *plan, Message *message, Reason obstacle, bool may_go_early)
 {
+    message->wall = plan->start != NEVER ? zone_to_wall(plan->tenant->zone, plan->start) : NEVER;
     if (message->due_at == NEVER)
         message->due_at = message->ready_at;
     if (obstacle != REASON_NONE) {

@@ -31,9 +31,13 @@ static bool tell(Plan *plan, const Message *told, MessageKind kind, Instant star
     return plan_decide(plan, notice, obstacle, false) != NEVER;
 }
 
-static bool is_called_off(const Plan *plan)
+static bool is_called_off(const Plan *plan, bool has_moved)
 {
     Reason obstacle = plan->appointment_obstacle;
+    /* The new time cannot be told, but the patient must not come at the old one. */
+    if (has_moved &&
+        (obstacle == REASON_NOT_CONFIRMED || plan_obstacle_to_coming(plan) == REASON_PAUSED))
+        return true;
     return obstacle == REASON_CANCELLED || obstacle == REASON_UNDATED ||
            (obstacle == REASON_NOT_CONFIRMED &&
             standing_of(plan->record->facts.status) == STANDING_WAITLISTED);
@@ -44,11 +48,12 @@ static bool plan_change(Plan *plan, const Message *told)
     bool thinks_it_is_on = told->kind != KIND_CANCELLED;
     /* A confirmation expires before the start, and a day's start is its midnight. */
     Instant told_start = MAX(told->start, told->expires_at);
-    if (is_called_off(plan) && thinks_it_is_on && told_start > plan->now)
+    bool knows_start = timing_names_start(plan->tenant, told, plan->start);
+    if (is_called_off(plan, !knows_start) && thinks_it_is_on && told_start > plan->now)
         tell(plan, told, KIND_CANCELLED, told->start, told_start, plan->patient_obstacle);
     if (plan->appointment_obstacle != REASON_NONE || plan->start <= plan->now)
         return false;
-    if (thinks_it_is_on && told->start == plan->spoken_start)
+    if (knows_start)
         return false;
     return tell(plan, told, KIND_CHANGED, plan->spoken_start, plan->start,
                 plan_obstacle_to_coming(plan));

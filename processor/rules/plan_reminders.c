@@ -54,8 +54,7 @@ void plan_reminders(Plan *plan, bool about_to_be_told)
 {
     const Offsets *offsets = &plan->tenant->offsets;
     const Message *told = record_last_told(plan->record);
-    bool knows_start =
-        told != NULL && told->kind != KIND_CANCELLED && told->start == plan->spoken_start;
+    bool knows_start = told != NULL && timing_names_start(plan->tenant, told, plan->start);
     bool reminded = knows_start && told->kind == KIND_REMINDER;
     Slot slots[OFFSET_LIMIT];
     int count = 0;

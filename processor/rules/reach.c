@@ -16,11 +16,10 @@ static int weight_of(const Message *message)
     return WEIGHTS[message->reason == REASON_COMBINED ? STATE_SENT : message->state];
 }
 
-static const Message *weightiest(const Message *best, const Message *other, Instant start)
+static const Message *weightiest(const Message *best, const Message *other, const Record *record)
 {
-    bool names_start =
-        other->start == start && (other->kind == KIND_REMINDER || other->kind == KIND_CHANGED ||
-                                  other->kind == KIND_CONFIRMATION);
+    bool names_start = timing_names_start(record->tenant, other, record_start(record)) &&
+                       other->kind != KIND_MISSED && other->kind != KIND_REPLY;
     if (!names_start || best == NULL)
         return names_start ? other : best;
     int lead = weight_of(other) - weight_of(best);
@@ -41,14 +40,14 @@ static Reach reach_by(const Message *message)
 
 Reach reach_of(const Record *record, Instant now)
 {
-    Instant start = timing_spoken_start(record->tenant, record_start(record));
+
     const Message *best = NULL;
     for (guint i = 0; i < record->inherited->len; i++) {
         const Message *earlier = &g_array_index(record->inherited, Message, i);
-        best = message_was_told(earlier) ? weightiest(best, earlier, start) : best;
+        best = message_was_told(earlier) ? weightiest(best, earlier, record) : best;
     }
     for (guint i = 0; i < record->messages->len; i++)
-        best = weightiest(best, record->messages->pdata[i], start);
+        best = weightiest(best, record->messages->pdata[i], record);
 
     Reason off = obstacle_in_appointment(record);
     Reach reach = best != NULL ? reach_by(best) : (Reach){.word = "not_sent", .reason = off};

@@ -74,8 +74,8 @@ static ReplyOutcome decide_for(Intent intent, const Record *record, const char *
         return intent == INTENT_CANCEL ? REPLY_REPEATED : REPLY_CHANGED_MIND;
 
     const Message *told = record_last_told(record);
-    bool knows_start = told != NULL && told->kind != KIND_CANCELLED &&
-                       told->start == timing_spoken_start(record->tenant, record_start(record));
+    bool knows_start =
+        told != NULL && timing_names_start(record->tenant, told, record_start(record));
     if (!knows_start || !text_equal(record->contact.phone.text, phone))
         return REPLY_CHANGED;
     if (has_begun(record, now))

@@ -2,12 +2,14 @@
 
 #include "common/text.h"
 #include "processor/rules/numbering.h"
+#include "processor/rules/roster.h"
 #include "processor/rules/template.h"
 
 #include <stdlib.h>
 
 #define LONGEST_OFFSET (90 * DAY)
 #define PROVIDER_LIMIT 8
+#define ROSTER_LIMIT 20000
 #define SEALING_KEYS_KEPT 8
 #define AT(member) offsetof(Tenant, member)
 
@@ -136,6 +138,18 @@ const Setting TENANT_SETTINGS[] = {
      .help = "hold messages while the site's agent is silent"},
     {"sealing", parse_sealing, AT(sealing), "on",
      .help = "on gives the agent a key; off does not; required also refuses plain events"},
+    {"clinical", setting_workflows, AT(workflows), .list = true,
+     .help = "workflows to turn on, of paging, discharge, reconciliation and sync"},
+    {"attending", setting_text, AT(attending), .most = ROSTER_LIMIT, .list = true,
+     .help = "whom to page: a number or an email address, then any as LOCATION=NUMBER"},
+    {"backup", setting_text, AT(backup), .most = ROSTER_LIMIT, .list = true,
+     .help = "the same, for an alert that is not acknowledged"},
+    {"findings_contact", setting_text, AT(findings_contact), .most = ROSTER_LIMIT,
+     .help = "who is sent each safety finding; unset, they are only listed"},
+    {"alert_limit", setting_duration, AT(alert_limit), "30m", .least = SECOND, .most = 30 * DAY,
+     .help = "how long an alert may go unacknowledged before it is a finding"},
+    {"order_limit", setting_duration, AT(order_limit), "1d", .least = SECOND, .most = 365 * DAY,
+     .help = "how long an order may be pending before it is a finding"},
     {0},
 };
 /* clang-format on */
@@ -173,6 +187,27 @@ void tenant_issue_credentials(Tenant *tenant)
     g_array_set_size(credentials->keys, MIN(credentials->keys->len, SEALING_KEYS_KEPT));
 }
 
+bool tenant_check_workflow(const Tenant *tenant, Workflow workflow, GError **error)
+{
+    return (tenant->workflows & workflow) != 0 ||
+           fail(error, ERROR_INVALID,
+                "clinical: %s is off for this tenant; add it with `tenant set %s --clinical`",
+                workflow_name(workflow), tenant->id);
+}
+
+static bool check_clinical(const Tenant *tenant, GError **error)
+{
+    static const char *const ROSTERS[] = {"attending", "backup", "findings_contact"};
+    for (size_t i = 0; i < G_N_ELEMENTS(ROSTERS); i++)
+        if (!roster_check(settings_given(tenant->settings, ROSTERS[i]), tenant->region.text, error))
+            return fail_within(error, "%s: ", ROSTERS[i]);
+    if ((tenant->workflows & WORKFLOW_PAGING) != 0 &&
+        (tenant->attending == NULL || tenant->backup == NULL))
+        return fail(error, ERROR_USAGE, "clinical: paging needs attending and backup");
+    return (tenant->workflows & WORKFLOW_SYNC) == 0 || tenant->sealing != SEALING_OFF ||
+           fail(error, ERROR_USAGE, "clinical: sync needs sealing");
+}
+
 bool tenant_check(const Tenant *tenant, GError **error)
 {
     static const char *const KINDS[] = {"reminder", "changed", "cancelled"};
@@ -184,7 +219,7 @@ bool tenant_check(const Tenant *tenant, GError **error)
                         "language: there is no %s text in \"%s\"; use en, fr, es, pt, sw or nl, "
                         "or give your own with templates_file",
                         KINDS[i], tenant->language);
-    return true;
+    return check_clinical(tenant, error);
 }
 
 void tenant_free(Tenant *tenant)

@@ -1,6 +1,7 @@
 /* One clinic, and the choices that it has made. */
 #pragma once
 
+#include "common/clinical.h"
 #include "common/crypto.h"
 #include "processor/rules/calendar.h"
 
@@ -51,6 +52,12 @@ typedef struct {
     PauseDates pause_dates;
     bool hold_when_silent;
     Sealing sealing;
+    Workflows workflows;
+    const char *attending; /* these three are rosters */
+    const char *backup;
+    const char *findings_contact;
+    Duration alert_limit;
+    Duration order_limit;
 
     Settings *settings;
     Credentials credentials;
@@ -70,6 +77,8 @@ Tenant *tenant_copy(const Tenant *tenant);
 void tenant_issue_credentials(Tenant *tenant);
 /* What no single setting can check. */
 MUST_USE bool tenant_check(const Tenant *tenant, GError **error);
+/* ERROR_INVALID, saying how to turn it on, if it is off. */
+MUST_USE bool tenant_check_workflow(const Tenant *tenant, Workflow workflow, GError **error);
 void tenant_free(Tenant *tenant);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tenant, tenant_free)
 

@@ -56,3 +56,10 @@ Instant timing_spoken_start(const Tenant *tenant, Instant start)
         return start;
     return zone_from_wall(tenant->zone, calendar_wall_midnight(tenant->zone, start));
 }
+
+bool timing_names_start(const Tenant *tenant, const Message *message, Instant start)
+{
+    Duration unit = tenant->remind_at.set ? DAY : MINUTE;
+    return message->kind != KIND_CANCELLED && start != NEVER &&
+           message->wall / unit == zone_to_wall(tenant->zone, start) / unit;
+}

@@ -15,3 +15,5 @@ SendTime timing_for(const Message *message, const Tenant *tenant, bool may_go_ea
 Instant timing_of_reminder(const Tenant *tenant, Instant start, int offset_index);
 /* The start as a message names it: the day's midnight for a clinic that books by the day. */
 Instant timing_spoken_start(const Tenant *tenant, Instant start);
+/* Whether a text for this start would name the day, and the time, that the message named. */
+bool timing_names_start(const Tenant *tenant, const Message *message, Instant start);

@@ -28,6 +28,19 @@ static GBytes *unseal(const Tenant *tenant, const Arrival *arrival, GError **err
     return NULL;
 }
 
+static bool inspect_clinical(GBytes *plain, Inspection *inspection, GError **error)
+{
+    ClinicalType type = clinical_type_from_name(inspection->route.event);
+    if (type == CLINICAL_NONE)
+        return fail(error, ERROR_INVALID,
+                    "eventType: the routing key must end in CRITICAL_RESULT, DISCHARGE, "
+                    "ORDER_PENDING or ORDER_CLOSED");
+    if (!tenant_check_workflow(inspection->tenant, clinical_workflow(type), error))
+        return false;
+    inspection->clinical = clinical_event_parse(plain, inspection->route.tenant, type, error);
+    return inspection->clinical != NULL;
+}
+
 /* The tenant is the routing key's, which the broker checked against the login. Never the body's. */
 static bool inspect(const Store *store, const Arrival *arrival, Inspection *inspection,
                     GError **error)
@@ -44,6 +57,8 @@ static bool inspect(const Store *store, const Arrival *arrival, Inspection *insp
     g_autoptr(GBytes) plain = unseal(inspection->tenant, arrival, error);
     if (plain == NULL)
         return false;
+    if (route->is_clinical)
+        return inspect_clinical(plain, inspection, error);
     if (text_alike(route->event, ROUTING_HEARTBEAT)) {
         inspection->is_heartbeat = heartbeat_parse(plain, &inspection->heartbeat, error);
         return inspection->is_heartbeat;
@@ -69,6 +84,7 @@ void arrival_inspect(const Store *store, const Arrival *arrival, Inspection *ins
 void inspection_clear(Inspection *inspection)
 {
     event_free(inspection->event);
+    clinical_event_free(inspection->clinical);
     g_clear_error(&inspection->refusal);
 }
 

@@ -14,11 +14,12 @@ typedef struct {
     bool dead_lettered; /* the broker gave up on delivering it, so it may be what crashed us */
 } Arrival;
 
-/* Exactly one of `event`, `is_heartbeat`, `is_declining` and `refusal` is set. */
+/* Exactly one of `event`, `clinical`, `is_heartbeat`, `is_declining` and `refusal` is set. */
 typedef struct {
     Route route;
     const Tenant *tenant;
     Event *event;
+    ClinicalEvent *clinical;
     bool is_heartbeat;
     Heartbeat heartbeat;
     bool is_declining;

@@ -6,6 +6,8 @@
 #include "processor/store/opt_outs.h"
 
 #define OVERDUE_BATCH 200
+#define MAY_HAVE_GONE "('sending', 'sent', 'delivered', 'unknown')"
+#define ENDING_COLUMNS "ended_at, outcome, detail, reference, cost_millionths, currency"
 #define KEY_COLUMNS "message_id, number, appointment_id, tenant_id, provider, started_at, segments"
 
 static const Metric ATTEMPTS = {"clinicwire_attempts_total", "Calls to each provider, by outcome."};
@@ -29,6 +31,26 @@ void attempt_rows_add(SqlBatch *rows, const Store *store, const Record *record,
                                as_text(message->provider), as_time(message->attempted_at),
                                as_int(segments), as_bytes(sealed), as_int_or_null(phone_key),
                                as_text(provider->sender)));
+}
+
+bool attempts_add_for_staff(Store *store, const StaffAttempt *attempt, GError **error)
+{
+    const SendResult *result = attempt->result;
+    g_autofree char *reference = text_printable(result->reference);
+    Value id = as_text(attempt->id->text);
+    Value outcome = as_text(outcome_name(result->outcome));
+    metrics_add(store->counts, &ATTEMPTS,
+                FIELDS({"provider", as_text(attempt->provider)}, {"outcome", outcome}), 1);
+    return sql_run(store->sql,
+                   "INSERT INTO attempt (" KEY_COLUMNS ", " ENDING_COLUMNS ")"
+                   " SELECT ?, count(*) + 1, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM attempt WHERE "
+                   "message_id = ?",
+                   VALUES(id, as_text(attempt->tenant_id), as_text(attempt->provider),
+                          as_time(attempt->started_at), as_int(attempt->segments),
+                          as_time(instant_now()), outcome, as_text(result->detail),
+                          as_text(text_or_null(reference)), as_int_or_null(result->cost),
+                          as_text(text_or_null(result->currency)), id),
+                   error);
 }
 
 bool attempts_recipient(Store *store, const Id *message_id, int64_t number, Phone *phone,
@@ -144,9 +166,7 @@ bool attempts_end(Store *store, void *context, GError **error)
     if (meters == NULL)
         return false;
     g_autoptr(GPtrArray) opted_out = g_ptr_array_new();
-    g_autoptr(SqlBatch) rows =
-        sql_upsert_new(store->sql, "attempt", KEY_COLUMNS,
-                       "ended_at, outcome, detail, reference, cost_millionths, currency");
+    g_autoptr(SqlBatch) rows = sql_upsert_new(store->sql, "attempt", KEY_COLUMNS, ENDING_COLUMNS);
     for (guint i = 0; i < endings->len; i++) {
         const Ending *ending = &g_array_index(endings, Ending, i);
         Record *record = records_find(records, &ending->job.appointment_id);
@@ -188,13 +208,22 @@ bool attempts_group_state(Store *store, const Record *record, int64_t group, Gro
                           GError **error)
 {
     int64_t found = 0;
-    if (!sql_query_int(store->sql,
-                       "SELECT max(IF(m.state = 'sending', ?, ?)) FROM message m"
-                       " WHERE m.group_key = ? AND m.appointment_id <> ?"
-                       " AND m.state IN ('sending', 'sent', 'delivered', 'unknown')",
-                       VALUES(as_int(GROUP_SENDING), as_int(GROUP_TOLD), as_int(group),
-                              as_text(record->id.text)),
-                       &found, error))
+    if (!sql_query_int(
+            store->sql,
+            "SELECT max(IF(m.state = 'sending', ?, ?)) FROM message m"
+            " WHERE m.group_key = ? AND m.appointment_id <> ?"
+            " AND m.state IN " MAY_HAVE_GONE
+            /* What a later message has taken back tells the patient nothing now. */
+            " AND NOT EXISTS (SELECT 1 FROM appointment a JOIN message later"
+            " ON later.appointment_id = a.id WHERE a.patient_key = ?"
+            " AND later.attempted_at > m.attempted_at AND later.state IN " MAY_HAVE_GONE
+            " AND later.kind <> 'reply' AND IF(later.start_at = m.start_at,"
+            " (later.kind = 'cancelled') <> (m.kind = 'cancelled'),"
+            " later.kind = 'changed' AND a.id = m.appointment_id))",
+            VALUES(
+                as_int(GROUP_SENDING), as_int(GROUP_TOLD), as_int(group), as_text(record->id.text),
+                as_int(records_patient_key(store, record->tenant->id, record->facts.patient_uuid))),
+            &found, error))
         return false;
     *state = (GroupState)found;
     return true;

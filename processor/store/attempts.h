@@ -18,6 +18,18 @@ SqlBatch *attempt_rows_new(Store *store);
 void attempt_rows_add(SqlBatch *rows, const Store *store, const Record *record,
                       const Message *message, int segments, const char *to, const char *text);
 
+/* A call that has ended, and was about no appointment. */
+typedef struct {
+    const Id *id;
+    const char *tenant_id;
+    const char *provider;
+    Instant started_at;
+    int segments;
+    const SendResult *result;
+} StaffAttempt;
+
+MUST_USE bool attempts_add_for_staff(Store *store, const StaffAttempt *attempt, GError **error);
+
 /* Leaves the phone empty if it was an email, or has been erased. */
 MUST_USE bool attempts_recipient(Store *store, const Id *message_id, int64_t number, Phone *phone,
                                  GError **error);

@@ -2,12 +2,17 @@
 
 #include "common/text.h"
 
-bool audit_add(Store *store, const char *action, const char *subject, const char *detail,
-               GError **error)
+char *audit_actor(const Store *store)
 {
     const char *user = g_getenv("SUDO_USER") != NULL ? g_getenv("SUDO_USER") : g_get_user_name();
     g_autofree char *raw = g_strdup_printf("%.60s@%.100s", user, g_get_host_name());
-    g_autofree char *actor = text_printable(store->actor != NULL ? store->actor : raw);
+    return text_printable(store->actor != NULL ? store->actor : raw);
+}
+
+bool audit_add(Store *store, const char *action, const char *subject, const char *detail,
+               GError **error)
+{
+    g_autofree char *actor = audit_actor(store);
     return sql_run(store->sql,
                    "INSERT INTO audit (at, actor, action, subject, detail) VALUES (?, ?, ?, ?, ?)",
                    VALUES(as_time(instant_now()), as_text(actor), as_text(action), as_text(subject),

@@ -11,7 +11,10 @@ typedef struct {
     const char *detail;
 } AuditEntry;
 
-/* In the name of the store's actor. `subject` and `detail` may be NULL. */
+/* The store's actor, or else whoever runs this command. */
+char *audit_actor(const Store *store);
+
+/* In that name. `subject` and `detail` may be NULL. */
 MUST_USE bool audit_add(Store *store, const char *action, const char *subject, const char *detail,
                         GError **error);
 /* The same, unless the actor has had this very look in the last ten minutes, as a page that updates

@@ -2,6 +2,7 @@
 
 #include "common/text.h"
 #include "processor/rules/timing.h"
+#include "processor/store/alerts.h"
 #include "processor/store/attempts.h"
 #include "processor/store/opt_outs.h"
 #include "processor/store/receipts.h"
@@ -145,7 +146,18 @@ static bool act(Hearing *hearing, CallbackKind kind, GError **error)
         return opt_outs_start(store, reply->phone, hearing->provider->sender, error) &&
                replan_phone(store, reply->phone, error);
     }
-    return answer(hearing, meaning, error);
+    bool may_be_staff =
+        meaning.intent == INTENT_ACKNOWLEDGE ||
+        (meaning.intent == INTENT_CONFIRM && records_all(hearing->reminded)->len == 0);
+    const Tenant *paged_for = NULL;
+    if (may_be_staff &&
+        !alerts_acknowledge_reply(store, reply->phone, meaning.code, &paged_for, error))
+        return false;
+    if (paged_for == NULL)
+        return answer(hearing, meaning, error);
+    reply->outcome = REPLY_ACKNOWLEDGED;
+    reply->tenant_id = paged_for->id;
+    return true;
 }
 
 static bool take_reply(Store *store, const StoredProvider *provider, const Callback *callback,

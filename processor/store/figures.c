@@ -1,5 +1,7 @@
 #include "processor/store/figures.h"
 
+#include "processor/store/alerts.h"
+
 bool figures_totals(Store *store, Totals *totals, GError **error)
 {
     g_autoptr(SqlRows) row = sql_query(
@@ -8,7 +10,10 @@ bool figures_totals(Store *store, Totals *totals, GError **error)
         " (SELECT count(*) FROM message WHERE state IN ('scheduled', 'queued') AND wake_at < ?),"
         " (SELECT count(*) FROM message WHERE state = 'sending'),"
         " (SELECT count(*) FROM message WHERE dead_letter > 0), (SELECT count(*) FROM rejected),"
-        " (SELECT count(*) FROM reply WHERE needs_staff = 1)",
+        " (SELECT count(*) FROM reply WHERE needs_staff = 1),"
+        " (SELECT count(*) FROM alert WHERE " UNACKNOWLEDGED "),"
+        " (SELECT count(*) FROM discharge WHERE erased = 0 AND stored_at IS NULL),"
+        " (SELECT count(*) FROM finding WHERE closed_at IS NULL)",
         VALUES(as_time(instant_now() - MINUTE)), error);
     if (row == NULL || !sql_next(row))
         return false;
@@ -18,6 +23,9 @@ bool figures_totals(Store *store, Totals *totals, GError **error)
     totals->dead_letters = sql_take_int(row);
     totals->rejected = sql_take_int(row);
     totals->replies = sql_take_int(row);
+    totals->alerts = sql_take_int(row);
+    totals->discharges = sql_take_int(row);
+    totals->findings = sql_take_int(row);
     return true;
 }
 

@@ -9,7 +9,10 @@ typedef struct {
     int64_t sending;
     int64_t dead_letters;
     int64_t rejected;
-    int64_t replies; /* that need a person */
+    int64_t replies;    /* that need a person */
+    int64_t alerts;     /* that nobody has acknowledged */
+    int64_t discharges; /* not stored yet */
+    int64_t findings;
 } Totals;
 
 MUST_USE bool figures_totals(Store *store, Totals *totals, GError **error);

@@ -162,5 +162,6 @@ bool forget_patient(Store *store, void *context, GError **error)
     forgetting->appointments = all->len;
     return records_save(records, error) && retention_erase_texts(store, ids, error) &&
            remember_keys(store, tenant_id, keys, error) &&
+           retention_erase_clinical(store, tenant_id, keys, error) &&
            remove_rejected(store, forgetting, details, error);
 }

@@ -3,6 +3,7 @@
 #include "common/standing.h"
 #include "processor/store/cancellations.h"
 #include "processor/store/catalogue.h"
+#include "processor/store/clinical_events.h"
 #include "processor/store/forgetting.h"
 #include "processor/store/records.h"
 #include "processor/store/rejected.h"
@@ -60,7 +61,10 @@ static Touch touch_for(const Batch *batch, const Record *record, const Event *ev
     bool is_new_booking = event->type == EVENT_CREATED && !event->catch_up;
     if (restored_at == NEVER || record->heard_at > restored_at || is_new_booking)
         return TOUCH_CHANGED;
-    return event->catch_up ? TOUCH_DOUBTFUL_NOTICES_TOO : TOUCH_DOUBTFUL;
+    /* An agent's event has the whole state, so it may bring a change that was told long ago. */
+    bool may_be_old_news = event->catch_up || event->sequence != 0 ||
+                           zone_resolve(record->tenant->zone, event->timestamp) <= restored_at;
+    return may_be_old_news ? TOUCH_DOUBTFUL_NOTICES_TOO : TOUCH_DOUBTFUL;
 }
 
 static bool apply_event(Batch *batch, Record *record, const Event *event, int64_t version)
@@ -198,6 +202,9 @@ static bool hear_the_rest(Store *store, const GArray *inspections, GError **erro
 {
     for (guint i = 0; i < inspections->len; i++) {
         const Inspection *each = &g_array_index(inspections, Inspection, i);
+        if (each->clinical != NULL && !each->tenant->removing &&
+            !clinical_events_take(store, each->tenant, each->clinical, error))
+            return false;
         if (each->is_declining &&
             !cancellations_hear_declining(store, each->tenant->id, &each->declining, error))
             return false;

@@ -6,6 +6,7 @@ Message message_from_row(SqlRows *rows)
     int kind = kind_from_name(sql_take_text(rows));
     message.kind = kind >= 0 ? (MessageKind)kind : KIND_REMINDER;
     message.start = sql_take_int(rows);
+    message.wall = sql_take_int(rows);
     message.offset = sql_take_int(rows);
     int state = state_from_name(sql_take_text(rows));
     message.state = state >= 0 ? (MessageState)state : STATE_UNKNOWN;
@@ -31,7 +32,7 @@ Message message_from_row(SqlRows *rows)
 SqlBatch *message_rows_new(Sql *sql)
 {
     return sql_upsert_new(sql, "message", "id, appointment_id, tenant_id, kind",
-                          "start_at, offset_from_start, state, reason, waiting_for, ready_at,"
+                          "start_at, wall, offset_from_start, state, reason, waiting_for, ready_at,"
                           " due_at, not_before, wake_at, expires_at, attempts, attempted_at,"
                           " provider, route, tries, claim, maybe_sent, group_key, dead_letter");
 }
@@ -41,11 +42,11 @@ void message_rows_add(SqlBatch *batch, const Record *record, const Message *mess
     sql_batch_add(
         batch,
         VALUES(as_text(message->id.text), as_text(record->id.text), as_text(record->tenant->id),
-               as_text(kind_name(message->kind)), as_time(message->start), as_int(message->offset),
-               as_text(state_name(message->state)), as_text(reason_name(message->reason)),
-               as_text(reason_name(message->waiting_for)), as_time(message->ready_at),
-               as_time(message->due_at), as_time(message->not_before), as_time(message->wake_at),
-               as_time(message->expires_at), as_int(message->attempts),
+               as_text(kind_name(message->kind)), as_time(message->start), as_time(message->wall),
+               as_int(message->offset), as_text(state_name(message->state)),
+               as_text(reason_name(message->reason)), as_text(reason_name(message->waiting_for)),
+               as_time(message->ready_at), as_time(message->due_at), as_time(message->not_before),
+               as_time(message->wake_at), as_time(message->expires_at), as_int(message->attempts),
                as_time(message->attempted_at), as_text(message->provider), as_text(message->route),
                as_int(message->tries), as_int(message->claim), as_bool(message->maybe_sent),
                as_int_or_null(message->group), as_int(message->dead_letter)));

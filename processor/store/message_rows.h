@@ -5,9 +5,10 @@
 #include "processor/rules/record.h"
 
 /* In the order in which message_from_row() takes them. The table's alias is `m`. */
-#define MESSAGE_COLUMNS                                                                            \
-    "m.id, m.kind, m.start_at, m.offset_from_start, m.state, m.reason, m.waiting_for, m.ready_at," \
-    " m.due_at, m.not_before, m.wake_at, m.expires_at, m.attempts, m.attempted_at, m.provider,"    \
+#define MESSAGE_COLUMNS                                                                          \
+    "m.id, m.kind, m.start_at, m.wall, m.offset_from_start, m.state, m.reason, m.waiting_for,"   \
+    " m.ready_at, m.due_at, m.not_before, m.wake_at, m.expires_at, m.attempts, m.attempted_at, " \
+    "m.provider,"                                                                                \
     " m.route, m.tries, m.claim, m.maybe_sent, m.group_key, m.dead_letter"
 
 Message message_from_row(SqlRows *rows);

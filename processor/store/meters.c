@@ -122,13 +122,18 @@ Meters *meters_lock(Store *store, const Records *records, Instant now, GError **
     return g_steal_pointer(&meters);
 }
 
-Meters *meters_read(Store *store, GError **error)
+Meters *meters_read_gates(Store *store, GError **error)
 {
     g_autoptr(Meters) meters = meters_new(store, instant_now());
+    return read_gates(meters, SELECT_GATES, NULL, error) ? g_steal_pointer(&meters) : NULL;
+}
+
+Meters *meters_read(Store *store, GError **error)
+{
+    g_autoptr(Meters) meters = meters_read_gates(store, error);
     g_autoptr(GPtrArray) tenant_ids = catalogue_names(store->tenants);
-    if (!read_gates(meters, SELECT_GATES, NULL, error) || !read_usage(meters, tenant_ids, error))
-        return NULL;
-    return g_steal_pointer(&meters);
+    return meters != NULL && read_usage(meters, tenant_ids, error) ? g_steal_pointer(&meters)
+                                                                   : NULL;
 }
 
 Gate *meters_gate(const Meters *meters, const char *provider)

@@ -15,6 +15,8 @@ typedef struct Meters Meters;
 Meters *meters_lock(Store *store, const Records *records, Instant now, GError **error);
 /* For every tenant and provider, for looking only. */
 Meters *meters_read(Store *store, GError **error);
+/* The same without the tenants. */
+Meters *meters_read_gates(Store *store, GError **error);
 void meters_free(Meters *meters);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Meters, meters_free)
 

@@ -1,6 +1,7 @@
 #include "processor/store/receipts.h"
 
 #include "common/text.h"
+#include "processor/store/alerts.h"
 #include "processor/store/opt_outs.h"
 #include "processor/store/records.h"
 
@@ -108,6 +109,9 @@ static bool apply(Store *store, const Receipt *receipt, const Attempt *attempt, 
     if (records == NULL || !note_on_attempt(store, receipt, attempt, &highest, error))
         return false;
 
+    if (attempt->appointment_id.text[0] == '\0')
+        return highest != RECEIPT_FAILED ||
+               alerts_hear_undelivered(store, &attempt->message_id, error);
     Record *record = records_find(records, &attempt->appointment_id);
     Message *message = record != NULL ? record_find_message(record, &attempt->message_id) : NULL;
     if (message != NULL) {

@@ -17,7 +17,7 @@ bool replies_has(Store *store, const Id *id, bool *known, GError **error)
 
 bool replies_add(Store *store, const Reply *reply, GError **error)
 {
-    g_autofree char *from = text_shortened(reply->phone, sizeof(Phone));
+    g_autofree char *from = text_shortened(reply->phone, sizeof((Phone){0}.text));
     g_autofree char *text = text_shortened(reply->text, LONGEST_TEXT);
     g_autoptr(GBytes) sealed =
         vault_seal_fields(&store->vault, "reply", reply->id.text,

@@ -3,6 +3,8 @@
 #include "processor/store/records.h"
 
 #define BATCH 200
+#define OF_PERSON "tenant_id = ? AND (patient_key IN (?) OR identifier_key IN (?))"
+#define ERASE_EVENT " SET sealed_event = NULL, patient_key = NULL, identifier_key = NULL "
 #define ERASE_REPLIES "UPDATE reply SET sealed_content = NULL, phone_key = NULL, needs_staff = 0 "
 
 static bool run_for(Store *store, const char *statement, const GPtrArray *ids, GError **error)
@@ -27,6 +29,17 @@ bool retention_erase_replies(Store *store, const char *tenant_id, const char *ph
                       " AND COALESCE(tenant_id, ?) = ?",
         VALUES(as_int(records_phone_key(store, phone)), as_text(tenant_id), as_text(tenant_id)),
         error);
+}
+
+bool retention_erase_clinical(Store *store, const char *tenant_id, const GPtrArray *person_keys,
+                              GError **error)
+{
+    const Value *values = VALUES(as_text(tenant_id), as_texts(person_keys), as_texts(person_keys));
+    return sql_run(store->sql,
+                   "UPDATE alert" ERASE_EVENT "WHERE acknowledged_at > 0 AND " OF_PERSON, values,
+                   error) &&
+           sql_run(store->sql, "UPDATE discharge" ERASE_EVENT "WHERE stored_at > 0 AND " OF_PERSON,
+                   values, error);
 }
 
 static bool delete_history(Store *store, const GPtrArray *ids, GError **error)
@@ -104,11 +117,18 @@ bool retention_purge(Store *store, void *context, GError **error)
         "DELETE FROM rejected WHERE received_at < ? LIMIT ?",
         "DELETE FROM receipt WHERE received_at < ? LIMIT ?",
         (ERASE_REPLIES "WHERE erased = 0 AND received_at < ? LIMIT ?"),
+        ("UPDATE alert" ERASE_EVENT "WHERE erased = 0 AND received_at < ? LIMIT ?"),
+        ("UPDATE discharge" ERASE_EVENT "WHERE erased = 0 AND stored_at < ? LIMIT ?"),
         NULL,
     };
     static const char *const WITH_RECORDS[] = {
         "DELETE FROM attempt WHERE appointment_id IS NULL AND started_at < ? LIMIT ?",
         "DELETE FROM reply WHERE erased = 1 AND received_at < ? LIMIT ?",
+        "DELETE FROM alert WHERE erased = 1 AND received_at < ? LIMIT ?",
+        "DELETE FROM discharge WHERE erased = 1 AND stored_at < ? LIMIT ?",
+        "DELETE FROM pending_order WHERE closed IN (0, 1) AND happened_at < ? LIMIT ?",
+        "DELETE FROM finding WHERE closed_at < ? LIMIT ?",
+        "DELETE FROM batch WHERE applied_at < ? LIMIT ?",
         NULL,
     };
     bool *more = context;
@@ -133,6 +153,13 @@ bool removal_erase_batch(Store *store, void *context, GError **error)
         "DELETE FROM rejected WHERE tenant_id = ? LIMIT ?",
         "DELETE FROM reply WHERE tenant_id = ? LIMIT ?",
         "DELETE FROM opt_out WHERE tenant_id = ? LIMIT ?",
+        "DELETE FROM task WHERE tenant_id = ? LIMIT ?",
+        "DELETE FROM alert WHERE tenant_id = ? LIMIT ?",
+        "DELETE FROM discharge WHERE tenant_id = ? LIMIT ?",
+        "DELETE FROM pending_order WHERE tenant_id = ? LIMIT ?",
+        "DELETE FROM finding WHERE tenant_id = ? LIMIT ?",
+        "DELETE FROM batch WHERE tenant_id = ? LIMIT ?",
+        "DELETE FROM batch_part WHERE tenant_id = ? LIMIT ?",
         NULL,
     };
     Removal *removal = context;

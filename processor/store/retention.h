@@ -12,6 +12,10 @@ MUST_USE bool retention_erase_texts(Store *store, const GPtrArray *appointment_i
 MUST_USE bool retention_erase_replies(Store *store, const char *tenant_id, const char *phone,
                                       GError **error);
 
+/* A patient's alerts and discharges, apart from those whose work is not done. */
+MUST_USE bool retention_erase_clinical(Store *store, const char *tenant_id,
+                                       const GPtrArray *person_keys, GError **error);
+
 typedef struct {
     const char *tenant_id;
     int64_t erased;

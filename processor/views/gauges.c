@@ -11,6 +11,9 @@ static const Metric OVERDUE = {"clinicwire_messages_overdue", "Those that should
 static const Metric DEAD = {"clinicwire_dead_letters", "Messages whose attempts ran out."};
 static const Metric REJECTED = {"clinicwire_rejected_events", "Events that were refused and are still kept."};
 static const Metric REPLIES = {"clinicwire_replies_waiting", "Replies that need a person."};
+static const Metric ALERTS = {"clinicwire_alerts_unacknowledged", "Critical results that nobody has acknowledged."};
+static const Metric DISCHARGES = {"clinicwire_discharges_waiting", "Summaries that are not in storage yet."};
+static const Metric FINDINGS = {"clinicwire_findings_open", "Safety findings that have not closed."};
 static const Metric LAG = {"clinicwire_inbound_lag_seconds", "How long ago inbound was last caught up."};
 static const Metric SITES = {"clinicwire_sites", "Sites in each state."};
 static const Metric SILENCE = {"clinicwire_site_silent_seconds", "How long a silent site has been so, or 0."};
@@ -62,6 +65,9 @@ bool gauges_measure(Store *store, void *context, GError **error)
     metrics_set(metrics, &DEAD, NULL, (double)totals.dead_letters);
     metrics_set(metrics, &REJECTED, NULL, (double)totals.rejected);
     metrics_set(metrics, &REPLIES, NULL, (double)totals.replies);
+    metrics_set(metrics, &ALERTS, NULL, (double)totals.alerts);
+    metrics_set(metrics, &DISCHARGES, NULL, (double)totals.discharges);
+    metrics_set(metrics, &FINDINGS, NULL, (double)totals.findings);
     if (survey.caught_up_at != NEVER)
         metrics_set(metrics, &LAG, NULL, (double)(instant_now() - survey.caught_up_at) / SECOND);
     measure_sites(&survey, metrics);

@@ -37,6 +37,11 @@ static const ApiRoute ROUTES[] = {
     {"GET", "opt-outs", FOR_ANY_SCOPE, api_opt_outs},
     {"POST", "opt-outs", FOR_ANY_SCOPE, api_add_opt_out},
     {"POST", "opt-outs/lift", FOR_ANY_SCOPE, api_lift_opt_out},
+    {"GET", "alerts", FOR_ANY_SCOPE, api_alerts},
+    {"POST", "alerts/acknowledge", FOR_ANY_SCOPE, api_acknowledge},
+    {"GET", "findings", FOR_ANY_SCOPE, api_findings},
+    {"POST", "clinical-events", FOR_ONE_TENANT, api_raise},
+    {"POST", "sync-batches", FOR_ANY_SCOPE, api_import},
 };
 
 typedef struct {
@@ -50,6 +55,15 @@ bool api_read_number(const ApiCall *call, const char *name, int64_t most, int64_
     const char *text = form_text(call->query, name);
     return text == NULL || g_ascii_string_to_signed(text, 10, 1, most, number, NULL) ||
            fail(error, ERROR_INVALID, "%s: must be a whole number from 1 to %" PRId64, name, most);
+}
+
+char *api_read_member(const ApiCall *call, const char *name, GError **error)
+{
+    g_autoptr(Json) body = json_parse_object(call->request->body, error);
+    char *text = NULL;
+    if (body != NULL && json_read_text(body, name, &text, error) && text == NULL)
+        error_set(error, ERROR_INVALID, "%s: is missing", name);
+    return text;
 }
 
 /* The one place that decides whose data a call may touch. Handlers use only `tenant`. */
@@ -127,4 +141,11 @@ bool api_is_operator(StorePool *pool, const WebRequest *request)
     ApiCall call = {.request = request};
     return store_pool_transact(pool, find_bearer, &call, NULL) && call.bearer.name[0] != '\0' &&
            call.bearer.tenant_id[0] == '\0';
+}
+
+bool api_is_upload(StorePool *pool, const WebRequest *request)
+{
+    ApiCall call = {.request = request};
+    return web_request_is(request, "POST", API_ROOT "sync-batches") &&
+           store_pool_transact(pool, find_bearer, &call, NULL) && call.bearer.name[0] != '\0';
 }

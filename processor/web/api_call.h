@@ -24,6 +24,9 @@ typedef bool ApiHandler(ApiCall *call, GError **error);
 MUST_USE bool api_read_number(const ApiCall *call, const char *name, int64_t most, int64_t *number,
                               GError **error);
 
+/* A text that the JSON body must have. */
+char *api_read_member(const ApiCall *call, const char *name, GError **error);
+
 /* api_centre.c */
 ApiHandler api_me;
 ApiHandler api_overview;
@@ -42,3 +45,10 @@ ApiHandler api_close_reply;
 ApiHandler api_opt_outs;
 ApiHandler api_add_opt_out;
 ApiHandler api_lift_opt_out;
+
+/* api_clinical.c */
+ApiHandler api_alerts;
+ApiHandler api_acknowledge;
+ApiHandler api_findings;
+ApiHandler api_raise;
+ApiHandler api_import;

@@ -34,7 +34,9 @@ bool api_overview(ApiCall *call, GError **error)
         json_from_fields(FIELDS(
             {"waiting", as_int(totals.waiting)}, {"overdue", as_int(totals.overdue)},
             {"sending", as_int(totals.sending)}, {"deadLetters", as_int(totals.dead_letters)},
-            {"rejected", as_int(totals.rejected)}, {"replies", as_int(totals.replies)})));
+            {"rejected", as_int(totals.rejected)}, {"replies", as_int(totals.replies)},
+            {"alerts", as_int(totals.alerts)}, {"discharges", as_int(totals.discharges)},
+            {"findings", as_int(totals.findings)})));
     json_put(call->answer, "inboundCaughtUp",
              as_bool(instant_now() - survey.caught_up_at <= INBOUND_LATE));
     survey_list_providers(&survey, 0, json_put_rows(call->answer, "providers"));

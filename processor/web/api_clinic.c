@@ -57,15 +57,6 @@ bool api_calls(ApiCall *call, GError **error)
     return list_days(call, true, error);
 }
 
-static char *read_member(const ApiCall *call, const char *name, GError **error)
-{
-    g_autoptr(Json) body = json_parse_object(call->request->body, error);
-    char *text = NULL;
-    if (body != NULL && json_read_text(body, name, &text, error) && text == NULL)
-        error_set(error, ERROR_INVALID, "%s: is missing", name);
-    return text;
-}
-
 static Phone phone_in_scope(const ApiCall *call, const char *typed)
 {
     return phone_read(typed, call->tenant != NULL ? call->tenant->region.text : "ZZ");
@@ -74,7 +65,7 @@ static Phone phone_in_scope(const ApiCall *call, const char *typed)
 /* The text comes in the body, so that no proxy logs it. */
 bool api_search(ApiCall *call, GError **error)
 {
-    g_autofree char *text = read_member(call, "text", error);
+    g_autofree char *text = api_read_member(call, "text", error);
     if (text == NULL)
         return false;
     Search search = {.tenant_id = call->tenant_id, .patient = text, .whole_patient = true};
@@ -121,7 +112,7 @@ bool api_replies(ApiCall *call, GError **error)
 
 bool api_close_reply(ApiCall *call, GError **error)
 {
-    g_autofree char *id = read_member(call, "id", error);
+    g_autofree char *id = api_read_member(call, "id", error);
     g_autoptr(Json) body = json_parse_object(call->request->body, NULL);
     Closing closing = {.id = id, .tenant_id = call->tenant_id};
     return id != NULL && json_read_bool(body, "remind", &closing.remind, error) &&
@@ -137,7 +128,7 @@ bool api_opt_outs(ApiCall *call, GError **error)
 
 static bool change_opt_out(const ApiCall *call, StoreWork *change, GError **error)
 {
-    g_autofree char *typed = read_member(call, "phone", error);
+    g_autofree char *typed = api_read_member(call, "phone", error);
     if (typed == NULL)
         return false;
     Phone phone = phone_in_scope(call, typed);

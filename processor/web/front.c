@@ -3,10 +3,13 @@
 #include "common/event.h"
 #include "common/file.h"
 #include "common/http_server.h"
+#include "common/sync_file.h"
 #include "common/text.h"
 #include "processor/embedded.h"
 #include "processor/providers/provider.h"
+#include "processor/store/alerts.h"
 #include "processor/views/gauges.h"
+#include "processor/web/ack.h"
 #include "processor/web/api.h"
 #include "processor/web/hooks.h"
 
@@ -65,6 +68,8 @@ static WebReply route(const Front *front, const WebRequest *request)
         return hooks_serve(front->pool, request);
     if (g_str_has_prefix(request->path, API_ROOT))
         return api_serve(front->pool, request);
+    if (g_str_has_prefix(request->path, ACK_PATH))
+        return ack_serve(front->pool, request);
     return serve_file(request);
 }
 
@@ -74,6 +79,12 @@ static WebReply serve(const WebRequest *request, void *front)
     WebReply reply = route(front, request);
     metrics_add(metrics_of_process(), &REQUESTS, FIELDS({"status", as_int(reply.status)}), 1);
     return reply;
+}
+
+static bool is_upload(const WebRequest *request, void *context)
+{
+    const Front *front = context;
+    return front->is_web && api_is_upload(front->pool, request);
 }
 
 static bool prepare_tls(Front *front, const CentreConfig *config, Instant *expires, GError **error)
@@ -115,6 +126,8 @@ Front *front_open(const CentreConfig *config, const char *roles, GError **error)
         .handle = serve,
         .context = front,
         .body_limit = BODY_LIMIT,
+        .is_upload = is_upload,
+        .upload_limit = SYNC_FILE_LIMIT,
         .connection_limit = CONNECTION_LIMIT,
         .request_timeout = config->request_timeout,
         .certificate = front->certificate,

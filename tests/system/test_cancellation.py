@@ -46,7 +46,7 @@ def test_from_kannels_smsc_across_an_outage_to_openmrs_and_back(centre, closing)
     site.expect_state("in_sync")
 
     site.agent.stop()
-    kannel.smsc.sendall(b"254700000001 12345 ucs-2 %09%68\n")  # a Devanagari 2
+    kannel.smsc.sendall(b"254700000001 12345 ucs2 %09%68\n")  # a Devanagari 2
     until(lambda: centre.depth("external", "commands.clinic"))
     assert centre.states("a") == ["delivered", "skipped cancel_requested"]
     assert len(kannel.parts()) == 1

@@ -70,6 +70,7 @@ CREATE TABLE IF NOT EXISTS appointment (
     start_at BIGINT,
     status VARCHAR(64),
     is_on BOOL NOT NULL,
+    replaces_id CHAR(32),
     tally_term BIGINT NOT NULL,
     last_needed_at BIGINT NOT NULL,
     patient_key BIGINT,
@@ -102,6 +103,7 @@ CREATE TABLE IF NOT EXISTS message (
     tenant_id VARCHAR(63) NOT NULL,
     kind VARCHAR(16) NOT NULL,
     start_at BIGINT,
+    wall BIGINT,
     offset_from_start BIGINT NOT NULL,
     state VARCHAR(16) NOT NULL,
     reason VARCHAR(32),
@@ -230,6 +232,100 @@ CREATE TABLE IF NOT EXISTS forgotten (
     person_key BIGINT PRIMARY KEY,
     tenant_id VARCHAR(63) NOT NULL,
     KEY by_tenant (tenant_id)
+);
+
+CREATE TABLE IF NOT EXISTS task (
+    tenant_id VARCHAR(63),
+    kind TINYINT,
+    subject VARCHAR(64),
+    publish_at BIGINT NOT NULL,
+    publishes BIGINT NOT NULL DEFAULT 0,
+    PRIMARY KEY (tenant_id, kind, subject),
+    KEY to_publish (publish_at)
+);
+
+CREATE TABLE IF NOT EXISTS alert (
+    id CHAR(32) CHARACTER SET ascii COLLATE ascii_bin PRIMARY KEY,
+    tenant_id VARCHAR(63) NOT NULL,
+    subject VARCHAR(64) NOT NULL,
+    happened_at BIGINT NOT NULL,
+    received_at BIGINT NOT NULL,
+    sealed_event MEDIUMBLOB,
+    erased BOOL AS (sealed_event IS NULL) PERSISTENT,
+    patient_key BIGINT,
+    identifier_key BIGINT,
+    state TINYINT NOT NULL DEFAULT 0,
+    page TINYINT NOT NULL DEFAULT 0,
+    backup_page TINYINT NOT NULL DEFAULT 0,
+    timeout_at BIGINT,
+    escalate_at BIGINT,
+    call_ends_at BIGINT,
+    escalated_at BIGINT,
+    attending_key BIGINT,
+    backup_key BIGINT,
+    acknowledged_at BIGINT,
+    acknowledged_by VARCHAR(200),
+    KEY by_tenant (tenant_id, received_at),
+    KEY by_subject (subject),
+    KEY unacknowledged (acknowledged_at, erased),
+    KEY to_purge (erased, received_at)
+);
+
+CREATE TABLE IF NOT EXISTS discharge (
+    id CHAR(32) CHARACTER SET ascii COLLATE ascii_bin PRIMARY KEY,
+    tenant_id VARCHAR(63) NOT NULL,
+    subject VARCHAR(64) NOT NULL,
+    happened_at BIGINT NOT NULL,
+    received_at BIGINT NOT NULL,
+    sealed_event MEDIUMBLOB,
+    erased BOOL AS (sealed_event IS NULL) PERSISTENT,
+    patient_key BIGINT,
+    identifier_key BIGINT,
+    stored_at BIGINT,
+    problem VARCHAR(200),
+    KEY by_tenant (tenant_id, received_at),
+    KEY to_purge (erased, stored_at)
+);
+
+CREATE TABLE IF NOT EXISTS pending_order (
+    tenant_id VARCHAR(63),
+    subject VARCHAR(64),
+    happened_at BIGINT NOT NULL,
+    closed BOOL NOT NULL,
+    PRIMARY KEY (tenant_id, subject),
+    KEY by_state (closed, happened_at)
+);
+
+CREATE TABLE IF NOT EXISTS finding (
+    id CHAR(32) PRIMARY KEY,
+    tenant_id VARCHAR(63) NOT NULL,
+    kind VARCHAR(32) NOT NULL,
+    subject VARCHAR(64) NOT NULL,
+    open_cause CHAR(32) UNIQUE,
+    opened_at BIGINT NOT NULL,
+    reported_at BIGINT,
+    closed_at BIGINT,
+    KEY by_tenant (tenant_id, opened_at),
+    KEY by_closing (closed_at)
+);
+
+CREATE TABLE IF NOT EXISTS batch (
+    id CHAR(32) PRIMARY KEY,
+    tenant_id VARCHAR(63) NOT NULL,
+    received_at BIGINT NOT NULL,
+    events BIGINT NOT NULL,
+    rejected BIGINT NOT NULL DEFAULT 0,
+    applied_at BIGINT,
+    KEY by_tenant (tenant_id, received_at),
+    KEY to_purge (applied_at)
+);
+
+CREATE TABLE IF NOT EXISTS batch_part (
+    batch_id CHAR(32),
+    number BIGINT,
+    tenant_id VARCHAR(63) NOT NULL,
+    sealed_lines MEDIUMBLOB NOT NULL,
+    PRIMARY KEY (batch_id, number)
 );
 
 CREATE TABLE IF NOT EXISTS token (

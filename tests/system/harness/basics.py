@@ -21,7 +21,7 @@ def shared(path):
 def tool(name, program):
     found = ROOT / "build-tools" / name / "bin" / program
     if not found.exists():
-        pytest.skip(f"needs {program}, which tests/run --all fetches with micromamba")
+        pytest.skip(f"needs {program}, which tests/run --all fetches if micromamba is installed")
     return found
 
 

@@ -103,14 +103,14 @@ class Centre:
     def connect(self, broker="external"):
         return self.servers.amqp(self.servers.amqp_url(broker, self.name))
 
-    def publish(self, *bodies, tenant="clinic", kind="CREATED", url=None):
+    def publish(self, *bodies, tenant="clinic", kind="CREATED", url=None, prefix="appointment"):
         """As existing plugins do: with the tenant's login, and no AMQP properties."""
         exchange = self.env.get("CLINICWIRE_APPOINTMENT_EXCHANGE", "appointment.exchange")
         with self.servers.amqp(url or self.agent_setting(tenant, "broker_url")) as connection:
             channel = connection.channel()
             channel.confirm_delivery()
             for body in bodies:
-                channel.basic_publish(exchange, f"appointment.{tenant}.{kind}",
+                channel.basic_publish(exchange, f"{prefix}.{tenant}.{kind}",
                                       body if isinstance(body, bytes) else json.dumps(body),
                                       mandatory=True)
 

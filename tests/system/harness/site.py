@@ -2,7 +2,7 @@
 import uuid as uuids
 from zoneinfo import ZoneInfo
 
-from .basics import ROOT, SANITIZED, ahead, iso, until_equal
+from .basics import ROOT, SANITIZED, ahead, iso, now, until_equal
 from .centre import flags
 from .programs import json_lines, run
 from .servers import query
@@ -83,6 +83,14 @@ class OpenMRS:
         assignments = ", ".join(f"{name} = %s" for name in columns)
         self.sql(f"UPDATE patient_appointment SET {assignments} WHERE uuid = %s",
                  *columns.values(), uuid)
+
+    def observe(self, value, patient=None, **columns):
+        """A potassium result, for which 6.5 is critical."""
+        self.sql("INSERT IGNORE INTO concept_numeric (concept_id, hi_critical, units)"
+                 " VALUES (1133, 6.5, 'mmol/L')")
+        usual = {"obs_datetime": self.wall(now()), "date_created": self.wall(now())}
+        return self.add("obs", person_id=patient or self.patient(), concept_id=1133,
+                        value_numeric=value, **{**usual, **columns})
 
     def live(self):
         """What the centre should hold that is not voided: uuid to status and start."""

@@ -1,0 +1,12 @@
+/*
+ * The site's whole state as a sync file. The outbox is not emptied by it, so each file has all that
+ * the one before had, and a lost one loses nothing.
+ */
+#pragma once
+
+#include "plugin-agent/state/state.h"
+
+/* Where export_write() puts it, in the state folder. */
+char *export_path(const AgentConfig *config);
+/* No other thread may read OpenMRS or remove from the outbox meanwhile. */
+MUST_USE bool export_write(State *state, GError **error);

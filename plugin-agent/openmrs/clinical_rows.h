@@ -1,0 +1,19 @@
+/* Critical results, discharges and pending orders, from OpenMRS's core tables. */
+#pragma once
+
+#include "plugin-agent/openmrs/snapshot.h"
+
+typedef struct {
+    int64_t id;
+    char *uuid;
+} ClinicalRow;
+
+/* The highest id in the workflow's table. */
+MUST_USE bool clinical_rows_newest(Snapshot *snapshot, Workflow workflow, int64_t *id,
+                                   GError **error);
+/* The ClinicalRows that the workflow cares about, found by a range of the primary key. */
+GArray *clinical_rows_above(Snapshot *snapshot, Workflow workflow, int64_t id, GError **error);
+ClinicalEvent *clinical_rows_describe(Snapshot *snapshot, Workflow workflow, const ClinicalRow *row,
+                                      GError **error);
+/* Those of the orders' uuids that are still pending. */
+GPtrArray *clinical_rows_still_pending(Snapshot *snapshot, const GPtrArray *uuids, GError **error);

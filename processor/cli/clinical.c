@@ -1,0 +1,152 @@
+/* The clinical workflows: alerts, alerts ack, discharges, findings, import and imports. */
+#include "processor/cli/commands.h"
+
+#include "common/file.h"
+#include "common/listing.h"
+#include "common/sync_file.h"
+#include "processor/cli/centre.h"
+#include "processor/store/alerts.h"
+#include "processor/store/batches.h"
+#include "processor/store/discharges.h"
+#include "processor/store/reconciliation.h"
+
+#include <inttypes.h>
+
+static bool give_alerts(const Centre *centre, RowSink sink, GError **error)
+{
+    return alerts_list(centre->store, centre->tenant_id, call_switch(centre->call, "all"),
+                       centre->limit, sink, error);
+}
+
+static bool list_alerts(const Invocation *call, GError **error)
+{
+    return centre_list(call, give_alerts,
+                       "alertId,tenantId,happenedAt,state,page,backupPage,acknowledgedBy",
+                       "No alert is waiting.", error);
+}
+
+static bool acknowledge(const Invocation *call, GError **error)
+{
+    g_autoptr(Centre) centre = centre_open(call, error);
+    Acknowledging wanted = {call_flag(call, "tenant"), call_argument(call, 0)};
+    if (centre == NULL || !store_transact(centre->store, alerts_acknowledge, &wanted, error))
+        return false;
+    puts("Acknowledged. Nobody else will be paged.");
+    return true;
+}
+
+static bool give_discharges(const Centre *centre, RowSink sink, GError **error)
+{
+    return discharges_list(centre->store, centre->tenant_id, centre->limit, sink, error);
+}
+
+static bool list_discharges(const Invocation *call, GError **error)
+{
+    return centre_list(call, give_discharges, "encounterId,tenantId,receivedAt,storedAt,problem",
+                       "No discharges.", error);
+}
+
+static bool give_findings(const Centre *centre, RowSink sink, GError **error)
+{
+    return reconciliation_list(centre->store, centre->tenant_id, call_switch(centre->call, "all"),
+                               centre->limit, sink, error);
+}
+
+static bool list_findings(const Invocation *call, GError **error)
+{
+    return centre_list(call, give_findings, "tenantId,kind,subject,openedAt,closedAt",
+                       "No findings.", error);
+}
+
+static bool import_file(const Centre *centre, const char *path, GError **error)
+{
+    g_autoptr(GBytes) contents = file_read(path, SYNC_FILE_LIMIT, error);
+    Importing importing = {.contents = contents, .tenant_id = centre->tenant_id};
+    if (contents == NULL)
+        return false;
+    if (!store_transact(centre->store, batches_import, &importing, error))
+        return fail_within(error, "%s: ", path);
+    listing_say(
+        "%s: %" PRId64 " events from %s %s", path, importing.events, importing.task.tenant_id,
+        importing.is_new ? "are queued for the clinical role." : "had been imported already.");
+    return true;
+}
+
+static bool import(const Invocation *call, GError **error)
+{
+    g_autoptr(Centre) centre = centre_open(call, error);
+    int refused = 0;
+    for (int i = 0; centre != NULL && call_argument(call, i) != NULL; i++) {
+        g_autoptr(GError) failure = NULL;
+        if (import_file(centre, call_argument(call, i), &failure))
+            continue;
+        (void)fprintf(stderr, "%s\n", failure->message);
+        refused++;
+    }
+    return centre != NULL &&
+           (refused == 0 || fail(error, ERROR_INVALID, "%d not imported; see above", refused));
+}
+
+static bool give_imports(const Centre *centre, RowSink sink, GError **error)
+{
+    return batches_list(centre->store, centre->tenant_id, centre->limit, sink, error);
+}
+
+static bool list_imports(const Invocation *call, GError **error)
+{
+    return centre_list(call, give_imports, "batchId,tenantId,receivedAt,events,rejected,appliedAt",
+                       "Nothing has been imported.", error);
+}
+
+const Command COMMAND_ALERTS = {
+    .name = "alerts",
+    .summary = "List the critical results that nobody has acknowledged.",
+    .example = "alerts --tenant hospital-nairobi",
+    .flags = FLAGS(TENANT_FLAG, {"all", NULL, "The acknowledged ones too"}, LIMIT_FLAG, JSON_FLAG),
+    .run = list_alerts,
+};
+
+const Command COMMAND_ALERTS_ACK = {
+    .name = "alerts ack",
+    ONE_ARGUMENT("ALERT_ID"),
+    .summary = "Acknowledge an alert, for someone who is dealing with it.",
+    .example = "alerts ack 7c9e6679-7425-40de-944b-e07fc1f90ae7",
+    .flags = FLAGS(TENANT_FLAG),
+    .run = acknowledge,
+};
+
+const Command COMMAND_DISCHARGES = {
+    .name = "discharges",
+    .summary = "List discharges, and whether each one's summary is stored.",
+    .example = "discharges --limit 20",
+    .flags = FLAGS(TENANT_FLAG, LIMIT_FLAG, JSON_FLAG),
+    .run = list_discharges,
+};
+
+const Command COMMAND_FINDINGS = {
+    .name = "findings",
+    .summary =
+        "List the open safety findings: unanswered alerts, late orders, and sites in trouble.",
+    .example = "findings --tenant hospital-nairobi",
+    .flags = FLAGS(TENANT_FLAG, {"all", NULL, "Those that have closed too"}, LIMIT_FLAG, JSON_FLAG),
+    .run = list_findings,
+};
+
+const Command COMMAND_IMPORT = {
+    .name = "import",
+    .arguments = "FILE...",
+    .least_arguments = 1,
+    .most_arguments = ANY_NUMBER,
+    .summary = "Take in files from `clinicwire-agent export`. Order and repeats do not matter.",
+    .example = "import hospital-nairobi.sync",
+    .flags = FLAGS({"tenant", "ID", "Refuse a file from any other"}),
+    .run = import,
+};
+
+const Command COMMAND_IMPORTS = {
+    .name = "imports",
+    .summary = "List the imported files, and whether each has been applied.",
+    .example = "imports --tenant hospital-nairobi",
+    .flags = FLAGS(TENANT_FLAG, LIMIT_FLAG, JSON_FLAG),
+    .run = list_imports,
+};

@@ -1,0 +1,241 @@
+#include "processor/store/alerts.h"
+
+#include "common/text.h"
+#include "processor/store/audit.h"
+#include "processor/store/catalogue.h"
+#include "processor/store/clinical_events.h"
+#include "processor/store/records.h"
+#include "processor/store/tasks.h"
+
+#define ALERT_COLUMNS                                                                     \
+    "id, state, page, backup_page, timeout_at, escalate_at, call_ends_at, escalated_at, " \
+    "attending_key, backup_key"
+/* A link must fit in an SMS, so it has 64 bits of the id and 80 of signature. */
+#define LINK_ID_LENGTH 16
+#define LINK_SIGNATURE_LENGTH 20
+/* So that an ACK which is sent twice does not go on to the next alert. */
+#define ACKNOWLEDGED_LATELY (10 * MINUTE)
+
+static Alert take_alert(SqlRows *rows)
+{
+    Alert alert = {.id = id_from_text(sql_take_text(rows))};
+    alert.state = (AlertState)sql_take_int(rows);
+    alert.page = (PageState)sql_take_int(rows);
+    alert.backup_page = (PageState)sql_take_int(rows);
+    alert.timeout_at = sql_take_int(rows);
+    alert.escalate_at = sql_take_int(rows);
+    alert.call_ends_at = sql_take_int(rows);
+    alert.escalated_at = sql_take_int(rows);
+    alert.attending_key = sql_take_int(rows);
+    alert.backup_key = sql_take_int(rows);
+    return alert;
+}
+
+bool alerts_lock(Store *store, const Task *task, Alert *alert, ClinicalEvent **event,
+                 GError **error)
+{
+    *alert = (Alert){.id = task_row_id(task), .state = ALERT_ACKNOWLEDGED};
+    g_autoptr(SqlRows) row = sql_query(
+        store->sql, "SELECT " ALERT_COLUMNS ", sealed_event FROM alert WHERE id = ? FOR UPDATE",
+        VALUES(as_text(alert->id.text)), error);
+    if (row == NULL || !sql_next(row))
+        return row != NULL;
+    *alert = take_alert(row);
+    g_autoptr(GBytes) sealed = sql_take_bytes(row);
+    if (event != NULL)
+        *event = clinical_events_open(store, &alert->id, sealed);
+    return true;
+}
+
+bool alerts_save(Store *store, const Task *task, const Alert *alert, GError **error)
+{
+    STORE_LOG(store, "info", "alert", {"id", as_text(alert->id.text)},
+              {"tenant", as_text(task->tenant_id)},
+              {"state", as_text(alert_state_name(alert->state))},
+              {"page", as_text(page_state_name(alert->page))},
+              {"backup", as_text(page_state_name(alert->backup_page))});
+    return sql_run(
+        store->sql,
+        "UPDATE alert SET state = ?, page = ?, backup_page = ?, timeout_at = ?, escalate_at = ?,"
+        " call_ends_at = ?, escalated_at = ?, attending_key = ?, backup_key = ? WHERE id = ?",
+        VALUES(as_int(alert->state), as_int(alert->page), as_int(alert->backup_page),
+               as_time(alert->timeout_at), as_time(alert->escalate_at),
+               as_time(alert->call_ends_at), as_time(alert->escalated_at),
+               as_int_or_null(alert->attending_key), as_int_or_null(alert->backup_key),
+               as_text(alert->id.text)),
+        error);
+}
+
+GHashTable *alerts_read(Store *store, const GPtrArray *ids, GError **error)
+{
+    g_autoptr(SqlRows) rows =
+        sql_query(store->sql, "SELECT " ALERT_COLUMNS " FROM alert WHERE id IN (?)",
+                  VALUES(as_texts(ids)), error);
+    if (rows == NULL)
+        return NULL;
+    GHashTable *alerts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    while (sql_next(rows)) {
+        Alert *alert = g_new(Alert, 1);
+        *alert = take_alert(rows);
+        g_hash_table_insert(alerts, alert->id.text, alert);
+    }
+    return alerts;
+}
+
+static Task take_task(SqlRows *rows)
+{
+    const char *tenant_id = sql_take_text(rows);
+    return task_make(TASK_ESCALATE, tenant_id, sql_take_text(rows));
+}
+
+bool alerts_hear_undelivered(Store *store, const Id *id, GError **error)
+{
+    g_autoptr(SqlRows) row =
+        sql_query(store->sql, "SELECT tenant_id, subject FROM alert WHERE id = ?",
+                  VALUES(as_text(id->text)), error);
+    if (row == NULL || !sql_next(row))
+        return row != NULL;
+    Task task = take_task(row);
+    Alert alert;
+    if (!alerts_lock(store, &task, &alert, NULL, error))
+        return false;
+    alert.page = PAGE_FAILED;
+    return alerts_save(store, &task, &alert, error) &&
+           (alert.state != ALERT_OPEN || tasks_schedule(store, &task, instant_now(), error));
+}
+
+/* Its tasks stay, and end when they next come up. */
+static bool acknowledge(Store *store, const Task *task, const char *by, GError **error)
+{
+    Id id = task_row_id(task);
+    if (!sql_run(store->sql,
+                 "UPDATE alert SET state = ?, acknowledged_at = ?, acknowledged_by = ? WHERE id = "
+                 "? AND state <> ?",
+                 VALUES(as_int(ALERT_ACKNOWLEDGED), as_time(instant_now()), as_text(by),
+                        as_text(id.text), as_int(ALERT_ACKNOWLEDGED)),
+                 error))
+        return false;
+    if (sql_matched(store->sql) > 0)
+        STORE_LOG(store, "info", "alert", {"id", as_text(id.text)},
+                  {"tenant", as_text(task->tenant_id)},
+                  {"state", as_text(alert_state_name(ALERT_ACKNOWLEDGED))});
+    return true;
+}
+
+bool alerts_acknowledge(Store *store, void *context, GError **error)
+{
+    const Acknowledging *wanted = context;
+    g_autoptr(SqlRows) rows =
+        sql_query(store->sql,
+                  "SELECT tenant_id, subject FROM alert WHERE subject = ? AND tenant_id = "
+                  "COALESCE(?, tenant_id)",
+                  VALUES(as_text(wanted->alert_id), as_text(wanted->tenant_id)), error);
+    if (rows == NULL)
+        return false;
+    if (!sql_next(rows))
+        return fail(error, ERROR_MISSING, "there is no such alert; list them again");
+    Task task = take_task(rows);
+    if (sql_next(rows))
+        return fail(error, ERROR_USAGE,
+                    "several clinics have an alert with that id; name the tenant");
+    g_autofree char *actor = audit_actor(store);
+    return acknowledge(store, &task, actor, error) &&
+           audit_add(store, "alerts ack", task.tenant_id, task.subject, error);
+}
+
+bool alerts_acknowledge_reply(Store *store, const char *phone, ReplyCode code,
+                              const Tenant **tenant, GError **error)
+{
+    Value key = as_int(records_phone_key(store, phone));
+    g_autoptr(SqlRows) rows =
+        sql_query(store->sql,
+                  "SELECT tenant_id, subject FROM alert WHERE (attending_key = ? OR backup_key = ?)"
+                  " AND (acknowledged_at IS NULL OR acknowledged_at > ?)",
+                  VALUES(key, key, as_time(instant_now() - ACKNOWLEDGED_LATELY)), error);
+    Task meant = {0};
+    int matches = 0;
+    while (rows != NULL && sql_next(rows)) {
+        Task task = take_task(rows);
+        Id id = task_row_id(&task);
+        if (code.text[0] != '\0' && !text_equal(code.text, wording_code_of(&id).text))
+            continue;
+        meant = task;
+        matches++;
+    }
+    if (matches != 1)
+        return rows != NULL;
+    *tenant = catalogue_tenant(store, meant.tenant_id, NULL);
+    return acknowledge(store, &meant, "a reply", error);
+}
+
+static char *sign(const Store *store, const char *id)
+{
+    g_autoptr(GBytes) start = text_to_bytes(g_strndup(id, LINK_ID_LENGTH));
+    Id signature = digest_id(vault_hash(&store->vault, "link", "alert", start));
+    return g_strdup_printf("%.*s%.*s", LINK_ID_LENGTH, id, LINK_SIGNATURE_LENGTH, signature.text);
+}
+
+char *alerts_link(const Store *store, const Id *id)
+{
+    const char *public_url = store->config->public_url;
+    g_autofree char *signed_id = sign(store, id->text);
+    return public_url != NULL ? g_build_path("/", public_url, ACK_PATH, signed_id, NULL) : NULL;
+}
+
+bool alerts_follow_link(Store *store, const char *signed_id, bool acknowledges, AlertState *state,
+                        GError **error)
+{
+
+    g_autofree char *expected = sign(store, signed_id);
+    if (!crypto_same_text(expected, signed_id))
+        return fail(error, ERROR_MISSING, "the link is not valid");
+    g_autofree char *pattern = g_strdup_printf("%.*s%%", LINK_ID_LENGTH, signed_id);
+    g_autoptr(SqlRows) row = sql_query(
+        store->sql, "SELECT tenant_id, subject, state FROM alert WHERE id LIKE ? AND erased = 0",
+        VALUES(as_text(pattern)), error);
+    if (row == NULL)
+        return false;
+    if (!sql_next(row))
+        return fail(error, ERROR_MISSING, "the link is not valid");
+
+    Task task = take_task(row);
+    *state = acknowledges ? ALERT_ACKNOWLEDGED : (AlertState)sql_take_int(row);
+    return !acknowledges || acknowledge(store, &task, "the link", error);
+}
+
+static void give_row(const Store *store, SqlRows *rows, RowSink sink)
+{
+    Alert alert = take_alert(rows);
+    g_autoptr(GBytes) sealed = sql_take_bytes(rows);
+    g_autoptr(ClinicalEvent) event = clinical_events_open(store, &alert.id, sealed);
+    const ClinicalEvent *details = event != NULL ? event : &(ClinicalEvent){0};
+    Task task = take_task(rows);
+    Instant happened_at = sql_take_int(rows);
+    Instant acknowledged_at = sql_take_int(rows);
+    SINK_ROW(sink, {"alertId", as_text(task.subject)}, {"tenantId", as_text(task.tenant_id)},
+             {"state", as_text(alert_state_name(alert.state))},
+             {"happenedAt", as_time(happened_at)}, {"page", as_text(page_state_name(alert.page))},
+             {"backupPage", as_text(page_state_name(alert.backup_page))},
+             {"timeoutAt", as_time(alert.timeout_at)}, {"escalatedAt", as_time(alert.escalated_at)},
+             {"acknowledgedAt", as_time(acknowledged_at)},
+             {"acknowledgedBy", as_text(sql_take_text(rows))},
+             {"locationName", as_text(details->location)},
+             {"patientIdentifier", as_text(details->patient_identifier)},
+             {"result", as_text(details->result)});
+}
+
+bool alerts_list(Store *store, const char *tenant_id, bool all, int64_t limit, RowSink sink,
+                 GError **error)
+{
+    g_autoptr(GString) query =
+        g_string_new("SELECT " ALERT_COLUMNS ", sealed_event, tenant_id, subject, happened_at, "
+                     "acknowledged_at, acknowledged_by FROM alert WHERE ");
+    g_string_append(query, all ? "1" : UNACKNOWLEDGED);
+    sql_append_given(store->sql, query, " AND tenant_id = ?", as_text(tenant_id));
+    g_string_append(query, " ORDER BY received_at DESC");
+    sql_append_given(store->sql, query, " LIMIT ?", as_int_or_null(limit));
+    g_autoptr(SqlRows) rows = sql_stream(store->sql, query->str, NULL, error);
+    while (rows != NULL && sql_next(rows))
+        give_row(store, rows, sink);
+    return rows != NULL && sql_rows_complete(rows, error);
+}

@@ -1,0 +1,8 @@
+/* The link in a page. Only a POST acknowledges, since phones and mail filters fetch links unasked.
+ */
+#pragma once
+
+#include "common/web.h"
+#include "processor/store/pool.h"
+
+WebReply ack_serve(StorePool *pool, const WebRequest *request);
