@@ -105,7 +105,9 @@ static int allow_one_send(void *context, char *remote G_GNUC_UNUSED, char *local
 static void set_http(Call *call, const HttpRequest *request)
 {
     CURL *handle = call->handle;
-    call->list = curl_slist_append(NULL, "Expect:");
+    /* libcurl would sign even the header that this removes. */
+    if (request->aws_scope == NULL)
+        call->list = curl_slist_append(NULL, "Expect:");
     for (guint i = 0; i < request->headers->len; i++)
         call->list = curl_slist_append(call->list, request->headers->pdata[i]);
     curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");

@@ -23,4 +23,4 @@ target_link_libraries(centre PUBLIC common PRIVATE PkgConfig::ICU ${PHONENUMBER}
 file(GLOB commands CONFIGURE_DEPENDS cli/*.c)
 add_executable(clinicwire ${commands})
 target_link_libraries(clinicwire PRIVATE centre)
-install(TARGETS clinicwire)
+install(TARGETS clinicwire COMPONENT centre)

@@ -21,6 +21,9 @@ external_admin_url = https://admin:$PASSWORD@localhost:$EXTERNAL_ADMIN_PORT
 internal_admin_url = https://admin:$PASSWORD@localhost:$INTERNAL_ADMIN_PORT
 ca_file = $SCRATCH/ca.pem
 key_file = $SCRATCH/master.key
+http_listen = 127.0.0.1:$WEB_PORT
+public_url = http://127.0.0.1:$WEB_PORT
+paging_timeout = 2s
 INI
     touch "$SENT"
     clinicwire init >/dev/null
@@ -64,7 +67,9 @@ tear_down() {
 
 # explain_keeping TENANT PHONE
 explain_keeping() {
-    step "It is still running. Paste these to try it:"
+    step "It is still running. Its dashboard, signed in as an operator:"
+    echo "http://127.0.0.1:$WEB_PORT/#token=$(clinicwire token add demo --json | jq -r .token)"
+    step "Paste these to try it:"
     cat <<TEXT
 
 export PATH=$(printf %q "$ROOT/build-release"):\$PATH CLINICWIRE_CONFIG=$CLINICWIRE_CONFIG

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Two clinics, with a booking, a move, a cancellation and an outage. Each result is checked.
+# Two clinics, with a booking, a move, a cancellation, an outage and an alert. Each result is checked.
 
 declare -A CLINIC_ZONE=([nairobi]=Africa/Nairobi [jacmel]=America/Port-au-Prince)
 # A server's zone need not be its clinic's.
@@ -49,7 +49,8 @@ open_clinics() {
     done
     # With no quiet hours, the demo works at any time of day.
     onboard nairobi nairobi "${STORED_ZONE[nairobi]}" --timezone "${CLINIC_ZONE[nairobi]}" \
-        --name "Nairobi Clinic" --region KE --quiet none --notice-delay 1s
+        --name "Nairobi Clinic" --region KE --quiet none --notice-delay 1s \
+        --clinical paging --attending 0711000001 --backup 0711000002
     onboard jacmel jacmel "${STORED_ZONE[jacmel]}" --timezone "${CLINIC_ZONE[jacmel]}" \
         --name "Clinique de Jacmel" --region HT --language fr --quiet none --notice-delay 1s
     for clinic in nairobi jacmel; do
@@ -84,6 +85,20 @@ show_outage() {
     ((reminders == OUTAGE_BOOKINGS && patients == OUTAGE_BOOKINGS)) || die "expected one for each booking"
 }
 
+show_escalation() {
+    local pages
+    sql nairobi -e "INSERT INTO patient_identifier (patient_id, identifier) VALUES (1, 'MRN-1');
+        SET @now = '$(stored_time nairobi "$(date +%s)")';
+        INSERT INTO obs (person_id, concept_id, location_id, obs_datetime, date_created, value_numeric, uuid)
+            VALUES (1, 1133, 1, @now, @now, 7.1, 'result-1')"
+    SEEN=$((SEEN + 2))
+    await 60 "the page and its escalation" has_sent "$SEEN"
+    pages=$(tail -n 2 "$SENT")
+    jq -r '"   \(.to)  \(.text)"' <<<"$pages"
+    [[ $(jq -j '"\(.kind) \(.to) "' <<<"$pages") == "page +254711000001 escalation +254711000002 " ]] ||
+        die "expected a page to the attending, and then one to the backup"
+}
+
 tell_story() {
     local soon later
     SEEN=0
@@ -108,9 +123,13 @@ tell_story() {
 
     step "The broker is killed, and Nairobi books $OUTAGE_BOOKINGS more"
     show_outage "$soon"
+    SEEN=$((SEEN + OUTAGE_BOOKINGS))
+
+    step "A critical result at Nairobi, which the attending physician does not acknowledge"
+    show_escalation
 
     step "clinicwire why visit-1"
     clinicwire why visit-1
-    (($(wc -l <"$SENT") == SEEN + OUTAGE_BOOKINGS)) || die "something was sent that should not be"
+    (($(wc -l <"$SENT") == SEEN)) || die "something was sent that should not be"
     step "Every message was right, and none was lost or sent twice"
 }

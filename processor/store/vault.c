@@ -5,6 +5,8 @@
 #include "common/text.h"
 
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define SEALED_VERSION 1
 #define KEY_FILE_VERSION "1"
@@ -109,7 +111,15 @@ static bool write_key_file(const char *path, const Key *key, const Key *next, GE
     ini_append(text, "key", current);
     if (coming != NULL)
         ini_append(text, "next_key", coming);
-    return file_write_private(path, text->str, error) || fail_within(error, "key_file: ");
+    if (!file_write_private(path, text->str, error))
+        return fail_within(error, "key_file: ");
+
+    /* Written under sudo, it must still be readable by the service whose folder it is in. */
+    g_autofree char *folder = g_path_get_dirname(path);
+    struct stat owner;
+    return geteuid() != 0 || stat(folder, &owner) != 0 ||
+           chown(path, owner.st_uid, owner.st_gid) == 0 ||
+           fail(error, ERROR_DENIED, "key_file: cannot give %s to its folder's owner", path);
 }
 
 static bool unwrap(SqlRows *rows, const Key *master, Vault *vault)

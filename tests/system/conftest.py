@@ -1,15 +1,19 @@
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 pytest.register_assert_rewrite("harness")
 
+from harness.basics import accepts, free_port, tool, until  # noqa: E402
 from harness.centre import Centre  # noqa: E402
 from harness.gateway import Gateway  # noqa: E402
 from harness.peers import HttpPeer, Link  # noqa: E402
-from harness.servers import Servers  # noqa: E402
+from harness.programs import run  # noqa: E402
+from harness.servers import Servers, connect_sql  # noqa: E402
 from harness.site import Site  # noqa: E402
 
 
@@ -86,3 +90,21 @@ def link(site, closing):
     between = closing(Link(port))
     site.config.write_text(site.config.read_text().replace(f":{port}/", f":{between.port}/"))
     return between
+
+
+@pytest.fixture
+def mysql(tmp_path):
+    mysqld = tool("mysql", "mysqld")
+    port = free_port()
+    options = [mysqld, "--no-defaults", f"--datadir={tmp_path}/mysql", "--user=root"]
+    run([*options, "--initialize-insecure"])
+    password = base64.b16encode(bytes(range(8))).decode()
+    (tmp_path / "init.sql").write_text(f"ALTER USER root@localhost IDENTIFIED BY '{password}';")
+    process = subprocess.Popen(
+        [*options, f"--port={port}", "--bind-address=127.0.0.1", "--socket=socket", "--mysqlx=OFF",
+         f"--init-file={tmp_path}/init.sql"], stderr=subprocess.DEVNULL)
+    until(lambda: accepts(port), timeout=120)
+    yield SimpleNamespace(port=lambda name: port,
+                          sql=lambda database=None: connect_sql(port, "root", password, database))
+    process.kill()
+    process.wait()

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from harness.basics import OPTIMISED, ROOT, ahead, shared, until
-from harness.programs import run
+from harness.programs import http, run
 
 pytestmark = pytest.mark.slow
 DEMO = ROOT / "deploy/demo"
@@ -15,6 +15,9 @@ def test_the_demo_checks_itself_and_its_pasted_commands_work():
     folder = re.search(r"--stop (\S+)", said)[1]
     try:
         assert "none was lost or sent twice" in said
+        address, token = re.search(r"(http://\S+)/#token=(\S+)", said).groups()
+        assert "jacmel" in http(f"{address}/api/v1/sites", None,
+                                {"Authorization": f"Bearer {token}"})[1]
         pasted = re.search(r"try it:\n(.*)\nTo stop it", said, re.S)[1]
         run(["bash", "-ec", pasted])
         until(lambda: "try-it" in open(f"{folder}/sent.jsonl").read())

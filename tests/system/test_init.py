@@ -101,17 +101,21 @@ def test_blank_brokers_are_rebuilt_by_init(centre, hook):
 def test_after_a_restore_nobody_is_reminded_twice(site, hook):
     centre = site.centre
     client = f"--defaults-file={centre.servers.folder}/client.cnf"
+    site.openmrs.book("moved-since")
+    site.start()
+    centre.expect("moved-since", "sent", "scheduled")
     centre.cli("provider", "pause", "hook")
     site.openmrs.book("in-backup")
     site.openmrs.book("cancelled-since", ahead(days=3))
-    site.start()
     site.expect_agreement()
     backup = run(["mariadb-dump", client, "--single-transaction", "--hex-blob", centre.name]).stdout
     centre.cli("provider", "resume", "hook")
     site.openmrs.book("booked-since")
     site.openmrs.edit("cancelled-since", status="Cancelled")
-    hook.expect(2)
+    site.openmrs.edit("moved-since", start_date_time=site.openmrs.wall(ahead(days=4)))
+    hook.expect(4)
     centre.roles.stop()
+    site.openmrs.edit("moved-since", end_date_time=site.openmrs.wall(ahead(days=5)))
 
     query(centre.servers.sql(), f"DROP DATABASE {centre.name}; CREATE DATABASE {centre.name}")
     run(["mariadb", client, centre.name], input=backup)

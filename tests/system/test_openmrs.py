@@ -2,16 +2,14 @@
 import base64
 import json
 import re
-import subprocess
 from datetime import datetime
 from itertools import islice
-from types import SimpleNamespace
 
 import pytest
 
-from harness.basics import accepts, ahead, free_port, iso, shared, tool, until, until_equal
+from harness.basics import ahead, iso, shared, until, until_equal
 from harness.programs import run
-from harness.servers import connect_sql, query
+from harness.servers import query
 from harness.site import Site
 
 
@@ -205,24 +203,6 @@ def test_a_late_commit_is_seen_and_an_open_transaction_blocks_no_read(site):
         until_equal(lambda: site.at_centre().get("locked", [None])[0], "Scheduled")
         slow.commit()
     site.expect_agreement()
-
-
-@pytest.fixture
-def mysql(tmp_path):
-    mysqld = tool("mysql", "mysqld")
-    port = free_port()
-    options = [mysqld, "--no-defaults", f"--datadir={tmp_path}/mysql", "--user=root"]
-    run([*options, "--initialize-insecure"])
-    password = base64.b16encode(bytes(range(8))).decode()
-    (tmp_path / "init.sql").write_text(f"ALTER USER root@localhost IDENTIFIED BY '{password}';")
-    process = subprocess.Popen(
-        [*options, f"--port={port}", "--bind-address=127.0.0.1", "--socket=socket", "--mysqlx=OFF",
-         f"--init-file={tmp_path}/init.sql"], stderr=subprocess.DEVNULL)
-    until(lambda: accepts(port), timeout=120)
-    yield SimpleNamespace(port=lambda name: port,
-                          sql=lambda database=None: connect_sql(port, "root", password, database))
-    process.kill()
-    process.wait()
 
 
 @pytest.mark.slow

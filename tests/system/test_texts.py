@@ -92,3 +92,23 @@ def test_why_nobody_can_be_reached(running, hook):
                          "odd": "unfamiliar_status"}.items():
         running.expect(uuid, f"skipped {reason}", f"skipped {reason}")
     assert sorted(each["to"] for each in hook.expect(2)) == ["+254700000001", "+254700000002"]
+
+
+def test_a_day_that_was_called_off_and_booked_again_is_told_again(centre, hook):
+    centre.add_tenant(remind_at="00:00", remind="3d")
+    centre.start()
+    start = ahead(days=2)
+    centre.publish(event("a", start, patientUuid="p"))
+    hook.expect(1)
+    centre.publish(event("a", start, patientUuid="p"), kind="CANCELLED")
+    hook.expect(2)
+    centre.publish(event("b", start, patientUuid="p"))
+    assert [message["kind"] for message in hook.expect(3)] == ["reminder", "cancelled", "reminder"]
+
+
+def test_a_chain_of_replacements_inherits_the_first_ones_reminder(running, hook):
+    start = ahead(hours=5)
+    running.publish(event("a", start))
+    running.expect("a", "sent", "scheduled")
+    running.publish(event("b", start, replacesUuid="a"), event("c", start, replacesUuid="b"))
+    running.expect("c", "skipped superseded", "scheduled")

@@ -57,6 +57,13 @@ static void any_value_survives_an_ini_file(void **state)
     }
 }
 
+static void what_may_be_a_comment_is_refused_and_odd_spaces_are_plain(void **state)
+{
+    assert_null(ini_read_text("name = Gulu Clinic  # checked", NULL));
+    g_autoptr(GPtrArray) entries = ini_read_text("name\u00a0= Room\u00a0#4", NULL);
+    assert_string_equal(((IniEntry *)entries->pdata[0])->value, "Room #4");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -65,6 +72,7 @@ int main(void)
         cmocka_unit_test(times_are_read_in_each_spelling),
         cmocka_unit_test(only_iana_names_are_zones),
         cmocka_unit_test(any_value_survives_an_ini_file),
+        cmocka_unit_test(what_may_be_a_comment_is_refused_and_odd_spaces_are_plain),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -94,12 +94,18 @@ static void a_day_booking_is_reminded_at_the_set_hour(void **state)
                        "03-07 10:00, 03-09 10:00");
 }
 
+static Record *reminded_record(const Tenant *tenant)
+{
+    Record *record = record_new(tenant, "a");
+    hear(record, "2027-03-01T12:00", EVENT_CREATED, "2027-03-10T15:00");
+    send_what_is_due(record, "2027-03-09T15:00");
+    return record;
+}
+
 static void a_move_there_and_back_repeats_nothing(void **state)
 {
     g_autoptr(Tenant) tenant = tenant_with("");
-    g_autoptr(Record) record = record_new(tenant, "a");
-    hear(record, "2027-03-01T12:00", EVENT_CREATED, "2027-03-10T15:00");
-    send_what_is_due(record, "2027-03-09T15:00");
+    g_autoptr(Record) record = reminded_record(tenant);
     hear(record, "2027-03-09T16:00:00", EVENT_UPDATED, "2027-03-20T15:00");
     expect(record, "sent, rescheduled, changed:03-09 16:01, 03-19 15:00, 03-20 14:00");
     hear(record, "2027-03-09T16:00:30", EVENT_UPDATED, "2027-03-10T15:00");
@@ -109,9 +115,7 @@ static void a_move_there_and_back_repeats_nothing(void **state)
 static void a_patient_told_of_a_cancellation_is_told_when_it_is_undone(void **state)
 {
     g_autoptr(Tenant) tenant = tenant_with("notice_delay=0s");
-    g_autoptr(Record) record = record_new(tenant, "a");
-    hear(record, "2027-03-01T12:00", EVENT_CREATED, "2027-03-10T15:00");
-    send_what_is_due(record, "2027-03-09T15:00");
+    g_autoptr(Record) record = reminded_record(tenant);
     hear(record, "2027-03-09T16:00", EVENT_CANCELLED, "2027-03-10T15:00");
     send_what_is_due(record, "2027-03-09T16:00");
     hear(record, "2027-03-09T17:00", EVENT_UPDATED, "2027-03-10T15:00");
@@ -121,11 +125,31 @@ static void a_patient_told_of_a_cancellation_is_told_when_it_is_undone(void **st
 static void a_void_tells_the_patient_nothing(void **state)
 {
     g_autoptr(Tenant) tenant = tenant_with("");
-    g_autoptr(Record) record = record_new(tenant, "a");
-    hear(record, "2027-03-01T12:00", EVENT_CREATED, "2027-03-10T15:00");
-    send_what_is_due(record, "2027-03-09T15:00");
+    g_autoptr(Record) record = reminded_record(tenant);
     hear(record, "2027-03-09T16:00", EVENT_VOIDED, "2027-03-10T15:00");
     expect(record, "sent, voided");
+}
+
+static void what_reads_the_same_is_no_change(void **state)
+{
+    static const char *const SETTINGS[] = {"remind_at=10:00", "timezone=Africa/Kigali",
+                                           "remind_at="};
+    g_autoptr(Tenant) tenant = tenant_with("");
+    g_autoptr(Record) record = reminded_record(tenant);
+    for (size_t i = 0; i < G_N_ELEMENTS(SETTINGS); i++) {
+        assert_true(settings_assign(tenant->settings, SETTINGS[i], NULL));
+        hear(record, "2027-03-09T16:00", EVENT_UPDATED, "2027-03-10T15:00:20");
+    }
+    for (guint i = 0; i < record->messages->len; i++)
+        assert_int_equal(((Message *)record->messages->pdata[i])->kind, KIND_REMINDER);
+}
+
+static void a_move_that_cannot_be_told_calls_the_old_time_off(void **state)
+{
+    g_autoptr(Tenant) tenant = tenant_with("pause_dates=2027-03-20");
+    g_autoptr(Record) record = reminded_record(tenant);
+    hear(record, "2027-03-09T16:00", EVENT_UPDATED, "2027-03-20T15:00");
+    expect(record, "sent, rescheduled, cancelled:03-09 16:01, changed:paused, paused, paused");
 }
 
 int main(void)
@@ -138,6 +162,8 @@ int main(void)
         cmocka_unit_test(a_move_there_and_back_repeats_nothing),
         cmocka_unit_test(a_patient_told_of_a_cancellation_is_told_when_it_is_undone),
         cmocka_unit_test(a_void_tells_the_patient_nothing),
+        cmocka_unit_test(what_reads_the_same_is_no_change),
+        cmocka_unit_test(a_move_that_cannot_be_told_calls_the_old_time_off),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -42,12 +42,16 @@ static void numbers_are_read_as_clerks_type_them(void **state)
         "00254 700 000001",
         "०७००००० ००१",
         "N/A, 0700000001",
+        "ID 12345678 / 0700000001",
     };
     static const char *const NONE[] = {"N/A", "0000000000", "", "07001", "0700 / 000001", "-"};
     for (size_t i = 0; i < G_N_ELEMENTS(SAME); i++)
         assert_string_equal(phone_read(SAME[i], "KE").text, "+254700000001");
     for (size_t i = 0; i < G_N_ELEMENTS(NONE); i++)
         assert_string_equal(phone_read(NONE[i], "KE").text, "");
+    const Facts digit_short = {.phone = (char *)"070000001",
+                               .alternate_phone = (char *)"0700000001"};
+    assert_string_equal(contact_of(&digit_short, "KE").phone.text, "+254700000001");
     assert_string_equal(phone_read("00256 772 000001", "KE").text, "+256772000001");
 }
 

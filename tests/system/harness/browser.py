@@ -23,6 +23,7 @@ class Browser:
         self.resize(1180, 900)
 
     def resize(self, width, height):
+        self.width = width
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
             "width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 700})
 
@@ -50,7 +51,7 @@ class Browser:
         raise AssertionError(f"Tab never reaches {label}")
 
     def photograph(self, name):
-        assert self.value("document.documentElement.scrollWidth <= screen.width")
+        assert self.value("document.documentElement.scrollWidth") <= self.width
         self.driver.save_screenshot(str(self.folder / f"{name}.png"))
 
     def close(self):

@@ -1,0 +1,63 @@
+# docs/runbook.md has an entry for each. Several schedulers give the same figures, hence each max().
+groups:
+  - name: clinicwire
+    rules:
+      - alert: SiteSilent
+        expr: max by (tenant) (clinicwire_site_silent_seconds) > 4 * 3600
+        labels: {severity: ticket}
+        annotations: {summary: "{{ $labels.tenant }} has been silent for four hours"}
+
+      - alert: SiteBacklogGrowing
+        expr: max by (tenant) (clinicwire_site_backlog_events > 100 and delta(clinicwire_site_backlog_events[30m]) > 0)
+        for: 30m
+        labels: {severity: ticket}
+        annotations: {summary: "The backlog at {{ $labels.tenant }} keeps growing"}
+
+      - alert: QueueBacklogGrowing
+        expr: >
+          max by (queue) (rabbitmq_detailed_queue_messages_ready{queue!~".*(dead|dlq)"} > 1000
+          and delta(rabbitmq_detailed_queue_messages_ready[10m]) > 0)
+        for: 10m
+        labels: {severity: page}
+        annotations: {summary: "{{ $labels.queue }} keeps growing"}
+
+      - alert: DeadLetters
+        expr: max(clinicwire_dead_letters) > 0
+        for: 5m
+        labels: {severity: ticket}
+        annotations: {summary: Messages have run out of attempts}
+
+      - alert: ProviderFailing
+        expr: min by (provider) (clinicwire_provider_up) == 0
+        for: 5m
+        labels: {severity: page}
+        annotations: {summary: "{{ $labels.provider }} is failing"}
+
+      - alert: RemindersLate
+        expr: max(clinicwire_messages_overdue) > 0
+        for: 10m
+        labels: {severity: page}
+        annotations: {summary: Messages are overdue}
+
+      - alert: CertificateExpiring
+        expr: min by (subject) (clinicwire_certificate_expiry_timestamp_seconds) - time() < 21 * 86400
+        labels: {severity: ticket}
+        annotations: {summary: "The certificate {{ $labels.subject }} ends within three weeks"}
+
+      - alert: CentreDown
+        expr: absent(clinicwire_messages_overdue) or max(clinicwire_inbound_lag_seconds) > 600 or min(clinicwire_dependency_up) == 0
+        for: 5m
+        labels: {severity: page}
+        annotations: {summary: A role or a server of the centre is down}
+
+      - alert: CriticalResultUnanswered
+        expr: max(clinicwire_alerts_unacknowledged) > 0
+        for: 30m
+        labels: {severity: page}
+        annotations: {summary: Critical results have waited for half an hour}
+
+      - alert: SummariesWaiting
+        expr: max(clinicwire_discharges_waiting) > 0
+        for: 30m
+        labels: {severity: ticket}
+        annotations: {summary: Discharge summaries are not reaching storage}
