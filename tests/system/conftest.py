@@ -1,7 +1,5 @@
-import shutil
+import base64
 import subprocess
-import tempfile
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -13,17 +11,14 @@ from harness.centre import Centre  # noqa: E402
 from harness.gateway import Gateway  # noqa: E402
 from harness.peers import HttpPeer, Link  # noqa: E402
 from harness.programs import run  # noqa: E402
-from harness.servers import Servers, connect_sql  # noqa: E402
+from harness.servers import connect_sql, private_servers  # noqa: E402
 from harness.site import Site  # noqa: E402
 
 
 @pytest.fixture(scope="session")
 def servers():
-    # Not under pytest's own folder, whose path can be too long for a socket.
-    started = Servers(Path(tempfile.mkdtemp(prefix="clinicwire-test.")))
-    yield started
-    started.control("kill")
-    shutil.rmtree(started.folder)
+    with private_servers() as started:
+        yield started
 
 
 @pytest.fixture

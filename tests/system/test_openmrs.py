@@ -1,5 +1,4 @@
 """Every distribution's tables, and what sites do to them."""
-import base64
 import json
 import re
 from datetime import datetime
@@ -8,7 +7,6 @@ from itertools import islice
 import pytest
 
 from harness.basics import ahead, iso, shared, until, until_equal
-from harness.programs import run
 from harness.servers import query
 from harness.site import Site
 

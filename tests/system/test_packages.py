@@ -78,8 +78,8 @@ def test_the_portable_agent_needs_only_a_shell(running, hook, mysql, tmp_path):
     site.config = "/agent.ini"
     as_root = [] if os.geteuid() == 0 else ["unshare", "--map-root-user"]
     inside = site.command("run", state_dir="/state")[1:]
-    running.launch([*as_root, "/usr/sbin/chroot", root, "/opt/clinicwire-agent/bin/clinicwire-agent",
-                    *inside], "portable")
+    program = "/opt/clinicwire-agent/bin/clinicwire-agent"
+    running.launch([*as_root, "/usr/sbin/chroot", root, program, *inside], "portable")
     hook.expect(1, "a")
     site.expect_agreement()
 

@@ -1,7 +1,11 @@
 """The real RabbitMQ nodes and MariaDB, started by the script that the demo uses."""
 import base64
 import json
+import shutil
 import ssl
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
 
 import pika
 import pymysql
@@ -21,8 +25,8 @@ class Servers:
         self.ca_file = folder / "ca.pem"
         self.tls = ssl.create_default_context(cafile=self.ca_file)
 
-    def control(self, action, *arguments):
-        return run([ROOT / "deploy/servers", action, self.folder, *arguments]).stdout
+    def control(self, action, *arguments, env=None):
+        return run([ROOT / "deploy/servers", action, self.folder, *arguments], env=env).stdout
 
     def port(self, name):
         return int(self.values[f"{name.upper()}_PORT"])
@@ -46,6 +50,17 @@ class Servers:
 
     def sql(self, database=None):
         return connect_sql(self.port("mariadb"), "admin", self.password, database)
+
+
+@contextmanager
+def private_servers():
+    # Not under pytest's own folder, whose path can be too long for a socket.
+    folder = Path(tempfile.mkdtemp(prefix="clinicwire-test."))
+    try:
+        yield Servers(folder)
+    finally:
+        run([ROOT / "deploy/servers", "kill", folder, "mariadb", "external", "internal", "spare"])
+        shutil.rmtree(folder)
 
 
 def connect_sql(port, user, password, database):

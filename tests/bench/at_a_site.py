@@ -1,0 +1,189 @@
+"""The agent."""
+import asyncio
+import re
+import shutil
+import subprocess
+import threading
+import time
+from pathlib import Path
+
+from harness.basics import OPTIMISED, free_port, until
+from harness.programs import http, run
+from harness.site import Site
+from rig import INBOUND, megabytes, time_until
+
+
+def site_with_backlog(rig, count):
+    if not rig.agent_config("clinic").exists():
+        rig.add_tenant()
+        rig.use_tenants(["clinic"])
+    site = Site(rig, files=None)
+    site.build = OPTIMISED
+    site.settings.update(disk_limit="4GB", heartbeat_interval="1h")
+    site.full = rig.folder / f"backlog-{count}"
+    with subprocess.Popen(rig.bench_command("print", count=count), stdout=subprocess.PIPE) as load:
+        run(site.command("submit", "-", state_dir=site.full), input=None, stdin=load.stdout)
+    return site
+
+
+def time_to_fill(rig, count, start):
+    """From `start()` until the broker holds them all."""
+    rig.empty()
+    with rig.connect() as connection:
+        channel = connection.channel()
+        began = time.monotonic()
+        start()
+        return time_until(lambda: channel.queue_declare(
+            INBOUND, passive=True).method.message_count >= count, began)
+
+
+def agent_rate(site, count, **settings):
+    shutil.rmtree(site.state_dir, ignore_errors=True)
+    shutil.copytree(site.full, site.state_dir)
+    run(["sync", "--file-system", site.state_dir])
+    took = time_to_fill(site.centre, count, lambda: site.start(**settings))
+    until(lambda: site.status()["backlog"] == 0)
+    site.peak = megabytes(site.agent.process.pid)
+    site.agent.stop()
+    return count / took
+
+
+def publisher_rate(rig, count, **options):
+    rig.empty()
+    took = rig.bench("publish", count=count, **options)
+    assert rig.depth("external", INBOUND) == count
+    return count / took
+
+
+class Shovel:
+    """A RabbitMQ node at the site, which is the usual way to do the agent's job."""
+
+    def __init__(self, rig):
+        self.rig = rig
+        plugins = rig.folder / "plugins"
+        plugins.write_text("[rabbitmq_management,rabbitmq_shovel].")
+        rig.servers.control("start", "spare", env={"RABBITMQ_PLUGINS_FILE": str(plugins)})
+        self.url = rig.servers.amqp_url("spare", "%2F")
+        with rig.servers.amqp(self.url) as connection:
+            channel = connection.channel()
+            channel.queue_declare("outbox", durable=True, arguments={"x-queue-type": "quorum"})
+            channel.queue_bind("outbox", "amq.fanout")
+
+    def rate(self, count):
+        rig = self.rig
+        rig.bench("publish", count=count, broker_url=self.url, exchange="amq.fanout")
+        path = "parameters/shovel/%2F/drain"
+        shovel = {"src-uri": "amqp://", "src-queue": "outbox", "src-prefetch-count": 2048,
+                  "ack-mode": "on-confirm", "dest-exchange": "appointment.exchange",
+                  "dest-uri": f"{rig.agent_setting('clinic', 'broker_url')}"
+                              f"?cacertfile={rig.servers.ca_file}&verify=verify_peer"}
+        took = time_to_fill(rig, count, lambda: rig.servers.api("spare", path, {"value": shovel},
+                                                                "PUT"))
+        until(lambda: rig.servers.api("spare", "queues/%2F/outbox").get("messages") == 0)
+        rig.servers.api("spare", path, method="DELETE")
+        return count / took
+
+    def peak(self):
+        return megabytes((self.rig.servers.folder / "spare/beam.pid").read_text().strip())
+
+
+def drain(rig):
+    count = rig.sized(100_000)
+    site = site_with_backlog(rig, count)
+    shovel = Shovel(rig)
+    rates = rig.medians(agent_per_s=lambda: agent_rate(site, count),
+                        bare_per_s=lambda: publisher_rate(rig, count),
+                        shovel_per_s=lambda: shovel.rate(count))
+    return {**rates, "of_bare": rates["agent_per_s"] / rates["bare_per_s"],
+            "of_shovel": rates["agent_per_s"] / rates["shovel_per_s"],
+            "agent_peak_mb": site.peak, "shovel_peak_mb": shovel.peak()}
+
+
+def memory(rig):
+    peaks = {}
+    for count in (rig.sized(100_000), rig.sized(1_000_000)):
+        site = site_with_backlog(rig, count)
+        agent_rate(site, count)
+        peaks[f"agent_peak_mb_at_{count}"] = site.peak
+    return peaks
+
+
+def slow_link(target, delay):
+    """Gives a port that relays to `target`, with so many seconds added each way."""
+    async def carry(reader, writer):
+        loop = asyncio.get_running_loop()
+        try:
+            while data := await reader.read(1 << 20):
+                loop.call_later(delay, lambda data=data: writer.is_closing() or writer.write(data))
+        except OSError:
+            pass
+        loop.call_later(delay, writer.close)
+
+    async def connect(reader, writer):
+        far_reader, far_writer = await asyncio.open_connection("127.0.0.1", target)
+        await asyncio.gather(carry(reader, far_writer), carry(far_reader, writer))
+
+    async def serve():
+        await (await asyncio.start_server(connect, "127.0.0.1", port)).serve_forever()
+
+    port = free_port()
+    threading.Thread(target=asyncio.run, args=(serve(),), daemon=True).start()
+    return port
+
+
+def distance(rig):
+    count = rig.sized(50_000)
+    site = site_with_backlog(rig, count)
+    port = rig.servers.port("external")
+    far = rig.agent_setting("clinic", "broker_url").replace(f":{port}/",
+                                                            f":{slow_link(port, 0.15)}/")
+    rates = rig.medians(
+        agent_per_s=lambda: agent_rate(site, count, broker_url=far),
+        one_at_a_time_per_s=lambda: publisher_rate(rig, rig.sized(10), broker_url=far, batch=1))
+    return {**rates, "times": rates["agent_per_s"] / rates["one_at_a_time_per_s"]}
+
+
+def idle(rig):
+    rows, upcoming, patients = (rig.sized(count) for count in (500_000, 25_000, 100_000))
+    rig.add_tenant()
+    site = Site(rig, zone="UTC")
+    site.build = OPTIMISED
+    site.openmrs.sql(f"""
+        INSERT INTO person (person_id, uuid) SELECT seq, UUID() FROM seq_1_to_{patients};
+        INSERT INTO patient (patient_id) SELECT person_id FROM person;
+        INSERT INTO person_name (person_id, given_name, family_name)
+            SELECT person_id, 'Patient', person_id FROM person;
+        INSERT INTO patient_identifier (patient_id, identifier)
+            SELECT person_id, CONCAT('MRN-', person_id) FROM person;
+        INSERT INTO person_attribute (person_id, person_attribute_type_id, value)
+            SELECT person_id, 1, 700000000 + person_id FROM person;
+        INSERT INTO patient_appointment (patient_id, uuid, start_date_time, end_date_time)
+            SELECT 1 + seq * 7919 MOD {patients}, MD5(seq), @start := NOW()
+                + INTERVAL IF(seq > {rows - upcoming}, 2 + seq MOD 90, -10 - seq MOD 900) DAY,
+                @start + INTERVAL 1 HOUR FROM seq_1_to_{rows}""")
+    address = f"127.0.0.1:{free_port()}"
+    site.start(http_listen=address, poll_interval="4s", openmrs_database_tls="yes",
+               openmrs_ca_file=rig.servers.ca_file)
+
+    def metric(name):
+        found = re.search(rf"^clinicwire_agent_{name} (.*)", http(f"http://{address}/metrics")[1],
+                          re.M)
+        return found and float(found[1])
+
+    def next_pass():
+        last = metric("last_read_timestamp_seconds")
+        while metric("last_read_timestamp_seconds") == last:
+            time.sleep(0.5)
+        return metric("read_duration_seconds")
+
+    def written():
+        return int(re.search(r"^write_bytes: (\d+)", Path(
+            f"/proc/{site.agent.process.pid}/io").read_text(), re.M)[1])
+
+    until(lambda: metric("published_events_total") == upcoming, 300)
+    next_pass()
+    before = written()
+    times = rig.medians(agent_s=next_pass, bare_s=lambda: rig.bench(
+        "query", count=upcoming, database_url=site.openmrs.url))
+    return {**times, "times": times["agent_s"] / times["bare_s"],
+            "bytes_written": written() - before, "agent_peak_mb": megabytes(site.agent.process.pid)}

@@ -1,0 +1,97 @@
+"""A centre on the optimised build, with the load source and the baselines at hand."""
+import re
+import time
+from pathlib import Path
+from statistics import median
+
+from harness.basics import OPTIMISED, accepts, free_port, until
+from harness.centre import Centre
+from harness.programs import run
+
+BENCH = OPTIMISED / "tests/bench/bench"
+INBOUND = "appointment.inbound"
+
+
+def megabytes(pid, field="VmHWM"):
+    return int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+
+
+def microseconds(seconds_from_now):
+    return int((time.time() + seconds_from_now) * 1e6)
+
+
+def time_until(condition, began, timeout=900):
+    while not condition():
+        assert time.monotonic() - began < timeout, "the work was never completed"
+        time.sleep(0.02)
+    return time.monotonic() - began
+
+
+class Rig(Centre):
+    def __init__(self, servers, folder, rounds, size):
+        super().__init__(servers, folder)
+        self.build = OPTIMISED
+        self.rounds = rounds
+        self.size = size
+        self.env = {"CLINICWIRE_DATABASE_TLS": "yes", "CLINICWIRE_REQUEUE_AFTER": "15s"}
+        self.address = f"127.0.0.1:{free_port()}"
+        self.cli("init")
+        self.add_provider("hook", "webhook", url=f"http://{self.address}", concurrency=1000)
+
+    def sized(self, count):
+        return max(int(count * self.size), 2)
+
+    def medians(self, **measures):
+        """The measures take turns, so that a noisy minute falls on all of them."""
+        rounds = [{name: measure() for name, measure in measures.items()}
+                  for _ in range(self.rounds)]
+        return {name: median(each[name] for each in rounds) for name in measures}
+
+    def bench_command(self, command, **options):
+        login = f"admin:{self.servers.password}"
+        usual = {"broker_url": self.servers.amqp_url("external", self.name),
+                 "database_url": f"mariadb://{login}@127.0.0.1:{self.servers.port('mariadb')}"
+                                 f"/{self.name}",
+                 "ca_file": self.servers.ca_file, "tenants": self.folder / "tenants",
+                 "address": self.address, "due_at": microseconds(5 * 86400)}
+        return [BENCH, command, *[f"{key}={value}" for key, value in {**usual, **options}.items()]]
+
+    def bench(self, command, **options):
+        return float(run(self.bench_command(command, **options)).stdout)
+
+    def use_tenants(self, names):
+        (self.folder / "tenants").write_text("\n".join(
+            f"{name} {self.agent_setting(name, 'sealing_key')} "
+            f"{self.agent_setting(name, 'broker_url')}" for name in names))
+
+    def onboard(self, count):
+        names = [f"site-{number}" for number in range(count)]
+        plan = self.folder / "plan"
+        plan.write_text("[defaults]\ntimezone = Africa/Nairobi\nregion = KE\nprovider = hook\n"
+                        "quiet = none\n" + "".join(f"[{name}]\n" for name in names))
+        self.cli("tenant", "apply", plan, "--agent-configs", self.folder)
+        self.use_tenants(names)
+
+    def count(self, table):
+        return self.sql(f"SELECT count(*) FROM {table}")[0][0]
+
+    def empty(self):
+        self.sql("TRUNCATE appointment; TRUNCATE event; TRUNCATE message; TRUNCATE attempt")
+        with self.connect() as connection:
+            connection.channel().queue_purge(INBOUND)
+
+    def start_provider(self, delay):
+        self.provider = self.launch(self.bench_command("provider", spacing=delay), "provider")
+        until(lambda: accepts(int(self.address.split(":")[1])))
+
+    def calls(self, prefix, count):
+        """Waits for exactly so many. Gives when each was due and when it came, in seconds."""
+        marker = f"{prefix}-".encode()
+        until(lambda: self.provider.log_path.read_bytes().count(marker) >= count, 600)
+        self.settle_calls()
+        found = re.findall(rf"^{prefix}-(\d+)-(\d+) (\d+)$", self.provider.log, re.M)
+        assert len({number for number, _, _ in found}) == len(found) == count
+        return [(int(due) / 1e6, int(came) / 1e6) for _, due, came in found]
+
+    def settle_calls(self):
+        until(lambda: self.count("message WHERE state IN ('queued', 'sending')") == 0, 600)

@@ -1,0 +1,71 @@
+"""Drives agents and a centre with random bookings and faults, then checks the six promises."""
+import argparse
+import random
+import shutil
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from harness.basics import OPTIMISED
+from harness.servers import private_servers
+
+from . import checker, faults
+from .world import World
+
+
+def read_options():
+    parser = argparse.ArgumentParser(prog="tests/chaos", description=__doc__)
+    parser.add_argument("--seed", type=int, required=True,
+                        help="fixes the faults and the edits, though not their timing")
+    parser.add_argument("--faults", type=int, default=30, help="at least so many (default: 30)")
+    parser.add_argument("--events", type=int, default=3000, help="the same (default: 3000)")
+    parser.add_argument("--only", choices=faults.KINDS, help="one kind of fault")
+    parser.add_argument("--cluster", action="store_true",
+                        help="three RabbitMQ nodes as one broker, which only lose their leader")
+    parser.add_argument("--build", type=Path, default=OPTIMISED, help="the programs' folder")
+    return parser.parse_args()
+
+
+def storm(world, options):
+    dice = random.Random(options.seed)
+    only = "lose_leader" if options.cluster else options.only
+    storming = faults.Storm(world, dice, only)
+    world.start_traffic(options.seed, options.events / options.faults / (25 if options.cluster
+                                                                         else 1.3))
+    events = 0
+    while len(storming.history) < options.faults or events < options.events:
+        storming.strike()
+        time.sleep(dice.uniform(0.2, 1.2))
+        events = world.events_stored() or events
+        if sys.stderr.isatty():
+            print(f"\r{len(storming.history)} faults, {events} events", end="", file=sys.stderr)
+    world.stop_traffic()
+    storming.calm()
+    return storming.history
+
+
+def main():
+    options = read_options()
+    folder = Path(tempfile.mkdtemp(prefix="clinicwire-chaos."))
+    with private_servers() as servers:
+        world = World(servers, folder, options.build, options.cluster)
+        try:
+            history = storm(world, options)
+            world.come_to_rest()
+            breaches = checker.check(world, history)
+            print(f"\n{len(history)} faults: {dict(Counter(fault.kind for fault in history))}")
+            print(f"{world.events_stored()} events; messages:",
+                  dict(world.centre.sql("SELECT state, count(*) FROM message GROUP BY state")))
+        finally:
+            world.close()
+    for promise, cases in breaches.items():
+        print(f"BROKEN: {promise}: {len(cases)}, such as {cases[:3]}" if cases
+              else f"kept: {promise}")
+    if any(breaches.values()):
+        sys.exit(f"The logs are in {folder}")
+    shutil.rmtree(folder)
+
+
+main()

@@ -1,0 +1,110 @@
+"""Compares OpenMRS's rows, the attempt records and the provider's log."""
+from collections import Counter, defaultdict
+from datetime import datetime
+
+from .world import PROVIDER_TIMEOUT
+
+
+def seconds(text):
+    return int(datetime.fromisoformat(text).timestamp())
+
+
+def disagreements(world):
+    found = []
+    for site in world.sites:
+        truth, held = site.openmrs.live(), site.at_centre()
+        found += [uuid for uuid in truth.keys() | held.keys() if truth.get(uuid) != held.get(uuid)]
+    return found
+
+
+def last_words(world):
+    """For each appointment, the last thing that its patient was or may have been told."""
+    told = defaultdict(list)
+    accepted = {call.id for call in world.calls}
+    for uuid, name, kind, state, expires_at in world.centre.sql(
+            "SELECT a.uuid, m.id, m.kind, m.state, m.expires_at DIV 1000000 FROM message m"
+            " JOIN appointment a ON a.id = m.appointment_id WHERE m.attempts > 0"
+            " ORDER BY m.attempted_at"):
+        if name in accepted or state == "unknown":
+            told[uuid].append(None if kind == "cancelled" else expires_at)
+    return {uuid: starts[-1] for uuid, starts in told.items()}
+
+
+def misinformed(world):
+    last = last_words(world)
+    return [uuid for site in world.sites for uuid, (status, start) in site.openmrs.live().items()
+            if last.get(uuid) != (seconds(start) if status == "Scheduled" else None)]
+
+
+def doubled(world):
+    ids = Counter(call.id for call in world.calls)
+    reminders = Counter((call.appointmentUuid, call.expiresAt) for call in world.calls
+                        if call.kind == "reminder")
+    return [key for key, count in (ids + reminders).items() if count > 1]
+
+
+def wrong(world):
+    seen = defaultdict(list)
+    for name, *state in world.centre.sql(
+            "SELECT message_id, status, voided, start_at DIV 1000000 FROM witness"):
+        seen[name].append(tuple(state))
+
+    def is_right(call):
+        status, voided, start = seen[call.id][-1]
+        if call.kind == "cancelled":
+            return status == "Cancelled" and not voided
+        return (status, voided, start) == ("Scheduled", 0, seconds(call.expiresAt))
+    return [call.id for call in world.calls if not seen[call.id] or not is_right(call)]
+
+
+def misrecorded(world):
+    states = dict(world.centre.sql("SELECT id, state FROM message"))
+    accepted = {call.id for call in world.calls}
+    return ([name for name in accepted if states.get(name) not in ("sent", "unknown")]
+            + [name for name, state in states.items() if state == "sent" and name not in accepted])
+
+
+def needlessly_unknown(world, history):
+    unanswered = {call.id for call in world.calls if call.mood != "well"}
+    on_workers = [fault for fault in history if fault.targets & {"worker1", "worker2"}]
+    on_database = [fault for fault in history if "mariadb" in fault.targets]
+
+    def was_in_flight(started):
+        # An outcome that could not be recorded stays in flight until the database is back.
+        ended = started + PROVIDER_TIMEOUT
+        for fault in on_database:
+            if fault.began < ended and started < fault.ended:
+                ended = max(ended, fault.ended + 5)
+        return any(fault.began < ended and started < fault.ended for fault in on_workers)
+    return [name for name, started in world.centre.sql(
+        "SELECT id, attempted_at / 1e6 FROM message WHERE state = 'unknown'")
+        if name not in unanswered and not was_in_flight(started)]
+
+
+def misdirected(world):
+    return [call.id for call in world.calls
+            if not call.appointmentUuid.startswith(f"{call.tenantId}-")]
+
+
+def leaked(world):
+    return [daemon.log_path.name for daemon in world.centre.daemons if "700000001" in daemon.log]
+
+
+def crashed(world):
+    return [daemon.log_path.name for daemon in world.centre.daemons
+            if not daemon.ended_on_purpose and daemon.process.poll() is not None]
+
+
+def check(world, history):
+    assert world.calls, "nothing was sent, so there is nothing to check"
+    return {
+        "the centre agrees with OpenMRS": disagreements(world),
+        "each patient's last message is true, or is recorded as unknown": misinformed(world),
+        "nothing is sent twice": doubled(world),
+        "nothing is sent against what the centre had stored": wrong(world),
+        "the records agree with the provider's log": misrecorded(world),
+        "unknown is only for a call in flight at a fault": needlessly_unknown(world, history),
+        "each message is its own tenant's, and no log has a number":
+            misdirected(world) + leaked(world),
+        "no process ends by itself": crashed(world),
+    }

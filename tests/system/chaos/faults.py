@@ -1,0 +1,159 @@
+"""Each fault is a generator: it yields its target, does harm, yields how long for, and mends it."""
+import os
+import resource
+import signal
+import threading
+import time
+from types import SimpleNamespace
+
+from .world import NODES
+
+
+def kill_process(world, dice):
+    name = dice.choice([name for name in world.processes for _ in range(
+        1 if name.startswith(("web", "clinical")) else 3)])
+    yield name
+    world.processes[name].kill()
+    yield dice.uniform(0, 1)
+    world.processes[name] = world.starters[name]()
+
+
+def freeze_process(world, dice):
+    name = dice.choice(list(world.processes))
+    yield name
+    world.processes[name].process.send_signal(signal.SIGSTOP)
+    # Now and then for longer than every heartbeat and deadline.
+    yield 50 if dice.random() < 0.04 else dice.uniform(0.5, 4)
+    world.processes[name].process.send_signal(signal.SIGCONT)
+
+
+def kill_inbound_before_its_commit(world, dice):
+    yield ("inbound1", "inbound2", "mariadb")
+    with world.servers.sql(world.centre.name) as blocker:
+        blocker.cursor().execute("LOCK TABLES event WRITE")
+        time.sleep(1.5)
+        for name in ("inbound1", "inbound2"):
+            world.processes[name].kill()
+    yield 0
+    for name in ("inbound1", "inbound2"):
+        world.processes[name] = world.starters[name]()
+
+
+def restart_database(world, dice):
+    action = dice.choice(["kill", "stop"])
+    yield "mariadb"
+    world.servers.control(action, "mariadb")
+    yield 0.5
+    world.servers.control("start", "mariadb")
+
+
+def restart_broker(world, dice):
+    name, action = dice.choice(NODES[:2]), dice.choice(["kill", "stop"])
+    yield name
+    world.servers.control(action, name)
+    yield 0.5
+    world.servers.control("start", name)
+
+
+def freeze_server(world, dice):
+    name = dice.choice(["mariadb", *NODES[:2]])
+    yield name
+    group = int((world.servers.folder / f"{name}.pid").read_text())
+    os.killpg(group, signal.SIGSTOP)
+    yield dice.uniform(0.5, 4)
+    os.killpg(group, signal.SIGCONT)
+
+
+def raise_alarm(world, dice):
+    name = dice.choice(NODES[:2])
+    yield name
+    world.servers.control("ctl", name, "set_vm_memory_high_watermark", "0")
+    yield 2
+    world.servers.control("ctl", name, "set_vm_memory_high_watermark", "0.4")
+
+
+def break_link(world, dice):
+    tenant = dice.choice(list(world.links))
+    harm = dice.choice(["cut", "swallow_requests", "swallow_replies"])
+    yield f"link of {tenant}"
+    link = world.links[tenant]
+    link.cut() if harm == "cut" else setattr(link, harm, True)
+    yield dice.uniform(0.5, 4)
+    link.mend()
+
+
+def fill_disk(world, dice):
+    """With a file size limit of nothing, every write of the agent's fails."""
+    name = dice.choice(world.sites).tenant
+    yield name
+    pid = world.processes[name].process.pid
+    limits = resource.prlimit(pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(pid, resource.RLIMIT_FSIZE, (0, limits[1]))
+    yield dice.uniform(0.5, 4)
+    resource.prlimit(pid, resource.RLIMIT_FSIZE, limits)
+
+
+def upset_provider(world, dice):
+    mood = dice.choice(["refusing", "throttling", "stalling", "hanging_up"])
+    yield "provider"
+    world.mood = mood
+    yield dice.uniform(0.2, 1.5)
+    world.mood = "well"
+
+
+def lose_leader(world, dice):
+    queue = dice.choice(["appointment.inbound", "notification.queue"])
+    yield NODES
+    status = world.servers.control("ctl", "external", "list_queues", "-p", world.centre.name,
+                                   "name", "leader")
+    leader = dict(line.split()[:2] for line in status.splitlines())[queue].split("@")[0]
+    stored = world.events_stored()
+    world.servers.control("kill", leader)
+    deadline = time.monotonic() + 60
+    while world.events_stored() < stored + 200 and not world.closing_time.is_set():
+        assert time.monotonic() < deadline, "nothing is taken in without the lost node"
+        time.sleep(0.2)
+    yield 0
+    world.servers.control("start", leader)
+
+
+WEIGHTS = {kill_process: 30, freeze_process: 16, kill_inbound_before_its_commit: 3,
+           restart_database: 4, restart_broker: 3, freeze_server: 6, raise_alarm: 3,
+           break_link: 16, fill_disk: 10, upset_provider: 8, lose_leader: 0}
+KINDS = {fault.__name__: fault for fault in WEIGHTS}
+
+
+class Storm:
+    """Faults overlap, but each target has one at a time."""
+
+    def __init__(self, world, dice, only):
+        self.world = world
+        self.dice = dice
+        self.history = []
+        self.only = only and KINDS[only]
+        self.unseen = [] if only else [fault for fault, weight in WEIGHTS.items() if weight]
+
+    def strike(self):
+        """Every kind comes once before chance takes over, so that a short run has them all."""
+        [kind] = self.unseen[:1] or self.dice.choices(list(WEIGHTS), list(WEIGHTS.values()))
+        kind = self.only or kind
+        steps = kind(self.world, self.dice)
+        target = next(steps)
+        targets = {target} if isinstance(target, str) else set(target)
+        if any(fault.targets & targets for fault in self.history if fault.thread.is_alive()):
+            return
+        self.unseen = self.unseen[1:]
+        fault = SimpleNamespace(kind=kind.__name__, targets=targets, began=time.time(), ended=None)
+
+        def endure():
+            time.sleep(next(steps))
+            next(steps, None)
+            fault.ended = time.time()
+        fault.thread = threading.Thread(target=endure, daemon=True)
+        fault.thread.start()
+        self.history.append(fault)
+
+    def calm(self):
+        for fault in self.history:
+            fault.thread.join()
+            assert fault.ended, f"{fault.kind} could not be carried out"

@@ -1,0 +1,136 @@
+"""Three sites, two of each role, a provider that can misbehave, and the staff who book."""
+import json
+import random
+import threading
+import time
+from types import SimpleNamespace
+
+import pymysql
+
+from harness.basics import ahead, until
+from harness.centre import Centre
+from harness.peers import HANG_UP, HttpPeer, Link
+from harness.site import Site
+
+NODES = ("external", "internal", "spare")
+ROLES = ("inbound", "scheduler", "worker", "web", "clinical")
+PROVIDER_TIMEOUT = 4
+# What the database held about the appointment as each attempt began, noted by the database itself.
+WITNESS = """
+    CREATE TABLE witness (message_id CHAR(32), status VARCHAR(64), voided BOOL, start_at BIGINT);
+    CREATE TRIGGER witness AFTER INSERT ON attempt FOR EACH ROW INSERT INTO witness
+        SELECT NEW.message_id, status, precedence % 4 = 3, start_at FROM appointment
+        WHERE id = NEW.appointment_id"""
+
+
+class World:
+    def __init__(self, servers, folder, build, cluster):
+        self.servers = servers
+        self.centre = Centre(servers, folder)
+        self.centre.build = build
+        self.links = {}
+        if cluster:
+            self.form_cluster()
+        self.provider = HttpPeer()
+        self.provider.answer = self.answer
+        self.mood = "well"
+        self.calls = []
+        self.centre.cli("init")
+        self.centre.sql(WITNESS)
+        self.centre.add_provider("hook", "webhook", url=self.provider.url, concurrency=40,
+                                 timeout=f"{PROVIDER_TIMEOUT}s")
+        self.sites = [self.open_site(f"site{number}", cluster) for number in range(3)]
+
+        # Resyncs go to queues that nobody reads, since one would hide a lost event.
+        self.centre.env = {"CLINICWIRE_COMMANDS_PREFIX": "unread.", "CLINICWIRE_MAX_ATTEMPTS": "20"}
+        self.starters = {f"{role}{copy}": lambda role=role: self.centre.start(role, wait=False)
+                         for role in ROLES for copy in (1, 2)}
+        self.starters.update({site.tenant: site.start for site in self.sites})
+        self.processes = {name: start() for name, start in self.starters.items()}
+
+    def form_cluster(self):
+        self.servers.control("start", "spare")
+        for node in NODES[1:]:
+            for words in (["stop_app"], ["join_cluster", "external@localhost"], ["start_app"]):
+                self.servers.control("ctl", node, *words)
+        lines = [line for line in self.centre.config.read_text().splitlines()
+                 if "internal_" not in line and "external_broker" not in line]
+        urls = ",".join(self.servers.amqp_url(node, self.centre.name) for node in NODES)
+        self.centre.config.write_text("\n".join([*lines, f"external_broker_url = {urls}"]))
+
+    def open_site(self, tenant, cluster):
+        self.centre.add_tenant(tenant)
+        site = Site(self.centre, tenant)
+        site.build = self.centre.build
+        site.patient = site.openmrs.patient()
+        if not cluster:
+            port = self.servers.port("external")
+            link = self.links[tenant] = Link(port)
+            site.config.write_text(site.config.read_text().replace(f":{port}/", f":{link.port}/"))
+        return site
+
+    def answer(self, request):
+        mood = self.mood
+        if mood in ("refusing", "throttling"):
+            return 503 if mood == "refusing" else (429, "", {"Retry-After": "1"})
+        self.calls.append(SimpleNamespace(at=request.at, mood=mood, **json.loads(request.body)))
+        if mood == "stalling":
+            time.sleep(PROVIDER_TIMEOUT + 1)
+        return HANG_UP if mood == "hanging_up" else 200
+
+    def edit(self, site, dice, booked):
+        """Every start is within a day, so its first reminder is due at once."""
+        start = site.openmrs.wall(ahead(hours=4, minutes=dice.randrange(1100))).replace(second=0)
+        uuid = dice.choice(booked[-200:]) if booked else None
+        choice = dice.random()
+        if choice < 0.6 or not uuid:
+            booked.append(f"{site.tenant}-{len(booked)}")
+            return ("INSERT INTO patient_appointment (patient_id, start_date_time, uuid)"
+                    f" VALUES ({site.patient}, '{start}', '{booked[-1]}')")
+        if choice > 0.98:
+            return f"DELETE FROM patient_appointment WHERE uuid = '{uuid}'"
+        change = (f"start_date_time = '{start}'" if choice < 0.8 else "status = 'Cancelled'"
+                  if choice < 0.95 else "status = 'Scheduled'")
+        return f"UPDATE patient_appointment SET {change} WHERE uuid = '{uuid}'"
+
+    def start_traffic(self, seed, per_second):
+        self.closing_time = threading.Event()
+
+        def work():
+            dice = random.Random(seed)
+            booked = {site.tenant: [] for site in self.sites}
+            while not self.closing_time.wait(0.1):
+                site = dice.choice(self.sites)
+                edits = [self.edit(site, dice, booked[site.tenant])
+                         for _ in range(max(round(per_second / 7), 1))]
+                try:
+                    site.openmrs.sql(";".join(["BEGIN", *edits, "COMMIT"]))
+                except pymysql.Error:
+                    pass  # The database is down, so the staff could not book.
+        self.staff = threading.Thread(target=work, daemon=True)
+        self.staff.start()
+
+    def stop_traffic(self):
+        self.closing_time.set()
+        self.staff.join()
+
+    def events_stored(self):
+        try:
+            return self.centre.sql("SELECT count(*) FROM event")[0][0]
+        except pymysql.Error:
+            return None
+
+    def come_to_rest(self):
+        """Waits until each site's heartbeat shows that all it had to say has been taken in."""
+        def has_said_all(site):
+            row = self.centre.sql("SELECT heartbeat FROM site WHERE tenant_id = %s", site.tenant)
+            beat = json.loads(row[0][0] or "{}") if row else {}
+            return beat.get("backlog") == 0 and (beat.get("lastRead") or "") > since
+
+        since = time.strftime("%FT%TZ", time.gmtime(time.time() + 3))
+        until(lambda: all(map(has_said_all, self.sites)), 300)
+        self.centre.settle(900)
+
+    def close(self):
+        for daemon in self.centre.daemons:
+            daemon.kill()
