@@ -1,6 +1,6 @@
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
 pkg_check_modules(ADAPTED REQUIRED IMPORTED_TARGET
-    librabbitmq>=0.11 libcurl>=7.85 libmariadb json-c>=0.15 openssl libmicrohttpd inih)
+    librabbitmq>=0.11 libcurl>=7.85 libmariadb json-c>=0.15 openssl>=3.0 libmicrohttpd inih)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(common STATIC ${sources})

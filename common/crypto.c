@@ -17,6 +17,26 @@ static void require(int outcome)
         g_error("OpenSSL failed in a basic operation");
 }
 
+typedef struct {
+    EVP_CIPHER *aes_gcm;
+    EVP_MD *sha256;
+    EVP_MAC *hmac;
+} Algorithms;
+
+/* OpenSSL 3 would otherwise look each one up on every use, which takes longer than the use. */
+static const Algorithms *algorithms(void)
+{
+    static Algorithms fetched;
+    static gsize ready;
+    if (g_once_init_enter(&ready)) {
+        fetched =
+            (Algorithms){EVP_CIPHER_fetch(NULL, "AES-256-GCM", NULL),
+                         EVP_MD_fetch(NULL, "SHA256", NULL), EVP_MAC_fetch(NULL, "HMAC", NULL)};
+        g_once_init_leave(&ready, 1);
+    }
+    return &fetched;
+}
+
 Key key_generate(void)
 {
     Key key;
@@ -44,7 +64,7 @@ static EVP_CIPHER_CTX *begin_cipher(const Key *key, const uint8_t *nonce, const 
 {
     EVP_CIPHER_CTX *cipher = EVP_CIPHER_CTX_new();
     int length = 0;
-    require(EVP_CipherInit_ex(cipher, EVP_aes_256_gcm(), NULL, key->bytes, nonce, sealing));
+    require(EVP_CipherInit_ex(cipher, algorithms()->aes_gcm, NULL, key->bytes, nonce, sealing));
     require(
         EVP_CipherUpdate(cipher, NULL, &length, (const uint8_t *)context, (int)strlen(context)));
     return cipher;
@@ -89,14 +109,25 @@ GBytes *crypto_open(const Key *key, const char *context, const uint8_t *sealed, 
 Digest crypto_hash(const void *data, size_t size)
 {
     Digest digest;
-    require(EVP_Digest(data, size, digest.bytes, NULL, EVP_sha256(), NULL));
+    require(EVP_Digest(data, size, digest.bytes, NULL, algorithms()->sha256, NULL));
     return digest;
 }
 
 Digest crypto_hmac(const void *key, size_t key_size, const void *data, size_t size)
 {
     Digest digest;
-    require(HMAC(EVP_sha256(), key, (int)key_size, data, size, digest.bytes, NULL) != NULL);
+    static GPrivate kept = G_PRIVATE_INIT((GDestroyNotify)EVP_MAC_CTX_free);
+    EVP_MAC_CTX *mac = g_private_get(&kept);
+    if (mac == NULL) {
+        const OSSL_PARAM sha256[] = {
+            OSSL_PARAM_construct_utf8_string("digest", (char *)"SHA256", 0), OSSL_PARAM_END};
+        mac = EVP_MAC_CTX_new(algorithms()->hmac);
+        require(EVP_MAC_CTX_set_params(mac, sha256));
+        g_private_set(&kept, mac);
+    }
+    require(EVP_MAC_init(mac, key, key_size, NULL));
+    require(EVP_MAC_update(mac, data, size));
+    require(EVP_MAC_final(mac, digest.bytes, NULL, sizeof digest.bytes));
     return digest;
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     char *section;
     GPtrArray *entries;
     GHashTable *seen; /* "section]key" to its entry */
+    bool is_prose;
     GError *error;
 } Reading;
 
@@ -67,10 +68,11 @@ static char *unquoted(const char *value)
 }
 
 /* It may be a comment or part of the value, and a guess could end up in a patient's text. */
-static bool is_ambiguous(const char *value)
+static bool is_ambiguous(const char *value, bool is_prose)
 {
     bool can_be_quoted = strchr(value, '"') == NULL || strchr(value, '\'') == NULL;
-    return can_be_quoted && g_regex_match_simple("\\s[#;](\\s|[A-Za-z]|$)", value, G_REGEX_RAW, 0);
+    const char *comment = is_prose ? "\\s#(\\s|[A-Za-z]|$)" : "\\s[#;](\\s|[A-Za-z]|$)";
+    return can_be_quoted && g_regex_match_simple(comment, value, G_REGEX_RAW, 0);
 }
 
 static int take_pair(void *data, const char *section G_GNUC_UNUSED, const char *key,
@@ -82,7 +84,7 @@ static int take_pair(void *data, const char *section G_GNUC_UNUSED, const char *
     entry->value = unquoted(value);
     char *place = g_strconcat(entry->section, "]", entry->key, NULL);
     const IniEntry *earlier = g_hash_table_lookup(reading->seen, place);
-    if (text_equal(entry->value, value) && is_ambiguous(value))
+    if (text_equal(entry->value, value) && is_ambiguous(value, reading->is_prose))
         error_set(
             &reading->error, ERROR_INVALID,
             "%s has a # or ; in it; put a comment on a line of its own, or the value in quotes",
@@ -94,7 +96,7 @@ static int take_pair(void *data, const char *section G_GNUC_UNUSED, const char *
     return 1;
 }
 
-GPtrArray *ini_read_text(const char *text, GError **error)
+GPtrArray *ini_read_text(const char *text, bool is_prose, GError **error)
 {
     static GMutex lock; /* inih's options are global */
     g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
@@ -110,7 +112,11 @@ GPtrArray *ini_read_text(const char *text, GError **error)
     g_auto(GStrv) lines = g_regex_split_simple("\r\n|\r|\n", plain->str, G_REGEX_RAW, 0);
     g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(entry_free);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reading reading = {.lines = lines, .section = g_strdup(""), .entries = entries, .seen = seen};
+    Reading reading = {.lines = lines,
+                       .section = g_strdup(""),
+                       .entries = entries,
+                       .seen = seen,
+                       .is_prose = is_prose};
     int bad_line = ini_parse_stream(next_line, &reading, take_pair, &reading);
     g_free(reading.section);
     if (reading.error != NULL)
@@ -128,7 +134,7 @@ GPtrArray *ini_read(const char *path, GError **error)
     g_autofree char *text = file_read_text(path, INI_FILE_LIMIT, error);
     if (text == NULL)
         return NULL;
-    GPtrArray *entries = ini_read_text(text, error);
+    GPtrArray *entries = ini_read_text(text, false, error);
     if (entries == NULL)
         g_prefix_error(error, "%s ", path);
     return entries;
@@ -139,7 +145,7 @@ void ini_append(GString *text, const char *key, const char *value)
     g_autofree char *one_line = text_printable(value);
     g_autofree char *as_read = unquoted(one_line);
     const char *quote = "";
-    if (!text_equal(as_read, one_line) || is_ambiguous(one_line))
+    if (!text_equal(as_read, one_line) || is_ambiguous(one_line, false))
         quote = strchr(one_line, '"') != NULL ? "'" : "\"";
     g_string_append_printf(text, "%s = %s%s%s\n", key, quote, one_line, quote);
 }

@@ -16,8 +16,8 @@ typedef struct {
 
 /* The entries in order. A key that a section gives twice, with different values, is an error. */
 GPtrArray *ini_read(const char *path, GError **error);
-/* The same for text in memory. Errors begin "line N: ". */
-GPtrArray *ini_read_text(const char *text, GError **error);
+/* The same for text in memory. Errors begin "line N: ". In prose, a ; is punctuation. */
+GPtrArray *ini_read_text(const char *text, bool is_prose, GError **error);
 /* Appends a line that reads back as `key` and `value`. */
 void ini_append(GString *text, const char *key, const char *value);
 char *ini_normal_key(const char *key);

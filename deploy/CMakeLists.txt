@@ -1,6 +1,6 @@
 # What is installed beside the programs, and the two Debian packages.
 
-set(CLINICWIRE_MAINTAINER "Clinicwire project <root@clinicwire.invalid>"
+set(CLINICWIRE_MAINTAINER "Clinicwire project <packages@clinicwire.invalid>"
     CACHE STRING "The maintainer that the packages name")
 
 function(install_extras program component)

@@ -1,5 +1,6 @@
 #include "plugin-agent/export.h"
 
+#include "common/log.h"
 #include "common/sync_file.h"
 #include "plugin-agent/capture.h"
 #include "plugin-agent/state/outbox.h"
@@ -21,8 +22,12 @@ static bool bring_up_to_date(State *state, GError **error)
         tracked_doubt_those_not_in_outbox(state);
     if (!state_commit(state, error))
         return false;
-    return state->config->openmrs == NULL ||
-           (capture_changes(state, error) && watch_clinical_tables(state, true, error));
+    if (state->config->openmrs == NULL)
+        return true;
+    g_autoptr(GError) failure = NULL;
+    if (!watch_clinical_tables(state, true, &failure))
+        LOG_WARNING("export.without_clinical", {"problem", as_text(failure->message)});
+    return capture_changes(state, error);
 }
 
 typedef void EntryReader(State *state, int64_t id, GQueue *entries);

@@ -14,6 +14,7 @@ typedef struct {
     Snapshot *snapshot;
     Workflow workflow;
     bool is_history;
+    int64_t floor;
 } Watch;
 
 static bool raise_row(const Watch *watch, const ClinicalRow *row, GError **error)
@@ -21,6 +22,11 @@ static bool raise_row(const Watch *watch, const ClinicalRow *row, GError **error
     State *state = watch->state;
     state_begin(state);
     bool known = raised_has(state, watch->workflow, row->uuid);
+    /* The old row may have been voided before it was ever read, and then this is the first word of
+     * it. */
+    bool is_old_news =
+        row->same_as_id != 0 &&
+        (row->same_as_id <= watch->floor || raised_has(state, watch->workflow, row->same_as_uuid));
     if (!state_commit(state, error))
         return false;
     if (known)
@@ -32,7 +38,7 @@ static bool raise_row(const Watch *watch, const ClinicalRow *row, GError **error
         return false;
     raised_add(state, watch->workflow, row->uuid, row->id,
                watch->workflow == WORKFLOW_RECONCILIATION);
-    if (!watch->is_history)
+    if (!watch->is_history && !is_old_news)
         outbox_add_urgent(state, event);
     return state_commit(state, error);
 }
@@ -53,6 +59,7 @@ static bool read_new_rows(Watch *watch, GError **error)
     watch->is_history = is_first && watch->workflow != WORKFLOW_RECONCILIATION;
     if (is_first)
         cursor = (Cursor){MAX(newest - FIRST_WINDOW, 0), newest, now};
+    watch->floor = cursor.floor;
     g_autoptr(GArray) rows =
         clinical_rows_above(watch->snapshot, watch->workflow, cursor.floor, error);
     if (rows == NULL)
@@ -113,9 +120,18 @@ bool watch_clinical_tables(State *state, bool orders_too, GError **error)
     Watch watch = {.state = state, .snapshot = snapshot};
     if (snapshot == NULL)
         return false;
+    /* One workflow's trouble, such as a table that this OpenMRS lacks, stops no other. */
+    g_autoptr(GError) first = NULL;
     for (watch.workflow = WORKFLOW_PAGING; watch.workflow <= WORKFLOW_RECONCILIATION;
-         watch.workflow *= 2)
-        if ((wanted & watch.workflow) != 0 && !read_new_rows(&watch, error))
-            return fail_within(error, "%s: ", workflow_name(watch.workflow));
-    return (wanted & WORKFLOW_RECONCILIATION) == 0 || close_orders(&watch, error);
+         watch.workflow *= 2) {
+        g_autoptr(GError) failure = NULL;
+        bool whole =
+            (wanted & watch.workflow) == 0 ||
+            (read_new_rows(&watch, &failure) &&
+             (watch.workflow != WORKFLOW_RECONCILIATION || close_orders(&watch, &failure)));
+        if (!whole && first == NULL)
+            g_propagate_prefixed_error(&first, g_steal_pointer(&failure),
+                                       "%s: ", workflow_name(watch.workflow));
+    }
+    return first == NULL || fail_with(error, &first);
 }

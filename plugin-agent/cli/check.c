@@ -115,8 +115,10 @@ static void check_clinical(Findings *findings, const AgentConfig *config)
         if (none != NULL)
             findings_add(findings, workflow_name(workflow), VERDICT_OK, "its tables can be read");
         else
-            findings_add(findings, workflow_name(workflow), VERDICT_FAILED,
-                         "%s; GRANT SELECT on the whole database to the account", error->message);
+            findings_add(
+                findings, workflow_name(workflow), VERDICT_FAILED,
+                "%s; GRANT SELECT on the whole database, or have the centre turn this workflow off",
+                error->message);
     }
 }
 

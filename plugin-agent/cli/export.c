@@ -53,6 +53,8 @@ static bool export(const Invocation *call, GError **error)
     bool done = become_state_owner(config, error) && make_in_state_folder(config, error) &&
                 copy_out(made, out, path, error);
     progress_end();
+    if (!done && lseek(out, 0, SEEK_END) == 0)
+        unlink(path);
     close(out);
     unlink(made);
     if (done)

@@ -49,13 +49,19 @@ static void append_critical(GString *query, const Layout *layout)
         " WHERE n.concept_id = r.concept_id"
         " AND (r.value_numeric >= n.hi_critical OR r.value_numeric <= n.low_critical)))",
         judged, judged);
-    /* An edit makes a new row, which is news only if the value or the patient is another. */
-    g_string_append(
-        query,
-        " AND NOT EXISTS (SELECT 1 FROM obs was WHERE was.obs_id = r.previous_version"
-        " AND was.person_id = r.person_id AND was.value_numeric <=> r.value_numeric"
-        " AND was.value_coded <=> r.value_coded AND was.value_text <=> r.value_text)" NOT_BACKDATED(
-            "obs_datetime"));
+    g_string_append(query, NOT_BACKDATED("obs_datetime"));
+}
+
+/* An edit makes a new row. This joins the old one as `was`, if it said the same of the same
+ * patient. */
+static void append_unchanged_version(GString *query, const Layout *layout)
+{
+    g_string_append(query,
+                    " LEFT JOIN obs was ON was.obs_id = r.previous_version"
+                    " AND was.person_id = r.person_id AND was.value_numeric <=> r.value_numeric"
+                    " AND was.value_coded <=> r.value_coded AND was.value_text <=> r.value_text");
+    if (layout_has(layout, "obs.interpretation"))
+        g_string_append(query, " AND was.interpretation <=> r.interpretation");
 }
 
 static void append_active(GString *query, const Snapshot *snapshot)
@@ -103,14 +109,20 @@ bool clinical_rows_newest(Snapshot *snapshot, Workflow workflow, int64_t *id, GE
 static void row_clear(void *row)
 {
     g_free(((ClinicalRow *)row)->uuid);
+    g_free(((ClinicalRow *)row)->same_as_uuid);
 }
 
 GArray *clinical_rows_above(Snapshot *snapshot, Workflow workflow, int64_t id, GError **error)
 {
     const char *key = key_of(workflow);
     g_autoptr(GString) query = g_string_new(NULL);
-    g_string_printf(query, "SELECT %s, r.uuid FROM %s r FORCE INDEX (PRIMARY) WHERE %s > %" PRId64,
-                    key, source_of(workflow).table, key, id);
+    bool has_versions = workflow == WORKFLOW_PAGING;
+    g_string_printf(query, "SELECT %s, r.uuid, %s FROM %s r FORCE INDEX (PRIMARY)", key,
+                    has_versions ? "was.obs_id, was.uuid" : "NULL, NULL",
+                    source_of(workflow).table);
+    if (has_versions)
+        append_unchanged_version(query, snapshot->layout);
+    g_string_append_printf(query, " WHERE %s > %" PRId64, key, id);
     append_wanted(query, snapshot, workflow);
     g_autoptr(SqlRows) rows = sql_query(snapshot->sql, query->str, NULL, error);
     if (rows == NULL)
@@ -121,8 +133,12 @@ GArray *clinical_rows_above(Snapshot *snapshot, Workflow workflow, int64_t id, G
     while (sql_next(rows)) {
         ClinicalRow row = {.id = sql_take_int(rows)};
         row.uuid = cell_take_uuid(rows);
+        row.same_as_id = sql_take_int(rows);
+        row.same_as_uuid = cell_take_uuid(rows);
         if (row.uuid != NULL)
             g_array_append_val(found, row);
+        else
+            row_clear(&row);
     }
     return found;
 }

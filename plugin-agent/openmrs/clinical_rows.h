@@ -6,6 +6,8 @@
 typedef struct {
     int64_t id;
     char *uuid;
+    int64_t same_as_id; /* the row that it is an edit of, if that had the same result */
+    char *same_as_uuid;
 } ClinicalRow;
 
 /* The highest id in the workflow's table. */

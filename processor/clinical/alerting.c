@@ -34,7 +34,7 @@ static bool begin_page(Store *store, Alerting *alerting, Alert *alert, const Cli
     StaffContact to = roster_find(to_backup ? tenant->backup : tenant->attending, event->location,
                                   tenant->region.text);
     g_autofree char *link = alerts_link(store, &alert->id);
-    Id id = to_backup ? digest_id(crypto_hash(alert->id.text, strlen(alert->id.text))) : alert->id;
+    Id id = to_backup ? alert_other_page_id(&alert->id) : alert->id;
     alerting->page =
         page_new(store, task, &id, to, alert_text(tenant, alert, event, link, now), error);
     if (alerting->page == NULL)

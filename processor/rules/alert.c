@@ -62,3 +62,10 @@ char *alert_text(const Tenant *tenant, const Alert *alert, const ClinicalEvent *
         g_string_append_printf(text, " or open %s", link);
     return g_string_free(text, FALSE);
 }
+
+Id alert_other_page_id(const Id *id)
+{
+    Id other = *id;
+    g_strreverse(other.text);
+    return other;
+}

@@ -49,3 +49,7 @@ bool alert_may_escalate(const Alert *alert, Instant now);
 /* `link` may be NULL. */
 char *alert_text(const Tenant *tenant, const Alert *alert, const ClinicalEvent *event,
                  const char *link, Instant now);
+
+/* The attending's page has the alert's id. This gives the backup's from that, and that from the
+ * backup's. */
+Id alert_other_page_id(const Id *id);

@@ -25,6 +25,8 @@ static const struct {
     [REPLY_CHANGED_MIND] = {"changed_mind", "the patient will come, but it was cancelled; book again"},
     [REPLY_SEVERAL_THAT_DAY] = {"several_that_day", "the patient has several that day; ask which to cancel"},
     [REPLY_OPTED_OUT_BY_CANCEL] = {"opted_out_by_cancel", "the provider took it as STOP, but it may mean the appointment; call"},
+    [REPLY_STILL_OPTED_OUT] = {"still_opted_out", "the patient wants messages again, but another opt-out holds; lift it"},
+    [REPLY_UNMATCHED_ACK] = {"unmatched_ack", "it answers a page, but fits no one alert; ask which"},
     [REPLY_NO_WRITE_BACK] = {"no_write_back", "the patient cannot come; cancel it in OpenMRS"},
     [REPLY_REFUSED] = {"refused", "the patient cannot come, and OpenMRS refused; cancel it there"},
     [REPLY_MOVED] = {"moved", "the patient could not come, and it has since moved; it was not cancelled"},

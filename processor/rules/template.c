@@ -98,7 +98,7 @@ static bool add_template(GPtrArray *templates, const IniEntry *entry, GError **e
 
 GPtrArray *templates_parse(const char *ini, GError **error)
 {
-    g_autoptr(GPtrArray) entries = ini_read_text(ini, error);
+    g_autoptr(GPtrArray) entries = ini_read_text(ini, true, error);
     if (entries == NULL)
         return NULL;
     g_autoptr(GPtrArray) templates = g_ptr_array_new_with_free_func(template_free);

@@ -62,6 +62,7 @@ static char *simplify(const char *text)
 static char *take_code(const char *words, ReplyCode *code)
 {
     static const char *const SHAPES[] = {
+        "^(?<answer>ack) ?(?<code>[3-9]{3})( |$)",
         "^(?<answer>.*?[^3-9]) ?((code|clave|chave|namba) ?)?(?<code>[3-9]{3})$",
         "^((code|clave|chave|namba) ?)?(?<code>[3-9]{3}) ?(?<answer>[^3-9].*)$",
     };

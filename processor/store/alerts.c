@@ -91,17 +91,24 @@ static Task take_task(SqlRows *rows)
 bool alerts_hear_undelivered(Store *store, const Id *id, GError **error)
 {
     g_autoptr(SqlRows) row =
-        sql_query(store->sql, "SELECT tenant_id, subject FROM alert WHERE id = ?",
-                  VALUES(as_text(id->text)), error);
+        sql_query(store->sql, "SELECT tenant_id, subject FROM alert WHERE id IN (?, ?)",
+                  VALUES(as_text(id->text), as_text(alert_other_page_id(id).text)), error);
     if (row == NULL || !sql_next(row))
         return row != NULL;
     Task task = take_task(row);
     Alert alert;
     if (!alerts_lock(store, &task, &alert, NULL, error))
         return false;
-    alert.page = PAGE_FAILED;
+    Instant now = instant_now();
+    if (text_equal(alert.id.text, id->text)) {
+        alert.page = PAGE_FAILED;
+        return alerts_save(store, &task, &alert, error) &&
+               (alert.state != ALERT_OPEN || tasks_schedule(store, &task, now, error));
+    }
+    /* Each try at a phone that is off costs a text, so the wait doubles. */
+    alert.backup_page = PAGE_FAILED;
     return alerts_save(store, &task, &alert, error) &&
-           (alert.state != ALERT_OPEN || tasks_schedule(store, &task, instant_now(), error));
+           tasks_schedule(store, &task, 2 * now - alert.escalated_at, error);
 }
 
 /* Its tasks stay, and end when they next come up. */
@@ -143,8 +150,8 @@ bool alerts_acknowledge(Store *store, void *context, GError **error)
            audit_add(store, "alerts ack", task.tenant_id, task.subject, error);
 }
 
-bool alerts_acknowledge_reply(Store *store, const char *phone, ReplyCode code,
-                              const Tenant **tenant, GError **error)
+bool alerts_acknowledge_reply(Store *store, const char *phone, ReplyCode code, PagedPhone *paged,
+                              GError **error)
 {
     Value key = as_int(records_phone_key(store, phone));
     g_autoptr(SqlRows) rows =
@@ -156,6 +163,9 @@ bool alerts_acknowledge_reply(Store *store, const char *phone, ReplyCode code,
     int matches = 0;
     while (rows != NULL && sql_next(rows)) {
         Task task = take_task(rows);
+        const Tenant *tenant = catalogue_tenant(store, task.tenant_id, NULL);
+        paged->tenant = !paged->was_paged || paged->tenant == tenant ? tenant : NULL;
+        paged->was_paged = true;
         Id id = task_row_id(&task);
         if (code.text[0] != '\0' && !text_equal(code.text, wording_code_of(&id).text))
             continue;
@@ -164,7 +174,8 @@ bool alerts_acknowledge_reply(Store *store, const char *phone, ReplyCode code,
     }
     if (matches != 1)
         return rows != NULL;
-    *tenant = catalogue_tenant(store, meant.tenant_id, NULL);
+    paged->tenant = catalogue_tenant(store, meant.tenant_id, NULL);
+    paged->acknowledged = true;
     return acknowledge(store, &meant, "a reply", error);
 }
 

@@ -16,7 +16,7 @@ MUST_USE bool alerts_save(Store *store, const Task *task, const Alert *alert, GE
 /* Ids to Alerts, for those that are there. */
 GHashTable *alerts_read(Store *store, const GPtrArray *ids, GError **error);
 
-/* A receipt says that the attending's page, which has the alert's id, did not arrive. */
+/* A receipt says that the page with this id did not arrive. */
 MUST_USE bool alerts_hear_undelivered(Store *store, const Id *id, GError **error);
 
 typedef struct {
@@ -26,10 +26,15 @@ typedef struct {
 
 /* In the name of the store's actor. Takes an Acknowledging. */
 StoreWork alerts_acknowledge;
-/* Of the one alert that the phone was paged for, or that the code picks. *tenant stays NULL if none
- * is. */
+typedef struct {
+    bool was_paged;
+    bool acknowledged;
+    const Tenant *tenant; /* NULL unless it is clearly one tenant's */
+} PagedPhone;
+
+/* Acknowledges the one alert that the phone was paged for, or that the code picks. */
 MUST_USE bool alerts_acknowledge_reply(Store *store, const char *phone, ReplyCode code,
-                                       const Tenant **tenant, GError **error);
+                                       PagedPhone *paged, GError **error);
 
 /* NULL without a public_url. */
 char *alerts_link(const Store *store, const Id *id);

@@ -23,18 +23,48 @@ typedef struct {
     Reply reply;
 } Hearing;
 
-/* A gateway may leave out the +, or give the number as it is dialled in its own country. */
-static Phone read_phone(const Store *store, const StoredProvider *provider, const char *written)
+static void add_reading(GArray *readings, const char *written, const char *region)
 {
-    Phone phone = {0};
-    if (written == NULL || !g_regex_match_simple("^ *\\+?[0-9 ]{7,20}$", written, 0, 0))
-        return phone;
+    Phone phone = phone_read(written, region);
+    for (guint i = 0; i < readings->len; i++)
+        if (text_equal(g_array_index(readings, Phone, i).text, phone.text))
+            return;
+    if (phone.text[0] != '\0')
+        g_array_append_val(readings, phone);
+}
+
+/*
+ * A gateway may leave out the +, or give the number as it is dialled in its own country. Of the
+ * numbers that it could then be, the one that we have written to is meant.
+ */
+static bool read_phone(Store *store, const StoredProvider *provider, const char *written,
+                       Phone *phone, GError **error)
+{
+    *phone = (Phone){0};
+    if (written == NULL || !g_regex_match_simple("^ *\\+?[0-9 ().-]{7,24}$", written, 0, 0))
+        return true;
+    g_autoptr(GArray) readings = g_array_new(FALSE, FALSE, sizeof(Phone));
     g_autoptr(GPtrArray) tenants = catalogue_tenants_of_sender(store, provider->sender);
-    if (strchr(written, '+') != NULL || written[strspn(written, " ")] != '0')
-        phone = phone_read(written, "ZZ");
-    for (guint i = 0; i < tenants->len && phone.text[0] == '\0'; i++)
-        phone = phone_read(written, ((const Tenant *)tenants->pdata[i])->region.text);
-    return phone;
+    g_autoptr(GHashTable) regions = g_hash_table_new(g_str_hash, g_str_equal);
+    add_reading(readings, written, "ZZ");
+    for (guint i = 0; i < tenants->len && strchr(written, '+') == NULL; i++) {
+        Tenant *tenant = tenants->pdata[i];
+        if (g_hash_table_add(regions, tenant->region.text))
+            add_reading(readings, written, tenant->region.text);
+    }
+
+    for (guint i = 0; i < readings->len; i++) {
+        Phone reading = g_array_index(readings, Phone, i);
+        g_autoptr(GPtrArray) knowing =
+            search_tenants_of_phone(store, reading.text, provider->sender, error);
+        if (knowing == NULL)
+            return false;
+        if (i == 0 || knowing->len > 0 || (reading.is_valid && !phone->is_valid))
+            *phone = reading;
+        if (knowing->len > 0)
+            break;
+    }
+    return true;
 }
 
 static Records *lock_reminded(const Hearing *hearing, GError **error)
@@ -53,12 +83,22 @@ static Records *lock_reminded(const Hearing *hearing, GError **error)
     return ids != NULL ? records_lock(store, ids, error) : NULL;
 }
 
+/* A stranger who writes to a clinic's own sender is that clinic's to answer. */
+static GPtrArray *tenants_without_reminder(const Hearing *hearing, GError **error)
+{
+    const char *sender = hearing->provider->sender;
+    g_autoptr(GPtrArray) knowing =
+        search_tenants_of_phone(hearing->store, hearing->reply.phone, sender, error);
+    g_autoptr(GPtrArray) users = catalogue_tenants_of_sender(hearing->store, sender);
+    bool is_stranger = knowing != NULL && knowing->len == 0 && users->len == 1;
+    return is_stranger ? g_steal_pointer(&users) : g_steal_pointer(&knowing);
+}
+
 static GPtrArray *tenants_concerned(const Hearing *hearing, GError **error)
 {
     const GPtrArray *reminded = records_all(hearing->reminded);
     if (reminded->len == 0)
-        return search_tenants_of_phone(hearing->store, hearing->reply.phone,
-                                       hearing->provider->sender, error);
+        return tenants_without_reminder(hearing, error);
     GPtrArray *tenants = g_ptr_array_new();
     for (guint i = 0; i < reminded->len; i++) {
         const Tenant *tenant = ((const Record *)reminded->pdata[i])->tenant;
@@ -127,6 +167,18 @@ static bool answer(Hearing *hearing, Meaning meaning, GError **error)
            records_save(hearing->reminded, error);
 }
 
+static bool start_again(Hearing *hearing, GError **error)
+{
+    Reply *reply = &hearing->reply;
+    bool still_stopped = false;
+    if (!opt_outs_start(hearing->store, reply->phone, hearing->provider->sender, error) ||
+        !opt_outs_hold_for_any(hearing->store, reply->phone, hearing->tenants, &still_stopped,
+                               error))
+        return false;
+    reply->outcome = still_stopped ? REPLY_STILL_OPTED_OUT : REPLY_OPTED_IN;
+    return replan_phone(hearing->store, reply->phone, error);
+}
+
 static bool act(Hearing *hearing, CallbackKind kind, GError **error)
 {
     Store *store = hearing->store;
@@ -141,22 +193,18 @@ static bool act(Hearing *hearing, CallbackKind kind, GError **error)
         return opt_outs_stop(store, reply->phone, hearing->provider->sender, error) &&
                replan_phone(store, reply->phone, error);
     }
-    if (kind == CALLBACK_OPT_IN || meaning.intent == INTENT_START) {
-        reply->outcome = REPLY_OPTED_IN;
-        return opt_outs_start(store, reply->phone, hearing->provider->sender, error) &&
-               replan_phone(store, reply->phone, error);
-    }
+    if (kind == CALLBACK_OPT_IN || meaning.intent == INTENT_START)
+        return start_again(hearing, error);
     bool may_be_staff =
         meaning.intent == INTENT_ACKNOWLEDGE ||
         (meaning.intent == INTENT_CONFIRM && records_all(hearing->reminded)->len == 0);
-    const Tenant *paged_for = NULL;
-    if (may_be_staff &&
-        !alerts_acknowledge_reply(store, reply->phone, meaning.code, &paged_for, error))
+    PagedPhone paged = {0};
+    if (may_be_staff && !alerts_acknowledge_reply(store, reply->phone, meaning.code, &paged, error))
         return false;
-    if (paged_for == NULL)
+    if (!paged.was_paged)
         return answer(hearing, meaning, error);
-    reply->outcome = REPLY_ACKNOWLEDGED;
-    reply->tenant_id = paged_for->id;
+    reply->outcome = paged.acknowledged ? REPLY_ACKNOWLEDGED : REPLY_UNMATCHED_ACK;
+    reply->tenant_id = paged.tenant != NULL ? paged.tenant->id : NULL;
     return true;
 }
 
@@ -176,8 +224,12 @@ static bool take_reply(Store *store, const StoredProvider *provider, const Callb
     bool known = false;
     if (!replies_has(store, &hearing.reply.id, &known, error) || known)
         return known;
-    if (*phone == '\0')
+    if (*phone == '\0') {
+        g_autoptr(GPtrArray) nobody = g_ptr_array_new();
+        if (wording_read(callback->text, nobody).intent == INTENT_STOP)
+            hearing.reply.outcome = REPLY_UNCLEAR;
         return replies_add(store, &hearing.reply, error);
+    }
 
     g_autoptr(Records) reminded = lock_reminded(&hearing, error);
     hearing.reminded = reminded;
@@ -192,7 +244,9 @@ bool callbacks_take(Store *store, const StoredProvider *provider, const Callback
 {
     if (callback->kind == CALLBACK_NOTHING)
         return true;
-    Phone phone = read_phone(store, provider, callback->phone);
+    Phone phone;
+    if (!read_phone(store, provider, callback->phone, &phone, error))
+        return false;
     if (callback->kind == CALLBACK_RECEIPT)
         return receipts_take(store, provider, callback, phone.text, error);
     return take_reply(store, provider, callback, phone.text, error);

@@ -48,6 +48,26 @@ bool opt_outs_mark(Store *store, const GPtrArray *records, GError **error)
     return rows != NULL;
 }
 
+static SqlRows *lock_rows(Store *store, int64_t key, GError **error)
+{
+    return sql_query(store->sql,
+                     "SELECT tenant_id, sender FROM opt_out WHERE phone_key = ? FOR UPDATE",
+                     VALUES(as_int(key)), error);
+}
+
+bool opt_outs_hold_for_any(Store *store, const char *phone, const GPtrArray *tenants, bool *hold,
+                           GError **error)
+{
+    g_autoptr(SqlRows) rows = lock_rows(store, records_phone_key(store, phone), error);
+    while (rows != NULL && sql_next(rows)) {
+        const char *tenant_id = sql_take_text(rows);
+        const char *sender = sql_take_text(rows);
+        for (guint i = 0; i < tenants->len; i++)
+            *hold = *hold || covers(store, tenant_id, sender, tenants->pdata[i]);
+    }
+    return rows != NULL;
+}
+
 static bool insert(Store *store, const char *phone, const char *tenant_id, const char *sender,
                    GError **error)
 {
@@ -108,13 +128,20 @@ static bool is_shared(const Store *store, const char *tenant_id, const char *sen
 static bool lift_own(Store *store, const Tenant *tenant, int64_t key, int64_t *lifted,
                      GError **error)
 {
-    g_autoptr(SqlRows) rows = sql_query(
-        store->sql, "SELECT tenant_id, sender FROM opt_out WHERE phone_key = ? FOR UPDATE",
-        VALUES(as_int(key)), error);
+    int64_t knows_number = 0;
+    g_autoptr(SqlRows) rows = lock_rows(store, key, error);
+    if (rows != NULL &&
+        !sql_query_int(store->sql,
+                       "SELECT count(*) FROM appointment WHERE phone_key = ? AND tenant_id = ?",
+                       VALUES(as_int(key), as_text(tenant->id)), &knows_number, error))
+        return false;
     while (rows != NULL && sql_next(rows)) {
         const char *tenant_id = sql_take_text(rows);
         const char *sender = sql_take_text(rows);
-        if (!covers(store, tenant_id, sender, tenant))
+        /* Of another clinic's patient, it must not learn even that they have opted out. */
+        if (!covers(store, tenant_id, sender, tenant) ||
+            (text_equal(tenant_id, ANY) && knows_number == 0 &&
+             is_shared(store, tenant_id, sender)))
             continue;
         if (is_shared(store, tenant_id, sender))
             return fail(error, ERROR_DENIED,

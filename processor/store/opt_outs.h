@@ -9,6 +9,9 @@
 /* Sets each record's `opted_out`. */
 MUST_USE bool opt_outs_mark(Store *store, const GPtrArray *records, GError **error);
 
+MUST_USE bool opt_outs_hold_for_any(Store *store, const char *phone, const GPtrArray *tenants,
+                                    bool *hold, GError **error);
+
 /* The patient's own STOP, or START, to a sender. It does not plan anything again. */
 MUST_USE bool opt_outs_stop(Store *store, const char *phone, const char *sender, GError **error);
 MUST_USE bool opt_outs_start(Store *store, const char *phone, const char *sender, GError **error);

@@ -110,7 +110,7 @@ static bool apply(Store *store, const Receipt *receipt, const Attempt *attempt, 
         return false;
 
     if (attempt->appointment_id.text[0] == '\0')
-        return highest != RECEIPT_FAILED ||
+        return highest != RECEIPT_FAILED || receipt->status != RECEIPT_FAILED ||
                alerts_hear_undelivered(store, &attempt->message_id, error);
     Record *record = records_find(records, &attempt->appointment_id);
     Message *message = record != NULL ? record_find_message(record, &attempt->message_id) : NULL;

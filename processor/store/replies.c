@@ -98,6 +98,16 @@ static bool remind_again(Store *store, const Id *appointment_id, GError **error)
     Record *record = records != NULL ? records_find(records, appointment_id) : NULL;
     if (record == NULL)
         return records != NULL;
+    int64_t on_its_way = 0;
+    if (!sql_query_int(
+            store->sql,
+            "SELECT count(*) FROM reply WHERE appointment_id = ? AND outcome = 'cancelling'",
+            VALUES(as_text(appointment_id->text)), &on_its_way, error))
+        return false;
+    if (on_its_way > 0)
+        return fail(error, ERROR_INVALID,
+                    "the site has been asked to cancel it, which cannot be called back; once it "
+                    "shows as cancelled, book it again in OpenMRS");
     plan_withdraw_cancellation(record, instant_now());
     return records_save(records, error) &&
            sql_run(store->sql, "UPDATE reply SET follow_at = NULL WHERE appointment_id = ?",

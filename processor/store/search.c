@@ -36,21 +36,23 @@ GPtrArray *search_appointment_ids(Store *store, const Search *search, GError **e
 GPtrArray *search_tenants_of_phone(Store *store, const char *phone, const char *sender,
                                    GError **error)
 {
-    g_autoptr(GPtrArray) users = catalogue_tenants_of_sender(store, sender);
-    if (users->len <= 1)
-        return g_steal_pointer(&users);
-    g_autoptr(GPtrArray) ids = sql_query_texts(
-        store->sql, "SELECT DISTINCT tenant_id FROM appointment WHERE phone_key = ?",
-        VALUES(as_int(records_phone_key(store, phone))), error);
-    if (ids == NULL)
+    Value key = as_int(records_phone_key(store, phone));
+    g_autoptr(SqlRows) rows = sql_query(store->sql,
+                                        "SELECT tenant_id, max(has_written) FROM (SELECT "
+                                        "tenant_id, 0 AS has_written FROM appointment"
+                                        " WHERE phone_key = ? UNION SELECT tenant_id, 1 FROM "
+                                        "attempt WHERE phone_key = ? AND sender = ?)"
+                                        " knowing GROUP BY tenant_id",
+                                        VALUES(key, key, as_text(sender)), error);
+    if (rows == NULL)
         return NULL;
-    GPtrArray *knowing = g_ptr_array_new();
-    for (guint i = 0; i < ids->len; i++) {
-        const Tenant *tenant = catalogue_tenant(store, ids->pdata[i], NULL);
-        if (g_ptr_array_find(users, tenant, NULL))
-            g_ptr_array_add(knowing, (Tenant *)tenant);
+    GPtrArray *tenants = g_ptr_array_new();
+    while (sql_next(rows)) {
+        const Tenant *tenant = catalogue_tenant(store, sql_take_text(rows), NULL);
+        if (tenant != NULL && (sql_take_bool(rows) || catalogue_uses_sender(store, tenant, sender)))
+            g_ptr_array_add(tenants, (Tenant *)tenant);
     }
-    return knowing;
+    return tenants;
 }
 
 bool search_appointments(Store *store, const char *tenant_id, int64_t limit,

@@ -20,7 +20,7 @@ typedef struct {
 /* In order of start. */
 GPtrArray *search_appointment_ids(Store *store, const Search *search, GError **error);
 
-/* Of the Tenants that use the sender: the only one, or else those that know the number. */
+/* The Tenants that have written to the number from this sender, or that know it and would. */
 GPtrArray *search_tenants_of_phone(Store *store, const char *phone, const char *sender,
                                    GError **error);
 

@@ -159,8 +159,8 @@ def idle(rig):
             SELECT person_id, 1, 700000000 + person_id FROM person;
         INSERT INTO patient_appointment (patient_id, uuid, start_date_time, end_date_time)
             SELECT 1 + seq * 7919 MOD {patients}, MD5(seq), @start := NOW()
-                + INTERVAL IF(seq > {rows - upcoming}, 2 + seq MOD 90, -10 - seq MOD 900) DAY,
-                @start + INTERVAL 1 HOUR FROM seq_1_to_{rows}""")
+                + INTERVAL IF(seq > {rows - upcoming}, 2 + seq MOD 90, -(10 + seq MOD 900))
+                DAY, @start + INTERVAL 1 HOUR FROM seq_1_to_{rows}""")
     address = f"127.0.0.1:{free_port()}"
     site.start(http_listen=address, poll_interval="4s", openmrs_database_tls="yes",
                openmrs_ca_file=rig.servers.ca_file)

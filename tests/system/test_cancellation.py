@@ -94,10 +94,12 @@ def test_it_is_dropped_if_the_appointment_changed_meanwhile(clinic, gateway, cen
     clinic.agent.stop()
     gateway.reply("2")
     until(lambda: centre.depth("external", "commands.clinic"))
+    assert "cannot be called back" in centre.refusal("replies", "close", gateway.reply("1")["id"],
+                                                     "--remind")
     clinic.openmrs.edit("a", **change)
     clinic.start()
     until(lambda: "cancellation.declined" in clinic.agent.log)
-    until_equal(lambda: outcome(centre), expected)
+    until_equal(lambda: centre.rows("replies", "--all")[-1]["outcome"], expected)
     assert clinic.rest.requests == []
     until_equal(lambda: centre.states("a").count("scheduled"), 2 if expected == "moved" else 0)
 

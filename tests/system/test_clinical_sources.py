@@ -46,7 +46,9 @@ def test_only_a_new_critical_result_pages(centre, distribution):
     first = openmrs.observe(7.5, patient)
     openmrs.observe(7.5, patient, previous_version=first)
     openmrs.observe(8.5, patient, previous_version=first)
-    until_equal(lambda: results(centre), ["concept 1133 7.5 mmol/L", "concept 1133 8.5 mmol/L"])
+    openmrs.observe(9.5, patient, previous_version=openmrs.observe(9.5, patient, voided=1))
+    until_equal(lambda: results(centre),
+                [f"concept 1133 {value} mmol/L" for value in (7.5, 8.5, 9.5)])
     assert "its tables can be read" in site.cli("check")
 
 

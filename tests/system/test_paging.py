@@ -88,9 +88,9 @@ def test_many_wait_at_once_and_each_way_acknowledges_one(ward, centre, hook):
 
     centre.api(centre.token("lab", "--tenant", "clinic"), "alerts/acknowledge", {"alertId": "api"})
     centre.cli("alerts", "ack", "command")
-    assert ward.gateway.reply("ack", sender=ATTENDING)["needsStaff"]
+    assert ward.gateway.reply("ack", sender=ATTENDING)["outcome"] == "unmatched_ack"
     code = re.search(r"ACK (\d+)", pages["reply"]["text"])[1]
-    assert ward.gateway.reply(f"Ack {code}", sender=ICU)["outcome"] == "acknowledged"
+    assert ward.gateway.reply(f"Ack {code}, on my way", sender=ICU)["outcome"] == "acknowledged"
     link = pages["link"]["text"].split()[-1]
     assert "<form" in http(link)[1]
     assert http(link[:-1] + "g", "")[0] == 404
@@ -141,6 +141,8 @@ def test_an_undelivered_page_escalates_at_once(ward, hook):
     ward.alert("a")
     ward.gateway.receipt(hook.expect(1)[0], "failed")
     ward.expect("a", "escalated", "failed", "sent")
+    ward.gateway.receipt(hook.expect(2)[1], "failed")
+    until_equal(ward.recipients, [ATTENDING, BACKUP, BACKUP])
 
 
 def test_a_crash_in_the_middle_of_the_call_escalates(ward, centre, hook):

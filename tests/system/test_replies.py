@@ -115,9 +115,9 @@ def test_staff_keep_their_own_opt_outs(gateway, centre, hook):
     centre.add_tenant("other")
     number = ["--tenant", "clinic", "--phone", "0700 000001"]
     centre.cli("optout", "add", *number)
-    gateway.reply("START")
     centre.publish(event("a"))
     centre.expect("a", "skipped opted_out", "skipped opted_out")
+    assert gateway.reply("START")["outcome"] == "still_opted_out"
     remind(centre, hook, "b", tenant="other")
     assert centre.rows("optout", "list", "--tenant", "other") == []
     assert [row["phone"] for row in centre.rows("optout", "list", "--tenant", "clinic")] == [PHONE]
@@ -140,3 +140,21 @@ def test_forget_erases_replies(gateway, centre, hook):
     gateway.reply("my knee hurts")
     centre.cli("forget", "--tenant", "clinic", "--patient", "ID-12345", "--yes")
     assert [(row["from"], row["text"]) for row in centre.rows("replies", "--all")] == [(None, None)]
+
+
+def test_stop_follows_a_clinic_that_has_changed_its_sender(gateway, centre, hook):
+    centre.add_provider("second", "webhook", url=hook.url)
+    centre.add_tenant("other")
+    remind(centre, hook, "a")
+    centre.cli("tenant", "set", "clinic", "--provider=second")
+    gateway.reply("STOP")
+    assert centre.states("a") == ["sent", "skipped opted_out"]
+    assert centre.rows("optout", "list", "--tenant", "other") == []
+    assert "not opted out" in centre.refusal("optout", "lift", "--tenant=other", "--phone", PHONE)
+
+
+def test_a_local_number_is_the_one_that_was_written_to(gateway, centre, hook):
+    centre.add_tenant("haiti", region="HT")
+    remind(centre, hook, "a", tenant="haiti", phoneNumber="3400-0111")
+    assert gateway.reply("STOP", sender="3400-0111")["from"] == "+50934000111"
+    assert centre.states("a") == ["sent", "skipped opted_out"]

@@ -10,7 +10,8 @@ from harness.site import Site
 @pytest.fixture
 def island(centre):
     centre.go_public()
-    centre.add_tenant(clinical="sync")
+    # Its database lacks what discharges need, which must not stop an export.
+    centre.add_tenant(clinical="sync,discharge")
     centre.start(port=centre.port)
     return Site(centre)
 

@@ -52,15 +52,15 @@ static void any_value_survives_an_ini_file(void **state)
     for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
         g_autoptr(GString) text = g_string_new(NULL);
         ini_append(text, "key", values[i]);
-        g_autoptr(GPtrArray) entries = ini_read_text(text->str, NULL);
+        g_autoptr(GPtrArray) entries = ini_read_text(text->str, false, NULL);
         assert_string_equal(((IniEntry *)entries->pdata[0])->value, values[i]);
     }
 }
 
 static void what_may_be_a_comment_is_refused_and_odd_spaces_are_plain(void **state)
 {
-    assert_null(ini_read_text("name = Gulu Clinic  # checked", NULL));
-    g_autoptr(GPtrArray) entries = ini_read_text("name\u00a0= Room\u00a0#4", NULL);
+    assert_null(ini_read_text("name = Gulu Clinic  # checked", false, NULL));
+    g_autoptr(GPtrArray) entries = ini_read_text("name\u00a0= Room\u00a0#4", false, NULL);
     assert_string_equal(((IniEntry *)entries->pdata[0])->value, "Room #4");
 }
 
