@@ -1,37 +1,19 @@
-#include "common/sql.h"
+#include "common/sql_private.h"
 
 #include "common/text.h"
-#include "common/watchdog.h"
 
 #include <errmsg.h>
 #include <inttypes.h>
-#include <mysql.h>
 #include <mysqld_error.h>
 #include <string.h>
 
 #define CONNECT_TIMEOUT_SECONDS 10
-/* Far below the server's default max_allowed_packet, even after one more large row. */
-#define BATCH_BYTES ((size_t)1024 * 1024)
-
-struct Sql {
-    MYSQL *handle;
-    Watchdog *watchdog;
-    char *label;
-    GError *batch_failure; /* while it is set, the transaction may be gone: nothing more is sent */
-};
 
 struct SqlRows {
     Sql *sql;
     MYSQL_RES *result;
     MYSQL_ROW row;
     unsigned column;
-};
-
-struct SqlBatch {
-    Sql *sql;
-    char *head;
-    char *tail;
-    GString *statement;
 };
 
 static ErrorClass class_of(unsigned code)
@@ -126,34 +108,35 @@ void sql_free(Sql *sql)
     g_free(sql);
 }
 
-static void append_quoted(Sql *sql, GString *statement, const char *text)
+static void append_quoted(Sql *sql, GString *statement, const char *data, size_t size)
 {
-    size_t length = strlen(text);
-    g_autofree char *escaped = g_malloc(2 * length + 1);
-    mysql_real_escape_string(sql->handle, escaped, text, length);
     g_string_append_c(statement, '\'');
-    g_string_append(statement, escaped);
+    size_t start = statement->len;
+    g_string_set_size(statement, start + 2 * size);
+    g_string_truncate(statement, start + mysql_real_escape_string(
+                                             sql->handle, statement->str + start, data, size));
     g_string_append_c(statement, '\'');
 }
 
-static void append_value(Sql *sql, GString *statement, Value value)
+void sql_append_value(Sql *sql, GString *statement, Value value)
 {
-    g_autofree char *hex = NULL;
+    char digits[sizeof "-9223372036854775808"];
     switch (value.kind) {
     case VALUE_TEXT:
-        append_quoted(sql, statement, value.text);
+        append_quoted(sql, statement, value.text, strlen(value.text));
         break;
     case VALUE_TEXTS:
         for (guint i = 0; i < value.texts->len; i++) {
             g_string_append(statement, i > 0 ? "," : "");
-            append_quoted(sql, statement, value.texts->pdata[i]);
+            append_quoted(sql, statement, value.texts->pdata[i], strlen(value.texts->pdata[i]));
         }
         if (value.texts->len == 0)
             g_string_append(statement, "NULL");
         break;
     case VALUE_BYTES:
-        hex = text_hex(g_bytes_get_data(value.bytes, NULL), g_bytes_get_size(value.bytes));
-        g_string_append_printf(statement, "X'%s'", hex);
+        g_string_append(statement, "_binary");
+        append_quoted(sql, statement, g_bytes_get_data(value.bytes, NULL),
+                      g_bytes_get_size(value.bytes));
         break;
     case VALUE_NULL:
         g_string_append(statement, "NULL");
@@ -161,7 +144,8 @@ static void append_value(Sql *sql, GString *statement, Value value)
     case VALUE_END:
         g_error("a statement has more places than values");
     default:
-        g_string_append_printf(statement, "%" PRId64, value.number);
+        g_string_append_len(statement, digits,
+                            g_snprintf(digits, sizeof digits, "%" PRId64, value.number));
     }
 }
 
@@ -170,7 +154,7 @@ void sql_append(Sql *sql, GString *statement, const char *part, const Value *val
     const char *place = NULL;
     while (values != NULL && (place = strchr(part, '?')) != NULL) {
         g_string_append_len(statement, part, place - part);
-        append_value(sql, statement, *values++);
+        sql_append_value(sql, statement, *values++);
         part = place + 1;
     }
     g_assert(values == NULL || values->kind == VALUE_END);
@@ -327,66 +311,4 @@ GBytes *sql_take_bytes(SqlRows *rows)
     if (data == NULL)
         return NULL;
     return g_bytes_new(data, mysql_fetch_lengths(rows->result)[rows->column - 1]);
-}
-
-SqlBatch *sql_insert_new(Sql *sql, const char *table, const char *columns, const char *tail)
-{
-    SqlBatch *batch = g_new0(SqlBatch, 1);
-    batch->sql = sql;
-    batch->head = g_strdup_printf("INSERT INTO %s (%s) VALUES ", table, columns);
-    batch->tail = g_strconcat(" ", tail, NULL);
-    batch->statement = g_string_new(NULL);
-    return batch;
-}
-
-SqlBatch *sql_upsert_new(Sql *sql, const char *table, const char *fixed, const char *changing)
-{
-    g_autofree char *columns = g_strconcat(fixed, ", ", changing, NULL);
-    g_autoptr(GPtrArray) names = text_split_list(changing);
-    g_autoptr(GString) tail = g_string_new("ON DUPLICATE KEY UPDATE");
-    for (guint i = 0; i < names->len; i++) {
-        const char *name = names->pdata[i];
-        g_string_append_printf(tail, "%s %s = VALUES(%s)", i > 0 ? "," : "", name, name);
-    }
-    return sql_insert_new(sql, table, columns, tail->str);
-}
-
-static void send_batch(SqlBatch *batch)
-{
-    Sql *sql = batch->sql;
-    if (batch->statement->len > 0 && sql->batch_failure == NULL) {
-        g_string_append(batch->statement, batch->tail);
-        GError *failure = NULL;
-        if (!sql_run(sql, batch->statement->str, NULL, &failure))
-            sql->batch_failure = failure;
-    }
-    g_string_truncate(batch->statement, 0);
-}
-
-void sql_batch_add(SqlBatch *batch, const Value *values)
-{
-    g_string_append(batch->statement, batch->statement->len == 0 ? batch->head : ",");
-    for (const Value *value = values; value->kind != VALUE_END; value++) {
-        g_string_append_c(batch->statement, value == values ? '(' : ',');
-        append_value(batch->sql, batch->statement, *value);
-    }
-    g_string_append_c(batch->statement, ')');
-    if (batch->statement->len >= BATCH_BYTES)
-        send_batch(batch);
-}
-
-bool sql_batch_finish(SqlBatch *batch, GError **error)
-{
-    send_batch(batch);
-    return batch->sql->batch_failure == NULL || fail_with(error, &batch->sql->batch_failure);
-}
-
-void sql_batch_free(SqlBatch *batch)
-{
-    if (batch == NULL)
-        return;
-    g_free(batch->head);
-    g_free(batch->tail);
-    g_string_free(batch->statement, TRUE);
-    g_free(batch);
 }

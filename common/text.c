@@ -31,6 +31,12 @@ char *text_trimmed(const char *text)
 
 char *text_printable(const char *text)
 {
+    const char *plain = text;
+    while (g_ascii_isprint(*plain))
+        plain++;
+    if (*plain == '\0')
+        return g_strdup(text);
+
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *out = g_string_sized_new(strlen(valid));
     for (const char *at = valid; *at != '\0'; at = g_utf8_next_char(at)) {

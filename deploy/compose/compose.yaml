@@ -32,7 +32,11 @@ services:
   mariadb:
     image: mariadb:10.11
     restart: unless-stopped
-    command: [--ssl-cert=/secrets/server.pem, --ssl-key=/secrets/server.key, --innodb-buffer-pool-size=1G]
+    command:
+      - --ssl-cert=/secrets/server.pem
+      - --ssl-key=/secrets/server.key
+      - --innodb-buffer-pool-size=2G
+      - --innodb-log-file-size=1G
     environment:
       MARIADB_DATABASE: clinicwire
       MARIADB_USER: clinicwire

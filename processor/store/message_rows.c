@@ -51,3 +51,12 @@ void message_rows_add(SqlBatch *batch, const Record *record, const Message *mess
                as_int(message->tries), as_int(message->claim), as_bool(message->maybe_sent),
                as_int_or_null(message->group), as_int(message->dead_letter)));
 }
+
+SqlRows *message_rows_query(Sql *sql, const GPtrArray *ids, const char *lock, GError **error)
+{
+    g_autofree char *query = g_strconcat("SELECT m.appointment_id, " MESSAGE_COLUMNS
+                                         " FROM message m FORCE INDEX (by_appointment)"
+                                         " WHERE m.appointment_id IN (?) ",
+                                         lock, NULL);
+    return sql_query(sql, query, VALUES(as_texts(ids)), error);
+}

@@ -3,10 +3,10 @@
 #include "common/text.h"
 #include "processor/rules/obstacle.h"
 #include "processor/store/catalogue.h"
+#include "processor/store/lineage.h"
 #include "processor/store/message_rows.h"
 #include "processor/store/opt_outs.h"
 
-#define LONGEST_CHAIN 20
 #define FIXED_COLUMNS "id, tenant_id, uuid, received_at"
 #define CHANGING_COLUMNS                                                                    \
     "precedence, agent_sequence, heard_at, keeping, forgotten, cancel_start, sealed_facts," \
@@ -118,21 +118,12 @@ static void take_record(Records *records, SqlRows *rows)
     record_erase(record);
 }
 
-static SqlRows *query_messages(Store *store, const GPtrArray *ids, const char *lock, GError **error)
-{
-    g_autofree char *query = g_strconcat("SELECT m.appointment_id, " MESSAGE_COLUMNS
-                                         " FROM message m FORCE INDEX (by_appointment)"
-                                         " WHERE m.appointment_id IN (?) ",
-                                         lock, NULL);
-    return sql_query(store->sql, query, VALUES(as_texts(ids)), error);
-}
-
 static bool load_messages(Records *records, const char *lock, GError **error)
 {
     g_autoptr(GPtrArray) ids = catalogue_names(records->held);
     if (ids->len == 0)
         return true;
-    g_autoptr(SqlRows) rows = query_messages(records->store, ids, lock, error);
+    g_autoptr(SqlRows) rows = message_rows_query(records->store->sql, ids, lock, error);
     while (rows != NULL && sql_next(rows)) {
         Held *held = g_hash_table_lookup(records->held, sql_take_text(rows));
         Message message = message_from_row(rows);
@@ -205,55 +196,10 @@ Record *records_add(Records *records, const Tenant *tenant, const char *uuid)
     return hold(records, tenant, uuid)->record;
 }
 
-static Id replaced_id(const Record *record)
-{
-    const char *uuid = record->facts.replaces_uuid;
-    return uuid != NULL ? record_id(record->tenant->id, uuid) : (Id){0};
-}
-
-/* Moves *id on to the appointment that it replaces, which may not have been saved yet. */
-static bool step_back(const Records *records, Id *id, GError **error)
-{
-    const Record *held = records_find(records, id);
-    if (held != NULL) {
-        *id = replaced_id(held);
-        return true;
-    }
-    g_autoptr(GPtrArray) found = sql_query_texts(
-        records->store->sql,
-        "SELECT replaces_id FROM appointment WHERE id = ? AND replaces_id IS NOT NULL",
-        VALUES(as_text(id->text)), error);
-    *id = id_from_text(found != NULL && found->len > 0 ? found->pdata[0] : NULL);
-    return found != NULL;
-}
-
-static bool inherit(Records *records, Record *record, GError **error)
-{
-    g_array_set_size(record->inherited, 0);
-    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
-    Id id = replaced_id(record);
-    while (id.text[0] != '\0' && !text_equal(id.text, record->id.text) &&
-           ids->len < LONGEST_CHAIN) {
-        g_ptr_array_add(ids, g_strdup(id.text));
-        if (!step_back(records, &id, error))
-            return false;
-    }
-    if (ids->len == 0)
-        return true;
-
-    g_autoptr(SqlRows) rows = query_messages(records->store, ids, "", error);
-    while (rows != NULL && sql_next(rows)) {
-        sql_take_text(rows);
-        Message message = message_from_row(rows);
-        g_array_append_val(record->inherited, message);
-    }
-    return rows != NULL;
-}
-
 bool records_relate(Records *records, GError **error)
 {
     for (guint i = 0; i < records->all->len; i++)
-        if (!inherit(records, records->all->pdata[i], error))
+        if (!lineage_inherit(records->store, records, records->all->pdata[i], error))
             return false;
     return opt_outs_mark(records->store, records->all, error);
 }
@@ -271,8 +217,8 @@ static void add_record_row(SqlBatch *batch, const Store *store, const Record *re
                as_int(record->heard_at), as_int(record->keeping), as_bool(record->forgotten),
                as_time(record->cancel_start), as_bytes(sealed), as_time(record_start(record)),
                as_text(facts->status), as_bool(obstacle_in_appointment(record) == REASON_NONE),
-               as_text(text_or_null(replaced_id(record).text)), as_int(record_tally_term(record)),
-               as_int(record_last_needed(record)),
+               as_text(text_or_null(lineage_replaced_id(record).text)),
+               as_int(record_tally_term(record)), as_int(record_last_needed(record)),
                as_int_or_null(records_patient_key(store, tenant->id, facts->patient_uuid)),
                as_int_or_null(records_identifier_key(store, tenant->id, facts->patient_identifier)),
                as_int_or_null(records_phone_key(store, record->contact.phone.text))));

@@ -114,7 +114,9 @@ static bool transact(Store *store, bool exclusive, StoreWork *work, void *contex
         if (attempt(store, exclusive, work, context, &failure))
             return true;
         /* A lock timeout undoes one statement only, so the rollback is always needed. */
-        if (store->sql != NULL && !sql_run(store->sql, "ROLLBACK", NULL, NULL))
+        bool rolled_back = store->sql != NULL && sql_run(store->sql, "ROLLBACK", NULL, NULL);
+        /* After a failover this may be a read-only server, and its address another's by now. */
+        if (!rolled_back || (store->in_role && error_is(failure, ERROR_UNAVAILABLE)))
             g_clear_pointer(&store->sql, sql_free);
         if (!error_is(failure, ERROR_CONFLICT) || tries == CONFLICT_TRIES)
             return fail_with(error, &failure);

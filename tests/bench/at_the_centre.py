@@ -91,7 +91,7 @@ def latency(rig):
     def beside_a_burst():
         big, small, count, few = next(PREFIXES), next(PREFIXES), rig.sized(50_000), rig.sized(200)
         before = rig.count("appointment")
-        due_at = microseconds(3 + 20 * rig.size)
+        due_at = microseconds(3 + 30 * rig.size)
         rig.use_tenants(["site-0"])
         rig.bench("publish", count=count, prefix=big, due_at=due_at)
         rig.use_tenants(["site-1"])

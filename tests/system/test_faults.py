@@ -228,3 +228,22 @@ def test_random_edits_kills_and_outages_end_in_agreement(site, link, hook, seed)
     site.expect_agreement()
     centre.settle()
     assert hook.requests and hook.repeated() == []
+
+
+def test_a_role_leaves_a_database_that_has_become_read_only(centre, hook):
+    centre.sql(f"CREATE OR REPLACE USER plain@'127.0.0.1'; GRANT ALL ON {centre.name}.*"
+               " TO plain@'127.0.0.1'")
+    centre.add_tenant()
+    url = f"mariadb://plain@127.0.0.1:{centre.servers.port('mariadb')}/{centre.name}"
+    centre.start("inbound", database_url=url)
+
+    def connections():
+        return set(centre.sql("SELECT id FROM information_schema.processlist WHERE user = 'plain'"))
+    before = connections()
+    centre.sql("SET GLOBAL read_only = 1")
+    try:
+        centre.publish(event("a"))
+        until(lambda: connections() - before)
+    finally:
+        centre.sql("SET GLOBAL read_only = 0")
+    until(centre.appointments)
