@@ -21,7 +21,7 @@ const Setting CENTRE_SETTINGS[] = {
     {"internal_admin_url", setting_text, AT(internal.admin_url), .secret = true,
      .help = "the same for the internal broker, for init"},
     {"agent_broker_address", setting_text, AT(agent_broker_address),
-     .help = "host:port at which sites reach the external broker; unset, its own address"},
+     .help = "host:port at which sites reach the external broker, or several; unset, its own"},
     {"public_url", setting_text, AT(public_url),
      .help = "where providers and browsers reach the web role, such as https://reminders.example.org"},
     {"ca_file", setting_text, AT(ca_file),

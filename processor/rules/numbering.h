@@ -3,8 +3,6 @@
 
 #include <stdbool.h>
 
-#include <stdbool.h>
-
 #ifdef __cplusplus
 extern "C" {
 #endif

@@ -44,13 +44,14 @@ typedef struct {
     const char *remind_statuses;
     bool require_consent;
     bool notify_changes;
-    Duration notice_delay;
     bool confirm_bookings;
     bool follow_up_missed;
-    int64_t monthly_budget;
     bool paused;
-    PauseDates pause_dates;
     bool hold_when_silent;
+    PauseDates pause_dates;
+    Duration notice_delay;
+    int64_t monthly_budget;
+
     Sealing sealing;
     Workflows workflows;
     const char *attending; /* these three are rosters */

@@ -160,9 +160,10 @@ static bool answer(Hearing *hearing, Meaning meaning, GError **error)
         reply->appointment_id = about->id;
         reply->start = record_start(about);
         reply->tenant_id = about->tenant->id;
+        if (reply->outcome == REPLY_CANCELLING && !request_cancellation(hearing, about, error))
+            return false;
     }
-    if (reply->outcome == REPLY_CANCELLING && !request_cancellation(hearing, about, error))
-        return false;
+
     return (!reply_deserves_help(reply->outcome) || offer_help(hearing, error)) &&
            records_save(hearing->reminded, error);
 }

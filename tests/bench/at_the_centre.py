@@ -125,6 +125,18 @@ def scale(rig):
     return {"among_100000_s": times[0], "among_1000000_s": times[1], "times": times[1] / times[0]}
 
 
+def storage(rig):
+    count = rig.sized(20_000)
+    rig.onboard(10)
+    rig.start_provider("0s")
+    rig.start("scheduler", "worker")
+    rig.calls(store_due(rig, count), count)
+    rig.sql("ANALYZE TABLE appointment, event, message, attempt")
+    [(size,)] = rig.sql("SELECT sum(data_length + index_length) FROM information_schema.tables"
+                        " WHERE table_schema = DATABASE()")
+    return {"bytes_per_appointment": int(size) / count}
+
+
 def crowd(rig):
     """Also times the dashboard, since it has the thousand tenants."""
     tenants, each = rig.sized(1000), 20

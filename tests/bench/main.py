@@ -19,6 +19,7 @@ BENCHMARKS = {
     "worker": at_the_centre.worker,
     "latency": at_the_centre.latency,
     "scale": at_the_centre.scale,
+    "storage": at_the_centre.storage,
     "crowd": at_the_centre.crowd,
 }
 

@@ -32,6 +32,27 @@ def test_the_documented_vector_is_right():
                 bytes.fromhex(vector["nonce"])) == base64.b64decode(vector["envelope"])
 
 
+def found_in(planted, *paths):
+    def read(path):
+        try:
+            return path.read_bytes()
+        except FileNotFoundError:
+            return b""
+
+    files = [each for path in paths for each in [path, *path.rglob("*")] if each.is_file()]
+    assert files
+    return {(word, each.name) for each in files for data in [read(each)] for word in planted
+            if word.encode() in data}
+
+
+def found_at(centre, planted):
+    """Stops MariaDB, so that all it holds is in its files."""
+    centre.servers.control("stop", "mariadb")
+    servers = centre.servers.folder
+    return found_in(planted, servers / "mariadb" / centre.name, servers / "external",
+                    servers / "internal", *servers.glob("*.log"), *centre.folder.glob("*.log"))
+
+
 def test_planted_details_are_found_nowhere(site, link, hook):
     centre, openmrs = site.centre, site.openmrs
     planted = ["Xylophonia", "711223344", "qwertz@example.org", "Zymurgy", "Quokka", "ID-77001122",
@@ -47,23 +68,11 @@ def test_planted_details_are_found_nowhere(site, link, hook):
     openmrs.book("a", patient=patient, comments="Quokka")
     hook.answer = lambda request: (500, request.body) if len(hook.requests) == 1 else 200
 
-    def found_in(*paths):
-        files = [each for path in paths for each in [path, *path.rglob("*")] if each.is_file()]
-        assert files
-        return {(word, each.name) for each in files for data in [read(each)] for word in planted
-                if word.encode() in data}
-
-    def read(path):
-        try:
-            return path.read_bytes()
-        except FileNotFoundError:
-            return b""
-
     link.cut()
     port = free_port()
     site.start(send_comments="yes", http_listen=f"127.0.0.1:{port}")
     until_equal(lambda: site.status()["backlog"], 1)
-    assert found_in(site.state_dir) == set()
+    assert found_in(planted, site.state_dir) == set()
     link.mend()
     refused = event("b", patientName="Xylophonia", startDateTime="Quokka")
     centre.publish(sealed_by(centre, "clinic", "appointment.clinic.CREATED", refused),
@@ -75,13 +84,23 @@ def test_planted_details_are_found_nowhere(site, link, hook):
 
     metrics = http(f"http://127.0.0.1:{port}/metrics")[1] + http(centre.roles.url + "/metrics")[1]
     assert not any(word in metrics for word in planted)
+    assert found_at(centre, planted) | found_in(planted, site.state_dir) == set()
     # The test's OpenMRS shares the server, so its own folder shows that the search can find them.
-    centre.servers.control("stop", "mariadb")
-    servers = centre.servers.folder
-    assert len(found_in(servers / "mariadb" / openmrs.name)) >= 6
-    assert found_in(site.state_dir, servers / "mariadb" / centre.name, servers / "external",
-                    servers / "internal", *servers.glob("*.log"),
-                    *centre.folder.glob("*.log")) == set()
+    assert len(found_in(planted, centre.servers.folder / "mariadb" / openmrs.name)) >= 6
+
+
+def test_planted_results_and_replies_are_found_nowhere(gateway, centre, hook):
+    planted = ["Wombatium", "ID-55443322", "722334455", "Axolotl"]
+    centre.add_tenant("ward", clinical="paging", attending="0722334455", backup="0722334455")
+    alert = {"alertId": "a", "timestamp": iso(now()), "result": "Wombatium 7",
+             "patientIdentifier": "ID-55443322"}
+    centre.publish(sealed_by(centre, "ward", "clinical.ward.CRITICAL_RESULT", alert),
+                   tenant="ward", prefix="clinical", kind="CRITICAL_RESULT")
+    hook.expect(1)
+    assert "Wombatium" in hook.messages()[0]["text"]
+    assert gateway.reply("Axolotl", sender="+254722334455")["text"] == "Axolotl"
+    assert gateway.reply("STOP", sender="+254722334455")["outcome"] == "opted_out"
+    assert found_at(centre, planted) == set()
 
 
 def test_tampered_and_cross_tenant_envelopes_are_refused(running, hook):
