@@ -173,7 +173,9 @@ def test_the_same_uuid_at_two_tenants_is_two_appointments(running, hook):
 def test_queue_names_come_from_the_environment(blank_centre, hook):
     centre = blank_centre
     names = ["appointment_exchange", "inbound_queue", "commands_prefix", "notification_queue",
-             "notification_dlq", "cancellation_queue"]
+             "notification_dlq", "cancellation_queue", "clinical_queue", "clinical_exchange",
+             "paging_queue", "paging_dlq", "escalation_queue", "discharge_queue",
+             "reconciliation_queue", "sync_queue"]
     centre.env = {f"CLINICWIRE_{name.upper()}": f"other.{name}" for name in names}
     centre.cli("init")
     centre.add_provider("hook", "webhook", url=hook.url)
