@@ -91,7 +91,7 @@ def test_planted_details_are_found_nowhere(site, link, hook):
 
 def test_planted_results_and_replies_are_found_nowhere(gateway, centre, hook):
     planted = ["Wombatium", "ID-55443322", "722334455", "Axolotl"]
-    centre.add_tenant("ward", clinical="paging", attending="0722334455", backup="0722334455")
+    centre.add_tenant("ward", clinical="paging", attending="0711000001", backup="0711000002")
     alert = {"alertId": "a", "timestamp": iso(now()), "result": "Wombatium 7",
              "patientIdentifier": "ID-55443322"}
     centre.publish(sealed_by(centre, "ward", "clinical.ward.CRITICAL_RESULT", alert),
