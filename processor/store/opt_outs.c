@@ -125,23 +125,47 @@ static bool is_shared(const Store *store, const char *tenant_id, const char *sen
                               !text_equal(tenant_id, ((const Tenant *)users->pdata[0])->id));
 }
 
+typedef enum {
+    PATIENT_OF_NONE,
+    PATIENT_OF_ANOTHER,
+    PATIENT_OF_OWN
+} PatientOf;
+
+/* A STOP's rows still tell this once the appointments are erased. */
+static bool find_whose_patient(Store *store, const Tenant *tenant, int64_t key, PatientOf *whose,
+                               GError **error)
+{
+    g_autoptr(SqlRows) rows =
+        sql_query(store->sql,
+                  "SELECT tenant_id FROM appointment WHERE phone_key = ? UNION SELECT tenant_id"
+                  " FROM opt_out WHERE phone_key = ? AND tenant_id <> '' AND sender <> ''",
+                  VALUES(as_int(key), as_int(key)), error);
+    *whose = PATIENT_OF_NONE;
+    while (rows != NULL && *whose != PATIENT_OF_OWN && sql_next(rows))
+        *whose = text_equal(sql_take_text(rows), tenant->id) ? PATIENT_OF_OWN : PATIENT_OF_ANOTHER;
+    return rows != NULL;
+}
+
+/* Of another clinic's patient, a clinic must not learn even that they have opted out. */
+static bool is_hidden(const Store *store, const char *tenant_id, const char *sender,
+                      PatientOf whose)
+{
+    if (!text_equal(tenant_id, ANY) || whose == PATIENT_OF_OWN)
+        return false;
+    return whose == PATIENT_OF_ANOTHER || is_shared(store, tenant_id, sender);
+}
+
 static bool lift_own(Store *store, const Tenant *tenant, int64_t key, int64_t *lifted,
                      GError **error)
 {
-    int64_t knows_number = 0;
+    PatientOf whose;
     g_autoptr(SqlRows) rows = lock_rows(store, key, error);
-    if (rows != NULL &&
-        !sql_query_int(store->sql,
-                       "SELECT count(*) FROM appointment WHERE phone_key = ? AND tenant_id = ?",
-                       VALUES(as_int(key), as_text(tenant->id)), &knows_number, error))
+    if (rows == NULL || !find_whose_patient(store, tenant, key, &whose, error))
         return false;
-    while (rows != NULL && sql_next(rows)) {
+    while (sql_next(rows)) {
         const char *tenant_id = sql_take_text(rows);
         const char *sender = sql_take_text(rows);
-        /* Of another clinic's patient, it must not learn even that they have opted out. */
-        if (!covers(store, tenant_id, sender, tenant) ||
-            (text_equal(tenant_id, ANY) && knows_number == 0 &&
-             is_shared(store, tenant_id, sender)))
+        if (!covers(store, tenant_id, sender, tenant) || is_hidden(store, tenant_id, sender, whose))
             continue;
         if (is_shared(store, tenant_id, sender))
             return fail(error, ERROR_DENIED,
@@ -153,7 +177,7 @@ static bool lift_own(Store *store, const Tenant *tenant, int64_t key, int64_t *l
             return false;
         (*lifted)++;
     }
-    return rows != NULL;
+    return true;
 }
 
 static bool lift_all(Store *store, int64_t key, int64_t *lifted, GError **error)

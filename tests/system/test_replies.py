@@ -151,6 +151,8 @@ def test_stop_follows_a_clinic_that_has_changed_its_sender(gateway, centre, hook
     assert centre.states("a") == ["sent", "skipped opted_out"]
     assert centre.rows("optout", "list", "--tenant", "other") == []
     assert "not opted out" in centre.refusal("optout", "lift", "--tenant=other", "--phone", PHONE)
+    centre.publish(event("b"), tenant="other")
+    centre.expect("b", "skipped opted_out", "skipped opted_out")
 
 
 def test_a_local_number_is_the_one_that_was_written_to(gateway, centre, hook):
