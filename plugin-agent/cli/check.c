@@ -1,5 +1,6 @@
 #include "plugin-agent/cli/commands.h"
 
+#include "common/cluster_check.h"
 #include "common/routing.h"
 #include "common/sync.h"
 #include "plugin-agent/agent.h"
@@ -79,6 +80,7 @@ static void check_broker(Findings *findings, const AgentConfig *config)
                  endpoint_is_secure(first) ? "its name and certificate are good, and it accepts"
                                            : "without TLS, it accepts",
                  first->user);
+    cluster_check(findings, "broker node", &config->broker);
     if (publish_probe(broker, config, &error) && listener_greet(broker, config, &error)) {
         findings_add(findings, "routing key", VERDICT_OK,
                      "may publish appointment.%s.* and read the centre's requests", config->tenant);

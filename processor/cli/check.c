@@ -1,5 +1,6 @@
 #include "processor/cli/commands.h"
 
+#include "common/cluster_check.h"
 #include "common/findings.h"
 #include "processor/cli/management.h"
 #include "processor/storage.h"
@@ -59,7 +60,7 @@ static void check_database(Findings *findings, const CentreConfig *config)
     check_storage(findings, store);
 }
 
-static void check_queue(Findings *findings, const BrokerConfig *settings, const char *queue)
+static bool check_queue(Findings *findings, const BrokerConfig *settings, const char *queue)
 {
     g_autofree char *subject = g_strconcat(settings->name, " broker", NULL);
     g_autoptr(GError) error = NULL;
@@ -69,13 +70,14 @@ static void check_queue(Findings *findings, const BrokerConfig *settings, const 
     int64_t depth = 0;
     if (broker != NULL && broker_queue_depth(broker, queue, &depth, &error)) {
         findings_add(findings, subject, VERDICT_OK, "%" PRId64 " waiting in %s", depth, queue);
-        return;
+        return true;
     }
     if (error_is(error, ERROR_MISSING))
         error_advise(&error, "run `clinicwire init`");
     if (error_is(error, ERROR_DENIED))
         error_advise(&error, "check the login and the vhost in %s_broker_url", settings->name);
     findings_add(findings, subject, VERDICT_FAILED, "%s", error->message);
+    return false;
 }
 
 static void check_management(Findings *findings, const CentreConfig *config,
@@ -133,8 +135,10 @@ static bool check(const Invocation *call, GError **error)
         return false;
     Findings findings = {.json = call_switch(call, "json")};
     check_database(&findings, config);
-    check_queue(&findings, &config->external, config->inbound_queue);
-    check_queue(&findings, &config->internal, config->notification_queue);
+    if (check_queue(&findings, &config->external, config->inbound_queue))
+        cluster_check(&findings, "external broker node", &config->external.target);
+    if (check_queue(&findings, &config->internal, config->notification_queue))
+        cluster_check(&findings, "internal broker node", &config->internal.target);
     check_queue(&findings, &config->internal, config->task_queues[TASK_PAGE]);
     check_management(&findings, config, &config->external);
     check_management(&findings, config, &config->internal);

@@ -3,9 +3,9 @@ import re
 
 import pytest
 
-from harness.basics import SANITIZED, ahead, until, until_equal
+from harness.basics import SANITIZED, ahead, free_port, until, until_equal
 from harness.centre import event
-from harness.programs import run
+from harness.programs import json_lines, run
 from harness.servers import query
 from harness.site import Site
 
@@ -34,6 +34,22 @@ def test_init_repeats_and_gives_every_queue_its_policy(centre):
             assert {"delivery-limit", "dead-letter-exchange"} <= set(policy["definition"])
         assert not any(re.search(each["pattern"], "someones.queue") for each in policies)
     assert all(finding["result"] != "failed" for finding in centre.rows("check"))
+
+
+def test_check_warns_of_a_node_that_is_passed_over(centre):
+    centre.add_tenant()
+    dead = f"127.0.0.1:{free_port()}"
+
+    def warned_of(findings):
+        return [finding["check"] for finding in findings
+                if finding["result"] == "warning" and dead in str(finding)]
+
+    site_urls = f"{centre.agent_setting('clinic', 'broker_url')}, amqp://clinic:none@{dead}"
+    command = Site(centre, files=None).command("check", "--json", broker_url=site_urls)
+    assert warned_of(json_lines(run(command).stdout)) == ["broker node"]
+    centre.env = {"CLINICWIRE_INTERNAL_BROKER_URL":
+                  f"amqp://admin:none@{dead}, {centre.servers.amqp_url('internal', centre.name)}"}
+    assert warned_of(centre.rows("check")) == ["internal broker node"]
 
 
 @pytest.mark.parametrize("queue", ["appointment.inbound", "commands.billing"])
