@@ -20,6 +20,7 @@ def site_with_backlog(rig, count):
     site = Site(rig, files=None)
     site.build = OPTIMISED
     site.settings.update(disk_limit="4GB", heartbeat_interval="1h")
+    site.peak = 0
     site.full = rig.folder / f"backlog-{count}"
     with subprocess.Popen(rig.bench_command("print", count=count), stdout=subprocess.PIPE) as load:
         run(site.command("submit", "-", state_dir=site.full), input=None, stdin=load.stdout)
@@ -40,18 +41,18 @@ def time_to_fill(rig, count, start):
 def agent_rate(site, count, **settings):
     shutil.rmtree(site.state_dir, ignore_errors=True)
     shutil.copytree(site.full, site.state_dir)
-    run(["sync", "--file-system", site.state_dir])
     took = time_to_fill(site.centre, count, lambda: site.start(**settings))
     until(lambda: site.status()["backlog"] == 0)
-    site.peak = megabytes(site.agent.process.pid)
+    site.peak = max(site.peak, megabytes(site.agent.process.pid))
     site.agent.stop()
+    site.centre.bench("tally", count=count)
     return count / took
 
 
 def publisher_rate(rig, count, **options):
     rig.empty()
     took = rig.bench("publish", count=count, **options)
-    assert rig.depth("external", INBOUND) == count
+    rig.bench("tally", count=count)
     return count / took
 
 
@@ -81,10 +82,8 @@ class Shovel:
                                                                 "PUT"))
         until(lambda: rig.servers.api("spare", "queues/%2F/outbox").get("messages") == 0)
         rig.servers.api("spare", path, method="DELETE")
+        rig.bench("tally", count=count)
         return count / took
-
-    def peak(self):
-        return megabytes((self.rig.servers.folder / "spare/beam.pid").read_text().strip())
 
 
 def drain(rig):
@@ -96,7 +95,7 @@ def drain(rig):
                         shovel_per_s=lambda: shovel.rate(count))
     return {**rates, "of_bare": rates["agent_per_s"] / rates["bare_per_s"],
             "of_shovel": rates["agent_per_s"] / rates["shovel_per_s"],
-            "agent_peak_mb": site.peak, "shovel_peak_mb": shovel.peak()}
+            "agent_peak_mb": site.peak, "shovel_peak_mb": rig.broker_megabytes("spare")}
 
 
 def memory(rig):

@@ -126,15 +126,20 @@ def scale(rig):
 
 
 def storage(rig):
-    count = rig.sized(20_000)
+    count = rig.sized(100_000)
     rig.onboard(10)
     rig.start_provider("0s")
     rig.start("scheduler", "worker")
     rig.calls(store_due(rig, count), count)
-    rig.sql("ANALYZE TABLE appointment, event, message, attempt")
-    [(size,)] = rig.sql("SELECT sum(data_length + index_length) FROM information_schema.tables"
-                        " WHERE table_schema = DATABASE()")
-    return {"bytes_per_appointment": int(size) / count}
+
+    def bytes_per_row(table):
+        rig.sql(f"ANALYZE TABLE {table}")
+        [(size,)] = rig.sql("SELECT data_length + index_length FROM information_schema.tables"
+                            " WHERE table_schema = DATABASE() AND table_name = %s", table)
+        return size / rig.count(table)
+
+    return {f"bytes_per_{table}": bytes_per_row(table)
+            for table in ("appointment", "event", "message", "attempt")}
 
 
 def crowd(rig):
@@ -144,7 +149,7 @@ def crowd(rig):
     port = free_port()
     rig.url = f"http://127.0.0.1:{port}"
     roles = rig.start(port=port)
-    waves = []
+    broker_before, waves = rig.broker_megabytes("external"), []
     for wave in range(1, rig.rounds + 2):
         began = time.monotonic()
         rig.bench("crowd", count=each, prefix=next(PREFIXES))
@@ -152,7 +157,7 @@ def crowd(rig):
         waves.append((took, megabytes(roles.process.pid, "VmRSS")))
     assert rig.count("appointment") == len(waves) * tenants * each
 
-    # A million messages, of which a third were sent in the last two days.
+    # A million messages over the first hundred tenants; a third were sent in the last two days.
     rig.bench("fill", count=rig.sized(500_000), batch=2000, spacing="10s")
     rig.sql("UPDATE message SET state = 'delivered', wake_at = NULL, attempted_at ="
             " (UNIX_TIMESTAMP() - CRC32(id) MOD 170000) * 1e6 WHERE id < '5'")
@@ -165,8 +170,9 @@ def crowd(rig):
 
     first_day = time.strftime("%F", time.gmtime(time.time() + 6 * 86400))
     return {"wave_s": median(took for took, _ in waves), "centre_mb_after_first": waves[0][1],
-            "centre_mb_after_last": waves[-1][1],
+            "centre_mb_after_last": waves[-1][1], "broker_peak_mb_before": broker_before,
+            "broker_peak_mb": rig.broker_megabytes("external"),
             **rig.medians(overview_page_s=lambda: page("overview", "sites", "activity"),
                           clinic_page_s=lambda: page(
-                              f"appointments?tenant=site-{tenants - 1}&from={first_day}",
-                              f"sites?tenant=site-{tenants - 1}"))}
+                              f"appointments?tenant=site-0&from={first_day}",
+                              "sites?tenant=site-0"))}

@@ -23,6 +23,8 @@ typedef bool Work(const Options *options, GError **error);
 Work publish_events;
 Work publish_in_a_crowd;
 Work print_events;
+/* tally.c */
+Work tally_events;
 /* rows.c */
 Work consume_and_write;
 Work fill_tables;

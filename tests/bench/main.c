@@ -33,6 +33,7 @@ static const struct {
     {"publish", publish_events},
     {"crowd", publish_in_a_crowd},
     {"print", print_events},
+    {"tally", tally_events},
     {"consume", consume_and_write},
     {"fill", fill_tables},
     {"query", run_joined_query},

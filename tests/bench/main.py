@@ -1,4 +1,6 @@
-"""Runs the benchmarks, each on a centre of its own, and prints their figures."""
+"""Runs the benchmarks, each on a centre of its own, and prints their figures.
+
+docs/measurements.md says what each one does."""
 import argparse
 import json
 import sys
@@ -28,8 +30,10 @@ def main():
     parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
     parser.add_argument("--json", action="store_true", help="one object for each benchmark")
-    parser.add_argument("--rounds", type=int, default=3, help="of which each figure is the median")
-    parser.add_argument("--size", type=float, default=1, help="the share of each load to use")
+    parser.add_argument("--rounds", type=int, default=3,
+                        help="of which each figure is the median (default: 3)")
+    parser.add_argument("--size", type=float, default=1,
+                        help="the share of each load to use (default: 1)")
     options = parser.parse_args()
     for name in set(options.names) - set(BENCHMARKS):
         parser.error(f"{name} is not one of {', '.join(BENCHMARKS)}")

@@ -13,7 +13,8 @@ INBOUND = "appointment.inbound"
 
 
 def megabytes(pid, field="VmHWM"):
-    return int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+    kibibytes = re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]
+    return int(kibibytes) * 1024 / 1e6
 
 
 def microseconds(seconds_from_now):
@@ -42,9 +43,11 @@ class Rig(Centre):
         return max(int(count * self.size), 2)
 
     def medians(self, **measures):
-        """The measures take turns, so that a noisy minute falls on all of them."""
-        rounds = [{name: measure() for name, measure in measures.items()}
-                  for _ in range(self.rounds)]
+        """The measures take turns, and turns at going first, so that noise falls on them all."""
+        order, rounds = list(measures), []
+        for _ in range(self.rounds):
+            rounds.append({name: measures[name]() for name in order})
+            order.append(order.pop(0))
         return {name: median(each[name] for each in rounds) for name in measures}
 
     def bench_command(self, command, **options):
@@ -79,6 +82,10 @@ class Rig(Centre):
         self.sql("TRUNCATE appointment; TRUNCATE event; TRUNCATE message; TRUNCATE attempt")
         with self.connect() as connection:
             connection.channel().queue_purge(INBOUND)
+        run(["sync", "--file-system", self.folder])
+
+    def broker_megabytes(self, node):
+        return megabytes((self.servers.folder / node / "beam.pid").read_text().strip())
 
     def start_provider(self, delay):
         self.provider = self.launch(self.bench_command("provider", spacing=delay), "provider")

@@ -7,6 +7,8 @@
 #include <inttypes.h>
 
 #define TENANTS 100
+/* What inbound keeps of one of the load source's events. */
+#define SEALED_FACTS_SIZE 386
 
 typedef struct {
     SqlBatch *appointments;
@@ -105,7 +107,7 @@ bool consume_and_write(const Options *options, GError **error)
                 return false;
             if (delivery == NULL)
                 continue;
-            g_ptr_array_add(bodies, g_bytes_ref(delivery->body));
+            g_ptr_array_add(bodies, g_bytes_new_from_bytes(delivery->body, 0, SEALED_FACTS_SIZE));
             tag = delivery->tag;
         }
         if (!write_batch(sql, options, done, bodies, error) ||
@@ -117,9 +119,8 @@ bool consume_and_write(const Options *options, GError **error)
 
 bool fill_tables(const Options *options, GError **error)
 {
-    const gsize sealed_facts_size = 400;
     g_autoptr(Sql) sql = connect_database(options, error);
-    g_autoptr(GBytes) body = g_bytes_new_take(g_malloc0(sealed_facts_size), sealed_facts_size);
+    g_autoptr(GBytes) body = g_bytes_new_take(g_malloc0(SEALED_FACTS_SIZE), SEALED_FACTS_SIZE);
     g_autoptr(GPtrArray) bodies = g_ptr_array_new();
     while (bodies->len < options->batch)
         g_ptr_array_add(bodies, body);
