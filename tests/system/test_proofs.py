@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from harness.basics import ROOT, SANITIZED, tool
-from harness.programs import json_lines, run
+from harness.programs import Daemon, json_lines, run
 
 pytestmark = pytest.mark.slow
 HARNESS = {"PYTHONPATH": str(ROOT / "tests/system")}
@@ -41,6 +41,14 @@ def test_the_checker_notices_an_ack_before_its_commit(tmp_path):
     assert "BROKEN: the centre agrees with OpenMRS" in chaos(
         "--seed=1", "--only=kill_inbound_before_its_commit", "--faults=4", "--events=200",
         "--build", build, status=1)
+
+
+def test_a_kill_does_not_hide_an_earlier_crash(tmp_path):
+    crashed, alive = Daemon(["false"], tmp_path / "log"), Daemon(["sleep", "1h"], tmp_path / "log")
+    crashed.process.wait()
+    crashed.kill()
+    alive.kill()
+    assert (crashed.ended_on_purpose, alive.ended_on_purpose) == (False, True)
 
 
 def test_a_benchmark_runs_beside_its_baselines():

@@ -1,4 +1,4 @@
-"""Drives agents and a centre with random bookings and faults, then checks the six promises."""
+"""Drives agents and a centre with random bookings and faults, then checks what came of it."""
 import argparse
 import random
 import shutil
@@ -15,14 +15,22 @@ from . import checker, faults
 from .world import World
 
 
+def positive(text):
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
 def read_options():
     parser = argparse.ArgumentParser(prog="tests/chaos", description=__doc__)
     parser.add_argument("--seed", type=int, required=True,
-                        help="fixes the faults and the edits, though not their timing")
-    parser.add_argument("--faults", type=int, default=30, help="at least so many (default: 30)")
-    parser.add_argument("--events", type=int, default=3000, help="the same (default: 3000)")
-    parser.add_argument("--only", choices=faults.KINDS, help="one kind of fault")
-    parser.add_argument("--cluster", action="store_true",
+                        help="for the faults and the edits, though timing also plays a part")
+    parser.add_argument("--faults", type=positive, default=30, help="at least so many (30)")
+    parser.add_argument("--events", type=positive, default=3000,
+                        help="go on until the centre has stored so many (3000)")
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("--only", choices=faults.KINDS, help="one kind of fault")
+    choice.add_argument("--cluster", action="store_true",
                         help="three RabbitMQ nodes as one broker, which only lose their leader")
     parser.add_argument("--build", type=Path, default=OPTIMISED, help="the programs' folder")
     return parser.parse_args()

@@ -1,8 +1,9 @@
 """Compares OpenMRS's rows, the attempt records and the provider's log."""
+import re
 from collections import Counter, defaultdict
 from datetime import datetime
 
-from .world import PROVIDER_TIMEOUT
+from .world import PHONE_STEM, PROVIDER_TIMEOUT
 
 
 def seconds(text):
@@ -19,15 +20,14 @@ def disagreements(world):
 
 def last_words(world):
     """For each appointment, the last thing that its patient was or may have been told."""
-    told = defaultdict(list)
-    accepted = {call.id for call in world.calls}
-    for uuid, name, kind, state, expires_at in world.centre.sql(
-            "SELECT a.uuid, m.id, m.kind, m.state, m.expires_at DIV 1000000 FROM message m"
-            " JOIN appointment a ON a.id = m.appointment_id WHERE m.attempts > 0"
-            " ORDER BY m.attempted_at"):
-        if name in accepted or state == "unknown":
-            told[uuid].append(None if kind == "cancelled" else expires_at)
-    return {uuid: starts[-1] for uuid, starts in told.items()}
+    unknown = {name: (began, uuid, kind, start) for name, began, uuid, kind, start in
+               world.centre.sql("SELECT m.id, m.attempted_at / 1e6, a.uuid, m.kind,"
+                                " m.expires_at DIV 1000000 FROM message m JOIN appointment a"
+                                " ON a.id = m.appointment_id WHERE m.state = 'unknown'")}
+    certain = [(call.at, call.appointmentUuid, call.kind, seconds(call.expiresAt))
+               for call in world.calls if call.id not in unknown]
+    return {uuid: None if kind == "cancelled" else start
+            for _, uuid, kind, start in sorted([*certain, *unknown.values()])}
 
 
 def misinformed(world):
@@ -82,12 +82,19 @@ def needlessly_unknown(world, history):
 
 
 def misdirected(world):
-    return [call.id for call in world.calls
-            if not call.appointmentUuid.startswith(f"{call.tenantId}-")]
+    sites = {site.tenant: site for site in world.sites}
+
+    def is_right(call):
+        site = sites[call.appointmentUuid.split("-")[0]]
+        start = site.openmrs.wall(datetime.fromisoformat(call.expiresAt))
+        words = "is cancelled" if call.kind == "cancelled" else f"{start:%-d %B at %H:%M}"
+        return (call.tenantId, call.to) == (site.tenant, site.phone) and words in call.text
+    return [call.id for call in world.calls if not is_right(call)]
 
 
 def leaked(world):
-    return [daemon.log_path.name for daemon in world.centre.daemons if "700000001" in daemon.log]
+    number = re.compile(rf"(\b|254|\b0){PHONE_STEM}\d\b")
+    return [daemon.log_path.name for daemon in world.centre.daemons if number.search(daemon.log)]
 
 
 def crashed(world):
@@ -104,7 +111,7 @@ def check(world, history):
         "nothing is sent against what the centre had stored": wrong(world),
         "the records agree with the provider's log": misrecorded(world),
         "unknown is only for a call in flight at a fault": needlessly_unknown(world, history),
-        "each message is its own tenant's, and no log has a number":
+        "each message has the right number and time, and no log has a number":
             misdirected(world) + leaked(world),
         "no process ends by itself": crashed(world),
     }

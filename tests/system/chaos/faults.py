@@ -1,5 +1,6 @@
 """Each fault is a generator: it yields its target, does harm, yields how long for, and mends it."""
 import os
+import random
 import resource
 import signal
 import threading
@@ -137,7 +138,7 @@ class Storm:
         """Every kind comes once before chance takes over, so that a short run has them all."""
         [kind] = self.unseen[:1] or self.dice.choices(list(WEIGHTS), list(WEIGHTS.values()))
         kind = self.only or kind
-        steps = kind(self.world, self.dice)
+        steps = kind(self.world, random.Random(self.dice.random()))
         target = next(steps)
         targets = {target} if isinstance(target, str) else set(target)
         if any(fault.targets & targets for fault in self.history if fault.thread.is_alive()):

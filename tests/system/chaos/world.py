@@ -15,6 +15,7 @@ from harness.site import Site
 NODES = ("external", "internal", "spare")
 ROLES = ("inbound", "scheduler", "worker", "web", "clinical")
 PROVIDER_TIMEOUT = 4
+PHONE_STEM = "71234567"
 # What the database held about the appointment as each attempt began, noted by the database itself.
 WITNESS = """
     CREATE TABLE witness (message_id CHAR(32), status VARCHAR(64), voided BOOL, start_at BIGINT);
@@ -62,7 +63,8 @@ class World:
         self.centre.add_tenant(tenant)
         site = Site(self.centre, tenant)
         site.build = self.centre.build
-        site.patient = site.openmrs.patient()
+        site.phone = f"+254{PHONE_STEM}{tenant[-1]}"
+        site.patient = site.openmrs.patient(site.phone)
         if not cluster:
             port = self.servers.port("external")
             link = self.links[tenant] = Link(port)

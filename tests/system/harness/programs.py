@@ -42,7 +42,8 @@ class Daemon:
         return self.log_path.read_text(errors="replace")
 
     def kill(self):
-        self.ended_on_purpose = True
+        """One that has already died stays a crash."""
+        self.ended_on_purpose |= self.process.poll() is None
         self.process.kill()
         self.process.wait()
 
@@ -55,6 +56,7 @@ class Daemon:
         try:
             assert self.process.wait(timeout=60) == 0, self.log[-6000:]
         finally:
+            self.ended_on_purpose = True
             self.kill()
 
 
