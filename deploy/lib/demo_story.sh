@@ -20,6 +20,7 @@ book() {
         SET @id = LAST_INSERT_ID();
         INSERT INTO patient (patient_id) VALUES (@id);
         INSERT INTO person_name (person_id, given_name, family_name) VALUES (@id, 'Patient', @id);
+        INSERT INTO patient_identifier (patient_id, identifier) VALUES (@id, CONCAT('MRN-', @id));
         INSERT INTO person_attribute (person_id, person_attribute_type_id, value) VALUES (@id, 1, '$3');
         INSERT INTO patient_appointment (patient_id, start_date_time, uuid)
             VALUES (@id, '$(stored_time "$1" "$4")', '$2')"
@@ -87,8 +88,7 @@ show_outage() {
 
 show_escalation() {
     local pages
-    sql nairobi -e "INSERT INTO patient_identifier (patient_id, identifier) VALUES (1, 'MRN-1');
-        SET @now = '$(stored_time nairobi "$(date +%s)")';
+    sql nairobi -e "SET @now = '$(stored_time nairobi "$(date +%s)")';
         INSERT INTO obs (person_id, concept_id, location_id, obs_datetime, date_created, value_numeric, uuid)
             VALUES (1, 1133, 1, @now, @now, 7.1, 'result-1')"
     SEEN=$((SEEN + 2))
