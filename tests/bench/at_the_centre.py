@@ -6,16 +6,21 @@ from statistics import median
 
 from harness.basics import free_port, until
 from harness.programs import http
-from rig import megabytes, microseconds, time_until
+from rig import megabytes, microseconds, processor_seconds, time_until
 
 PREFIXES = (f"load{number}x" for number in itertools.count())
 
 
 def take_in(rig, count):
     """Runs inbound until it has stored so many new events. Gives the seconds that it took."""
+    servers = {name: rig.server_pid(name) for name in ("mariadb", "external")}
+    before = {name: processor_seconds(pid) for name, pid in servers.items()}
     began = time.monotonic()
     role = rig.start("inbound", wait=False)
     took = time_until(lambda: applied(role) >= count, began)
+    rig.cores = {"inbound": processor_seconds(role.process.pid) / took,
+                 **{name: (processor_seconds(pid) - before[name]) / took
+                    for name, pid in servers.items()}}
     role.stop()
     return took
 
@@ -42,7 +47,8 @@ def inbound(rig):
     rates = rig.medians(inbound_per_s=lambda: rate(count, lambda count: take_in(rig, count)),
                         bare_batched_per_s=lambda: rate(count, bare(500)),
                         one_at_a_time_per_s=lambda: rate(rig.sized(3000), bare(1)))
-    return {**rates, "of_bare_batched": rates["inbound_per_s"] / rates["bare_batched_per_s"],
+    return {**rates, **{f"cores_for_{name}": cores for name, cores in rig.cores.items()},
+            "of_bare_batched": rates["inbound_per_s"] / rates["bare_batched_per_s"],
             "times_one_at_a_time": rates["inbound_per_s"] / rates["one_at_a_time_per_s"]}
 
 
@@ -118,11 +124,20 @@ def scale(rig):
         scheduler.stop()
         return last - began
 
-    times = []
-    for more in (rig.sized(100_000), rig.sized(900_000)):
-        rig.bench("fill", count=more, batch=2000, spacing="5s")
-        times.append(median(seconds() for _ in range(2 * rig.rounds + 1)))
-    return {"among_100000_s": times[0], "among_1000000_s": times[1], "times": times[1] / times[0]}
+    def pages():
+        status = dict(rig.sql("SHOW GLOBAL STATUS LIKE 'Innodb_buffer_pool_read%'"))
+        return {"page_visits": int(status["Innodb_buffer_pool_read_requests"]),
+                "disk_reads": int(status["Innodb_buffer_pool_reads"])}
+
+    figures, rounds = {}, 2 * rig.rounds + 1
+    for among, more in ((100_000, 100_000), (1_000_000, 900_000)):
+        rig.bench("fill", count=rig.sized(more), batch=2000, spacing="5s")
+        rig.write_out()
+        before = pages()
+        figures[f"among_{among}_s"] = median(seconds() for _ in range(rounds))
+        figures.update({f"among_{among}_{name}": (total - before[name]) / rounds
+                        for name, total in pages().items()})
+    return {**figures, "times": figures["among_1000000_s"] / figures["among_100000_s"]}
 
 
 def storage(rig):

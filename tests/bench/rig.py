@@ -1,4 +1,5 @@
 """A centre on the optimised build, with the load source and the baselines at hand."""
+import os
 import re
 import time
 from pathlib import Path
@@ -15,6 +16,11 @@ INBOUND = "appointment.inbound"
 def megabytes(pid, field="VmHWM"):
     kibibytes = re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]
     return int(kibibytes) * 1024 / 1e6
+
+
+def processor_seconds(pid):
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def microseconds(seconds_from_now):
@@ -84,8 +90,17 @@ class Rig(Centre):
             connection.channel().queue_purge(INBOUND)
         run(["sync", "--file-system", self.folder])
 
+    def write_out(self):
+        """So that MariaDB is not still writing a bulk load while something else is timed."""
+        self.sql("FLUSH TABLES appointment, event, message, attempt FOR EXPORT; UNLOCK TABLES")
+        run(["sync", "--file-system", self.folder])
+
+    def server_pid(self, name):
+        path = "mariadb.pid" if name == "mariadb" else f"{name}/beam.pid"
+        return int((self.servers.folder / path).read_text())
+
     def broker_megabytes(self, node):
-        return megabytes((self.servers.folder / node / "beam.pid").read_text().strip())
+        return megabytes(self.server_pid(node))
 
     def start_provider(self, delay):
         self.provider = self.launch(self.bench_command("provider", spacing=delay), "provider")
