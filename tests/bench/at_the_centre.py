@@ -4,7 +4,7 @@ import re
 import time
 from statistics import median
 
-from harness.basics import free_port, until
+from harness.basics import free_port, iso, now, until
 from harness.programs import http
 from rig import megabytes, microseconds, processor_seconds, time_until
 
@@ -50,6 +50,32 @@ def inbound(rig):
     return {**rates, **{f"cores_for_{name}": cores for name, cores in rig.cores.items()},
             "of_bare_batched": rates["inbound_per_s"] / rates["bare_batched_per_s"],
             "times_one_at_a_time": rates["inbound_per_s"] / rates["one_at_a_time_per_s"]}
+
+
+def heartbeats(rig):
+    """Each makes the centre tally its site's 2,500 upcoming appointments."""
+    tenants, each = 100, rig.sized(100)
+    rig.onboard(tenants)
+    rig.bench("fill", count=rig.sized(250_000), batch=2000, spacing="10s")
+    rig.write_out()
+
+    def rate():
+        last = next(PREFIXES)
+        beat = {"schemaVersion": 1, "agentId": "a", "runId": "a", "intervalMs": 30_000,
+                "readIntervalMs": 30_000, "count": 1,
+                **dict.fromkeys(["timestamp", "lastRead", "cutoff"], iso(now()))}
+        for number in range(tenants):
+            rig.publish(*[beat] * (each - 1), {**beat, "version": last}, tenant=f"site-{number}",
+                        kind="HEARTBEAT")
+        began = time.monotonic()
+        role = rig.start("inbound", wait=False)
+        took = time_until(lambda: rig.count(f"site WHERE INSTR(heartbeat, '{last}')") == tenants,
+                          began)
+        role.stop()
+        assert rig.count("site WHERE mismatches > 0 OR resync_wanted") == tenants, "no tally"
+        return tenants * each / took
+
+    return rig.medians(heartbeats_per_s=rate)
 
 
 def store_due(rig, count):

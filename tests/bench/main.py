@@ -18,6 +18,7 @@ BENCHMARKS = {
     "distance": at_a_site.distance,
     "idle": at_a_site.idle,
     "inbound": at_the_centre.inbound,
+    "heartbeats": at_the_centre.heartbeats,
     "worker": at_the_centre.worker,
     "latency": at_the_centre.latency,
     "scale": at_the_centre.scale,
