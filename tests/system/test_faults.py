@@ -243,7 +243,7 @@ def test_a_role_leaves_a_database_that_has_become_read_only(centre, hook):
     centre.sql("SET GLOBAL read_only = 1")
     try:
         centre.publish(event("a"))
-        until(lambda: connections() - before)
+        until(lambda: before - connections())
     finally:
         centre.sql("SET GLOBAL read_only = 0")
     until(centre.appointments)
