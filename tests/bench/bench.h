@@ -3,6 +3,8 @@
 
 #include "common/broker.h"
 
+#define INBOUND_QUEUE "appointment.inbound"
+
 typedef struct {
     const char *broker_url;
     const char *database_url;
@@ -34,5 +36,7 @@ Work serve_as_provider;
 Work call_in_turn;
 
 Broker *bench_connect(const Options *options, const char *url, GError **error);
+/* Waits for the next delivery. */
+Delivery *bench_take(Broker *broker, GError **error);
 /* Prints the time since `began`. Always true. */
 bool bench_report(Instant began);

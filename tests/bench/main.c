@@ -52,6 +52,14 @@ Broker *bench_connect(const Options *options, const char *url, GError **error)
     return broker;
 }
 
+Delivery *bench_take(Broker *broker, GError **error)
+{
+    Delivery *delivery = broker_take(broker);
+    while (delivery == NULL && broker_pump(broker, SECOND, error))
+        delivery = broker_take(broker);
+    return delivery;
+}
+
 bool bench_report(Instant began)
 {
     printf("%.6f\n", (double)(instant_monotonic() - began) / SECOND);

@@ -95,18 +95,16 @@ bool consume_and_write(const Options *options, GError **error)
         sql != NULL ? bench_connect(options, options->broker_url, error) : NULL;
     Instant began = instant_monotonic();
     int prefetch = options->batch == 1 ? 1 : 2 * (int)options->batch;
-    if (broker == NULL || !broker_consume(broker, "appointment.inbound", prefetch, error))
+    if (broker == NULL || !broker_consume(broker, INBOUND_QUEUE, prefetch, error))
         return false;
 
     for (int64_t done = 0; done < options->count; done += options->batch) {
         g_autoptr(GPtrArray) bodies = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
         uint64_t tag = 0;
         while (bodies->len < MIN(options->batch, options->count - done)) {
-            g_autoptr(Delivery) delivery = broker_take(broker);
-            if (delivery == NULL && !broker_pump(broker, SECOND, error))
-                return false;
+            g_autoptr(Delivery) delivery = bench_take(broker, error);
             if (delivery == NULL)
-                continue;
+                return false;
             g_ptr_array_add(bodies, g_bytes_new_from_bytes(delivery->body, 0, SEALED_FACTS_SIZE));
             tag = delivery->tag;
         }

@@ -5,30 +5,21 @@
 
 #include <inttypes.h>
 
-#define QUEUE "appointment.inbound"
 #define PREFETCH 1000
-
-static Delivery *await_delivery(Broker *broker, GError **error)
-{
-    Delivery *delivery = broker_take(broker);
-    while (delivery == NULL && broker_pump(broker, SECOND, error))
-        delivery = broker_take(broker);
-    return delivery;
-}
 
 bool tally_events(const Options *options, GError **error)
 {
     Instant began = instant_monotonic();
     g_autoptr(Broker) broker = bench_connect(options, options->broker_url, error);
     int64_t depth = 0;
-    if (broker == NULL || !broker_queue_depth(broker, QUEUE, &depth, error) ||
-        !broker_consume(broker, QUEUE, PREFETCH, error))
+    if (broker == NULL || !broker_queue_depth(broker, INBOUND_QUEUE, &depth, error) ||
+        !broker_consume(broker, INBOUND_QUEUE, PREFETCH, error))
         return false;
 
     g_autoptr(GHashTable) bodies =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     for (int64_t left = depth - 1; left >= 0; left--) {
-        g_autoptr(Delivery) delivery = await_delivery(broker, error);
+        g_autoptr(Delivery) delivery = bench_take(broker, error);
         if (delivery == NULL)
             return false;
         if (!g_str_has_suffix(delivery->routing_key, ROUTING_HEARTBEAT) &&

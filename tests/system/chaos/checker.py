@@ -1,9 +1,8 @@
 """Compares OpenMRS's rows, the attempt records and the provider's log."""
-import re
 from collections import Counter, defaultdict
 from datetime import datetime
 
-from .world import PHONE_STEM, PROVIDER_TIMEOUT
+from .world import PROVIDER_TIMEOUT
 
 
 def seconds(text):
@@ -93,8 +92,8 @@ def misdirected(world):
 
 
 def leaked(world):
-    number = re.compile(rf"(\b|254|\b0){PHONE_STEM}\d\b")
-    return [daemon.log_path.name for daemon in world.centre.daemons if number.search(daemon.log)]
+    return [daemon.log_path.name for daemon in world.centre.daemons
+            if any(site.phone.removeprefix("+254") in daemon.log for site in world.sites)]
 
 
 def crashed(world):

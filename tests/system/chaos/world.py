@@ -15,7 +15,6 @@ from harness.site import Site
 NODES = ("external", "internal", "spare")
 ROLES = ("inbound", "scheduler", "worker", "web", "clinical")
 PROVIDER_TIMEOUT = 4
-PHONE_STEM = "71234567"
 # What the database held about the appointment as each attempt began, noted by the database itself.
 WITNESS = """
     CREATE TABLE witness (message_id CHAR(32), status VARCHAR(64), voided BOOL, start_at BIGINT);
@@ -63,7 +62,7 @@ class World:
         self.centre.add_tenant(tenant)
         site = Site(self.centre, tenant)
         site.build = self.centre.build
-        site.phone = f"+254{PHONE_STEM}{tenant[-1]}"
+        site.phone = f"+25471234567{tenant[-1]}"
         site.patient = site.openmrs.patient(site.phone)
         if not cluster:
             port = self.servers.port("external")
