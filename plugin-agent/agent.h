@@ -1,7 +1,7 @@
 /* A running agent: what its threads share, and the threads themselves. */
 #pragma once
 
-#include "common/broker_link.h"
+#include "common/amqp/broker_link.h"
 #include "plugin-agent/state/state.h"
 
 typedef struct {

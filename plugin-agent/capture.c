@@ -1,10 +1,10 @@
 #include "plugin-agent/capture.h"
 
-#include "common/log.h"
-#include "common/standing.h"
-#include "common/stop.h"
+#include "common/base/log.h"
+#include "common/protocol/status_group.h"
+#include "common/base/stop.h"
 #include "plugin-agent/openmrs/snapshot.h"
-#include "plugin-agent/state/memo.h"
+#include "plugin-agent/state/metadata.h"
 #include "plugin-agent/state/outbox.h"
 #include "plugin-agent/state/tracked.h"
 

@@ -1,7 +1,7 @@
 #include "plugin-agent/config.h"
 
-#include "common/envelope.h"
-#include "common/routing.h"
+#include "common/protocol/envelope.h"
+#include "common/protocol/routing.h"
 
 #include <string.h>
 

@@ -1,12 +1,12 @@
 /* The agent's settings. */
 #pragma once
 
-#include "common/broker.h"
-#include "common/clinical.h"
-#include "common/command.h"
-#include "common/crypto.h"
-#include "common/sql.h"
-#include "common/zone.h"
+#include "common/amqp/broker.h"
+#include "common/protocol/clinical.h"
+#include "common/cli/command.h"
+#include "common/crypto/crypto.h"
+#include "common/sql/sql.h"
+#include "common/base/zone.h"
 
 #define AGENT_ENVIRONMENT_PREFIX "CLINICWIRE_AGENT_"
 #define AGENT_DEFAULT_CONFIG "/etc/clinicwire/agent.ini"

@@ -1,8 +1,8 @@
 #include "plugin-agent/control.h"
 
-#include "common/http_client.h"
-#include "common/log.h"
-#include "common/text.h"
+#include "common/http/http_client.h"
+#include "common/base/log.h"
+#include "common/base/text.h"
 #include "plugin-agent/export.h"
 #include "plugin-agent/intake.h"
 #include "plugin-agent/web.h"

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "common/http_server.h"
+#include "common/http/http_server.h"
 #include "plugin-agent/agent.h"
 
 #define CONTROL_BODY_LIMIT ((size_t)1024 * 1024)

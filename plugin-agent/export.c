@@ -1,7 +1,7 @@
 #include "plugin-agent/export.h"
 
-#include "common/log.h"
-#include "common/sync_file.h"
+#include "common/base/log.h"
+#include "common/protocol/sync_file.h"
 #include "plugin-agent/capture.h"
 #include "plugin-agent/state/outbox.h"
 #include "plugin-agent/state/tracked.h"

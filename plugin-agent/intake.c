@@ -1,6 +1,6 @@
 #include "plugin-agent/intake.h"
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "plugin-agent/state/outbox.h"
 
 static bool is_clinical(GBytes *body)

@@ -1,7 +1,7 @@
 /* Events that an OpenMRS module or a person hands to the agent. */
 #pragma once
 
-#include "common/event.h"
+#include "common/protocol/event.h"
 #include "plugin-agent/state/state.h"
 
 /* One of the two is set. */

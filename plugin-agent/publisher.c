@@ -4,12 +4,12 @@
  */
 #include "plugin-agent/agent.h"
 
-#include "common/envelope.h"
-#include "common/log.h"
-#include "common/routing.h"
-#include "common/stop.h"
-#include "common/sync.h"
-#include "plugin-agent/state/memo.h"
+#include "common/protocol/envelope.h"
+#include "common/base/log.h"
+#include "common/protocol/routing.h"
+#include "common/base/stop.h"
+#include "common/protocol/site_command.h"
+#include "plugin-agent/state/metadata.h"
 #include "plugin-agent/state/outbox.h"
 #include "plugin-agent/state/tracked.h"
 

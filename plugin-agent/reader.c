@@ -1,7 +1,7 @@
 /* Reads OpenMRS again and again, as often as its database can easily bear. */
 #include "plugin-agent/agent.h"
 
-#include "common/stop.h"
+#include "common/base/stop.h"
 #include "plugin-agent/capture.h"
 #include "plugin-agent/watch.h"
 

@@ -1,7 +1,7 @@
 #include "plugin-agent/report.h"
 
-#include "common/json.h"
-#include "common/metrics.h"
+#include "common/base/json.h"
+#include "common/base/metrics.h"
 #include "plugin-agent/state/outbox.h"
 #include "plugin-agent/state/tracked.h"
 

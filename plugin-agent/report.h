@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plugin-agent/agent.h"
-#include "plugin-agent/state/memo.h"
+#include "plugin-agent/state/metadata.h"
 
 typedef struct {
     const AgentConfig *config;

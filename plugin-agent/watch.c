@@ -1,9 +1,9 @@
 #include "plugin-agent/watch.h"
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "plugin-agent/openmrs/clinical_rows.h"
 #include "plugin-agent/state/outbox.h"
-#include "plugin-agent/state/raised.h"
+#include "plugin-agent/state/clinical_progress.h"
 
 #define LATEST_COMMIT HOUR
 /* The first read looks this far back, to know what is history and what commits late. */

@@ -1,6 +1,6 @@
 #include "plugin-agent/web.h"
 
-#include "common/metrics.h"
+#include "common/base/metrics.h"
 #include "plugin-agent/intake.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "plugin-agent/write_back.h"
 
-#include "common/log.h"
-#include "common/standing.h"
+#include "common/base/log.h"
+#include "common/protocol/status_group.h"
 #include "plugin-agent/openmrs/rest.h"
 #include "plugin-agent/openmrs/snapshot.h"
 

@@ -1,7 +1,7 @@
 /* Cancelling an appointment in OpenMRS for a patient who asked. It is safe to repeat. */
 #pragma once
 
-#include "common/sync.h"
+#include "common/protocol/site_command.h"
 #include "plugin-agent/config.h"
 
 typedef struct {

@@ -4,8 +4,8 @@ find_library(PHONENUMBER phonenumber REQUIRED)
 find_library(PROTOBUF protobuf REQUIRED)
 
 file(GLOB embedded RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS
-    store/migrations/*.sql rules/templates.ini web/files/*)
-set(table "#include \"processor/embedded.h\"\nconst EmbeddedFile EMBEDDED_FILES[] = {\n")
+    store/migrations/*.sql rules/text/templates.ini web/files/*)
+set(table "#include \"common/base/embedded.h\"\nconst EmbeddedFile EMBEDDED_FILES[] = {\n")
 foreach(name ${embedded})
     file(READ ${name} hex HEX)
     string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
@@ -14,9 +14,8 @@ endforeach()
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${embedded})
 file(GENERATE OUTPUT embedded.c CONTENT "${table}    {NULL, NULL},\n};\n")
 
-file(GLOB sources CONFIGURE_DEPENDS
-    *.c rules/*.c rules/*.cc store/*.c providers/*.c views/*.c inbound/*.c scheduler/*.c worker/*.c web/*.c
-    clinical/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cc)
+list(FILTER sources EXCLUDE REGEX "/processor/cli/[^/]*$")
 add_library(centre STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
 target_link_libraries(centre PUBLIC common PRIVATE PkgConfig::ICU ${PHONENUMBER} ${PROTOBUF})
 

@@ -1,8 +1,8 @@
 #include "plugin-agent/cli/commands.h"
 
-#include "common/cluster_check.h"
-#include "common/routing.h"
-#include "common/sync.h"
+#include "common/cli/cluster_check.h"
+#include "common/protocol/routing.h"
+#include "common/protocol/site_command.h"
 #include "plugin-agent/agent.h"
 #include "plugin-agent/openmrs/clinical_rows.h"
 #include "plugin-agent/openmrs/rest.h"

@@ -1,8 +1,8 @@
 /* The half of `check` that looks at OpenMRS. */
 #include "plugin-agent/cli/commands.h"
 
-#include "common/standing.h"
-#include "common/text.h"
+#include "common/protocol/status_group.h"
+#include "common/base/text.h"
 #include "plugin-agent/openmrs/audit.h"
 #include "plugin-agent/openmrs/snapshot.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/findings.h"
+#include "common/cli/check_report.h"
 #include "plugin-agent/config.h"
 
 extern const Command COMMAND_SETUP;

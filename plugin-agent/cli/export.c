@@ -1,7 +1,7 @@
 #include "plugin-agent/cli/commands.h"
 
-#include "common/listing.h"
-#include "common/sync_file.h"
+#include "common/cli/listing.h"
+#include "common/protocol/sync_file.h"
 #include "plugin-agent/control.h"
 #include "plugin-agent/export.h"
 

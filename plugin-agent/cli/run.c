@@ -1,10 +1,10 @@
 #include "plugin-agent/cli/commands.h"
 
-#include "common/event.h"
-#include "common/log.h"
-#include "common/stop.h"
+#include "common/protocol/event.h"
+#include "common/base/log.h"
+#include "common/base/stop.h"
 #include "plugin-agent/control.h"
-#include "plugin-agent/state/raised.h"
+#include "plugin-agent/state/clinical_progress.h"
 #include "plugin-agent/web.h"
 
 #define UPKEEP_INTERVAL (250 * MILLISECOND)

@@ -1,8 +1,8 @@
 /* The part of `setup` that finds OpenMRS's database, gets an account there, and learns its zone. */
 #include "plugin-agent/cli/commands.h"
 
-#include "common/file.h"
-#include "common/text.h"
+#include "common/base/file.h"
+#include "common/base/text.h"
 #include "plugin-agent/openmrs/audit.h"
 #include "plugin-agent/openmrs/properties.h"
 

@@ -1,6 +1,6 @@
 #include "plugin-agent/openmrs/audit.h"
 
-#include "common/json.h"
+#include "common/base/json.h"
 
 #include <string.h>
 

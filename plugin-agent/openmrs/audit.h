@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "common/sql.h"
-#include "common/zone.h"
+#include "common/sql/sql.h"
+#include "common/base/zone.h"
 
 typedef struct {
     Instant wall;

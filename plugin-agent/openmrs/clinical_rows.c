@@ -1,6 +1,6 @@
 #include "plugin-agent/openmrs/clinical_rows.h"
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "plugin-agent/openmrs/cell.h"
 #include "plugin-agent/openmrs/query.h"
 

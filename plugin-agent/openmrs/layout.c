@@ -1,6 +1,6 @@
 #include "plugin-agent/openmrs/layout.h"
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 /*
  * By uuid or exact name only. Guessing from "phone" in a name would find a next of kin's or a

@@ -1,6 +1,6 @@
 #include "plugin-agent/openmrs/properties.h"
 
-#include "common/file.h"
+#include "common/base/file.h"
 
 #include <glob.h>
 #include <string.h>

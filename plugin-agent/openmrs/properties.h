@@ -1,7 +1,7 @@
 /* The database settings in OpenMRS's own openmrs-runtime.properties. */
 #pragma once
 
-#include "common/endpoint.h"
+#include "common/config/endpoint.h"
 
 /* The first of the places where OpenMRS looks that has the file, or NULL. */
 char *properties_find(void);

@@ -1,7 +1,7 @@
 /* OpenMRS's appointments at one moment, read without locks, a row at a time. */
 #pragma once
 
-#include "common/facts.h"
+#include "common/protocol/facts.h"
 #include "plugin-agent/openmrs/layout.h"
 
 /* One appointment as it was read. */

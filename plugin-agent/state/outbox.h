@@ -1,7 +1,7 @@
 /* Events that the broker has yet to confirm. Call these within a turn at the state. */
 #pragma once
 
-#include "common/event.h"
+#include "common/protocol/event.h"
 #include "plugin-agent/state/state.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "plugin-agent/state/state.h"
 
-#include "common/log.h"
-#include "common/stop.h"
+#include "common/base/log.h"
+#include "common/base/stop.h"
 
 #include <errno.h>
 #include <fcntl.h>

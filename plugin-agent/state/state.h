@@ -6,7 +6,7 @@
 #pragma once
 
 #include "plugin-agent/config.h"
-#include "plugin-agent/state/lite.h"
+#include "plugin-agent/state/sqlite.h"
 
 #define STATE_FORMAT_VERSION 1
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "common/sync.h"
+#include "common/protocol/site_command.h"
 #include "plugin-agent/state/state.h"
 
 /* Matches no appointment, so the next read publishes it again. */

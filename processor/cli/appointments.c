@@ -1,6 +1,6 @@
 #include "processor/cli/commands.h"
 
-#include "common/listing.h"
+#include "common/cli/listing.h"
 #include "processor/cli/centre.h"
 #include "processor/store/search.h"
 

@@ -1,8 +1,8 @@
 /* What most commands begin with: the settings, the database, and the flags that they share. */
 #pragma once
 
-#include "processor/rules/numbering.h"
-#include "processor/rules/tenant.h"
+#include "processor/rules/contact/numbering.h"
+#include "processor/rules/tenant/tenant.h"
 #include "processor/store/store.h"
 
 /* clang-format off */

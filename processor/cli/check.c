@@ -1,13 +1,13 @@
 #include "processor/cli/commands.h"
 
-#include "common/cluster_check.h"
-#include "common/findings.h"
+#include "common/cli/cluster_check.h"
+#include "common/cli/check_report.h"
 #include "processor/cli/management.h"
-#include "processor/storage.h"
+#include "processor/clinical/s3.h"
 #include "processor/store/catalogue.h"
-#include "processor/store/meters.h"
+#include "processor/store/send_limits.h"
 #include "processor/store/schema.h"
-#include "processor/web/front.h"
+#include "processor/web/web_server.h"
 
 #include <inttypes.h>
 

@@ -1,14 +1,14 @@
 /* The clinical workflows: alerts, alerts ack, discharges, findings, import and imports. */
 #include "processor/cli/commands.h"
 
-#include "common/file.h"
-#include "common/listing.h"
-#include "common/sync_file.h"
+#include "common/base/file.h"
+#include "common/cli/listing.h"
+#include "common/protocol/sync_file.h"
 #include "processor/cli/centre.h"
 #include "processor/store/alerts.h"
-#include "processor/store/batches.h"
+#include "processor/store/sync_batches.h"
 #include "processor/store/discharges.h"
-#include "processor/store/reconciliation.h"
+#include "processor/transactions/reconcile.h"
 
 #include <inttypes.h>
 

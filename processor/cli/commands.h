@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/command.h"
+#include "common/cli/command.h"
 
 extern const Command COMMAND_INIT;
 extern const Command COMMAND_RUN;

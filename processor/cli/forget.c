@@ -2,7 +2,7 @@
 
 #include "processor/cli/centre.h"
 #include "processor/store/audit.h"
-#include "processor/store/forgetting.h"
+#include "processor/transactions/forget.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,12 +1,12 @@
 #include "processor/cli/commands.h"
 
-#include "common/listing.h"
+#include "common/cli/listing.h"
 #include "processor/cli/logins.h"
 #include "processor/cli/policies.h"
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/schema.h"
-#include "processor/topology.h"
+#include "processor/queues/topology.h"
 
 #include <stdio.h>
 

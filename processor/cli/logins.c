@@ -1,9 +1,9 @@
 #include "processor/cli/logins.h"
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "processor/cli/agent_file.h"
 #include "processor/store/catalogue.h"
-#include "processor/topology.h"
+#include "processor/queues/topology.h"
 
 /* An agent needs two. A bad link leaves some half open, and a plugin may keep a pool. */
 #define CONNECTION_LIMIT 100

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "processor/cli/management.h"
-#include "processor/rules/tenant.h"
+#include "processor/rules/tenant/tenant.h"
 #include "processor/store/store.h"
 
 typedef struct Logins Logins;

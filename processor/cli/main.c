@@ -1,7 +1,7 @@
-#include "common/http_client.h"
-#include "common/sql.h"
+#include "common/http/http_client.h"
+#include "common/sql/sql.h"
 #include "processor/cli/commands.h"
-#include "processor/config.h"
+#include "processor/config/centre_config.h"
 
 #include <sys/stat.h>
 

@@ -1,6 +1,6 @@
 #include "processor/cli/management.h"
 
-#include "common/http_client.h"
+#include "common/http/http_client.h"
 
 #define NOT_FOUND 404
 

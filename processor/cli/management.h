@@ -1,8 +1,8 @@
 /* RabbitMQ's management API, for what AMQP cannot do: users, rights and policies. */
 #pragma once
 
-#include "common/json.h"
-#include "processor/config.h"
+#include "common/base/json.h"
+#include "processor/config/centre_config.h"
 
 typedef struct {
     const BrokerConfig *broker;

@@ -1,11 +1,11 @@
 /* Listing messages and sending them again: messages, messages resend, dlq list and dlq replay. */
 #include "processor/cli/commands.h"
 
-#include "common/listing.h"
-#include "common/text.h"
+#include "common/cli/listing.h"
+#include "common/base/text.h"
 #include "processor/cli/centre.h"
 #include "processor/store/audit.h"
-#include "processor/store/replan.h"
+#include "processor/transactions/replan.h"
 #include "processor/store/search.h"
 
 #include <inttypes.h>

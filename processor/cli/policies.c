@@ -1,8 +1,8 @@
 #include "processor/cli/policies.h"
 
-#include "common/routing.h"
+#include "common/protocol/routing.h"
 #include "processor/store/catalogue.h"
-#include "processor/topology.h"
+#include "processor/queues/topology.h"
 
 #include <string.h>
 

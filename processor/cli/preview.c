@@ -1,12 +1,12 @@
 #include "processor/cli/commands.h"
 
-#include "common/listing.h"
-#include "common/text.h"
+#include "common/cli/listing.h"
+#include "common/base/text.h"
 #include "processor/cli/centre.h"
-#include "processor/rules/compose.h"
-#include "processor/rules/segments.h"
-#include "processor/rules/template.h"
-#include "processor/store/records.h"
+#include "processor/rules/text/compose.h"
+#include "processor/rules/text/segments.h"
+#include "processor/rules/text/template.h"
+#include "processor/store/appointments.h"
 #include "processor/store/search.h"
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* Storing providers: add, set and remove. */
 #include "processor/cli/commands.h"
 
-#include "common/routing.h"
-#include "common/text.h"
+#include "common/protocol/routing.h"
+#include "common/base/text.h"
 #include "processor/cli/centre.h"
 #include "processor/providers/provider.h"
 #include "processor/store/audit.h"

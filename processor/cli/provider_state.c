@@ -1,14 +1,14 @@
 /* How providers are doing: list, show, pause, resume and test. */
 #include "processor/cli/commands.h"
 
-#include "common/listing.h"
+#include "common/cli/listing.h"
 #include "processor/cli/centre.h"
 #include "processor/providers/provider.h"
-#include "processor/rules/contact.h"
+#include "processor/rules/contact/contact.h"
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
-#include "processor/store/meters.h"
-#include "processor/views/survey.h"
+#include "processor/store/send_limits.h"
+#include "processor/views/overview.h"
 
 #include <stdio.h>
 

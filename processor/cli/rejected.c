@@ -1,10 +1,10 @@
 #include "processor/cli/commands.h"
 
-#include "common/listing.h"
-#include "common/text.h"
+#include "common/cli/listing.h"
+#include "common/base/text.h"
 #include "processor/cli/centre.h"
 #include "processor/store/audit.h"
-#include "processor/store/ingest.h"
+#include "processor/transactions/ingest.h"
 #include "processor/store/rejected.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 
 #include "processor/cli/centre.h"
 #include "processor/store/audit.h"
-#include "processor/store/replan.h"
+#include "processor/transactions/replan.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,11 +1,11 @@
 #include "processor/cli/commands.h"
 
-#include "common/log.h"
-#include "common/stop.h"
-#include "common/text.h"
-#include "processor/config.h"
+#include "common/base/log.h"
+#include "common/base/stop.h"
+#include "common/base/text.h"
+#include "processor/config/centre_config.h"
 #include "processor/roles.h"
-#include "processor/web/front.h"
+#include "processor/web/web_server.h"
 
 #include <sys/resource.h>
 

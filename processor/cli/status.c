@@ -1,10 +1,10 @@
 #include "processor/cli/commands.h"
 
-#include "common/listing.h"
+#include "common/cli/listing.h"
 #include "processor/cli/centre.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/figures.h"
-#include "processor/views/survey.h"
+#include "processor/views/overview.h"
 
 #include <inttypes.h>
 #include <stdio.h>

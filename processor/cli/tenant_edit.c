@@ -1,10 +1,10 @@
 #include "processor/cli/tenant_edit.h"
 
-#include "common/listing.h"
-#include "common/text.h"
+#include "common/cli/listing.h"
+#include "common/base/text.h"
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
-#include "processor/store/replan.h"
+#include "processor/transactions/replan.h"
 
 typedef struct {
     const Invocation *call;

@@ -1,8 +1,8 @@
 /* Looking at tenants and changing their settings: list, show, set, pause and resume. */
 #include "processor/cli/commands.h"
 
-#include "common/listing.h"
-#include "common/text.h"
+#include "common/cli/listing.h"
+#include "common/base/text.h"
 #include "processor/cli/tenant_edit.h"
 #include "processor/store/catalogue.h"
 

@@ -1,14 +1,14 @@
 /* A tenant's link to its site: config, rotate, resync and remove. */
 #include "processor/cli/commands.h"
 
-#include "common/listing.h"
-#include "common/text.h"
+#include "common/cli/listing.h"
+#include "common/base/text.h"
 #include "processor/cli/agent_file.h"
 #include "processor/cli/logins.h"
 #include "processor/cli/tenant_edit.h"
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
-#include "processor/store/retention.h"
+#include "processor/store/erasure.h"
 #include "processor/store/sites.h"
 
 #include <inttypes.h>

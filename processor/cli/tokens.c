@@ -1,7 +1,7 @@
 /* Sign-in to the dashboard: token add, list and revoke. */
 #include "processor/cli/commands.h"
 
-#include "common/listing.h"
+#include "common/cli/listing.h"
 #include "processor/cli/centre.h"
 #include "processor/store/tokens.h"
 

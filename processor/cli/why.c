@@ -1,10 +1,10 @@
 #include "processor/cli/commands.h"
 
-#include "common/listing.h"
+#include "common/cli/listing.h"
 #include "processor/cli/centre.h"
-#include "processor/store/records.h"
+#include "processor/store/appointments.h"
 #include "processor/store/search.h"
-#include "processor/views/story.h"
+#include "processor/views/timeline.h"
 
 static void print_line(void *context, const Field *line)
 {

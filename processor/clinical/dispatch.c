@@ -1,10 +1,10 @@
 /* Publishes the tasks that are due, and reconciles on a schedule. */
 #include "processor/roles.h"
 
-#include "common/stop.h"
-#include "processor/store/reconciliation.h"
-#include "processor/store/tasks.h"
-#include "processor/topology.h"
+#include "common/base/stop.h"
+#include "processor/transactions/reconcile.h"
+#include "processor/store/clinical_tasks.h"
+#include "processor/queues/topology.h"
 
 #define TICK (200 * MILLISECOND)
 

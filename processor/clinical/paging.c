@@ -4,11 +4,11 @@
  */
 #include "processor/roles.h"
 
-#include "common/stop.h"
-#include "common/text.h"
-#include "processor/clinical/alerting.h"
+#include "common/base/stop.h"
+#include "common/base/text.h"
+#include "processor/transactions/page_staff.h"
 #include "processor/store/alerts.h"
-#include "processor/topology.h"
+#include "processor/queues/topology.h"
 
 #define POLL_INTERVAL (2 * SECOND)
 #define TICK (50 * MILLISECOND)

@@ -4,11 +4,11 @@
  */
 #include "processor/roles.h"
 
-#include "common/stop.h"
-#include "common/text.h"
-#include "processor/store/ingest.h"
+#include "common/base/stop.h"
+#include "common/base/text.h"
+#include "processor/transactions/ingest.h"
 #include "processor/store/sites.h"
-#include "processor/topology.h"
+#include "processor/queues/topology.h"
 
 #define BATCH_EVENTS 500
 #define BATCH_BYTES ((size_t)4 * 1024 * 1024)

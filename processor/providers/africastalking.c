@@ -2,9 +2,9 @@
  */
 #include "processor/providers/provider.h"
 
-#include "common/form.h"
-#include "common/json.h"
-#include "common/text.h"
+#include "common/http/form.h"
+#include "common/base/json.h"
+#include "common/base/text.h"
 
 #include <inttypes.h>
 

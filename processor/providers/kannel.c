@@ -2,9 +2,9 @@
  * it. */
 #include "processor/providers/provider.h"
 
-#include "common/form.h"
-#include "common/text.h"
-#include "processor/rules/segments.h"
+#include "common/http/form.h"
+#include "common/base/text.h"
+#include "processor/rules/text/segments.h"
 
 #include <string.h>
 

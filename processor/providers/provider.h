@@ -5,10 +5,10 @@
  */
 #pragma once
 
-#include "common/http_client.h"
-#include "common/web.h"
-#include "processor/rules/attempt.h"
-#include "processor/rules/callback.h"
+#include "common/http/http_client.h"
+#include "common/http/web.h"
+#include "processor/rules/sending/attempt.h"
+#include "processor/rules/sending/callback.h"
 #include "processor/store/catalogue.h"
 
 /* It owns its text, apart from `kind`. */

@@ -1,5 +1,5 @@
 /* POSTs each message as JSON, signed as the Standard Webhooks specification says. */
-#include "common/text.h"
+#include "common/base/text.h"
 #include "processor/providers/provider.h"
 
 #include <inttypes.h>

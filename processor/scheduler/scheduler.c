@@ -2,9 +2,9 @@
  */
 #include "processor/roles.h"
 
-#include "common/stop.h"
+#include "common/base/stop.h"
 #include "processor/store/due.h"
-#include "processor/topology.h"
+#include "processor/queues/topology.h"
 
 #define TICK (200 * MILLISECOND)
 #define BUSY_TICK (20 * MILLISECOND)

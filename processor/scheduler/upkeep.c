@@ -1,14 +1,14 @@
 /* Ends overdue attempts, matches receipts, asks for resyncs, finishes replanning, and purges. */
 #include "processor/roles.h"
 
-#include "common/stop.h"
-#include "common/text.h"
+#include "common/base/stop.h"
+#include "common/base/text.h"
 #include "processor/store/attempts.h"
 #include "processor/store/receipts.h"
-#include "processor/store/replan.h"
-#include "processor/store/retention.h"
+#include "processor/transactions/replan.h"
+#include "processor/store/erasure.h"
 #include "processor/store/sites.h"
-#include "processor/topology.h"
+#include "processor/queues/topology.h"
 
 #define TICK (500 * MILLISECOND)
 #define BUSY_TICK (20 * MILLISECOND)

@@ -1,11 +1,11 @@
 #include "processor/store/alerts.h"
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/clinical_events.h"
-#include "processor/store/records.h"
-#include "processor/store/tasks.h"
+#include "processor/store/appointments.h"
+#include "processor/store/clinical_tasks.h"
 
 #define ALERT_COLUMNS                                                                     \
     "id, state, page, backup_page, timeout_at, escalate_at, call_ends_at, escalated_at, " \

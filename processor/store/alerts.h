@@ -1,8 +1,8 @@
 /* Alerts: their rows, and each way of acknowledging one. */
 #pragma once
 
-#include "processor/rules/alert.h"
-#include "processor/rules/wording.h"
+#include "processor/rules/clinical/alert.h"
+#include "processor/rules/replies/reply_parser.h"
 #include "processor/store/store.h"
 
 #define ACK_PATH "/ack/"

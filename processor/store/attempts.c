@@ -1,8 +1,8 @@
 #include "processor/store/attempts.h"
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "processor/store/catalogue.h"
-#include "processor/store/meters.h"
+#include "processor/store/send_limits.h"
 #include "processor/store/opt_outs.h"
 
 #define OVERDUE_BATCH 200

@@ -1,9 +1,9 @@
 /* The record of each call to a provider: written before the call, and completed after it. */
 #pragma once
 
-#include "processor/job.h"
-#include "processor/rules/attempt.h"
-#include "processor/store/records.h"
+#include "processor/queues/job.h"
+#include "processor/rules/sending/attempt.h"
+#include "processor/store/appointments.h"
 
 typedef struct {
     Job job;

@@ -1,6 +1,6 @@
 #include "processor/store/audit.h"
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 char *audit_actor(const Store *store)
 {

@@ -1,8 +1,8 @@
 /* Tenants and providers: read whole into memory, and changed within store_reconfigure(). */
 #pragma once
 
-#include "processor/rules/contact.h"
-#include "processor/rules/tenant.h"
+#include "processor/rules/contact/contact.h"
+#include "processor/rules/tenant/tenant.h"
 #include "processor/store/store.h"
 
 /* What all roles know of a provider. Only providers/ reads its settings. */

@@ -1,7 +1,7 @@
 #include "processor/store/clinical_events.h"
 
-#include "processor/store/records.h"
-#include "processor/store/tasks.h"
+#include "processor/store/appointments.h"
+#include "processor/store/clinical_tasks.h"
 
 static bool insert(Store *store, const Tenant *tenant, const ClinicalEvent *event, TaskKind kind,
                    GError **error)

@@ -1,7 +1,7 @@
 /* Commits a clinical event with the task that it gives rise to. A repeat changes nothing. */
 #pragma once
 
-#include "processor/rules/tenant.h"
+#include "processor/rules/tenant/tenant.h"
 #include "processor/store/store.h"
 
 MUST_USE bool clinical_events_take(Store *store, const Tenant *tenant, const ClinicalEvent *event,

@@ -1,12 +1,12 @@
 #include "processor/store/discharges.h"
 
-#include "common/text.h"
-#include "processor/rules/summary.h"
+#include "common/base/text.h"
+#include "processor/rules/clinical/summary.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/clinical_events.h"
-#include "processor/store/records.h"
+#include "processor/store/appointments.h"
 #include "processor/store/search.h"
-#include "processor/store/tasks.h"
+#include "processor/store/clinical_tasks.h"
 
 static bool compose(Store *store, const Tenant *tenant, const ClinicalEvent *event, char **summary,
                     GError **error)

@@ -1,6 +1,6 @@
 #include "processor/store/due.h"
 
-#include "processor/rules/message.h"
+#include "processor/rules/message/message.h"
 #include "processor/store/catalogue.h"
 
 /* Enough to keep several workers' calls going, and few enough that a newcomer is soon served. */

@@ -1,7 +1,7 @@
 /* The scheduler's SQL. Each query goes by an index, so its cost follows what is due. */
 #pragma once
 
-#include "processor/job.h"
+#include "processor/queues/job.h"
 #include "processor/store/store.h"
 
 /* Each of these takes a GArray of Jobs, and fills it with what must now be published. */

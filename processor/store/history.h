@@ -1,8 +1,8 @@
 /* What happened to one appointment. Visitors must not use the store's connection. */
 #pragma once
 
-#include "processor/rules/callback.h"
-#include "processor/rules/record.h"
+#include "processor/rules/sending/callback.h"
+#include "processor/rules/appointment/appointment.h"
 #include "processor/store/store.h"
 
 typedef struct {

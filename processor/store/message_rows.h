@@ -1,8 +1,8 @@
 /* A Message as a row. For the files of store/ only. */
 #pragma once
 
-#include "common/sql.h"
-#include "processor/rules/record.h"
+#include "common/sql/sql.h"
+#include "processor/rules/appointment/appointment.h"
 
 /* In the order in which message_from_row() takes them. The table's alias is `m`. */
 #define MESSAGE_COLUMNS                                                                          \

@@ -1,10 +1,10 @@
 #include "processor/store/opt_outs.h"
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "processor/store/attempts.h"
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
-#include "processor/store/replan.h"
+#include "processor/transactions/replan.h"
 #include "processor/store/search.h"
 
 #include <inttypes.h>

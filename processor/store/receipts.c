@@ -1,9 +1,9 @@
 #include "processor/store/receipts.h"
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "processor/store/alerts.h"
 #include "processor/store/opt_outs.h"
-#include "processor/store/records.h"
+#include "processor/store/appointments.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Delivery receipts. Each is stored first, and applied as soon as its attempt can be found. */
 #pragma once
 
-#include "processor/rules/callback.h"
+#include "processor/rules/sending/callback.h"
 #include "processor/store/catalogue.h"
 
 /* `phone` is E.164, or empty. Taking one twice changes nothing. */

@@ -1,6 +1,6 @@
 #include "processor/store/rejected.h"
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 #define ID_LENGTH 16
 

@@ -1,7 +1,7 @@
 /* Events that were refused, kept sealed with their reason until they are replayed or too old. */
 #pragma once
 
-#include "processor/store/arrival.h"
+#include "processor/transactions/inspection.h"
 
 typedef struct {
     const char *id;

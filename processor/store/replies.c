@@ -1,8 +1,8 @@
 #include "processor/store/replies.h"
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "processor/store/audit.h"
-#include "processor/store/records.h"
+#include "processor/store/appointments.h"
 
 #define LONGEST_TEXT 1600
 

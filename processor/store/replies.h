@@ -1,7 +1,7 @@
 /* Patients' replies, and the list of those that need a person. */
 #pragma once
 
-#include "processor/rules/reply.h"
+#include "processor/rules/replies/reply.h"
 #include "processor/store/store.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "processor/store/schema.h"
 
-#include "common/crypto.h"
-#include "processor/embedded.h"
+#include "common/crypto/crypto.h"
+#include "common/base/embedded.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The schema's version, and the migrations that only `init` runs. */
 #pragma once
 
-#include "common/sql.h"
+#include "common/sql/sql.h"
 
 int schema_version(void);
 /* ERROR_SETUP, saying what to run, unless `found` is this release's. */

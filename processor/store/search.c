@@ -2,7 +2,7 @@
 
 #include "processor/store/catalogue.h"
 #include "processor/store/message_rows.h"
-#include "processor/store/records.h"
+#include "processor/store/appointments.h"
 
 static void append_conditions(Store *store, GString *query, const Search *search)
 {

@@ -2,8 +2,8 @@
  * store. */
 #pragma once
 
-#include "processor/job.h"
-#include "processor/rules/record.h"
+#include "processor/queues/job.h"
+#include "processor/rules/appointment/appointment.h"
 #include "processor/store/store.h"
 
 /* Each member may be NULL, for no restriction. */

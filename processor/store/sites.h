@@ -1,7 +1,7 @@
 /* What is known of each site's agent, and the resyncs that it is owed. */
 #pragma once
 
-#include "processor/rules/site.h"
+#include "processor/rules/site/site.h"
 #include "processor/store/store.h"
 
 /* Tenant ids to Sites; all of them if `tenant_ids` is NULL. */

@@ -1,6 +1,6 @@
 #include "processor/store/store.h"
 
-#include "common/stop.h"
+#include "common/base/stop.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/schema.h"
 

@@ -4,10 +4,10 @@
  */
 #pragma once
 
-#include "common/dependency.h"
-#include "common/log.h"
-#include "common/metrics.h"
-#include "processor/config.h"
+#include "common/base/dependency.h"
+#include "common/base/log.h"
+#include "common/base/metrics.h"
+#include "processor/config/centre_config.h"
 #include "processor/store/vault.h"
 
 typedef struct {

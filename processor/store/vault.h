@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "common/crypto.h"
-#include "common/json.h"
-#include "common/sql.h"
+#include "common/crypto/crypto.h"
+#include "common/base/json.h"
+#include "common/sql/sql.h"
 
 typedef struct {
     Key sealing;

@@ -3,7 +3,7 @@
 #include "processor/store/catalogue.h"
 #include "processor/store/figures.h"
 #include "processor/store/sites.h"
-#include "processor/views/survey.h"
+#include "processor/views/overview.h"
 
 /* clang-format off */
 static const Metric WAITING = {"clinicwire_messages_waiting", "Messages that are scheduled or queued."};

@@ -1,11 +1,11 @@
 #include "processor/views/visits.h"
 
-#include "common/text.h"
-#include "processor/rules/obstacle.h"
-#include "processor/rules/reach.h"
-#include "processor/store/records.h"
+#include "common/base/text.h"
+#include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/appointment/reminder_status.h"
+#include "processor/store/appointments.h"
 #include "processor/store/replies.h"
-#include "processor/views/story.h"
+#include "processor/views/timeline.h"
 
 static void give_row(const Record *record, Reach reach, bool confirmed, RowSink sink)
 {

@@ -1,6 +1,6 @@
 #include "processor/web/ack.h"
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "processor/store/alerts.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "common/web.h"
+#include "common/http/web.h"
 #include "processor/store/pool.h"
 
 WebReply ack_serve(StorePool *pool, const WebRequest *request);

@@ -1,7 +1,7 @@
 /* The JSON API under the dashboard, which files/openapi.json describes. */
 #pragma once
 
-#include "common/web.h"
+#include "common/http/web.h"
 #include "processor/store/pool.h"
 
 #define API_ROOT "/api/v1/"

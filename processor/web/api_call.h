@@ -1,8 +1,8 @@
 /* One request to the API, from a known bearer, within one transaction. */
 #pragma once
 
-#include "common/web.h"
-#include "processor/rules/tenant.h"
+#include "common/http/web.h"
+#include "processor/rules/tenant/tenant.h"
 #include "processor/store/tokens.h"
 
 #define API_ROW_LIMIT 2000

@@ -4,7 +4,7 @@
 #include "processor/store/figures.h"
 #include "processor/store/rejected.h"
 #include "processor/store/search.h"
-#include "processor/views/survey.h"
+#include "processor/views/overview.h"
 
 #define DEFAULT_HOURS 48
 #define MOST_HOURS (14L * 24)

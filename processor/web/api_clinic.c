@@ -1,14 +1,14 @@
 /* The API's calls that show patients' details. Each look goes into the audit list. */
 #include "processor/web/api_call.h"
 
-#include "common/form.h"
-#include "common/text.h"
+#include "common/http/form.h"
+#include "common/base/text.h"
 #include "processor/store/audit.h"
 #include "processor/store/opt_outs.h"
-#include "processor/store/records.h"
+#include "processor/store/appointments.h"
 #include "processor/store/replies.h"
 #include "processor/store/search.h"
-#include "processor/views/story.h"
+#include "processor/views/timeline.h"
 #include "processor/views/visits.h"
 
 #define DEFAULT_DAYS 3

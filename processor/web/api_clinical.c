@@ -3,9 +3,9 @@
 
 #include "processor/store/alerts.h"
 #include "processor/store/audit.h"
-#include "processor/store/batches.h"
+#include "processor/store/sync_batches.h"
 #include "processor/store/clinical_events.h"
-#include "processor/store/reconciliation.h"
+#include "processor/transactions/reconcile.h"
 
 bool api_alerts(ApiCall *call, GError **error)
 {

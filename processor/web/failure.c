@@ -1,6 +1,6 @@
 #include "processor/web/failure.h"
 
-#include "common/log.h"
+#include "common/base/log.h"
 
 WebReply failure_reply(const GError *error)
 {

@@ -2,6 +2,6 @@
  */
 #pragma once
 
-#include "common/web.h"
+#include "common/http/web.h"
 
 WebReply failure_reply(const GError *error);

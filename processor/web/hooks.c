@@ -1,7 +1,7 @@
 #include "processor/web/hooks.h"
 
 #include "processor/providers/provider.h"
-#include "processor/store/callbacks.h"
+#include "processor/transactions/take_reply.h"
 #include "processor/web/failure.h"
 
 #include <string.h>

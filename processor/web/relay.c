@@ -4,9 +4,9 @@
  */
 #include "processor/roles.h"
 
-#include "common/stop.h"
-#include "processor/store/cancellations.h"
-#include "processor/topology.h"
+#include "common/base/stop.h"
+#include "processor/transactions/follow_cancellations.h"
+#include "processor/queues/topology.h"
 
 #define PREFETCH 50
 #define TICK (200 * MILLISECOND)

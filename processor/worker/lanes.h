@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "common/instant.h"
-#include "processor/job.h"
+#include "common/base/instant.h"
+#include "processor/queues/job.h"
 
 typedef struct {
     Job job;

@@ -5,9 +5,9 @@
  */
 #include "processor/roles.h"
 
-#include "common/stop.h"
-#include "processor/topology.h"
-#include "processor/worker/claim.h"
+#include "common/base/stop.h"
+#include "processor/queues/topology.h"
+#include "processor/transactions/begin_attempts.h"
 
 #define PREFETCH 10000
 #define CLAIM_BATCH 200

@@ -1,7 +1,7 @@
 /* The baselines and the load source. Each command prints the seconds that its work took. */
 #pragma once
 
-#include "common/broker.h"
+#include "common/amqp/broker.h"
 
 #define INBOUND_QUEUE "appointment.inbound"
 

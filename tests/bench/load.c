@@ -1,11 +1,11 @@
 /* Sealed events like an agent's, made before the clock starts, and the bare publisher of them. */
 #include "tests/bench/bench.h"
 
-#include "common/dependency.h"
-#include "common/envelope.h"
-#include "common/event.h"
-#include "common/file.h"
-#include "common/routing.h"
+#include "common/base/dependency.h"
+#include "common/protocol/envelope.h"
+#include "common/protocol/event.h"
+#include "common/base/file.h"
+#include "common/protocol/routing.h"
 
 #include <inttypes.h>
 #include <stdio.h>

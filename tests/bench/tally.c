@@ -1,7 +1,7 @@
 /* Empties the inbound queue, and fails unless it held each event exactly once. */
 #include "tests/bench/bench.h"
 
-#include "common/routing.h"
+#include "common/protocol/routing.h"
 
 #include <inttypes.h>
 

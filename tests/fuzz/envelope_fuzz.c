@@ -1,7 +1,7 @@
 /* No input opens as an envelope, and an envelope opens only as it was sealed. */
 #include "tests/fuzz/fuzz.h"
 
-#include "common/envelope.h"
+#include "common/protocol/envelope.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

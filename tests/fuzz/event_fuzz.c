@@ -2,9 +2,9 @@
  */
 #include "tests/fuzz/fuzz.h"
 
-#include "common/sync.h"
-#include "processor/rules/compose.h"
-#include "processor/rules/plan.h"
+#include "common/protocol/site_command.h"
+#include "processor/rules/text/compose.h"
+#include "processor/rules/plan/plan.h"
 
 static void check_appointment(GBytes *body)
 {

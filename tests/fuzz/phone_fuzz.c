@@ -1,8 +1,8 @@
 /* What a clerk typed gives no number, or one in E.164 that reads back as itself. */
 #include "tests/fuzz/fuzz.h"
 
-#include "common/text.h"
-#include "processor/rules/contact.h"
+#include "common/base/text.h"
+#include "processor/rules/contact/contact.h"
 
 #include <string.h>
 

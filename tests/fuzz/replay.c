@@ -1,5 +1,5 @@
 /* Gives a fuzz target each file that is named. */
-#include "common/file.h"
+#include "common/base/file.h"
 #include "tests/fuzz/fuzz.h"
 
 int main(int argc, char **argv)

@@ -1,7 +1,7 @@
 /* No file passes without the key. */
 #include "tests/fuzz/fuzz.h"
 
-#include "common/sync_file.h"
+#include "common/protocol/sync_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,9 +1,9 @@
 /* A template that is accepted gives valid text, with its values and without. */
 #include "tests/fuzz/fuzz.h"
 
-#include "common/text.h"
-#include "processor/rules/segments.h"
-#include "processor/rules/template.h"
+#include "common/base/text.h"
+#include "processor/rules/text/segments.h"
+#include "processor/rules/text/template.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* The input is the query and the body at each hook of each provider, and never passes as signed. */
 #include "tests/fuzz/fuzz.h"
 
-#include "common/form.h"
-#include "common/text.h"
+#include "common/http/form.h"
+#include "common/base/text.h"
 #include "processor/providers/provider.h"
-#include "processor/rules/wording.h"
+#include "processor/rules/replies/reply_parser.h"
 
 #include <inttypes.h>
 

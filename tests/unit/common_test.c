@@ -1,9 +1,9 @@
 /* The small parts that both programs lean on. */
 #include "tests/unit/support.h"
 
-#include "common/confirms.h"
-#include "common/dependency.h"
-#include "common/ini.h"
+#include "common/amqp/confirms.h"
+#include "common/base/dependency.h"
+#include "common/config/ini.h"
 
 static void confirms_in_any_order_settle_only_what_has_no_gap(void **state)
 {

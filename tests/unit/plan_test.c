@@ -1,9 +1,9 @@
 /* Which messages an appointment gets, and when. */
 #include "tests/unit/support.h"
 
-#include "processor/rules/attempt.h"
-#include "processor/rules/compose.h"
-#include "processor/rules/plan.h"
+#include "processor/rules/sending/attempt.h"
+#include "processor/rules/text/compose.h"
+#include "processor/rules/plan/plan.h"
 
 #include <string.h>
 

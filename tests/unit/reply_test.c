@@ -1,7 +1,7 @@
-#include "common/form.h"
-#include "processor/rules/compose.h"
-#include "processor/rules/segments.h"
-#include "processor/rules/wording.h"
+#include "common/http/form.h"
+#include "processor/rules/text/compose.h"
+#include "processor/rules/text/segments.h"
+#include "processor/rules/replies/reply_parser.h"
 #include "tests/unit/support.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "tests/unit/support.h"
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 Instant at(const char *iso)
 {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "processor/rules/record.h"
+#include "processor/rules/appointment/appointment.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,9 +1,9 @@
 /* Segments, phone numbers and the words of messages. */
 #include "tests/unit/support.h"
 
-#include "processor/rules/compose.h"
-#include "processor/rules/contact.h"
-#include "processor/rules/segments.h"
+#include "processor/rules/text/compose.h"
+#include "processor/rules/contact/contact.h"
+#include "processor/rules/text/segments.h"
 
 static int segments_of(const char *unit, int count, const char *tail)
 {

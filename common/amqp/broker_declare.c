@@ -1,0 +1,51 @@
+/* Exchanges, queues and bindings. */
+#include "common/amqp/broker_private.h"
+
+bool broker_declare_exchange(Broker *broker, const char *name, const char *type, GError **error)
+{
+    const bool durable = true;
+    watchdog_arm(broker->watchdog);
+    amqp_exchange_declare(broker->connection, CHANNEL, amqp_cstring_bytes(name),
+                          amqp_cstring_bytes(type), false, durable, false, false, amqp_empty_table);
+    return broker_check_rpc(broker, error) ||
+           fail_within(error, "cannot declare the exchange %s: ", name);
+}
+
+bool broker_declare_queue(Broker *broker, const char *name, bool single_consumer, GError **error)
+{
+    amqp_table_entry_t entries[] = {
+        {amqp_cstring_bytes("x-queue-type"),
+         {.kind = AMQP_FIELD_KIND_UTF8, .value.bytes = amqp_cstring_bytes("quorum")}},
+        {amqp_cstring_bytes("x-single-active-consumer"),
+         {.kind = AMQP_FIELD_KIND_BOOLEAN, .value.boolean = true}},
+    };
+    const amqp_table_t arguments = {single_consumer ? 2 : 1, entries};
+    const bool durable = true;
+    watchdog_arm(broker->watchdog);
+    amqp_queue_declare(broker->connection, CHANNEL, amqp_cstring_bytes(name), false, durable, false,
+                       false, arguments);
+    return broker_check_rpc(broker, error) ||
+           fail_within(error, "cannot declare the queue %s: ", name);
+}
+
+bool broker_bind(Broker *broker, const char *queue, const char *exchange, const char *key,
+                 GError **error)
+{
+    watchdog_arm(broker->watchdog);
+    amqp_queue_bind(broker->connection, CHANNEL, amqp_cstring_bytes(queue),
+                    amqp_cstring_bytes(exchange), amqp_cstring_bytes(key), amqp_empty_table);
+    return broker_check_rpc(broker, error) || fail_within(error, "cannot bind %s: ", queue);
+}
+
+bool broker_queue_depth(Broker *broker, const char *name, int64_t *depth, GError **error)
+{
+    const bool passive = true;
+    watchdog_arm(broker->watchdog);
+    const amqp_queue_declare_ok_t *queue =
+        amqp_queue_declare(broker->connection, CHANNEL, amqp_cstring_bytes(name), passive, false,
+                           false, false, amqp_empty_table);
+    if (!broker_check_rpc(broker, error))
+        return false;
+    *depth = queue->message_count;
+    return true;
+}

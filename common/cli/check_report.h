@@ -1,0 +1,20 @@
+/* The output of a `check` command: one finding a line, each trouble with its fix. */
+#pragma once
+
+#include "common/base/error.h"
+
+typedef enum {
+    VERDICT_OK,
+    VERDICT_WARNING,
+    VERDICT_FAILED,
+} Verdict;
+
+typedef struct {
+    bool json;
+    int failures;
+} Findings;
+
+void findings_add(Findings *findings, const char *subject, Verdict verdict, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+/* False if any finding was a failure. */
+MUST_USE bool findings_conclude(const Findings *findings, GError **error);

@@ -1,0 +1,352 @@
+#include "common/cli/command.h"
+
+#include "common/config/ini.h"
+#include "common/base/text.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    char *name;
+    char *help;
+    GStrv values;
+    gboolean present;
+} GivenFlag;
+
+struct Invocation {
+    GPtrArray *flags;
+    GStrv arguments;
+};
+
+static void given_flag_free(void *data)
+{
+    GivenFlag *flag = data;
+    g_free(flag->name);
+    g_free(flag->help);
+    g_strfreev(flag->values);
+    g_free(flag);
+}
+
+static void invocation_clear(Invocation *call)
+{
+    g_ptr_array_unref(call->flags);
+    g_strfreev(call->arguments);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Invocation, invocation_clear)
+
+static const GivenFlag *find_flag(const Invocation *call, const char *key)
+{
+    g_autofree char *name = g_strdelimit(g_strdup(key), "_", '-');
+    for (guint i = 0; i < call->flags->len; i++) {
+        const GivenFlag *flag = call->flags->pdata[i];
+        if (text_equal(flag->name, name))
+            return flag;
+    }
+    return NULL;
+}
+
+static void offer_flag(Invocation *call, GOptionGroup *group, Flag offered)
+{
+    GivenFlag *flag = g_new0(GivenFlag, 1);
+    flag->name = g_strdelimit(g_strdup(offered.name), "_", '-');
+    flag->help = g_strdup(offered.help);
+    g_ptr_array_add(call->flags, flag);
+    /* As file names, values are passed through as they are, whatever the locale. */
+    bool takes_value = offered.argument != NULL;
+    const GOptionEntry entries[] = {
+        {flag->name, 0, 0, takes_value ? G_OPTION_ARG_FILENAME_ARRAY : G_OPTION_ARG_NONE,
+         takes_value ? (void *)&flag->values : (void *)&flag->present, flag->help,
+         offered.argument},
+        {0},
+    };
+    g_option_group_add_entries(group, entries);
+}
+
+static void offer_settings(Invocation *call, GOptionGroup *group, const Setting *table)
+{
+    for (const Setting *setting = table; setting != NULL && setting->key != NULL; setting++) {
+        g_autofree char *help =
+            setting->fallback != NULL
+                ? g_strdup_printf("%s (default: %s)", setting->help, setting->fallback)
+                : g_strdup(setting->help);
+        offer_flag(call, group, (Flag){setting->key, "VALUE", help});
+        g_autofree char *file_key = g_strconcat(setting->key, "_file", NULL);
+        if (setting_takes_file(setting))
+            offer_flag(call, group, (Flag){file_key, "FILE", "the same, read from a file"});
+    }
+}
+
+static GOptionContext *describe(const Program *program, const Command *command, Invocation *call)
+{
+    GOptionContext *context = g_option_context_new(command->arguments);
+    g_autofree char *example =
+        g_strdup_printf("Example:\n  %s %s\n", program->name, command->example);
+    g_option_context_set_summary(context, command->summary);
+    g_option_context_set_description(context, example);
+    g_option_context_set_help_enabled(context, FALSE);
+
+    GOptionGroup *own = g_option_group_new("", "", "", NULL, NULL);
+    for (const Flag *flag = command->flags; flag != NULL && flag->name != NULL; flag++)
+        offer_flag(call, own, *flag);
+    offer_settings(call, own, command->setting_flags);
+    offer_flag(call, own, (Flag){"config", "FILE", "Read settings from this INI file"});
+    offer_flag(call, own, (Flag){"help", NULL, "Show this help"});
+    offer_flag(call, own, (Flag){"help-settings", NULL, "List the settings, which are flags too"});
+    g_option_context_set_main_group(context, own);
+    return context;
+}
+
+static void print_overview(const Program *program, const char *noun, FILE *out)
+{
+    (void)fprintf(out, "%s\n\nUsage: %s COMMAND [FLAGS]\n\n", program->summary, program->name);
+    for (const Command *const *command = program->commands; *command != NULL; command++)
+        if (g_str_has_prefix((*command)->name, noun))
+            (void)fprintf(out, "  %-17s %.*s\n", (*command)->name,
+                          (int)strcspn((*command)->summary, "\n"), (*command)->summary);
+    (void)fprintf(out, "\n`%s COMMAND --help` gives a command's flags and an example.\n",
+                  program->name);
+}
+
+static bool run_command(const Program *program, const Command *command, GStrv *words,
+                        GError **error)
+{
+    g_auto(Invocation) call = {.flags = g_ptr_array_new_with_free_func(given_flag_free)};
+    g_autofree char *full_name = g_strdup_printf("%s %s", program->name, command->name);
+    g_set_prgname(full_name);
+    g_autoptr(GOptionContext) context = describe(program, command, &call);
+    GOptionGroup *settings = g_option_group_new("settings", "Settings:", "", NULL, NULL);
+    offer_settings(&call, settings, program->settings);
+    g_option_context_add_group(context, settings);
+    if (!g_option_context_parse_strv(context, words, error)) {
+        error_reclass(error, ERROR_USAGE);
+        return false;
+    }
+    if (call_switch(&call, "help") || call_switch(&call, "help-settings")) {
+        GOptionGroup *group = call_switch(&call, "help") ? NULL : settings;
+        g_autofree char *help = g_option_context_get_help(context, TRUE, group);
+        (void)fputs(help, stdout);
+        if (command->print_more_help != NULL)
+            command->print_more_help();
+        return true;
+    }
+    call.arguments = g_strdupv(*words + (text_equal((*words)[1], "--") ? 2 : 1));
+    int count = (int)g_strv_length(call.arguments);
+    if (count < command->least_arguments)
+        return fail(error, ERROR_USAGE, "%s needs %s", command->name, command->arguments);
+    if (count > command->most_arguments)
+        return fail(error, ERROR_USAGE, "%s was given too many arguments", command->name);
+    return command->run(&call, error);
+}
+
+/* Flags may stand before the command, as in `clinicwire --config FILE init`. */
+static int find_first_word(int argc, char **argv)
+{
+    int at = 1;
+    while (at < argc && argv[at][0] == '-') {
+        bool stands_alone =
+            strchr(argv[at], '=') != NULL || text_list_has("--json,--help", argv[at]);
+        at += stands_alone ? 1 : 2;
+    }
+    return MIN(at, argc);
+}
+
+static const Command *find_command(const Program *program, char **words, int *length)
+{
+    const Command *found = NULL;
+    g_autofree char *pair = words[0] != NULL ? g_strjoin(" ", words[0], words[1], NULL) : NULL;
+    for (const Command *const *command = program->commands; *command != NULL; command++) {
+        if (found == NULL && text_equal((*command)->name, words[0]))
+            found = *command;
+        if (text_equal((*command)->name, pair))
+            found = *command;
+    }
+    *length = found != NULL && strchr(found->name, ' ') != NULL ? 2 : 1;
+    return found;
+}
+
+static int explain_no_command(const Program *program, char **argv, const char *first_word)
+{
+    const char *const *words = (const char *const *)argv;
+    if (g_strv_contains(words, "--version")) {
+        printf("%s %s\n", program->name, CLINICWIRE_VERSION);
+        return 0;
+    }
+    const char *noun = "";
+    for (const Command *const *command = program->commands; *command != NULL; command++)
+        if (first_word != NULL && g_str_has_prefix((*command)->name, first_word))
+            noun = first_word;
+    if (g_strv_contains(words, "--help") || g_strv_contains(words, "-h") ||
+        text_equal(first_word, "help")) {
+        print_overview(program, noun, stdout);
+        return 0;
+    }
+    if (first_word != NULL)
+        (void)fprintf(stderr, "%s: that is not a command.\n\n", program->name);
+    print_overview(program, noun, stderr);
+    return 2;
+}
+
+static bool is_switch_flag(const Setting *table, const char *word)
+{
+    g_autofree char *key = g_str_has_prefix(word, "--") ? ini_normal_key(word + 2) : NULL;
+    for (const Setting *setting = table; setting != NULL && setting->key != NULL; setting++)
+        if (setting->parse == setting_switch && text_equal(setting->key, key))
+            return true;
+    return false;
+}
+
+/* Lets a yes-or-no setting stand alone, as in --paused, as well as take a value. */
+static void add_word(GStrvBuilder *words, const Program *program, const Command *command,
+                     const char *word, const char *next)
+{
+    bool truth = false;
+    bool is_switch =
+        is_switch_flag(program->settings, word) || is_switch_flag(command->setting_flags, word);
+    g_strv_builder_add(words, text_equal(word, "-h") ? "--help" : word);
+    if (is_switch && (next == NULL || !setting_switch(NULL, next, &truth, NULL)))
+        g_strv_builder_add(words, "yes");
+}
+
+int program_main(const Program *program, int argc, char **argv)
+{
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+    int first = find_first_word(argc, argv);
+    int length = 0;
+    const Command *command = find_command(program, argv + first, &length);
+    if (command == NULL)
+        return explain_no_command(program, argv, argv[first]);
+
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (int i = 0; i < argc; i++)
+        if (i < first || i >= first + length)
+            add_word(builder, program, command, argv[i], argv[i + 1]);
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+    g_autoptr(GError) error = NULL;
+    bool done = run_command(program, command, &words, &error);
+    if (fflush(stdout) != 0 && errno != EPIPE && done)
+        done = fail(&error, ERROR_UNAVAILABLE, "cannot write the output: %s", g_strerror(errno));
+    if (done)
+        return 0;
+    (void)fprintf(stderr, "%s: %s\n", program->name, error->message);
+    if (!error_is(error, ERROR_USAGE))
+        return 1;
+    (void)fprintf(stderr, "See `%s %s --help`.\n", program->name, command->name);
+    return 2;
+}
+
+const char *call_argument(const Invocation *call, int index)
+{
+    return index < (int)g_strv_length(call->arguments) ? call->arguments[index] : NULL;
+}
+
+const char *const *call_flag_values(const Invocation *call, const char *name)
+{
+    static const char *const NONE[] = {NULL};
+    const GivenFlag *flag = find_flag(call, name);
+    return flag != NULL && flag->values != NULL ? (const char *const *)flag->values : NONE;
+}
+
+const char *call_flag(const Invocation *call, const char *name)
+{
+    const char *last = NULL;
+    for (const char *const *value = call_flag_values(call, name); *value != NULL; value++)
+        last = *value;
+    return last;
+}
+
+bool call_switch(const Invocation *call, const char *name)
+{
+    const GivenFlag *flag = find_flag(call, name);
+    return flag != NULL && flag->present;
+}
+
+const char *call_required_flag(const Invocation *call, const char *name, GError **error)
+{
+    const char *value = call_flag(call, name);
+    if (value == NULL)
+        error_set(error, ERROR_USAGE, "--%s is needed", name);
+    return value;
+}
+
+bool call_gives_any(const Invocation *call, const Setting *table)
+{
+    for (const Setting *setting = table; setting->key != NULL; setting++) {
+        g_autofree char *file_key = g_strconcat(setting->key, "_file", NULL);
+        if (call_flag(call, setting->key) != NULL || call_flag(call, file_key) != NULL)
+            return true;
+    }
+    return false;
+}
+
+static bool apply_flag(const Invocation *call, Settings *settings, const char *key, bool list,
+                       GError **error)
+{
+    const char *last = call_flag(call, key);
+    g_autofree char *all = g_strjoinv(",", (char **)call_flag_values(call, key));
+    if (last == NULL || settings_set(settings, key, list ? all : last, error))
+        return true;
+    error_reclass(error, ERROR_USAGE);
+    return false;
+}
+
+bool call_apply_flags(const Invocation *call, Settings *settings, GError **error)
+{
+    for (const Setting *setting = settings_table(settings); setting->key != NULL; setting++) {
+        g_autofree char *file_key = g_strconcat(setting->key, "_file", NULL);
+        if (setting_takes_file(setting) && !apply_flag(call, settings, file_key, false, error))
+            return false;
+        if (!apply_flag(call, settings, setting->key, setting->list, error))
+            return false;
+    }
+    return true;
+}
+
+const char *call_config_path(const Invocation *call, const char *prefix, const char *default_path)
+{
+    g_autofree char *variable = g_strconcat(prefix, "CONFIG", NULL);
+    const char *path = call_flag(call, "config");
+    if (path == NULL)
+        path = g_getenv(variable);
+    return path != NULL && *path != '\0' ? path : default_path;
+}
+
+bool call_load_settings(const Invocation *call, Settings *settings, const char *prefix,
+                        const char *default_path, GError **error)
+{
+    const char *path = call_config_path(call, prefix, default_path);
+    bool absent = path == default_path && access(path, F_OK) != 0 && errno == ENOENT;
+    if (!absent && !settings_read_file(settings, path, error))
+        return false;
+    if (!settings_read_environment(settings, prefix, error) ||
+        !call_apply_flags(call, settings, error))
+        return false;
+    return settings_check_required(settings, error) ||
+           fail_advising(error, "put it in %s, or name another file with --config", path);
+}
+
+char *terminal_ask(const char *question, const char *proposal)
+{
+    if (!isatty(STDIN_FILENO))
+        return NULL;
+    (void)fflush(stdout);
+    (void)fprintf(stderr, "%s [%s]: ", question, proposal);
+    char line[4096];
+    if (fgets(line, sizeof line, stdin) == NULL)
+        return NULL;
+    char *answer = text_trimmed(line);
+    return answer != NULL ? answer : g_strdup(proposal);
+}
+
+bool call_confirm(const Invocation *call, const char *question, GError **error)
+{
+    if (call_switch(call, "yes"))
+        return true;
+    g_autofree char *answer = terminal_ask(question, "no");
+    if (answer == NULL)
+        return fail(error, ERROR_USAGE, "%s Add --yes to go ahead", question);
+    return text_list_has("y,yes", answer) || fail(error, ERROR_DENIED, "nothing was changed");
+}

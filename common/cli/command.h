@@ -1,0 +1,69 @@
+/* The command line of both programs: `PROGRAM [NOUN] VERB [FLAGS] [ARGUMENTS]`, help, exit status.
+ */
+#pragma once
+
+#include "common/config/settings.h"
+
+#define ANY_NUMBER G_MAXINT
+
+typedef struct {
+    const char *name;
+    const char *argument; /* NULL for a switch */
+    const char *help;
+} Flag;
+
+#define FLAGS(...) ((const Flag[]){__VA_ARGS__, {NULL, NULL, NULL}})
+/* clang-format off */
+#define JSON_FLAG {"json", NULL, "Print one JSON object a line"}
+/* clang-format on */
+
+/* For a Command's initializer. */
+#define ONE_ARGUMENT(name) .arguments = (name), .least_arguments = 1, .most_arguments = 1
+
+typedef struct Invocation Invocation;
+
+typedef struct {
+    const char *name; /* one word or two */
+    const char *arguments;
+    int least_arguments;
+    int most_arguments;
+    const char *summary;
+    const char *example;
+    const Flag *flags;
+    const Setting *setting_flags; /* a table whose keys are flags of this command too */
+    void (*print_more_help)(void);
+    bool (*run)(const Invocation *call, GError **error);
+} Command;
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    const Command *const *commands; /* ends with NULL */
+    const Setting *settings;        /* flags of every command */
+} Program;
+
+/* Returns the exit status: 0, 1 for failure, 2 for wrong use. */
+int program_main(const Program *program, int argc, char **argv);
+
+/* NULL beyond the last. */
+const char *call_argument(const Invocation *call, int index);
+/* The flag's last value, or NULL. */
+const char *call_flag(const Invocation *call, const char *name);
+/* Every value that a repeated flag was given, then NULL. */
+const char *const *call_flag_values(const Invocation *call, const char *name);
+bool call_switch(const Invocation *call, const char *name);
+const char *call_required_flag(const Invocation *call, const char *name, GError **error);
+/* Whether any flag that is one of the table's keys was given. */
+bool call_gives_any(const Invocation *call, const Setting *table);
+/* Gives `settings` those flags that are its keys. */
+MUST_USE bool call_apply_flags(const Invocation *call, Settings *settings, GError **error);
+/* --config FILE or PREFIX_CONFIG, else `default_path`. */
+const char *call_config_path(const Invocation *call, const char *prefix, const char *default_path);
+/* The config file, then the environment, then flags. Only the default file may be missing. */
+MUST_USE bool call_load_settings(const Invocation *call, Settings *settings, const char *prefix,
+                                 const char *default_path, GError **error);
+
+/* Asks on the terminal; an empty answer gives `proposal`. NULL if there is no terminal. */
+char *terminal_ask(const char *question, const char *proposal);
+/* True for --yes, or a yes on the terminal. */
+MUST_USE bool call_confirm(const Invocation *call, const char *question, GError **error);

@@ -1,9 +1,0 @@
-/* A mistyped node is passed over in silence until the day that it is needed, so `check` tries all.
- */
-#pragma once
-
-#include "common/broker.h"
-#include "common/findings.h"
-
-/* Warns of each address that cannot be used. It is for a broker that answers at another. */
-void cluster_check(Findings *findings, const char *subject, const BrokerTarget *target);

@@ -1,0 +1,198 @@
+#include "common/protocol/facts.h"
+
+#include "common/crypto/crypto.h"
+#include "common/base/text.h"
+
+#include <stddef.h>
+#include <string.h>
+
+typedef enum {
+    FACT_TEXT,
+    FACT_TIME,
+    FACT_CONSENT,
+    FACT_PATIENT_STATE,
+} FactKind;
+
+static const struct {
+    const char *name;
+    size_t offset;
+    FactKind kind;
+    bool personal;
+} FACTS[FACT_COUNT] = {
+    {"patientUuid", offsetof(Facts, patient_uuid), FACT_TEXT, true},
+    {"patientName", offsetof(Facts, patient_name), FACT_TEXT, true},
+    {"phoneNumber", offsetof(Facts, phone), FACT_TEXT, true},
+    {"startDateTime", offsetof(Facts, start), FACT_TIME, false},
+    {"endDateTime", offsetof(Facts, end), FACT_TIME, false},
+    {"serviceName", offsetof(Facts, service), FACT_TEXT, true},
+    {"status", offsetof(Facts, status), FACT_TEXT, false},
+    {"replacesUuid", offsetof(Facts, replaces_uuid), FACT_TEXT, false},
+    {"patientIdentifier", offsetof(Facts, patient_identifier), FACT_TEXT, true},
+    {"locationName", offsetof(Facts, location), FACT_TEXT, true},
+    {"instructions", offsetof(Facts, instructions), FACT_TEXT, true},
+    {"alternatePhoneNumber", offsetof(Facts, alternate_phone), FACT_TEXT, true},
+    {"email", offsetof(Facts, email), FACT_TEXT, true},
+    {"language", offsetof(Facts, language), FACT_TEXT, true},
+    {"consent", offsetof(Facts, consent), FACT_CONSENT, false},
+    {"patientState", offsetof(Facts, patient_state), FACT_PATIENT_STATE, false},
+};
+
+static const char *const PATIENT_STATES[] = {NULL, "active", "deceased", "voided"};
+
+static void *member(Facts *facts, int fact)
+{
+    return (char *)facts + FACTS[fact].offset;
+}
+
+static const void *const_member(const Facts *facts, int fact)
+{
+    return (const char *)facts + FACTS[fact].offset;
+}
+
+/* A time is spelled into `spelling`, which the value then borrows. */
+static Value value_of(const Facts *facts, int fact, TimeText *spelling)
+{
+    const WrittenTime *time = NULL;
+    switch (FACTS[fact].kind) {
+    case FACT_TEXT:
+        return as_text(*(char *const *)const_member(facts, fact));
+    case FACT_TIME:
+        time = const_member(facts, fact);
+        *spelling = written_time_format(*time);
+        return as_text(time->at != NEVER ? spelling->text : NULL);
+    case FACT_CONSENT:
+        if (facts->consent == CONSENT_UNSTATED)
+            return as_text(NULL);
+        return as_bool(facts->consent == CONSENT_GIVEN);
+    default:
+        return as_text(PATIENT_STATES[facts->patient_state]);
+    }
+}
+
+const char *fact_name(int fact)
+{
+    return FACTS[fact].name;
+}
+
+FactSet facts_present(const Facts *facts)
+{
+    FactSet present = 0;
+    TimeText spelling;
+    for (int fact = 0; fact < FACT_COUNT; fact++)
+        if (value_of(facts, fact, &spelling).kind != VALUE_NULL)
+            present |= 1U << fact;
+    return present;
+}
+
+void facts_copy_one(Facts *to, const Facts *from, int fact)
+{
+    switch (FACTS[fact].kind) {
+    case FACT_TEXT:
+        text_replace(member(to, fact), *(char *const *)const_member(from, fact));
+        break;
+    case FACT_TIME:
+        memcpy(member(to, fact), const_member(from, fact), sizeof(WrittenTime));
+        break;
+    case FACT_CONSENT:
+        to->consent = from->consent;
+        break;
+    case FACT_PATIENT_STATE:
+        to->patient_state = from->patient_state;
+        break;
+    }
+}
+
+static bool read_consent(Facts *facts, const Json *object, const char *name, GError **error)
+{
+    bool given = false;
+    if (!json_read_bool(object, name, &given, error))
+        return false;
+    if (json_has(object, name))
+        facts->consent = given ? CONSENT_GIVEN : CONSENT_REFUSED;
+    return true;
+}
+
+static bool read_patient_state(Facts *facts, const Json *object, const char *name, GError **error)
+{
+    g_autofree char *word = NULL;
+    if (!json_read_text(object, name, &word, error))
+        return false;
+    int state = word != NULL ? text_index(PATIENT_STATES, G_N_ELEMENTS(PATIENT_STATES), word) : 0;
+    if (state < 0)
+        return fail(error, ERROR_INVALID, "%s: must be active, deceased or voided", name);
+    facts->patient_state = (PatientState)state;
+    return true;
+}
+
+static bool read_fact(Facts *facts, const Json *object, int fact, GError **error)
+{
+    const char *name = FACTS[fact].name;
+    switch (FACTS[fact].kind) {
+    case FACT_TEXT:
+        return json_read_text(object, name, member(facts, fact), error);
+    case FACT_TIME:
+        return json_read_time(object, name, member(facts, fact), error);
+    case FACT_CONSENT:
+        return read_consent(facts, object, name, error);
+    default:
+        return read_patient_state(facts, object, name, error);
+    }
+}
+
+bool facts_from_json(Facts *facts, const Json *object, GError **error)
+{
+    for (int fact = 0; fact < FACT_COUNT; fact++)
+        if (!read_fact(facts, object, fact, error))
+            return false;
+    if (facts->status != NULL && g_utf8_strlen(facts->status, -1) > STATUS_LIMIT)
+        return fail(error, ERROR_INVALID, "status: longer than %d characters", STATUS_LIMIT);
+    return facts->replaces_uuid == NULL || uuid_check("replacesUuid", facts->replaces_uuid, error);
+}
+
+void facts_to_json(const Facts *facts, Json *object)
+{
+    TimeText spelling;
+    for (int fact = 0; fact < FACT_COUNT; fact++)
+        json_put_present(object, FACTS[fact].name, value_of(facts, fact, &spelling));
+}
+
+int64_t facts_fingerprint(const Facts *facts)
+{
+    g_autoptr(GString) all = g_string_sized_new(512);
+    TimeText spelling;
+    for (int fact = 0; fact < FACT_COUNT; fact++) {
+        Value value = value_of(facts, fact, &spelling);
+        if (value.kind == VALUE_TEXT)
+            g_string_append(all, value.text);
+        if (value.kind == VALUE_BOOL)
+            g_string_append_c(all, value.number ? 'y' : 'n');
+        g_string_append_c(all, '\0');
+    }
+    return digest_number(crypto_hash(all->str, all->len));
+}
+
+void facts_erase_personal(Facts *facts)
+{
+    for (int fact = 0; fact < FACT_COUNT; fact++)
+        if (FACTS[fact].personal)
+            text_replace(member(facts, fact), NULL);
+}
+
+void facts_clear(Facts *facts)
+{
+    const Facts none = {0};
+    for (int fact = 0; fact < FACT_COUNT; fact++)
+        facts_copy_one(facts, &none, fact);
+}
+
+bool uuid_check(const char *name, const char *uuid, GError **error)
+{
+    if (uuid == NULL)
+        return fail(error, ERROR_INVALID, "%s: is missing", name);
+    if (g_utf8_strlen(uuid, -1) > UUID_LIMIT)
+        return fail(error, ERROR_INVALID, "%s: longer than %d characters", name, UUID_LIMIT);
+    for (const char *at = uuid; *at != '\0'; at++)
+        if (g_ascii_iscntrl(*at))
+            return fail(error, ERROR_INVALID, "%s: holds a control character", name);
+    return true;
+}

@@ -1,0 +1,62 @@
+/* The state of one appointment, which events carry and the centre keeps. */
+#pragma once
+
+#include "common/base/json.h"
+
+#define UUID_LIMIT 64
+#define STATUS_LIMIT 64
+
+typedef enum {
+    CONSENT_UNSTATED,
+    CONSENT_GIVEN,
+    CONSENT_REFUSED,
+} Consent;
+
+typedef enum {
+    PATIENT_UNSTATED,
+    PATIENT_ACTIVE,
+    PATIENT_DECEASED,
+    PATIENT_VOIDED,
+} PatientState;
+
+/* What is known of an appointment. It owns its text, and NULL or zero means absent. */
+typedef struct {
+    char *patient_uuid;
+    char *patient_name;
+    char *phone;
+    WrittenTime start;
+    WrittenTime end;
+    char *service;
+    char *status;
+    char *replaces_uuid;
+    char *patient_identifier;
+    char *location;
+    char *instructions;
+    char *alternate_phone;
+    char *email;
+    char *language;
+    Consent consent;
+    PatientState patient_state;
+} Facts;
+
+/* Facts are numbered in the order above, so that they can be merged one by one. */
+#define FACT_COUNT 16
+typedef uint32_t FactSet;
+#define ALL_FACTS ((FactSet)((1 << FACT_COUNT) - 1))
+/* Those that existing OpenMRS plugins know: the first seven. */
+#define PLUGIN_FACTS ((FactSet)((1 << 7) - 1))
+
+const char *fact_name(int fact);
+FactSet facts_present(const Facts *facts);
+void facts_copy_one(Facts *to, const Facts *from, int fact);
+MUST_USE bool facts_from_json(Facts *facts, const Json *object, GError **error);
+void facts_to_json(const Facts *facts, Json *object);
+/* Changes when any fact does. */
+int64_t facts_fingerprint(const Facts *facts);
+/* Drops all that tells who the patient is or why they come. */
+void facts_erase_personal(Facts *facts);
+void facts_clear(Facts *facts);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Facts, facts_clear)
+
+/* Real uuids are not always well formed, so this checks length and control characters only. */
+MUST_USE bool uuid_check(const char *name, const char *uuid, GError **error);

@@ -1,0 +1,87 @@
+/* What a site and the centre say besides events: heartbeats, commands, and their outcomes. */
+#pragma once
+
+#include "common/crypto/crypto.h"
+#include "common/protocol/facts.h"
+#include "common/base/json.h"
+
+#define SYNC_SCHEMA_VERSION 1
+#define RESYNC_UUID_LIMIT 400 /* in one command, which keeps it under BROKER_BODY_LIMIT */
+
+/* An order-free summary of appointments and the versions that they are at. */
+typedef struct {
+    int64_t count;
+    int64_t digest; /* the XOR of each one's term */
+} Tally;
+
+int64_t tally_term(const char *uuid, int64_t sequence);
+
+typedef struct {
+    Id agent_id; /* of its state folder */
+    Id run_id;   /* of the process */
+    char version[32];
+    Id config_id; /* tells the centre when a rotated config is in place */
+    Id key_id;    /* of its sealing key, if it has one */
+    bool write_back;
+    Instant clock;
+    Duration interval;
+    Duration read_interval; /* 0 for an agent that reads no database */
+    int64_t backlog;
+    int64_t held_back; /* vanished rows that wait for a person */
+    Instant last_read;
+    /* Of what starts at or after `cutoff`, or is undated and open. NEVER while it is changing. */
+    Instant cutoff;
+    Tally tally;
+} Heartbeat;
+
+GBytes *heartbeat_format(const Heartbeat *heartbeat);
+MUST_USE bool heartbeat_parse(GBytes *body, Heartbeat *heartbeat, GError **error);
+
+/* A resync may take several commands. Each is safe to repeat. */
+typedef struct {
+    int64_t floor;    /* the agent's next sequence must pass this */
+    GPtrArray *uuids; /* some of what the centre holds as live */
+    bool last;        /* now publish everything */
+} Resync;
+
+GBytes *resync_format(const Resync *resync);
+void resync_clear(Resync *resync);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Resync, resync_clear)
+
+/* A patient's wish to cancel. It is sealed as if for this routing key, where the site has a key. */
+#define CANCEL_SEALED_AS "CANCEL"
+typedef struct {
+    Id request_id;
+    char uuid[4 * UUID_LIMIT + 1];
+    Instant start; /* that the patient was told */
+} CancelRequest;
+
+GBytes *cancel_request_format(const CancelRequest *request);
+
+/* These two are all that the centre can ask of a site. */
+typedef struct {
+    bool is_cancel;
+    CancelRequest cancel;
+    Resync resync;
+} SiteCommand;
+
+MUST_USE bool site_command_parse(GBytes *body, SiteCommand *command, GError **error);
+void site_command_clear(SiteCommand *command);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SiteCommand, site_command_clear)
+
+/* Why a site did not cancel. Success needs no word, since a CANCELLED event follows. */
+typedef enum {
+    DECLINED_REFUSED,
+    DECLINED_NO_WRITE_BACK,
+    DECLINED_MOVED,
+    DECLINED_BEGUN,
+} Declined;
+
+typedef struct {
+    Id request_id;
+    Declined why;
+    char detail[200]; /* the agent's own words */
+} Declining;
+
+GBytes *declining_format(const Declining *declining);
+MUST_USE bool declining_parse(GBytes *body, Declining *declining, GError **error);

@@ -1,0 +1,16 @@
+/* Shared by the two files of the MariaDB adapter, and by nothing else. */
+#pragma once
+
+#include "common/sql/sql.h"
+#include "common/base/watchdog.h"
+
+#include <mysql.h>
+
+struct Sql {
+    MYSQL *handle;
+    Watchdog *watchdog;
+    char *label;
+    GError *batch_failure; /* while it is set, the transaction may be gone: nothing more is sent */
+};
+
+void sql_append_value(Sql *sql, GString *statement, Value value);

@@ -1,0 +1,13 @@
+/* Whether a patient knows of their appointment as it is now: the answer that staff need. */
+#pragma once
+
+#include "processor/rules/appointment/appointment.h"
+
+typedef struct {
+    const char *word; /* delivered, sent, waiting, unknown, failed or not_sent */
+    Reason reason;    /* for the last three, or why it waits */
+    Instant at;       /* when it went, or is due */
+    bool needs_call;
+} Reach;
+
+Reach reach_of(const Record *record, Instant now);

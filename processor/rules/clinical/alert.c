@@ -1,0 +1,71 @@
+#include "processor/rules/clinical/alert.h"
+
+#include "common/base/text.h"
+#include "processor/rules/replies/reply_parser.h"
+
+#define LATE (15 * MINUTE)
+#define LONGEST_PART 120
+
+const char *alert_state_name(AlertState state)
+{
+    static const char *const NAMES[] = {"open", "escalated", "acknowledged"};
+    return NAMES[state];
+}
+
+const char *page_state_name(PageState state)
+{
+    static const char *const NAMES[] = {"none", "sending", "sent", "failed", "unknown"};
+    return NAMES[state];
+}
+
+Hold alert_hold(const Alert *alert, Instant now)
+{
+    if (alert->state != ALERT_OPEN || alert->page == PAGE_FAILED || alert->page == PAGE_UNKNOWN)
+        return HOLD_FINISH;
+    return alert->page == PAGE_SENT && now >= alert->timeout_at ? HOLD_DEAD_LETTER : HOLD_KEEP;
+}
+
+bool alert_may_escalate(const Alert *alert, Instant now)
+{
+    if (alert->state != ALERT_OPEN || alert->page == PAGE_NONE)
+        return false;
+    if (alert->page == PAGE_SENDING)
+        return now >= alert->call_ends_at;
+    return alert->page != PAGE_SENT || now >= alert->timeout_at;
+}
+
+static void append_part(GString *text, const char *before, const char *part)
+{
+    if (part == NULL)
+        return;
+    g_autofree char *one_line = text_printable(part);
+    g_autofree char *fitted = text_shortened(one_line, LONGEST_PART);
+    g_string_append_printf(text, "%s%s", before, fitted);
+}
+
+char *alert_text(const Tenant *tenant, const Alert *alert, const ClinicalEvent *event,
+                 const char *link, Instant now)
+{
+    GString *text = g_string_new(alert->state == ALERT_ESCALATED ? "UNANSWERED critical result"
+                                                                 : "Critical result");
+    append_part(text, " at ", tenant_display_name(tenant));
+    append_part(text, ", ", event->location);
+    append_part(text, ", patient ",
+                event->patient_identifier != NULL ? event->patient_identifier
+                                                  : event->patient_name);
+    append_part(text, ": ", event->result);
+    Duration age = now - zone_resolve(tenant->zone, event->timestamp);
+    if (age > LATE)
+        g_string_append_printf(text, ". It is %s old", duration_describe(age).text);
+    g_string_append_printf(text, ". Reply ACK %s", wording_code_of(&alert->id).text);
+    if (link != NULL)
+        g_string_append_printf(text, " or open %s", link);
+    return g_string_free(text, FALSE);
+}
+
+Id alert_other_page_id(const Id *id)
+{
+    Id other = *id;
+    g_strreverse(other.text);
+    return other;
+}

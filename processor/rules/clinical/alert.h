@@ -1,0 +1,55 @@
+/* A critical result, and how far paging for it has got. */
+#pragma once
+
+#include "common/protocol/clinical.h"
+#include "processor/rules/tenant/tenant.h"
+
+typedef enum {
+    ALERT_OPEN,
+    ALERT_ESCALATED,
+    ALERT_ACKNOWLEDGED,
+} AlertState;
+
+typedef enum {
+    PAGE_NONE,
+    PAGE_SENDING,
+    PAGE_SENT,
+    PAGE_FAILED,
+    PAGE_UNKNOWN,
+} PageState;
+
+typedef struct {
+    Id id;
+    AlertState state;
+    PageState page;
+    PageState backup_page;
+    Instant timeout_at;   /* when the wait for the attending's answer ends */
+    Instant escalate_at;  /* by when the broker should have brought it to escalation */
+    Instant call_ends_at; /* by when a page that is being sent has an outcome, unless its process
+                             died */
+    Instant escalated_at;
+    int64_t attending_key; /* the keyed hashes of the phones that were paged */
+    int64_t backup_key;
+} Alert;
+
+const char *alert_state_name(AlertState state);
+const char *page_state_name(PageState state);
+
+/* What becomes of its message on the paging queue. */
+typedef enum {
+    HOLD_KEEP,
+    HOLD_FINISH,
+    HOLD_DEAD_LETTER,
+} Hold;
+
+Hold alert_hold(const Alert *alert, Instant now);
+/* A message can reach the escalation queue early or twice, so that alone decides nothing. */
+bool alert_may_escalate(const Alert *alert, Instant now);
+
+/* `link` may be NULL. */
+char *alert_text(const Tenant *tenant, const Alert *alert, const ClinicalEvent *event,
+                 const char *link, Instant now);
+
+/* The attending's page has the alert's id. This gives the backup's from that, and that from the
+ * backup's. */
+Id alert_other_page_id(const Id *id);

@@ -1,0 +1,33 @@
+/* A piece of clinical work, as a message on the internal broker. It holds ids only. */
+#pragma once
+
+#include "common/crypto/crypto.h"
+#include "common/protocol/facts.h"
+#include "common/protocol/routing.h"
+
+#define TASK_VERSION 1
+
+typedef enum {
+    TASK_PAGE,
+    TASK_ESCALATE,
+    TASK_DISCHARGE,
+    TASK_FINDING,
+    TASK_SYNC,
+    TASK_KIND_COUNT,
+} TaskKind;
+
+typedef struct {
+    TaskKind kind;
+    char tenant_id[TENANT_ID_LIMIT + 1];
+    char subject[4 * UUID_LIMIT +
+                 1]; /* the alert's id, or the encounter's, the finding's or the batch's */
+} Task;
+
+Task task_make(TaskKind kind, const char *tenant_id, const char *subject);
+/* The key of the subject's row in the database. */
+Id task_row_id(const Task *task);
+const char *task_routing_key(TaskKind kind);
+
+GBytes *task_format(const Task *task);
+/* The kind is that of the queue that it came from. */
+MUST_USE bool task_parse(GBytes *body, TaskKind kind, Task *task, GError **error);

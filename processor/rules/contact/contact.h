@@ -1,0 +1,16 @@
+/* How to reach a patient, from what a clerk typed. */
+#pragma once
+
+#include "common/protocol/facts.h"
+#include "processor/rules/contact/numbering.h"
+
+typedef struct {
+    Phone phone;
+    bool phone_mistyped; /* there are digits, and they make no number */
+    const char *email;   /* borrowed; NULL unless it looks like one address */
+} Contact;
+
+/* The first valid number, else the first possible one. Two numbers are never joined into one. */
+Phone phone_read(const char *typed, const char *region);
+bool email_is_plausible(const char *address);
+Contact contact_of(const Facts *facts, const char *region);

@@ -1,0 +1,145 @@
+#include "processor/rules/message/message.h"
+
+#include "common/base/text.h"
+
+static const char *const KINDS[KIND_COUNT] = {
+    "reminder", "changed", "cancelled", "confirmation", "missed", "reply",
+};
+
+static const char *const STATES[STATE_COUNT] = {
+    "scheduled", "queued", "sending", "sent", "delivered", "failed", "unknown", "skipped",
+};
+
+/* clang-format off */
+static const struct {
+    const char *name;
+    const char *words;
+} REASONS[REASON_COUNT] = {
+    [REASON_CANCELLED] = {"cancelled", "the appointment was cancelled"},
+    [REASON_CANCEL_REQUESTED] = {"cancel_requested", "the patient has asked to cancel"},
+    [REASON_VOIDED] = {"voided", "the appointment was voided or deleted in OpenMRS"},
+    [REASON_RESCHEDULED] = {"rescheduled", "the appointment was moved"},
+    [REASON_SUPERSEDED] = {"superseded", "another message takes its place"},
+    [REASON_COMBINED] = {"combined", "the patient's other appointment that day covers it"},
+    [REASON_STARTED] = {"started", "the appointment had begun"},
+    [REASON_EXPIRED] = {"expired", "it was too late to be of use"},
+    [REASON_UNDATED] = {"undated", "the appointment has no date"},
+    [REASON_CHECKED_IN] = {"checked_in", "the patient had arrived"},
+    [REASON_COMPLETED] = {"completed", "the appointment was completed"},
+    [REASON_MISSED] = {"missed", "the appointment was marked as missed"},
+    [REASON_NOT_CONFIRMED] = {"not_confirmed", "the appointment is only requested or waitlisted"},
+    [REASON_UNFAMILIAR_STATUS] = {"unfamiliar_status", "its status is not in remind_statuses"},
+    [REASON_NO_PHONE] = {"no_phone", "the patient has no phone number"},
+    [REASON_INVALID_PHONE] = {"invalid_phone", "the patient's phone number cannot be right"},
+    [REASON_NO_EMAIL] = {"no_email", "the patient has no email address"},
+    [REASON_DECEASED] = {"deceased", "the patient has died"},
+    [REASON_PATIENT_VOIDED] = {"patient_voided", "the patient was voided in OpenMRS"},
+    [REASON_NO_CONSENT] = {"no_consent", "the patient has not consented"},
+    [REASON_OPTED_OUT] = {"opted_out", "the patient has asked for no more messages"},
+    [REASON_ERASED] = {"erased", "the patient's details were erased"},
+    [REASON_QUIET_HOURS] = {"quiet_hours", "it falls in quiet hours"},
+    [REASON_PAUSED] = {"paused", "the clinic is paused"},
+    [REASON_SITE_SILENT] = {"site_silent", "the site is silent, so the appointment may have changed"},
+    [REASON_OVER_BUDGET] = {"over_budget", "the clinic's monthly budget is used up"},
+    [REASON_PROVIDER_UNAVAILABLE] = {"provider_unavailable", "the provider is down, busy or paused"},
+    [REASON_REFUSED] = {"refused", "the provider refused it for good"},
+    [REASON_UNDELIVERED] = {"undelivered", "the network could not deliver it"},
+    [REASON_ATTEMPTS_EXHAUSTED] = {"attempts_exhausted", "every attempt failed"},
+    [REASON_NO_ANSWER] = {"no_answer", "the provider did not say whether it was sent"},
+    [REASON_WORKER_DIED] = {"worker_died", "the worker stopped in the middle of the call"},
+    [REASON_RESTORED] = {"restored", "it may have gone after the database's backup was taken"},
+};
+/* clang-format on */
+
+const char *kind_name(MessageKind kind)
+{
+    return KINDS[kind];
+}
+
+const char *state_name(MessageState state)
+{
+    return STATES[state];
+}
+
+const char *reason_name(Reason reason)
+{
+    return REASONS[reason].name;
+}
+
+const char *reason_in_words(Reason reason)
+{
+    return REASONS[reason].words;
+}
+
+int kind_from_name(const char *name)
+{
+    return text_index(KINDS, KIND_COUNT, name);
+}
+
+int state_from_name(const char *name)
+{
+    return text_index(STATES, STATE_COUNT, name);
+}
+
+Reason reason_from_name(const char *name)
+{
+    for (Reason reason = 0; reason < REASON_COUNT; reason++)
+        if (text_equal(REASONS[reason].name, name))
+            return reason;
+    return REASON_NONE;
+}
+
+bool message_is_waiting(const Message *message)
+{
+    return message->state == STATE_SCHEDULED || message->state == STATE_QUEUED;
+}
+
+bool message_is_open(const Message *message)
+{
+    return message_is_waiting(message) ||
+           (message->state == STATE_SKIPPED && !message_was_told(message));
+}
+
+bool message_was_told(const Message *message)
+{
+    if (message->state == STATE_SKIPPED)
+        return message->reason == REASON_COMBINED;
+    return !message_is_waiting(message) && message->state != STATE_FAILED;
+}
+
+bool message_equal(const Message *a, const Message *b)
+{
+    return a->start == b->start && a->wall == b->wall && a->state == b->state &&
+           a->reason == b->reason && a->waiting_for == b->waiting_for &&
+           a->ready_at == b->ready_at && a->due_at == b->due_at && a->not_before == b->not_before &&
+           a->wake_at == b->wake_at && a->expires_at == b->expires_at &&
+           a->attempts == b->attempts && a->attempted_at == b->attempted_at &&
+           a->provider == b->provider && a->route == b->route && a->tries == b->tries &&
+           a->claim == b->claim && a->maybe_sent == b->maybe_sent && a->group == b->group &&
+           a->dead_letter == b->dead_letter;
+}
+
+void message_end(Message *message, MessageState state, Reason reason)
+{
+    message->state = state;
+    message->reason = reason;
+    message->waiting_for = REASON_NONE;
+    message->wake_at = NEVER;
+}
+
+void message_skip(Message *message, Reason reason)
+{
+    if (message->maybe_sent)
+        message_end(message, STATE_UNKNOWN, REASON_NO_ANSWER);
+    else
+        message_end(message, STATE_SKIPPED, reason);
+}
+
+void message_defer(Message *message, Reason waiting_for, Instant not_before)
+{
+    message->state = STATE_SCHEDULED;
+    message->reason = REASON_NONE;
+    message->waiting_for = waiting_for;
+    message->not_before = not_before;
+    message->wake_at = MIN(not_before, message->expires_at);
+}

@@ -1,0 +1,122 @@
+/* One thing to tell one patient, and how far that has got. */
+#pragma once
+
+#include "common/crypto/crypto.h"
+#include "common/base/instant.h"
+
+typedef enum {
+    KIND_REMINDER,
+    KIND_CHANGED,
+    KIND_CANCELLED,
+    KIND_CONFIRMATION,
+    KIND_MISSED,
+    KIND_REPLY, /* help, for a patient whose reply was not understood */
+    KIND_COUNT,
+} MessageKind;
+
+typedef enum {
+    STATE_SCHEDULED,
+    STATE_QUEUED,
+    STATE_SENDING,
+    STATE_SENT,
+    STATE_DELIVERED,
+    STATE_FAILED,
+    STATE_UNKNOWN,
+    STATE_SKIPPED,
+    STATE_COUNT,
+} MessageState;
+
+typedef enum {
+    REASON_NONE,
+    REASON_CANCELLED,
+    REASON_CANCEL_REQUESTED,
+    REASON_VOIDED,
+    REASON_RESCHEDULED,
+    REASON_SUPERSEDED,
+    REASON_COMBINED,
+    REASON_STARTED,
+    REASON_EXPIRED,
+    REASON_UNDATED,
+    REASON_CHECKED_IN,
+    REASON_COMPLETED,
+    REASON_MISSED,
+    REASON_NOT_CONFIRMED,
+    REASON_UNFAMILIAR_STATUS,
+    REASON_NO_PHONE,
+    REASON_INVALID_PHONE,
+    REASON_NO_EMAIL,
+    REASON_DECEASED,
+    REASON_PATIENT_VOIDED,
+    REASON_NO_CONSENT,
+    REASON_OPTED_OUT,
+    REASON_ERASED,
+    REASON_QUIET_HOURS,
+    REASON_PAUSED,
+    REASON_SITE_SILENT,
+    REASON_OVER_BUDGET,
+    REASON_PROVIDER_UNAVAILABLE,
+    REASON_REFUSED,
+    REASON_UNDELIVERED,
+    REASON_ATTEMPTS_EXHAUSTED,
+    REASON_NO_ANSWER,
+    REASON_WORKER_DIED,
+    REASON_RESTORED,
+    REASON_COUNT,
+} Reason;
+
+typedef enum {
+    DEAD_LETTER_NONE,
+    DEAD_LETTER_TO_PUBLISH,
+    DEAD_LETTER_PUBLISHED,
+} DeadLetter;
+
+/* A plain value: its names are interned, so it can be copied and compared. */
+typedef struct {
+    Id id;
+    MessageKind kind;
+    Instant start; /* that it speaks of; the day's midnight for a clinic that books by the day */
+    Instant wall;  /* the appointment's start on the clinic's clock, when it was last planned */
+    Duration offset;
+    MessageState state;
+    Reason reason;      /* for failed, unknown and skipped */
+    Reason waiting_for; /* for scheduled; it becomes the reason if time runs out */
+
+    Instant ready_at;   /* when it would go if nothing stood in the way */
+    Instant due_at;     /* the same after quiet hours and pauses */
+    Instant not_before; /* after an attempt, or a provider's refusal to take one */
+    Instant wake_at;    /* scheduled: when to queue it; queued: since when; sending: its deadline */
+    Instant expires_at;
+
+    int64_t attempts;
+    Instant attempted_at;
+    const char *provider; /* of the last attempt */
+    const char *route;    /* the first provider that is still worth trying; NULL for the first */
+    int64_t tries;        /* counted against that provider */
+    int64_t claim;        /* names the worker's job that began the attempt */
+    bool maybe_sent;      /* an idempotent provider may have it already */
+    int64_t group;        /* shared by messages of which the patient needs only one */
+    DeadLetter dead_letter;
+} Message;
+
+const char *kind_name(MessageKind kind);
+const char *state_name(MessageState state);
+/* NULL for REASON_NONE. */
+const char *reason_name(Reason reason);
+const char *reason_in_words(Reason reason);
+/* These two give -1 for a name that they do not know. */
+int kind_from_name(const char *name);
+int state_from_name(const char *name);
+Reason reason_from_name(const char *name);
+
+/* Surely not sent so far, and so still free to be planned. */
+bool message_is_open(const Message *message);
+bool message_is_waiting(const Message *message);
+/* The patient has it, or may have. */
+bool message_was_told(const Message *message);
+bool message_equal(const Message *a, const Message *b);
+
+void message_end(Message *message, MessageState state, Reason reason);
+/* Ends an open message unsent. */
+void message_skip(Message *message, Reason reason);
+/* Puts it back among the scheduled ones, for a later plan to time. */
+void message_defer(Message *message, Reason waiting_for, Instant not_before);

@@ -1,0 +1,171 @@
+#include "processor/rules/plan/plan_private.h"
+
+#include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/plan/timing.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define SILENCE_RECHECK (5 * SECOND)
+
+Message *plan_find_or_add(Record *record, MessageKind kind, Instant start, const char *distinction)
+{
+    g_autofree char *identity = g_strdup_printf("%s %s %" PRId64 " %s", record->id.text,
+                                                kind_name(kind), start / SECOND, distinction);
+    Id id = digest_id(crypto_hash(identity, strlen(identity)));
+    Message *message = record_find_message(record, &id);
+    if (message != NULL)
+        return message;
+    message = g_new(Message, 1);
+    *message = (Message){.id = id, .kind = kind, .start = start, .state = STATE_SCHEDULED};
+    g_ptr_array_add(record->messages, message);
+    return message;
+}
+
+bool plan_take(Plan *plan, Message *message)
+{
+    g_ptr_array_add(plan->decided, message);
+    if (message->state != STATE_SKIPPED)
+        return message_is_open(message);
+    /* Once its time is past, its reason is history. Only a change can lift a spent budget. */
+    return message_is_open(message) && plan->now < message->expires_at &&
+           (message->reason != REASON_OVER_BUDGET || plan->occasion.after_change);
+}
+
+static Reason reason_for_lateness(const Message *message)
+{
+    if (message->waiting_for != REASON_NONE)
+        return message->waiting_for;
+    bool lasts_until_start = message->kind == KIND_REMINDER || message->kind == KIND_CHANGED ||
+                             message->kind == KIND_CANCELLED;
+    return lasts_until_start ? REASON_STARTED : REASON_EXPIRED;
+}
+
+static void schedule(const Plan *plan, Message *message, SendTime time)
+{
+    Instant wake_at = time.at;
+    Reason waiting_for = message->not_before > plan->now ? message->waiting_for : REASON_NONE;
+    if (plan->tenant->paused) {
+        wake_at = message->expires_at;
+        waiting_for = REASON_PAUSED;
+    } else if (time.at <= plan->now && plan->occasion.site_silent &&
+               plan->tenant->hold_when_silent) {
+        wake_at = MIN(plan->now + SILENCE_RECHECK, message->expires_at);
+        waiting_for = REASON_SITE_SILENT;
+    }
+    if (time.cause != REASON_NONE)
+        message->due_at = time.at;
+    else if (message->due_at > plan->now || message->ready_at > plan->now)
+        message->due_at = message->ready_at;
+    if (wake_at <= plan->now && message_is_waiting(message) && message->wake_at != NEVER &&
+        message->wake_at <= plan->now)
+        return;
+    message->state = STATE_SCHEDULED;
+    message->reason = REASON_NONE;
+    message->waiting_for = waiting_for;
+    message->wake_at = wake_at;
+}
+
+Instant plan_decide(const Plan *plan, Message *message, Reason obstacle, bool may_go_early)
+{
+    message->wall = plan->start != NEVER ? zone_to_wall(plan->tenant->zone, plan->start) : NEVER;
+    if (message->due_at == NEVER)
+        message->due_at = message->ready_at;
+    if (obstacle != REASON_NONE) {
+        message_skip(message, obstacle);
+        return NEVER;
+    }
+    SendTime time = timing_for(message, plan->tenant, may_go_early, plan->now);
+    if (time.at == NEVER)
+        message_skip(message,
+                     time.cause != REASON_NONE ? time.cause : reason_for_lateness(message));
+    else
+        schedule(plan, message, time);
+    return time.at;
+}
+
+Reason plan_obstacle_to_coming(const Plan *plan)
+{
+    const Tenant *tenant = plan->tenant;
+    if (plan->appointment_obstacle != REASON_NONE)
+        return plan->appointment_obstacle;
+    if (plan->patient_obstacle != REASON_NONE)
+        return plan->patient_obstacle;
+    if (calendar_pause_around(&tenant->pause_dates, tenant->zone, plan->start).until != NEVER)
+        return REASON_PAUSED;
+    return REASON_NONE;
+}
+
+static void withdraw_the_rest(const Plan *plan)
+{
+    const GPtrArray *messages = plan->record->messages;
+    for (guint i = 0; i < messages->len; i++) {
+        Message *message = messages->pdata[i];
+        if (!message_is_waiting(message) || g_ptr_array_find(plan->decided, message, NULL))
+            continue;
+        Reason reason = REASON_SUPERSEDED;
+        if (message->kind != KIND_CANCELLED && plan->appointment_obstacle != REASON_NONE)
+            reason = plan->appointment_obstacle;
+        else if (message->start != plan->spoken_start)
+            reason = REASON_RESCHEDULED;
+        message_skip(message, reason);
+    }
+}
+
+void plan_messages(Record *record, Occasion occasion)
+{
+    g_autoptr(GPtrArray) decided = g_ptr_array_new();
+    Instant start = record_start(record);
+    Plan plan = {
+        .record = record,
+        .tenant = record->tenant,
+        .occasion = occasion,
+        .now = occasion.now,
+        .start = start,
+        .spoken_start = timing_spoken_start(record->tenant, start),
+        .appointment_obstacle = obstacle_in_appointment(record),
+        .patient_obstacle = obstacle_in_patient(record),
+        .decided = decided,
+    };
+    bool about_to_be_told = plan_notices(&plan);
+    if (start != NEVER && record->keeping != KEEPING_VERSION)
+        plan_reminders(&plan, about_to_be_told);
+    withdraw_the_rest(&plan);
+}
+
+void plan_doubt(Record *record, Instant moment, bool notices_too)
+{
+    for (guint i = 0; i < record->messages->len; i++) {
+        Message *message = record->messages->pdata[i];
+        bool could_have_gone = MIN(message->ready_at, message->due_at) <= moment ||
+                               (notices_too && message->kind != KIND_REMINDER);
+        if (!message_is_waiting(message) || !could_have_gone)
+            continue;
+        message_end(message, STATE_UNKNOWN, REASON_RESTORED);
+        message->attempted_at = moment;
+    }
+}
+
+bool plan_resend(Record *record, Message *message, Instant now)
+{
+    const Occasion occasion = {.now = now, .after_change = true};
+    message->dead_letter = DEAD_LETTER_NONE;
+    Message before = *message;
+    message_defer(message, REASON_NONE, now);
+    message->route = NULL;
+    message->tries = 0;
+    message->maybe_sent = false;
+    plan_messages(record, occasion);
+    if (message_is_waiting(message))
+        return true;
+    *message = before;
+    plan_messages(record, occasion);
+    return false;
+}
+
+void plan_withdraw_cancellation(Record *record, Instant now)
+{
+    record->cancel_start = NEVER;
+    record->changed = true;
+    plan_messages(record, (Occasion){.now = now, .after_change = true});
+}

@@ -1,0 +1,32 @@
+/*
+ * Decides, from an appointment as it is now, which messages it should have and when each goes.
+ * Planning again changes nothing unless something else has, and never touches what was attempted.
+ */
+#pragma once
+
+#include "processor/rules/appointment/appointment.h"
+
+typedef struct {
+    Instant now;
+    bool after_change; /* the appointment or its tenant has just changed */
+    bool site_silent;
+} Occasion;
+
+void plan_messages(Record *record, Occasion occasion);
+
+/*
+ * Adds the messages that only news gives rise to: the confirmation of a booking, and the follow-up
+ * of a missed appointment. Call it after applying the event, with what was so before.
+ */
+void plan_news(Record *record, const Event *event, bool was_known, bool was_missed, Instant now);
+
+/* After a restore: whatever could have gone by `moment` may have, so it becomes unknown. */
+void plan_doubt(Record *record, Instant moment, bool notices_too);
+
+/* Makes a failed or unknown message go again, if it still holds. */
+bool plan_resend(Record *record, Message *message, Instant now);
+
+/* Adds a help text, to go by the provider that the reply came by. False if it cannot go. */
+bool plan_help(Record *record, const Id *reply_id, const char *provider, Instant now);
+
+void plan_withdraw_cancellation(Record *record, Instant now);

@@ -1,0 +1,30 @@
+/* Shared by the files that plan an appointment's messages. */
+#pragma once
+
+#include "processor/rules/plan/plan.h"
+
+typedef struct {
+    Record *record;
+    const Tenant *tenant;
+    Occasion occasion;
+    Instant now;
+    Instant start;
+    Instant spoken_start;
+    Reason appointment_obstacle;
+    Reason patient_obstacle;
+    GPtrArray *decided; /* the messages that this plan has dealt with */
+} Plan;
+
+/* Finds the message, or adds it as scheduled. `distinction` sets apart two of one kind and start.
+ */
+Message *plan_find_or_add(Record *record, MessageKind kind, Instant start, const char *distinction);
+/* Whether planning may change it. It is noted as dealt with. */
+bool plan_take(Plan *plan, Message *message);
+/* Skips it for `obstacle`, or for want of a time, or else schedules it. Returns when it goes. */
+Instant plan_decide(const Plan *plan, Message *message, Reason obstacle, bool may_go_early);
+/* Why a message that says "come at the start" must not go. */
+Reason plan_obstacle_to_coming(const Plan *plan);
+
+/* True if one that gives the current start is about to go. */
+bool plan_notices(Plan *plan);
+void plan_reminders(Plan *plan, bool about_to_be_told);

@@ -1,0 +1,79 @@
+#include "processor/rules/plan/plan_private.h"
+
+#include "processor/rules/plan/timing.h"
+
+#define ON_TIME (5 * MINUTE)
+
+typedef struct {
+    Message *message;
+    Instant goes_at; /* NEVER unless it is waiting to go */
+} Slot;
+
+static bool inherits_reminder(const Plan *plan, const Message *reminder)
+{
+    const GArray *inherited = plan->record->inherited;
+    for (guint i = 0; i < inherited->len; i++) {
+        const Message *earlier = &g_array_index(inherited, Message, i);
+        if (earlier->kind == KIND_REMINDER && earlier->start == reminder->start &&
+            earlier->offset == reminder->offset && message_was_told(earlier))
+            return true;
+    }
+    return false;
+}
+
+static Reason obstacle_to(const Plan *plan, const Message *reminder)
+{
+    if (plan->appointment_obstacle == REASON_NONE && plan->now >= plan->start)
+        return reminder->waiting_for != REASON_NONE ? reminder->waiting_for : REASON_STARTED;
+    Reason obstacle = plan_obstacle_to_coming(plan);
+    return obstacle == REASON_NONE && inherits_reminder(plan, reminder) ? REASON_SUPERSEDED
+                                                                        : obstacle;
+}
+
+/* A late reminder is dropped where it would only crowd another message with the same news. */
+static void supersede_late_ones(const Slot *slots, int count, Instant told_at,
+                                bool about_to_be_told)
+{
+    const Message *next = NULL;
+    Instant next_goes_at = NEVER;
+    for (int i = count - 1; i >= 0; i--) {
+        Message *reminder = slots[i].message;
+        Instant goes_at = slots[i].goes_at;
+        if (goes_at > reminder->ready_at + ON_TIME &&
+            (about_to_be_told || told_at >= reminder->ready_at ||
+             (next != NULL && next_goes_at - goes_at <= next->offset)))
+            message_skip(reminder, REASON_SUPERSEDED);
+        if (reminder->state != STATE_SKIPPED) {
+            next = reminder;
+            next_goes_at = goes_at != NEVER ? goes_at : reminder->due_at;
+        }
+    }
+}
+
+void plan_reminders(Plan *plan, bool about_to_be_told)
+{
+    const Offsets *offsets = &plan->tenant->offsets;
+    const Message *told = record_last_told(plan->record);
+    bool knows_start = told != NULL && timing_names_start(plan->tenant, told, plan->start);
+    bool reminded = knows_start && told->kind == KIND_REMINDER;
+    Slot slots[OFFSET_LIMIT];
+    int count = 0;
+    for (int i = 0; i < offsets->count; i++) {
+        Instant ready_at = timing_of_reminder(plan->tenant, plan->start, i);
+        if (ready_at == NEVER)
+            continue;
+        Duration offset = offsets->before_start[i];
+        Message *reminder = plan_find_or_add(plan->record, KIND_REMINDER, plan->spoken_start,
+                                             duration_format(offset).text);
+        Instant goes_at = NEVER;
+        if (plan_take(plan, reminder)) {
+            reminder->offset = offset;
+            reminder->ready_at = ready_at;
+            reminder->expires_at = plan->start;
+            goes_at = plan_decide(plan, reminder, obstacle_to(plan, reminder), !reminded);
+        }
+        reminded = reminded || goes_at != NEVER;
+        slots[count++] = (Slot){reminder, goes_at};
+    }
+    supersede_late_ones(slots, count, knows_start ? told->attempted_at : NEVER, about_to_be_told);
+}

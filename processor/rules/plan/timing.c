@@ -1,0 +1,65 @@
+#include "processor/rules/plan/timing.h"
+
+/* Leaves time for retries before the quiet hours begin. */
+#define EVENING_MARGIN (30 * MINUTE)
+
+static SendTime first_free_time(const Tenant *tenant, Instant from, Instant limit)
+{
+    SendTime time = {.at = from};
+    while (time.at < limit) {
+        Period pause = calendar_pause_around(&tenant->pause_dates, tenant->zone, time.at);
+        Period quiet = calendar_quiet_around(&tenant->quiet, tenant->zone, time.at);
+        if (pause.until != NEVER)
+            time = (SendTime){pause.until, REASON_PAUSED};
+        else if (quiet.until != NEVER)
+            time = (SendTime){quiet.until, time.cause ? time.cause : REASON_QUIET_HOURS};
+        else
+            return time;
+    }
+    return (SendTime){NEVER, time.cause};
+}
+
+SendTime timing_for(const Message *message, const Tenant *tenant, bool may_go_early, Instant now)
+{
+    Instant soonest = MAX(now, message->not_before);
+    Instant wanted = MAX(soonest, message->ready_at);
+    /* A patient who has just written is awake. */
+    if (message->kind == KIND_REPLY)
+        return (SendTime){.at = wanted < message->expires_at ? wanted : NEVER};
+    SendTime time = first_free_time(tenant, wanted, message->expires_at);
+    if (time.at != NEVER || time.cause != REASON_QUIET_HOURS || !may_go_early)
+        return time;
+    Instant nightfall = calendar_quiet_around(&tenant->quiet, tenant->zone, wanted).from;
+    Instant evening = MAX(soonest, nightfall - EVENING_MARGIN);
+    return (SendTime){first_free_time(tenant, evening, nightfall).at, REASON_QUIET_HOURS};
+}
+
+Instant timing_of_reminder(const Tenant *tenant, Instant start, int offset_index)
+{
+    const Duration *offsets = tenant->offsets.before_start;
+    if (!tenant->remind_at.set)
+        return MAX(start - offsets[offset_index], 1);
+    int64_t days_before = offsets[offset_index] / DAY;
+    if (offset_index > 0 && offsets[offset_index - 1] / DAY == days_before)
+        return NEVER;
+    Instant day = calendar_wall_midnight(tenant->zone, start) - days_before * DAY;
+    Instant ready = zone_from_wall(tenant->zone, day + tenant->remind_at.since_midnight);
+    if (ready < start)
+        return MAX(ready, 1);
+    /* The hour is after the start. If this is the only reminder, it goes the day before. */
+    return offset_index == 0 ? MAX(ready - DAY, 1) : NEVER;
+}
+
+Instant timing_spoken_start(const Tenant *tenant, Instant start)
+{
+    if (!tenant->remind_at.set || start == NEVER)
+        return start;
+    return zone_from_wall(tenant->zone, calendar_wall_midnight(tenant->zone, start));
+}
+
+bool timing_names_start(const Tenant *tenant, const Message *message, Instant start)
+{
+    Duration unit = tenant->remind_at.set ? DAY : MINUTE;
+    return message->kind != KIND_CANCELLED && start != NEVER &&
+           message->wall / unit == zone_to_wall(tenant->zone, start) / unit;
+}

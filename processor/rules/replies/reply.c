@@ -1,0 +1,123 @@
+#include "processor/rules/replies/reply.h"
+
+#include "common/base/text.h"
+#include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/plan/timing.h"
+
+/* clang-format off */
+static const struct {
+    const char *name;
+    const char *words;
+} OUTCOMES[REPLY_OUTCOME_COUNT] = {
+    [REPLY_CONFIRMED] = {"confirmed", "the patient will come"},
+    [REPLY_CANCELLING] = {"cancelling", "the site is being asked to cancel it"},
+    [REPLY_CANCELLED] = {"cancelled", "it is cancelled in OpenMRS"},
+    [REPLY_REPEATED] = {"repeated", "the patient had asked to cancel already"},
+    [REPLY_OPTED_OUT] = {"opted_out", "the number gets no more messages"},
+    [REPLY_OPTED_IN] = {"opted_in", "the number gets messages again"},
+    [REPLY_ACKNOWLEDGED] = {"acknowledged", "it acknowledged a page"},
+    [REPLY_NOT_A_PHONE] = {"not_a_phone", "the sender is not a phone"},
+    [REPLY_UNCLEAR] = {"unclear", "its meaning is not clear; read it"},
+    [REPLY_AMBIGUOUS] = {"ambiguous", "the number has several appointments; ask which is meant"},
+    [REPLY_UNKNOWN_CODE] = {"unknown_code", "its code fits no appointment; ask which is meant"},
+    [REPLY_NO_APPOINTMENT] = {"no_appointment", "the number was told of no coming appointment"},
+    [REPLY_CHANGED] = {"changed", "the appointment or its phone has changed since the reminder; call"},
+    [REPLY_CHANGED_MIND] = {"changed_mind", "the patient will come, but it was cancelled; book again"},
+    [REPLY_SEVERAL_THAT_DAY] = {"several_that_day", "the patient has several that day; ask which to cancel"},
+    [REPLY_OPTED_OUT_BY_CANCEL] = {"opted_out_by_cancel", "the provider took it as STOP, but it may mean the appointment; call"},
+    [REPLY_STILL_OPTED_OUT] = {"still_opted_out", "the patient wants messages again, but another opt-out holds; lift it"},
+    [REPLY_UNMATCHED_ACK] = {"unmatched_ack", "it answers a page, but fits no one alert; ask which"},
+    [REPLY_NO_WRITE_BACK] = {"no_write_back", "the patient cannot come; cancel it in OpenMRS"},
+    [REPLY_REFUSED] = {"refused", "the patient cannot come, and OpenMRS refused; cancel it there"},
+    [REPLY_MOVED] = {"moved", "the patient could not come, and it has since moved; it was not cancelled"},
+    [REPLY_BEGUN] = {"begun", "the patient could not come, and it began before it was cancelled"},
+};
+/* clang-format on */
+
+const char *reply_outcome_name(ReplyOutcome outcome)
+{
+    return OUTCOMES[outcome].name;
+}
+
+const char *reply_outcome_in_words(ReplyOutcome outcome)
+{
+    return OUTCOMES[outcome].words;
+}
+
+ReplyOutcome reply_outcome_from_name(const char *name)
+{
+    for (ReplyOutcome outcome = 0; outcome < REPLY_OUTCOME_COUNT; outcome++)
+        if (text_equal(OUTCOMES[outcome].name, name))
+            return outcome;
+    return REPLY_UNCLEAR;
+}
+
+bool reply_needs_staff(ReplyOutcome outcome)
+{
+    return outcome >= REPLY_UNCLEAR;
+}
+
+bool reply_deserves_help(ReplyOutcome outcome)
+{
+    return outcome == REPLY_UNCLEAR || outcome == REPLY_AMBIGUOUS || outcome == REPLY_UNKNOWN_CODE;
+}
+
+static bool has_begun(const Record *record, Instant now)
+{
+    Reason obstacle = obstacle_in_appointment(record);
+    return record_start(record) <= now || obstacle == REASON_CHECKED_IN ||
+           obstacle == REASON_COMPLETED || obstacle == REASON_MISSED;
+}
+
+static ReplyOutcome decide_for(Intent intent, const Record *record, const char *phone, Instant now)
+{
+    Reason obstacle = obstacle_in_appointment(record);
+    if (obstacle == REASON_CANCEL_REQUESTED || obstacle == REASON_CANCELLED)
+        return intent == INTENT_CANCEL ? REPLY_REPEATED : REPLY_CHANGED_MIND;
+
+    const Message *told = record_last_told(record);
+    bool knows_start =
+        told != NULL && timing_names_start(record->tenant, told, record_start(record));
+    if (!knows_start || !text_equal(record->contact.phone.text, phone))
+        return REPLY_CHANGED;
+    if (has_begun(record, now))
+        return intent == INTENT_CANCEL ? REPLY_BEGUN : REPLY_CONFIRMED;
+    if (obstacle != REASON_NONE)
+        return REPLY_CHANGED;
+    return intent == INTENT_CANCEL ? REPLY_CANCELLING : REPLY_CONFIRMED;
+}
+
+/* Cancelled ones still count: a 2 that is sent twice must not go on to cancel the next. */
+ReplyOutcome reply_decide(Meaning meaning, const GPtrArray *reminded, const char *phone,
+                          Instant now, Record **about)
+{
+    guint matches = 0;
+    for (guint i = 0; i < reminded->len; i++) {
+        Record *record = reminded->pdata[i];
+        if (meaning.code.text[0] != '\0' &&
+            !text_equal(meaning.code.text, wording_code_of(&record->id).text))
+            continue;
+        matches++;
+        *about = matches == 1 ? record : NULL;
+    }
+
+    if (reminded->len == 0)
+        return REPLY_NO_APPOINTMENT;
+    if (meaning.intent != INTENT_CONFIRM && meaning.intent != INTENT_CANCEL)
+        return REPLY_UNCLEAR;
+    if (matches != 1)
+        return matches == 0 ? REPLY_UNKNOWN_CODE : REPLY_AMBIGUOUS;
+    return decide_for(meaning.intent, *about, phone, now);
+}
+
+ReplyOutcome reply_follow_cancellation(const Record *record, Instant start, ReplyOutcome before,
+                                       bool site_writes_back, Instant now)
+{
+    if (obstacle_in_appointment(record) == REASON_CANCELLED)
+        return REPLY_CANCELLED;
+    if (record_start(record) != start || record_last_event(record) == EVENT_VOIDED)
+        return REPLY_MOVED;
+    if (has_begun(record, now))
+        return REPLY_BEGUN;
+    return before == REPLY_CANCELLING && !site_writes_back ? REPLY_NO_WRITE_BACK : before;
+}

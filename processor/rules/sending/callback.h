@@ -1,0 +1,43 @@
+/* What a provider tells us unasked: a receipt, a patient's reply, or its own word of an opt-out. */
+#pragma once
+
+#include "processor/rules/message/message.h"
+
+typedef enum {
+    CALLBACK_NOTHING, /* such as a status that says nothing new */
+    CALLBACK_RECEIPT,
+    CALLBACK_REPLY,
+    CALLBACK_OPT_OUT,
+    CALLBACK_OPT_IN,
+} CallbackKind;
+
+/* Each outranks those before it, so that their order of arrival does not matter. */
+typedef enum {
+    RECEIPT_NONE,
+    RECEIPT_SENT,
+    RECEIPT_FAILED,
+    RECEIPT_DELIVERED,
+} ReceiptStatus;
+
+/* It owns its text. */
+typedef struct {
+    CallbackKind kind;
+    char *reference; /* the provider's id for our message, or for the patient's */
+    char *phone;     /* the patient's, as the provider wrote it */
+    char *text;
+    Id message_id;   /* where the provider gives ours back */
+    int64_t attempt; /* 0 for the latest */
+    ReceiptStatus status;
+    char *detail;   /* the provider's code */
+    bool opted_out; /* is why it failed */
+} Callback;
+
+void callback_clear(Callback *callback);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Callback, callback_clear)
+
+/* NULL for RECEIPT_NONE. */
+const char *receipt_name(ReceiptStatus status);
+ReceiptStatus receipt_from_name(const char *name);
+
+/* `status` is the highest that this attempt has had. */
+void receipt_apply(Message *message, int64_t attempt, ReceiptStatus status);

@@ -1,0 +1,117 @@
+#include "processor/rules/tenant/calendar.h"
+
+#include "common/base/text.h"
+
+#include <string.h>
+
+static bool parse_time(const char *text, Duration *since_midnight, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit_set(text, ":.", 3);
+    gint64 hour = 0;
+    gint64 minute = 0;
+    if (g_strv_length(parts) != 2 ||
+        !g_ascii_string_to_signed(g_strstrip(parts[0]), 10, 0, 24, &hour, NULL) ||
+        strlen(g_strstrip(parts[1])) != 2 ||
+        !g_ascii_string_to_signed(parts[1], 10, 0, hour < 24 ? 59 : 0, &minute, NULL))
+        return fail(error, ERROR_INVALID, "\"%s\" is not a 24-hour time like 07:00", text);
+    *since_midnight = (hour * HOUR + minute * MINUTE) % DAY;
+    return true;
+}
+
+bool setting_time_of_day(const Setting *setting G_GNUC_UNUSED, const char *text, void *member,
+                         GError **error)
+{
+    TimeOfDay *time = member;
+    time->set = text != NULL && !text_alike(text, "none");
+    return !time->set || parse_time(text, &time->since_midnight, error);
+}
+
+bool setting_quiet_hours(const Setting *setting G_GNUC_UNUSED, const char *text, void *member,
+                         GError **error)
+{
+    QuietHours *quiet = member;
+    *quiet = (QuietHours){0};
+    if (text_alike(text, "none"))
+        return true;
+    g_auto(GStrv) ends = g_regex_split_simple("[-–]", text, 0, 0);
+    if (g_strv_length(ends) != 2)
+        return fail(error, ERROR_INVALID, "write it like 21:00-07:00, or none");
+    if (!parse_time(ends[0], &quiet->from, error) || !parse_time(ends[1], &quiet->to, error))
+        return false;
+    return quiet->from != quiet->to ||
+           fail(error, ERROR_INVALID, "it ends when it begins; write none for no quiet hours");
+}
+
+bool calendar_parse_date(const char *text, Instant *midnight, GError **error)
+{
+    /* With the year first, no spelling is ambiguous. */
+    g_autofree char *date = g_strdelimit(g_strstrip(g_strdup(text)), "/.", '-');
+    g_autofree char *whole = g_strconcat(date, "T00:00:00", NULL);
+    WrittenTime time;
+    if (strlen(date) != strlen("2027-03-10") || !written_time_parse(whole, &time, NULL))
+        return fail(error, ERROR_INVALID, "\"%s\" is not a date like 2027-03-10, year first", text);
+    *midnight = time.at;
+    return true;
+}
+
+bool setting_pause_dates(const Setting *setting G_GNUC_UNUSED, const char *text, void *member,
+                         GError **error)
+{
+    PauseDates *pauses = member;
+    g_autoptr(GPtrArray) spans = text_split_list(text_alike(text, "none") ? NULL : text);
+    if (spans->len > PAUSE_LIMIT)
+        return fail(error, ERROR_INVALID, "over %d pauses; remove those that are past",
+                    PAUSE_LIMIT);
+    pauses->count = (int)spans->len;
+    for (guint i = 0; i < spans->len; i++) {
+        g_auto(GStrv) ends = g_strsplit(spans->pdata[i], "..", 2);
+        Instant last = NEVER;
+        if (!calendar_parse_date(ends[0], &pauses->spans[i].from, error) ||
+            !calendar_parse_date(ends[1] != NULL ? ends[1] : ends[0], &last, error))
+            return false;
+        if (last < pauses->spans[i].from)
+            return fail(error, ERROR_INVALID, "%s ends before it begins", (char *)spans->pdata[i]);
+        pauses->spans[i].until = last + DAY;
+    }
+    return true;
+}
+
+Instant calendar_wall_midnight(Zone *zone, Instant instant)
+{
+    Instant wall = zone_to_wall(zone, instant);
+    return wall - wall % DAY;
+}
+
+/* In a repeated hour the wall's first pass may be over already, and then the second is meant. */
+static Period period_between(Zone *zone, Instant from_wall, Instant until_wall, Instant within)
+{
+    Period period = {zone_from_wall(zone, from_wall), zone_from_wall(zone, until_wall)};
+    if (period.until <= within)
+        period.until = within + until_wall - zone_to_wall(zone, within);
+    return period;
+}
+
+Period calendar_quiet_around(const QuietHours *quiet, Zone *zone, Instant instant)
+{
+    Instant wall = zone_to_wall(zone, instant);
+    Duration length = (quiet->to - quiet->from + DAY) % DAY;
+    Duration elapsed = (wall % DAY - quiet->from + DAY) % DAY;
+    if (elapsed >= length)
+        return (Period){0};
+    return period_between(zone, wall - elapsed, wall - elapsed + length, instant);
+}
+
+Period calendar_pause_around(const PauseDates *pauses, Zone *zone, Instant instant)
+{
+    Instant wall = zone_to_wall(zone, instant);
+    for (int i = 0; i < pauses->count; i++)
+        if (wall >= pauses->spans[i].from && wall < pauses->spans[i].until)
+            return period_between(zone, pauses->spans[i].from, pauses->spans[i].until, instant);
+    return (Period){0};
+}
+
+int calendar_month(Zone *zone, Instant instant)
+{
+    g_autoptr(GDateTime) wall = g_date_time_new_from_unix_utc(zone_to_wall(zone, instant) / SECOND);
+    return g_date_time_get_year(wall) * 100 + g_date_time_get_month(wall);
+}

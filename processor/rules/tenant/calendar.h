@@ -1,0 +1,45 @@
+/* A clinic's own clock and calendar: its quiet hours, and the dates on which it is paused. */
+#pragma once
+
+#include "common/config/settings.h"
+#include "common/base/zone.h"
+
+#define PAUSE_LIMIT 50
+
+typedef struct {
+    bool set;
+    Duration since_midnight;
+} TimeOfDay;
+
+/* Equal times mean none. */
+typedef struct {
+    Duration from;
+    Duration to;
+} QuietHours;
+
+/* Wall times: from the first day's midnight to the one after the last day. */
+typedef struct {
+    int count;
+    struct {
+        Instant from;
+        Instant until;
+    } spans[PAUSE_LIMIT];
+} PauseDates;
+
+typedef struct {
+    Instant from;
+    Instant until; /* NEVER if there is no such period */
+} Period;
+
+SettingParser setting_time_of_day; /* 09:00 */
+SettingParser setting_quiet_hours; /* 21:00-07:00, or none */
+SettingParser setting_pause_dates; /* 2026-12-25, 2027-01-01..2027-01-03 */
+
+/* The wall time at which the day begins. */
+MUST_USE bool calendar_parse_date(const char *text, Instant *midnight, GError **error);
+Instant calendar_wall_midnight(Zone *zone, Instant instant);
+/* The quiet hours, or the pause, that the instant falls in. */
+Period calendar_quiet_around(const QuietHours *quiet, Zone *zone, Instant instant);
+Period calendar_pause_around(const PauseDates *pauses, Zone *zone, Instant instant);
+/* 202703 */
+int calendar_month(Zone *zone, Instant instant);

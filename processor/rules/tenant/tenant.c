@@ -1,0 +1,242 @@
+#include "processor/rules/tenant/tenant.h"
+
+#include "common/base/text.h"
+#include "processor/rules/contact/numbering.h"
+#include "processor/rules/clinical/roster.h"
+#include "processor/rules/text/template.h"
+
+#include <stdlib.h>
+
+#define LONGEST_OFFSET (90 * DAY)
+#define PROVIDER_LIMIT 8
+#define ROSTER_LIMIT 20000
+#define SEALING_KEYS_KEPT 8
+#define AT(member) offsetof(Tenant, member)
+
+static bool parse_region(const Setting *setting G_GNUC_UNUSED, const char *text, void *member,
+                         GError **error)
+{
+    g_autofree char *code = g_ascii_strup(text != NULL ? text : "", -1);
+    if (text != NULL && !numbering_knows_region(code))
+        return fail(error, ERROR_INVALID, "\"%s\" is not a two-letter country code, such as KE",
+                    text);
+    Region *region = member;
+    g_strlcpy(region->text, code, sizeof region->text);
+    return true;
+}
+
+static void replace_array(GPtrArray **member, GPtrArray *array)
+{
+    g_clear_pointer(member, g_ptr_array_unref);
+    *member = array;
+}
+
+static bool parse_providers(const Setting *setting G_GNUC_UNUSED, const char *text, void *member,
+                            GError **error)
+{
+    g_autofree char *lower = g_ascii_strdown(text != NULL ? text : "", -1);
+    g_autoptr(GPtrArray) names = text_split_list(lower);
+    if (names->len > PROVIDER_LIMIT || (text != NULL && names->len == 0))
+        return fail(error, ERROR_INVALID, "list 1 to %d", PROVIDER_LIMIT);
+    for (guint i = 0; i < names->len; i++) {
+        guint first = 0;
+        g_ptr_array_find_with_equal_func(names, names->pdata[i], g_str_equal, &first);
+        if (first != i)
+            return fail(error, ERROR_INVALID, "%s is listed twice", (char *)names->pdata[i]);
+    }
+    replace_array(member, g_steal_pointer(&names));
+    return true;
+}
+
+static int longest_first(const void *a, const void *b)
+{
+    Duration first = *(const Duration *)a;
+    Duration second = *(const Duration *)b;
+    return (first < second) - (first > second);
+}
+
+static bool parse_offsets(const Setting *setting, const char *text, void *member, GError **error)
+{
+    Offsets offsets = {0};
+    g_autoptr(GPtrArray) items = text_split_list(text);
+    if (items->len == 0 || items->len > OFFSET_LIMIT)
+        return fail(error, ERROR_INVALID, "list 1 to %d times, like 24h,1h", OFFSET_LIMIT);
+    for (guint i = 0; i < items->len; i++)
+        if (!setting_duration(setting, items->pdata[i], &offsets.before_start[offsets.count++],
+                              error))
+            return false;
+    qsort(offsets.before_start, items->len, sizeof(Duration), longest_first);
+    for (int i = 1; i < offsets.count; i++)
+        if (offsets.before_start[i] == offsets.before_start[i - 1])
+            return fail(error, ERROR_INVALID, "%s is listed twice",
+                        duration_format(offsets.before_start[i]).text);
+    *(Offsets *)member = offsets;
+    return true;
+}
+
+static bool parse_templates(const Setting *setting G_GNUC_UNUSED, const char *text, void *member,
+                            GError **error)
+{
+    GPtrArray *templates = text != NULL ? templates_parse(text, error) : NULL;
+    if (text != NULL && templates == NULL)
+        return false;
+    replace_array(member, templates);
+    return true;
+}
+
+static bool parse_sealing(const Setting *setting, const char *text, void *member, GError **error)
+{
+    bool on = false;
+    if (text_alike(text, "required"))
+        *(Sealing *)member = SEALING_REQUIRED;
+    else if (setting_switch(setting, text, &on, NULL))
+        *(Sealing *)member = on ? SEALING_ON : SEALING_OFF;
+    else
+        return fail(error, ERROR_INVALID, "\"%s\" is not on, off or required", text);
+    return true;
+}
+
+/* clang-format off */
+const Setting TENANT_SETTINGS[] = {
+    {"name", setting_text, AT(name), .most = 63,
+     .help = "the clinic's name as patients see it; unset, its id"},
+    {"timezone", setting_zone, AT(zone), .required = true,
+     .help = "the clinic's IANA zone, such as Africa/Nairobi"},
+    {"region", parse_region, AT(region), .required = true,
+     .help = "the country of numbers typed without a code, such as KE"},
+    {"provider", parse_providers, AT(providers), .required = true, .list = true,
+     .help = "the providers to send through, in order"},
+    {"remind", parse_offsets, AT(offsets), "24h,1h", .least = SECOND, .most = LONGEST_OFFSET,
+     .help = "how long before the start each reminder goes"},
+    {"remind_at", setting_time_of_day, AT(remind_at),
+     .help = "for a clinic that books by the day: the hour at which reminders go"},
+    {"quiet", setting_quiet_hours, AT(quiet), "21:00-07:00",
+     .help = "local hours in which nothing is sent, or none"},
+    {"language", setting_text, AT(language), "en", .most = 40,
+     .help = "for patients whose own language is unknown or has no texts"},
+    {"templates", parse_templates, AT(templates), .document = true,
+     .help = "the clinic's own texts"},
+    {"remind_statuses", setting_text, AT(remind_statuses), .most = 500,
+     .help = "further OpenMRS statuses to remind, such as Requested"},
+    {"require_consent", setting_switch, AT(require_consent), "no",
+     .help = "send only to patients whose consent is recorded"},
+    {"notify_changes", setting_switch, AT(notify_changes), "yes",
+     .help = "tell a patient who has had a message when the appointment moves or is cancelled"},
+    {"notice_delay", setting_duration, AT(notice_delay), "1m", .most = DAY,
+     .help = "how long a change must stand before the patient is told"},
+    {"confirm_bookings", setting_switch, AT(confirm_bookings), "no",
+     .help = "send a confirmation of each new booking"},
+    {"follow_up_missed", setting_switch, AT(follow_up_missed), "no",
+     .help = "write to a patient whose appointment is marked Missed"},
+    {"monthly_budget", setting_count, AT(monthly_budget), .most = G_MAXINT,
+     .help = "the most SMS segments in a calendar month; unset or 0, no limit"},
+    {"paused", setting_switch, AT(paused), "no",
+     .help = "store and plan, but send nothing"},
+    {"pause_dates", setting_pause_dates, AT(pause_dates), .list = true,
+     .help = "days on which, and for which, nothing is sent, like 2026-12-24..2026-12-26"},
+    {"hold_when_silent", setting_switch, AT(hold_when_silent), "no",
+     .help = "hold messages while the site's agent is silent"},
+    {"sealing", parse_sealing, AT(sealing), "on",
+     .help = "on gives the agent a key; off does not; required also refuses plain events"},
+    {"clinical", setting_workflows, AT(workflows), .list = true,
+     .help = "workflows to turn on, of paging, discharge, reconciliation and sync"},
+    {"attending", setting_text, AT(attending), .most = ROSTER_LIMIT, .list = true,
+     .help = "whom to page: a number or an email address, then any as LOCATION=NUMBER"},
+    {"backup", setting_text, AT(backup), .most = ROSTER_LIMIT, .list = true,
+     .help = "the same, for an alert that is not acknowledged"},
+    {"findings_contact", setting_text, AT(findings_contact), .most = ROSTER_LIMIT,
+     .help = "who is sent each safety finding; unset, they are only listed"},
+    {"alert_limit", setting_duration, AT(alert_limit), "30m", .least = SECOND, .most = 30 * DAY,
+     .help = "how long an alert may go unacknowledged before it is a finding"},
+    {"order_limit", setting_duration, AT(order_limit), "1d", .least = SECOND, .most = 365 * DAY,
+     .help = "how long an order may be pending before it is a finding"},
+    {0},
+};
+/* clang-format on */
+
+Tenant *tenant_new(const char *id)
+{
+    Tenant *tenant = g_new0(Tenant, 1);
+    tenant->id = g_strdup(id);
+    tenant->settings = settings_new(TENANT_SETTINGS, tenant);
+    tenant->credentials.keys = g_array_new(FALSE, FALSE, sizeof(Key));
+    return tenant;
+}
+
+Tenant *tenant_copy(const Tenant *tenant)
+{
+    Tenant *copy = tenant_new(tenant->id);
+    settings_copy(copy->settings, tenant->settings);
+    const Credentials *credentials = &tenant->credentials;
+    copy->credentials.password = g_strdup(credentials->password);
+    copy->credentials.next_password = g_strdup(credentials->next_password);
+    copy->credentials.config_id = credentials->config_id;
+    g_array_append_vals(copy->credentials.keys, credentials->keys->data, credentials->keys->len);
+    return copy;
+}
+
+void tenant_issue_credentials(Tenant *tenant)
+{
+    Credentials *credentials = &tenant->credentials;
+    char **password =
+        credentials->password == NULL ? &credentials->password : &credentials->next_password;
+    text_replace(password, id_random().text);
+    credentials->config_id = id_random();
+    Key key = key_generate();
+    g_array_prepend_val(credentials->keys, key);
+    g_array_set_size(credentials->keys, MIN(credentials->keys->len, SEALING_KEYS_KEPT));
+}
+
+bool tenant_check_workflow(const Tenant *tenant, Workflow workflow, GError **error)
+{
+    return (tenant->workflows & workflow) != 0 ||
+           fail(error, ERROR_INVALID,
+                "clinical: %s is off for this tenant; add it with `tenant set %s --clinical`",
+                workflow_name(workflow), tenant->id);
+}
+
+static bool check_clinical(const Tenant *tenant, GError **error)
+{
+    static const char *const ROSTERS[] = {"attending", "backup", "findings_contact"};
+    for (size_t i = 0; i < G_N_ELEMENTS(ROSTERS); i++)
+        if (!roster_check(settings_given(tenant->settings, ROSTERS[i]), tenant->region.text, error))
+            return fail_within(error, "%s: ", ROSTERS[i]);
+    if ((tenant->workflows & WORKFLOW_PAGING) != 0 &&
+        (tenant->attending == NULL || tenant->backup == NULL))
+        return fail(error, ERROR_USAGE, "clinical: paging needs attending and backup");
+    return (tenant->workflows & WORKFLOW_SYNC) == 0 || tenant->sealing != SEALING_OFF ||
+           fail(error, ERROR_USAGE, "clinical: sync needs sealing");
+}
+
+bool tenant_check(const Tenant *tenant, GError **error)
+{
+    static const char *const KINDS[] = {"reminder", "changed", "cancelled"};
+    if (!settings_check_required(tenant->settings, error))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(KINDS); i++)
+        if (templates_find(tenant->templates, tenant->language, KINDS[i]) == NULL)
+            return fail(error, ERROR_USAGE,
+                        "language: there is no %s text in \"%s\"; use en, fr, es, pt, sw or nl, "
+                        "or give your own with templates_file",
+                        KINDS[i], tenant->language);
+    return check_clinical(tenant, error);
+}
+
+void tenant_free(Tenant *tenant)
+{
+    if (tenant == NULL)
+        return;
+    g_free(tenant->id);
+    replace_array(&tenant->providers, NULL);
+    replace_array(&tenant->templates, NULL);
+    settings_free(tenant->settings);
+    g_free(tenant->credentials.password);
+    g_free(tenant->credentials.next_password);
+    g_array_unref(tenant->credentials.keys);
+    g_free(tenant);
+}
+
+const char *tenant_display_name(const Tenant *tenant)
+{
+    return tenant->name != NULL ? tenant->name : tenant->id;
+}

@@ -1,0 +1,86 @@
+/* One clinic, and the choices that it has made. */
+#pragma once
+
+#include "common/protocol/clinical.h"
+#include "common/crypto/crypto.h"
+#include "processor/rules/tenant/calendar.h"
+
+#define OFFSET_LIMIT 8
+
+typedef struct {
+    int count;
+    Duration before_start[OFFSET_LIMIT]; /* longest first */
+} Offsets;
+
+typedef enum {
+    SEALING_OFF,
+    SEALING_ON,
+    SEALING_REQUIRED,
+} Sealing;
+
+typedef struct {
+    char text[3];
+} Region;
+
+/* What a site needs to publish. */
+typedef struct {
+    char *password;
+    char *next_password; /* during a rotation */
+    GArray *keys;        /* newest first; the rest still open what was sealed before */
+    Id config_id;
+} Credentials;
+
+typedef struct {
+    char *id;
+    const char *name;
+    Zone *zone;
+    Region region;
+    GPtrArray *providers; /* names, in order */
+    Offsets offsets;
+    TimeOfDay remind_at; /* set if it books by the day */
+    QuietHours quiet;
+    const char *language;
+    GPtrArray *templates;
+    const char *remind_statuses;
+    bool require_consent;
+    bool notify_changes;
+    bool confirm_bookings;
+    bool follow_up_missed;
+    bool paused;
+    bool hold_when_silent;
+    PauseDates pause_dates;
+    Duration notice_delay;
+    int64_t monthly_budget;
+
+    Sealing sealing;
+    Workflows workflows;
+    const char *attending; /* these three are rosters */
+    const char *backup;
+    const char *findings_contact;
+    Duration alert_limit;
+    Duration order_limit;
+
+    Settings *settings;
+    Credentials credentials;
+    bool provisioned; /* the broker has its login */
+    bool removing;
+    bool has_sms; /* these two follow from its providers */
+    bool has_email;
+} Tenant;
+
+extern const Setting TENANT_SETTINGS[];
+
+/* With default settings and no credentials. */
+Tenant *tenant_new(const char *id);
+/* Its settings and credentials. */
+Tenant *tenant_copy(const Tenant *tenant);
+/* A first password and sealing key, or else the next ones, which begins a rotation. */
+void tenant_issue_credentials(Tenant *tenant);
+/* What no single setting can check. */
+MUST_USE bool tenant_check(const Tenant *tenant, GError **error);
+/* ERROR_INVALID, saying how to turn it on, if it is off. */
+MUST_USE bool tenant_check_workflow(const Tenant *tenant, Workflow workflow, GError **error);
+void tenant_free(Tenant *tenant);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tenant, tenant_free)
+
+const char *tenant_display_name(const Tenant *tenant);

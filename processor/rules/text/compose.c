@@ -1,0 +1,83 @@
+#include "processor/rules/text/compose.h"
+
+#include "common/base/text.h"
+#include "processor/rules/text/language.h"
+#include "processor/rules/text/segments.h"
+#include "processor/rules/text/template.h"
+#include "processor/rules/replies/reply_parser.h"
+
+#include <string.h>
+
+#define EXAMPLE_CODE "345"
+#define LONGEST_NAME 100
+#define LONGEST_INSTRUCTIONS 400
+#define YEAR_NAMED_BEYOND (300 * DAY)
+
+static char *fitted(const char *text, glong limit)
+{
+    if (text == NULL)
+        return NULL;
+    g_autofree char *one_line = text_printable(text);
+    if (g_utf8_strlen(one_line, -1) <= limit)
+        return text_trimmed(one_line);
+    *g_utf8_offset_to_pointer(one_line, limit) = '\0';
+    return g_strconcat(one_line, "...", NULL);
+}
+
+const Template *compose_choose(const Tenant *tenant, const Facts *facts, const char *name)
+{
+    const Template *template = templates_find(tenant->templates, facts->language, name);
+    if (template == NULL)
+        template = templates_find(tenant->templates, tenant->language, name);
+    return template != NULL ? template : templates_find(tenant->templates, "en", name);
+}
+
+static char *fill(const Tenant *tenant, const Facts *facts, const Template *template,
+                  const char *code, Instant start, Instant now)
+{
+    g_autofree char *site = fitted(tenant_display_name(tenant), LONGEST_NAME);
+    g_autofree char *location = fitted(facts->location, LONGEST_NAME);
+    g_autofree char *service = fitted(facts->service, LONGEST_NAME);
+    g_autofree char *instructions = fitted(facts->instructions, LONGEST_INSTRUCTIONS);
+    g_autofree char *patient = fitted(facts->patient_name, LONGEST_NAME);
+    g_autofree char *date = language_format_date(
+        template->language, zone_to_wall(tenant->zone, start), start - now > YEAR_NAMED_BEYOND);
+    g_autofree char *simple_date = segments_simplify(date);
+    TimeText local = zone_format(tenant->zone, start);
+    const char *values[PLACEHOLDER_COUNT] = {
+        [PLACEHOLDER_SITE] = site,
+        [PLACEHOLDER_DATE] = simple_date,
+        [PLACEHOLDER_CODE] = code,
+        [PLACEHOLDER_TIME] = tenant->remind_at.set ? NULL : strchr(local.text, ' ') + 1,
+        [PLACEHOLDER_LOCATION] = location,
+        [PLACEHOLDER_SERVICE] = service,
+        [PLACEHOLDER_INSTRUCTIONS] = instructions,
+        [PLACEHOLDER_NAME] = patient,
+    };
+    g_autofree char *text = template_fill(template->text, values);
+    if (segments_fit_gsm(text))
+        return g_steal_pointer(&text);
+    /* It needs UCS-2 whatever the date is, so the date may keep its accents. */
+    values[PLACEHOLDER_DATE] = date;
+    return template_fill(template->text, values);
+}
+
+char *compose_text(const Tenant *tenant, const Facts *facts, const char *name, Instant start,
+                   Instant now)
+{
+    return fill(tenant, facts, compose_choose(tenant, facts, name), EXAMPLE_CODE, start, now);
+}
+
+char *compose_message(const Record *record, const Message *message, bool takes_replies, Instant now)
+{
+    const Tenant *tenant = record->tenant;
+    MessageKind kind = message->kind;
+    Template template = *compose_choose(tenant, &record->facts, kind_name(kind));
+    const Template *invitation = templates_find(tenant->templates, template.language, "invitation");
+    bool invites = takes_replies && invitation != NULL &&
+                   (kind == KIND_REMINDER || kind == KIND_CHANGED || kind == KIND_CONFIRMATION);
+    g_autofree char *text = g_strjoin(" ", template.text, invites ? invitation->text : NULL, NULL);
+    template.text = text;
+    return fill(tenant, &record->facts, &template, wording_code_of(&record->id).text,
+                message->start, now);
+}

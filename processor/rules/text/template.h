@@ -1,0 +1,36 @@
+/*
+ * Message texts by language and name. {placeholders} are filled in, and a [part in brackets] is
+ * left out whole if one of its placeholders has no value.
+ */
+#pragma once
+
+#include "common/base/error.h"
+
+#define TEMPLATE_LIMIT 600 /* characters */
+
+typedef enum {
+    PLACEHOLDER_SITE,
+    PLACEHOLDER_DATE,
+    PLACEHOLDER_CODE,
+    PLACEHOLDER_TIME, /* this and those after it may be missing */
+    PLACEHOLDER_LOCATION,
+    PLACEHOLDER_SERVICE,
+    PLACEHOLDER_INSTRUCTIONS,
+    PLACEHOLDER_NAME,
+    PLACEHOLDER_COUNT,
+} Placeholder;
+
+typedef struct {
+    char *language;
+    char *name; /* a message's kind, "subject", "invitation", or a list such as "stop_words" */
+    char *text;
+} Template;
+
+/* From INI text with a section for each language. Errors give the line. */
+GPtrArray *templates_parse(const char *ini, GError **error);
+const GPtrArray *templates_built_in(void);
+/* In the language that `said` names: the tenant's own (which may be NULL), else ours, else NULL. */
+const Template *templates_find(const GPtrArray *own, const char *said, const char *name);
+
+/* Values are never read as template text themselves. */
+char *template_fill(const char *text, const char *const values[PLACEHOLDER_COUNT]);

@@ -1,0 +1,167 @@
+#include "processor/transactions/forget.h"
+
+#include "common/base/text.h"
+#include "processor/store/catalogue.h"
+#include "processor/store/rejected.h"
+#include "processor/store/erasure.h"
+#include "processor/store/search.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define SHORTEST_TELLING_DETAIL 5
+
+static void add_key(GPtrArray *keys, int64_t key)
+{
+    if (key != 0)
+        g_ptr_array_add(keys, g_strdup_printf("%" PRId64, key));
+}
+
+/* A plugin may send neither uuid nor identifier, and then name and phone together are the person.
+ */
+static void add_person_keys(GPtrArray *keys, const Store *store, const Record *record)
+{
+    const char *tenant_id = record->tenant->id;
+    const Facts *facts = &record->facts;
+    add_key(keys, records_patient_key(store, tenant_id, facts->patient_uuid));
+    add_key(keys, records_identifier_key(store, tenant_id, facts->patient_identifier));
+    if (facts->patient_uuid != NULL || facts->patient_identifier != NULL)
+        return;
+    Phone phone = phone_read(facts->phone, record->tenant->region.text);
+    g_autofree char *person = g_strconcat(phone.text, " ", facts->patient_name, NULL);
+    if (phone.text[0] != '\0')
+        add_key(keys, vault_key(&store->vault, "person", tenant_id, person));
+}
+
+static void forget_record(Record *record)
+{
+    record->forgotten = true;
+    record_erase(record);
+}
+
+bool forgetting_apply(Store *store, const GPtrArray *records, GError **error)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) owners = g_ptr_array_new();
+    for (guint i = 0; i < records->len; i++) {
+        add_person_keys(keys, store, records->pdata[i]);
+        while (owners->len < keys->len)
+            g_ptr_array_add(owners, records->pdata[i]);
+    }
+    if (keys->len == 0)
+        return true;
+    g_autoptr(GPtrArray) found =
+        sql_query_texts(store->sql, "SELECT person_key FROM forgotten WHERE person_key IN (?)",
+                        VALUES(as_texts(keys)), error);
+    for (guint i = 0; found != NULL && found->len > 0 && i < keys->len; i++)
+        if (g_ptr_array_find_with_equal_func(found, keys->pdata[i], g_str_equal, NULL))
+            forget_record(owners->pdata[i]);
+    return found != NULL;
+}
+
+static bool is_one_patient(const GPtrArray *records)
+{
+    for (guint i = 1; i < records->len; i++) {
+        const Facts *first = &((const Record *)records->pdata[0])->facts;
+        const Facts *other = &((const Record *)records->pdata[i])->facts;
+        if (!text_equal(first->patient_uuid, other->patient_uuid) ||
+            (first->patient_uuid == NULL && !text_equal(first->patient_name, other->patient_name)))
+            return false;
+    }
+    return true;
+}
+
+/* Those that match, and the same patient's others, which may lack the identifier or have another
+ * phone. */
+static GPtrArray *find_appointments(Store *store, const Forgetting *forgetting, GError **error)
+{
+    const Search search = {.tenant_id = forgetting->tenant_id,
+                           .patient = forgetting->identifier,
+                           .phone = forgetting->phone,
+                           .whole_patient = true};
+    return search_appointment_ids(store, &search, error);
+}
+
+static void add_telling_details(GPtrArray *details, const Facts *facts)
+{
+    const char *const candidates[] = {facts->patient_uuid, facts->patient_identifier,
+                                      facts->patient_name, facts->phone, facts->email};
+    for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++)
+        if (candidates[i] != NULL && strlen(candidates[i]) >= SHORTEST_TELLING_DETAIL)
+            g_ptr_array_add(details, g_strdup_printf("\"%s\"", candidates[i]));
+}
+
+static bool mentions(GBytes *body, const GPtrArray *details)
+{
+    g_autofree char *text = text_from_bytes(body);
+    for (guint i = 0; i < details->len; i++)
+        if (strstr(text, details->pdata[i]) != NULL)
+            return true;
+    return false;
+}
+
+/* A rejected body may not parse, so it is searched as text. */
+static bool remove_rejected(Store *store, Forgetting *forgetting, const GPtrArray *details,
+                            GError **error)
+{
+    const RejectedFilter filter = {.tenant_id = forgetting->tenant_id};
+    g_autoptr(GPtrArray) ids = rejected_ids(store, filter, error);
+    forgetting->rejected = 0;
+    for (guint i = 0; ids != NULL && i < ids->len; i++) {
+        g_autoptr(GPtrArray) one = text_slice(ids, i, 1);
+        g_autoptr(GPtrArray) arrivals = rejected_read(store, one, error);
+        if (arrivals == NULL)
+            return false;
+        g_autoptr(GBytes) body =
+            arrivals->len > 0 ? arrival_readable_body(store, arrivals->pdata[0]) : NULL;
+        if (body == NULL || !mentions(body, details))
+            continue;
+        if (!rejected_remove(store, one, error))
+            return false;
+        forgetting->rejected++;
+    }
+    return ids != NULL;
+}
+
+static bool remember_keys(Store *store, const char *tenant_id, const GPtrArray *keys,
+                          GError **error)
+{
+    g_autoptr(SqlBatch) rows = sql_upsert_new(store->sql, "forgotten", "person_key", "tenant_id");
+    for (guint i = 0; i < keys->len; i++)
+        sql_batch_add(rows, VALUES(as_text(keys->pdata[i]), as_text(tenant_id)));
+    return sql_batch_finish(rows, error);
+}
+
+bool forget_patient(Store *store, void *context, GError **error)
+{
+    Forgetting *forgetting = context;
+    const char *tenant_id = forgetting->tenant_id;
+    g_autoptr(GPtrArray) ids = find_appointments(store, forgetting, error);
+    g_autoptr(Records) records = ids != NULL ? records_lock(store, ids, error) : NULL;
+    if (records == NULL)
+        return false;
+    const GPtrArray *all = records_all(records);
+    if (forgetting->phone != NULL && !is_one_patient(all))
+        return fail(error, ERROR_INVALID,
+                    "several patients share that number; name one with --patient");
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) details = g_ptr_array_new_with_free_func(g_free);
+    /* With nothing stored today, the request still holds for what comes later. */
+    add_key(keys, records_identifier_key(store, tenant_id, forgetting->identifier));
+    add_key(keys, records_patient_key(store, tenant_id, forgetting->identifier));
+    add_telling_details(details, &(Facts){.patient_identifier = (char *)forgetting->identifier});
+    for (guint i = 0; i < all->len; i++) {
+        Record *record = all->pdata[i];
+        add_person_keys(keys, store, record);
+        add_telling_details(details, &record->facts);
+        if (!retention_erase_replies(store, tenant_id, record->contact.phone.text, error))
+            return false;
+        forget_record(record);
+        plan_messages(record, (Occasion){.now = instant_now(), .after_change = true});
+    }
+    forgetting->appointments = all->len;
+    return records_save(records, error) && retention_erase_texts(store, ids, error) &&
+           remember_keys(store, tenant_id, keys, error) &&
+           retention_erase_clinical(store, tenant_id, keys, error) &&
+           remove_rejected(store, forgetting, details, error);
+}

@@ -1,0 +1,228 @@
+#include "processor/transactions/ingest.h"
+
+#include "common/protocol/status_group.h"
+#include "processor/transactions/follow_cancellations.h"
+#include "processor/store/catalogue.h"
+#include "processor/store/clinical_events.h"
+#include "processor/transactions/forget.h"
+#include "processor/store/appointments.h"
+#include "processor/store/rejected.h"
+#include "processor/store/sites.h"
+
+#include <inttypes.h>
+
+typedef enum {
+    TOUCH_NONE,
+    TOUCH_CHANGED,
+    TOUCH_DOUBTFUL, /* first heard of since a restore, so its reminders may have gone already */
+    TOUCH_DOUBTFUL_NOTICES_TOO,
+} Touch;
+
+typedef struct {
+    Store *store;
+    Instant now;
+    Records *records;
+    GHashTable *known_events; /* "appointment-id event-key" */
+    GHashTable *touched;      /* Record to Touch */
+    GHashTable *tenants;      /* ids of those that sent events */
+    SqlBatch *history;
+    int64_t applied;
+    int64_t ignored;
+} Batch;
+
+static void count(Store *store, const char *result, int64_t events)
+{
+    static const Metric EVENTS = {"clinicwire_events_total",
+                                  "Events from sites, by what came of them."};
+    metrics_add(store->counts, &EVENTS, FIELDS({"result", as_text(result)}), (double)events);
+}
+
+static bool read_known_events(Batch *batch, GError **error)
+{
+    const GPtrArray *records = records_all(batch->records);
+    g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    for (guint i = 0; i < records->len; i++)
+        g_ptr_array_add(ids, ((Record *)records->pdata[i])->id.text);
+    if (ids->len == 0)
+        return true;
+    g_autoptr(SqlRows) rows = sql_query(
+        batch->store->sql,
+        "SELECT CONCAT(appointment_id, ' ', event_key) FROM event WHERE appointment_id IN (?)",
+        VALUES(as_texts(ids)), error);
+    while (rows != NULL && sql_next(rows))
+        g_hash_table_add(batch->known_events, g_strdup(sql_take_text(rows)));
+    return rows != NULL;
+}
+
+/* A booking made after the restore is new to everyone. Anything else may have been acted on. */
+static Touch touch_for(const Batch *batch, const Record *record, const Event *event)
+{
+    Instant restored_at = batch->store->restored_at;
+    bool is_new_booking = event->type == EVENT_CREATED && !event->catch_up;
+    if (restored_at == NEVER || record->heard_at > restored_at || is_new_booking)
+        return TOUCH_CHANGED;
+    /* An agent's event has the whole state, so it may bring a change that was told long ago. */
+    bool may_be_old_news = event->catch_up || event->sequence != 0 ||
+                           zone_resolve(record->tenant->zone, event->timestamp) <= restored_at;
+    return may_be_old_news ? TOUCH_DOUBTFUL_NOTICES_TOO : TOUCH_DOUBTFUL;
+}
+
+static bool apply_event(Batch *batch, Record *record, const Event *event, int64_t version)
+{
+    bool was_known = record->precedence != 0;
+    bool was_missed = standing_of(record->facts.status) == STANDING_MISSED;
+    int touch = (int)touch_for(batch, record, event);
+    int earlier = GPOINTER_TO_INT(g_hash_table_lookup(batch->touched, record));
+    g_hash_table_insert(batch->touched, record, GINT_TO_POINTER(MAX(touch, earlier)));
+    if (record_apply(record, event, version, batch->now) != EVENT_APPLIED)
+        return false;
+    plan_news(record, event, was_known, was_missed, batch->now);
+    return true;
+}
+
+static void take_event(Batch *batch, const Tenant *tenant, const Event *event, Instant arrived)
+{
+    Id id = record_id(tenant->id, event->appointment_uuid);
+    Record *record = records_find(batch->records, &id);
+    if (record == NULL)
+        record = records_add(batch->records, tenant, event->appointment_uuid);
+    g_autoptr(GBytes) content = event_format(event, tenant->id);
+    int64_t key = digest_number(vault_hash(&batch->store->vault, "event", tenant->id, content));
+    int64_t version = event_version(event, tenant, arrived);
+    bool is_first =
+        g_hash_table_add(batch->known_events, g_strdup_printf("%s %" PRId64, id.text, key));
+    bool applied = is_first && apply_event(batch, record, event, version);
+    sql_batch_add(batch->history, VALUES(as_text(id.text), as_int(key), as_time(arrived),
+                                         as_int(event_precedence(event->type, version)),
+                                         as_time(zone_resolve(tenant->zone, event->facts.start)),
+                                         as_text(event->facts.status), as_bool(applied)));
+    g_hash_table_add(batch->tenants, tenant->id);
+    batch->applied += applied;
+    batch->ignored += !applied;
+}
+
+static bool plan_touched(Batch *batch, GError **error)
+{
+    if (!records_relate(batch->records, error) ||
+        !forgetting_apply(batch->store, records_all(batch->records), error))
+        return false;
+    const GPtrArray *records = records_all(batch->records);
+    for (guint i = 0; i < records->len; i++) {
+        Record *record = records->pdata[i];
+        int touch = GPOINTER_TO_INT(g_hash_table_lookup(batch->touched, record));
+        if (touch != TOUCH_NONE)
+            plan_messages(record, (Occasion){.now = batch->now, .after_change = true});
+        if (touch >= TOUCH_DOUBTFUL)
+            plan_doubt(record, batch->store->restored_at, touch == TOUCH_DOUBTFUL_NOTICES_TOO);
+    }
+    return true;
+}
+
+static bool is_wanted_event(const Inspection *inspection)
+{
+    return inspection->event != NULL && !inspection->tenant->removing;
+}
+
+static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray *inspections,
+                          GError **error)
+{
+    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < inspections->len; i++) {
+        const Inspection *each = &g_array_index(inspections, Inspection, i);
+        if (is_wanted_event(each))
+            g_ptr_array_add(
+                ids, g_strdup(record_id(each->tenant->id, each->event->appointment_uuid).text));
+    }
+    g_autoptr(Records) records = records_lock(store, ids, error);
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) touched = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) tenants = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(SqlBatch) history = sql_insert_new(
+        store->sql, "event",
+        "appointment_id, event_key, received_at, precedence, start_at, status, applied",
+        "ON DUPLICATE KEY UPDATE repeats = repeats + 1");
+    Batch batch = {store, instant_now(), records, known, touched, tenants, history, 0, 0};
+    if (records == NULL || !read_known_events(&batch, error))
+        return false;
+    for (guint i = 0; i < inspections->len; i++) {
+        const Inspection *each = &g_array_index(inspections, Inspection, i);
+        const Arrival *arrival = arrivals->pdata[i];
+        if (is_wanted_event(each))
+            take_event(&batch, each->tenant, each->event, arrival->arrived);
+    }
+    count(store, "applied", batch.applied);
+    count(store, "ignored", batch.ignored);
+    g_autoptr(GPtrArray) tenant_ids = catalogue_names(tenants);
+    return plan_touched(&batch, error) && records_save(records, error) &&
+           sql_batch_finish(history, error) &&
+           cancellations_wake(store, records_all(records), error) &&
+           sites_note_events(store, tenant_ids, error);
+}
+
+static bool keep_refused(Store *store, Ingestion *ingestion, const GArray *inspections,
+                         GError **error)
+{
+    g_autoptr(SqlBatch) rows = rejected_rows_new(store);
+    ingestion->refused = 0;
+    for (guint i = 0; i < inspections->len; i++) {
+        const Inspection *each = &g_array_index(inspections, Inspection, i);
+        if (each->refusal == NULL || (each->tenant != NULL && each->tenant->removing))
+            continue;
+        rejected_rows_add(rows, store, ingestion->arrivals->pdata[i], each);
+        ingestion->refused++;
+    }
+    count(store, "rejected", ingestion->refused);
+    return sql_batch_finish(rows, error);
+}
+
+/* A heartbeat's tally is from before any of its site's events that follow it in the batch. */
+static bool hear_heartbeats(Store *store, const Ingestion *ingestion, GArray *inspections,
+                            GError **error)
+{
+    g_autoptr(GHashTable) with_later_events = g_hash_table_new(NULL, NULL);
+    for (guint i = inspections->len; i > 0; i--) {
+        Inspection *each = &g_array_index(inspections, Inspection, i - 1);
+        if (each->event != NULL)
+            g_hash_table_add(with_later_events, (void *)each->tenant);
+        else if (each->is_heartbeat && g_hash_table_contains(with_later_events, each->tenant))
+            each->heartbeat.backlog = MAX(each->heartbeat.backlog, 1);
+    }
+    for (guint i = 0; i < inspections->len; i++) {
+        const Inspection *each = &g_array_index(inspections, Inspection, i);
+        /* One that names no agent is `clinicwire-agent check` trying its routing key. */
+        if (each->is_heartbeat && each->heartbeat.agent_id.text[0] != '\0' &&
+            !each->tenant->removing &&
+            !sites_hear(store, each->tenant->id, &each->heartbeat, ingestion->caught_up, error))
+            return false;
+    }
+    return true;
+}
+
+static bool hear_the_rest(Store *store, const GArray *inspections, GError **error)
+{
+    for (guint i = 0; i < inspections->len; i++) {
+        const Inspection *each = &g_array_index(inspections, Inspection, i);
+        if (each->clinical != NULL && !each->tenant->removing &&
+            !clinical_events_take(store, each->tenant, each->clinical, error))
+            return false;
+        if (each->is_declining &&
+            !cancellations_hear_declining(store, each->tenant->id, &each->declining, error))
+            return false;
+    }
+    return true;
+}
+
+bool ingest(Store *store, void *context, GError **error)
+{
+    Ingestion *ingestion = context;
+    const GPtrArray *arrivals = ingestion->arrivals;
+    g_autoptr(GArray) inspections = g_array_new(FALSE, TRUE, sizeof(Inspection));
+    g_array_set_clear_func(inspections, (GDestroyNotify)inspection_clear);
+    g_array_set_size(inspections, arrivals->len);
+    for (guint i = 0; i < arrivals->len; i++)
+        arrival_inspect(store, arrivals->pdata[i], &g_array_index(inspections, Inspection, i));
+    return ingest_events(store, arrivals, inspections, error) &&
+           hear_the_rest(store, inspections, error) &&
+           keep_refused(store, ingestion, inspections, error) &&
+           (ingestion->replay || hear_heartbeats(store, ingestion, inspections, error));
+}

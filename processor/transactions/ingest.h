@@ -1,0 +1,14 @@
+/* Takes a batch of arrivals into the database: each is applied, or kept as rejected. */
+#pragma once
+
+#include "processor/transactions/inspection.h"
+
+typedef struct {
+    const GPtrArray *arrivals;
+    bool replay;    /* so that old heartbeats are not taken for new ones */
+    bool caught_up; /* nothing has waited long, so a heartbeat's clock can be judged */
+    int64_t refused;
+} Ingestion;
+
+/* Takes an Ingestion. Doing it twice changes nothing more than doing it once. */
+StoreWork ingest;

@@ -1,0 +1,108 @@
+#include "processor/transactions/page.h"
+
+#include "common/base/text.h"
+#include "processor/rules/text/segments.h"
+#include "processor/store/attempts.h"
+#include "processor/store/send_limits.h"
+
+#define LIFETIME (12 * HOUR)
+#define ALLOWANCE (5 * SECOND)
+
+static void leg_clear(void *leg)
+{
+    provider_unref(((Leg *)leg)->provider);
+}
+
+/* A provider whose circuit is open comes last, but is tried: it may be the only way there is. */
+static void add_legs(Page *page, const Store *store, const GPtrArray *route, const Meters *meters,
+                     bool down)
+{
+    for (guint i = 0; i < route->len; i++) {
+        const char *name = ((const StoredProvider *)route->pdata[i])->name;
+        const Gate *gate = meters_gate(meters, name);
+        if (gate->paused || gate_is_open_circuit(gate) != down)
+            continue;
+        Leg leg = {.provider = provider_find(store, name, NULL)};
+        if (leg.provider == NULL)
+            continue;
+        page->longest += leg.provider->timeout;
+        g_array_append_val(page->legs, leg);
+    }
+}
+
+Page *page_new(Store *store, const Task *task, const Id *id, StaffContact to, char *text,
+               GError **error)
+{
+    static const char *const KINDS[TASK_KIND_COUNT] = {
+        [TASK_PAGE] = "page", [TASK_ESCALATE] = "escalation", [TASK_FINDING] = "finding"};
+    g_autoptr(Page) page = g_new(Page, 1);
+    *page = (Page){.task = *task,
+                   .public_url = store->config->public_url,
+                   .to = to,
+                   .legs = g_array_new(FALSE, FALSE, sizeof(Leg)),
+                   .longest = ALLOWANCE};
+    g_array_set_clear_func(page->legs, leg_clear);
+    page->outgoing = (Outgoing){
+        .id = *id,
+        .tenant_id = g_strdup(task->tenant_id),
+        .kind = KINDS[task->kind],
+        .subject = g_strdup(task->kind == TASK_FINDING ? "A safety finding" : "A critical result"),
+        .text = text,
+        .expires_at = instant_now() + LIFETIME,
+    };
+
+    const Tenant *tenant = catalogue_tenant(store, task->tenant_id, error);
+    g_autoptr(Meters) meters = tenant != NULL ? meters_read_gates(store, error) : NULL;
+    if (meters == NULL)
+        return NULL;
+    const Contact contact = {.phone = to.phone, .email = text_or_null(to.email)};
+    g_autoptr(GPtrArray) route = catalogue_route(store, tenant, &contact, NULL);
+    add_legs(page, store, route, meters, false);
+    add_legs(page, store, route, meters, true);
+    return g_steal_pointer(&page);
+}
+
+void page_free(Page *page)
+{
+    if (page == NULL)
+        return;
+    outgoing_clear(&page->outgoing);
+    g_array_unref(page->legs);
+    g_free(page);
+}
+
+void page_send(Page *page)
+{
+    Outgoing *outgoing = &page->outgoing;
+    page->state = PAGE_FAILED;
+    for (guint i = 0; i < page->legs->len && page->state == PAGE_FAILED; i++) {
+        Leg *leg = &g_array_index(page->legs, Leg, i);
+        text_replace(&outgoing->to,
+                     leg->provider->type->by_email ? page->to.email : page->to.phone.text);
+        g_free(outgoing->receipt_url);
+        outgoing->receipt_url = provider_callback_url(leg->provider, page->public_url, "receipt");
+        leg->started_at = instant_now();
+        leg->result = provider_send_and_wait(leg->provider, outgoing);
+        if (outcome_may_have_sent(leg->result.outcome))
+            page->state = leg->result.outcome == OUTCOME_ACCEPTED ? PAGE_SENT : PAGE_UNKNOWN;
+    }
+}
+
+bool page_record(Store *store, void *context, GError **error)
+{
+    const Page *page = context;
+    for (guint i = 0; i < page->legs->len; i++) {
+        const Leg *leg = &g_array_index(page->legs, Leg, i);
+        const StaffAttempt attempt = {
+            .id = &page->outgoing.id,
+            .tenant_id = page->task.tenant_id,
+            .provider = leg->provider->name,
+            .started_at = leg->started_at,
+            .segments = leg->provider->type->by_email ? 0 : segments_count(page->outgoing.text),
+            .result = &leg->result,
+        };
+        if (leg->started_at != NEVER && !attempts_add_for_staff(store, &attempt, error))
+            return false;
+    }
+    return true;
+}

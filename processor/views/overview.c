@@ -1,0 +1,98 @@
+#include "processor/views/overview.h"
+
+#include "common/base/text.h"
+#include "processor/store/catalogue.h"
+#include "processor/store/sites.h"
+
+#include <inttypes.h>
+
+bool survey_take(Survey *survey, Store *store, GError **error)
+{
+    survey->store = store;
+    survey->meters = meters_read(store, error);
+    survey->sites = survey->meters != NULL ? sites_read(store, NULL, error) : NULL;
+    return survey->sites != NULL && sites_caught_up_at(store, &survey->caught_up_at, error);
+}
+
+void survey_clear(Survey *survey)
+{
+    meters_free(survey->meters);
+    g_clear_pointer(&survey->sites, g_hash_table_unref);
+}
+
+static GPtrArray *warnings_for(const Tenant *tenant, const Site *site, int64_t segments)
+{
+    GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
+    int64_t budget = tenant->monthly_budget;
+    if (site_has_wrong_clock(site))
+        g_ptr_array_add(warnings, g_strdup_printf("wrong clock: %s %s",
+                                                  duration_describe(ABS(site->clock_error)).text,
+                                                  site->clock_error > 0 ? "ahead" : "behind"));
+    if (site_has_two_agents(site))
+        g_ptr_array_add(warnings, g_strdup("two agents are running"));
+    if (site->last.held_back > 0)
+        g_ptr_array_add(warnings, g_strdup_printf("%" PRId64 " vanished appointments held back",
+                                                  site->last.held_back));
+    if (budget > 0 && segments * 100 >= budget * BUDGET_WARNING_PERCENT)
+        g_ptr_array_add(
+            warnings,
+            g_strdup_printf("budget: %" PRId64 " of %" PRId64 " segments used", segments, budget));
+    if (tenant->paused)
+        g_ptr_array_add(warnings, g_strdup("paused"));
+    return warnings;
+}
+
+static void add_site(RowSink sink, const Survey *survey, const Tenant *tenant)
+{
+    const Site *site = sites_find(survey->sites, tenant->id);
+    const Heartbeat *last = &site->last;
+    int64_t segments = meters_segments_used(survey->meters, tenant);
+    g_autoptr(GPtrArray) warnings = warnings_for(tenant, site, segments);
+    SINK_ROW(sink, {"tenantId", as_text(tenant->id)},
+             {"name", as_text(tenant_display_name(tenant))},
+             {"state", as_text(site_state_name(site_state(site, survey->caught_up_at)))},
+             {"heardAt", as_time(MAX(site->heard_at, site->last_event_at))},
+             {"backlog", as_int(last->backlog)}, {"heldBack", as_int(last->held_back)},
+             {"upcoming", as_int(last->tally.count)}, {"lastRead", as_time(last->last_read)},
+             {"version", as_text(last->version[0] != '\0' ? last->version : NULL)},
+             {"wrongClock", as_bool(site_has_wrong_clock(site))},
+             {"twoAgents", as_bool(site_has_two_agents(site))}, {"paused", as_bool(tenant->paused)},
+             {"segmentsThisMonth", as_int(segments)}, {"warnings", as_texts(warnings)});
+}
+
+static int worst_first(const void *a, const void *b, void *context)
+{
+    const Survey *survey = context;
+    const Site *first = sites_find(survey->sites, *(const char *const *)a);
+    const Site *second = sites_find(survey->sites, *(const char *const *)b);
+    return (int)site_state(first, survey->caught_up_at) -
+           (int)site_state(second, survey->caught_up_at);
+}
+
+void survey_list_sites(Survey *survey, const char *tenant_id, int64_t limit, RowSink sink)
+{
+    g_autoptr(GPtrArray) ids = catalogue_names(survey->store->tenants);
+    g_ptr_array_sort_with_data(ids, worst_first, survey);
+    int64_t room = limit > 0 ? limit : ids->len;
+    for (guint i = 0; i < ids->len && room > 0; i++) {
+        if (tenant_id != NULL && !text_equal(tenant_id, ids->pdata[i]))
+            continue;
+        add_site(sink, survey, catalogue_tenant(survey->store, ids->pdata[i], NULL));
+        room--;
+    }
+}
+
+void survey_list_providers(const Survey *survey, int64_t limit, RowSink sink)
+{
+    g_autoptr(GPtrArray) names = catalogue_names(survey->store->providers);
+    for (guint i = 0; i < names->len && (limit == 0 || i < limit); i++) {
+        const StoredProvider *provider = catalogue_provider(survey->store, names->pdata[i], NULL);
+        const Gate *gate = meters_gate(survey->meters, provider->name);
+        g_autoptr(GPtrArray) users = catalogue_users_of(survey->store, provider->name);
+        if (gate != NULL)
+            SINK_ROW(sink, {"name", as_text(provider->name)}, {"type", as_text(provider->type)},
+                     {"state", as_text(gate_state_name(gate))}, {"tenants", as_int(users->len)},
+                     {"downSince", as_time(gate->opened_at)},
+                     {"problem", as_text(gate->failures > 0 ? gate->problem : NULL)});
+    }
+}

@@ -1,0 +1,149 @@
+#include "processor/web/web_server.h"
+
+#include "common/protocol/event.h"
+#include "common/base/file.h"
+#include "common/http/http_server.h"
+#include "common/protocol/sync_file.h"
+#include "common/base/text.h"
+#include "common/base/embedded.h"
+#include "processor/providers/provider.h"
+#include "processor/store/alerts.h"
+#include "processor/views/gauges.h"
+#include "processor/web/ack.h"
+#include "processor/web/api.h"
+#include "processor/web/hooks.h"
+
+#define BODY_LIMIT EVENT_SIZE_LIMIT
+#define CONNECTION_LIMIT 1000
+#define PEM_LIMIT ((size_t)1024 * 1024)
+
+struct Front {
+    bool is_web;
+    bool watches_centre; /* its metrics have the figures of the whole centre */
+    char *certificate;
+    char *key;
+    StorePool *pool;
+    HttpServer *server;
+};
+
+static WebReply serve_metrics(const Front *front, const WebRequest *request)
+{
+    /* The web role's port is public, and a proxy makes every caller look near. */
+    bool is_near = request->from_this_machine && web_header(request, "x-forwarded-for") == NULL &&
+                   web_header(request, "forwarded") == NULL;
+    if (front->is_web && !is_near && !api_is_operator(front->pool, request))
+        return web_error(401, "send an operator's token as Authorization: Bearer TOKEN");
+
+    g_autoptr(Metrics) gauges = metrics_new();
+    if (front->watches_centre && !store_pool_transact(front->pool, gauges_measure, gauges, NULL))
+        metrics_clear(gauges);
+    return (WebReply){200, METRICS_TYPE, metrics_format(gauges)};
+}
+
+static WebReply serve_file(const WebRequest *request)
+{
+    static const char *const TYPES[][2] = {
+        {".html", "text/html; charset=utf-8"},
+        {".css", "text/css"},
+        {".js", "text/javascript"},
+        {".json", "application/json"},
+        {".svg", "image/svg+xml"},
+    };
+    const char *path = text_equal(request->path, "/") ? "/index.html" : request->path;
+    g_autofree char *name = g_strconcat("web/files", path, NULL);
+    const char *text = web_request_is(request, "GET", request->path) ? embedded_text(name) : NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(TYPES) && text != NULL; i++)
+        if (g_str_has_suffix(name, TYPES[i][0]))
+            return (WebReply){200, TYPES[i][1], g_strdup(text)};
+    return web_error(404, "there is no such route");
+}
+
+static WebReply route(const Front *front, const WebRequest *request)
+{
+    if (web_request_is(request, "GET", "/metrics"))
+        return serve_metrics(front, request);
+    if (!front->is_web || g_str_has_prefix(request->path, "/health/"))
+        return web_health(request);
+    if (g_str_has_prefix(request->path, HOOKS_PATH))
+        return hooks_serve(front->pool, request);
+    if (g_str_has_prefix(request->path, API_ROOT))
+        return api_serve(front->pool, request);
+    if (g_str_has_prefix(request->path, ACK_PATH))
+        return ack_serve(front->pool, request);
+    return serve_file(request);
+}
+
+static WebReply serve(const WebRequest *request, void *front)
+{
+    static const Metric REQUESTS = {"clinicwire_http_requests_total", "Requests, by their answer."};
+    WebReply reply = route(front, request);
+    metrics_add(metrics_of_process(), &REQUESTS, FIELDS({"status", as_int(reply.status)}), 1);
+    return reply;
+}
+
+static bool is_upload(const WebRequest *request, void *context)
+{
+    const Front *front = context;
+    return front->is_web && api_is_upload(front->pool, request);
+}
+
+static bool prepare_tls(Front *front, const CentreConfig *config, Instant *expires, GError **error)
+{
+    if (config->tls_cert_file == NULL)
+        return config->behind_proxy || config->allow_plaintext ||
+               http_address_is_local(config->http_listen) ||
+               fail(error, ERROR_SETUP,
+                    "the web role would serve patients' details without TLS; set tls_cert_file "
+                    "and tls_key_file, or behind_proxy, or listen on 127.0.0.1");
+
+    front->certificate = file_read_text(config->tls_cert_file, PEM_LIMIT, error);
+    if (front->certificate == NULL)
+        return fail_within(error, "tls_cert_file: ");
+    front->key = file_read_text(config->tls_key_file, PEM_LIMIT, error);
+    if (front->key == NULL)
+        return fail_within(error, "tls_key_file: ");
+    *expires = tls_check_own(front->certificate, front->key, error);
+    return *expires != NEVER;
+}
+
+bool front_check(const CentreConfig *config, Instant *expires, GError **error)
+{
+    g_autoptr(Front) front = g_new0(Front, 1);
+    return prepare_tls(front, config, expires, error);
+}
+
+Front *front_open(const CentreConfig *config, const char *roles, GError **error)
+{
+    g_autoptr(Front) front = g_new0(Front, 1);
+    front->is_web = text_list_has(roles, "web");
+    front->watches_centre = text_list_has(roles, "scheduler");
+    front->pool = store_pool_new(config);
+    Instant expires = NEVER;
+    if (front->is_web && !prepare_tls(front, config, &expires, error))
+        return NULL;
+
+    const WebService service = {
+        .handle = serve,
+        .context = front,
+        .body_limit = BODY_LIMIT,
+        .is_upload = is_upload,
+        .upload_limit = SYNC_FILE_LIMIT,
+        .connection_limit = CONNECTION_LIMIT,
+        .request_timeout = config->request_timeout,
+        .certificate = front->certificate,
+        .key = front->key,
+    };
+    front->server = http_server_listen(config->http_listen, service, error);
+    return front->server != NULL ? g_steal_pointer(&front) : NULL;
+}
+
+void front_free(Front *front)
+{
+    if (front == NULL)
+        return;
+    http_server_free(front->server);
+    store_pool_free(front->pool);
+    g_free(front->certificate);
+    g_free(front->key);
+    g_free(front);
+}
