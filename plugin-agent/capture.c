@@ -1,8 +1,8 @@
 #include "plugin-agent/capture.h"
 
 #include "common/base/log.h"
-#include "common/protocol/status_group.h"
 #include "common/base/stop.h"
+#include "common/protocol/status_group.h"
 #include "plugin-agent/openmrs/snapshot.h"
 #include "plugin-agent/state/metadata.h"
 #include "plugin-agent/state/outbox.h"
@@ -41,7 +41,7 @@ static bool matters_since(const Sighting *sighting, Instant since)
     if (sighting->voided)
         return false;
     if (sighting->facts.start.at == NEVER)
-        return !standing_is_closed(standing_of(sighting->facts.status));
+        return !status_group_is_closed(status_group_of(sighting->facts.status));
     return sighting->facts.start.at >= since;
 }
 
@@ -49,16 +49,16 @@ static EventType event_type_for(const Sighting *sighting, Tracked tracked)
 {
     if (sighting->voided)
         return EVENT_VOIDED;
-    if (standing_of(sighting->facts.status) == STANDING_CANCELLED)
+    if (status_group_of(sighting->facts.status) == STATUS_CANCELLED)
         return EVENT_CANCELLED;
     return tracked.id != 0 ? EVENT_UPDATED : EVENT_CREATED;
 }
 
-static void publish(Capture *capture, Memo *memo, const Sighting *sighting, Tracked tracked)
+static void publish(Capture *capture, Metadata *metadata, const Sighting *sighting, Tracked tracked)
 {
     Instant now = instant_now();
     Id event_id = id_random();
-    memo->sequence = MAX(memo->sequence + 1, now);
+    metadata->sequence = MAX(metadata->sequence + 1, now);
     const Event event = {
         .type = event_type_for(sighting, tracked),
         .appointment_uuid = sighting->uuid,
@@ -66,16 +66,16 @@ static void publish(Capture *capture, Memo *memo, const Sighting *sighting, Trac
         .facts = sighting->facts,
         .schema_version = EVENT_SCHEMA_VERSION,
         .event_id = event_id.text,
-        .agent_id = memo->agent_id.text,
-        .sequence = memo->sequence,
-        .catch_up =
-            !memo->has_synced || (tracked.id != 0 && tracked.fingerprint == FINGERPRINT_UNKNOWN),
+        .agent_id = metadata->agent_id.text,
+        .sequence = metadata->sequence,
+        .catch_up = !metadata->has_synced ||
+                    (tracked.id != 0 && tracked.fingerprint == FINGERPRINT_UNKNOWN),
     };
     outbox_add(capture->state, &event);
     capture->events++;
 }
 
-static void compare(Capture *capture, Memo *memo, const Sighting *sighting)
+static void compare(Capture *capture, Metadata *metadata, const Sighting *sighting)
 {
     State *state = capture->state;
     Tracked tracked = tracked_find(state, sighting->uuid);
@@ -84,14 +84,14 @@ static void compare(Capture *capture, Memo *memo, const Sighting *sighting)
     int64_t fingerprint = facts_fingerprint(&sighting->facts);
     bool changed = sighting->voided || fingerprint != tracked.fingerprint;
     if (changed)
-        publish(capture, memo, sighting, tracked);
+        publish(capture, metadata, sighting, tracked);
     if (!matters_since(sighting, capture->now - WATCHED_AFTER_START)) {
         tracked_forget(state, sighting->uuid);
         return;
     }
     if (changed)
         tracked.id = tracked_save(state, sighting->uuid, fingerprint, sighting->facts.start.at,
-                                  memo->sequence);
+                                  metadata->sequence);
     mark_seen(capture, tracked.id);
 }
 
@@ -101,10 +101,10 @@ static bool commit_batch(Capture *capture, GError **error)
     State *state = capture->state;
     if (!state_begin_adding(state, error))
         return false;
-    Memo memo = memo_read(state);
+    Metadata metadata = metadata_read(state);
     for (guint i = 0; i < capture->batch->len; i++)
-        compare(capture, &memo, capture->batch->pdata[i]);
-    memo_write(state, &memo);
+        compare(capture, &metadata, capture->batch->pdata[i]);
+    metadata_write(state, &metadata);
     g_ptr_array_set_size(capture->batch, 0);
     return state_commit(state, error);
 }
@@ -127,13 +127,13 @@ static bool visit_unseen(Capture *capture, UnseenVisitor *visit, void *context, 
     for (;;) {
         g_autoptr(GPtrArray) uuids = g_ptr_array_new_with_free_func(g_free);
         state_begin(capture->state);
-        LiteRows *rows = tracked_list_after(capture->state, id);
-        while (uuids->len < BATCH_SIZE && lite_next(rows)) {
-            id = lite_take_int(rows);
+        SqliteRows *rows = tracked_list_after(capture->state, id);
+        while (uuids->len < BATCH_SIZE && sqlite_next(rows)) {
+            id = sqlite_take_int(rows);
             if (!was_seen(capture, id))
-                g_ptr_array_add(uuids, g_strdup(lite_take_text(rows)));
+                g_ptr_array_add(uuids, g_strdup(sqlite_take_text(rows)));
         }
-        lite_rows_free(rows);
+        sqlite_rows_free(rows);
         if (!state_commit(capture->state, error))
             return false;
         if (uuids->len == 0)
@@ -170,14 +170,14 @@ static bool void_gone(Capture *capture, const GPtrArray *uuids, void *unused G_G
 }
 
 /* A wrong database or an old backup looks like this. New bookings must not end the hold. */
-static bool must_hold_back(const Capture *capture, const Memo *memo, int64_t gone)
+static bool must_hold_back(const Capture *capture, const Metadata *metadata, int64_t gone)
 {
-    if (memo->released || gone < LEAST_MASS_DISAPPEARANCE)
+    if (metadata->released || gone < LEAST_MASS_DISAPPEARANCE)
         return false;
-    return memo->held_back > 0 || 2 * gone > capture->known;
+    return metadata->held_back > 0 || 2 * gone > capture->known;
 }
 
-static bool settle_gone(Capture *capture, const Memo *before, GError **error)
+static bool settle_gone(Capture *capture, const Metadata *before, GError **error)
 {
     int64_t gone = 0;
     if (!visit_unseen(capture, count_gone, &gone, error))
@@ -189,11 +189,11 @@ static bool settle_gone(Capture *capture, const Memo *before, GError **error)
         LOG_WARNING(held_back > 0 ? "capture.holding_back" : "capture.hold_ended",
                     {"vanished", as_int(gone)});
     state_begin(capture->state);
-    Memo memo = memo_read(capture->state);
-    memo.has_synced = true;
-    memo.held_back = held_back;
-    memo.released = memo.released && held_back > 0;
-    memo_write(capture->state, &memo);
+    Metadata metadata = metadata_read(capture->state);
+    metadata.has_synced = true;
+    metadata.held_back = held_back;
+    metadata.released = metadata.released && held_back > 0;
+    metadata_write(capture->state, &metadata);
     return state_commit(capture->state, error);
 }
 
@@ -204,7 +204,7 @@ bool capture_changes(State *state, GError **error)
     Capture capture = {.state = state, .now = instant_now(), .batch = batch, .seen = seen};
     if (!state_begin_adding(state, error))
         return false;
-    Memo before = memo_read(state);
+    Metadata before = metadata_read(state);
     capture.known = tracked_count(state);
     if (!state_commit(state, error))
         return false;

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "common/amqp/broker.h"
-#include "common/protocol/clinical.h"
+#include "common/base/zone.h"
 #include "common/cli/command.h"
 #include "common/crypto/crypto.h"
+#include "common/protocol/clinical.h"
 #include "common/sql/sql.h"
-#include "common/base/zone.h"
 
 #define AGENT_ENVIRONMENT_PREFIX "CLINICWIRE_AGENT_"
 #define AGENT_DEFAULT_CONFIG "/etc/clinicwire/agent.ini"

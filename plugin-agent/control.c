@@ -1,8 +1,8 @@
 #include "plugin-agent/control.h"
 
-#include "common/http/http_client.h"
 #include "common/base/log.h"
 #include "common/base/text.h"
+#include "common/http/http_client.h"
 #include "plugin-agent/export.h"
 #include "plugin-agent/intake.h"
 #include "plugin-agent/web.h"
@@ -38,15 +38,15 @@ static WebReply release(Agent *agent)
 {
     g_autoptr(GError) error = NULL;
     state_begin(agent->state);
-    Memo memo = memo_read(agent->state);
-    memo.released = memo.held_back > 0;
-    memo_write(agent->state, &memo);
+    Metadata metadata = metadata_read(agent->state);
+    metadata.released = metadata.held_back > 0;
+    metadata_write(agent->state, &metadata);
     if (!state_commit(agent->state, &error))
         return web_error(503, error->message);
-    if (!memo.released)
+    if (!metadata.released)
         return web_error(409, "nothing is being held back");
-    LOG_INFO("capture.released", {"vanished", as_int(memo.held_back)});
-    return web_json(200, FIELDS({"released", as_int(memo.held_back)}));
+    LOG_INFO("capture.released", {"vanished", as_int(metadata.held_back)});
+    return web_json(200, FIELDS({"released", as_int(metadata.held_back)}));
 }
 
 static WebReply export(Agent *agent)

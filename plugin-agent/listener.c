@@ -1,10 +1,10 @@
 /* Takes the centre's requests from commands.<tenant>, on a connection of its own. */
 #include "plugin-agent/agent.h"
 
-#include "common/protocol/envelope.h"
 #include "common/base/log.h"
-#include "common/protocol/routing.h"
 #include "common/base/stop.h"
+#include "common/protocol/envelope.h"
+#include "common/protocol/routing.h"
 #include "plugin-agent/state/tracked.h"
 #include "plugin-agent/write_back.h"
 

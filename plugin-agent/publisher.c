@@ -4,11 +4,10 @@
  */
 #include "plugin-agent/agent.h"
 
-#include "common/protocol/envelope.h"
 #include "common/base/log.h"
-#include "common/protocol/routing.h"
 #include "common/base/stop.h"
-#include "common/protocol/site_command.h"
+#include "common/protocol/envelope.h"
+#include "common/protocol/routing.h"
 #include "plugin-agent/state/metadata.h"
 #include "plugin-agent/state/outbox.h"
 #include "plugin-agent/state/tracked.h"
@@ -142,11 +141,11 @@ static bool take_pulse(const Publisher *publisher, Heartbeat *heartbeat, GError 
         heartbeat->key_id = envelope_key_id(&agent->config->sealing.key);
     Instant cutoff = heartbeat->clock - heartbeat->clock % SECOND;
     state_begin(agent->state);
-    Memo memo = memo_read(agent->state);
-    heartbeat->agent_id = memo.agent_id;
-    heartbeat->held_back = memo.held_back;
+    Metadata metadata = metadata_read(agent->state);
+    heartbeat->agent_id = metadata.agent_id;
+    heartbeat->held_back = metadata.held_back;
     heartbeat->backlog = outbox_count_after(agent->state, publisher->confirmed);
-    if (heartbeat->last_read != NEVER && memo.has_synced &&
+    if (heartbeat->last_read != NEVER && metadata.has_synced &&
         tracked_tally(agent->state, cutoff, &heartbeat->tally))
         heartbeat->cutoff = cutoff;
     return state_commit(agent->state, error);

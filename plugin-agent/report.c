@@ -1,6 +1,5 @@
 #include "plugin-agent/report.h"
 
-#include "common/base/json.h"
 #include "common/base/metrics.h"
 #include "plugin-agent/state/outbox.h"
 #include "plugin-agent/state/tracked.h"
@@ -11,7 +10,7 @@ bool report_from_state(Report *report, State *state, GError **error)
 {
     report->config = state->config;
     state_begin(state);
-    report->memo = memo_read(state);
+    report->metadata = metadata_read(state);
     report->backlog = outbox_count_after(state, 0);
     report->oldest = outbox_oldest(state);
     report->tracked = tracked_count(state);
@@ -60,7 +59,7 @@ static void append_links(GString *out, const Report *report)
 
 char *report_in_words(const Report *report)
 {
-    const Memo *memo = &report->memo;
+    const Metadata *metadata = &report->metadata;
     GString *out = g_string_new(NULL);
     g_string_append_printf(out, "Agent:      %s, for %s\n",
                            report->running ? "running" : "NOT running", report->config->tenant);
@@ -71,34 +70,34 @@ char *report_in_words(const Report *report)
     else
         g_string_append_printf(out, "Backlog:    %" PRId64 "; the oldest has waited %s\n",
                                report->backlog, duration_describe(age_of(report->oldest)).text);
-    if (memo->held_back > 0)
+    if (metadata->held_back > 0)
         g_string_append_printf(
             out,
             "Held back:  %" PRId64 " appointments vanished from OpenMRS at once, and are still\n"
             "            being reminded. If this is the wrong database or an old backup, put\n"
             "            that right. If they are really gone, run `clinicwire-agent release`.\n",
-            memo->held_back);
-    if (memo->last_error_at != NEVER)
+            metadata->held_back);
+    if (metadata->last_error_at != NEVER)
         g_string_append_printf(out, "Last error: %s ago, %s\n",
-                               duration_describe(age_of(memo->last_error_at)).text,
-                               memo->last_error);
+                               duration_describe(age_of(metadata->last_error_at)).text,
+                               metadata->last_error);
     return g_string_free(out, FALSE);
 }
 
 char *report_as_json(const Report *report)
 {
-    const Memo *memo = &report->memo;
-    g_autofree char *last_error = g_utf8_make_valid(memo->last_error, -1);
+    const Metadata *metadata = &report->metadata;
+    g_autofree char *last_error = g_utf8_make_valid(metadata->last_error, -1);
     g_autofree char *json = json_format_fields(
         FIELDS({"tenant", as_text(report->config->tenant)}, {"running", as_bool(report->running)},
                {"backlog", as_int(report->backlog)},
                {"oldestAgeSeconds", as_int(age_of(report->oldest) / SECOND)},
-               {"watched", as_int(report->tracked)}, {"heldBack", as_int(memo->held_back)},
+               {"watched", as_int(report->tracked)}, {"heldBack", as_int(metadata->held_back)},
                {"lastRead", as_time(report->last_read)}, {"diskBytes", as_int(report->disk_bytes)},
                {"brokerProblem", as_text(report->broker_problem)},
                {"openmrsProblem", as_text(report->openmrs_problem)},
-               {"lastError", as_text(memo->last_error_at != NEVER ? last_error : NULL)},
-               {"lastErrorAt", as_time(memo->last_error_at)}));
+               {"lastError", as_text(metadata->last_error_at != NEVER ? last_error : NULL)},
+               {"lastErrorAt", as_time(metadata->last_error_at)}));
     return g_strconcat(json, "\n", NULL);
 }
 
@@ -118,7 +117,7 @@ char *report_as_metrics(const Report *report)
         {{"clinicwire_agent_watched_appointments", "Appointments in the agent's own copy."},
          (double)report->tracked},
         {{"clinicwire_agent_held_back_appointments", "Vanished appointments that wait for release."},
-         (double)report->memo.held_back},
+         (double)report->metadata.held_back},
         {{"clinicwire_agent_last_read_timestamp_seconds", "When OpenMRS was last read to the end."},
          (double)report->last_read / SECOND},
         {{"clinicwire_agent_read_duration_seconds", "How long the last read took."},

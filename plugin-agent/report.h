@@ -7,7 +7,7 @@
 typedef struct {
     const AgentConfig *config;
     bool running;
-    Memo memo;
+    Metadata metadata;
     int64_t backlog;
     Instant oldest;
     int64_t tracked;

@@ -2,8 +2,8 @@
 
 #include "common/base/text.h"
 #include "plugin-agent/openmrs/clinical_rows.h"
-#include "plugin-agent/state/outbox.h"
 #include "plugin-agent/state/clinical_progress.h"
+#include "plugin-agent/state/outbox.h"
 
 #define LATEST_COMMIT HOUR
 /* The first read looks this far back, to know what is history and what commits late. */
@@ -21,12 +21,12 @@ static bool raise_row(const Watch *watch, const ClinicalRow *row, GError **error
 {
     State *state = watch->state;
     state_begin(state);
-    bool known = raised_has(state, watch->workflow, row->uuid);
+    bool known = clinical_progress_has(state, watch->workflow, row->uuid);
     /* The old row may have been voided before it was ever read, and then this is the first word of
      * it. */
     bool is_old_news =
-        row->same_as_id != 0 &&
-        (row->same_as_id <= watch->floor || raised_has(state, watch->workflow, row->same_as_uuid));
+        row->same_as_id != 0 && (row->same_as_id <= watch->floor ||
+                                 clinical_progress_has(state, watch->workflow, row->same_as_uuid));
     if (!state_commit(state, error))
         return false;
     if (known)
@@ -36,8 +36,8 @@ static bool raise_row(const Watch *watch, const ClinicalRow *row, GError **error
         clinical_rows_describe(watch->snapshot, watch->workflow, row, error);
     if (event == NULL || !state_begin_urgent(state, error))
         return false;
-    raised_add(state, watch->workflow, row->uuid, row->id,
-               watch->workflow == WORKFLOW_RECONCILIATION);
+    clinical_progress_add(state, watch->workflow, row->uuid, row->id,
+                          watch->workflow == WORKFLOW_RECONCILIATION);
     if (!watch->is_history && !is_old_news)
         outbox_add_urgent(state, event);
     return state_commit(state, error);
@@ -49,7 +49,7 @@ static bool read_new_rows(Watch *watch, GError **error)
     Instant now = instant_now();
     int64_t newest = 0;
     state_begin(state);
-    Cursor cursor = raised_read_cursor(state, watch->workflow);
+    Cursor cursor = clinical_progress_read_cursor(state, watch->workflow);
     if (!state_commit(state, error) ||
         !clinical_rows_newest(watch->snapshot, watch->workflow, &newest, error))
         return false;
@@ -71,7 +71,7 @@ static bool read_new_rows(Watch *watch, GError **error)
     if (ABS(now - cursor.next_floor_at) > LATEST_COMMIT && cursor.floor != newest)
         cursor = (Cursor){MIN(cursor.next_floor, newest), newest, now};
     state_begin(state);
-    raised_write_cursor(state, watch->workflow, cursor);
+    clinical_progress_write_cursor(state, watch->workflow, cursor);
     return state_commit(state, error);
 }
 
@@ -87,7 +87,7 @@ static bool close_some(const Watch *watch, const GPtrArray *uuids, GError **erro
         event->id = g_strdup(uuids->pdata[i]);
         event->timestamp.at = instant_now();
         outbox_add_urgent(watch->state, event);
-        raised_close(watch->state, event->id);
+        clinical_progress_close(watch->state, event->id);
     }
     return state_commit(watch->state, error);
 }
@@ -97,7 +97,7 @@ static bool close_orders(const Watch *watch, GError **error)
     g_autofree char *after = g_strdup("");
     for (;;) {
         state_begin(watch->state);
-        g_autoptr(GPtrArray) uuids = raised_open_after(watch->state, after);
+        g_autoptr(GPtrArray) uuids = clinical_progress_open_after(watch->state, after);
         if (!state_commit(watch->state, error))
             return false;
         if (uuids->len == 0)

@@ -1,7 +1,7 @@
 /* The agent's routes for other programs: health, metrics and POST /events. */
 #pragma once
 
-#include "common/http/http_server.h"
+#include "common/http/web.h"
 #include "plugin-agent/report.h"
 
 /* Its context is the Agent. */

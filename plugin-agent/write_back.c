@@ -27,7 +27,7 @@ static bool look_up(const AgentConfig *config, const char *uuid, Sighting **sigh
 
 static bool is_cancelled(const Sighting *sighting)
 {
-    return sighting != NULL && standing_of(sighting->facts.status) == STANDING_CANCELLED;
+    return sighting != NULL && status_group_of(sighting->facts.status) == STATUS_CANCELLED;
 }
 
 static bool decline(Declined *slot, Declined why, const char *words, GError **error)
@@ -48,9 +48,8 @@ static bool cancel(const AgentConfig *config, const CancelRequest *request, Decl
         return true;
     if (row == NULL || row->voided || row->facts.start.at / SECOND != request->start / SECOND)
         return decline(why, DECLINED_MOVED, "it has moved, or is gone", error);
-    Standing standing = standing_of(row->facts.status);
-    if (request->start <= instant_now() || standing == STANDING_ARRIVED ||
-        standing_is_closed(standing))
+    StatusGroup group = status_group_of(row->facts.status);
+    if (request->start <= instant_now() || group == STATUS_ARRIVED || status_group_is_closed(group))
         return decline(why, DECLINED_BEGUN, "it has begun", error);
 
     if (!rest_cancel(config, row->module, row->uuid, error) ||

@@ -2,9 +2,9 @@
 
 #include "common/base/text.h"
 
-const char *embedded_text(const char *name)
+const char *embedded_text(const EmbeddedFile *files, const char *name)
 {
-    const EmbeddedFile *file = EMBEDDED_FILES;
+    const EmbeddedFile *file = files;
     while (file->name != NULL && !text_equal(file->name, name))
         file++;
     return file->text;

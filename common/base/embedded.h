@@ -1,15 +1,11 @@
-/* Files that are built into the program, so that it needs nothing from the checkout. */
+/* Files that are built into a program, so that it needs nothing from the checkout. */
 #pragma once
 
-#include <stddef.h>
-
+/* The build's embed() makes a table of these, in order of name and ending with a NULL one. */
 typedef struct {
-    const char *name; /* its path under processor/ */
+    const char *name; /* without its folder */
     const char *text;
 } EmbeddedFile;
 
-/* In order of name, ending with a NULL one. */
-extern const EmbeddedFile EMBEDDED_FILES[];
-
 /* NULL if there is no such file. */
-const char *embedded_text(const char *name);
+const char *embedded_text(const EmbeddedFile *files, const char *name);

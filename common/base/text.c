@@ -139,3 +139,20 @@ char *text_from_bytes(GBytes *bytes)
     const char *data = g_bytes_get_data(bytes, &size);
     return g_utf8_make_valid(size > 0 ? data : "", (gssize)size);
 }
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+GPtrArray *text_sorted_keys(GHashTable *table)
+{
+    GPtrArray *names = g_ptr_array_new();
+    GHashTableIter each;
+    void *name = NULL;
+    g_hash_table_iter_init(&each, table);
+    while (g_hash_table_iter_next(&each, &name, NULL))
+        g_ptr_array_add(names, name);
+    g_ptr_array_sort(names, compare_names);
+    return names;
+}

@@ -21,6 +21,8 @@ GPtrArray *text_split_list(const char *list);
 char *text_join(const GPtrArray *texts, const char *separator);
 /* Up to `count` of them, borrowed, from `start` on. */
 GPtrArray *text_slice(const GPtrArray *texts, guint start, guint count);
+/* The keys of a table whose keys are text, sorted and borrowed. */
+GPtrArray *text_sorted_keys(GHashTable *table);
 bool text_list_has(const char *list, const char *item);
 /* Frees *slot and puts a copy of `text` there. */
 void text_replace(char **slot, const char *text);

@@ -1,11 +1,12 @@
 #include "common/cli/check_report.h"
 
-#include "common/cli/listing.h"
 #include "common/base/text.h"
+#include "common/cli/listing.h"
 
 #include <stdio.h>
 
-void findings_add(Findings *findings, const char *subject, Verdict verdict, const char *format, ...)
+void check_report_add(CheckReport *report, const char *subject, Verdict verdict, const char *format,
+                      ...)
 {
     static const char *const WORDS[] = {"ok", "warning", "failed"};
     va_list arguments;
@@ -13,8 +14,8 @@ void findings_add(Findings *findings, const char *subject, Verdict verdict, cons
     g_autofree char *raw = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autofree char *detail = text_printable(raw);
-    findings->failures += verdict == VERDICT_FAILED;
-    if (findings->json)
+    report->failures += verdict == VERDICT_FAILED;
+    if (report->json)
         listing_print_one(true,
                           FIELDS({"check", as_text(subject)}, {"result", as_text(WORDS[verdict])},
                                  {"detail", as_text(detail)}));
@@ -23,9 +24,9 @@ void findings_add(Findings *findings, const char *subject, Verdict verdict, cons
     (void)fflush(stdout);
 }
 
-bool findings_conclude(const Findings *findings, GError **error)
+bool check_report_conclude(const CheckReport *report, GError **error)
 {
-    return findings->failures == 0 ||
+    return report->failures == 0 ||
            fail(error, ERROR_SETUP, "%d of the checks failed; fix that, and run check again",
-                findings->failures);
+                report->failures);
 }

@@ -12,9 +12,9 @@ typedef enum {
 typedef struct {
     bool json;
     int failures;
-} Findings;
+} CheckReport;
 
-void findings_add(Findings *findings, const char *subject, Verdict verdict, const char *format, ...)
-    G_GNUC_PRINTF(4, 5);
+void check_report_add(CheckReport *report, const char *subject, Verdict verdict, const char *format,
+                      ...) G_GNUC_PRINTF(4, 5);
 /* False if any finding was a failure. */
-MUST_USE bool findings_conclude(const Findings *findings, GError **error);
+MUST_USE bool check_report_conclude(const CheckReport *report, GError **error);

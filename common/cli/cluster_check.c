@@ -1,6 +1,6 @@
 #include "common/cli/cluster_check.h"
 
-void cluster_check(Findings *findings, const char *subject, const BrokerTarget *target)
+void cluster_check(CheckReport *report, const char *subject, const BrokerTarget *target)
 {
     if (target->endpoints->len == 1)
         return;
@@ -11,8 +11,9 @@ void cluster_check(Findings *findings, const char *subject, const BrokerTarget *
         g_autoptr(Broker) node =
             broker_connect(&(BrokerTarget){one, target->trust}, "clinicwire check", &error);
         if (node == NULL)
-            findings_add(findings, subject, VERDICT_WARNING,
-                         "%s; another address serves, but start this node or correct its address",
-                         error->message);
+            check_report_add(
+                report, subject, VERDICT_WARNING,
+                "%s; another address serves, but start this node or correct its address",
+                error->message);
     }
 }

@@ -6,4 +6,4 @@
 #include "common/cli/check_report.h"
 
 /* Warns of each address that cannot be used. It is for a broker that answers at another. */
-void cluster_check(Findings *findings, const char *subject, const BrokerTarget *target);
+void cluster_check(CheckReport *report, const char *subject, const BrokerTarget *target);

@@ -1,7 +1,7 @@
 #include "common/protocol/event.h"
 
-#include "common/protocol/status_group.h"
 #include "common/base/text.h"
+#include "common/protocol/status_group.h"
 
 #include <inttypes.h>
 
@@ -165,7 +165,7 @@ const char *event_shown_status(EventType last, const char *status)
 {
     if (last == EVENT_VOIDED)
         return "Voided";
-    if (last == EVENT_CANCELLED && standing_of(status) != STANDING_CANCELLED)
+    if (last == EVENT_CANCELLED && status_group_of(status) != STATUS_CANCELLED)
         return "Cancelled";
     return status;
 }

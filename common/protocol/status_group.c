@@ -4,29 +4,28 @@
 
 static const struct {
     const char *status;
-    Standing standing;
+    StatusGroup group;
 } STATUSES[] = {
-    {"Scheduled", STANDING_UPCOMING},  {"Requested", STANDING_REQUESTED},
-    {"WaitList", STANDING_WAITLISTED}, {"Arrived", STANDING_ARRIVED},
-    {"CheckedIn", STANDING_ARRIVED},   {"WALKIN", STANDING_ARRIVED},
-    {"WAITING", STANDING_ARRIVED},     {"INCONSULTATION", STANDING_ARRIVED},
-    {"Completed", STANDING_COMPLETED}, {"Missed", STANDING_MISSED},
-    {"Cancelled", STANDING_CANCELLED}, {"CANCELLED_AND_NEEDS_RESCHEDULE", STANDING_CANCELLED},
+    {"Scheduled", STATUS_UPCOMING},  {"Requested", STATUS_REQUESTED},
+    {"WaitList", STATUS_WAITLISTED}, {"Arrived", STATUS_ARRIVED},
+    {"CheckedIn", STATUS_ARRIVED},   {"WALKIN", STATUS_ARRIVED},
+    {"WAITING", STATUS_ARRIVED},     {"INCONSULTATION", STATUS_ARRIVED},
+    {"Completed", STATUS_COMPLETED}, {"Missed", STATUS_MISSED},
+    {"Cancelled", STATUS_CANCELLED}, {"CANCELLED_AND_NEEDS_RESCHEDULE", STATUS_CANCELLED},
 };
 
-Standing standing_of(const char *status)
+StatusGroup status_group_of(const char *status)
 {
     /* Only the older module's spelling is known to mean "upcoming". A fork has a "Rescheduled". */
     if (status == NULL || text_equal(status, "RESCHEDULED"))
-        return STANDING_UPCOMING;
+        return STATUS_UPCOMING;
     for (size_t i = 0; i < G_N_ELEMENTS(STATUSES); i++)
         if (g_ascii_strcasecmp(STATUSES[i].status, status) == 0)
-            return STATUSES[i].standing;
-    return STANDING_UNFAMILIAR;
+            return STATUSES[i].group;
+    return STATUS_UNFAMILIAR;
 }
 
-bool standing_is_closed(Standing standing)
+bool status_group_is_closed(StatusGroup group)
 {
-    return standing == STANDING_COMPLETED || standing == STANDING_MISSED ||
-           standing == STANDING_CANCELLED;
+    return group == STATUS_COMPLETED || group == STATUS_MISSED || group == STATUS_CANCELLED;
 }

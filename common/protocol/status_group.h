@@ -4,17 +4,17 @@
 #include <stdbool.h>
 
 typedef enum {
-    STANDING_UPCOMING,
-    STANDING_REQUESTED,
-    STANDING_WAITLISTED,
-    STANDING_ARRIVED,
-    STANDING_COMPLETED,
-    STANDING_MISSED,
-    STANDING_CANCELLED,
-    STANDING_UNFAMILIAR,
-} Standing;
+    STATUS_UPCOMING,
+    STATUS_REQUESTED,
+    STATUS_WAITLISTED,
+    STATUS_ARRIVED,
+    STATUS_COMPLETED,
+    STATUS_MISSED,
+    STATUS_CANCELLED,
+    STATUS_UNFAMILIAR,
+} StatusGroup;
 
 /* No status at all counts as upcoming. */
-Standing standing_of(const char *status);
+StatusGroup status_group_of(const char *status);
 /* Whether nothing more is expected to happen. */
-bool standing_is_closed(Standing standing);
+bool status_group_is_closed(StatusGroup group);

@@ -1,8 +1,8 @@
 #include "plugin-agent/cli/commands.h"
 
 #include "common/cli/cluster_check.h"
+#include "common/protocol/heartbeat.h"
 #include "common/protocol/routing.h"
-#include "common/protocol/site_command.h"
 #include "plugin-agent/agent.h"
 #include "plugin-agent/openmrs/clinical_rows.h"
 #include "plugin-agent/openmrs/rest.h"
@@ -44,13 +44,13 @@ static bool check_folder(const AgentConfig *config, GError **error)
     return state != NULL || error_is(failure, ERROR_MISSING) || fail_with(error, &failure);
 }
 
-static void check_state(Findings *findings, const AgentConfig *config)
+static void check_state(CheckReport *report, const AgentConfig *config)
 {
     g_autoptr(GError) error = NULL;
     if (become_state_owner(config, &error) && check_folder(config, &error))
-        findings_add(findings, "state folder", VERDICT_OK, "%s", config->state_dir);
+        check_report_add(report, "state folder", VERDICT_OK, "%s", config->state_dir);
     else
-        findings_add(findings, "state folder", VERDICT_FAILED, "%s", error->message);
+        check_report_add(report, "state folder", VERDICT_FAILED, "%s", error->message);
 }
 
 /* The centre passes over a heartbeat that names no agent. */
@@ -64,7 +64,7 @@ static bool publish_probe(Broker *broker, const AgentConfig *config, GError **er
            broker_flush(broker, error);
 }
 
-static void check_broker(Findings *findings, const AgentConfig *config)
+static void check_broker(CheckReport *report, const AgentConfig *config)
 {
     const char *ask = "ask the centre for this site's config again (`clinicwire tenant config`)";
     const Endpoint *first = config->broker.endpoints->pdata[0];
@@ -73,38 +73,39 @@ static void check_broker(Findings *findings, const AgentConfig *config)
     if (broker == NULL) {
         if (error_is(error, ERROR_DENIED))
             error_advise(&error, "%s", ask);
-        findings_add(findings, "broker", VERDICT_FAILED, "%s", error->message);
+        check_report_add(report, "broker", VERDICT_FAILED, "%s", error->message);
         return;
     }
-    findings_add(findings, "broker", VERDICT_OK, "%s the login as %s",
-                 endpoint_is_secure(first) ? "its name and certificate are good, and it accepts"
-                                           : "without TLS, it accepts",
-                 first->user);
-    cluster_check(findings, "broker node", &config->broker);
+    check_report_add(report, "broker", VERDICT_OK, "%s the login as %s",
+                     endpoint_is_secure(first) ? "its name and certificate are good, and it accepts"
+                                               : "without TLS, it accepts",
+                     first->user);
+    cluster_check(report, "broker node", &config->broker);
     if (publish_probe(broker, config, &error) && listener_greet(broker, config, &error)) {
-        findings_add(findings, "routing key", VERDICT_OK,
-                     "may publish appointment.%s.* and read the centre's requests", config->tenant);
+        check_report_add(report, "routing key", VERDICT_OK,
+                         "may publish appointment.%s.* and read the centre's requests",
+                         config->tenant);
         return;
     }
     if (error_is(error, ERROR_DENIED))
         error_advise(&error, "tenant must be the login's own; %s", ask);
-    findings_add(findings, "routing key", VERDICT_FAILED, "%s", error->message);
+    check_report_add(report, "routing key", VERDICT_FAILED, "%s", error->message);
 }
 
-static void check_write_back(Findings *findings, const AgentConfig *config)
+static void check_write_back(CheckReport *report, const AgentConfig *config)
 {
     g_autoptr(GError) error = NULL;
     if (config->openmrs_url == NULL)
-        findings_add(findings, "write-back", VERDICT_OK,
-                     "off; staff get patients' cancellations as a list");
+        check_report_add(report, "write-back", VERDICT_OK,
+                         "off; staff get patients' cancellations as a list");
     else if (rest_check_login(config, &error))
-        findings_add(findings, "write-back", VERDICT_OK, "OpenMRS accepts the login as %s",
-                     config->openmrs_user);
+        check_report_add(report, "write-back", VERDICT_OK, "OpenMRS accepts the login as %s",
+                         config->openmrs_user);
     else
-        findings_add(findings, "write-back", VERDICT_FAILED, "%s", error->message);
+        check_report_add(report, "write-back", VERDICT_FAILED, "%s", error->message);
 }
 
-static void check_clinical(Findings *findings, const AgentConfig *config)
+static void check_clinical(CheckReport *report, const AgentConfig *config)
 {
     bool reads = config->openmrs != NULL && (config->workflows & WATCHING_WORKFLOWS) != 0;
     g_autoptr(Snapshot) snapshot = reads ? snapshot_open(config, NULL) : NULL;
@@ -115,10 +116,10 @@ static void check_clinical(Findings *findings, const AgentConfig *config)
         g_autoptr(GError) error = NULL;
         g_autoptr(GArray) none = clinical_rows_above(snapshot, workflow, G_MAXINT, &error);
         if (none != NULL)
-            findings_add(findings, workflow_name(workflow), VERDICT_OK, "its tables can be read");
+            check_report_add(report, workflow_name(workflow), VERDICT_OK, "its tables can be read");
         else
-            findings_add(
-                findings, workflow_name(workflow), VERDICT_FAILED,
+            check_report_add(
+                report, workflow_name(workflow), VERDICT_FAILED,
                 "%s; GRANT SELECT on the whole database, or have the centre turn this workflow off",
                 error->message);
     }
@@ -126,13 +127,13 @@ static void check_clinical(Findings *findings, const AgentConfig *config)
 
 bool check_site(const AgentConfig *config, bool json, GError **error)
 {
-    Findings findings = {.json = json};
-    check_state(&findings, config);
-    check_openmrs(&findings, config);
-    check_clinical(&findings, config);
-    check_write_back(&findings, config);
-    check_broker(&findings, config);
-    return findings_conclude(&findings, error);
+    CheckReport report = {.json = json};
+    check_state(&report, config);
+    check_openmrs(&report, config);
+    check_clinical(&report, config);
+    check_write_back(&report, config);
+    check_broker(&report, config);
+    return check_report_conclude(&report, error);
 }
 
 static bool check(const Invocation *call, GError **error)

@@ -1,8 +1,8 @@
 /* The half of `check` that looks at OpenMRS. */
 #include "plugin-agent/cli/commands.h"
 
-#include "common/protocol/status_group.h"
 #include "common/base/text.h"
+#include "common/protocol/status_group.h"
 #include "plugin-agent/openmrs/audit.h"
 #include "plugin-agent/openmrs/snapshot.h"
 
@@ -13,7 +13,7 @@ typedef struct {
     int64_t with_phone;
 } Census;
 
-static bool check_grants(Findings *findings, const Snapshot *snapshot, GError **error)
+static bool check_grants(CheckReport *report, const Snapshot *snapshot, GError **error)
 {
     g_autoptr(GPtrArray) grants = sql_query_texts(snapshot->sql, "SHOW GRANTS", NULL, error);
     if (grants == NULL)
@@ -23,34 +23,35 @@ static bool check_grants(Findings *findings, const Snapshot *snapshot, GError **
         if (!g_regex_match_simple("^GRANT (USAGE|SELECT)( \\(.*\\))? ON ", grants->pdata[i], 0, 0))
             select_only = false;
     if (select_only)
-        findings_add(findings, "grants", VERDICT_OK, "the account can only read");
+        check_report_add(report, "grants", VERDICT_OK, "the account can only read");
     else
-        findings_add(findings, "grants", VERDICT_WARNING,
-                     "the account can do more than SELECT; give the agent one of its own, as "
-                     "`clinicwire-agent setup` does");
+        check_report_add(report, "grants", VERDICT_WARNING,
+                         "the account can do more than SELECT; give the agent one of its own, as "
+                         "`clinicwire-agent setup` does");
     return true;
 }
 
-static void report_detail(Findings *findings, const char *subject, const Detail *detail)
+static void report_detail(CheckReport *report, const char *subject, const Detail *detail)
 {
     if (detail->names->len > 0)
-        findings_add(findings, subject, VERDICT_OK, "from %s", detail->names->str);
+        check_report_add(report, subject, VERDICT_OK, "from %s", detail->names->str);
 }
 
-static void report_layout(Findings *findings, const Layout *layout)
+static void report_layout(CheckReport *report, const Layout *layout)
 {
     for (Module module = 0; module < MODULE_COUNT; module++)
         if (layout_has_module(layout, module))
-            findings_add(findings, "module", VERDICT_OK, "%s", module_name(module));
+            check_report_add(report, "module", VERDICT_OK, "%s", module_name(module));
     if (layout->phone.names->len == 0)
-        findings_add(findings, "phone", VERDICT_FAILED,
-                     "no known phone attribute was found; set phone_attribute to the name of the "
-                     "one that holds the patient's own number");
-    report_detail(findings, "phone", &layout->phone);
-    report_detail(findings, "alternate phone", &layout->alternate_phone);
-    report_detail(findings, "email", &layout->email);
-    report_detail(findings, "language", &layout->language);
-    report_detail(findings, "consent", &layout->consent);
+        check_report_add(
+            report, "phone", VERDICT_FAILED,
+            "no known phone attribute was found; set phone_attribute to the name of the "
+            "one that holds the patient's own number");
+    report_detail(report, "phone", &layout->phone);
+    report_detail(report, "alternate phone", &layout->alternate_phone);
+    report_detail(report, "email", &layout->email);
+    report_detail(report, "language", &layout->language);
+    report_detail(report, "consent", &layout->consent);
 }
 
 static bool count_sighting(Sighting *sighting, void *context, GError **error G_GNUC_UNUSED)
@@ -58,7 +59,7 @@ static bool count_sighting(Sighting *sighting, void *context, GError **error G_G
     Census *census = context;
     const Facts *facts = &sighting->facts;
     if (!sighting->voided && facts->start.at != NEVER &&
-        !standing_is_closed(standing_of(facts->status))) {
+        !status_group_is_closed(status_group_of(facts->status))) {
         census->upcoming++;
         census->with_phone += facts->phone != NULL || facts->alternate_phone != NULL;
     }
@@ -66,7 +67,7 @@ static bool count_sighting(Sighting *sighting, void *context, GError **error G_G
     return true;
 }
 
-static bool check_appointments(Findings *findings, Snapshot *snapshot, GError **error)
+static bool check_appointments(CheckReport *report, Snapshot *snapshot, GError **error)
 {
     Census census = {0};
     if (!snapshot_read_since(snapshot, instant_now(), count_sighting, &census, error))
@@ -76,13 +77,14 @@ static bool check_appointments(Findings *findings, Snapshot *snapshot, GError **
         advice = "; if there should be some, check the database's name and this machine's clock";
     else if (2 * census.with_phone < census.upcoming)
         advice = "; if staff record numbers elsewhere, name that attribute in phone_attribute";
-    findings_add(findings, "appointments", *advice == '\0' ? VERDICT_OK : VERDICT_WARNING,
-                 "%" PRId64 " of %" PRId64 " upcoming have a phone%s", census.with_phone,
-                 census.upcoming, advice);
+    check_report_add(report, "appointments", *advice == '\0' ? VERDICT_OK : VERDICT_WARNING,
+                     "%" PRId64 " of %" PRId64 " upcoming have a phone%s", census.with_phone,
+                     census.upcoming, advice);
     if (snapshot->unusable_rows > 0)
-        findings_add(findings, "appointments", VERDICT_WARNING,
-                     "%" PRId64 " are passed over for want of a usable uuid; give each a new one",
-                     snapshot->unusable_rows);
+        check_report_add(report, "appointments", VERDICT_WARNING,
+                         "%" PRId64
+                         " are passed over for want of a usable uuid; give each a new one",
+                         snapshot->unusable_rows);
     return true;
 }
 
@@ -98,7 +100,7 @@ static bool read_names(Sql *sql, const char *table, GPtrArray *known, GError **e
     return rows != NULL;
 }
 
-static void check_exclusion(Findings *findings, const char *key, const char *list,
+static void check_exclusion(CheckReport *report, const char *key, const char *list,
                             const GPtrArray *known)
 {
     g_autoptr(GPtrArray) items = text_split_list(list);
@@ -108,16 +110,17 @@ static void check_exclusion(Findings *findings, const char *key, const char *lis
         for (guint j = 0; j < known->len && !found; j++)
             found = text_alike(known->pdata[j], item);
         if (found)
-            findings_add(findings, key, VERDICT_OK, "%s is left out", item);
+            check_report_add(report, key, VERDICT_OK, "%s is left out", item);
         else
-            findings_add(findings, key, VERDICT_FAILED,
-                         "OpenMRS has no \"%s\", so it leaves nothing out; correct the name, or "
-                         "give the uuid if the name holds a comma",
-                         item);
+            check_report_add(
+                report, key, VERDICT_FAILED,
+                "OpenMRS has no \"%s\", so it leaves nothing out; correct the name, or "
+                "give the uuid if the name holds a comma",
+                item);
     }
 }
 
-static bool check_exclusions(Findings *findings, const Snapshot *snapshot, GError **error)
+static bool check_exclusions(CheckReport *report, const Snapshot *snapshot, GError **error)
 {
     static const char *const SERVICE_TABLES[] = {"appointment_service",
                                                  "appointmentscheduling_appointment_type"};
@@ -129,34 +132,35 @@ static bool check_exclusions(Findings *findings, const Snapshot *snapshot, GErro
             return false;
     if (!read_names(snapshot->sql, "location", locations, error))
         return false;
-    check_exclusion(findings, "exclude_services", snapshot->config->exclude_services, services);
-    check_exclusion(findings, "exclude_locations", snapshot->config->exclude_locations, locations);
+    check_exclusion(report, "exclude_services", snapshot->config->exclude_services, services);
+    check_exclusion(report, "exclude_locations", snapshot->config->exclude_locations, locations);
     return true;
 }
 
-static bool check_zone(Findings *findings, const Snapshot *snapshot, GError **error)
+static bool check_zone(CheckReport *report, const Snapshot *snapshot, GError **error)
 {
     Zone *zone = snapshot->config->openmrs_zone;
     g_autoptr(GArray) samples = audit_read_samples(snapshot->sql, error);
     if (samples == NULL)
         return false;
     if (samples->len == 0)
-        findings_add(findings, "time zone", VERDICT_WARNING,
-                     "OpenMRS has no audit rows to test %s against; compare one appointment's "
-                     "time at the centre with OpenMRS's screen",
-                     zone_name(zone));
+        check_report_add(report, "time zone", VERDICT_WARNING,
+                         "OpenMRS has no audit rows to test %s against; compare one appointment's "
+                         "time at the centre with OpenMRS's screen",
+                         zone_name(zone));
     else if (audit_supports(samples, zone))
-        findings_add(findings, "time zone", VERDICT_OK, "%s agrees with the audit table",
-                     zone_name(zone));
+        check_report_add(report, "time zone", VERDICT_OK, "%s agrees with the audit table",
+                         zone_name(zone));
     else
-        findings_add(findings, "time zone", VERDICT_FAILED,
-                     "the audit table shows times stored %+g hours from UTC, which is not %s, so "
-                     "reminders would name the wrong hour; correct openmrs_timezone",
-                     (double)audit_usual_offset(samples) / HOUR, zone_name(zone));
+        check_report_add(
+            report, "time zone", VERDICT_FAILED,
+            "the audit table shows times stored %+g hours from UTC, which is not %s, so "
+            "reminders would name the wrong hour; correct openmrs_timezone",
+            (double)audit_usual_offset(samples) / HOUR, zone_name(zone));
     return true;
 }
 
-static bool check_own_sms(Findings *findings, const Snapshot *snapshot, GError **error)
+static bool check_own_sms(CheckReport *report, const Snapshot *snapshot, GError **error)
 {
     static const char *const SWITCHES[] = {"sms.enableAppointmentReminderSMSAlert",
                                            "sms.enableAppointmentBookingSMSAlert"};
@@ -165,39 +169,39 @@ static bool check_own_sms(Findings *findings, const Snapshot *snapshot, GError *
         if (!layout_read_property(snapshot->layout, snapshot->sql, SWITCHES[i], &value, error))
             return false;
         if (text_alike(value, "true"))
-            findings_add(findings, "OpenMRS's own SMS", VERDICT_FAILED,
-                         "it is on, so patients would hear twice; set the global property %s to "
-                         "false",
-                         SWITCHES[i]);
+            check_report_add(
+                report, "OpenMRS's own SMS", VERDICT_FAILED,
+                "it is on, so patients would hear twice; set the global property %s to "
+                "false",
+                SWITCHES[i]);
         else
-            findings_add(findings, "OpenMRS's own SMS", VERDICT_OK, "%s is off", SWITCHES[i]);
+            check_report_add(report, "OpenMRS's own SMS", VERDICT_OK, "%s is off", SWITCHES[i]);
     }
     return true;
 }
 
-static bool check_database(Findings *findings, const AgentConfig *config, GError **error)
+static bool check_database(CheckReport *report, const AgentConfig *config, GError **error)
 {
     g_autoptr(Snapshot) snapshot = snapshot_open(config, error);
     if (snapshot == NULL)
         return false;
-    findings_add(findings, "database", VERDICT_OK, "%s at %s", config->openmrs->path,
-                 config->openmrs->label);
-    report_layout(findings, snapshot->layout);
-    return check_grants(findings, snapshot, error) &&
-           check_appointments(findings, snapshot, error) &&
-           check_exclusions(findings, snapshot, error) && check_zone(findings, snapshot, error) &&
-           check_own_sms(findings, snapshot, error);
+    check_report_add(report, "database", VERDICT_OK, "%s at %s", config->openmrs->path,
+                     config->openmrs->label);
+    report_layout(report, snapshot->layout);
+    return check_grants(report, snapshot, error) && check_appointments(report, snapshot, error) &&
+           check_exclusions(report, snapshot, error) && check_zone(report, snapshot, error) &&
+           check_own_sms(report, snapshot, error);
 }
 
-void check_openmrs(Findings *findings, const AgentConfig *config)
+void check_openmrs(CheckReport *report, const AgentConfig *config)
 {
     if (config->openmrs == NULL) {
-        findings_add(findings, "database", VERDICT_WARNING,
-                     "openmrs_database_url is not set, so only pushed events are sent");
+        check_report_add(report, "database", VERDICT_WARNING,
+                         "openmrs_database_url is not set, so only pushed events are sent");
         return;
     }
     g_autoptr(GError) error = NULL;
-    if (check_database(findings, config, &error))
+    if (check_database(report, config, &error))
         return;
     if (error_is(error, ERROR_DENIED)) {
         g_autofree char *database = sql_identifier(config->openmrs->path);
@@ -206,5 +210,5 @@ void check_openmrs(Findings *findings, const AgentConfig *config)
     } else if (error_is(error, ERROR_UNAVAILABLE)) {
         error_advise(&error, "check that it runs, and the host and port in openmrs_database_url");
     }
-    findings_add(findings, "database", VERDICT_FAILED, "%s", error->message);
+    check_report_add(report, "database", VERDICT_FAILED, "%s", error->message);
 }

@@ -13,7 +13,7 @@ extern const Command COMMAND_EXPORT;
 
 /* Prints each finding with its fix. False if any is a failure. */
 MUST_USE bool check_site(const AgentConfig *config, bool json, GError **error);
-void check_openmrs(Findings *findings, const AgentConfig *config);
+void check_openmrs(CheckReport *report, const AgentConfig *config);
 /* Adds the database settings to `config`, asking for what flags have not said. */
 MUST_USE bool setup_database(const Invocation *call, AgentConfig *config, GError **error);
 /* When run as root, becomes the state folder's owner, so that the agent can use what is created. */

@@ -1,8 +1,8 @@
 #include "plugin-agent/cli/commands.h"
 
-#include "common/protocol/event.h"
 #include "common/base/log.h"
 #include "common/base/stop.h"
+#include "common/protocol/event.h"
 #include "plugin-agent/control.h"
 #include "plugin-agent/state/clinical_progress.h"
 #include "plugin-agent/web.h"
@@ -56,10 +56,10 @@ static void remember_last_error(Agent *agent, Instant *remembered)
     if (at == *remembered)
         return;
     state_begin(agent->state);
-    Memo memo = memo_read(agent->state);
-    g_strlcpy(memo.last_error, problem, sizeof memo.last_error);
-    memo.last_error_at = at;
-    memo_write(agent->state, &memo);
+    Metadata metadata = metadata_read(agent->state);
+    g_strlcpy(metadata.last_error, problem, sizeof metadata.last_error);
+    metadata.last_error_at = at;
+    metadata_write(agent->state, &metadata);
     if (state_commit(agent->state, NULL))
         *remembered = at;
 }
@@ -81,7 +81,7 @@ static void keep_up(Agent *agent)
 static void run_threads(Agent *agent)
 {
     state_begin(agent->state);
-    raised_drop_cursors_but(agent->state, agent->config->workflows);
+    clinical_progress_drop_cursors_but(agent->state, agent->config->workflows);
     g_autoptr(GError) error = NULL;
     if (!state_commit(agent->state, &error))
         LOG_WARNING("cursors.not_cleared", {"problem", as_text(error->message)});

@@ -1,8 +1,8 @@
 #include "plugin-agent/cli/commands.h"
 
 #include "common/base/file.h"
-#include "common/config/ini.h"
 #include "common/base/text.h"
+#include "common/config/ini.h"
 
 #include <errno.h>
 #include <pwd.h>

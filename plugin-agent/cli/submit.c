@@ -1,8 +1,8 @@
 #include "plugin-agent/cli/commands.h"
 
 #include "common/base/file.h"
-#include "common/cli/listing.h"
 #include "common/base/text.h"
+#include "common/cli/listing.h"
 #include "plugin-agent/control.h"
 #include "plugin-agent/intake.h"
 

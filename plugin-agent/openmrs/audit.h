@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "common/sql/sql.h"
 #include "common/base/zone.h"
+#include "common/sql/sql.h"
 
 typedef struct {
     Instant wall;

@@ -1,7 +1,7 @@
 #include "plugin-agent/openmrs/cell.h"
 
-#include "common/protocol/facts.h"
 #include "common/base/text.h"
+#include "common/protocol/facts.h"
 
 /* Longer than any of these columns, and short enough that no event can pass its size limit. */
 #define LONGEST_TEXT 4096

@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "common/sql/sql.h"
 #include "common/base/zone.h"
+#include "common/sql/sql.h"
 
 char *cell_take_text(SqlRows *rows);
 WrittenTime cell_take_time(SqlRows *rows, Zone *zone);

@@ -1,8 +1,8 @@
 #include "plugin-agent/openmrs/rest.h"
 
 #include "common/base/file.h"
-#include "common/http/http_client.h"
 #include "common/base/json.h"
+#include "common/http/http_client.h"
 
 #include <string.h>
 #include <sys/stat.h>

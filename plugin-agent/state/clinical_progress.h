@@ -16,15 +16,16 @@ typedef struct {
     Instant next_floor_at; /* NEVER before the first read */
 } Cursor;
 
-Cursor raised_read_cursor(State *state, Workflow workflow);
+Cursor clinical_progress_read_cursor(State *state, Workflow workflow);
 /* Also forgets the rows that are beneath it and not open. Writes only if something differs. */
-void raised_write_cursor(State *state, Workflow workflow, Cursor cursor);
+void clinical_progress_write_cursor(State *state, Workflow workflow, Cursor cursor);
 /* So that a workflow which is turned on again starts from the present. */
-void raised_drop_cursors_but(State *state, Workflows wanted);
+void clinical_progress_drop_cursors_but(State *state, Workflows wanted);
 
-bool raised_has(State *state, Workflow workflow, const char *uuid);
+bool clinical_progress_has(State *state, Workflow workflow, const char *uuid);
 /* An open row is an order that is watched until it closes. */
-void raised_add(State *state, Workflow workflow, const char *uuid, int64_t row_id, bool open);
+void clinical_progress_add(State *state, Workflow workflow, const char *uuid, int64_t row_id,
+                           bool open);
 /* The next few hundred after this uuid, in order. */
-GPtrArray *raised_open_after(State *state, const char *uuid);
-void raised_close(State *state, const char *uuid);
+GPtrArray *clinical_progress_open_after(State *state, const char *uuid);
+void clinical_progress_close(State *state, const char *uuid);

@@ -1,33 +1,33 @@
 #include "plugin-agent/state/metadata.h"
 
-Memo memo_read(State *state)
+Metadata metadata_read(State *state)
 {
-    Memo memo = {0};
-    g_autoptr(LiteRows) rows =
-        lite_query(state->lite,
-                   "SELECT agent_id, sequence, has_synced, held_back, released,"
-                   " ifnull(last_error, ''), last_error_at FROM agent",
-                   NULL);
-    if (!lite_next(rows))
-        return memo;
-    memo.agent_id = id_from_text(lite_take_text(rows));
-    memo.sequence = lite_take_int(rows);
-    memo.has_synced = lite_take_int(rows) != 0;
-    memo.held_back = lite_take_int(rows);
-    memo.released = lite_take_int(rows) != 0;
-    g_strlcpy(memo.last_error, lite_take_text(rows), sizeof memo.last_error);
-    memo.last_error_at = lite_take_int(rows);
-    return memo;
+    Metadata metadata = {0};
+    g_autoptr(SqliteRows) rows =
+        sqlite_query(state->sqlite,
+                     "SELECT agent_id, sequence, has_synced, held_back, released,"
+                     " ifnull(last_error, ''), last_error_at FROM agent",
+                     NULL);
+    if (!sqlite_next(rows))
+        return metadata;
+    metadata.agent_id = id_from_text(sqlite_take_text(rows));
+    metadata.sequence = sqlite_take_int(rows);
+    metadata.has_synced = sqlite_take_int(rows) != 0;
+    metadata.held_back = sqlite_take_int(rows);
+    metadata.released = sqlite_take_int(rows) != 0;
+    g_strlcpy(metadata.last_error, sqlite_take_text(rows), sizeof metadata.last_error);
+    metadata.last_error_at = sqlite_take_int(rows);
+    return metadata;
 }
 
-void memo_write(State *state, const Memo *memo)
+void metadata_write(State *state, const Metadata *metadata)
 {
-    lite_run(state->lite,
-             "UPDATE agent SET (sequence, has_synced, held_back, released, last_error,"
-             " last_error_at) = (?1, ?2, ?3, ?4, ?5, ?6)"
-             " WHERE (sequence, has_synced, held_back, released, last_error, last_error_at)"
-             " IS NOT (?1, ?2, ?3, ?4, ?5, ?6)",
-             VALUES(as_int(memo->sequence), as_bool(memo->has_synced), as_int(memo->held_back),
-                    as_bool(memo->released), as_text(memo->last_error),
-                    as_int(memo->last_error_at)));
+    sqlite_run(state->sqlite,
+               "UPDATE agent SET (sequence, has_synced, held_back, released, last_error,"
+               " last_error_at) = (?1, ?2, ?3, ?4, ?5, ?6)"
+               " WHERE (sequence, has_synced, held_back, released, last_error, last_error_at)"
+               " IS NOT (?1, ?2, ?3, ?4, ?5, ?6)",
+               VALUES(as_int(metadata->sequence), as_bool(metadata->has_synced),
+                      as_int(metadata->held_back), as_bool(metadata->released),
+                      as_text(metadata->last_error), as_int(metadata->last_error_at)));
 }

@@ -11,8 +11,8 @@ typedef struct {
     bool released;     /* and that person has said to go on */
     char last_error[512];
     Instant last_error_at;
-} Memo;
+} Metadata;
 
-Memo memo_read(State *state);
+Metadata metadata_read(State *state);
 /* Writes only if something differs from what is stored. */
-void memo_write(State *state, const Memo *memo);
+void metadata_write(State *state, const Metadata *metadata);

@@ -11,10 +11,10 @@ static Instant stale_at(State *state, const Event *event)
 {
     Instant now = instant_now();
     Instant earlier =
-        lite_query_int(state->lite,
-                       "SELECT max(ifnull((SELECT max(stale_at) FROM outbox WHERE uuid = ?1), 0),"
-                       " ifnull((SELECT start_at + ?2 FROM tracked WHERE uuid = ?1), 0))",
-                       VALUES(as_text(event->appointment_uuid), as_int(STALE_AFTER)));
+        sqlite_query_int(state->sqlite,
+                         "SELECT max(ifnull((SELECT max(stale_at) FROM outbox WHERE uuid = ?1), 0),"
+                         " ifnull((SELECT start_at + ?2 FROM tracked WHERE uuid = ?1), 0))",
+                         VALUES(as_text(event->appointment_uuid), as_int(STALE_AFTER)));
     Instant start = event->facts.start.at;
     if (start == NEVER && earlier == NEVER)
         return now + UNDATED_STALE_AFTER;
@@ -31,33 +31,33 @@ void outbox_add(State *state, const Event *event)
         event_precedence(event->type, pushed ? event->timestamp.at : event->sequence);
     /* A module's event may leave out what an earlier one said, such as a refusal of consent. */
     FactSet facts = pushed ? event_stated_facts(event) : ALL_FACTS;
-    lite_run(state->lite,
-             "DELETE FROM outbox WHERE uuid = ? AND pushed = ? AND precedence <= ?"
-             " AND facts & ~? = 0",
-             VALUES(as_text(event->appointment_uuid), as_bool(pushed), as_int(precedence),
-                    as_int(facts)));
+    sqlite_run(state->sqlite,
+               "DELETE FROM outbox WHERE uuid = ? AND pushed = ? AND precedence <= ?"
+               " AND facts & ~? = 0",
+               VALUES(as_text(event->appointment_uuid), as_bool(pushed), as_int(precedence),
+                      as_int(facts)));
 
     g_autoptr(GBytes) plain = event_format(event, config->tenant);
     g_autoptr(GBytes) body = agent_config_seal(config, event_type_name(event->type), plain);
     state->last_outbox_id++;
-    lite_run(state->lite,
-             "INSERT INTO outbox (id, uuid, pushed, precedence, facts, type, queued_at, stale_at,"
-             " body) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-             VALUES(as_int(state->last_outbox_id), as_text(event->appointment_uuid),
-                    as_bool(pushed), as_int(precedence), as_int(facts), as_int(event->type),
-                    as_int(instant_now()), as_int(stale), as_bytes(body)));
+    sqlite_run(state->sqlite,
+               "INSERT INTO outbox (id, uuid, pushed, precedence, facts, type, queued_at, stale_at,"
+               " body) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+               VALUES(as_int(state->last_outbox_id), as_text(event->appointment_uuid),
+                      as_bool(pushed), as_int(precedence), as_int(facts), as_int(event->type),
+                      as_int(instant_now()), as_int(stale), as_bytes(body)));
 }
 
-static void read_entries(LiteRows *rows, bool urgent, GQueue *entries)
+static void read_entries(SqliteRows *rows, bool urgent, GQueue *entries)
 {
     size_t bytes = 0;
-    while (entries->length < READ_ENTRIES && bytes < READ_BYTES && lite_next(rows)) {
+    while (entries->length < READ_ENTRIES && bytes < READ_BYTES && sqlite_next(rows)) {
         OutboxEntry *entry = g_new(OutboxEntry, 1);
-        entry->id = lite_take_int(rows);
-        int64_t type = lite_take_int(rows);
+        entry->id = sqlite_take_int(rows);
+        int64_t type = sqlite_take_int(rows);
         entry->event_name =
             urgent ? clinical_type_name((ClinicalType)type) : event_type_name((EventType)type);
-        entry->body = lite_take_bytes(rows);
+        entry->body = sqlite_take_bytes(rows);
         bytes += g_bytes_get_size(entry->body);
         g_queue_push_tail(entries, entry);
     }
@@ -65,8 +65,8 @@ static void read_entries(LiteRows *rows, bool urgent, GQueue *entries)
 
 void outbox_read_after(State *state, int64_t id, GQueue *entries)
 {
-    g_autoptr(LiteRows) rows = lite_query(
-        state->lite,
+    g_autoptr(SqliteRows) rows = sqlite_query(
+        state->sqlite,
         "SELECT id, type, body FROM outbox WHERE id > ? AND type BETWEEN ? AND ? ORDER BY id",
         VALUES(as_int(id), as_int(EVENT_CREATED), as_int(EVENT_VOIDED)));
     read_entries(rows, false, entries);
@@ -80,23 +80,24 @@ void outbox_entry_free(OutboxEntry *entry)
 
 int64_t outbox_remove_through(State *state, int64_t id)
 {
-    lite_run(state->lite, "DELETE FROM outbox WHERE id <= ?", VALUES(as_int(id)));
-    return lite_query_int(state->lite, "SELECT changes()", NULL);
+    sqlite_run(state->sqlite, "DELETE FROM outbox WHERE id <= ?", VALUES(as_int(id)));
+    return sqlite_query_int(state->sqlite, "SELECT changes()", NULL);
 }
 
 int64_t outbox_count_after(State *state, int64_t id)
 {
-    return lite_query_int(
-        state->lite, "SELECT count(*) + (SELECT count(*) FROM urgent) FROM outbox WHERE id > ?",
+    return sqlite_query_int(
+        state->sqlite, "SELECT count(*) + (SELECT count(*) FROM urgent) FROM outbox WHERE id > ?",
         VALUES(as_int(id)));
 }
 
 Instant outbox_oldest(State *state)
 {
-    return lite_query_int(state->lite,
-                          "SELECT min(queued_at) FROM (SELECT queued_at FROM urgent UNION ALL"
-                          " SELECT queued_at FROM outbox WHERE id = (SELECT min(id) FROM outbox))",
-                          NULL);
+    return sqlite_query_int(
+        state->sqlite,
+        "SELECT min(queued_at) FROM (SELECT queued_at FROM urgent UNION ALL"
+        " SELECT queued_at FROM outbox WHERE id = (SELECT min(id) FROM outbox))",
+        NULL);
 }
 
 void outbox_add_urgent(State *state, const ClinicalEvent *event)
@@ -105,15 +106,15 @@ void outbox_add_urgent(State *state, const ClinicalEvent *event)
     g_autoptr(GBytes) body =
         agent_config_seal(state->config, clinical_type_name(event->type), plain);
     state->last_outbox_id++;
-    lite_run(state->lite, "INSERT INTO urgent VALUES (?, ?, ?, ?)",
-             VALUES(as_int(state->last_outbox_id), as_int(event->type), as_int(instant_now()),
-                    as_bytes(body)));
+    sqlite_run(state->sqlite, "INSERT INTO urgent VALUES (?, ?, ?, ?)",
+               VALUES(as_int(state->last_outbox_id), as_int(event->type), as_int(instant_now()),
+                      as_bytes(body)));
 }
 
 void outbox_read_urgent_after(State *state, int64_t id, GQueue *entries)
 {
-    g_autoptr(LiteRows) rows = lite_query(
-        state->lite,
+    g_autoptr(SqliteRows) rows = sqlite_query(
+        state->sqlite,
         "SELECT id, type, body FROM urgent WHERE id > ? AND type BETWEEN ? AND ? ORDER BY id",
         VALUES(as_int(id), as_int(CLINICAL_CRITICAL_RESULT), as_int(CLINICAL_ORDER_CLOSED)));
     read_entries(rows, true, entries);
@@ -121,12 +122,12 @@ void outbox_read_urgent_after(State *state, int64_t id, GQueue *entries)
 
 void outbox_remove_urgent_through(State *state, int64_t id)
 {
-    lite_run(state->lite, "DELETE FROM urgent WHERE id <= ?", VALUES(as_int(id)));
+    sqlite_run(state->sqlite, "DELETE FROM urgent WHERE id <= ?", VALUES(as_int(id)));
 }
 
 void outbox_drop_stale(State *state, Instant now)
 {
-    lite_run(state->lite, "DELETE FROM outbox WHERE stale_at < ?", VALUES(as_int(now)));
-    lite_run(state->lite, "DELETE FROM urgent WHERE queued_at < ?",
-             VALUES(as_int(now - URGENT_STALE_AFTER)));
+    sqlite_run(state->sqlite, "DELETE FROM outbox WHERE stale_at < ?", VALUES(as_int(now)));
+    sqlite_run(state->sqlite, "DELETE FROM urgent WHERE queued_at < ?",
+               VALUES(as_int(now - URGENT_STALE_AFTER)));
 }

@@ -4,22 +4,22 @@
 
 #define BUSY_MILLISECONDS 5000
 
-struct Lite {
+struct Sqlite {
     sqlite3 *handle;
     GHashTable *prepared; /* by the address of the statement's text */
     int failure;
 };
 
-struct LiteRows {
-    Lite *lite;
+struct SqliteRows {
+    Sqlite *sqlite;
     sqlite3_stmt *statement;
     int column;
 };
 
-static void note(Lite *lite, int status)
+static void note(Sqlite *sqlite, int status)
 {
-    if (lite->failure == SQLITE_OK && status != SQLITE_ROW && status != SQLITE_DONE)
-        lite->failure = status;
+    if (sqlite->failure == SQLITE_OK && status != SQLITE_ROW && status != SQLITE_DONE)
+        sqlite->failure = status;
 }
 
 static void finalize(void *statement)
@@ -27,36 +27,36 @@ static void finalize(void *statement)
     sqlite3_finalize(statement);
 }
 
-Lite *lite_open(const char *path, bool read_only)
+Sqlite *sqlite_open(const char *path, bool read_only)
 {
-    Lite *lite = g_new0(Lite, 1);
-    lite->prepared = g_hash_table_new_full(NULL, NULL, NULL, finalize);
+    Sqlite *sqlite = g_new0(Sqlite, 1);
+    sqlite->prepared = g_hash_table_new_full(NULL, NULL, NULL, finalize);
     int flags = read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
-    note(lite, sqlite3_open_v2(path, &lite->handle, flags | SQLITE_OPEN_NOMUTEX, NULL));
-    sqlite3_busy_timeout(lite->handle, BUSY_MILLISECONDS);
-    return lite;
+    note(sqlite, sqlite3_open_v2(path, &sqlite->handle, flags | SQLITE_OPEN_NOMUTEX, NULL));
+    sqlite3_busy_timeout(sqlite->handle, BUSY_MILLISECONDS);
+    return sqlite;
 }
 
-void lite_free(Lite *lite)
+void sqlite_free(Sqlite *sqlite)
 {
-    if (lite == NULL)
+    if (sqlite == NULL)
         return;
-    g_hash_table_unref(lite->prepared);
-    sqlite3_close(lite->handle);
-    g_free(lite);
+    g_hash_table_unref(sqlite->prepared);
+    sqlite3_close(sqlite->handle);
+    g_free(sqlite);
 }
 
-bool lite_has_moved(Lite *lite)
+bool sqlite_has_moved(Sqlite *sqlite)
 {
     int moved = 0;
-    sqlite3_file_control(lite->handle, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    sqlite3_file_control(sqlite->handle, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
     return moved != 0;
 }
 
-void lite_script(Lite *lite, const char *script)
+void sqlite_script(Sqlite *sqlite, const char *script)
 {
-    if (lite->failure == SQLITE_OK)
-        note(lite, sqlite3_exec(lite->handle, script, NULL, NULL, NULL));
+    if (sqlite->failure == SQLITE_OK)
+        note(sqlite, sqlite3_exec(sqlite->handle, script, NULL, NULL, NULL));
 }
 
 static int bind(sqlite3_stmt *statement, int place, Value value)
@@ -74,72 +74,72 @@ static int bind(sqlite3_stmt *statement, int place, Value value)
     }
 }
 
-LiteRows *lite_query(Lite *lite, const char *statement, const Value *values)
+SqliteRows *sqlite_query(Sqlite *sqlite, const char *statement, const Value *values)
 {
-    LiteRows *rows = g_new0(LiteRows, 1);
-    rows->lite = lite;
-    rows->statement = g_hash_table_lookup(lite->prepared, statement);
-    if (rows->statement == NULL && lite->failure == SQLITE_OK) {
-        note(lite, sqlite3_prepare_v2(lite->handle, statement, -1, &rows->statement, NULL));
-        g_hash_table_insert(lite->prepared, (void *)statement, rows->statement);
+    SqliteRows *rows = g_new0(SqliteRows, 1);
+    rows->sqlite = sqlite;
+    rows->statement = g_hash_table_lookup(sqlite->prepared, statement);
+    if (rows->statement == NULL && sqlite->failure == SQLITE_OK) {
+        note(sqlite, sqlite3_prepare_v2(sqlite->handle, statement, -1, &rows->statement, NULL));
+        g_hash_table_insert(sqlite->prepared, (void *)statement, rows->statement);
     }
-    for (int i = 0; lite->failure == SQLITE_OK && values != NULL && values[i].kind != VALUE_END;
+    for (int i = 0; sqlite->failure == SQLITE_OK && values != NULL && values[i].kind != VALUE_END;
          i++)
-        note(lite, bind(rows->statement, i + 1, values[i]));
+        note(sqlite, bind(rows->statement, i + 1, values[i]));
     return rows;
 }
 
-void lite_run(Lite *lite, const char *statement, const Value *values)
+void sqlite_run(Sqlite *sqlite, const char *statement, const Value *values)
 {
-    g_autoptr(LiteRows) rows = lite_query(lite, statement, values);
-    lite_next(rows);
+    g_autoptr(SqliteRows) rows = sqlite_query(sqlite, statement, values);
+    sqlite_next(rows);
 }
 
-int64_t lite_query_int(Lite *lite, const char *statement, const Value *values)
+int64_t sqlite_query_int(Sqlite *sqlite, const char *statement, const Value *values)
 {
-    g_autoptr(LiteRows) rows = lite_query(lite, statement, values);
-    return lite_next(rows) ? lite_take_int(rows) : 0;
+    g_autoptr(SqliteRows) rows = sqlite_query(sqlite, statement, values);
+    return sqlite_next(rows) ? sqlite_take_int(rows) : 0;
 }
 
-bool lite_check(Lite *lite, GError **error)
+bool sqlite_check(Sqlite *sqlite, GError **error)
 {
-    int failure = lite->failure;
+    int failure = sqlite->failure;
     if (failure == SQLITE_OK)
         return true;
-    lite->failure = SQLITE_OK;
-    if (!sqlite3_get_autocommit(lite->handle))
-        sqlite3_exec(lite->handle, "ROLLBACK", NULL, NULL, NULL);
+    sqlite->failure = SQLITE_OK;
+    if (!sqlite3_get_autocommit(sqlite->handle))
+        sqlite3_exec(sqlite->handle, "ROLLBACK", NULL, NULL, NULL);
     bool damaged = failure == SQLITE_CORRUPT || failure == SQLITE_NOTADB;
     return fail(error, damaged ? ERROR_INVALID : ERROR_UNAVAILABLE, "%s", sqlite3_errstr(failure));
 }
 
-bool lite_next(LiteRows *rows)
+bool sqlite_next(SqliteRows *rows)
 {
-    if (rows->lite->failure != SQLITE_OK)
+    if (rows->sqlite->failure != SQLITE_OK)
         return false;
     int status = sqlite3_step(rows->statement);
-    note(rows->lite, status);
+    note(rows->sqlite, status);
     rows->column = 0;
     return status == SQLITE_ROW;
 }
 
-void lite_rows_free(LiteRows *rows)
+void sqlite_rows_free(SqliteRows *rows)
 {
     sqlite3_reset(rows->statement);
     g_free(rows);
 }
 
-int64_t lite_take_int(LiteRows *rows)
+int64_t sqlite_take_int(SqliteRows *rows)
 {
     return sqlite3_column_int64(rows->statement, rows->column++);
 }
 
-const char *lite_take_text(LiteRows *rows)
+const char *sqlite_take_text(SqliteRows *rows)
 {
     return (const char *)sqlite3_column_text(rows->statement, rows->column++);
 }
 
-GBytes *lite_take_bytes(LiteRows *rows)
+GBytes *sqlite_take_bytes(SqliteRows *rows)
 {
     const void *data = sqlite3_column_blob(rows->statement, rows->column);
     return g_bytes_new(data, (gsize)sqlite3_column_bytes(rows->statement, rows->column++));

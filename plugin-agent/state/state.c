@@ -85,7 +85,7 @@ static bool lock_folder(State *state, GError **error)
 
 static void close_all(State *state)
 {
-    g_clear_pointer(&state->lite, lite_free);
+    g_clear_pointer(&state->sqlite, sqlite_free);
     if (state->folder_lock >= 0)
         close(state->folder_lock);
     if (state->agent_lock >= 0)
@@ -96,26 +96,27 @@ static void close_all(State *state)
 
 static void create_schema(State *state)
 {
-    lite_script(state->lite, "BEGIN");
-    lite_script(state->lite, SCHEMA);
-    lite_run(state->lite, "INSERT INTO agent (tenant, agent_id) VALUES (?, ?)",
-             VALUES(as_text(state->config->tenant), as_text(id_random().text)));
-    lite_script(state->lite, "COMMIT");
+    sqlite_script(state->sqlite, "BEGIN");
+    sqlite_script(state->sqlite, SCHEMA);
+    sqlite_run(state->sqlite, "INSERT INTO agent (tenant, agent_id) VALUES (?, ?)",
+               VALUES(as_text(state->config->tenant), as_text(id_random().text)));
+    sqlite_script(state->sqlite, "COMMIT");
 }
 
 static bool check_contents(State *state, GError **error)
 {
-    bool sound = state->access != STATE_FOR_AGENT ||
-                 lite_query_int(state->lite, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)",
-                                NULL) != 0;
-    bool ours = lite_query_int(state->lite, "SELECT tenant = ? FROM agent",
-                               VALUES(as_text(state->config->tenant))) != 0;
-    int64_t last_id = lite_query_int(state->lite,
-                                     "SELECT max(ifnull((SELECT max(id) FROM outbox), 0),"
-                                     " ifnull((SELECT max(id) FROM urgent), 0))",
-                                     NULL);
+    bool sound =
+        state->access != STATE_FOR_AGENT ||
+        sqlite_query_int(state->sqlite, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)",
+                         NULL) != 0;
+    bool ours = sqlite_query_int(state->sqlite, "SELECT tenant = ? FROM agent",
+                                 VALUES(as_text(state->config->tenant))) != 0;
+    int64_t last_id = sqlite_query_int(state->sqlite,
+                                       "SELECT max(ifnull((SELECT max(id) FROM outbox), 0),"
+                                       " ifnull((SELECT max(id) FROM urgent), 0))",
+                                       NULL);
     state->last_outbox_id = MAX(state->last_outbox_id, last_id);
-    if (!lite_check(state->lite, error))
+    if (!sqlite_check(state->sqlite, error))
         return false;
     if (!sound)
         return fail(error, ERROR_INVALID, "it fails SQLite's check");
@@ -129,17 +130,17 @@ static bool open_database(State *state, GError **error)
 {
     g_autofree char *path = path_of(state, DATABASE_NAME);
     bool read_only = state->access == STATE_READ_ONLY;
-    lite_free(state->lite);
-    state->lite = lite_open(path, read_only);
-    int64_t version = lite_query_int(state->lite, "PRAGMA user_version", NULL);
+    sqlite_free(state->sqlite);
+    state->sqlite = sqlite_open(path, read_only);
+    int64_t version = sqlite_query_int(state->sqlite, "PRAGMA user_version", NULL);
     if (version > STATE_FORMAT_VERSION)
         return fail(error, ERROR_SETUP,
                     "%s has format %" PRId64 ", newer than this agent's %d; upgrade the agent",
                     path, version, STATE_FORMAT_VERSION);
-    if (read_only && version == 0 && lite_check(state->lite, NULL))
+    if (read_only && version == 0 && sqlite_check(state->sqlite, NULL))
         return fail(error, ERROR_MISSING, "%s is still being created", path);
     if (!read_only)
-        lite_script(state->lite, PRAGMAS);
+        sqlite_script(state->sqlite, PRAGMAS);
     if (!read_only && version == 0)
         create_schema(state);
     return check_contents(state, error) || fail_within(error, "cannot use %s: ", path);
@@ -151,7 +152,7 @@ static bool start_afresh(State *state, const GError *damage, GError **error)
     static const char *const SUFFIXES[] = {"-wal", "-shm", ""};
     g_autofree char *path = path_of(state, DATABASE_NAME);
     g_autofree char *aside = path_of(state, "corrupt.sqlite");
-    g_clear_pointer(&state->lite, lite_free);
+    g_clear_pointer(&state->sqlite, sqlite_free);
     for (size_t i = 0; i < G_N_ELEMENTS(SUFFIXES); i++) {
         g_autofree char *from = g_strconcat(path, SUFFIXES[i], NULL);
         g_autofree char *to = g_strconcat(aside, SUFFIXES[i], NULL);
@@ -202,23 +203,23 @@ void state_free(State *state)
 /* The other threads carry on for a moment, and must find a database that refuses them. */
 static void give_up(State *state, const GError *cause)
 {
-    lite_free(state->lite);
-    state->lite = lite_open(":memory:", true);
+    sqlite_free(state->sqlite);
+    state->sqlite = sqlite_open(":memory:", true);
     stop_because(cause);
 }
 
 void state_begin(State *state)
 {
     g_mutex_lock(&state->turn);
-    lite_run(state->lite, "BEGIN", NULL);
+    sqlite_run(state->sqlite, "BEGIN", NULL);
 }
 
 bool state_commit(State *state, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     g_autoptr(GError) fatal = NULL;
-    lite_run(state->lite, "COMMIT", NULL);
-    bool committed = lite_check(state->lite, &failure);
+    sqlite_run(state->sqlite, "COMMIT", NULL);
+    bool committed = sqlite_check(state->sqlite, &failure);
     if (error_is(failure, ERROR_INVALID) && state->access != STATE_READ_ONLY &&
         !start_afresh(state, failure, &fatal))
         give_up(state, fatal);
@@ -230,8 +231,8 @@ bool state_commit(State *state, GError **error)
 
 int64_t state_size(State *state)
 {
-    return lite_query_int(state->lite, "PRAGMA page_count", NULL) *
-           lite_query_int(state->lite, "PRAGMA page_size", NULL);
+    return sqlite_query_int(state->sqlite, "PRAGMA page_count", NULL) *
+           sqlite_query_int(state->sqlite, "PRAGMA page_size", NULL);
 }
 
 static bool check_room(State *state, int64_t limit, GError **error)
@@ -273,7 +274,7 @@ bool state_begin_urgent(State *state, GError **error)
 bool state_recover_if_moved(State *state)
 {
     g_autoptr(GMutexLocker) held = g_mutex_locker_new(&state->turn);
-    if (!lite_has_moved(state->lite))
+    if (!sqlite_has_moved(state->sqlite))
         return false;
     LOG_WARNING("state.vanished", {"folder", as_text(state->config->state_dir)});
     g_autoptr(GError) fatal = NULL;

@@ -19,7 +19,7 @@ typedef enum {
 typedef struct {
     const AgentConfig *config;
     StateAccess access;
-    Lite *lite;
+    Sqlite *sqlite;
     /* Kept here so that ids never go back, even in a file that was started afresh. */
     int64_t last_outbox_id;
     GMutex turn;

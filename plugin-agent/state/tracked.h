@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "common/protocol/heartbeat.h"
 #include "common/protocol/site_command.h"
 #include "plugin-agent/state/state.h"
 
@@ -22,7 +23,7 @@ int64_t tracked_save(State *state, const char *uuid, int64_t fingerprint, Instan
 void tracked_forget(State *state, const char *uuid);
 int64_t tracked_count(State *state);
 /* Rows of id and uuid, in order of id. */
-LiteRows *tracked_list_after(State *state, int64_t id);
+SqliteRows *tracked_list_after(State *state, int64_t id);
 /* False while a resync has rows that are yet to be read again. */
 bool tracked_tally(State *state, Instant cutoff, Tally *tally);
 void tracked_accept_resync(State *state, const Resync *resync);

@@ -1,8 +1,8 @@
 #include "processor/cli/agent_file.h"
 
 #include "common/base/file.h"
-#include "common/config/ini.h"
 #include "common/base/text.h"
+#include "common/config/ini.h"
 
 #include <string.h>
 

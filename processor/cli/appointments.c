@@ -1,6 +1,7 @@
 #include "processor/cli/commands.h"
 
 #include "common/cli/listing.h"
+#include "common/protocol/event.h"
 #include "processor/cli/centre.h"
 #include "processor/store/search.h"
 

@@ -1,7 +1,6 @@
 #include "processor/cli/centre.h"
 
 #include "common/cli/listing.h"
-#include "processor/rules/contact/contact.h"
 #include "processor/store/catalogue.h"
 
 Centre *centre_open_for_any_tenant(const Invocation *call, GError **error)

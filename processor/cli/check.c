@@ -1,66 +1,69 @@
 #include "processor/cli/commands.h"
 
+#include "common/base/text.h"
 #include "common/cli/cluster_check.h"
-#include "common/cli/check_report.h"
 #include "processor/cli/management.h"
 #include "processor/clinical/s3.h"
 #include "processor/store/catalogue.h"
-#include "processor/store/send_limits.h"
 #include "processor/store/schema.h"
+#include "processor/store/send_limits.h"
 #include "processor/web/web_server.h"
 
 #include <inttypes.h>
 
 #define CERTIFICATE_WARNING (14 * DAY)
 
-static void check_providers(Findings *findings, const Store *store, const Meters *meters)
+static void check_providers(CheckReport *report, const Store *store, const SendLimits *limits)
 {
-    g_autoptr(GPtrArray) names = catalogue_names(store->providers);
+    g_autoptr(GPtrArray) names = text_sorted_keys(store->providers);
     if (names->len == 0)
-        findings_add(findings, "providers", VERDICT_WARNING, "none; run `clinicwire provider add`");
+        check_report_add(report, "providers", VERDICT_WARNING,
+                         "none; run `clinicwire provider add`");
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
-        const Gate *gate = meters_gate(meters, name);
-        if (gate != NULL && gate_is_open_circuit(gate))
-            findings_add(findings, "providers", VERDICT_FAILED,
-                         "%s is down (%s); try `clinicwire provider test`", name, gate->problem);
-        else if (gate != NULL)
-            findings_add(findings, "providers", gate->paused ? VERDICT_WARNING : VERDICT_OK,
-                         "%s is %s", name, gate_state_name(gate));
+        const Circuit *circuit = send_limits_circuit(limits, name);
+        if (circuit != NULL && circuit_is_open(circuit))
+            check_report_add(report, "providers", VERDICT_FAILED,
+                             "%s is down (%s); try `clinicwire provider test`", name,
+                             circuit->problem);
+        else if (circuit != NULL)
+            check_report_add(report, "providers", circuit->paused ? VERDICT_WARNING : VERDICT_OK,
+                             "%s is %s", name, circuit_state_name(circuit));
     }
 }
 
-static void check_storage(Findings *findings, const Store *store)
+static void check_storage(CheckReport *report, const Store *store)
 {
     bool needed = store->config->s3_url != NULL;
-    g_autoptr(GPtrArray) ids = catalogue_names(store->tenants);
+    g_autoptr(GPtrArray) ids = text_sorted_keys(store->tenants);
     for (guint i = 0; i < ids->len; i++)
         needed = needed || (catalogue_tenant(store, ids->pdata[i], NULL)->workflows &
                             WORKFLOW_DISCHARGE) != 0;
     g_autoptr(GError) error = NULL;
-    if (needed && storage_check(store->config, &error))
-        findings_add(findings, "storage", VERDICT_OK, "the bucket is there, and accepts the keys");
+    if (needed && s3_check(store->config, &error))
+        check_report_add(report, "storage", VERDICT_OK,
+                         "the bucket is there, and accepts the keys");
     else if (needed)
-        findings_add(findings, "storage", VERDICT_FAILED, "%s", error->message);
+        check_report_add(report, "storage", VERDICT_FAILED, "%s", error->message);
 }
 
-static void check_database(Findings *findings, const CentreConfig *config)
+static void check_database(CheckReport *report, const CentreConfig *config)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Store) store = store_open(config, &error);
-    g_autoptr(Meters) meters = store != NULL ? meters_read(store, &error) : NULL;
-    if (meters == NULL) {
-        findings_add(findings, "database", VERDICT_FAILED, "%s", error->message);
+    g_autoptr(SendLimits) limits = store != NULL ? send_limits_read(store, &error) : NULL;
+    if (limits == NULL) {
+        check_report_add(report, "database", VERDICT_FAILED, "%s", error->message);
         return;
     }
-    findings_add(findings, "database", VERDICT_OK, "schema %d at %s, with %u tenants",
-                 schema_version(), config->database->label, g_hash_table_size(store->tenants));
-    findings_add(findings, "master key", VERDICT_OK, "%s opens it", config->key_file);
-    check_providers(findings, store, meters);
-    check_storage(findings, store);
+    check_report_add(report, "database", VERDICT_OK, "schema %d at %s, with %u tenants",
+                     schema_version(), config->database->label, g_hash_table_size(store->tenants));
+    check_report_add(report, "master key", VERDICT_OK, "%s opens it", config->key_file);
+    check_providers(report, store, limits);
+    check_storage(report, store);
 }
 
-static bool check_queue(Findings *findings, const BrokerConfig *settings, const char *queue)
+static bool check_queue(CheckReport *report, const BrokerConfig *settings, const char *queue)
 {
     g_autofree char *subject = g_strconcat(settings->name, " broker", NULL);
     g_autoptr(GError) error = NULL;
@@ -69,18 +72,18 @@ static bool check_queue(Findings *findings, const BrokerConfig *settings, const 
                                    : NULL;
     int64_t depth = 0;
     if (broker != NULL && broker_queue_depth(broker, queue, &depth, &error)) {
-        findings_add(findings, subject, VERDICT_OK, "%" PRId64 " waiting in %s", depth, queue);
+        check_report_add(report, subject, VERDICT_OK, "%" PRId64 " waiting in %s", depth, queue);
         return true;
     }
     if (error_is(error, ERROR_MISSING))
         error_advise(&error, "run `clinicwire init`");
     if (error_is(error, ERROR_DENIED))
         error_advise(&error, "check the login and the vhost in %s_broker_url", settings->name);
-    findings_add(findings, subject, VERDICT_FAILED, "%s", error->message);
+    check_report_add(report, subject, VERDICT_FAILED, "%s", error->message);
     return false;
 }
 
-static void check_management(Findings *findings, const CentreConfig *config,
+static void check_management(CheckReport *report, const CentreConfig *config,
                              const BrokerConfig *settings)
 {
     if (settings->admin_url == NULL)
@@ -90,42 +93,42 @@ static void check_management(Findings *findings, const CentreConfig *config,
     g_autoptr(Json) vhost = NULL;
     g_autoptr(Management) api = management_new(config, settings, &error);
     if (api == NULL || !management_get(api, API_PATH("vhosts", api->vhost), NULL, &vhost, &error))
-        findings_add(findings, subject, VERDICT_FAILED, "%s", error->message);
+        check_report_add(report, subject, VERDICT_FAILED, "%s", error->message);
     else if (vhost == NULL)
-        findings_add(findings, subject, VERDICT_FAILED, "no vhost %s; run `clinicwire init`",
-                     api->vhost);
+        check_report_add(report, subject, VERDICT_FAILED, "no vhost %s; run `clinicwire init`",
+                         api->vhost);
     else
-        findings_add(findings, subject, VERDICT_OK, "%s accepts the login", api->api->label);
+        check_report_add(report, subject, VERDICT_OK, "%s accepts the login", api->api->label);
 }
 
-static void check_address_for_sites(Findings *findings, const CentreConfig *config)
+static void check_address_for_sites(CheckReport *report, const CentreConfig *config)
 {
     const GPtrArray *endpoints = config->external.target.endpoints;
     if (config->agent_broker_address == NULL && endpoints != NULL &&
         endpoint_is_local(endpoints->pdata[0]))
-        findings_add(findings, "address for sites", VERDICT_WARNING,
-                     "agents are told a loopback address; for other machines, set "
-                     "agent_broker_address");
+        check_report_add(report, "address for sites", VERDICT_WARNING,
+                         "agents are told a loopback address; for other machines, set "
+                         "agent_broker_address");
 }
 
-static void check_web(Findings *findings, const CentreConfig *config)
+static void check_web(CheckReport *report, const CentreConfig *config)
 {
     g_autoptr(GError) error = NULL;
     Instant expires = INSTANT_MAX;
     if (config->public_url == NULL)
-        findings_add(findings, "public_url", VERDICT_WARNING,
-                     "not set, so no receipt or reply can come back");
+        check_report_add(report, "public_url", VERDICT_WARNING,
+                         "not set, so no receipt or reply can come back");
     if (config->http_listen == NULL)
-        findings_add(findings, "web", VERDICT_WARNING,
-                     "http_listen is not set, so there is no dashboard");
-    else if (!front_check(config, &expires, &error))
-        findings_add(findings, "web", VERDICT_FAILED, "%s", error->message);
+        check_report_add(report, "web", VERDICT_WARNING,
+                         "http_listen is not set, so there is no dashboard");
+    else if (!web_server_check(config, &expires, &error))
+        check_report_add(report, "web", VERDICT_FAILED, "%s", error->message);
     else if (expires - instant_now() < CERTIFICATE_WARNING)
-        findings_add(findings, "web", expires > instant_now() ? VERDICT_WARNING : VERDICT_FAILED,
-                     "its certificate ends at %s; renew tls_cert_file, and restart the role",
-                     instant_format(expires).text);
+        check_report_add(report, "web", expires > instant_now() ? VERDICT_WARNING : VERDICT_FAILED,
+                         "its certificate ends at %s; renew tls_cert_file, and restart the role",
+                         instant_format(expires).text);
     else
-        findings_add(findings, "web", VERDICT_OK, "is set to listen on %s", config->http_listen);
+        check_report_add(report, "web", VERDICT_OK, "is set to listen on %s", config->http_listen);
 }
 
 static bool check(const Invocation *call, GError **error)
@@ -133,18 +136,18 @@ static bool check(const Invocation *call, GError **error)
     g_autoptr(CentreConfig) config = centre_config_load(call, error);
     if (config == NULL)
         return false;
-    Findings findings = {.json = call_switch(call, "json")};
-    check_database(&findings, config);
-    if (check_queue(&findings, &config->external, config->inbound_queue))
-        cluster_check(&findings, "external broker node", &config->external.target);
-    if (check_queue(&findings, &config->internal, config->notification_queue))
-        cluster_check(&findings, "internal broker node", &config->internal.target);
-    check_queue(&findings, &config->internal, config->task_queues[TASK_PAGE]);
-    check_management(&findings, config, &config->external);
-    check_management(&findings, config, &config->internal);
-    check_address_for_sites(&findings, config);
-    check_web(&findings, config);
-    return findings_conclude(&findings, error);
+    CheckReport report = {.json = call_switch(call, "json")};
+    check_database(&report, config);
+    if (check_queue(&report, &config->external, config->inbound_queue))
+        cluster_check(&report, "external broker node", &config->external.target);
+    if (check_queue(&report, &config->internal, config->notification_queue))
+        cluster_check(&report, "internal broker node", &config->internal.target);
+    check_queue(&report, &config->internal, config->task_queues[TASK_PAGE]);
+    check_management(&report, config, &config->external);
+    check_management(&report, config, &config->internal);
+    check_address_for_sites(&report, config);
+    check_web(&report, config);
+    return check_report_conclude(&report, error);
 }
 
 const Command COMMAND_CHECK = {

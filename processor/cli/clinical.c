@@ -6,8 +6,8 @@
 #include "common/protocol/sync_file.h"
 #include "processor/cli/centre.h"
 #include "processor/store/alerts.h"
-#include "processor/store/sync_batches.h"
 #include "processor/store/discharges.h"
+#include "processor/store/sync_batches.h"
 #include "processor/transactions/reconcile.h"
 
 #include <inttypes.h>
@@ -64,7 +64,7 @@ static bool import_file(const Centre *centre, const char *path, GError **error)
     Importing importing = {.contents = contents, .tenant_id = centre->tenant_id};
     if (contents == NULL)
         return false;
-    if (!store_transact(centre->store, batches_import, &importing, error))
+    if (!store_transact(centre->store, sync_batches_import, &importing, error))
         return fail_within(error, "%s: ", path);
     listing_say(
         "%s: %" PRId64 " events from %s %s", path, importing.events, importing.task.tenant_id,
@@ -89,7 +89,7 @@ static bool import(const Invocation *call, GError **error)
 
 static bool give_imports(const Centre *centre, RowSink sink, GError **error)
 {
-    return batches_list(centre->store, centre->tenant_id, centre->limit, sink, error);
+    return sync_batches_list(centre->store, centre->tenant_id, centre->limit, sink, error);
 }
 
 static bool list_imports(const Invocation *call, GError **error)

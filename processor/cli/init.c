@@ -1,12 +1,13 @@
 #include "processor/cli/commands.h"
 
+#include "common/base/text.h"
 #include "common/cli/listing.h"
 #include "processor/cli/logins.h"
 #include "processor/cli/policies.h"
+#include "processor/queues/topology.h"
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/schema.h"
-#include "processor/queues/topology.h"
 
 #include <stdio.h>
 
@@ -66,7 +67,7 @@ static bool restore_logins(Store *store, GError **error)
     g_autoptr(Logins) logins = logins_open(store, error);
     if (logins == NULL)
         return false;
-    g_autoptr(GPtrArray) ids = catalogue_names(store->tenants);
+    g_autoptr(GPtrArray) ids = text_sorted_keys(store->tenants);
     for (guint i = 0; i < ids->len; i++) {
         const Tenant *tenant = catalogue_tenant(store, ids->pdata[i], NULL);
         progress_show("Tenants' logins", i, ids->len);

@@ -2,8 +2,9 @@
 
 #include "common/base/text.h"
 #include "processor/cli/agent_file.h"
-#include "processor/store/catalogue.h"
+#include "processor/cli/management.h"
 #include "processor/queues/topology.h"
+#include "processor/store/catalogue.h"
 
 /* An agent needs two. A bad link leaves some half open, and a plugin may keep a pool. */
 #define CONNECTION_LIMIT 100

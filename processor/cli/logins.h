@@ -1,7 +1,6 @@
 /* Tenants' logins on the external broker. Only those that this centre made are ever touched. */
 #pragma once
 
-#include "processor/cli/management.h"
 #include "processor/rules/tenant/tenant.h"
 #include "processor/store/store.h"
 

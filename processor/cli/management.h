@@ -1,7 +1,6 @@
 /* RabbitMQ's management API, for what AMQP cannot do: users, rights and policies. */
 #pragma once
 
-#include "common/base/json.h"
 #include "processor/config/centre_config.h"
 
 typedef struct {

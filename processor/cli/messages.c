@@ -1,12 +1,12 @@
 /* Listing messages and sending them again: messages, messages resend, dlq list and dlq replay. */
 #include "processor/cli/commands.h"
 
-#include "common/cli/listing.h"
 #include "common/base/text.h"
+#include "common/cli/listing.h"
 #include "processor/cli/centre.h"
 #include "processor/store/audit.h"
-#include "processor/transactions/replan.h"
 #include "processor/store/search.h"
+#include "processor/transactions/replan.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -122,16 +122,16 @@ static bool tidy_dead_queue(const Centre *centre, Broker *broker, GError **error
         return false;
     g_autoptr(GHashTable) still_dead = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < dead->len; i++)
-        g_hash_table_add(still_dead, g_array_index(dead, Job, i).message_id.text);
+        g_hash_table_add(still_dead, g_array_index(dead, SendJob, i).message_id.text);
     for (int64_t count = 0;; count++) {
         g_autoptr(Delivery) delivery = NULL;
-        Job job;
+        SendJob job;
         progress_show("Tidying the queue", count, 0);
         if (!broker_fetch(broker, centre->config->notification_dlq, &delivery, error))
             return false;
         if (delivery == NULL)
             break;
-        bool stays = !job_parse(delivery->body, &job, NULL) ||
+        bool stays = !send_job_parse(delivery->body, &job, NULL) ||
                      g_hash_table_contains(still_dead, job.message_id.text);
         if (!stays && !broker_ack(broker, delivery->tag, error))
             return false;

@@ -1,8 +1,7 @@
 #include "processor/cli/policies.h"
 
-#include "common/protocol/routing.h"
-#include "processor/store/catalogue.h"
 #include "processor/queues/topology.h"
+#include "processor/store/catalogue.h"
 
 #include <string.h>
 
@@ -110,7 +109,7 @@ static bool set_clinical(const Management *management, const CentreConfig *confi
         if (!set_policy(management, config->task_queues[kind], "", live_queue("", dead), error))
             return false;
     }
-    Json *waiting = live_queue(config->clinical_exchange, task_routing_key(TASK_ESCALATE));
+    Json *waiting = live_queue(config->clinical_exchange, clinical_task_routing_key(TASK_ESCALATE));
     json_put(waiting, "message-ttl", as_int(config->escalation_delay / MILLISECOND));
     return set_policy(management, config->paging_dlq, "", waiting, error);
 }

@@ -1,12 +1,12 @@
 #include "processor/cli/commands.h"
 
-#include "common/cli/listing.h"
 #include "common/base/text.h"
+#include "common/cli/listing.h"
 #include "processor/cli/centre.h"
 #include "processor/rules/text/compose.h"
 #include "processor/rules/text/segments.h"
-#include "processor/rules/text/template.h"
 #include "processor/store/appointments.h"
+#include "processor/store/catalogue.h"
 #include "processor/store/search.h"
 
 #include <stdio.h>
@@ -44,19 +44,19 @@ static void print_templates(const Tenant *tenant, const char *language, bool jso
     listing_finish(listing);
 }
 
-static void print_message(Listing *listing, const Store *store, const Record *record,
+static void print_message(Listing *listing, const Store *store, const Appointment *appointment,
                           const Message *message)
 {
     const char *kind = kind_name(message->kind);
     g_autoptr(GPtrArray) route =
-        catalogue_route(store, record->tenant, &record->contact, message->route);
+        catalogue_route(store, appointment->tenant, &appointment->contact, message->route);
     bool takes_replies = route->len > 0 && ((const StoredProvider *)route->pdata[0])->takes_replies;
-    g_autofree char *text = compose_message(record, message, takes_replies, message->due_at);
+    g_autofree char *text = compose_message(appointment, message, takes_replies, message->due_at);
     listing_add(
         listing,
-        FIELDS({"id", as_text(message->id.text)}, {"appointmentUuid", as_text(record->uuid)},
+        FIELDS({"id", as_text(message->id.text)}, {"appointmentUuid", as_text(appointment->uuid)},
                {"kind", as_text(kind)}, {"dueAt", as_time(message->due_at)},
-               {"localTime", as_text(zone_format(record->tenant->zone, message->due_at).text)},
+               {"localTime", as_text(zone_format(appointment->tenant->zone, message->due_at).text)},
                {"segments", as_int(segments_count(text))}, {"encoding", as_text(encoding_of(text))},
                {"text", as_text(text)}));
 }
@@ -74,20 +74,20 @@ static bool print_next_messages(const Centre *centre, bool json, GError **error)
         return false;
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
     for (guint i = 0; i < jobs->len; i++)
-        g_ptr_array_add(ids, g_array_index(jobs, Job, i).appointment_id.text);
-    g_autoptr(Records) records = records_read(centre->store, ids, error);
-    if (records == NULL)
+        g_ptr_array_add(ids, g_array_index(jobs, SendJob, i).appointment_id.text);
+    g_autoptr(Appointments) appointments = appointments_read(centre->store, ids, error);
+    if (appointments == NULL)
         return false;
 
     g_autoptr(Listing) listing =
         listing_new(json, "localTime,kind,segments,encoding,text", "No message is waiting.");
     for (guint i = 0; i < jobs->len; i++) {
-        const Job *job = &g_array_index(jobs, Job, i);
-        const Record *record = records_find(records, &job->appointment_id);
+        const SendJob *job = &g_array_index(jobs, SendJob, i);
+        const Appointment *appointment = appointments_find(appointments, &job->appointment_id);
         const Message *message =
-            record != NULL ? record_find_message(record, &job->message_id) : NULL;
+            appointment != NULL ? appointment_find_message(appointment, &job->message_id) : NULL;
         if (message != NULL)
-            print_message(listing, centre->store, record, message);
+            print_message(listing, centre->store, appointment, message);
     }
     listing_finish(listing);
     return true;

@@ -1,7 +1,6 @@
 /* Storing providers: add, set and remove. */
 #include "processor/cli/commands.h"
 
-#include "common/protocol/routing.h"
 #include "common/base/text.h"
 #include "processor/cli/centre.h"
 #include "processor/providers/provider.h"

@@ -4,20 +4,18 @@
 #include "common/cli/listing.h"
 #include "processor/cli/centre.h"
 #include "processor/providers/provider.h"
-#include "processor/rules/contact/contact.h"
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
-#include "processor/store/send_limits.h"
 #include "processor/views/overview.h"
 
 #include <stdio.h>
 
 static bool give_providers(const Centre *centre, RowSink sink, GError **error)
 {
-    g_auto(Survey) survey = {0};
-    if (!survey_take(&survey, centre->store, error))
+    g_auto(Overview) overview = {0};
+    if (!overview_take(&overview, centre->store, error))
         return false;
-    survey_list_providers(&survey, centre->limit, sink);
+    overview_list_providers(&overview, centre->limit, sink);
     return true;
 }
 
@@ -59,7 +57,7 @@ static bool set_paused(const Invocation *call, bool paused, GError **error)
     const char *name = call_argument(call, 0);
     g_autoptr(Centre) centre = centre_open(call, error);
     if (centre == NULL || catalogue_provider(centre->store, name, error) == NULL ||
-        !meters_pause_provider(centre->store, name, paused, error) ||
+        !send_limits_pause_provider(centre->store, name, paused, error) ||
         !audit_add(centre->store, paused ? "provider pause" : "provider resume", name, NULL, error))
         return false;
     puts(paused ? "Paused. Its messages go by each tenant's next provider, or wait."

@@ -1,11 +1,11 @@
 #include "processor/cli/commands.h"
 
-#include "common/cli/listing.h"
 #include "common/base/text.h"
+#include "common/cli/listing.h"
 #include "processor/cli/centre.h"
 #include "processor/store/audit.h"
-#include "processor/transactions/ingest.h"
 #include "processor/store/rejected.h"
+#include "processor/transactions/ingest.h"
 
 #include <inttypes.h>
 #include <stdio.h>

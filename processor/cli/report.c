@@ -1,7 +1,7 @@
 #include "processor/cli/commands.h"
 
-#include "common/cli/listing.h"
 #include "common/base/text.h"
+#include "common/cli/listing.h"
 #include "processor/cli/centre.h"
 #include "processor/store/figures.h"
 

@@ -3,9 +3,12 @@
 #include "common/base/log.h"
 #include "common/base/stop.h"
 #include "common/base/text.h"
-#include "processor/config/centre_config.h"
-#include "processor/roles.h"
+#include "processor/clinical/clinical.h"
+#include "processor/inbound/inbound.h"
+#include "processor/scheduler/scheduler.h"
+#include "processor/web/relay.h"
 #include "processor/web/web_server.h"
+#include "processor/worker/worker.h"
 
 #include <sys/resource.h>
 
@@ -66,8 +69,9 @@ static bool run(const Invocation *call, GError **error)
     allow_many_sockets();
     stop_on_signals();
     log_use_json(config->log_json);
-    g_autoptr(Front) front = config->http_listen != NULL ? front_open(config, roles, error) : NULL;
-    if (config->http_listen != NULL && front == NULL)
+    g_autoptr(WebServer) server =
+        config->http_listen != NULL ? web_server_open(config, roles, error) : NULL;
+    if (config->http_listen != NULL && server == NULL)
         return false;
     LOG_INFO("centre.started", {"roles", as_text(roles)}, {"version", as_text(CLINICWIRE_VERSION)});
     g_autoptr(GPtrArray) threads = g_ptr_array_new();

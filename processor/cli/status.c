@@ -1,18 +1,18 @@
 #include "processor/cli/commands.h"
 
+#include "common/base/text.h"
 #include "common/cli/listing.h"
 #include "processor/cli/centre.h"
-#include "processor/store/catalogue.h"
 #include "processor/store/figures.h"
 #include "processor/views/overview.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-static void print_totals(const Survey *survey, const Totals *totals)
+static void print_totals(const Overview *overview, const Totals *totals)
 {
-    Duration since = instant_now() - survey->caught_up_at;
-    if (survey->caught_up_at == NEVER)
+    Duration since = instant_now() - overview->caught_up_at;
+    if (overview->caught_up_at == NEVER)
         puts("Inbound:   has never run; start `clinicwire run`");
     else if (since > INBOUND_LATE)
         printf("Inbound:   stopped or behind for %s, so sites are shown as they were then\n",
@@ -27,33 +27,34 @@ static void print_totals(const Survey *survey, const Totals *totals)
            totals->replies, totals->alerts, totals->findings);
 }
 
-static void print_providers(const Survey *survey)
+static void print_providers(const Overview *overview)
 {
-    g_autoptr(GPtrArray) names = catalogue_names(survey->store->providers);
+    g_autoptr(GPtrArray) names = text_sorted_keys(overview->store->providers);
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
-        const Gate *gate = meters_gate(survey->meters, name);
-        if (gate != NULL && gate_is_open_circuit(gate))
-            listing_say("Provider:  %s is %s: %s", name, gate_state_name(gate), gate->problem);
-        else if (gate != NULL)
-            listing_say("Provider:  %s is %s", name, gate_state_name(gate));
+        const Circuit *circuit = send_limits_circuit(overview->limits, name);
+        if (circuit != NULL && circuit_is_open(circuit))
+            listing_say("Provider:  %s is %s: %s", name, circuit_state_name(circuit),
+                        circuit->problem);
+        else if (circuit != NULL)
+            listing_say("Provider:  %s is %s", name, circuit_state_name(circuit));
     }
 }
 
 static bool give_sites(const Centre *centre, RowSink sink, GError **error)
 {
-    g_auto(Survey) survey = {0};
-    if (!survey_take(&survey, centre->store, error))
+    g_auto(Overview) overview = {0};
+    if (!overview_take(&overview, centre->store, error))
         return false;
     if (!call_switch(centre->call, "json")) {
         Totals totals;
         if (!figures_totals(centre->store, &totals, error))
             return false;
-        print_totals(&survey, &totals);
-        print_providers(&survey);
+        print_totals(&overview, &totals);
+        print_providers(&overview);
         putchar('\n');
     }
-    survey_list_sites(&survey, centre->tenant_id, centre->limit, sink);
+    overview_list_sites(&overview, centre->tenant_id, centre->limit, sink);
     return true;
 }
 

@@ -1,6 +1,5 @@
 #include "processor/cli/commands.h"
 
-#include "common/protocol/routing.h"
 #include "processor/cli/logins.h"
 #include "processor/cli/tenant_edit.h"
 #include "processor/store/catalogue.h"

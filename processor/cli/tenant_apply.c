@@ -1,8 +1,8 @@
 #include "processor/cli/commands.h"
 
-#include "common/config/ini.h"
-#include "common/cli/listing.h"
 #include "common/base/text.h"
+#include "common/cli/listing.h"
+#include "common/config/ini.h"
 #include "processor/cli/logins.h"
 #include "processor/cli/tenant_edit.h"
 #include "processor/cli/tenant_file.h"

@@ -1,7 +1,7 @@
 #include "processor/cli/tenant_edit.h"
 
-#include "common/cli/listing.h"
 #include "common/base/text.h"
+#include "common/cli/listing.h"
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
 #include "processor/transactions/replan.h"

@@ -1,8 +1,7 @@
 #include "processor/cli/tenant_file.h"
 
-#include "common/config/ini.h"
-#include "common/protocol/routing.h"
 #include "common/base/text.h"
+#include "common/config/ini.h"
 #include "processor/store/catalogue.h"
 
 #define MISTAKES_SHOWN 20

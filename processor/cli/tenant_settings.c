@@ -1,8 +1,8 @@
 /* Looking at tenants and changing their settings: list, show, set, pause and resume. */
 #include "processor/cli/commands.h"
 
-#include "common/cli/listing.h"
 #include "common/base/text.h"
+#include "common/cli/listing.h"
 #include "processor/cli/tenant_edit.h"
 #include "processor/store/catalogue.h"
 
@@ -26,7 +26,7 @@ static bool list(const Invocation *call, GError **error)
     g_autoptr(Listing) listing =
         listing_new(call_switch(call, "json"), "tenantId,state,timezone,region,providers,name",
                     "No tenants. Add one with `clinicwire tenant add`.");
-    g_autoptr(GPtrArray) ids = catalogue_names(centre->store->tenants);
+    g_autoptr(GPtrArray) ids = text_sorted_keys(centre->store->tenants);
     for (guint i = 0; i < ids->len && (centre->limit == 0 || i < centre->limit); i++) {
         const Tenant *tenant = catalogue_tenant(centre->store, ids->pdata[i], NULL);
         listing_add(listing,

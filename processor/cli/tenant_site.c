@@ -1,8 +1,8 @@
 /* A tenant's link to its site: config, rotate, resync and remove. */
 #include "processor/cli/commands.h"
 
-#include "common/cli/listing.h"
 #include "common/base/text.h"
+#include "common/cli/listing.h"
 #include "processor/cli/agent_file.h"
 #include "processor/cli/logins.h"
 #include "processor/cli/tenant_edit.h"

@@ -2,6 +2,7 @@
 
 #include "common/cli/listing.h"
 #include "processor/cli/centre.h"
+#include "processor/rules/appointment/eligibility.h"
 #include "processor/store/appointments.h"
 #include "processor/store/search.h"
 #include "processor/views/timeline.h"
@@ -17,20 +18,21 @@ static void print_line(void *context, const Field *line)
                 field_named(line, "localTime").text, field_named(line, "text").text);
 }
 
-static bool explain(Store *store, const Record *record, GError **error)
+static bool explain(Store *store, const Appointment *appointment, GError **error)
 {
-    const char *status = event_shown_status(record_last_event(record), record->facts.status);
-    listing_say("Appointment %s at %s", record->uuid, record->tenant->id);
+    const char *status =
+        event_shown_status(appointment_last_event(appointment), appointment->facts.status);
+    listing_say("Appointment %s at %s", appointment->uuid, appointment->tenant->id);
     listing_say("  Start: %s (times are in %s)",
-                story_local_time(record, record_start(record)).text,
-                zone_name(record->tenant->zone));
+                timeline_local_time(appointment, appointment_start(appointment)).text,
+                zone_name(appointment->tenant->zone));
     listing_say("  Status: %s", status != NULL ? status : "none given");
-    Reason obstacle = story_obstacle(record);
-    if (obstacle != REASON_NONE)
-        listing_say("  No reminder goes now, because %s.", reason_in_words(obstacle));
+    Reason why_not = eligibility_of(appointment);
+    if (why_not != REASON_NONE)
+        listing_say("  No reminder goes now, because %s.", reason_in_words(why_not));
 
     const char *section = NULL;
-    return story_tell(store, record, (RowSink){print_line, &section}, error);
+    return timeline_list(store, appointment, (RowSink){print_line, &section}, error);
 }
 
 static GPtrArray *find(const Centre *centre, GError **error)
@@ -57,8 +59,9 @@ static bool why(const Invocation *call, GError **error)
 {
     g_autoptr(Centre) centre = centre_open(call, error);
     g_autoptr(GPtrArray) ids = centre != NULL ? find(centre, error) : NULL;
-    g_autoptr(Records) records = ids != NULL ? records_read(centre->store, ids, error) : NULL;
-    if (records == NULL)
+    g_autoptr(Appointments) appointments =
+        ids != NULL ? appointments_read(centre->store, ids, error) : NULL;
+    if (appointments == NULL)
         return false;
     if (ids->len == 0)
         return fail(error, ERROR_MISSING,
@@ -67,8 +70,8 @@ static bool why(const Invocation *call, GError **error)
                     "`clinicwire rejected list` what was refused");
     for (guint i = 0; i < ids->len; i++) {
         Id id = id_from_text(ids->pdata[i]);
-        const Record *record = records_find(records, &id);
-        if (record != NULL && !explain(centre->store, record, error))
+        const Appointment *appointment = appointments_find(appointments, &id);
+        if (appointment != NULL && !explain(centre->store, appointment, error))
             return false;
     }
     return true;

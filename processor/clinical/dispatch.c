@@ -1,23 +1,22 @@
 /* Publishes the tasks that are due, and reconciles on a schedule. */
-#include "processor/roles.h"
-
 #include "common/base/stop.h"
-#include "processor/transactions/reconcile.h"
-#include "processor/store/clinical_tasks.h"
+#include "processor/clinical/clinical.h"
 #include "processor/queues/topology.h"
+#include "processor/store/clinical_tasks.h"
+#include "processor/transactions/reconcile.h"
 
 #define TICK (200 * MILLISECOND)
 
 static bool publish_due(Store *store, Broker *broker, GError **error)
 {
-    g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Task));
-    if (broker_blocked(broker) != NULL || !store_try(store, tasks_take_due, tasks))
+    g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(ClinicalTask));
+    if (broker_blocked(broker) != NULL || !store_try(store, clinical_tasks_take_due, tasks))
         return true;
     for (guint i = 0; i < tasks->len; i++) {
-        const Task *task = &g_array_index(tasks, Task, i);
-        g_autoptr(GBytes) body = task_format(task);
-        if (!broker_publish(broker, store->config->clinical_exchange, task_routing_key(task->kind),
-                            body, 0, error))
+        const ClinicalTask *task = &g_array_index(tasks, ClinicalTask, i);
+        g_autoptr(GBytes) body = clinical_task_format(task);
+        if (!broker_publish(broker, store->config->clinical_exchange,
+                            clinical_task_routing_key(task->kind), body, 0, error))
             return false;
     }
     return broker_flush(broker, error);

@@ -2,13 +2,12 @@
  * Consumes the paging and escalation queues. A paging message is held, with any number of others,
  * until its alert is acknowledged, or until its timeout sends it to the dead-letter queue.
  */
-#include "processor/roles.h"
-
 #include "common/base/stop.h"
 #include "common/base/text.h"
-#include "processor/transactions/page_staff.h"
-#include "processor/store/alerts.h"
+#include "processor/clinical/clinical.h"
 #include "processor/queues/topology.h"
+#include "processor/store/alerts.h"
+#include "processor/transactions/page_staff.h"
 
 #define POLL_INTERVAL (2 * SECOND)
 #define TICK (50 * MILLISECOND)
@@ -60,7 +59,8 @@ static bool take_delivery(Paging *paging, const Delivery *delivery, GError **err
     Broker *broker = paging->link.broker;
     bool is_page = text_equal(delivery->queue, paging->config->task_queues[TASK_PAGE]);
     Alerting alerting = {0};
-    if (!task_parse(delivery->body, is_page ? TASK_PAGE : TASK_ESCALATE, &alerting.task, NULL))
+    if (!clinical_task_parse(delivery->body, is_page ? TASK_PAGE : TASK_ESCALATE, &alerting.task,
+                             NULL))
         return broker_reject(broker, delivery->tag, error);
 
     bool begun = store_try(paging->store, alerting_begin, &alerting);
@@ -69,7 +69,7 @@ static bool take_delivery(Paging *paging, const Delivery *delivery, GError **err
     else
         page_free(alerting.page);
 
-    Id id = task_row_id(&alerting.task);
+    Id id = clinical_task_row_id(&alerting.task);
     if (!begun || !is_page || g_hash_table_contains(paging->held, id.text))
         return broker_ack(broker, delivery->tag, error);
     g_hash_table_insert(paging->held, g_strdup(id.text),
@@ -95,7 +95,7 @@ static bool poll_held(Paging *paging, GError **error)
     Instant now = instant_now();
     if (g_hash_table_size(paging->held) == 0 || instant_monotonic() < paging->poll_at)
         return true;
-    g_autoptr(GPtrArray) ids = catalogue_names(paging->held);
+    g_autoptr(GPtrArray) ids = text_sorted_keys(paging->held);
     Polling polling = {.ids = ids};
     bool was_read = store_try(paging->store, read_held, &polling);
     g_autoptr(GHashTable) alerts = polling.alerts;
@@ -103,14 +103,15 @@ static bool poll_held(Paging *paging, GError **error)
     Duration wait = POLL_INTERVAL;
     for (guint i = 0; was_read && i < ids->len; i++) {
         const Alert *alert = g_hash_table_lookup(alerts, ids->pdata[i]);
-        Hold hold = alert != NULL ? alert_hold(alert, now) : HOLD_FINISH;
-        if (hold == HOLD_KEEP) {
+        PagingAction action = alert != NULL ? alert_paging_action(alert, now) : PAGING_FINISH;
+        if (action == PAGING_KEEP) {
             wait = alert->timeout_at > now ? MIN(wait, alert->timeout_at - now) : wait;
             continue;
         }
         uint64_t tag = *(uint64_t *)g_hash_table_lookup(paging->held, ids->pdata[i]);
         g_hash_table_remove(paging->held, ids->pdata[i]);
-        if (!(hold == HOLD_FINISH ? broker_ack : broker_reject)(paging->link.broker, tag, error))
+        if (!(action == PAGING_FINISH ? broker_ack : broker_reject)(paging->link.broker, tag,
+                                                                    error))
             return false;
     }
     paging->poll_at = instant_monotonic() + wait;

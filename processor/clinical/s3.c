@@ -37,12 +37,12 @@ static bool call(const CentreConfig *config, const char *path, const char *text,
                 status);
 }
 
-bool storage_put(const CentreConfig *config, const char *key, const char *text, GError **error)
+bool s3_put(const CentreConfig *config, const char *key, const char *text, GError **error)
 {
     return call(config, key, text, error);
 }
 
-bool storage_check(const CentreConfig *config, GError **error)
+bool s3_check(const CentreConfig *config, GError **error)
 {
     return call(config, "?max-keys=0", NULL, error);
 }

@@ -1,6 +1,5 @@
 #include "processor/config/centre_config.h"
 
-#include "common/protocol/routing.h"
 #include "common/base/text.h"
 
 #define AT(member) offsetof(CentreConfig, member)

@@ -2,13 +2,14 @@
  * Takes sites' events from the external broker into MariaDB, in batches, and acknowledges each
  * batch after its commit. A crash between the two delivers it again, and repeats change nothing.
  */
-#include "processor/roles.h"
+#include "processor/inbound/inbound.h"
 
 #include "common/base/stop.h"
 #include "common/base/text.h"
-#include "processor/transactions/ingest.h"
-#include "processor/store/sites.h"
 #include "processor/queues/topology.h"
+#include "processor/store/sites.h"
+#include "processor/transactions/ingest.h"
+#include "processor/transactions/inspection.h"
 
 #define BATCH_EVENTS 500
 #define BATCH_BYTES ((size_t)4 * 1024 * 1024)

@@ -2,9 +2,8 @@
  */
 #include "processor/providers/provider.h"
 
-#include "common/http/form.h"
-#include "common/base/json.h"
 #include "common/base/text.h"
+#include "common/http/form.h"
 
 #include <inttypes.h>
 

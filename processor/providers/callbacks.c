@@ -1,8 +1,8 @@
 /* The addresses at which providers call us back, and the checks on what arrives there. */
 #include "processor/providers/provider.h"
 
-#include "common/http/form.h"
 #include "common/base/text.h"
+#include "common/http/form.h"
 
 #include <inttypes.h>
 

@@ -2,8 +2,8 @@
  * it. */
 #include "processor/providers/provider.h"
 
-#include "common/http/form.h"
 #include "common/base/text.h"
+#include "common/http/form.h"
 #include "processor/rules/text/segments.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "processor/providers/provider.h"
 
-#include "common/base/json.h"
 #include "common/base/text.h"
+#include "processor/store/catalogue.h"
 
 #include <string.h>
 

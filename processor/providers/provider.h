@@ -9,7 +9,7 @@
 #include "common/http/web.h"
 #include "processor/rules/sending/attempt.h"
 #include "processor/rules/sending/callback.h"
-#include "processor/store/catalogue.h"
+#include "processor/store/store.h"
 
 /* It owns its text, apart from `kind`. */
 typedef struct {

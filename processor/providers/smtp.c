@@ -2,6 +2,8 @@
  */
 #include "processor/providers/provider.h"
 
+#include "processor/rules/contact/contact.h"
+
 #include <string.h>
 
 #define BODY_LINE_BYTES 57

@@ -1,9 +1,8 @@
 /* Twilio's Messages API. It is not idempotent, so a 5xx may have sent. */
 #include "processor/providers/provider.h"
 
-#include "common/http/form.h"
-#include "common/base/json.h"
 #include "common/base/text.h"
+#include "common/http/form.h"
 
 #include <inttypes.h>
 #include <string.h>

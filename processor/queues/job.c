@@ -1,9 +1,9 @@
 #include "processor/queues/job.h"
 
-#include "common/base/json.h"
 #include "common/base/text.h"
+#include "common/protocol/wire.h"
 
-GBytes *job_format(const Job *job)
+GBytes *send_job_format(const SendJob *job)
 {
     return text_to_bytes(json_format_fields(
         FIELDS({"version", as_int(JOB_VERSION)}, {"messageId", as_text(job->message_id.text)},
@@ -11,22 +11,9 @@ GBytes *job_format(const Job *job)
                {"tenantId", as_text(job->tenant_id)})));
 }
 
-Json *job_open(GBytes *body, int known_version, GError **error)
+bool send_job_parse(GBytes *body, SendJob *job, GError **error)
 {
-    g_autoptr(Json) object = json_parse_object(body, error);
-    int64_t version = 0;
-    if (object == NULL || !json_read_count(object, "version", G_MAXINT, &version, error))
-        return NULL;
-    if (version == known_version)
-        return g_steal_pointer(&object);
-    error_set(error, ERROR_INVALID, "version: this release reads %d only; upgrade it",
-              known_version);
-    return NULL;
-}
-
-bool job_parse(GBytes *body, Job *job, GError **error)
-{
-    g_autoptr(Json) object = job_open(body, JOB_VERSION, error);
+    g_autoptr(Json) object = wire_open(body, "version", JOB_VERSION, error);
     if (object == NULL)
         return false;
     const char *message_id = json_string(json_member(object, "messageId"));
@@ -41,10 +28,10 @@ bool job_parse(GBytes *body, Job *job, GError **error)
     return true;
 }
 
-bool jobs_publish(Broker *broker, const char *queue, const GArray *jobs, GError **error)
+bool send_jobs_publish(Broker *broker, const char *queue, const GArray *jobs, GError **error)
 {
     for (guint i = 0; i < jobs->len; i++) {
-        g_autoptr(GBytes) body = job_format(&g_array_index(jobs, Job, i));
+        g_autoptr(GBytes) body = send_job_format(&g_array_index(jobs, SendJob, i));
         if (!broker_publish(broker, "", queue, body, 0, error))
             return false;
     }

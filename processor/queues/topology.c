@@ -49,7 +49,8 @@ bool topology_declare_clinical(Broker *broker, const void *context, GError **err
     for (TaskKind kind = 0; kind < TASK_KIND_COUNT; kind++) {
         const char *queue = config->task_queues[kind];
         if (!broker_declare_queue(broker, queue, false, error) ||
-            !broker_bind(broker, queue, config->clinical_exchange, task_routing_key(kind), error))
+            !broker_bind(broker, queue, config->clinical_exchange, clinical_task_routing_key(kind),
+                         error))
             return false;
     }
     return broker_declare_queue(broker, config->paging_dlq, false, error) &&

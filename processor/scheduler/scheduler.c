@@ -1,10 +1,11 @@
 /* Turns due messages into jobs. Any number may run: each takes only rows that no other has locked.
  */
-#include "processor/roles.h"
+#include "processor/scheduler/scheduler.h"
 
 #include "common/base/stop.h"
-#include "processor/store/due.h"
+#include "processor/queues/job.h"
 #include "processor/queues/topology.h"
+#include "processor/store/due.h"
 
 #define TICK (200 * MILLISECOND)
 #define BUSY_TICK (20 * MILLISECOND)
@@ -23,7 +24,7 @@ static bool queue(Scheduler *scheduler, StoreWork *take, const char *name, GErro
 {
     if (!store_try(scheduler->store, take, scheduler->jobs))
         g_array_set_size(scheduler->jobs, 0);
-    return jobs_publish(scheduler->link.broker, name, scheduler->jobs, error);
+    return send_jobs_publish(scheduler->link.broker, name, scheduler->jobs, error);
 }
 
 static bool sweep(Scheduler *scheduler, GError **error)
@@ -62,7 +63,7 @@ void *scheduler_run(void *context)
 {
     const CentreConfig *config = context;
     g_autoptr(Store) store = store_for_role(config, "scheduler");
-    g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(Job));
+    g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(SendJob));
     Scheduler scheduler = {
         .config = config,
         .store = store,

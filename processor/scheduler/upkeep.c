@@ -1,14 +1,14 @@
 /* Ends overdue attempts, matches receipts, asks for resyncs, finishes replanning, and purges. */
-#include "processor/roles.h"
-
 #include "common/base/stop.h"
 #include "common/base/text.h"
-#include "processor/store/attempts.h"
-#include "processor/store/receipts.h"
-#include "processor/transactions/replan.h"
-#include "processor/store/erasure.h"
-#include "processor/store/sites.h"
+#include "common/protocol/site_command.h"
 #include "processor/queues/topology.h"
+#include "processor/scheduler/scheduler.h"
+#include "processor/store/attempts.h"
+#include "processor/store/erasure.h"
+#include "processor/store/receipts.h"
+#include "processor/store/sites.h"
+#include "processor/transactions/replan.h"
 
 #define TICK (500 * MILLISECOND)
 #define BUSY_TICK (20 * MILLISECOND)

@@ -4,8 +4,8 @@
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/clinical_events.h"
-#include "processor/store/appointments.h"
 #include "processor/store/clinical_tasks.h"
+#include "processor/store/lookup_key.h"
 
 #define ALERT_COLUMNS                                                                     \
     "id, state, page, backup_page, timeout_at, escalate_at, call_ends_at, escalated_at, " \
@@ -31,10 +31,10 @@ static Alert take_alert(SqlRows *rows)
     return alert;
 }
 
-bool alerts_lock(Store *store, const Task *task, Alert *alert, ClinicalEvent **event,
+bool alerts_lock(Store *store, const ClinicalTask *task, Alert *alert, ClinicalEvent **event,
                  GError **error)
 {
-    *alert = (Alert){.id = task_row_id(task), .state = ALERT_ACKNOWLEDGED};
+    *alert = (Alert){.id = clinical_task_row_id(task), .state = ALERT_ACKNOWLEDGED};
     g_autoptr(SqlRows) row = sql_query(
         store->sql, "SELECT " ALERT_COLUMNS ", sealed_event FROM alert WHERE id = ? FOR UPDATE",
         VALUES(as_text(alert->id.text)), error);
@@ -47,7 +47,7 @@ bool alerts_lock(Store *store, const Task *task, Alert *alert, ClinicalEvent **e
     return true;
 }
 
-bool alerts_save(Store *store, const Task *task, const Alert *alert, GError **error)
+bool alerts_save(Store *store, const ClinicalTask *task, const Alert *alert, GError **error)
 {
     STORE_LOG(store, "info", "alert", {"id", as_text(alert->id.text)},
               {"tenant", as_text(task->tenant_id)},
@@ -82,10 +82,10 @@ GHashTable *alerts_read(Store *store, const GPtrArray *ids, GError **error)
     return alerts;
 }
 
-static Task take_task(SqlRows *rows)
+static ClinicalTask take_task(SqlRows *rows)
 {
     const char *tenant_id = sql_take_text(rows);
-    return task_make(TASK_ESCALATE, tenant_id, sql_take_text(rows));
+    return clinical_task_make(TASK_ESCALATE, tenant_id, sql_take_text(rows));
 }
 
 bool alerts_hear_undelivered(Store *store, const Id *id, GError **error)
@@ -95,7 +95,7 @@ bool alerts_hear_undelivered(Store *store, const Id *id, GError **error)
                   VALUES(as_text(id->text), as_text(alert_other_page_id(id).text)), error);
     if (row == NULL || !sql_next(row))
         return row != NULL;
-    Task task = take_task(row);
+    ClinicalTask task = take_task(row);
     Alert alert;
     if (!alerts_lock(store, &task, &alert, NULL, error))
         return false;
@@ -103,18 +103,18 @@ bool alerts_hear_undelivered(Store *store, const Id *id, GError **error)
     if (text_equal(alert.id.text, id->text)) {
         alert.page = PAGE_FAILED;
         return alerts_save(store, &task, &alert, error) &&
-               (alert.state != ALERT_OPEN || tasks_schedule(store, &task, now, error));
+               (alert.state != ALERT_OPEN || clinical_tasks_schedule(store, &task, now, error));
     }
     /* Each try at a phone that is off costs a text, so the wait doubles. */
     alert.backup_page = PAGE_FAILED;
     return alerts_save(store, &task, &alert, error) &&
-           tasks_schedule(store, &task, 2 * now - alert.escalated_at, error);
+           clinical_tasks_schedule(store, &task, 2 * now - alert.escalated_at, error);
 }
 
 /* Its tasks stay, and end when they next come up. */
-static bool acknowledge(Store *store, const Task *task, const char *by, GError **error)
+static bool acknowledge(Store *store, const ClinicalTask *task, const char *by, GError **error)
 {
-    Id id = task_row_id(task);
+    Id id = clinical_task_row_id(task);
     if (!sql_run(store->sql,
                  "UPDATE alert SET state = ?, acknowledged_at = ?, acknowledged_by = ? WHERE id = "
                  "? AND state <> ?",
@@ -141,7 +141,7 @@ bool alerts_acknowledge(Store *store, void *context, GError **error)
         return false;
     if (!sql_next(rows))
         return fail(error, ERROR_MISSING, "there is no such alert; list them again");
-    Task task = take_task(rows);
+    ClinicalTask task = take_task(rows);
     if (sql_next(rows))
         return fail(error, ERROR_USAGE,
                     "several clinics have an alert with that id; name the tenant");
@@ -153,21 +153,21 @@ bool alerts_acknowledge(Store *store, void *context, GError **error)
 bool alerts_acknowledge_reply(Store *store, const char *phone, ReplyCode code, PagedPhone *paged,
                               GError **error)
 {
-    Value key = as_int(records_phone_key(store, phone));
+    Value key = as_int(lookup_key_of_phone(store, phone));
     g_autoptr(SqlRows) rows =
         sql_query(store->sql,
                   "SELECT tenant_id, subject FROM alert WHERE (attending_key = ? OR backup_key = ?)"
                   " AND (acknowledged_at IS NULL OR acknowledged_at > ?)",
                   VALUES(key, key, as_time(instant_now() - ACKNOWLEDGED_LATELY)), error);
-    Task meant = {0};
+    ClinicalTask meant = {0};
     int matches = 0;
     while (rows != NULL && sql_next(rows)) {
-        Task task = take_task(rows);
+        ClinicalTask task = take_task(rows);
         const Tenant *tenant = catalogue_tenant(store, task.tenant_id, NULL);
         paged->tenant = !paged->was_paged || paged->tenant == tenant ? tenant : NULL;
         paged->was_paged = true;
-        Id id = task_row_id(&task);
-        if (code.text[0] != '\0' && !text_equal(code.text, wording_code_of(&id).text))
+        Id id = clinical_task_row_id(&task);
+        if (code.text[0] != '\0' && !text_equal(code.text, reply_code_of(&id).text))
             continue;
         meant = task;
         matches++;
@@ -209,7 +209,7 @@ bool alerts_follow_link(Store *store, const char *signed_id, bool acknowledges, 
     if (!sql_next(row))
         return fail(error, ERROR_MISSING, "the link is not valid");
 
-    Task task = take_task(row);
+    ClinicalTask task = take_task(row);
     *state = acknowledges ? ALERT_ACKNOWLEDGED : (AlertState)sql_take_int(row);
     return !acknowledges || acknowledge(store, &task, "the link", error);
 }
@@ -220,7 +220,7 @@ static void give_row(const Store *store, SqlRows *rows, RowSink sink)
     g_autoptr(GBytes) sealed = sql_take_bytes(rows);
     g_autoptr(ClinicalEvent) event = clinical_events_open(store, &alert.id, sealed);
     const ClinicalEvent *details = event != NULL ? event : &(ClinicalEvent){0};
-    Task task = take_task(rows);
+    ClinicalTask task = take_task(rows);
     Instant happened_at = sql_take_int(rows);
     Instant acknowledged_at = sql_take_int(rows);
     SINK_ROW(sink, {"alertId", as_text(task.subject)}, {"tenantId", as_text(task.tenant_id)},

@@ -10,9 +10,10 @@
 #define UNACKNOWLEDGED "acknowledged_at IS NULL AND erased = 0"
 
 /* *event is NULL if the alert is gone or erased. `event` may be NULL. */
-MUST_USE bool alerts_lock(Store *store, const Task *task, Alert *alert, ClinicalEvent **event,
+MUST_USE bool alerts_lock(Store *store, const ClinicalTask *task, Alert *alert,
+                          ClinicalEvent **event, GError **error);
+MUST_USE bool alerts_save(Store *store, const ClinicalTask *task, const Alert *alert,
                           GError **error);
-MUST_USE bool alerts_save(Store *store, const Task *task, const Alert *alert, GError **error);
 /* Ids to Alerts, for those that are there. */
 GHashTable *alerts_read(Store *store, const GPtrArray *ids, GError **error);
 

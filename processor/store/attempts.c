@@ -1,9 +1,11 @@
 #include "processor/store/attempts.h"
 
 #include "common/base/text.h"
+#include "processor/rules/plan/plan.h"
 #include "processor/store/catalogue.h"
-#include "processor/store/send_limits.h"
+#include "processor/store/lookup_key.h"
 #include "processor/store/opt_outs.h"
+#include "processor/store/send_limits.h"
 
 #define OVERDUE_BATCH 200
 #define MAY_HAVE_GONE "('sending', 'sent', 'delivered', 'unknown')"
@@ -18,16 +20,16 @@ SqlBatch *attempt_rows_new(Store *store)
                           "");
 }
 
-void attempt_rows_add(SqlBatch *rows, const Store *store, const Record *record,
+void attempt_rows_add(SqlBatch *rows, const Store *store, const Appointment *appointment,
                       const Message *message, int segments, const char *to, const char *text)
 {
     g_autoptr(GBytes) sealed =
         vault_seal_fields(&store->vault, "content", message->id.text,
                           FIELDS({"to", as_text(to)}, {"text", as_text(text)}));
     const StoredProvider *provider = catalogue_provider(store, message->provider, NULL);
-    int64_t phone_key = provider->by_email ? 0 : records_phone_key(store, to);
+    int64_t phone_key = provider->by_email ? 0 : lookup_key_of_phone(store, to);
     sql_batch_add(rows, VALUES(as_text(message->id.text), as_int(message->attempts),
-                               as_text(record->id.text), as_text(record->tenant->id),
+                               as_text(appointment->id.text), as_text(appointment->tenant->id),
                                as_text(message->provider), as_time(message->attempted_at),
                                as_int(segments), as_bytes(sealed), as_int_or_null(phone_key),
                                as_text(provider->sender)));
@@ -70,13 +72,13 @@ bool attempts_recipient(Store *store, const Id *message_id, int64_t number, Phon
     return true;
 }
 
-static void add_ending_row(SqlBatch *rows, const Record *record, const Message *message,
+static void add_ending_row(SqlBatch *rows, const Appointment *appointment, const Message *message,
                            const Ending *ending)
 {
     const SendResult *result = &ending->result;
     g_autofree char *reference = text_printable(result->reference);
     sql_batch_add(rows, VALUES(as_text(message->id.text), as_int(message->attempts),
-                               as_text(record->id.text), as_text(record->tenant->id),
+                               as_text(appointment->id.text), as_text(appointment->tenant->id),
                                as_text(message->provider), as_time(message->attempted_at),
                                as_int(ending->segments), as_time(instant_now()),
                                as_text(outcome_name(result->outcome)), as_text(result->detail),
@@ -100,12 +102,13 @@ static bool is_unsettled(const Message *message, const SendResult *result)
             result->outcome == OUTCOME_ACCEPTED);
 }
 
-static RetryPolicy policy_for(const Store *store, const Record *record, const Message *message)
+static RetryPolicy policy_for(const Store *store, const Appointment *appointment,
+                              const Message *message)
 {
     const StoredProvider *provider = catalogue_provider(store, message->provider, NULL);
 
     g_autoptr(GPtrArray) route =
-        catalogue_route(store, record->tenant, &record->contact, message->provider);
+        catalogue_route(store, appointment->tenant, &appointment->contact, message->provider);
     guint next = route->len > 0 && route->pdata[0] == provider ? 1 : 0;
     return (RetryPolicy){
         .attempts = store->config->max_attempts,
@@ -115,17 +118,17 @@ static RetryPolicy policy_for(const Store *store, const Record *record, const Me
     };
 }
 
-static void end_attempt(Store *store, Meters *meters, Record *record, Message *message,
-                        const Ending *ending)
+static void end_attempt(Store *store, SendLimits *limits, Appointment *appointment,
+                        Message *message, const Ending *ending)
 {
     Instant now = instant_now();
     const SendResult *result = &ending->result;
     RetryPolicy policy = {0};
     if (result->outcome != OUTCOME_ACCEPTED)
-        policy = policy_for(store, record, message);
-    Gate *gate = meters_gate(meters, message->provider);
-    if (ending->was_called && gate != NULL)
-        policy.provider_is_down = gate_report(gate, result, message->attempted_at, now);
+        policy = policy_for(store, appointment, message);
+    Circuit *circuit = send_limits_circuit(limits, message->provider);
+    if (ending->was_called && circuit != NULL)
+        policy.provider_is_down = circuit_report(circuit, result, message->attempted_at, now);
     else
         policy.provider_is_down = result->outcome == OUTCOME_RETRY;
     metrics_add(store->counts, &ATTEMPTS,
@@ -138,9 +141,9 @@ static void end_attempt(Store *store, Meters *meters, Record *record, Message *m
     if (!is_unsettled(message, result))
         return;
     if (!outcome_may_have_sent(result->outcome))
-        meters_spend(meters, record->tenant, -ending->segments);
+        send_limits_spend(limits, appointment->tenant, -ending->segments);
     attempt_settle(message, result, policy, now);
-    plan_messages(record, (Occasion){.now = now});
+    plan_messages(appointment, (Occasion){.now = now});
 }
 
 /* The provider's word that a number has opted out holds as if the patient had told us. */
@@ -160,26 +163,27 @@ bool attempts_end(Store *store, void *context, GError **error)
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
     for (guint i = 0; i < endings->len; i++)
         g_ptr_array_add(ids, g_array_index(endings, Ending, i).job.appointment_id.text);
-    g_autoptr(Records) records = records_lock(store, ids, error);
-    g_autoptr(Meters) meters =
-        records != NULL ? meters_lock(store, records, instant_now(), error) : NULL;
-    if (meters == NULL)
+    g_autoptr(Appointments) appointments = appointments_lock(store, ids, error);
+    g_autoptr(SendLimits) limits =
+        appointments != NULL ? send_limits_lock(store, appointments, instant_now(), error) : NULL;
+    if (limits == NULL)
         return false;
     g_autoptr(GPtrArray) opted_out = g_ptr_array_new();
     g_autoptr(SqlBatch) rows = sql_upsert_new(store->sql, "attempt", KEY_COLUMNS, ENDING_COLUMNS);
     for (guint i = 0; i < endings->len; i++) {
         const Ending *ending = &g_array_index(endings, Ending, i);
-        Record *record = records_find(records, &ending->job.appointment_id);
-        Message *message =
-            record != NULL ? record_find_message(record, &ending->job.message_id) : NULL;
+        Appointment *appointment = appointments_find(appointments, &ending->job.appointment_id);
+        Message *message = appointment != NULL
+                               ? appointment_find_message(appointment, &ending->job.message_id)
+                               : NULL;
         if (message == NULL || !awaits_ending(message, ending))
             continue;
-        add_ending_row(rows, record, message, ending);
-        end_attempt(store, meters, record, message, ending);
+        add_ending_row(rows, appointment, message, ending);
+        end_attempt(store, limits, appointment, message, ending);
         if (ending->result.reason == REASON_OPTED_OUT)
             g_ptr_array_add(opted_out, message);
     }
-    return records_save(records, error) && meters_save(meters, error) &&
+    return appointments_save(appointments, error) && send_limits_save(limits, error) &&
            sql_batch_finish(rows, error) && heed_opt_outs(store, opted_out, error);
 }
 
@@ -204,35 +208,35 @@ bool attempts_end_overdue(Store *store, void *context G_GNUC_UNUSED, GError **er
     return endings->len == 0 || attempts_end(store, endings, error);
 }
 
-bool attempts_group_state(Store *store, const Record *record, int64_t group, GroupState *state,
-                          GError **error)
+bool attempts_group_state(Store *store, const Appointment *appointment, int64_t group,
+                          GroupState *state, GError **error)
 {
     int64_t found = 0;
-    if (!sql_query_int(
-            store->sql,
-            "SELECT max(IF(m.state = 'sending', ?, ?)) FROM message m"
-            " WHERE m.group_key = ? AND m.appointment_id <> ?"
-            " AND m.state IN " MAY_HAVE_GONE
-            /* What a later message has taken back tells the patient nothing now. */
-            " AND NOT EXISTS (SELECT 1 FROM appointment a JOIN message later"
-            " ON later.appointment_id = a.id WHERE a.patient_key = ?"
-            " AND later.attempted_at > m.attempted_at AND later.state IN " MAY_HAVE_GONE
-            " AND later.kind <> 'reply' AND IF(later.start_at = m.start_at,"
-            " (later.kind = 'cancelled') <> (m.kind = 'cancelled'),"
-            " later.kind = 'changed' AND a.id = m.appointment_id))",
-            VALUES(
-                as_int(GROUP_SENDING), as_int(GROUP_TOLD), as_int(group), as_text(record->id.text),
-                as_int(records_patient_key(store, record->tenant->id, record->facts.patient_uuid))),
-            &found, error))
+    if (!sql_query_int(store->sql,
+                       "SELECT max(IF(m.state = 'sending', ?, ?)) FROM message m"
+                       " WHERE m.group_key = ? AND m.appointment_id <> ?"
+                       " AND m.state IN " MAY_HAVE_GONE
+                       /* What a later message has taken back tells the patient nothing now. */
+                       " AND NOT EXISTS (SELECT 1 FROM appointment a JOIN message later"
+                       " ON later.appointment_id = a.id WHERE a.patient_key = ?"
+                       " AND later.attempted_at > m.attempted_at AND later.state IN " MAY_HAVE_GONE
+                       " AND later.kind <> 'reply' AND IF(later.start_at = m.start_at,"
+                       " (later.kind = 'cancelled') <> (m.kind = 'cancelled'),"
+                       " later.kind = 'changed' AND a.id = m.appointment_id))",
+                       VALUES(as_int(GROUP_SENDING), as_int(GROUP_TOLD), as_int(group),
+                              as_text(appointment->id.text),
+                              as_int(lookup_key_of_patient(store, appointment->tenant->id,
+                                                           appointment->facts.patient_uuid))),
+                       &found, error))
         return false;
     *state = (GroupState)found;
     return true;
 }
 
-bool attempts_day_still_on(Store *store, const Record *record, Instant midnight, bool *on,
+bool attempts_day_still_on(Store *store, const Appointment *appointment, Instant midnight, bool *on,
                            GError **error)
 {
-    const Tenant *tenant = record->tenant;
+    const Tenant *tenant = appointment->tenant;
     Instant next_day =
         zone_from_wall(tenant->zone, calendar_wall_midnight(tenant->zone, midnight) + DAY);
     int64_t count = 0;
@@ -240,8 +244,9 @@ bool attempts_day_still_on(Store *store, const Record *record, Instant midnight,
             store->sql,
             "SELECT count(*) FROM appointment WHERE patient_key = ? AND id <> ? AND is_on"
             " AND start_at >= ? AND start_at < ?",
-            VALUES(as_int(records_patient_key(store, tenant->id, record->facts.patient_uuid)),
-                   as_text(record->id.text), as_time(midnight), as_time(next_day)),
+            VALUES(
+                as_int(lookup_key_of_patient(store, tenant->id, appointment->facts.patient_uuid)),
+                as_text(appointment->id.text), as_time(midnight), as_time(next_day)),
             &count, error))
         return false;
     *on = count > 0;

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "processor/queues/job.h"
+#include "processor/rules/appointment/appointment.h"
 #include "processor/rules/sending/attempt.h"
-#include "processor/store/appointments.h"
+#include "processor/store/store.h"
 
 typedef struct {
-    Job job;
+    SendJob job;
     int64_t claim;
     int64_t segments;
     bool was_called; /* false if the worker withdrew it, or it is only known to be overdue */
@@ -15,7 +16,7 @@ typedef struct {
 
 SqlBatch *attempt_rows_new(Store *store);
 /* For the attempt that the message has just begun. */
-void attempt_rows_add(SqlBatch *rows, const Store *store, const Record *record,
+void attempt_rows_add(SqlBatch *rows, const Store *store, const Appointment *appointment,
                       const Message *message, int segments, const char *to, const char *text);
 
 /* A call that has ended, and was about no appointment. */
@@ -46,8 +47,8 @@ typedef enum {
 } GroupState;
 
 /* Of the other appointments' messages. The tenant's meters must be locked. */
-MUST_USE bool attempts_group_state(Store *store, const Record *record, int64_t group,
+MUST_USE bool attempts_group_state(Store *store, const Appointment *appointment, int64_t group,
                                    GroupState *state, GError **error);
 /* Whether the patient has another appointment that is on, in the day that begins at `midnight`. */
-MUST_USE bool attempts_day_still_on(Store *store, const Record *record, Instant midnight, bool *on,
-                                    GError **error);
+MUST_USE bool attempts_day_still_on(Store *store, const Appointment *appointment, Instant midnight,
+                                    bool *on, GError **error);

@@ -1,6 +1,5 @@
 #include "processor/store/catalogue.h"
 
-#include "common/base/json.h"
 #include "common/base/text.h"
 
 #include <string.h>
@@ -136,26 +135,9 @@ const StoredProvider *catalogue_provider(const Store *store, const char *name, G
     return provider;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-GPtrArray *catalogue_names(GHashTable *table)
-{
-    GPtrArray *names = g_ptr_array_new();
-    GHashTableIter each;
-    void *name = NULL;
-    g_hash_table_iter_init(&each, table);
-    while (g_hash_table_iter_next(&each, &name, NULL))
-        g_ptr_array_add(names, name);
-    g_ptr_array_sort(names, compare_names);
-    return names;
-}
-
 GPtrArray *catalogue_users_of(const Store *store, const char *provider)
 {
-    g_autoptr(GPtrArray) ids = catalogue_names(store->tenants);
+    g_autoptr(GPtrArray) ids = text_sorted_keys(store->tenants);
     GPtrArray *users = g_ptr_array_new();
     for (guint i = 0; i < ids->len; i++) {
         const Tenant *tenant = g_hash_table_lookup(store->tenants, ids->pdata[i]);

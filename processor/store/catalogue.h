@@ -22,8 +22,6 @@ MUST_USE bool catalogue_load(Store *store, GError **error);
 /* ERROR_MISSING if there is none. */
 const Tenant *catalogue_tenant(const Store *store, const char *id, GError **error);
 const StoredProvider *catalogue_provider(const Store *store, const char *name, GError **error);
-/* The keys of store->tenants or store->providers, sorted and borrowed. */
-GPtrArray *catalogue_names(GHashTable *table);
 /* The ids of the tenants that list the provider, sorted and borrowed. */
 GPtrArray *catalogue_users_of(const Store *store, const char *provider);
 bool catalogue_uses_sender(const Store *store, const Tenant *tenant, const char *sender);

@@ -1,13 +1,13 @@
 #include "processor/store/clinical_events.h"
 
-#include "processor/store/appointments.h"
 #include "processor/store/clinical_tasks.h"
+#include "processor/store/lookup_key.h"
 
 static bool insert(Store *store, const Tenant *tenant, const ClinicalEvent *event, TaskKind kind,
                    GError **error)
 {
-    Task task = task_make(kind, tenant->id, event->id);
-    Id id = task_row_id(&task);
+    ClinicalTask task = clinical_task_make(kind, tenant->id, event->id);
+    Id id = clinical_task_row_id(&task);
     Instant now = instant_now();
     g_autoptr(GBytes) plain = clinical_event_format(event);
     g_autoptr(GBytes) sealed = vault_seal(&store->vault, "clinical", id.text, plain);
@@ -17,20 +17,21 @@ static bool insert(Store *store, const Tenant *tenant, const ClinicalEvent *even
                     "patient_key, identifier_key)"
                     " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                     NULL);
-    if (!sql_run(store->sql, statement,
-                 VALUES(as_text(id.text), as_text(tenant->id), as_text(event->id),
-                        as_time(zone_resolve(tenant->zone, event->timestamp)), as_time(now),
-                        as_bytes(sealed),
-                        as_int_or_null(records_patient_key(store, tenant->id, event->patient_uuid)),
-                        as_int_or_null(
-                            records_identifier_key(store, tenant->id, event->patient_identifier))),
-                 error))
+    if (!sql_run(
+            store->sql, statement,
+            VALUES(as_text(id.text), as_text(tenant->id), as_text(event->id),
+                   as_time(zone_resolve(tenant->zone, event->timestamp)), as_time(now),
+                   as_bytes(sealed),
+                   as_int_or_null(lookup_key_of_patient(store, tenant->id, event->patient_uuid)),
+                   as_int_or_null(
+                       lookup_key_of_identifier(store, tenant->id, event->patient_identifier))),
+            error))
         return false;
     if (sql_matched(store->sql) == 0)
         return true;
     STORE_LOG(store, "info", kind == TASK_PAGE ? "alert" : "discharge", {"id", as_text(id.text)},
               {"tenant", as_text(tenant->id)}, {"state", as_text("received")});
-    return tasks_schedule(store, &task, now, error);
+    return clinical_tasks_schedule(store, &task, now, error);
 }
 
 bool clinical_events_take(Store *store, const Tenant *tenant, const ClinicalEvent *event,

@@ -3,7 +3,8 @@
 #define BATCH 500
 #define LONGEST_WAIT (5 * MINUTE)
 
-bool tasks_schedule(Store *store, const Task *task, Instant publish_at, GError **error)
+bool clinical_tasks_schedule(Store *store, const ClinicalTask *task, Instant publish_at,
+                             GError **error)
 {
     return sql_run(store->sql,
                    "INSERT INTO task (tenant_id, kind, subject, publish_at) VALUES (?, ?, ?, ?)"
@@ -13,14 +14,14 @@ bool tasks_schedule(Store *store, const Task *task, Instant publish_at, GError *
                    error);
 }
 
-bool tasks_finish(Store *store, const Task *task, GError **error)
+bool clinical_tasks_finish(Store *store, const ClinicalTask *task, GError **error)
 {
     return sql_run(store->sql, "DELETE FROM task WHERE tenant_id = ? AND kind = ? AND subject = ?",
                    VALUES(as_text(task->tenant_id), as_int(task->kind), as_text(task->subject)),
                    error);
 }
 
-bool tasks_take_due(Store *store, void *context, GError **error)
+bool clinical_tasks_take_due(Store *store, void *context, GError **error)
 {
     GArray *tasks = context;
     Instant now = instant_now();
@@ -35,7 +36,7 @@ bool tasks_take_due(Store *store, void *context, GError **error)
     while (rows != NULL && sql_next(rows)) {
         TaskKind kind = (TaskKind)sql_take_int(rows);
         const char *tenant_id = sql_take_text(rows);
-        Task task = task_make(kind, tenant_id, sql_take_text(rows));
+        ClinicalTask task = clinical_task_make(kind, tenant_id, sql_take_text(rows));
         int64_t publishes = sql_take_int(rows) + 1;
         Duration wait = backoff_wait(store->config->requeue_after, LONGEST_WAIT,
                                      (int)MIN(publishes, 32), g_random_double());

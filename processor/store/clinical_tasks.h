@@ -8,7 +8,8 @@
 #include "processor/store/store.h"
 
 /* Adds it, or moves its time. */
-MUST_USE bool tasks_schedule(Store *store, const Task *task, Instant publish_at, GError **error);
-MUST_USE bool tasks_finish(Store *store, const Task *task, GError **error);
+MUST_USE bool clinical_tasks_schedule(Store *store, const ClinicalTask *task, Instant publish_at,
+                                      GError **error);
+MUST_USE bool clinical_tasks_finish(Store *store, const ClinicalTask *task, GError **error);
 /* Takes a GArray of Tasks, and fills it with those to publish now. */
-StoreWork tasks_take_due;
+StoreWork clinical_tasks_take_due;

@@ -2,11 +2,11 @@
 
 #include "common/base/text.h"
 #include "processor/rules/clinical/summary.h"
+#include "processor/store/appointments.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/clinical_events.h"
-#include "processor/store/appointments.h"
-#include "processor/store/search.h"
 #include "processor/store/clinical_tasks.h"
+#include "processor/store/search.h"
 
 static bool compose(Store *store, const Tenant *tenant, const ClinicalEvent *event, char **summary,
                     GError **error)
@@ -18,15 +18,16 @@ static bool compose(Store *store, const Tenant *tenant, const ClinicalEvent *eve
     };
     g_autoptr(GPtrArray) ids =
         search.patient != NULL ? search_appointment_ids(store, &search, error) : g_ptr_array_new();
-    g_autoptr(Records) records = ids != NULL ? records_read(store, ids, error) : NULL;
-    if (records == NULL)
+    g_autoptr(Appointments) appointments =
+        ids != NULL ? appointments_read(store, ids, error) : NULL;
+    if (appointments == NULL)
         return false;
 
     g_autoptr(GPtrArray) in_order = g_ptr_array_new();
     for (guint i = 0; i < ids->len; i++) {
         Id id = id_from_text(ids->pdata[i]);
-        if (records_find(records, &id) != NULL)
-            g_ptr_array_add(in_order, records_find(records, &id));
+        if (appointments_find(appointments, &id) != NULL)
+            g_ptr_array_add(in_order, appointments_find(appointments, &id));
     }
     *summary = summary_text(tenant, event, in_order);
     return true;
@@ -35,7 +36,7 @@ static bool compose(Store *store, const Tenant *tenant, const ClinicalEvent *eve
 bool discharges_compose(Store *store, void *context, GError **error)
 {
     Discharging *discharging = context;
-    Id id = task_row_id(&discharging->task);
+    Id id = clinical_task_row_id(&discharging->task);
     text_replace(&discharging->summary, NULL);
     g_autoptr(SqlRows) row = sql_query(
         store->sql, "SELECT sealed_event FROM discharge WHERE id = ? AND stored_at IS NULL",
@@ -46,15 +47,15 @@ bool discharges_compose(Store *store, void *context, GError **error)
     g_autoptr(ClinicalEvent) event = clinical_events_open(store, &id, sealed);
     const Tenant *tenant = catalogue_tenant(store, discharging->task.tenant_id, NULL);
     if (event == NULL || tenant == NULL)
-        return tasks_finish(store, &discharging->task, error);
+        return clinical_tasks_finish(store, &discharging->task, error);
     return compose(store, tenant, event, &discharging->summary, error);
 }
 
 bool discharges_note_outcome(Store *store, void *context, GError **error)
 {
     const Discharging *discharging = context;
-    const Task *task = &discharging->task;
-    Id id = task_row_id(task);
+    const ClinicalTask *task = &discharging->task;
+    Id id = clinical_task_row_id(task);
     bool stored = discharging->problem == NULL;
     STORE_LOG(store, stored ? "info" : "warning", "discharge", {"id", as_text(id.text)},
               {"tenant", as_text(task->tenant_id)},
@@ -66,7 +67,7 @@ bool discharges_note_outcome(Store *store, void *context, GError **error)
                VALUES(as_time(stored ? instant_now() : NEVER), as_text(discharging->problem),
                       as_text(id.text)),
                error) &&
-           (!stored || tasks_finish(store, task, error));
+           (!stored || clinical_tasks_finish(store, task, error));
 }
 
 bool discharges_list(Store *store, const char *tenant_id, int64_t limit, RowSink sink,

@@ -4,7 +4,7 @@
 #include "processor/store/store.h"
 
 typedef struct {
-    Task task;
+    ClinicalTask task;
     char *summary; /* NULL if there is nothing left to do */
     char *problem; /* NULL once it is stored */
 } Discharging;

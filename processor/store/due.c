@@ -1,5 +1,6 @@
 #include "processor/store/due.h"
 
+#include "processor/queues/job.h"
 #include "processor/rules/message/message.h"
 #include "processor/store/catalogue.h"
 
@@ -14,7 +15,7 @@ bool due_read_jobs(Store *store, const char *query, const Value *values, GArray 
 {
     g_autoptr(SqlRows) rows = sql_query(store->sql, query, values, error);
     while (rows != NULL && sql_next(rows)) {
-        Job job = {.message_id = id_from_text(sql_take_text(rows))};
+        SendJob job = {.message_id = id_from_text(sql_take_text(rows))};
         job.appointment_id = id_from_text(sql_take_text(rows));
         g_strlcpy(job.tenant_id, sql_take_text(rows), sizeof job.tenant_id);
         g_array_append_val(jobs, job);
@@ -26,7 +27,7 @@ static GPtrArray *message_ids(const GArray *jobs)
 {
     GPtrArray *ids = g_ptr_array_new();
     for (guint i = 0; i < jobs->len; i++)
-        g_ptr_array_add(ids, g_array_index(jobs, Job, i).message_id.text);
+        g_ptr_array_add(ids, g_array_index(jobs, SendJob, i).message_id.text);
     return ids;
 }
 
@@ -34,7 +35,7 @@ static GPtrArray *message_ids(const GArray *jobs)
 static bool mark_queued(Store *store, const GArray *jobs, GError **error)
 {
     for (guint i = 0; i < jobs->len; i++) {
-        const Job *job = &g_array_index(jobs, Job, i);
+        const SendJob *job = &g_array_index(jobs, SendJob, i);
         STORE_LOG(store, "info", "message", {"id", as_text(job->message_id.text)},
                   {"tenant", as_text(job->tenant_id)}, {"state", as_text("queued")});
     }

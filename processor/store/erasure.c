@@ -1,6 +1,7 @@
 #include "processor/store/erasure.h"
 
 #include "processor/store/appointments.h"
+#include "processor/store/lookup_key.h"
 
 #define BATCH 200
 #define OF_PERSON "tenant_id = ? AND (patient_key IN (?) OR identifier_key IN (?))"
@@ -27,7 +28,7 @@ bool retention_erase_replies(Store *store, const char *tenant_id, const char *ph
         store->sql,
         ERASE_REPLIES "WHERE phone_key = ? AND appointment_id IS NULL"
                       " AND COALESCE(tenant_id, ?) = ?",
-        VALUES(as_int(records_phone_key(store, phone)), as_text(tenant_id), as_text(tenant_id)),
+        VALUES(as_int(lookup_key_of_phone(store, phone)), as_text(tenant_id), as_text(tenant_id)),
         error);
 }
 
@@ -48,49 +49,51 @@ static bool delete_history(Store *store, const GPtrArray *ids, GError **error)
            run_for(store, "DELETE FROM event WHERE appointment_id IN (?)", ids, error);
 }
 
-static GPtrArray *lock_expired(Store *store, Keeping keeping, Duration retention, GError **error)
+static GPtrArray *lock_expired(Store *store, RetentionStage retention_stage, Duration retention,
+                               GError **error)
 {
     return sql_query_texts(
         store->sql,
         "SELECT id FROM appointment FORCE INDEX (to_purge) WHERE keeping = ?"
         " AND last_needed_at < ? LIMIT ? FOR UPDATE SKIP LOCKED",
-        VALUES(as_int(keeping), as_int(instant_now() - retention), as_int(BATCH)), error);
+        VALUES(as_int(retention_stage), as_int(instant_now() - retention), as_int(BATCH)), error);
 }
 
 static bool erase_details(Store *store, bool *more, GError **error)
 {
     Duration retention = store->config->detail_retention;
-    g_autoptr(GPtrArray) ids = lock_expired(store, KEEPING_ALL, retention, error);
-    g_autoptr(Records) records = ids != NULL ? records_lock(store, ids, error) : NULL;
-    if (records == NULL)
+    g_autoptr(GPtrArray) ids = lock_expired(store, RETAIN_ALL, retention, error);
+    g_autoptr(Appointments) appointments =
+        ids != NULL ? appointments_lock(store, ids, error) : NULL;
+    if (appointments == NULL)
         return false;
-    const GPtrArray *all = records_all(records);
+    const GPtrArray *all = appointments_all(appointments);
     g_autoptr(GPtrArray) erased = g_ptr_array_new();
     for (guint i = 0; i < all->len; i++) {
-        Record *record = all->pdata[i];
-        if (record_last_needed(record) >= instant_now() - retention)
+        Appointment *appointment = all->pdata[i];
+        if (appointment_last_needed(appointment) >= instant_now() - retention)
             continue;
-        record_erase(record);
-        g_ptr_array_add(erased, record->id.text);
+        appointment_erase(appointment);
+        g_ptr_array_add(erased, appointment->id.text);
     }
     if (erased->len > 0)
         STORE_LOG(store, "info", "details.erased", {"appointments", as_int(erased->len)});
     *more = *more || erased->len == BATCH;
-    return records_save(records, error) && retention_erase_texts(store, erased, error);
+    return appointments_save(appointments, error) && retention_erase_texts(store, erased, error);
 }
 
 /* The appointment's row stays for its version, so that a replayed event brings nothing back. */
 static bool delete_send_records(Store *store, bool *more, GError **error)
 {
     g_autoptr(GPtrArray) ids =
-        lock_expired(store, KEEPING_SEND_RECORDS, store->config->record_retention, error);
+        lock_expired(store, RETAIN_SEND_RECORDS, store->config->record_retention, error);
     if (ids == NULL || ids->len == 0)
         return ids != NULL;
     *more = *more || ids->len == BATCH;
     return delete_history(store, ids, error) &&
            run_for(store, "DELETE FROM attempt WHERE appointment_id IN (?)", ids, error) &&
            sql_run(store->sql, "UPDATE appointment SET keeping = ? WHERE id IN (?)",
-                   VALUES(as_int(KEEPING_VERSION), as_texts(ids)), error);
+                   VALUES(as_int(RETAIN_VERSION), as_texts(ids)), error);
 }
 
 static bool delete_batch(Store *store, const char *statement, Value value, bool *more,

@@ -1,6 +1,6 @@
 #include "processor/store/history.h"
 
-bool history_events(Store *store, const Record *record,
+bool history_events(Store *store, const Appointment *appointment,
                     void (*visit)(const PastEvent *event, void *context), void *context,
                     GError **error)
 {
@@ -8,7 +8,7 @@ bool history_events(Store *store, const Record *record,
         sql_query(store->sql,
                   "SELECT received_at, precedence, start_at, status, applied, repeats FROM event"
                   " WHERE appointment_id = ? ORDER BY received_at, precedence",
-                  VALUES(as_text(record->id.text)), error);
+                  VALUES(as_text(appointment->id.text)), error);
     while (rows != NULL && sql_next(rows)) {
         PastEvent event = {.received_at = sql_take_int(rows)};
         event.type = event_type_of_precedence(sql_take_int(rows));

@@ -1,8 +1,8 @@
 /* What happened to one appointment. Visitors must not use the store's connection. */
 #pragma once
 
-#include "processor/rules/sending/callback.h"
 #include "processor/rules/appointment/appointment.h"
+#include "processor/rules/sending/callback.h"
 #include "processor/store/store.h"
 
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
     const char *detail;
 } PastReceipt;
 
-MUST_USE bool history_events(Store *store, const Record *record,
+MUST_USE bool history_events(Store *store, const Appointment *appointment,
                              void (*visit)(const PastEvent *event, void *context), void *context,
                              GError **error);
 MUST_USE bool history_attempts(Store *store, const Message *message,

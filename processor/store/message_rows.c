@@ -37,16 +37,17 @@ SqlBatch *message_rows_new(Sql *sql)
                           " provider, route, tries, claim, maybe_sent, group_key, dead_letter");
 }
 
-void message_rows_add(SqlBatch *batch, const Record *record, const Message *message)
+void message_rows_add(SqlBatch *batch, const Appointment *appointment, const Message *message)
 {
     sql_batch_add(
         batch,
-        VALUES(as_text(message->id.text), as_text(record->id.text), as_text(record->tenant->id),
-               as_text(kind_name(message->kind)), as_time(message->start), as_time(message->wall),
-               as_int(message->offset), as_text(state_name(message->state)),
-               as_text(reason_name(message->reason)), as_text(reason_name(message->waiting_for)),
-               as_time(message->ready_at), as_time(message->due_at), as_time(message->not_before),
-               as_time(message->wake_at), as_time(message->expires_at), as_int(message->attempts),
+        VALUES(as_text(message->id.text), as_text(appointment->id.text),
+               as_text(appointment->tenant->id), as_text(kind_name(message->kind)),
+               as_time(message->start), as_time(message->wall), as_int(message->offset),
+               as_text(state_name(message->state)), as_text(reason_name(message->reason)),
+               as_text(reason_name(message->waiting_for)), as_time(message->ready_at),
+               as_time(message->due_at), as_time(message->not_before), as_time(message->wake_at),
+               as_time(message->expires_at), as_int(message->attempts),
                as_time(message->attempted_at), as_text(message->provider), as_text(message->route),
                as_int(message->tries), as_int(message->claim), as_bool(message->maybe_sent),
                as_int_or_null(message->group), as_int(message->dead_letter)));

@@ -13,6 +13,6 @@
 
 Message message_from_row(SqlRows *rows);
 SqlBatch *message_rows_new(Sql *sql);
-void message_rows_add(SqlBatch *batch, const Record *record, const Message *message);
+void message_rows_add(SqlBatch *batch, const Appointment *appointment, const Message *message);
 /* Rows of an appointment's id, then MESSAGE_COLUMNS. `lock` is "FOR UPDATE" or "". */
 SqlRows *message_rows_query(Sql *sql, const GPtrArray *ids, const char *lock, GError **error);

@@ -4,8 +4,9 @@
 #include "processor/store/attempts.h"
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
-#include "processor/transactions/replan.h"
+#include "processor/store/lookup_key.h"
 #include "processor/store/search.h"
+#include "processor/transactions/replan.h"
 
 #include <inttypes.h>
 
@@ -20,14 +21,15 @@ static bool covers(const Store *store, const char *tenant_id, const char *sender
     return text_equal(sender, ANY) || catalogue_uses_sender(store, tenant, sender);
 }
 
-bool opt_outs_mark(Store *store, const GPtrArray *records, GError **error)
+bool opt_outs_mark(Store *store, const GPtrArray *appointments, GError **error)
 {
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < records->len; i++) {
-        Record *record = records->pdata[i];
-        record->opted_out = false;
-        g_ptr_array_add(keys, g_strdup_printf("%" PRId64, records_phone_key(
-                                                              store, record->contact.phone.text)));
+    for (guint i = 0; i < appointments->len; i++) {
+        Appointment *appointment = appointments->pdata[i];
+        appointment->opted_out = false;
+        g_ptr_array_add(
+            keys, g_strdup_printf("%" PRId64,
+                                  lookup_key_of_phone(store, appointment->contact.phone.text)));
     }
     if (keys->len == 0)
         return true;
@@ -39,10 +41,11 @@ bool opt_outs_mark(Store *store, const GPtrArray *records, GError **error)
         const char *key = sql_take_text(rows);
         const char *tenant_id = sql_take_text(rows);
         const char *sender = sql_take_text(rows);
-        for (guint i = 0; i < records->len; i++) {
-            Record *record = records->pdata[i];
-            if (text_equal(keys->pdata[i], key) && covers(store, tenant_id, sender, record->tenant))
-                record->opted_out = true;
+        for (guint i = 0; i < appointments->len; i++) {
+            Appointment *appointment = appointments->pdata[i];
+            if (text_equal(keys->pdata[i], key) &&
+                covers(store, tenant_id, sender, appointment->tenant))
+                appointment->opted_out = true;
         }
     }
     return rows != NULL;
@@ -58,7 +61,7 @@ static SqlRows *lock_rows(Store *store, int64_t key, GError **error)
 bool opt_outs_hold_for_any(Store *store, const char *phone, const GPtrArray *tenants, bool *hold,
                            GError **error)
 {
-    g_autoptr(SqlRows) rows = lock_rows(store, records_phone_key(store, phone), error);
+    g_autoptr(SqlRows) rows = lock_rows(store, lookup_key_of_phone(store, phone), error);
     while (rows != NULL && sql_next(rows)) {
         const char *tenant_id = sql_take_text(rows);
         const char *sender = sql_take_text(rows);
@@ -74,7 +77,7 @@ static bool insert(Store *store, const char *phone, const char *tenant_id, const
     g_autoptr(GBytes) plain = text_to_bytes(g_strdup(phone));
     g_autoptr(GBytes) sealed = vault_seal(&store->vault, "phone", "opt_out", plain);
     return sql_run(store->sql, "INSERT IGNORE INTO opt_out VALUES (?, ?, ?, ?, ?)",
-                   VALUES(as_int(records_phone_key(store, phone)), as_text(tenant_id),
+                   VALUES(as_int(lookup_key_of_phone(store, phone)), as_text(tenant_id),
                           as_text(sender), as_time(instant_now()), as_bytes(sealed)),
                    error);
 }
@@ -104,7 +107,7 @@ bool opt_outs_heed(Store *store, const char *provider, const Id *message_id, int
 bool opt_outs_start(Store *store, const char *phone, const char *sender, GError **error)
 {
     return sql_run(store->sql, "DELETE FROM opt_out WHERE phone_key = ? AND sender = ?",
-                   VALUES(as_int(records_phone_key(store, phone)), as_text(sender)), error);
+                   VALUES(as_int(lookup_key_of_phone(store, phone)), as_text(sender)), error);
 }
 
 bool opt_outs_add(Store *store, void *context, GError **error)
@@ -191,7 +194,7 @@ static bool lift_all(Store *store, int64_t key, int64_t *lifted, GError **error)
 bool opt_outs_lift(Store *store, void *context, GError **error)
 {
     const OptOut *opt_out = context;
-    int64_t key = records_phone_key(store, opt_out->phone);
+    int64_t key = lookup_key_of_phone(store, opt_out->phone);
     int64_t lifted = 0;
     if (opt_out->tenant_id == NULL) {
         if (!lift_all(store, key, &lifted, error))

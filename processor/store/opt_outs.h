@@ -7,7 +7,7 @@
 #include "processor/store/store.h"
 
 /* Sets each record's `opted_out`. */
-MUST_USE bool opt_outs_mark(Store *store, const GPtrArray *records, GError **error);
+MUST_USE bool opt_outs_mark(Store *store, const GPtrArray *appointments, GError **error);
 
 MUST_USE bool opt_outs_hold_for_any(Store *store, const char *phone, const GPtrArray *tenants,
                                     bool *hold, GError **error);

@@ -5,18 +5,18 @@
 
 #define LONGEST_CHAIN 20
 
-Id lineage_replaced_id(const Record *record)
+Id predecessors_replaced_id(const Appointment *appointment)
 {
-    const char *uuid = record->facts.replaces_uuid;
-    return uuid != NULL ? record_id(record->tenant->id, uuid) : (Id){0};
+    const char *uuid = appointment->facts.replaces_uuid;
+    return uuid != NULL ? appointment_id_of(appointment->tenant->id, uuid) : (Id){0};
 }
 
 /* Moves *id on to the appointment that it replaces, which may not have been saved yet. */
-static bool step_back(Store *store, const Records *records, Id *id, GError **error)
+static bool step_back(Store *store, const Appointments *appointments, Id *id, GError **error)
 {
-    const Record *held = records_find(records, id);
-    if (held != NULL) {
-        *id = lineage_replaced_id(held);
+    const Appointment *loaded = appointments_find(appointments, id);
+    if (loaded != NULL) {
+        *id = predecessors_replaced_id(loaded);
         return true;
     }
     g_autoptr(GPtrArray) found = sql_query_texts(
@@ -26,15 +26,16 @@ static bool step_back(Store *store, const Records *records, Id *id, GError **err
     return found != NULL;
 }
 
-bool lineage_inherit(Store *store, const Records *records, Record *record, GError **error)
+bool predecessors_inherit(Store *store, const Appointments *appointments, Appointment *appointment,
+                          GError **error)
 {
-    g_array_set_size(record->inherited, 0);
+    g_array_set_size(appointment->inherited, 0);
     g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
-    Id id = lineage_replaced_id(record);
-    while (id.text[0] != '\0' && !text_equal(id.text, record->id.text) &&
+    Id id = predecessors_replaced_id(appointment);
+    while (id.text[0] != '\0' && !text_equal(id.text, appointment->id.text) &&
            ids->len < LONGEST_CHAIN) {
         g_ptr_array_add(ids, g_strdup(id.text));
-        if (!step_back(store, records, &id, error))
+        if (!step_back(store, appointments, &id, error))
             return false;
     }
     if (ids->len == 0)
@@ -44,7 +45,7 @@ bool lineage_inherit(Store *store, const Records *records, Record *record, GErro
     while (rows != NULL && sql_next(rows)) {
         sql_take_text(rows);
         Message message = message_from_row(rows);
-        g_array_append_val(record->inherited, message);
+        g_array_append_val(appointment->inherited, message);
     }
     return rows != NULL;
 }

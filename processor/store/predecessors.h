@@ -4,6 +4,8 @@
 #include "processor/store/appointments.h"
 
 /* Empty if it replaces none. */
-Id lineage_replaced_id(const Record *record);
-/* Fills the record's `inherited`. `records` are those in hand, which may not be saved yet. */
-MUST_USE bool lineage_inherit(Store *store, const Records *records, Record *record, GError **error);
+Id predecessors_replaced_id(const Appointment *appointment);
+/* Fills the appointment's `inherited`. `appointments` are those in hand, which may not be saved
+ * yet. */
+MUST_USE bool predecessors_inherit(Store *store, const Appointments *appointments,
+                                   Appointment *appointment, GError **error);

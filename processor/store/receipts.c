@@ -1,9 +1,11 @@
 #include "processor/store/receipts.h"
 
 #include "common/base/text.h"
+#include "processor/rules/plan/plan.h"
 #include "processor/store/alerts.h"
-#include "processor/store/opt_outs.h"
 #include "processor/store/appointments.h"
+#include "processor/store/lookup_key.h"
+#include "processor/store/opt_outs.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -104,21 +106,23 @@ static bool note_on_attempt(Store *store, const Receipt *receipt, const Attempt 
 
 static bool apply(Store *store, const Receipt *receipt, const Attempt *attempt, GError **error)
 {
-    g_autoptr(Records) records = records_lock_one(store, &attempt->appointment_id, error);
+    g_autoptr(Appointments) appointments =
+        appointments_lock_one(store, &attempt->appointment_id, error);
     int64_t highest = 0;
-    if (records == NULL || !note_on_attempt(store, receipt, attempt, &highest, error))
+    if (appointments == NULL || !note_on_attempt(store, receipt, attempt, &highest, error))
         return false;
 
     if (attempt->appointment_id.text[0] == '\0')
         return highest != RECEIPT_FAILED || receipt->status != RECEIPT_FAILED ||
                alerts_hear_undelivered(store, &attempt->message_id, error);
-    Record *record = records_find(records, &attempt->appointment_id);
-    Message *message = record != NULL ? record_find_message(record, &attempt->message_id) : NULL;
+    Appointment *appointment = appointments_find(appointments, &attempt->appointment_id);
+    Message *message =
+        appointment != NULL ? appointment_find_message(appointment, &attempt->message_id) : NULL;
     if (message != NULL) {
         receipt_apply(message, attempt->number, (ReceiptStatus)highest);
-        plan_messages(record, (Occasion){.now = instant_now()});
+        plan_messages(appointment, (Occasion){.now = instant_now()});
     }
-    return records_save(records, error) &&
+    return appointments_save(appointments, error) &&
            (!receipt->opted_out ||
             opt_outs_heed(store, receipt->provider, &attempt->message_id, attempt->number, error));
 }
@@ -171,8 +175,9 @@ bool receipts_take(Store *store, const StoredProvider *provider, const Callback 
                    VALUES(as_text(id.text), as_text(provider->name),
                           as_text(text_or_null(receipt->message_id.text)), as_int(receipt->attempt),
                           as_text(receipt->reference),
-                          as_int_or_null(records_phone_key(store, phone)), as_int(receipt->status),
-                          as_text(receipt->detail), as_bool(receipt->opted_out), now, now),
+                          as_int_or_null(lookup_key_of_phone(store, phone)),
+                          as_int(receipt->status), as_text(receipt->detail),
+                          as_bool(receipt->opted_out), now, now),
                    error) &&
            match_each(store, SELECT_RECEIPTS "WHERE id = ? AND match_at IS NOT NULL FOR UPDATE",
                       VALUES(as_text(id.text)), error);

@@ -1,8 +1,10 @@
 #include "processor/store/replies.h"
 
 #include "common/base/text.h"
-#include "processor/store/audit.h"
+#include "processor/rules/plan/plan.h"
 #include "processor/store/appointments.h"
+#include "processor/store/audit.h"
+#include "processor/store/lookup_key.h"
 
 #define LONGEST_TEXT 1600
 
@@ -35,7 +37,7 @@ bool replies_add(Store *store, const Reply *reply, GError **error)
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         VALUES(as_text(reply->id.text), as_text(reply->provider), as_text(reply->tenant_id),
                as_text(text_or_null(reply->appointment_id.text)),
-               as_int_or_null(records_phone_key(store, reply->phone)), as_time(now),
+               as_int_or_null(lookup_key_of_phone(store, reply->phone)), as_time(now),
                as_bytes(sealed), outcome, as_bool(reply_needs_staff(reply->outcome)),
                as_bool(reply->helped), as_time(reply->start),
                as_time(reply->outcome == REPLY_CANCELLING ? now : NEVER)),
@@ -63,17 +65,17 @@ static void give_row(const Store *store, SqlRows *rows, RowSink sink)
 
 bool replies_list(Store *store, ReplyFilter filter, RowSink sink, GError **error)
 {
-    const Record *record = filter.record;
+    const Appointment *appointment = filter.appointment;
     g_autoptr(GString) query = g_string_new(
         "SELECT r.id, r.tenant_id, r.received_at, r.sealed_content, r.outcome, r.detail, a.uuid,"
         " r.needs_staff FROM reply r LEFT JOIN appointment a ON a.id = r.appointment_id WHERE ");
     g_string_append(query, filter.all ? "1" : "r.needs_staff = 1");
     sql_append_given(store->sql, query, " AND r.tenant_id = ?", as_text(filter.tenant_id));
-    if (record != NULL)
+    if (appointment != NULL)
         sql_append(store->sql, query,
                    " AND (r.appointment_id = ? OR r.appointment_id IS NULL AND r.phone_key = ?)",
-                   VALUES(as_text(record->id.text),
-                          as_int(records_phone_key(store, record->contact.phone.text))));
+                   VALUES(as_text(appointment->id.text),
+                          as_int(lookup_key_of_phone(store, appointment->contact.phone.text))));
     g_string_append(query, " ORDER BY r.received_at DESC");
     sql_append_given(store->sql, query, " LIMIT ?", as_int_or_null(filter.limit));
 
@@ -94,10 +96,11 @@ GPtrArray *replies_confirmed(Store *store, const GPtrArray *appointment_ids, GEr
 
 static bool remind_again(Store *store, const Id *appointment_id, GError **error)
 {
-    g_autoptr(Records) records = records_lock_one(store, appointment_id, error);
-    Record *record = records != NULL ? records_find(records, appointment_id) : NULL;
-    if (record == NULL)
-        return records != NULL;
+    g_autoptr(Appointments) appointments = appointments_lock_one(store, appointment_id, error);
+    Appointment *appointment =
+        appointments != NULL ? appointments_find(appointments, appointment_id) : NULL;
+    if (appointment == NULL)
+        return appointments != NULL;
     int64_t on_its_way = 0;
     if (!sql_query_int(
             store->sql,
@@ -108,8 +111,8 @@ static bool remind_again(Store *store, const Id *appointment_id, GError **error)
         return fail(error, ERROR_INVALID,
                     "the site has been asked to cancel it, which cannot be called back; once it "
                     "shows as cancelled, book it again in OpenMRS");
-    plan_withdraw_cancellation(record, instant_now());
-    return records_save(records, error) &&
+    plan_withdraw_cancellation(appointment, instant_now());
+    return appointments_save(appointments, error) &&
            sql_run(store->sql, "UPDATE reply SET follow_at = NULL WHERE appointment_id = ?",
                    VALUES(as_text(appointment_id->text)), error);
 }

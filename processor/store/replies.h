@@ -21,8 +21,9 @@ MUST_USE bool replies_add(Store *store, const Reply *reply, GError **error);
 
 typedef struct {
     const char *tenant_id;
-    const Record *record; /* those about it, and those from its phone that name no appointment */
-    bool all;             /* not only those that need a person */
+    const Appointment
+        *appointment; /* those about it, and those from its phone that name no appointment */
+    bool all;         /* not only those that need a person */
     int64_t limit;
 } ReplyFilter;
 

@@ -1,7 +1,7 @@
 #include "processor/store/schema.h"
 
-#include "common/crypto/crypto.h"
 #include "common/base/embedded.h"
+#include "common/crypto/crypto.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -9,20 +9,17 @@
 /* Text compares byte for byte, so that no two ids are ever taken for one. */
 #define TABLE_OPTIONS " ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_nopad_bin"
 
+extern const EmbeddedFile MIGRATIONS[];
+
 static const char CENTRE_TABLE[] =
     "CREATE TABLE IF NOT EXISTS clinicwire (id INT PRIMARY KEY, centre_id CHAR(32) NOT NULL,"
     " schema_version INT NOT NULL, revision BIGINT NOT NULL, restored_at BIGINT)" TABLE_OPTIONS;
 
-static bool is_migration(const EmbeddedFile *file)
-{
-    return g_str_has_prefix(file->name, "store/migrations/");
-}
-
 int schema_version(void)
 {
     int count = 0;
-    for (const EmbeddedFile *file = EMBEDDED_FILES; file->name != NULL; file++)
-        count += is_migration(file);
+    for (const EmbeddedFile *file = MIGRATIONS; file->name != NULL; file++)
+        count++;
     return count;
 }
 
@@ -58,8 +55,8 @@ static bool check_no_strangers(Sql *sql, GError **error)
         return true;
     for (guint i = 0; i < tables->len; i++) {
         g_autofree char *creation = g_strdup_printf("EXISTS %s (", (char *)tables->pdata[i]);
-        for (const EmbeddedFile *file = EMBEDDED_FILES; file->name != NULL; file++)
-            if (is_migration(file) && strstr(file->text, creation) != NULL)
+        for (const EmbeddedFile *file = MIGRATIONS; file->name != NULL; file++)
+            if (strstr(file->text, creation) != NULL)
                 return fail(error, ERROR_SETUP,
                             "the database has a table %s that is not Clinicwire's; name another "
                             "database in database_url",
@@ -91,9 +88,9 @@ bool schema_migrate(Sql *sql, GError **error)
     if (found > schema_version())
         return schema_check(found, error);
     int number = 0;
-    for (const EmbeddedFile *file = EMBEDDED_FILES; file->name != NULL; file++) {
-        number += is_migration(file);
-        if (!is_migration(file) || number <= found)
+    for (const EmbeddedFile *file = MIGRATIONS; file->name != NULL; file++) {
+        number++;
+        if (number <= found)
             continue;
         if (!run_script(sql, file->text, error) ||
             !sql_run(sql, "UPDATE clinicwire SET schema_version = ?", VALUES(as_int(number)),

@@ -1,8 +1,8 @@
 #include "processor/store/search.h"
 
 #include "processor/store/catalogue.h"
+#include "processor/store/lookup_key.h"
 #include "processor/store/message_rows.h"
-#include "processor/store/appointments.h"
 
 static void append_conditions(Store *store, GString *query, const Search *search)
 {
@@ -10,13 +10,14 @@ static void append_conditions(Store *store, GString *query, const Search *search
     sql_append_given(sql, query, " AND tenant_id = ?", as_text(search->tenant_id));
     sql_append_given(sql, query, " AND uuid = ?", as_text(search->uuid));
     sql_append_given(sql, query, " AND phone_key = ?",
-                     as_int_or_null(records_phone_key(store, search->phone)));
+                     as_int_or_null(lookup_key_of_phone(store, search->phone)));
     sql_append_given(sql, query, " AND start_at >= ?", as_time(search->since));
     sql_append_given(sql, query, " AND start_at < ?", as_time(search->until));
     if (search->patient != NULL)
-        sql_append(sql, query, " AND (identifier_key = ? OR patient_key = ?)",
-                   VALUES(as_int(records_identifier_key(store, search->tenant_id, search->patient)),
-                          as_int(records_patient_key(store, search->tenant_id, search->patient))));
+        sql_append(
+            sql, query, " AND (identifier_key = ? OR patient_key = ?)",
+            VALUES(as_int(lookup_key_of_identifier(store, search->tenant_id, search->patient)),
+                   as_int(lookup_key_of_patient(store, search->tenant_id, search->patient))));
 }
 
 GPtrArray *search_appointment_ids(Store *store, const Search *search, GError **error)
@@ -36,7 +37,7 @@ GPtrArray *search_appointment_ids(Store *store, const Search *search, GError **e
 GPtrArray *search_tenants_of_phone(Store *store, const char *phone, const char *sender,
                                    GError **error)
 {
-    Value key = as_int(records_phone_key(store, phone));
+    Value key = as_int(lookup_key_of_phone(store, phone));
     g_autoptr(SqlRows) rows = sql_query(store->sql,
                                         "SELECT tenant_id, max(has_written) FROM (SELECT "
                                         "tenant_id, 0 AS has_written FROM appointment"
@@ -71,7 +72,7 @@ bool search_appointments(Store *store, const char *tenant_id, int64_t limit,
         row.start = sql_take_int(rows);
         row.status = sql_take_text(rows);
         row.heard_at = sql_take_int(rows);
-        row.erased = sql_take_int(rows) != KEEPING_ALL;
+        row.erased = sql_take_int(rows) != RETAIN_ALL;
         visit(&row, context);
     }
     return rows != NULL && sql_rows_complete(rows, error);
@@ -95,7 +96,7 @@ bool search_messages(Store *store, const MessageFilter *filter, MessageVisitor *
     sql_append_given(sql, query, " LIMIT ?", as_int_or_null(filter->limit));
     g_autoptr(SqlRows) rows = sql_stream(sql, query->str, NULL, error);
     while (rows != NULL && sql_next(rows)) {
-        Job job = {.appointment_id = id_from_text(sql_take_text(rows))};
+        SendJob job = {.appointment_id = id_from_text(sql_take_text(rows))};
         g_strlcpy(job.tenant_id, sql_take_text(rows), sizeof job.tenant_id);
         const char *uuid = sql_take_text(rows);
         Message message = message_from_row(rows);
@@ -105,7 +106,7 @@ bool search_messages(Store *store, const MessageFilter *filter, MessageVisitor *
     return rows != NULL && sql_rows_complete(rows, error);
 }
 
-static void collect_job(const Job *job, const char *uuid G_GNUC_UNUSED,
+static void collect_job(const SendJob *job, const char *uuid G_GNUC_UNUSED,
                         const Message *message G_GNUC_UNUSED, void *jobs)
 {
     g_array_append_vals(jobs, job, 1);
@@ -113,11 +114,11 @@ static void collect_job(const Job *job, const char *uuid G_GNUC_UNUSED,
 
 GArray *search_jobs(Store *store, const MessageFilter *filter, GError **error)
 {
-    g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(Job));
+    g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(SendJob));
     return search_messages(store, filter, collect_job, jobs, error) ? g_steal_pointer(&jobs) : NULL;
 }
 
-static void give_message(const Job *job, const char *uuid, const Message *message, void *sink)
+static void give_message(const SendJob *job, const char *uuid, const Message *message, void *sink)
 {
     SINK_ROW(
         *(RowSink *)sink, {"id", as_text(message->id.text)}, {"tenantId", as_text(job->tenant_id)},

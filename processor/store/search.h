@@ -3,7 +3,7 @@
 #pragma once
 
 #include "processor/queues/job.h"
-#include "processor/rules/appointment/appointment.h"
+#include "processor/rules/message/message.h"
 #include "processor/store/store.h"
 
 /* Each member may be NULL, for no restriction. */
@@ -49,7 +49,7 @@ typedef struct {
     int64_t limit;
 } MessageFilter;
 
-typedef void MessageVisitor(const Job *job, const char *uuid, const Message *message,
+typedef void MessageVisitor(const SendJob *job, const char *uuid, const Message *message,
                             void *context);
 /* In order of the time due. */
 MUST_USE bool search_messages(Store *store, const MessageFilter *filter, MessageVisitor *visit,

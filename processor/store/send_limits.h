@@ -1,6 +1,6 @@
 /*
- * What all workers share and must count together: each provider's gate, and each tenant's segments
- * this month. They are locked after the appointments, and held until the commit.
+ * What all workers share and must count together: each provider's circuit, and each tenant's
+ * segments this month. They are locked after the appointments, and held until the commit.
  */
 #pragma once
 
@@ -9,22 +9,24 @@
 
 #define BUDGET_WARNING_PERCENT 80
 
-typedef struct Meters Meters;
+typedef struct SendLimits SendLimits;
 
-/* For the records' tenants and all of their providers. */
-Meters *meters_lock(Store *store, const Records *records, Instant now, GError **error);
+/* For the appointments' tenants and all of their providers. */
+SendLimits *send_limits_lock(Store *store, const Appointments *appointments, Instant now,
+                             GError **error);
 /* For every tenant and provider, for looking only. */
-Meters *meters_read(Store *store, GError **error);
+SendLimits *send_limits_read(Store *store, GError **error);
 /* The same without the tenants. */
-Meters *meters_read_gates(Store *store, GError **error);
-void meters_free(Meters *meters);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Meters, meters_free)
+SendLimits *send_limits_read_circuits(Store *store, GError **error);
+void send_limits_free(SendLimits *limits);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SendLimits, send_limits_free)
 
 /* NULL if the provider has been removed. */
-Gate *meters_gate(const Meters *meters, const char *provider);
-int64_t meters_segments_used(const Meters *meters, const Tenant *tenant);
+Circuit *send_limits_circuit(const SendLimits *limits, const char *provider);
+int64_t send_limits_segments_used(const SendLimits *limits, const Tenant *tenant);
 /* A negative number gives segments back. */
-void meters_spend(Meters *meters, const Tenant *tenant, int64_t segments);
-MUST_USE bool meters_save(Meters *meters, GError **error);
+void send_limits_spend(SendLimits *limits, const Tenant *tenant, int64_t segments);
+MUST_USE bool send_limits_save(SendLimits *limits, GError **error);
 
-MUST_USE bool meters_pause_provider(Store *store, const char *name, bool paused, GError **error);
+MUST_USE bool send_limits_pause_provider(Store *store, const char *name, bool paused,
+                                         GError **error);

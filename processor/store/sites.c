@@ -1,7 +1,7 @@
 #include "processor/store/sites.h"
 
-#include "common/protocol/event.h"
 #include "common/base/text.h"
+#include "common/protocol/event.h"
 
 #define SELECT_SITES                                                                       \
     "SELECT tenant_id, heartbeat, heard_at, last_event_at, earlier_run_id, two_agents_at," \

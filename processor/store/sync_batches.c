@@ -1,11 +1,12 @@
 #include "processor/store/sync_batches.h"
 
-#include "common/protocol/sync_file.h"
 #include "common/base/text.h"
+#include "common/protocol/sync_file.h"
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
-#include "processor/transactions/ingest.h"
 #include "processor/store/clinical_tasks.h"
+#include "processor/transactions/ingest.h"
+#include "processor/transactions/inspection.h"
 
 #include <string.h>
 
@@ -38,7 +39,7 @@ static bool check_lines(const SyncFile *file, GError **error)
     return true;
 }
 
-bool batches_import(Store *store, void *context, GError **error)
+bool sync_batches_import(Store *store, void *context, GError **error)
 {
     Importing *importing = context;
     g_auto(SyncFile) file = {0};
@@ -51,7 +52,7 @@ bool batches_import(Store *store, void *context, GError **error)
         !sync_file_verify(&file, tenant->credentials.keys, error) || !check_lines(&file, error))
         return false;
 
-    importing->task = task_make(TASK_SYNC, tenant->id, file.id.text);
+    importing->task = clinical_task_make(TASK_SYNC, tenant->id, file.id.text);
     importing->events = file.lines->len;
     if (!sql_run(
             store->sql,
@@ -61,12 +62,13 @@ bool batches_import(Store *store, void *context, GError **error)
             error))
         return false;
     importing->is_new = sql_matched(store->sql) > 0;
-    return !importing->is_new || (store_parts(store, &file, error) &&
-                                  tasks_schedule(store, &importing->task, instant_now(), error) &&
-                                  audit_add(store, "import", tenant->id, file.id.text, error));
+    return !importing->is_new ||
+           (store_parts(store, &file, error) &&
+            clinical_tasks_schedule(store, &importing->task, instant_now(), error) &&
+            audit_add(store, "import", tenant->id, file.id.text, error));
 }
 
-static bool apply(Store *store, const Task *task, GBytes *part, GError **error)
+static bool apply(Store *store, const ClinicalTask *task, GBytes *part, GError **error)
 {
     g_autofree char *text = text_from_bytes(part);
     g_auto(GStrv) lines = g_strsplit(g_strchomp(text), "\n", -1);
@@ -84,10 +86,10 @@ static bool apply(Store *store, const Task *task, GBytes *part, GError **error)
                    VALUES(as_int(ingestion.refused), as_text(task->subject)), error);
 }
 
-bool batches_apply_part(Store *store, void *context, GError **error)
+bool sync_batches_apply_part(Store *store, void *context, GError **error)
 {
     Applying *applying = context;
-    const Task *task = &applying->task;
+    const ClinicalTask *task = &applying->task;
     Value id = as_text(task->subject);
     g_autoptr(SqlRows) row = sql_query(store->sql,
                                        "SELECT number, sealed_lines FROM batch_part WHERE batch_id "
@@ -97,7 +99,7 @@ bool batches_apply_part(Store *store, void *context, GError **error)
         return false;
     applying->more = sql_next(row);
     if (!applying->more)
-        return tasks_finish(store, task, error) &&
+        return clinical_tasks_finish(store, task, error) &&
                sql_run(store->sql,
                        "UPDATE batch SET applied_at = ? WHERE id = ? AND applied_at IS NULL",
                        VALUES(as_time(instant_now()), id), error);
@@ -110,7 +112,8 @@ bool batches_apply_part(Store *store, void *context, GError **error)
                    VALUES(id, as_int(number)), error);
 }
 
-bool batches_list(Store *store, const char *tenant_id, int64_t limit, RowSink sink, GError **error)
+bool sync_batches_list(Store *store, const char *tenant_id, int64_t limit, RowSink sink,
+                       GError **error)
 {
     g_autoptr(GString) query =
         g_string_new("SELECT id, tenant_id, received_at, events, rejected, applied_at FROM batch");

@@ -6,22 +6,22 @@
 typedef struct {
     GBytes *contents;
     const char *tenant_id; /* if it must be this tenant's */
-    Task task;             /* from here on, the outcome */
+    ClinicalTask task;     /* from here on, the outcome */
     int64_t events;
     bool is_new;
 } Importing;
 
 /* Takes an Importing. */
-StoreWork batches_import;
+StoreWork sync_batches_import;
 
 typedef struct {
-    Task task;
+    ClinicalTask task;
     bool more;
 } Applying;
 
 /* Takes an Applying. */
-StoreWork batches_apply_part;
+StoreWork sync_batches_apply_part;
 
 /* Rows of batchId, tenantId, receivedAt, events, rejected and appliedAt, newest first. */
-MUST_USE bool batches_list(Store *store, const char *tenant_id, int64_t limit, RowSink sink,
-                           GError **error);
+MUST_USE bool sync_batches_list(Store *store, const char *tenant_id, int64_t limit, RowSink sink,
+                                GError **error);

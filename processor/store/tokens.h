@@ -1,7 +1,6 @@
 /* Who may use the dashboard and the API. Only a hash of each token is stored. */
 #pragma once
 
-#include "common/protocol/routing.h"
 #include "processor/store/store.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 #include "processor/store/vault.h"
 
 #include "common/base/file.h"
-#include "common/config/ini.h"
 #include "common/base/text.h"
+#include "common/config/ini.h"
 
 #include <string.h>
 #include <sys/stat.h>

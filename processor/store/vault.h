@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "common/crypto/crypto.h"
 #include "common/base/json.h"
+#include "common/crypto/crypto.h"
 #include "common/sql/sql.h"
 
 typedef struct {

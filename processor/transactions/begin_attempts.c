@@ -1,8 +1,10 @@
 #include "processor/transactions/begin_attempts.h"
 
 #include "common/base/text.h"
+#include "processor/rules/plan/plan.h"
 #include "processor/rules/text/compose.h"
 #include "processor/rules/text/segments.h"
+#include "processor/store/catalogue.h"
 #include "processor/store/send_limits.h"
 #include "processor/store/sites.h"
 
@@ -17,7 +19,7 @@ typedef struct {
     Store *store;
     const Claiming *claiming;
     Instant now;
-    Meters *meters;
+    SendLimits *limits;
     GHashTable *sites;
     Instant caught_up_at;
     GHashTable *begun;  /* calls by provider, in this transaction */
@@ -28,7 +30,7 @@ typedef struct {
 static void claim_reset(Claim *claim)
 {
     claim->verdict = CLAIM_DONE;
-    claim->hold_until = NEVER;
+    claim->wait_until = NEVER;
     g_clear_pointer(&claim->provider, provider_unref);
     outgoing_clear(&claim->outgoing);
 }
@@ -40,31 +42,32 @@ void claim_free(Claim *claim)
     g_free(claim);
 }
 
-static int64_t group_of(const Round *round, const Record *record, const Message *message)
+static int64_t group_of(const Round *round, const Appointment *appointment, const Message *message)
 {
-    if (!record->tenant->remind_at.set || record->facts.patient_uuid == NULL ||
+    if (!appointment->tenant->remind_at.set || appointment->facts.patient_uuid == NULL ||
         message->kind == KIND_REPLY)
         return 0;
     g_autofree char *sameness =
-        g_strdup_printf("%s %s %" PRId64 " %" PRId64, record->facts.patient_uuid,
+        g_strdup_printf("%s %s %" PRId64 " %" PRId64, appointment->facts.patient_uuid,
                         kind_name(message->kind), message->start, message->offset);
-    return vault_key(&round->store->vault, "group", record->tenant->id, sameness);
+    return vault_key(&round->store->vault, "group", appointment->tenant->id, sameness);
 }
 
 /* Where a clinic books by the day, one message speaks for all of a patient's appointments that day.
  */
-static bool combine_with_group(Round *round, const Record *record, Message *message, GError **error)
+static bool combine_with_group(Round *round, const Appointment *appointment, Message *message,
+                               GError **error)
 {
-    message->group = group_of(round, record, message);
+    message->group = group_of(round, appointment, message);
     if (message->group == 0)
         return true;
     GroupState state = GROUP_SENDING;
     bool day_still_on = false;
     if (!g_hash_table_contains(round->groups, &message->group) &&
-        !attempts_group_state(round->store, record, message->group, &state, error))
+        !attempts_group_state(round->store, appointment, message->group, &state, error))
         return false;
     if (message->kind == KIND_CANCELLED &&
-        !attempts_day_still_on(round->store, record, message->start, &day_still_on, error))
+        !attempts_day_still_on(round->store, appointment, message->start, &day_still_on, error))
         return false;
     if (state == GROUP_TOLD || day_still_on) {
         message_skip(message, REASON_COMBINED);
@@ -75,7 +78,8 @@ static bool combine_with_group(Round *round, const Record *record, Message *mess
     return true;
 }
 
-static void begin(Round *round, Claim *claim, const Record *record, Message *message, int segments)
+static void begin(Round *round, Claim *claim, const Appointment *appointment, Message *message,
+                  int segments)
 {
     const Provider *provider = claim->provider;
     Outgoing *outgoing = &claim->outgoing;
@@ -87,47 +91,47 @@ static void begin(Round *round, Claim *claim, const Record *record, Message *mes
     claim->ending =
         (Ending){.job = claim->ticket->job, .claim = message->claim, .segments = segments};
     outgoing->id = message->id;
-    outgoing->tenant_id = g_strdup(record->tenant->id);
-    outgoing->appointment_uuid = g_strdup(record->uuid);
+    outgoing->tenant_id = g_strdup(appointment->tenant->id);
+    outgoing->appointment_uuid = g_strdup(appointment->uuid);
     outgoing->kind = kind_name(message->kind);
     outgoing->expires_at = message->expires_at;
     outgoing->attempt = message->attempts;
     outgoing->receipt_url =
         provider_callback_url(provider, round->store->config->public_url, "receipt");
     if (provider->type->by_email)
-        outgoing->subject =
-            compose_text(record->tenant, &record->facts, "subject", message->start, round->now);
-    attempt_rows_add(round->attempts, round->store, record, message, segments, outgoing->to,
+        outgoing->subject = compose_text(appointment->tenant, &appointment->facts, "subject",
+                                         message->start, round->now);
+    attempt_rows_add(round->attempts, round->store, appointment, message, segments, outgoing->to,
                      outgoing->text);
-    meters_spend(round->meters, record->tenant, segments);
+    send_limits_spend(round->limits, appointment->tenant, segments);
     int begun = GPOINTER_TO_INT(g_hash_table_lookup(round->begun, provider));
     g_hash_table_insert(round->begun, (void *)provider, GINT_TO_POINTER(begun + 1));
     if (message->group != 0)
         g_hash_table_add(round->groups, &message->group);
 }
 
-static GateAnswer ask(const Round *round, const Provider *provider, Instant *again)
+static CircuitAnswer ask(const Round *round, const Provider *provider, Instant *again)
 {
     const Lane *lane = lanes_get(round->claiming->lanes, provider->name);
     int begun = GPOINTER_TO_INT(g_hash_table_lookup(round->begun, provider));
-    Gate *gate = meters_gate(round->meters, provider->name);
+    Circuit *circuit = send_limits_circuit(round->limits, provider->name);
     *again = NEVER;
-    if (lane->in_flight + begun >= provider->concurrency && !gate_is_open_circuit(gate))
-        return GATE_BUSY;
-    return gate_ask(gate, provider->rate, provider->timeout, round->now, again);
+    if (lane->in_flight + begun >= provider->concurrency && !circuit_is_open(circuit))
+        return CIRCUIT_BUSY;
+    return circuit_ask(circuit, provider->rate, provider->timeout, round->now, again);
 }
 
 static bool within_budget(const Round *round, const Tenant *tenant, int segments)
 {
     return segments == 0 || tenant->monthly_budget == 0 ||
-           meters_segments_used(round->meters, tenant) + segments <= tenant->monthly_budget;
+           send_limits_segments_used(round->limits, tenant) + segments <= tenant->monthly_budget;
 }
 
 /* A provider that is merely busy is waited for. One that is shut is passed over for the next. */
-static void route(Round *round, Claim *claim, const Record *record, Message *message)
+static void route(Round *round, Claim *claim, const Appointment *appointment, Message *message)
 {
-    const Tenant *tenant = record->tenant;
-    Contact contact = record->contact;
+    const Tenant *tenant = appointment->tenant;
+    Contact contact = appointment->contact;
     g_autoptr(GPtrArray) candidates =
         catalogue_route(round->store, tenant, &contact, message->route);
 
@@ -135,7 +139,8 @@ static void route(Round *round, Claim *claim, const Record *record, Message *mes
     for (guint i = 0; i < candidates->len; i++) {
         const StoredProvider *stored = candidates->pdata[i];
         g_free(claim->outgoing.text);
-        claim->outgoing.text = compose_message(record, message, stored->takes_replies, round->now);
+        claim->outgoing.text =
+            compose_message(appointment, message, stored->takes_replies, round->now);
         int segments = stored->by_email ? 0 : segments_count(claim->outgoing.text);
         if ((message->maybe_sent && !text_equal(stored->name, message->provider)) ||
             !within_budget(round, tenant, segments))
@@ -143,17 +148,17 @@ static void route(Round *round, Claim *claim, const Record *record, Message *mes
         Provider *provider =
             provider_cache_get(round->claiming->providers, round->store, stored->name);
         Instant again = round->now + MINUTE;
-        GateAnswer answer = provider != NULL ? ask(round, provider, &again) : GATE_SHUT;
-        if (answer == GATE_SHUT) {
+        CircuitAnswer answer = provider != NULL ? ask(round, provider, &again) : CIRCUIT_SHUT;
+        if (answer == CIRCUIT_SHUT) {
             reopens = MIN(reopens, again);
             continue;
         }
         claim->provider = provider_ref(provider);
         claim->outgoing.to = g_strdup(stored->by_email ? contact.email : contact.phone.text);
-        claim->verdict = CLAIM_HOLD;
-        claim->hold_until = again;
-        if (answer == GATE_GO)
-            begin(round, claim, record, message, segments);
+        claim->verdict = CLAIM_WAIT;
+        claim->wait_until = again;
+        if (answer == CIRCUIT_GO)
+            begin(round, claim, appointment, message, segments);
         return;
     }
     if (reopens != INSTANT_MAX)
@@ -167,30 +172,30 @@ static bool is_due(const Message *message, Instant now)
     return message_is_waiting(message) && message->wake_at <= now;
 }
 
-static bool claim_one(Round *round, Claim *claim, Record *record, GError **error)
+static bool claim_one(Round *round, Claim *claim, Appointment *appointment, GError **error)
 {
-    Message *message = record_find_message(record, &claim->ticket->job.message_id);
+    Message *message = appointment_find_message(appointment, &claim->ticket->job.message_id);
     if (message == NULL || !message_is_waiting(message))
         return true;
-    const Site *site = sites_find(round->sites, record->tenant->id);
+    const Site *site = sites_find(round->sites, appointment->tenant->id);
     bool silent = site_state(site, round->caught_up_at) == SITE_SILENT;
-    plan_messages(record, (Occasion){.now = round->now, .site_silent = silent});
-    if (is_due(message, round->now) && !combine_with_group(round, record, message, error))
+    plan_messages(appointment, (Occasion){.now = round->now, .site_silent = silent});
+    if (is_due(message, round->now) && !combine_with_group(round, appointment, message, error))
         return false;
     if (is_due(message, round->now))
-        route(round, claim, record, message);
-    if (claim->verdict == CLAIM_HOLD)
+        route(round, claim, appointment, message);
+    if (claim->verdict == CLAIM_WAIT)
         message->waiting_for = REASON_PROVIDER_UNAVAILABLE;
     return true;
 }
 
-static GHashTable *read_watched_sites(Store *store, const Records *records, Instant *caught_up_at,
-                                      GError **error)
+static GHashTable *read_watched_sites(Store *store, const Appointments *appointments,
+                                      Instant *caught_up_at, GError **error)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
-    const GPtrArray *all = records_all(records);
+    const GPtrArray *all = appointments_all(appointments);
     for (guint i = 0; i < all->len; i++) {
-        const Tenant *tenant = ((const Record *)all->pdata[i])->tenant;
+        const Tenant *tenant = ((const Appointment *)all->pdata[i])->tenant;
         if (tenant->hold_when_silent)
             g_ptr_array_add(ids, tenant->id);
     }
@@ -210,24 +215,25 @@ bool claim_all(Store *store, void *context, GError **error)
         g_ptr_array_add(ids, claim->ticket->job.appointment_id.text);
     }
     Round round = {.store = store, .claiming = claiming};
-    g_autoptr(Records) records = records_lock(store, ids, error);
-    g_autoptr(Meters) meters =
-        records != NULL ? meters_lock(store, records, instant_now(), error) : NULL;
+    g_autoptr(Appointments) appointments = appointments_lock(store, ids, error);
+    g_autoptr(SendLimits) limits =
+        appointments != NULL ? send_limits_lock(store, appointments, instant_now(), error) : NULL;
     g_autoptr(GHashTable) sites =
-        meters != NULL ? read_watched_sites(store, records, &round.caught_up_at, error) : NULL;
+        limits != NULL ? read_watched_sites(store, appointments, &round.caught_up_at, error) : NULL;
     if (sites == NULL)
         return false;
     g_autoptr(GHashTable) begun = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) groups = g_hash_table_new(g_int64_hash, g_int64_equal);
     g_autoptr(SqlBatch) attempts = attempt_rows_new(store);
-    round = (Round){store, claiming, instant_now(), meters, sites, round.caught_up_at,
+    round = (Round){store, claiming, instant_now(), limits, sites, round.caught_up_at,
                     begun, groups,   attempts};
     for (guint i = 0; i < claims->len; i++) {
         Claim *claim = claims->pdata[i];
-        Record *record = records_find(records, &claim->ticket->job.appointment_id);
-        if (record != NULL && !claim_one(&round, claim, record, error))
+        Appointment *appointment =
+            appointments_find(appointments, &claim->ticket->job.appointment_id);
+        if (appointment != NULL && !claim_one(&round, claim, appointment, error))
             return false;
     }
-    return records_save(records, error) && meters_save(meters, error) &&
+    return appointments_save(appointments, error) && send_limits_save(limits, error) &&
            sql_batch_finish(attempts, error);
 }

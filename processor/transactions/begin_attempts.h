@@ -10,7 +10,7 @@
 
 typedef enum {
     CLAIM_DONE, /* nothing to send: the job is finished with */
-    CLAIM_HOLD, /* its provider has no room just now */
+    CLAIM_WAIT, /* its provider has no room just now */
     CLAIM_CALL,
 } ClaimVerdict;
 
@@ -19,7 +19,7 @@ typedef struct {
     Lane *from;
     ClaimVerdict verdict;
     Provider *provider; /* a reference; for HOLD and CALL */
-    Instant hold_until; /* if it is the provider's rate that holds it */
+    Instant wait_until; /* if it is the provider's rate that holds it */
     Outgoing outgoing;
     Ending ending;
     Instant latest_start; /* after which the call could outlast its deadline */

@@ -1,18 +1,19 @@
 #include "processor/transactions/follow_cancellations.h"
 
-#include "common/protocol/envelope.h"
 #include "common/base/text.h"
+#include "common/protocol/envelope.h"
+#include "processor/rules/plan/plan.h"
 #include "processor/rules/replies/reply.h"
+#include "processor/store/appointments.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/due.h"
-#include "processor/store/appointments.h"
 #include "processor/store/sites.h"
 
 #define BATCH 100
 #define LONGEST_REISSUE_WAIT (5 * MINUTE)
 
 typedef struct {
-    Job job;
+    SendJob job;
     Instant start;
     ReplyOutcome outcome;
     Instant issued_at;
@@ -57,16 +58,16 @@ static bool is_due(const Store *store, const Request *request, const Site *site)
     return request->issues == 0 || site->heard_at > request->issued_at + wait;
 }
 
-static bool follow(Store *store, Request *request, Record *record, const Site *site, GArray *jobs,
-                   GError **error)
+static bool follow(Store *store, Request *request, Appointment *appointment, const Site *site,
+                   GArray *jobs, GError **error)
 {
     Instant now = instant_now();
-    ReplyOutcome outcome = reply_follow_cancellation(record, request->start, request->outcome,
+    ReplyOutcome outcome = reply_follow_cancellation(appointment, request->start, request->outcome,
                                                      site->last.write_back, now);
     /* A site may say that it has moved before the event that moves it arrives. */
-    bool has_moved = record_start(record) != request->start;
-    if (has_moved && outcome == REPLY_MOVED && record->cancel_start == request->start)
-        plan_withdraw_cancellation(record, now);
+    bool has_moved = appointment_start(appointment) != request->start;
+    if (has_moved && outcome == REPLY_MOVED && appointment->cancel_start == request->start)
+        plan_withdraw_cancellation(appointment, now);
 
     Instant follow_at = request->start;
     if (outcome == REPLY_CANCELLING)
@@ -86,32 +87,34 @@ static bool follow(Store *store, Request *request, Record *record, const Site *s
                    error);
 }
 
-static bool follow_one(Store *store, const Job *job, GArray *jobs, GError **error)
+static bool follow_one(Store *store, const SendJob *job, GArray *jobs, GError **error)
 {
     Request request = {.job = *job};
     bool is_followed = false;
     Site site;
-    g_autoptr(Records) records = records_lock_one(store, &job->appointment_id, error);
-    if (records == NULL || !read_request(store, &request, &is_followed, error) ||
+    g_autoptr(Appointments) appointments =
+        appointments_lock_one(store, &job->appointment_id, error);
+    if (appointments == NULL || !read_request(store, &request, &is_followed, error) ||
         !sites_read_one(store, job->tenant_id, &site, error))
         return false;
-    Record *record = records_find(records, &job->appointment_id);
-    return record == NULL || !is_followed ||
-           (follow(store, &request, record, &site, jobs, error) && records_save(records, error));
+    Appointment *appointment = appointments_find(appointments, &job->appointment_id);
+    return appointment == NULL || !is_followed ||
+           (follow(store, &request, appointment, &site, jobs, error) &&
+            appointments_save(appointments, error));
 }
 
 bool cancellations_follow(Store *store, void *context, GError **error)
 {
     GArray *jobs = context;
     g_array_set_size(jobs, 0);
-    g_autoptr(GArray) due = g_array_new(FALSE, FALSE, sizeof(Job));
+    g_autoptr(GArray) due = g_array_new(FALSE, FALSE, sizeof(SendJob));
     if (!due_read_jobs(store,
                        "SELECT id, appointment_id, tenant_id FROM reply WHERE follow_at <= ?"
                        " ORDER BY follow_at LIMIT ?",
                        VALUES(as_time(instant_now()), as_int(BATCH)), due, error))
         return false;
     for (guint i = 0; i < due->len; i++)
-        if (!follow_one(store, &g_array_index(due, Job, i), jobs, error))
+        if (!follow_one(store, &g_array_index(due, SendJob, i), jobs, error))
             return false;
     return true;
 }
@@ -176,13 +179,13 @@ bool cancellations_hear_declining(Store *store, const char *tenant_id, const Dec
            set_outcome(store, &request, OUTCOMES[declining->why], declining->detail, error);
 }
 
-bool cancellations_wake(Store *store, const GPtrArray *records, GError **error)
+bool cancellations_wake(Store *store, const GPtrArray *appointments, GError **error)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
-    for (guint i = 0; i < records->len; i++) {
-        Record *record = records->pdata[i];
-        if (record->cancel_start != NEVER)
-            g_ptr_array_add(ids, record->id.text);
+    for (guint i = 0; i < appointments->len; i++) {
+        Appointment *appointment = appointments->pdata[i];
+        if (appointment->cancel_start != NEVER)
+            g_ptr_array_add(ids, appointment->id.text);
     }
     return ids->len == 0 || sql_run(store->sql,
                                     "UPDATE reply FORCE INDEX (by_appointment) SET follow_at = ?"

@@ -12,7 +12,7 @@
 StoreWork cancellations_follow;
 
 typedef struct {
-    Job job;
+    SendJob job;
     GBytes *command; /* NULL if it no longer holds */
 } CancelOrder;
 
@@ -22,5 +22,5 @@ StoreWork cancellations_read_order;
 MUST_USE bool cancellations_hear_declining(Store *store, const char *tenant_id,
                                            const Declining *declining, GError **error);
 
-/* Has the requests about these changed Records looked at again now. */
-MUST_USE bool cancellations_wake(Store *store, const GPtrArray *records, GError **error);
+/* Has the requests about these changed Appointments looked at again now. */
+MUST_USE bool cancellations_wake(Store *store, const GPtrArray *appointments, GError **error);

@@ -1,9 +1,11 @@
 #include "processor/transactions/forget.h"
 
 #include "common/base/text.h"
-#include "processor/store/catalogue.h"
-#include "processor/store/rejected.h"
+#include "processor/rules/plan/plan.h"
+#include "processor/store/appointments.h"
 #include "processor/store/erasure.h"
+#include "processor/store/lookup_key.h"
+#include "processor/store/rejected.h"
 #include "processor/store/search.h"
 
 #include <inttypes.h>
@@ -19,34 +21,34 @@ static void add_key(GPtrArray *keys, int64_t key)
 
 /* A plugin may send neither uuid nor identifier, and then name and phone together are the person.
  */
-static void add_person_keys(GPtrArray *keys, const Store *store, const Record *record)
+static void add_person_keys(GPtrArray *keys, const Store *store, const Appointment *appointment)
 {
-    const char *tenant_id = record->tenant->id;
-    const Facts *facts = &record->facts;
-    add_key(keys, records_patient_key(store, tenant_id, facts->patient_uuid));
-    add_key(keys, records_identifier_key(store, tenant_id, facts->patient_identifier));
+    const char *tenant_id = appointment->tenant->id;
+    const Facts *facts = &appointment->facts;
+    add_key(keys, lookup_key_of_patient(store, tenant_id, facts->patient_uuid));
+    add_key(keys, lookup_key_of_identifier(store, tenant_id, facts->patient_identifier));
     if (facts->patient_uuid != NULL || facts->patient_identifier != NULL)
         return;
-    Phone phone = phone_read(facts->phone, record->tenant->region.text);
+    Phone phone = phone_read(facts->phone, appointment->tenant->region.text);
     g_autofree char *person = g_strconcat(phone.text, " ", facts->patient_name, NULL);
     if (phone.text[0] != '\0')
         add_key(keys, vault_key(&store->vault, "person", tenant_id, person));
 }
 
-static void forget_record(Record *record)
+static void forget_appointment(Appointment *appointment)
 {
-    record->forgotten = true;
-    record_erase(record);
+    appointment->forgotten = true;
+    appointment_erase(appointment);
 }
 
-bool forgetting_apply(Store *store, const GPtrArray *records, GError **error)
+bool forgetting_apply(Store *store, const GPtrArray *appointments, GError **error)
 {
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) owners = g_ptr_array_new();
-    for (guint i = 0; i < records->len; i++) {
-        add_person_keys(keys, store, records->pdata[i]);
+    for (guint i = 0; i < appointments->len; i++) {
+        add_person_keys(keys, store, appointments->pdata[i]);
         while (owners->len < keys->len)
-            g_ptr_array_add(owners, records->pdata[i]);
+            g_ptr_array_add(owners, appointments->pdata[i]);
     }
     if (keys->len == 0)
         return true;
@@ -55,15 +57,15 @@ bool forgetting_apply(Store *store, const GPtrArray *records, GError **error)
                         VALUES(as_texts(keys)), error);
     for (guint i = 0; found != NULL && found->len > 0 && i < keys->len; i++)
         if (g_ptr_array_find_with_equal_func(found, keys->pdata[i], g_str_equal, NULL))
-            forget_record(owners->pdata[i]);
+            forget_appointment(owners->pdata[i]);
     return found != NULL;
 }
 
-static bool is_one_patient(const GPtrArray *records)
+static bool is_one_patient(const GPtrArray *appointments)
 {
-    for (guint i = 1; i < records->len; i++) {
-        const Facts *first = &((const Record *)records->pdata[0])->facts;
-        const Facts *other = &((const Record *)records->pdata[i])->facts;
+    for (guint i = 1; i < appointments->len; i++) {
+        const Facts *first = &((const Appointment *)appointments->pdata[0])->facts;
+        const Facts *other = &((const Appointment *)appointments->pdata[i])->facts;
         if (!text_equal(first->patient_uuid, other->patient_uuid) ||
             (first->patient_uuid == NULL && !text_equal(first->patient_name, other->patient_name)))
             return false;
@@ -137,30 +139,31 @@ bool forget_patient(Store *store, void *context, GError **error)
     Forgetting *forgetting = context;
     const char *tenant_id = forgetting->tenant_id;
     g_autoptr(GPtrArray) ids = find_appointments(store, forgetting, error);
-    g_autoptr(Records) records = ids != NULL ? records_lock(store, ids, error) : NULL;
-    if (records == NULL)
+    g_autoptr(Appointments) appointments =
+        ids != NULL ? appointments_lock(store, ids, error) : NULL;
+    if (appointments == NULL)
         return false;
-    const GPtrArray *all = records_all(records);
+    const GPtrArray *all = appointments_all(appointments);
     if (forgetting->phone != NULL && !is_one_patient(all))
         return fail(error, ERROR_INVALID,
                     "several patients share that number; name one with --patient");
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) details = g_ptr_array_new_with_free_func(g_free);
     /* With nothing stored today, the request still holds for what comes later. */
-    add_key(keys, records_identifier_key(store, tenant_id, forgetting->identifier));
-    add_key(keys, records_patient_key(store, tenant_id, forgetting->identifier));
+    add_key(keys, lookup_key_of_identifier(store, tenant_id, forgetting->identifier));
+    add_key(keys, lookup_key_of_patient(store, tenant_id, forgetting->identifier));
     add_telling_details(details, &(Facts){.patient_identifier = (char *)forgetting->identifier});
     for (guint i = 0; i < all->len; i++) {
-        Record *record = all->pdata[i];
-        add_person_keys(keys, store, record);
-        add_telling_details(details, &record->facts);
-        if (!retention_erase_replies(store, tenant_id, record->contact.phone.text, error))
+        Appointment *appointment = all->pdata[i];
+        add_person_keys(keys, store, appointment);
+        add_telling_details(details, &appointment->facts);
+        if (!retention_erase_replies(store, tenant_id, appointment->contact.phone.text, error))
             return false;
-        forget_record(record);
-        plan_messages(record, (Occasion){.now = instant_now(), .after_change = true});
+        forget_appointment(appointment);
+        plan_messages(appointment, (Occasion){.now = instant_now(), .after_change = true});
     }
     forgetting->appointments = all->len;
-    return records_save(records, error) && retention_erase_texts(store, ids, error) &&
+    return appointments_save(appointments, error) && retention_erase_texts(store, ids, error) &&
            remember_keys(store, tenant_id, keys, error) &&
            retention_erase_clinical(store, tenant_id, keys, error) &&
            remove_rejected(store, forgetting, details, error);

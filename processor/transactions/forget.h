@@ -2,10 +2,10 @@
  * so. */
 #pragma once
 
-#include "processor/store/appointments.h"
+#include "processor/store/store.h"
 
-/* Erases those of the changed records whose patient has been forgotten. */
-MUST_USE bool forgetting_apply(Store *store, const GPtrArray *records, GError **error);
+/* Erases those of the changed appointments whose patient has been forgotten. */
+MUST_USE bool forgetting_apply(Store *store, const GPtrArray *appointments, GError **error);
 
 typedef struct {
     const char *tenant_id;

@@ -1,13 +1,14 @@
 #include "processor/transactions/ingest.h"
 
+#include "common/base/text.h"
 #include "common/protocol/status_group.h"
-#include "processor/transactions/follow_cancellations.h"
-#include "processor/store/catalogue.h"
-#include "processor/store/clinical_events.h"
-#include "processor/transactions/forget.h"
+#include "processor/rules/plan/plan.h"
 #include "processor/store/appointments.h"
+#include "processor/store/clinical_events.h"
 #include "processor/store/rejected.h"
 #include "processor/store/sites.h"
+#include "processor/transactions/follow_cancellations.h"
+#include "processor/transactions/forget.h"
 
 #include <inttypes.h>
 
@@ -21,9 +22,9 @@ typedef enum {
 typedef struct {
     Store *store;
     Instant now;
-    Records *records;
+    Appointments *appointments;
     GHashTable *known_events; /* "appointment-id event-key" */
-    GHashTable *touched;      /* Record to Touch */
+    GHashTable *touched;      /* Appointment to Touch */
     GHashTable *tenants;      /* ids of those that sent events */
     SqlBatch *history;
     int64_t applied;
@@ -39,10 +40,10 @@ static void count(Store *store, const char *result, int64_t events)
 
 static bool read_known_events(Batch *batch, GError **error)
 {
-    const GPtrArray *records = records_all(batch->records);
+    const GPtrArray *appointments = appointments_all(batch->appointments);
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
-    for (guint i = 0; i < records->len; i++)
-        g_ptr_array_add(ids, ((Record *)records->pdata[i])->id.text);
+    for (guint i = 0; i < appointments->len; i++)
+        g_ptr_array_add(ids, ((Appointment *)appointments->pdata[i])->id.text);
     if (ids->len == 0)
         return true;
     g_autoptr(SqlRows) rows = sql_query(
@@ -55,43 +56,43 @@ static bool read_known_events(Batch *batch, GError **error)
 }
 
 /* A booking made after the restore is new to everyone. Anything else may have been acted on. */
-static Touch touch_for(const Batch *batch, const Record *record, const Event *event)
+static Touch touch_for(const Batch *batch, const Appointment *appointment, const Event *event)
 {
     Instant restored_at = batch->store->restored_at;
     bool is_new_booking = event->type == EVENT_CREATED && !event->catch_up;
-    if (restored_at == NEVER || record->heard_at > restored_at || is_new_booking)
+    if (restored_at == NEVER || appointment->heard_at > restored_at || is_new_booking)
         return TOUCH_CHANGED;
     /* An agent's event has the whole state, so it may bring a change that was told long ago. */
     bool may_be_old_news = event->catch_up || event->sequence != 0 ||
-                           zone_resolve(record->tenant->zone, event->timestamp) <= restored_at;
+                           zone_resolve(appointment->tenant->zone, event->timestamp) <= restored_at;
     return may_be_old_news ? TOUCH_DOUBTFUL_NOTICES_TOO : TOUCH_DOUBTFUL;
 }
 
-static bool apply_event(Batch *batch, Record *record, const Event *event, int64_t version)
+static bool apply_event(Batch *batch, Appointment *appointment, const Event *event, int64_t version)
 {
-    bool was_known = record->precedence != 0;
-    bool was_missed = standing_of(record->facts.status) == STANDING_MISSED;
-    int touch = (int)touch_for(batch, record, event);
-    int earlier = GPOINTER_TO_INT(g_hash_table_lookup(batch->touched, record));
-    g_hash_table_insert(batch->touched, record, GINT_TO_POINTER(MAX(touch, earlier)));
-    if (record_apply(record, event, version, batch->now) != EVENT_APPLIED)
+    bool was_known = appointment->precedence != 0;
+    bool was_missed = status_group_of(appointment->facts.status) == STATUS_MISSED;
+    int touch = (int)touch_for(batch, appointment, event);
+    int earlier = GPOINTER_TO_INT(g_hash_table_lookup(batch->touched, appointment));
+    g_hash_table_insert(batch->touched, appointment, GINT_TO_POINTER(MAX(touch, earlier)));
+    if (appointment_apply(appointment, event, version, batch->now) != EVENT_APPLIED)
         return false;
-    plan_news(record, event, was_known, was_missed, batch->now);
+    plan_news(appointment, event, was_known, was_missed, batch->now);
     return true;
 }
 
 static void take_event(Batch *batch, const Tenant *tenant, const Event *event, Instant arrived)
 {
-    Id id = record_id(tenant->id, event->appointment_uuid);
-    Record *record = records_find(batch->records, &id);
-    if (record == NULL)
-        record = records_add(batch->records, tenant, event->appointment_uuid);
+    Id id = appointment_id_of(tenant->id, event->appointment_uuid);
+    Appointment *appointment = appointments_find(batch->appointments, &id);
+    if (appointment == NULL)
+        appointment = appointments_add(batch->appointments, tenant, event->appointment_uuid);
     g_autoptr(GBytes) content = event_format(event, tenant->id);
     int64_t key = digest_number(vault_hash(&batch->store->vault, "event", tenant->id, content));
     int64_t version = event_version(event, tenant, arrived);
     bool is_first =
         g_hash_table_add(batch->known_events, g_strdup_printf("%s %" PRId64, id.text, key));
-    bool applied = is_first && apply_event(batch, record, event, version);
+    bool applied = is_first && apply_event(batch, appointment, event, version);
     sql_batch_add(batch->history, VALUES(as_text(id.text), as_int(key), as_time(arrived),
                                          as_int(event_precedence(event->type, version)),
                                          as_time(zone_resolve(tenant->zone, event->facts.start)),
@@ -103,17 +104,18 @@ static void take_event(Batch *batch, const Tenant *tenant, const Event *event, I
 
 static bool plan_touched(Batch *batch, GError **error)
 {
-    if (!records_relate(batch->records, error) ||
-        !forgetting_apply(batch->store, records_all(batch->records), error))
+    if (!appointments_relate(batch->appointments, error) ||
+        !forgetting_apply(batch->store, appointments_all(batch->appointments), error))
         return false;
-    const GPtrArray *records = records_all(batch->records);
-    for (guint i = 0; i < records->len; i++) {
-        Record *record = records->pdata[i];
-        int touch = GPOINTER_TO_INT(g_hash_table_lookup(batch->touched, record));
+    const GPtrArray *appointments = appointments_all(batch->appointments);
+    for (guint i = 0; i < appointments->len; i++) {
+        Appointment *appointment = appointments->pdata[i];
+        int touch = GPOINTER_TO_INT(g_hash_table_lookup(batch->touched, appointment));
         if (touch != TOUCH_NONE)
-            plan_messages(record, (Occasion){.now = batch->now, .after_change = true});
+            plan_messages(appointment, (Occasion){.now = batch->now, .after_change = true});
         if (touch >= TOUCH_DOUBTFUL)
-            plan_doubt(record, batch->store->restored_at, touch == TOUCH_DOUBTFUL_NOTICES_TOO);
+            plan_after_restore(appointment, batch->store->restored_at,
+                               touch == TOUCH_DOUBTFUL_NOTICES_TOO);
     }
     return true;
 }
@@ -131,9 +133,10 @@ static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray 
         const Inspection *each = &g_array_index(inspections, Inspection, i);
         if (is_wanted_event(each))
             g_ptr_array_add(
-                ids, g_strdup(record_id(each->tenant->id, each->event->appointment_uuid).text));
+                ids,
+                g_strdup(appointment_id_of(each->tenant->id, each->event->appointment_uuid).text));
     }
-    g_autoptr(Records) records = records_lock(store, ids, error);
+    g_autoptr(Appointments) appointments = appointments_lock(store, ids, error);
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) touched = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) tenants = g_hash_table_new(g_str_hash, g_str_equal);
@@ -141,8 +144,8 @@ static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray 
         store->sql, "event",
         "appointment_id, event_key, received_at, precedence, start_at, status, applied",
         "ON DUPLICATE KEY UPDATE repeats = repeats + 1");
-    Batch batch = {store, instant_now(), records, known, touched, tenants, history, 0, 0};
-    if (records == NULL || !read_known_events(&batch, error))
+    Batch batch = {store, instant_now(), appointments, known, touched, tenants, history, 0, 0};
+    if (appointments == NULL || !read_known_events(&batch, error))
         return false;
     for (guint i = 0; i < inspections->len; i++) {
         const Inspection *each = &g_array_index(inspections, Inspection, i);
@@ -152,10 +155,10 @@ static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray 
     }
     count(store, "applied", batch.applied);
     count(store, "ignored", batch.ignored);
-    g_autoptr(GPtrArray) tenant_ids = catalogue_names(tenants);
-    return plan_touched(&batch, error) && records_save(records, error) &&
+    g_autoptr(GPtrArray) tenant_ids = text_sorted_keys(tenants);
+    return plan_touched(&batch, error) && appointments_save(appointments, error) &&
            sql_batch_finish(history, error) &&
-           cancellations_wake(store, records_all(records), error) &&
+           cancellations_wake(store, appointments_all(appointments), error) &&
            sites_note_events(store, tenant_ids, error);
 }
 

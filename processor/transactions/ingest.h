@@ -1,7 +1,7 @@
 /* Takes a batch of arrivals into the database: each is applied, or kept as rejected. */
 #pragma once
 
-#include "processor/transactions/inspection.h"
+#include "processor/store/store.h"
 
 typedef struct {
     const GPtrArray *arrivals;

@@ -1,7 +1,7 @@
 #include "processor/transactions/inspection.h"
 
-#include "common/protocol/envelope.h"
 #include "common/base/text.h"
+#include "common/protocol/envelope.h"
 #include "processor/store/catalogue.h"
 
 Arrival *arrival_new(const char *routing_key, GBytes *body, Instant arrived)

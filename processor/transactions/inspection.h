@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/protocol/event.h"
-#include "common/protocol/routing.h"
+#include "common/protocol/heartbeat.h"
 #include "common/protocol/site_command.h"
 #include "processor/rules/tenant/tenant.h"
 #include "processor/store/store.h"

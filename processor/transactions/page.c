@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "processor/rules/text/segments.h"
 #include "processor/store/attempts.h"
+#include "processor/store/catalogue.h"
 #include "processor/store/send_limits.h"
 
 #define LIFETIME (12 * HOUR)
@@ -14,13 +15,13 @@ static void leg_clear(void *leg)
 }
 
 /* A provider whose circuit is open comes last, but is tried: it may be the only way there is. */
-static void add_legs(Page *page, const Store *store, const GPtrArray *route, const Meters *meters,
-                     bool down)
+static void add_legs(Page *page, const Store *store, const GPtrArray *route,
+                     const SendLimits *limits, bool down)
 {
     for (guint i = 0; i < route->len; i++) {
         const char *name = ((const StoredProvider *)route->pdata[i])->name;
-        const Gate *gate = meters_gate(meters, name);
-        if (gate->paused || gate_is_open_circuit(gate) != down)
+        const Circuit *circuit = send_limits_circuit(limits, name);
+        if (circuit->paused || circuit_is_open(circuit) != down)
             continue;
         Leg leg = {.provider = provider_find(store, name, NULL)};
         if (leg.provider == NULL)
@@ -30,7 +31,7 @@ static void add_legs(Page *page, const Store *store, const GPtrArray *route, con
     }
 }
 
-Page *page_new(Store *store, const Task *task, const Id *id, StaffContact to, char *text,
+Page *page_new(Store *store, const ClinicalTask *task, const Id *id, StaffContact to, char *text,
                GError **error)
 {
     static const char *const KINDS[TASK_KIND_COUNT] = {
@@ -52,13 +53,13 @@ Page *page_new(Store *store, const Task *task, const Id *id, StaffContact to, ch
     };
 
     const Tenant *tenant = catalogue_tenant(store, task->tenant_id, error);
-    g_autoptr(Meters) meters = tenant != NULL ? meters_read_gates(store, error) : NULL;
-    if (meters == NULL)
+    g_autoptr(SendLimits) limits = tenant != NULL ? send_limits_read_circuits(store, error) : NULL;
+    if (limits == NULL)
         return NULL;
     const Contact contact = {.phone = to.phone, .email = text_or_null(to.email)};
     g_autoptr(GPtrArray) route = catalogue_route(store, tenant, &contact, NULL);
-    add_legs(page, store, route, meters, false);
-    add_legs(page, store, route, meters, true);
+    add_legs(page, store, route, limits, false);
+    add_legs(page, store, route, limits, true);
     return g_steal_pointer(&page);
 }
 

@@ -7,7 +7,6 @@
 #include "processor/providers/provider.h"
 #include "processor/rules/clinical/alert.h"
 #include "processor/rules/clinical/roster.h"
-#include "processor/rules/clinical/clinical_task.h"
 
 typedef struct {
     Provider *provider;
@@ -16,7 +15,7 @@ typedef struct {
 } Leg;
 
 typedef struct {
-    Task task;
+    ClinicalTask task;
     const char *public_url;
     StaffContact to;
     Outgoing outgoing;
@@ -26,7 +25,7 @@ typedef struct {
 } Page;
 
 /* Within a transaction. Takes ownership of the text. */
-Page *page_new(Store *store, const Task *task, const Id *id, StaffContact to, char *text,
+Page *page_new(Store *store, const ClinicalTask *task, const Id *id, StaffContact to, char *text,
                GError **error);
 void page_free(Page *page);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Page, page_free)

@@ -1,8 +1,9 @@
 #include "processor/transactions/page_staff.h"
 
 #include "processor/store/alerts.h"
-#include "processor/store/appointments.h"
+#include "processor/store/catalogue.h"
 #include "processor/store/clinical_tasks.h"
+#include "processor/store/lookup_key.h"
 
 #include <string.h>
 
@@ -19,15 +20,15 @@ void alerting_init(void)
     metrics_add(metrics_of_process(), &ESCALATIONS, NULL, 0);
 }
 
-static Task escalation_of(const Task *task)
+static ClinicalTask escalation_of(const ClinicalTask *task)
 {
-    return task_make(TASK_ESCALATE, task->tenant_id, task->subject);
+    return clinical_task_make(TASK_ESCALATE, task->tenant_id, task->subject);
 }
 
 static bool begin_page(Store *store, Alerting *alerting, Alert *alert, const ClinicalEvent *event,
                        GError **error)
 {
-    const Task *task = &alerting->task;
+    const ClinicalTask *task = &alerting->task;
     const Tenant *tenant = catalogue_tenant(store, task->tenant_id, NULL);
     bool to_backup = task->kind == TASK_ESCALATE;
     Instant now = instant_now();
@@ -43,16 +44,16 @@ static bool begin_page(Store *store, Alerting *alerting, Alert *alert, const Cli
     alert->call_ends_at = now + alerting->page->longest;
     if (to_backup) {
         alert->backup_page = PAGE_SENDING;
-        alert->backup_key = records_phone_key(store, to.phone.text);
+        alert->backup_key = lookup_key_of_phone(store, to.phone.text);
     } else {
         alert->page = PAGE_SENDING;
-        alert->attending_key = records_phone_key(store, to.phone.text);
+        alert->attending_key = lookup_key_of_phone(store, to.phone.text);
         alert->timeout_at = now + store->config->paging_timeout;
         alert->escalate_at = alert->timeout_at + store->config->escalation_delay;
     }
-    Task escalation = escalation_of(task);
+    ClinicalTask escalation = escalation_of(task);
     return alerts_save(store, task, alert, error) &&
-           tasks_schedule(store, &escalation, alert->call_ends_at, error);
+           clinical_tasks_schedule(store, &escalation, alert->call_ends_at, error);
 }
 
 static bool escalate(Store *store, Alerting *alerting, Alert *alert, const ClinicalEvent *event,
@@ -72,16 +73,16 @@ static bool escalate(Store *store, Alerting *alerting, Alert *alert, const Clini
     if (alert->backup_page == PAGE_FAILED && now - alert->escalated_at < BACKUP_GIVEN_UP)
         return begin_page(store, alerting, alert, event, error);
     if (alert->backup_page != PAGE_SENDING)
-        return tasks_finish(store, &alerting->task, error);
+        return clinical_tasks_finish(store, &alerting->task, error);
     alert->backup_page = PAGE_UNKNOWN;
     return alerts_save(store, &alerting->task, alert, error) &&
-           tasks_finish(store, &alerting->task, error);
+           clinical_tasks_finish(store, &alerting->task, error);
 }
 
 bool alerting_begin(Store *store, void *context, GError **error)
 {
     Alerting *alerting = context;
-    const Task *task = &alerting->task;
+    const ClinicalTask *task = &alerting->task;
     Alert alert;
     g_autoptr(ClinicalEvent) event = NULL;
     g_clear_pointer(&alerting->page, page_free);
@@ -89,17 +90,17 @@ bool alerting_begin(Store *store, void *context, GError **error)
         return false;
     if (event == NULL || alert.state == ALERT_ACKNOWLEDGED ||
         catalogue_tenant(store, task->tenant_id, NULL) == NULL)
-        return tasks_finish(store, task, error);
+        return clinical_tasks_finish(store, task, error);
     if (task->kind == TASK_ESCALATE)
         return escalate(store, alerting, &alert, event, error);
-    return tasks_finish(store, task, error) &&
+    return clinical_tasks_finish(store, task, error) &&
            (alert.page != PAGE_NONE || begin_page(store, alerting, &alert, event, error));
 }
 
 bool alerting_end(Store *store, void *context, GError **error)
 {
     Page *page = context;
-    Task escalation = escalation_of(&page->task);
+    ClinicalTask escalation = escalation_of(&page->task);
     Alert alert;
     if (!alerts_lock(store, &page->task, &alert, NULL, error))
         return false;
@@ -113,10 +114,10 @@ bool alerting_end(Store *store, void *context, GError **error)
 
     Instant now = instant_now();
     if (!to_backup)
-        return tasks_schedule(store, &escalation,
-                              *state == PAGE_SENT ? alert.escalate_at + SWEEP_GRACE : now, error);
+        return clinical_tasks_schedule(
+            store, &escalation, *state == PAGE_SENT ? alert.escalate_at + SWEEP_GRACE : now, error);
     if (*state != PAGE_FAILED)
-        return tasks_finish(store, &escalation, error);
+        return clinical_tasks_finish(store, &escalation, error);
     Duration wait = CLAMP(now - alert.escalated_at, FIRST_BACKUP_RETRY, LONGEST_BACKUP_RETRY);
-    return tasks_schedule(store, &escalation, now + wait, error);
+    return clinical_tasks_schedule(store, &escalation, now + wait, error);
 }

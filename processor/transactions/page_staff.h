@@ -5,12 +5,10 @@
 #pragma once
 
 #include "processor/transactions/page.h"
-#include "processor/store/store.h"
-#include "processor/rules/clinical/clinical_task.h"
 
 typedef struct {
-    Task task;  /* TASK_PAGE or TASK_ESCALATE */
-    Page *page; /* to send now, or NULL */
+    ClinicalTask task; /* TASK_PAGE or TASK_ESCALATE */
+    Page *page;        /* to send now, or NULL */
 } Alerting;
 
 /* Commits the page as being sent. Takes an Alerting. */

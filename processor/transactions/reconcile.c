@@ -3,8 +3,8 @@
 #include "common/base/text.h"
 #include "processor/store/alerts.h"
 #include "processor/store/catalogue.h"
-#include "processor/store/sites.h"
 #include "processor/store/clinical_tasks.h"
+#include "processor/store/sites.h"
 
 #include <string.h>
 
@@ -27,7 +27,7 @@ static bool find(Run *run, const char *tenant_id, const char *kind, const char *
         return true;
 
     /* The cause is unique, so two processes that run at once open one finding. */
-    Task task = task_make(TASK_FINDING, tenant_id, id_random().text);
+    ClinicalTask task = clinical_task_make(TASK_FINDING, tenant_id, id_random().text);
     if (!sql_run(run->store->sql,
                  "INSERT IGNORE INTO finding (id, tenant_id, kind, subject, open_cause, opened_at) "
                  "VALUES (?, ?, ?, ?, ?, ?)",
@@ -35,7 +35,8 @@ static bool find(Run *run, const char *tenant_id, const char *kind, const char *
                         as_text(cause.text), as_time(run->now)),
                  error))
         return false;
-    return sql_matched(run->store->sql) == 0 || tasks_schedule(run->store, &task, run->now, error);
+    return sql_matched(run->store->sql) == 0 ||
+           clinical_tasks_schedule(run->store, &task, run->now, error);
 }
 
 static const Tenant *reconciled_tenant(const Run *run, const char *id)
@@ -69,7 +70,7 @@ static bool find_sites(Run *run, GError **error)
     g_autoptr(GHashTable) sites = sites_read(run->store, NULL, error);
     if (sites == NULL || !sites_caught_up_at(run->store, &caught_up_at, error))
         return false;
-    g_autoptr(GPtrArray) ids = catalogue_names(sites);
+    g_autoptr(GPtrArray) ids = text_sorted_keys(sites);
     for (guint i = 0; i < ids->len; i++) {
         const char *id = ids->pdata[i];
         SiteState state = site_state(sites_find(sites, id), caught_up_at);
@@ -95,7 +96,7 @@ bool reconciliation_run(Store *store, void *context G_GNUC_UNUSED, GError **erro
     if (!find_overdue(&run, false, error) || !find_sites(&run, error) ||
         !find_overdue(&run, true, error))
         return false;
-    g_autoptr(GPtrArray) gone = catalogue_names(unseen);
+    g_autoptr(GPtrArray) gone = text_sorted_keys(unseen);
     g_autoptr(GPtrArray) closing = text_slice(gone, 0, MOST_CHANGES);
     return closing->len == 0 ||
            sql_run(store->sql,
@@ -103,14 +104,14 @@ bool reconciliation_run(Store *store, void *context G_GNUC_UNUSED, GError **erro
                    VALUES(as_time(run.now), as_texts(closing)), error);
 }
 
-bool reconciliation_report(Store *store, const Task *task, char **words, GError **error)
+bool reconciliation_report(Store *store, const ClinicalTask *task, char **words, GError **error)
 {
     g_autoptr(SqlRows) row = sql_query(
         store->sql,
         "SELECT kind, subject FROM finding WHERE id = ? AND tenant_id = ? AND reported_at IS NULL"
         " AND closed_at IS NULL FOR UPDATE",
         VALUES(as_text(task->subject), as_text(task->tenant_id)), error);
-    if (row == NULL || !tasks_finish(store, task, error))
+    if (row == NULL || !clinical_tasks_finish(store, task, error))
         return false;
     if (!sql_next(row))
         return true;

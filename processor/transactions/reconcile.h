@@ -7,7 +7,8 @@ StoreWork reconciliation_run;
 
 /* Notes it as reported, and ends its task. *words stays NULL if it has been already, or has closed.
  */
-MUST_USE bool reconciliation_report(Store *store, const Task *task, char **words, GError **error);
+MUST_USE bool reconciliation_report(Store *store, const ClinicalTask *task, char **words,
+                                    GError **error);
 
 /* Rows of id, tenantId, kind, subject, openedAt, reportedAt and closedAt, newest first. */
 MUST_USE bool reconciliation_list(Store *store, const char *tenant_id, bool all, int64_t limit,

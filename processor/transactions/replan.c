@@ -1,8 +1,8 @@
 #include "processor/transactions/replan.h"
 
-#include "common/cli/listing.h"
 #include "common/base/text.h"
-#include "processor/queues/job.h"
+#include "common/cli/listing.h"
+#include "processor/rules/plan/plan.h"
 #include "processor/store/appointments.h"
 #include "processor/store/search.h"
 #include "processor/store/sites.h"
@@ -11,17 +11,17 @@
 
 static bool replan_ids(Store *store, const GPtrArray *ids, GError **error)
 {
-    g_autoptr(Records) records = records_lock(store, ids, error);
-    if (records == NULL)
+    g_autoptr(Appointments) appointments = appointments_lock(store, ids, error);
+    if (appointments == NULL)
         return false;
-    const GPtrArray *all = records_all(records);
+    const GPtrArray *all = appointments_all(appointments);
     for (guint i = 0; i < all->len; i++) {
-        Record *record = all->pdata[i];
+        Appointment *appointment = all->pdata[i];
         /* Its start and its phone are read through the tenant's zone and region. */
-        record->changed = true;
-        plan_messages(record, (Occasion){.now = instant_now(), .after_change = true});
+        appointment->changed = true;
+        plan_messages(appointment, (Occasion){.now = instant_now(), .after_change = true});
     }
-    return records_save(records, error);
+    return appointments_save(appointments, error);
 }
 
 bool replan_phone(Store *store, const char *phone, GError **error)
@@ -48,7 +48,7 @@ bool replan_batch(Store *store, void *context, GError **error)
         store->sql,
         "SELECT id FROM appointment FORCE INDEX (by_tenant) WHERE tenant_id = ? AND keeping = ?"
         " AND id > ? ORDER BY id LIMIT ?",
-        VALUES(as_text(tenant_id), as_int(KEEPING_ALL), as_text(after), as_int(BATCH)), error);
+        VALUES(as_text(tenant_id), as_int(RETAIN_ALL), as_text(after), as_int(BATCH)), error);
     if (ids == NULL || !replan_ids(store, ids, error))
         return false;
     replanning->count = ids->len;
@@ -71,28 +71,28 @@ static bool note_restore(Store *store, void *context, GError **error)
            sites_want_resync(store, NULL, error);
 }
 
-static int64_t count_waiting(const Record *record)
+static int64_t count_waiting(const Appointment *appointment)
 {
     int64_t count = 0;
-    for (guint i = 0; i < record->messages->len; i++)
-        count += message_is_waiting(record->messages->pdata[i]);
+    for (guint i = 0; i < appointment->messages->len; i++)
+        count += message_is_waiting(appointment->messages->pdata[i]);
     return count;
 }
 
 static bool doubt_batch(Store *store, void *context, GError **error)
 {
     Doubting *doubting = context;
-    g_autoptr(Records) records = records_lock(store, doubting->ids, error);
-    if (records == NULL)
+    g_autoptr(Appointments) appointments = appointments_lock(store, doubting->ids, error);
+    if (appointments == NULL)
         return false;
-    const GPtrArray *all = records_all(records);
+    const GPtrArray *all = appointments_all(appointments);
     doubting->marked = 0;
     for (guint i = 0; i < all->len; i++) {
         int64_t waiting = count_waiting(all->pdata[i]);
-        plan_doubt(all->pdata[i], doubting->moment, false);
+        plan_after_restore(all->pdata[i], doubting->moment, false);
         doubting->marked += waiting - count_waiting(all->pdata[i]);
     }
-    return records_save(records, error);
+    return appointments_save(appointments, error);
 }
 
 int64_t replan_after_restore(Store *store, Instant moment, GError **error)
@@ -121,7 +121,7 @@ int64_t replan_after_restore(Store *store, Instant moment, GError **error)
 }
 
 typedef struct {
-    const Job *jobs;
+    const SendJob *jobs;
     guint count;
     int64_t resent;
 } Resending;
@@ -132,25 +132,27 @@ static bool resend_batch(Store *store, void *context, GError **error)
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
     for (guint i = 0; i < resending->count; i++)
         g_ptr_array_add(ids, (char *)resending->jobs[i].appointment_id.text);
-    g_autoptr(Records) records = records_lock(store, ids, error);
-    if (records == NULL)
+    g_autoptr(Appointments) appointments = appointments_lock(store, ids, error);
+    if (appointments == NULL)
         return false;
     resending->resent = 0;
     for (guint i = 0; i < resending->count; i++) {
-        const Job *job = &resending->jobs[i];
-        Record *record = records_find(records, &job->appointment_id);
-        Message *message = record != NULL ? record_find_message(record, &job->message_id) : NULL;
+        const SendJob *job = &resending->jobs[i];
+        Appointment *appointment = appointments_find(appointments, &job->appointment_id);
+        Message *message =
+            appointment != NULL ? appointment_find_message(appointment, &job->message_id) : NULL;
         if (message != NULL && (message->state == STATE_FAILED || message->state == STATE_UNKNOWN))
-            resending->resent += plan_resend(record, message, instant_now());
+            resending->resent += plan_resend(appointment, message, instant_now());
     }
-    return records_save(records, error);
+    return appointments_save(appointments, error);
 }
 
 int64_t replan_resend(Store *store, const GArray *jobs, GError **error)
 {
     int64_t resent = 0;
     for (guint start = 0; start < jobs->len; start += BATCH) {
-        Resending resending = {&g_array_index(jobs, Job, start), MIN(jobs->len - start, BATCH), 0};
+        Resending resending = {&g_array_index(jobs, SendJob, start), MIN(jobs->len - start, BATCH),
+                               0};
         progress_show("Messages", start, jobs->len);
         if (!store_transact(store, resend_batch, &resending, error))
             return -1;

@@ -1,14 +1,17 @@
 #include "processor/transactions/take_reply.h"
 
 #include "common/base/text.h"
+#include "processor/rules/plan/plan.h"
 #include "processor/rules/plan/timing.h"
 #include "processor/store/alerts.h"
+#include "processor/store/appointments.h"
 #include "processor/store/attempts.h"
+#include "processor/store/lookup_key.h"
 #include "processor/store/opt_outs.h"
 #include "processor/store/receipts.h"
-#include "processor/transactions/replan.h"
 #include "processor/store/replies.h"
 #include "processor/store/search.h"
+#include "processor/transactions/replan.h"
 
 #include <string.h>
 
@@ -18,7 +21,7 @@ typedef struct {
     Store *store;
     const StoredProvider *provider;
     Instant now;
-    Records *reminded;
+    Appointments *reminded;
     GPtrArray *tenants; /* that it may be meant for */
     Reply reply;
 } Hearing;
@@ -67,7 +70,7 @@ static bool read_phone(Store *store, const StoredProvider *provider, const char 
     return true;
 }
 
-static Records *lock_reminded(const Hearing *hearing, GError **error)
+static Appointments *lock_reminded(const Hearing *hearing, GError **error)
 {
     Store *store = hearing->store;
     g_autoptr(GPtrArray) ids = sql_query_texts(
@@ -76,11 +79,11 @@ static Records *lock_reminded(const Hearing *hearing, GError **error)
         " JOIN message m ON m.id = t.message_id WHERE t.phone_key = ? AND t.sender = ?"
         " AND (COALESCE(t.outcome, 'unknown') IN ('accepted', 'unknown') OR t.receipt > 0)"
         " AND (a.start_at > ? OR m.start_at > ?)",
-        VALUES(as_int(records_phone_key(store, hearing->reply.phone)),
+        VALUES(as_int(lookup_key_of_phone(store, hearing->reply.phone)),
                as_text(hearing->provider->sender), as_int(hearing->now - REPLY_LINGER),
                as_int(hearing->now)),
         error);
-    return ids != NULL ? records_lock(store, ids, error) : NULL;
+    return ids != NULL ? appointments_lock(store, ids, error) : NULL;
 }
 
 /* A stranger who writes to a clinic's own sender is that clinic's to answer. */
@@ -96,36 +99,36 @@ static GPtrArray *tenants_without_reminder(const Hearing *hearing, GError **erro
 
 static GPtrArray *tenants_concerned(const Hearing *hearing, GError **error)
 {
-    const GPtrArray *reminded = records_all(hearing->reminded);
+    const GPtrArray *reminded = appointments_all(hearing->reminded);
     if (reminded->len == 0)
         return tenants_without_reminder(hearing, error);
     GPtrArray *tenants = g_ptr_array_new();
     for (guint i = 0; i < reminded->len; i++) {
-        const Tenant *tenant = ((const Record *)reminded->pdata[i])->tenant;
+        const Tenant *tenant = ((const Appointment *)reminded->pdata[i])->tenant;
         if (!g_ptr_array_find(tenants, tenant, NULL))
             g_ptr_array_add(tenants, (Tenant *)tenant);
     }
     return tenants;
 }
 
-static bool request_cancellation(Hearing *hearing, Record *record, GError **error)
+static bool request_cancellation(Hearing *hearing, Appointment *appointment, GError **error)
 {
     /* A clinic that books by the day sends one reminder for all of a patient's visits that day. */
-    const Tenant *tenant = record->tenant;
+    const Tenant *tenant = appointment->tenant;
     bool has_others = false;
     if (tenant->remind_at.set &&
-        !attempts_day_still_on(hearing->store, record,
-                               timing_spoken_start(tenant, record_start(record)), &has_others,
-                               error))
+        !attempts_day_still_on(hearing->store, appointment,
+                               timing_spoken_start(tenant, appointment_start(appointment)),
+                               &has_others, error))
         return false;
     if (has_others) {
         hearing->reply.outcome = REPLY_SEVERAL_THAT_DAY;
         return true;
     }
-    record->cancel_start = record_start(record);
-    record->changed = true;
+    appointment->cancel_start = appointment_start(appointment);
+    appointment->changed = true;
 
-    plan_messages(record, (Occasion){.now = hearing->now, .after_change = true});
+    plan_messages(appointment, (Occasion){.now = hearing->now, .after_change = true});
     return true;
 }
 
@@ -136,16 +139,17 @@ static bool offer_help(Hearing *hearing, GError **error)
     if (!sql_query_int(
             hearing->store->sql,
             "SELECT count(*) FROM reply WHERE phone_key = ? AND helped AND received_at > ?",
-            VALUES(as_int(records_phone_key(hearing->store, reply->phone)),
+            VALUES(as_int(lookup_key_of_phone(hearing->store, reply->phone)),
                    as_int(hearing->now - HELP_INTERVAL)),
             &lately, error))
         return false;
 
-    const GPtrArray *reminded = records_all(hearing->reminded);
+    const GPtrArray *reminded = appointments_all(hearing->reminded);
     for (guint i = 0; i < reminded->len && lately == 0 && !reply->helped; i++) {
-        Record *record = reminded->pdata[i];
-        if (text_equal(record->contact.phone.text, reply->phone))
-            reply->helped = plan_help(record, &reply->id, hearing->provider->name, hearing->now);
+        Appointment *appointment = reminded->pdata[i];
+        if (text_equal(appointment->contact.phone.text, reply->phone))
+            reply->helped =
+                plan_help(appointment, &reply->id, hearing->provider->name, hearing->now);
     }
     return true;
 }
@@ -153,19 +157,19 @@ static bool offer_help(Hearing *hearing, GError **error)
 static bool answer(Hearing *hearing, Meaning meaning, GError **error)
 {
     Reply *reply = &hearing->reply;
-    Record *about = NULL;
-    reply->outcome =
-        reply_decide(meaning, records_all(hearing->reminded), reply->phone, hearing->now, &about);
+    Appointment *about = NULL;
+    reply->outcome = reply_decide(meaning, appointments_all(hearing->reminded), reply->phone,
+                                  hearing->now, &about);
     if (about != NULL) {
         reply->appointment_id = about->id;
-        reply->start = record_start(about);
+        reply->start = appointment_start(about);
         reply->tenant_id = about->tenant->id;
         if (reply->outcome == REPLY_CANCELLING && !request_cancellation(hearing, about, error))
             return false;
     }
 
     return (!reply_deserves_help(reply->outcome) || offer_help(hearing, error)) &&
-           records_save(hearing->reminded, error);
+           appointments_save(hearing->reminded, error);
 }
 
 static bool start_again(Hearing *hearing, GError **error)
@@ -184,7 +188,7 @@ static bool act(Hearing *hearing, CallbackKind kind, GError **error)
 {
     Store *store = hearing->store;
     Reply *reply = &hearing->reply;
-    Meaning meaning = wording_read(reply->text, hearing->tenants);
+    Meaning meaning = reply_parse(reply->text, hearing->tenants);
     if (hearing->tenants->len == 1)
         reply->tenant_id = ((const Tenant *)hearing->tenants->pdata[0])->id;
 
@@ -198,7 +202,7 @@ static bool act(Hearing *hearing, CallbackKind kind, GError **error)
         return start_again(hearing, error);
     bool may_be_staff =
         meaning.intent == INTENT_ACKNOWLEDGE ||
-        (meaning.intent == INTENT_CONFIRM && records_all(hearing->reminded)->len == 0);
+        (meaning.intent == INTENT_CONFIRM && appointments_all(hearing->reminded)->len == 0);
     PagedPhone paged = {0};
     if (may_be_staff && !alerts_acknowledge_reply(store, reply->phone, meaning.code, &paged, error))
         return false;
@@ -227,12 +231,12 @@ static bool take_reply(Store *store, const StoredProvider *provider, const Callb
         return known;
     if (*phone == '\0') {
         g_autoptr(GPtrArray) nobody = g_ptr_array_new();
-        if (wording_read(callback->text, nobody).intent == INTENT_STOP)
+        if (reply_parse(callback->text, nobody).intent == INTENT_STOP)
             hearing.reply.outcome = REPLY_UNCLEAR;
         return replies_add(store, &hearing.reply, error);
     }
 
-    g_autoptr(Records) reminded = lock_reminded(&hearing, error);
+    g_autoptr(Appointments) reminded = lock_reminded(&hearing, error);
     hearing.reminded = reminded;
     g_autoptr(GPtrArray) tenants = reminded != NULL ? tenants_concerned(&hearing, error) : NULL;
     hearing.tenants = tenants;

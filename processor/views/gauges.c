@@ -1,5 +1,6 @@
 #include "processor/views/gauges.h"
 
+#include "common/base/text.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/figures.h"
 #include "processor/store/sites.h"
@@ -22,42 +23,42 @@ static const Metric BUDGET = {"clinicwire_budget_used_ratio", "How much of a ten
 static const Metric PROVIDER_UP = {"clinicwire_provider_up", "0 while a provider's circuit is open."};
 /* clang-format on */
 
-static void measure_sites(const Survey *survey, Metrics *metrics)
+static void measure_sites(const Overview *overview, Metrics *metrics)
 {
     for (SiteState state = SITE_SILENT; state <= SITE_IN_SYNC; state++)
         metrics_set(metrics, &SITES, FIELDS({"state", as_text(site_state_name(state))}), 0);
 
-    g_autoptr(GPtrArray) ids = catalogue_names(survey->store->tenants);
+    g_autoptr(GPtrArray) ids = text_sorted_keys(overview->store->tenants);
     for (guint i = 0; i < ids->len; i++) {
-        const Tenant *tenant = catalogue_tenant(survey->store, ids->pdata[i], NULL);
-        const Site *site = sites_find(survey->sites, tenant->id);
+        const Tenant *tenant = catalogue_tenant(overview->store, ids->pdata[i], NULL);
+        const Site *site = sites_find(overview->sites, tenant->id);
         const Field *label = FIELDS({"tenant", as_text(tenant->id)});
-        SiteState state = site_state(site, survey->caught_up_at);
-        Duration silence = state == SITE_SILENT ? survey->caught_up_at - site->heard_at : 0;
+        SiteState state = site_state(site, overview->caught_up_at);
+        Duration silence = state == SITE_SILENT ? overview->caught_up_at - site->heard_at : 0;
         metrics_add(metrics, &SITES, FIELDS({"state", as_text(site_state_name(state))}), 1);
         metrics_set(metrics, &SILENCE, label, (double)silence / SECOND);
         metrics_set(metrics, &BACKLOG, label, (double)site->last.backlog);
         if (tenant->monthly_budget > 0)
             metrics_set(metrics, &BUDGET, label,
-                        (double)meters_segments_used(survey->meters, tenant) /
+                        (double)send_limits_segments_used(overview->limits, tenant) /
                             (double)tenant->monthly_budget);
     }
 }
 
-static void measure_providers(const Survey *survey, Metrics *metrics)
+static void measure_providers(const Overview *overview, Metrics *metrics)
 {
-    g_autoptr(GPtrArray) names = catalogue_names(survey->store->providers);
+    g_autoptr(GPtrArray) names = text_sorted_keys(overview->store->providers);
     for (guint i = 0; i < names->len; i++)
         metrics_set(metrics, &PROVIDER_UP, FIELDS({"provider", as_text(names->pdata[i])}),
-                    !gate_is_open_circuit(meters_gate(survey->meters, names->pdata[i])));
+                    !circuit_is_open(send_limits_circuit(overview->limits, names->pdata[i])));
 }
 
 bool gauges_measure(Store *store, void *context, GError **error)
 {
     Metrics *metrics = context;
-    g_auto(Survey) survey = {0};
+    g_auto(Overview) overview = {0};
     Totals totals;
-    if (!survey_take(&survey, store, error) || !figures_totals(store, &totals, error))
+    if (!overview_take(&overview, store, error) || !figures_totals(store, &totals, error))
         return false;
 
     metrics_set(metrics, &WAITING, NULL, (double)totals.waiting);
@@ -68,9 +69,9 @@ bool gauges_measure(Store *store, void *context, GError **error)
     metrics_set(metrics, &ALERTS, NULL, (double)totals.alerts);
     metrics_set(metrics, &DISCHARGES, NULL, (double)totals.discharges);
     metrics_set(metrics, &FINDINGS, NULL, (double)totals.findings);
-    if (survey.caught_up_at != NEVER)
-        metrics_set(metrics, &LAG, NULL, (double)(instant_now() - survey.caught_up_at) / SECOND);
-    measure_sites(&survey, metrics);
-    measure_providers(&survey, metrics);
+    if (overview.caught_up_at != NEVER)
+        metrics_set(metrics, &LAG, NULL, (double)(instant_now() - overview.caught_up_at) / SECOND);
+    measure_sites(&overview, metrics);
+    measure_providers(&overview, metrics);
     return true;
 }

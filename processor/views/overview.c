@@ -6,18 +6,18 @@
 
 #include <inttypes.h>
 
-bool survey_take(Survey *survey, Store *store, GError **error)
+bool overview_take(Overview *overview, Store *store, GError **error)
 {
-    survey->store = store;
-    survey->meters = meters_read(store, error);
-    survey->sites = survey->meters != NULL ? sites_read(store, NULL, error) : NULL;
-    return survey->sites != NULL && sites_caught_up_at(store, &survey->caught_up_at, error);
+    overview->store = store;
+    overview->limits = send_limits_read(store, error);
+    overview->sites = overview->limits != NULL ? sites_read(store, NULL, error) : NULL;
+    return overview->sites != NULL && sites_caught_up_at(store, &overview->caught_up_at, error);
 }
 
-void survey_clear(Survey *survey)
+void overview_clear(Overview *overview)
 {
-    meters_free(survey->meters);
-    g_clear_pointer(&survey->sites, g_hash_table_unref);
+    send_limits_free(overview->limits);
+    g_clear_pointer(&overview->sites, g_hash_table_unref);
 }
 
 static GPtrArray *warnings_for(const Tenant *tenant, const Site *site, int64_t segments)
@@ -42,15 +42,15 @@ static GPtrArray *warnings_for(const Tenant *tenant, const Site *site, int64_t s
     return warnings;
 }
 
-static void add_site(RowSink sink, const Survey *survey, const Tenant *tenant)
+static void add_site(RowSink sink, const Overview *overview, const Tenant *tenant)
 {
-    const Site *site = sites_find(survey->sites, tenant->id);
+    const Site *site = sites_find(overview->sites, tenant->id);
     const Heartbeat *last = &site->last;
-    int64_t segments = meters_segments_used(survey->meters, tenant);
+    int64_t segments = send_limits_segments_used(overview->limits, tenant);
     g_autoptr(GPtrArray) warnings = warnings_for(tenant, site, segments);
     SINK_ROW(sink, {"tenantId", as_text(tenant->id)},
              {"name", as_text(tenant_display_name(tenant))},
-             {"state", as_text(site_state_name(site_state(site, survey->caught_up_at)))},
+             {"state", as_text(site_state_name(site_state(site, overview->caught_up_at)))},
              {"heardAt", as_time(MAX(site->heard_at, site->last_event_at))},
              {"backlog", as_int(last->backlog)}, {"heldBack", as_int(last->held_back)},
              {"upcoming", as_int(last->tally.count)}, {"lastRead", as_time(last->last_read)},
@@ -62,37 +62,37 @@ static void add_site(RowSink sink, const Survey *survey, const Tenant *tenant)
 
 static int worst_first(const void *a, const void *b, void *context)
 {
-    const Survey *survey = context;
-    const Site *first = sites_find(survey->sites, *(const char *const *)a);
-    const Site *second = sites_find(survey->sites, *(const char *const *)b);
-    return (int)site_state(first, survey->caught_up_at) -
-           (int)site_state(second, survey->caught_up_at);
+    const Overview *overview = context;
+    const Site *first = sites_find(overview->sites, *(const char *const *)a);
+    const Site *second = sites_find(overview->sites, *(const char *const *)b);
+    return (int)site_state(first, overview->caught_up_at) -
+           (int)site_state(second, overview->caught_up_at);
 }
 
-void survey_list_sites(Survey *survey, const char *tenant_id, int64_t limit, RowSink sink)
+void overview_list_sites(Overview *overview, const char *tenant_id, int64_t limit, RowSink sink)
 {
-    g_autoptr(GPtrArray) ids = catalogue_names(survey->store->tenants);
-    g_ptr_array_sort_with_data(ids, worst_first, survey);
+    g_autoptr(GPtrArray) ids = text_sorted_keys(overview->store->tenants);
+    g_ptr_array_sort_with_data(ids, worst_first, overview);
     int64_t room = limit > 0 ? limit : ids->len;
     for (guint i = 0; i < ids->len && room > 0; i++) {
         if (tenant_id != NULL && !text_equal(tenant_id, ids->pdata[i]))
             continue;
-        add_site(sink, survey, catalogue_tenant(survey->store, ids->pdata[i], NULL));
+        add_site(sink, overview, catalogue_tenant(overview->store, ids->pdata[i], NULL));
         room--;
     }
 }
 
-void survey_list_providers(const Survey *survey, int64_t limit, RowSink sink)
+void overview_list_providers(const Overview *overview, int64_t limit, RowSink sink)
 {
-    g_autoptr(GPtrArray) names = catalogue_names(survey->store->providers);
+    g_autoptr(GPtrArray) names = text_sorted_keys(overview->store->providers);
     for (guint i = 0; i < names->len && (limit == 0 || i < limit); i++) {
-        const StoredProvider *provider = catalogue_provider(survey->store, names->pdata[i], NULL);
-        const Gate *gate = meters_gate(survey->meters, provider->name);
-        g_autoptr(GPtrArray) users = catalogue_users_of(survey->store, provider->name);
-        if (gate != NULL)
+        const StoredProvider *provider = catalogue_provider(overview->store, names->pdata[i], NULL);
+        const Circuit *circuit = send_limits_circuit(overview->limits, provider->name);
+        g_autoptr(GPtrArray) users = catalogue_users_of(overview->store, provider->name);
+        if (circuit != NULL)
             SINK_ROW(sink, {"name", as_text(provider->name)}, {"type", as_text(provider->type)},
-                     {"state", as_text(gate_state_name(gate))}, {"tenants", as_int(users->len)},
-                     {"downSince", as_time(gate->opened_at)},
-                     {"problem", as_text(gate->failures > 0 ? gate->problem : NULL)});
+                     {"state", as_text(circuit_state_name(circuit))},
+                     {"tenants", as_int(users->len)}, {"downSince", as_time(circuit->opened_at)},
+                     {"problem", as_text(circuit->failures > 0 ? circuit->problem : NULL)});
     }
 }

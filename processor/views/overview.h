@@ -7,16 +7,16 @@
 
 typedef struct {
     const Store *store;
-    Meters *meters;
+    SendLimits *limits;
     GHashTable *sites;
     Instant caught_up_at;
-} Survey;
+} Overview;
 
 /* It lasts until the store's next transaction. */
-MUST_USE bool survey_take(Survey *survey, Store *store, GError **error);
-void survey_clear(Survey *survey);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)
+MUST_USE bool overview_take(Overview *overview, Store *store, GError **error);
+void overview_clear(Overview *overview);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Overview, overview_clear)
 
 /* Worst first. `tenant_id` may be NULL, and `limit` 0. */
-void survey_list_sites(Survey *survey, const char *tenant_id, int64_t limit, RowSink sink);
-void survey_list_providers(const Survey *survey, int64_t limit, RowSink sink);
+void overview_list_sites(Overview *overview, const char *tenant_id, int64_t limit, RowSink sink);
+void overview_list_providers(const Overview *overview, int64_t limit, RowSink sink);

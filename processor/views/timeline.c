@@ -1,34 +1,27 @@
 #include "processor/views/timeline.h"
 
 #include "common/base/text.h"
-#include "processor/rules/appointment/eligibility.h"
 #include "processor/store/history.h"
 #include "processor/store/replies.h"
 
 #include <inttypes.h>
 
 typedef struct {
-    const Record *record;
+    const Appointment *appointment;
     RowSink sink;
     const char *section;
 } Telling;
 
-TimeText story_local_time(const Record *record, Instant at)
+TimeText timeline_local_time(const Appointment *appointment, Instant at)
 {
-    return at != NEVER ? zone_format(record->tenant->zone, at) : (TimeText){"no date"};
-}
-
-Reason story_obstacle(const Record *record)
-{
-    Reason obstacle = obstacle_in_appointment(record);
-    return obstacle != REASON_NONE ? obstacle : obstacle_in_patient(record);
+    return at != NEVER ? zone_format(appointment->tenant->zone, at) : (TimeText){"no date"};
 }
 
 static void tell(const Telling *telling, int depth, Instant at, const GString *text)
 {
     SINK_ROW(telling->sink, {"section", as_text(telling->section)}, {"depth", as_int(depth)},
              {"at", as_time(at)},
-             {"localTime", as_text(story_local_time(telling->record, at).text)},
+             {"localTime", as_text(timeline_local_time(telling->appointment, at).text)},
              {"text", as_text(text->str)});
 }
 
@@ -37,7 +30,7 @@ static void tell_event(const PastEvent *event, void *context)
     const Telling *telling = context;
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%s, for %s, %s", event_type_name(event->type),
-                    story_local_time(telling->record, event->start).text,
+                    timeline_local_time(telling->appointment, event->start).text,
                     event->status != NULL ? event->status : "no status");
     if (!event->applied)
         g_string_append(text, " (ignored: a newer event had come first)");
@@ -104,14 +97,15 @@ static int by_due_time(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-bool story_tell(Store *store, const Record *record, RowSink sink, GError **error)
+bool timeline_list(Store *store, const Appointment *appointment, RowSink sink, GError **error)
 {
-    Telling telling = {record, sink, "Events"};
-    if (!history_events(store, record, tell_event, &telling, error))
+    Telling telling = {appointment, sink, "Events"};
+    if (!history_events(store, appointment, tell_event, &telling, error))
         return false;
 
     telling.section = "Messages";
-    g_autoptr(GPtrArray) messages = text_slice(record->messages, 0, record->messages->len);
+    g_autoptr(GPtrArray) messages =
+        text_slice(appointment->messages, 0, appointment->messages->len);
     g_ptr_array_sort(messages, by_due_time);
     for (guint i = 0; i < messages->len; i++) {
         tell_message(&telling, messages->pdata[i]);
@@ -121,6 +115,7 @@ bool story_tell(Store *store, const Record *record, RowSink sink, GError **error
     }
 
     telling.section = "Replies";
-    const ReplyFilter filter = {.tenant_id = record->tenant->id, .record = record, .all = true};
+    const ReplyFilter filter = {
+        .tenant_id = appointment->tenant->id, .appointment = appointment, .all = true};
     return replies_list(store, filter, (RowSink){tell_reply, &telling}, error);
 }

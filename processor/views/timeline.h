@@ -7,9 +7,8 @@
 #include "processor/rules/appointment/appointment.h"
 #include "processor/store/store.h"
 
-MUST_USE bool story_tell(Store *store, const Record *record, RowSink sink, GError **error);
+MUST_USE bool timeline_list(Store *store, const Appointment *appointment, RowSink sink,
+                            GError **error);
 
 /* In the clinic's zone, or "no date". */
-TimeText story_local_time(const Record *record, Instant at);
-/* Why no reminder would go now, or REASON_NONE. */
-Reason story_obstacle(const Record *record);
+TimeText timeline_local_time(const Appointment *appointment, Instant at);

@@ -1,7 +1,7 @@
 #include "processor/web/api.h"
 
-#include "common/http/form.h"
 #include "common/base/text.h"
+#include "common/http/form.h"
 #include "processor/store/catalogue.h"
 #include "processor/web/api_call.h"
 #include "processor/web/failure.h"

@@ -25,9 +25,10 @@ bool api_me(ApiCall *call, GError **error G_GNUC_UNUSED)
 
 bool api_overview(ApiCall *call, GError **error)
 {
-    g_auto(Survey) survey = {0};
+    g_auto(Overview) overview = {0};
     Totals totals;
-    if (!survey_take(&survey, call->store, error) || !figures_totals(call->store, &totals, error))
+    if (!overview_take(&overview, call->store, error) ||
+        !figures_totals(call->store, &totals, error))
         return false;
     json_put_child(
         call->answer, "totals",
@@ -38,17 +39,17 @@ bool api_overview(ApiCall *call, GError **error)
             {"alerts", as_int(totals.alerts)}, {"discharges", as_int(totals.discharges)},
             {"findings", as_int(totals.findings)})));
     json_put(call->answer, "inboundCaughtUp",
-             as_bool(instant_now() - survey.caught_up_at <= INBOUND_LATE));
-    survey_list_providers(&survey, 0, json_put_rows(call->answer, "providers"));
+             as_bool(instant_now() - overview.caught_up_at <= INBOUND_LATE));
+    overview_list_providers(&overview, 0, json_put_rows(call->answer, "providers"));
     return true;
 }
 
 bool api_sites(ApiCall *call, GError **error)
 {
-    g_auto(Survey) survey = {0};
-    if (!survey_take(&survey, call->store, error))
+    g_auto(Overview) overview = {0};
+    if (!overview_take(&overview, call->store, error))
         return false;
-    survey_list_sites(&survey, call->tenant_id, 0, json_put_rows(call->answer, "rows"));
+    overview_list_sites(&overview, call->tenant_id, 0, json_put_rows(call->answer, "rows"));
     return true;
 }
 

@@ -1,11 +1,11 @@
 /* The API's calls that show patients' details. Each look goes into the audit list. */
 #include "processor/web/api_call.h"
 
-#include "common/http/form.h"
 #include "common/base/text.h"
+#include "common/http/form.h"
+#include "processor/store/appointments.h"
 #include "processor/store/audit.h"
 #include "processor/store/opt_outs.h"
-#include "processor/store/appointments.h"
 #include "processor/store/replies.h"
 #include "processor/store/search.h"
 #include "processor/views/timeline.h"
@@ -90,16 +90,17 @@ bool api_timeline(ApiCall *call, GError **error)
     const char *uuid = form_text(call->query, "appointment");
     if (!uuid_check("appointment", uuid, error))
         return false;
-    Id id = record_id(call->tenant_id, uuid);
+    Id id = appointment_id_of(call->tenant_id, uuid);
     g_autoptr(GPtrArray) ids = text_split_list(id.text);
-    g_autoptr(Records) records = records_read(call->store, ids, error);
-    if (records == NULL)
+    g_autoptr(Appointments) appointments = appointments_read(call->store, ids, error);
+    if (appointments == NULL)
         return false;
-    const Record *record = records_find(records, &id);
-    if (record == NULL)
+    const Appointment *appointment = appointments_find(appointments, &id);
+    if (appointment == NULL)
         return fail(error, ERROR_MISSING, "the centre has no such appointment for this clinic");
     return visits_list(call->store, ids, false, json_put_rows(call->answer, "rows"), error) &&
-           story_tell(call->store, record, json_put_rows(call->answer, "timeline"), error) &&
+           timeline_list(call->store, appointment, json_put_rows(call->answer, "timeline"),
+                         error) &&
            note_look(call, "view appointment", uuid, error);
 }
 

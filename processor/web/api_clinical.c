@@ -3,8 +3,8 @@
 
 #include "processor/store/alerts.h"
 #include "processor/store/audit.h"
-#include "processor/store/sync_batches.h"
 #include "processor/store/clinical_events.h"
+#include "processor/store/sync_batches.h"
 #include "processor/transactions/reconcile.h"
 
 bool api_alerts(ApiCall *call, GError **error)
@@ -40,7 +40,7 @@ bool api_raise(ApiCall *call, GError **error)
 bool api_import(ApiCall *call, GError **error)
 {
     Importing importing = {.contents = call->request->body, .tenant_id = call->tenant_id};
-    if (!batches_import(call->store, &importing, error))
+    if (!sync_batches_import(call->store, &importing, error))
         return false;
     json_put(call->answer, "batchId", as_text(importing.task.subject));
     json_put(call->answer, "events", as_int(importing.events));

@@ -2,11 +2,11 @@
  * Carries patients' cancellations from the database to cancellation.queue, and from there to their
  * sites' queues. A job is acknowledged once the external broker has confirmed its command.
  */
-#include "processor/roles.h"
+#include "processor/web/relay.h"
 
 #include "common/base/stop.h"
-#include "processor/transactions/follow_cancellations.h"
 #include "processor/queues/topology.h"
+#include "processor/transactions/follow_cancellations.h"
 
 #define PREFETCH 50
 #define TICK (200 * MILLISECOND)
@@ -42,7 +42,7 @@ static bool send_command(Relay *relay, const CancelOrder *order)
 static bool forward(Relay *relay, const Delivery *delivery, GError **error)
 {
     CancelOrder order = {0};
-    if (!job_parse(delivery->body, &order.job, NULL))
+    if (!send_job_parse(delivery->body, &order.job, NULL))
         return broker_reject(relay->internal.broker, delivery->tag, error);
     if (store_try(relay->store, cancellations_read_order, &order) && order.command != NULL &&
         send_command(relay, &order))
@@ -54,9 +54,9 @@ static bool forward(Relay *relay, const Delivery *delivery, GError **error)
 
 static bool take_turn(Relay *relay, GError **error)
 {
-    g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(Job));
+    g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(SendJob));
     if (store_try(relay->store, cancellations_follow, jobs) &&
-        !jobs_publish(relay->internal.broker, relay->config->cancellation_queue, jobs, error))
+        !send_jobs_publish(relay->internal.broker, relay->config->cancellation_queue, jobs, error))
         return false;
 
     while (broker_link_connect(&relay->external)) {

@@ -1,11 +1,11 @@
 #include "processor/web/web_server.h"
 
-#include "common/protocol/event.h"
-#include "common/base/file.h"
-#include "common/http/http_server.h"
-#include "common/protocol/sync_file.h"
-#include "common/base/text.h"
 #include "common/base/embedded.h"
+#include "common/base/file.h"
+#include "common/base/text.h"
+#include "common/http/http_server.h"
+#include "common/protocol/event.h"
+#include "common/protocol/sync_file.h"
 #include "processor/providers/provider.h"
 #include "processor/store/alerts.h"
 #include "processor/views/gauges.h"
@@ -17,25 +17,27 @@
 #define CONNECTION_LIMIT 1000
 #define PEM_LIMIT ((size_t)1024 * 1024)
 
-struct Front {
+extern const EmbeddedFile WEB_FILES[];
+
+struct WebServer {
     bool is_web;
     bool watches_centre; /* its metrics have the figures of the whole centre */
     char *certificate;
     char *key;
     StorePool *pool;
-    HttpServer *server;
+    HttpServer *http;
 };
 
-static WebReply serve_metrics(const Front *front, const WebRequest *request)
+static WebReply serve_metrics(const WebServer *server, const WebRequest *request)
 {
     /* The web role's port is public, and a proxy makes every caller look near. */
     bool is_near = request->from_this_machine && web_header(request, "x-forwarded-for") == NULL &&
                    web_header(request, "forwarded") == NULL;
-    if (front->is_web && !is_near && !api_is_operator(front->pool, request))
+    if (server->is_web && !is_near && !api_is_operator(server->pool, request))
         return web_error(401, "send an operator's token as Authorization: Bearer TOKEN");
 
     g_autoptr(Metrics) gauges = metrics_new();
-    if (front->watches_centre && !store_pool_transact(front->pool, gauges_measure, gauges, NULL))
+    if (server->watches_centre && !store_pool_transact(server->pool, gauges_measure, gauges, NULL))
         metrics_clear(gauges);
     return (WebReply){200, METRICS_TYPE, metrics_format(gauges)};
 }
@@ -49,45 +51,47 @@ static WebReply serve_file(const WebRequest *request)
         {".json", "application/json"},
         {".svg", "image/svg+xml"},
     };
-    const char *path = text_equal(request->path, "/") ? "/index.html" : request->path;
-    g_autofree char *name = g_strconcat("web/files", path, NULL);
-    const char *text = web_request_is(request, "GET", request->path) ? embedded_text(name) : NULL;
+    const char *name =
+        text_equal(request->path, "/") ? "index.html" : request->path + (*request->path == '/');
+    const char *text =
+        web_request_is(request, "GET", request->path) ? embedded_text(WEB_FILES, name) : NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(TYPES) && text != NULL; i++)
         if (g_str_has_suffix(name, TYPES[i][0]))
             return (WebReply){200, TYPES[i][1], g_strdup(text)};
     return web_error(404, "there is no such route");
 }
 
-static WebReply route(const Front *front, const WebRequest *request)
+static WebReply route(const WebServer *server, const WebRequest *request)
 {
     if (web_request_is(request, "GET", "/metrics"))
-        return serve_metrics(front, request);
-    if (!front->is_web || g_str_has_prefix(request->path, "/health/"))
+        return serve_metrics(server, request);
+    if (!server->is_web || g_str_has_prefix(request->path, "/health/"))
         return web_health(request);
     if (g_str_has_prefix(request->path, HOOKS_PATH))
-        return hooks_serve(front->pool, request);
+        return hooks_serve(server->pool, request);
     if (g_str_has_prefix(request->path, API_ROOT))
-        return api_serve(front->pool, request);
+        return api_serve(server->pool, request);
     if (g_str_has_prefix(request->path, ACK_PATH))
-        return ack_serve(front->pool, request);
+        return ack_serve(server->pool, request);
     return serve_file(request);
 }
 
-static WebReply serve(const WebRequest *request, void *front)
+static WebReply serve(const WebRequest *request, void *server)
 {
     static const Metric REQUESTS = {"clinicwire_http_requests_total", "Requests, by their answer."};
-    WebReply reply = route(front, request);
+    WebReply reply = route(server, request);
     metrics_add(metrics_of_process(), &REQUESTS, FIELDS({"status", as_int(reply.status)}), 1);
     return reply;
 }
 
 static bool is_upload(const WebRequest *request, void *context)
 {
-    const Front *front = context;
-    return front->is_web && api_is_upload(front->pool, request);
+    const WebServer *server = context;
+    return server->is_web && api_is_upload(server->pool, request);
 }
 
-static bool prepare_tls(Front *front, const CentreConfig *config, Instant *expires, GError **error)
+static bool prepare_tls(WebServer *server, const CentreConfig *config, Instant *expires,
+                        GError **error)
 {
     if (config->tls_cert_file == NULL)
         return config->behind_proxy || config->allow_plaintext ||
@@ -96,54 +100,54 @@ static bool prepare_tls(Front *front, const CentreConfig *config, Instant *expir
                     "the web role would serve patients' details without TLS; set tls_cert_file "
                     "and tls_key_file, or behind_proxy, or listen on 127.0.0.1");
 
-    front->certificate = file_read_text(config->tls_cert_file, PEM_LIMIT, error);
-    if (front->certificate == NULL)
+    server->certificate = file_read_text(config->tls_cert_file, PEM_LIMIT, error);
+    if (server->certificate == NULL)
         return fail_within(error, "tls_cert_file: ");
-    front->key = file_read_text(config->tls_key_file, PEM_LIMIT, error);
-    if (front->key == NULL)
+    server->key = file_read_text(config->tls_key_file, PEM_LIMIT, error);
+    if (server->key == NULL)
         return fail_within(error, "tls_key_file: ");
-    *expires = tls_check_own(front->certificate, front->key, error);
+    *expires = tls_check_own(server->certificate, server->key, error);
     return *expires != NEVER;
 }
 
-bool front_check(const CentreConfig *config, Instant *expires, GError **error)
+bool web_server_check(const CentreConfig *config, Instant *expires, GError **error)
 {
-    g_autoptr(Front) front = g_new0(Front, 1);
-    return prepare_tls(front, config, expires, error);
+    g_autoptr(WebServer) server = g_new0(WebServer, 1);
+    return prepare_tls(server, config, expires, error);
 }
 
-Front *front_open(const CentreConfig *config, const char *roles, GError **error)
+WebServer *web_server_open(const CentreConfig *config, const char *roles, GError **error)
 {
-    g_autoptr(Front) front = g_new0(Front, 1);
-    front->is_web = text_list_has(roles, "web");
-    front->watches_centre = text_list_has(roles, "scheduler");
-    front->pool = store_pool_new(config);
+    g_autoptr(WebServer) server = g_new0(WebServer, 1);
+    server->is_web = text_list_has(roles, "web");
+    server->watches_centre = text_list_has(roles, "scheduler");
+    server->pool = store_pool_new(config);
     Instant expires = NEVER;
-    if (front->is_web && !prepare_tls(front, config, &expires, error))
+    if (server->is_web && !prepare_tls(server, config, &expires, error))
         return NULL;
 
     const WebService service = {
         .handle = serve,
-        .context = front,
+        .context = server,
         .body_limit = BODY_LIMIT,
         .is_upload = is_upload,
         .upload_limit = SYNC_FILE_LIMIT,
         .connection_limit = CONNECTION_LIMIT,
         .request_timeout = config->request_timeout,
-        .certificate = front->certificate,
-        .key = front->key,
+        .certificate = server->certificate,
+        .key = server->key,
     };
-    front->server = http_server_listen(config->http_listen, service, error);
-    return front->server != NULL ? g_steal_pointer(&front) : NULL;
+    server->http = http_server_listen(config->http_listen, service, error);
+    return server->http != NULL ? g_steal_pointer(&server) : NULL;
 }
 
-void front_free(Front *front)
+void web_server_free(WebServer *server)
 {
-    if (front == NULL)
+    if (server == NULL)
         return;
-    http_server_free(front->server);
-    store_pool_free(front->pool);
-    g_free(front->certificate);
-    g_free(front->key);
-    g_free(front);
+    http_server_free(server->http);
+    store_pool_free(server->pool);
+    g_free(server->certificate);
+    g_free(server->key);
+    g_free(server);
 }

@@ -4,11 +4,10 @@
  */
 #pragma once
 
-#include "common/base/instant.h"
 #include "processor/queues/job.h"
 
 typedef struct {
-    Job job;
+    SendJob job;
     uint64_t tag; /* the delivery's */
     Instant received;
 } Ticket;

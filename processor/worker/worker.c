@@ -3,10 +3,11 @@
  * job is acknowledged once its attempt is committed: from then on the database's deadline watches
  * it.
  */
-#include "processor/roles.h"
+#include "processor/worker/worker.h"
 
 #include "common/base/stop.h"
 #include "processor/queues/topology.h"
+#include "processor/store/catalogue.h"
 #include "processor/transactions/begin_attempts.h"
 
 #define PREFETCH 10000
@@ -14,7 +15,7 @@
 #define IDLE_WAIT (100 * MILLISECOND)
 #define BUSY_WAIT (5 * MILLISECOND)
 /* Well under the broker's consumer timeout. The scheduler queues a job that was let go again. */
-#define LONGEST_HOLD (10 * MINUTE)
+#define LONGEST_WAIT (10 * MINUTE)
 #define RECORDING_PATIENCE (10 * SECOND)
 
 typedef struct {
@@ -47,7 +48,7 @@ static void take_delivery(Worker *worker, const Delivery *delivery)
     g_autofree Ticket *ticket = g_new0(Ticket, 1);
     g_autoptr(GError) invalid = NULL;
     g_autoptr(GError) error = NULL;
-    if (!job_parse(delivery->body, &ticket->job, &invalid)) {
+    if (!send_job_parse(delivery->body, &ticket->job, &invalid)) {
         LOG_WARNING("job.refused", {"problem", as_text(invalid->message)});
         if (!broker_reject(worker->link.broker, delivery->tag, &error))
             broker_link_fail(&worker->link, error);
@@ -141,15 +142,15 @@ static void call(Worker *worker, Claim *claim)
     claim_free(claim);
 }
 
-static void hold(Worker *worker, Claim *claim)
+static void keep_waiting(Worker *worker, Claim *claim)
 {
-    if (instant_monotonic() - claim->ticket->received > LONGEST_HOLD) {
+    if (instant_monotonic() - claim->ticket->received > LONGEST_WAIT) {
         acknowledge(worker, claim->ticket->tag);
         return;
     }
     Lane *lane = lanes_get(&worker->lanes, claim->provider->name);
-    if (claim->hold_until != NEVER) {
-        lane->not_before = claim->hold_until;
+    if (claim->wait_until != NEVER) {
+        lane->not_before = claim->wait_until;
         lane->appetite = 2 + claim->provider->rate / 5;
     }
     lanes_put(&worker->lanes, lane->provider, g_steal_pointer(&claim->ticket), true);
@@ -181,7 +182,7 @@ static bool claim_and_call(Worker *worker)
     g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func((GDestroyNotify)claim_free);
     while (claims->len > 0) {
         Claim *claim = g_ptr_array_steal_index(claims, 0);
-        if (claim->verdict != CLAIM_HOLD)
+        if (claim->verdict != CLAIM_WAIT)
             g_array_append_val(finished, claim->ticket->tag);
         if (claim->verdict == CLAIM_CALL)
             call(worker, claim);
@@ -189,8 +190,8 @@ static bool claim_and_call(Worker *worker)
             g_ptr_array_add(held, claim);
     }
     for (guint i = held->len; i > 0; i--)
-        if (((Claim *)held->pdata[i - 1])->verdict == CLAIM_HOLD)
-            hold(worker, held->pdata[i - 1]);
+        if (((Claim *)held->pdata[i - 1])->verdict == CLAIM_WAIT)
+            keep_waiting(worker, held->pdata[i - 1]);
     for (guint i = 0; i < finished->len; i++)
         acknowledge(worker, g_array_index(finished, uint64_t, i));
     return true;

@@ -2,9 +2,9 @@
 #include "tests/bench/bench.h"
 
 #include "common/base/dependency.h"
+#include "common/base/file.h"
 #include "common/protocol/envelope.h"
 #include "common/protocol/event.h"
-#include "common/base/file.h"
 #include "common/protocol/routing.h"
 
 #include <inttypes.h>

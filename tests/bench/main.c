@@ -1,10 +1,10 @@
 #include "tests/bench/bench.h"
 
+#include "common/base/text.h"
+#include "common/config/settings.h"
 #include "common/http/http_client.h"
 #include "common/protocol/routing.h"
-#include "common/config/settings.h"
 #include "common/sql/sql.h"
-#include "common/base/text.h"
 
 #include <stdio.h>
 

@@ -1,10 +1,10 @@
 /* A webhook provider that answers after a delay and prints each call, and its bare caller. */
 #include "tests/bench/bench.h"
 
-#include "common/protocol/event.h"
+#include "common/base/stop.h"
 #include "common/http/http_client.h"
 #include "common/http/http_server.h"
-#include "common/base/stop.h"
+#include "common/protocol/event.h"
 
 #include <inttypes.h>
 #include <stdio.h>

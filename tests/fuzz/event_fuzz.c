@@ -2,9 +2,10 @@
  */
 #include "tests/fuzz/fuzz.h"
 
+#include "common/protocol/heartbeat.h"
 #include "common/protocol/site_command.h"
-#include "processor/rules/text/compose.h"
 #include "processor/rules/plan/plan.h"
+#include "processor/rules/text/compose.h"
 
 static void check_appointment(GBytes *body)
 {
@@ -21,11 +22,12 @@ static void check_appointment(GBytes *body)
     g_assert(settings_assign(tenant->settings, "region=EG", NULL));
     tenant->has_sms = true;
     const Instant now = 1800000000 * SECOND;
-    g_autoptr(Record) record = record_new(tenant, event->appointment_uuid);
-    record_apply(record, event, event_version(event, tenant, now), now);
-    plan_messages(record, (Occasion){.now = now});
-    for (guint i = 0; i < record->messages->len; i++) {
-        g_autofree char *text = compose_message(record, record->messages->pdata[i], true, now);
+    g_autoptr(Appointment) appointment = appointment_new(tenant, event->appointment_uuid);
+    appointment_apply(appointment, event, event_version(event, tenant, now), now);
+    plan_messages(appointment, (Occasion){.now = now});
+    for (guint i = 0; i < appointment->messages->len; i++) {
+        g_autofree char *text =
+            compose_message(appointment, appointment->messages->pdata[i], true, now);
         g_assert(g_utf8_validate(text, -1, NULL));
     }
 }

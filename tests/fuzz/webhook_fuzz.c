@@ -1,8 +1,8 @@
 /* The input is the query and the body at each hook of each provider, and never passes as signed. */
 #include "tests/fuzz/fuzz.h"
 
-#include "common/http/form.h"
 #include "common/base/text.h"
+#include "common/http/form.h"
 #include "processor/providers/provider.h"
 #include "processor/rules/replies/reply_parser.h"
 
@@ -15,7 +15,7 @@ static void check_reading(const ProviderType *type, const Incoming *incoming)
     if (!type->read_callback(incoming, &callback, NULL) || callback.text == NULL)
         return;
     g_assert(g_utf8_validate(callback.text, -1, NULL));
-    g_assert(wording_read(callback.text, tenants).intent <= INTENT_ACKNOWLEDGE);
+    g_assert(reply_parse(callback.text, tenants).intent <= INTENT_ACKNOWLEDGE);
 }
 
 static void check_type(const ProviderType *type, const WebRequest *request, const GPtrArray *form)

@@ -1,10 +1,12 @@
 /* How events become one appointment. */
 #include "tests/unit/support.h"
 
-static void apply(Record *record, const Event *event)
+#include "processor/rules/appointment/appointment.h"
+
+static void apply(Appointment *appointment, const Event *event)
 {
     Instant now = at("2027-03-01T12:00Z");
-    record_apply(record, event, event_version(event, record->tenant, now), now);
+    appointment_apply(appointment, event, event_version(event, appointment->tenant, now), now);
 }
 
 static void any_order_and_any_repeats_give_one_result(void **state)
@@ -21,16 +23,16 @@ static void any_order_and_any_repeats_give_one_result(void **state)
     const int count = G_N_ELEMENTS(events);
     g_autoptr(GRand) chance = g_rand_new_with_seed(1);
     for (int round = 0; round < 300; round++) {
-        g_autoptr(Record) record = record_new(tenant, "a");
+        g_autoptr(Appointment) appointment = appointment_new(tenant, "a");
         for (int seen = 0; seen != (1 << count) - 1;) {
             int pick = g_rand_int_range(chance, 0, count);
             seen |= 1 << pick;
-            apply(record, events[pick]);
+            apply(appointment, events[pick]);
         }
-        assert_int_equal(record_last_event(record), EVENT_CANCELLED);
-        assert_string_equal(record->facts.phone, "3");
-        assert_null(record->facts.service);
-        assert_int_equal(record->facts.consent, CONSENT_REFUSED);
+        assert_int_equal(appointment_last_event(appointment), EVENT_CANCELLED);
+        assert_string_equal(appointment->facts.phone, "3");
+        assert_null(appointment->facts.service);
+        assert_int_equal(appointment->facts.consent, CONSENT_REFUSED);
     }
     for (int i = 0; i < count; i++)
         event_free(events[i]);

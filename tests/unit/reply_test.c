@@ -1,7 +1,8 @@
 #include "common/http/form.h"
+#include "processor/providers/provider.h"
+#include "processor/rules/replies/reply_parser.h"
 #include "processor/rules/text/compose.h"
 #include "processor/rules/text/segments.h"
-#include "processor/rules/replies/reply_parser.h"
 #include "tests/unit/support.h"
 
 #include <string.h>
@@ -37,7 +38,7 @@ static void answers_are_read_as_patients_type_them(void **state)
     };
     g_autoptr(GPtrArray) nobody = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
-        Meaning meaning = wording_read(CASES[i].text, nobody);
+        Meaning meaning = reply_parse(CASES[i].text, nobody);
         assert_int_equal(meaning.intent, CASES[i].intent);
         assert_string_equal(meaning.code.text, CASES[i].code);
     }
@@ -46,10 +47,10 @@ static void answers_are_read_as_patients_type_them(void **state)
 static void an_invitation_keeps_a_reminder_to_one_segment(void **state)
 {
     g_autoptr(Tenant) tenant = tenant_with("name=Example_County_Referral_Hospital");
-    g_autoptr(Record) record = record_new(tenant, "a");
+    g_autoptr(Appointment) appointment = appointment_new(tenant, "a");
     const Message reminder = {.start = at("2027-09-29T06:00Z")};
-    g_autofree char *text = compose_message(record, &reminder, true, reminder.start);
-    assert_non_null(strstr(text, wording_code_of(&record->id).text));
+    g_autofree char *text = compose_message(appointment, &reminder, true, reminder.start);
+    assert_non_null(strstr(text, reply_code_of(&appointment->id).text));
     assert_int_equal(segments_count(text), 1);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "processor/rules/appointment/appointment.h"
+#include "common/protocol/event.h"
+#include "processor/rules/tenant/tenant.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -2,7 +2,6 @@
 #include "tests/unit/support.h"
 
 #include "processor/rules/text/compose.h"
-#include "processor/rules/contact/contact.h"
 #include "processor/rules/text/segments.h"
 
 static int segments_of(const char *unit, int count, const char *tail)

@@ -1,39 +1,39 @@
 #include "processor/rules/appointment/appointment.h"
 
-#include "common/protocol/status_group.h"
-#include "common/protocol/site_command.h"
 #include "common/base/text.h"
+#include "common/protocol/heartbeat.h"
+#include "common/protocol/status_group.h"
 
 #include <string.h>
 
 #define TOLERATED_CLOCK_LEAD (5 * MINUTE)
 
-Id record_id(const char *tenant_id, const char *uuid)
+Id appointment_id_of(const char *tenant_id, const char *uuid)
 {
     g_autofree char *identity = g_strconcat(tenant_id, " ", uuid, NULL);
     return digest_id(crypto_hash(identity, strlen(identity)));
 }
 
-Record *record_new(const Tenant *tenant, const char *uuid)
+Appointment *appointment_new(const Tenant *tenant, const char *uuid)
 {
-    Record *record = g_new0(Record, 1);
-    record->id = record_id(tenant->id, uuid);
-    record->tenant = tenant;
-    record->uuid = g_strdup(uuid);
-    record->messages = g_ptr_array_new_with_free_func(g_free);
-    record->inherited = g_array_new(FALSE, FALSE, sizeof(Message));
-    return record;
+    Appointment *appointment = g_new0(Appointment, 1);
+    appointment->id = appointment_id_of(tenant->id, uuid);
+    appointment->tenant = tenant;
+    appointment->uuid = g_strdup(uuid);
+    appointment->messages = g_ptr_array_new_with_free_func(g_free);
+    appointment->inherited = g_array_new(FALSE, FALSE, sizeof(Message));
+    return appointment;
 }
 
-void record_free(Record *record)
+void appointment_free(Appointment *appointment)
 {
-    if (record == NULL)
+    if (appointment == NULL)
         return;
-    g_free(record->uuid);
-    facts_clear(&record->facts);
-    g_ptr_array_unref(record->messages);
-    g_array_unref(record->inherited);
-    g_free(record);
+    g_free(appointment->uuid);
+    facts_clear(&appointment->facts);
+    g_ptr_array_unref(appointment->messages);
+    g_array_unref(appointment->inherited);
+    g_free(appointment);
 }
 
 int64_t event_version(const Event *event, const Tenant *tenant, Instant arrived)
@@ -45,73 +45,74 @@ int64_t event_version(const Event *event, const Tenant *tenant, Instant arrived)
 }
 
 /* An older event still supplies the facts that every newer one left out. */
-static void merge_facts(Record *record, const Event *event, int64_t precedence)
+static void merge_facts(Appointment *appointment, const Event *event, int64_t precedence)
 {
     FactSet stated = event_stated_facts(event);
     for (int fact = 0; fact < FACT_COUNT; fact++) {
-        if ((stated >> fact & 1) == 0 || precedence < record->stated_by[fact])
+        if ((stated >> fact & 1) == 0 || precedence < appointment->stated_by[fact])
             continue;
-        facts_copy_one(&record->facts, &event->facts, fact);
-        record->stated_by[fact] = precedence;
+        facts_copy_one(&appointment->facts, &event->facts, fact);
+        appointment->stated_by[fact] = precedence;
     }
 }
 
-EventEffect record_apply(Record *record, const Event *event, int64_t version, Instant now)
+EventEffect appointment_apply(Appointment *appointment, const Event *event, int64_t version,
+                              Instant now)
 {
     int64_t precedence = event_precedence(event->type, version);
-    record->changed = true;
-    record->agent_sequence = MAX(record->agent_sequence, event->sequence);
-    if (record->keeping != KEEPING_ALL && precedence <= record->precedence)
+    appointment->changed = true;
+    appointment->agent_sequence = MAX(appointment->agent_sequence, event->sequence);
+    if (appointment->retention_stage != RETAIN_ALL && precedence <= appointment->precedence)
         return EVENT_OUTDATED;
-    merge_facts(record, event, precedence);
-    record->keeping = KEEPING_ALL;
-    if (record->forgotten)
-        facts_erase_personal(&record->facts);
-    record_read_contact(record);
-    if (precedence < record->precedence)
+    merge_facts(appointment, event, precedence);
+    appointment->retention_stage = RETAIN_ALL;
+    if (appointment->forgotten)
+        facts_erase_personal(&appointment->facts);
+    appointment_read_contact(appointment);
+    if (precedence < appointment->precedence)
         return EVENT_OUTDATED;
     /* Staff who undo a cancellation overrule the patient's request for it. */
-    if (record_last_event(record) == EVENT_CANCELLED && event->type != EVENT_CANCELLED &&
-        standing_of(record->facts.status) != STANDING_CANCELLED)
-        record->cancel_start = NEVER;
-    record->precedence = precedence;
-    record->heard_at = now;
+    if (appointment_last_event(appointment) == EVENT_CANCELLED && event->type != EVENT_CANCELLED &&
+        status_group_of(appointment->facts.status) != STATUS_CANCELLED)
+        appointment->cancel_start = NEVER;
+    appointment->precedence = precedence;
+    appointment->heard_at = now;
     return EVENT_APPLIED;
 }
 
-void record_read_contact(Record *record)
+void appointment_read_contact(Appointment *appointment)
 {
-    record->contact = contact_of(&record->facts, record->tenant->region.text);
+    appointment->contact = contact_of(&appointment->facts, appointment->tenant->region.text);
 }
 
-void record_erase(Record *record)
+void appointment_erase(Appointment *appointment)
 {
-    facts_erase_personal(&record->facts);
-    record_read_contact(record);
+    facts_erase_personal(&appointment->facts);
+    appointment_read_contact(appointment);
     /* From here on, only an event newer than any so far can state a fact. */
     for (int fact = 0; fact < FACT_COUNT; fact++)
-        record->stated_by[fact] = record->precedence + 1;
-    record->keeping = MAX(record->keeping, KEEPING_SEND_RECORDS);
-    record->changed = true;
+        appointment->stated_by[fact] = appointment->precedence + 1;
+    appointment->retention_stage = MAX(appointment->retention_stage, RETAIN_SEND_RECORDS);
+    appointment->changed = true;
 }
 
-EventType record_last_event(const Record *record)
+EventType appointment_last_event(const Appointment *appointment)
 {
-    return event_type_of_precedence(record->precedence);
+    return event_type_of_precedence(appointment->precedence);
 }
 
-Instant record_start(const Record *record)
+Instant appointment_start(const Appointment *appointment)
 {
-    return zone_resolve(record->tenant->zone, record->facts.start);
+    return zone_resolve(appointment->tenant->zone, appointment->facts.start);
 }
 
-Instant record_last_needed(const Record *record)
+Instant appointment_last_needed(const Appointment *appointment)
 {
-    Instant start = record_start(record);
-    Instant end = zone_resolve(record->tenant->zone, record->facts.end);
-    Instant last = start != NEVER ? MAX(start, end) : record->heard_at;
-    for (guint i = 0; i < record->messages->len; i++) {
-        const Message *message = record->messages->pdata[i];
+    Instant start = appointment_start(appointment);
+    Instant end = zone_resolve(appointment->tenant->zone, appointment->facts.end);
+    Instant last = start != NEVER ? MAX(start, end) : appointment->heard_at;
+    for (guint i = 0; i < appointment->messages->len; i++) {
+        const Message *message = appointment->messages->pdata[i];
         last = MAX(last, message->attempted_at);
         if (message_is_waiting(message))
             last = MAX(last, message->expires_at);
@@ -119,19 +120,20 @@ Instant record_last_needed(const Record *record)
     return last;
 }
 
-int64_t record_tally_term(const Record *record)
+int64_t appointment_tally_term(const Appointment *appointment)
 {
-    if (record->agent_sequence == 0 || record_last_event(record) == EVENT_VOIDED)
+    if (appointment->agent_sequence == 0 || appointment_last_event(appointment) == EVENT_VOIDED)
         return 0;
-    if (record->facts.start.at == NEVER && standing_is_closed(standing_of(record->facts.status)))
+    if (appointment->facts.start.at == NEVER &&
+        status_group_is_closed(status_group_of(appointment->facts.status)))
         return 0;
-    return tally_term(record->uuid, record->agent_sequence);
+    return tally_term(appointment->uuid, appointment->agent_sequence);
 }
 
-Message *record_find_message(const Record *record, const Id *id)
+Message *appointment_find_message(const Appointment *appointment, const Id *id)
 {
-    for (guint i = 0; i < record->messages->len; i++) {
-        Message *message = record->messages->pdata[i];
+    for (guint i = 0; i < appointment->messages->len; i++) {
+        Message *message = appointment->messages->pdata[i];
         if (text_equal(message->id.text, id->text))
             return message;
     }
@@ -145,12 +147,12 @@ static const Message *later_told(const Message *known, const Message *other)
     return known == NULL || other->attempted_at >= known->attempted_at ? other : known;
 }
 
-const Message *record_last_told(const Record *record)
+const Message *appointment_last_told(const Appointment *appointment)
 {
     const Message *last = NULL;
-    for (guint i = 0; i < record->inherited->len; i++)
-        last = later_told(last, &g_array_index(record->inherited, Message, i));
-    for (guint i = 0; i < record->messages->len; i++)
-        last = later_told(last, record->messages->pdata[i]);
+    for (guint i = 0; i < appointment->inherited->len; i++)
+        last = later_told(last, &g_array_index(appointment->inherited, Message, i));
+    for (guint i = 0; i < appointment->messages->len; i++)
+        last = later_told(last, appointment->messages->pdata[i]);
     return last;
 }

@@ -7,10 +7,10 @@
 #include "processor/rules/tenant/tenant.h"
 
 typedef enum {
-    KEEPING_ALL,
-    KEEPING_SEND_RECORDS, /* patient details are erased */
-    KEEPING_VERSION,      /* and so are its events and messages */
-} Keeping;
+    RETAIN_ALL,
+    RETAIN_SEND_RECORDS, /* patient details are erased */
+    RETAIN_VERSION,      /* and so are its events and messages */
+} RetentionStage;
 
 typedef struct {
     Id id;
@@ -22,7 +22,7 @@ typedef struct {
     int64_t precedence;            /* of the newest event; 0 before the first */
     int64_t agent_sequence;
     Instant heard_at;
-    Keeping keeping;
+    RetentionStage retention_stage;
     bool forgotten; /* its patient asked to be erased, for good */
 
     bool opted_out;
@@ -30,32 +30,33 @@ typedef struct {
     GPtrArray *messages;
     GArray *inherited; /* copies of the messages of the appointment that it replaces */
     bool changed;      /* apart from its messages */
-} Record;
+} Appointment;
 
 typedef enum {
     EVENT_APPLIED,
     EVENT_OUTDATED,
 } EventEffect;
 
-Id record_id(const char *tenant_id, const char *uuid);
-Record *record_new(const Tenant *tenant, const char *uuid);
-void record_free(Record *record);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_free)
+Id appointment_id_of(const char *tenant_id, const char *uuid);
+Appointment *appointment_new(const Tenant *tenant, const char *uuid);
+void appointment_free(Appointment *appointment);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Appointment, appointment_free)
 
 /* Its sequence, or else its timestamp. One that is far ahead counts as its arrival. */
 int64_t event_version(const Event *event, const Tenant *tenant, Instant arrived);
 /* The same events give the same facts, in whatever order they come. */
-EventEffect record_apply(Record *record, const Event *event, int64_t version, Instant now);
-void record_erase(Record *record);
+EventEffect appointment_apply(Appointment *appointment, const Event *event, int64_t version,
+                              Instant now);
+void appointment_erase(Appointment *appointment);
 /* After setting the facts in any other way. */
-void record_read_contact(Record *record);
+void appointment_read_contact(Appointment *appointment);
 
-EventType record_last_event(const Record *record);
-Instant record_start(const Record *record);
+EventType appointment_last_event(const Appointment *appointment);
+Instant appointment_start(const Appointment *appointment);
 /* When its retention period begins. */
-Instant record_last_needed(const Record *record);
+Instant appointment_last_needed(const Appointment *appointment);
 /* What it adds to its site's tally, or 0. */
-int64_t record_tally_term(const Record *record);
-Message *record_find_message(const Record *record, const Id *id);
+int64_t appointment_tally_term(const Appointment *appointment);
+Message *appointment_find_message(const Appointment *appointment, const Id *id);
 /* The newest message that told the patient of this appointment or the one it replaces, or NULL. */
-const Message *record_last_told(const Record *record);
+const Message *appointment_last_told(const Appointment *appointment);

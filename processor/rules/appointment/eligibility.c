@@ -1,40 +1,40 @@
 #include "processor/rules/appointment/eligibility.h"
 
-#include "common/protocol/status_group.h"
 #include "common/base/text.h"
-#include "processor/rules/contact/contact.h"
+#include "common/protocol/status_group.h"
 
-Reason obstacle_in_appointment(const Record *record)
+Reason eligibility_of_appointment(const Appointment *appointment)
 {
-    static const Reason BY_STANDING[] = {
-        [STANDING_UPCOMING] = REASON_NONE,
-        [STANDING_REQUESTED] = REASON_NOT_CONFIRMED,
-        [STANDING_WAITLISTED] = REASON_NOT_CONFIRMED,
-        [STANDING_ARRIVED] = REASON_CHECKED_IN,
-        [STANDING_COMPLETED] = REASON_COMPLETED,
-        [STANDING_MISSED] = REASON_MISSED,
-        [STANDING_CANCELLED] = REASON_CANCELLED,
-        [STANDING_UNFAMILIAR] = REASON_UNFAMILIAR_STATUS,
+    static const Reason BY_STATUS[] = {
+        [STATUS_UPCOMING] = REASON_NONE,
+        [STATUS_REQUESTED] = REASON_NOT_CONFIRMED,
+        [STATUS_WAITLISTED] = REASON_NOT_CONFIRMED,
+        [STATUS_ARRIVED] = REASON_CHECKED_IN,
+        [STATUS_COMPLETED] = REASON_COMPLETED,
+        [STATUS_MISSED] = REASON_MISSED,
+        [STATUS_CANCELLED] = REASON_CANCELLED,
+        [STATUS_UNFAMILIAR] = REASON_UNFAMILIAR_STATUS,
     };
-    if (record_last_event(record) == EVENT_VOIDED)
+    if (appointment_last_event(appointment) == EVENT_VOIDED)
         return REASON_VOIDED;
-    if (record_last_event(record) == EVENT_CANCELLED)
+    if (appointment_last_event(appointment) == EVENT_CANCELLED)
         return REASON_CANCELLED;
-    Reason reason = BY_STANDING[standing_of(record->facts.status)];
+    Reason reason = BY_STATUS[status_group_of(appointment->facts.status)];
     bool may_be_waived = reason == REASON_NOT_CONFIRMED || reason == REASON_UNFAMILIAR_STATUS;
-    if (may_be_waived && text_list_has(record->tenant->remind_statuses, record->facts.status))
+    if (may_be_waived &&
+        text_list_has(appointment->tenant->remind_statuses, appointment->facts.status))
         reason = REASON_NONE;
-    if (reason == REASON_NONE && record->facts.start.at == NEVER)
+    if (reason == REASON_NONE && appointment->facts.start.at == NEVER)
         return REASON_UNDATED;
-    if (reason == REASON_NONE && record->cancel_start == record_start(record))
+    if (reason == REASON_NONE && appointment->cancel_start == appointment_start(appointment))
         return REASON_CANCEL_REQUESTED;
     return reason;
 }
 
-static Reason obstacle_in_contact(const Record *record)
+static Reason eligibility_of_contact(const Appointment *appointment)
 {
-    const Tenant *tenant = record->tenant;
-    Contact contact = record->contact;
+    const Tenant *tenant = appointment->tenant;
+    Contact contact = appointment->contact;
     if ((tenant->has_sms && contact.phone.text[0] != '\0') ||
         (tenant->has_email && contact.email != NULL))
         return REASON_NONE;
@@ -43,17 +43,23 @@ static Reason obstacle_in_contact(const Record *record)
     return contact.phone_mistyped ? REASON_INVALID_PHONE : REASON_NO_PHONE;
 }
 
-Reason obstacle_in_patient(const Record *record)
+Reason eligibility_of_patient(const Appointment *appointment)
 {
-    const Facts *facts = &record->facts;
+    const Facts *facts = &appointment->facts;
     if (facts->patient_state == PATIENT_DECEASED)
         return REASON_DECEASED;
     if (facts->patient_state == PATIENT_VOIDED)
         return REASON_PATIENT_VOIDED;
     if (facts->consent == CONSENT_REFUSED ||
-        (record->tenant->require_consent && facts->consent != CONSENT_GIVEN))
+        (appointment->tenant->require_consent && facts->consent != CONSENT_GIVEN))
         return REASON_NO_CONSENT;
-    if (record->forgotten || record->keeping != KEEPING_ALL)
+    if (appointment->forgotten || appointment->retention_stage != RETAIN_ALL)
         return REASON_ERASED;
-    return record->opted_out ? REASON_OPTED_OUT : obstacle_in_contact(record);
+    return appointment->opted_out ? REASON_OPTED_OUT : eligibility_of_contact(appointment);
+}
+
+Reason eligibility_of(const Appointment *appointment)
+{
+    Reason why_not = eligibility_of_appointment(appointment);
+    return why_not != REASON_NONE ? why_not : eligibility_of_patient(appointment);
 }

@@ -1,9 +1,11 @@
-/* What stands in the way of telling a patient about an appointment. */
+/* Whether a patient may be told of an appointment. Each gives why not, or REASON_NONE. */
 #pragma once
 
 #include "processor/rules/appointment/appointment.h"
 
 /* The appointment is off, over, or not firm. */
-Reason obstacle_in_appointment(const Record *record);
+Reason eligibility_of_appointment(const Appointment *appointment);
 /* The patient must not be written to, or cannot be. */
-Reason obstacle_in_patient(const Record *record);
+Reason eligibility_of_patient(const Appointment *appointment);
+/* Either. */
+Reason eligibility_of(const Appointment *appointment);

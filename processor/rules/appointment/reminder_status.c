@@ -16,46 +16,49 @@ static int weight_of(const Message *message)
     return WEIGHTS[message->reason == REASON_COMBINED ? STATE_SENT : message->state];
 }
 
-static const Message *weightiest(const Message *best, const Message *other, const Record *record)
+static const Message *weightiest(const Message *best, const Message *other,
+                                 const Appointment *appointment)
 {
-    bool names_start = timing_names_start(record->tenant, other, record_start(record)) &&
-                       other->kind != KIND_MISSED && other->kind != KIND_REPLY;
+    bool names_start =
+        timing_names_start(appointment->tenant, other, appointment_start(appointment)) &&
+        other->kind != KIND_MISSED && other->kind != KIND_REPLY;
     if (!names_start || best == NULL)
         return names_start ? other : best;
     int lead = weight_of(other) - weight_of(best);
     return lead > 0 || (lead == 0 && other->due_at < best->due_at) ? other : best;
 }
 
-static Reach reach_by(const Message *message)
+static ReminderStatus status_by(const Message *message)
 {
     if (message->reason == REASON_COMBINED)
-        return (Reach){"sent", REASON_NONE, message->attempted_at, false};
+        return (ReminderStatus){"sent", REASON_NONE, message->attempted_at, false};
     if (message->state == STATE_SKIPPED)
-        return (Reach){"not_sent", message->reason, NEVER, true};
+        return (ReminderStatus){"not_sent", message->reason, NEVER, true};
     if (message_is_waiting(message) || message->state == STATE_SENDING)
-        return (Reach){"waiting", message->waiting_for, message->due_at, false};
-    return (Reach){state_name(message->state), message->reason, message->attempted_at,
-                   message->reason != REASON_NONE};
+        return (ReminderStatus){"waiting", message->waiting_for, message->due_at, false};
+    return (ReminderStatus){state_name(message->state), message->reason, message->attempted_at,
+                            message->reason != REASON_NONE};
 }
 
-Reach reach_of(const Record *record, Instant now)
+ReminderStatus reminder_status_of(const Appointment *appointment, Instant now)
 {
 
     const Message *best = NULL;
-    for (guint i = 0; i < record->inherited->len; i++) {
-        const Message *earlier = &g_array_index(record->inherited, Message, i);
-        best = message_was_told(earlier) ? weightiest(best, earlier, record) : best;
+    for (guint i = 0; i < appointment->inherited->len; i++) {
+        const Message *earlier = &g_array_index(appointment->inherited, Message, i);
+        best = message_was_told(earlier) ? weightiest(best, earlier, appointment) : best;
     }
-    for (guint i = 0; i < record->messages->len; i++)
-        best = weightiest(best, record->messages->pdata[i], record);
+    for (guint i = 0; i < appointment->messages->len; i++)
+        best = weightiest(best, appointment->messages->pdata[i], appointment);
 
-    Reason off = obstacle_in_appointment(record);
-    Reach reach = best != NULL ? reach_by(best) : (Reach){.word = "not_sent", .reason = off};
+    Reason off = eligibility_of_appointment(appointment);
+    ReminderStatus reminder =
+        best != NULL ? status_by(best) : (ReminderStatus){.word = "not_sent", .reason = off};
     /* Nobody rings a family after a death, or a patient who has refused to be contacted. */
-    Reason patient = obstacle_in_patient(record);
+    Reason patient = eligibility_of_patient(appointment);
     bool may_call = patient == REASON_NONE || patient == REASON_NO_PHONE ||
                     patient == REASON_INVALID_PHONE || patient == REASON_NO_EMAIL;
-    reach.needs_call =
-        reach.needs_call && may_call && off == REASON_NONE && record_start(record) > now;
-    return reach;
+    reminder.needs_call = reminder.needs_call && may_call && off == REASON_NONE &&
+                          appointment_start(appointment) > now;
+    return reminder;
 }

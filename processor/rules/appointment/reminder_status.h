@@ -8,6 +8,6 @@ typedef struct {
     Reason reason;    /* for the last three, or why it waits */
     Instant at;       /* when it went, or is due */
     bool needs_call;
-} Reach;
+} ReminderStatus;
 
-Reach reach_of(const Record *record, Instant now);
+ReminderStatus reminder_status_of(const Appointment *appointment, Instant now);

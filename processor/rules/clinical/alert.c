@@ -18,11 +18,11 @@ const char *page_state_name(PageState state)
     return NAMES[state];
 }
 
-Hold alert_hold(const Alert *alert, Instant now)
+PagingAction alert_paging_action(const Alert *alert, Instant now)
 {
     if (alert->state != ALERT_OPEN || alert->page == PAGE_FAILED || alert->page == PAGE_UNKNOWN)
-        return HOLD_FINISH;
-    return alert->page == PAGE_SENT && now >= alert->timeout_at ? HOLD_DEAD_LETTER : HOLD_KEEP;
+        return PAGING_FINISH;
+    return alert->page == PAGE_SENT && now >= alert->timeout_at ? PAGING_DEAD_LETTER : PAGING_KEEP;
 }
 
 bool alert_may_escalate(const Alert *alert, Instant now)
@@ -57,7 +57,7 @@ char *alert_text(const Tenant *tenant, const Alert *alert, const ClinicalEvent *
     Duration age = now - zone_resolve(tenant->zone, event->timestamp);
     if (age > LATE)
         g_string_append_printf(text, ". It is %s old", duration_describe(age).text);
-    g_string_append_printf(text, ". Reply ACK %s", wording_code_of(&alert->id).text);
+    g_string_append_printf(text, ". Reply ACK %s", reply_code_of(&alert->id).text);
     if (link != NULL)
         g_string_append_printf(text, " or open %s", link);
     return g_string_free(text, FALSE);

@@ -1,7 +1,6 @@
 /* A critical result, and how far paging for it has got. */
 #pragma once
 
-#include "common/protocol/clinical.h"
 #include "processor/rules/tenant/tenant.h"
 
 typedef enum {
@@ -37,12 +36,12 @@ const char *page_state_name(PageState state);
 
 /* What becomes of its message on the paging queue. */
 typedef enum {
-    HOLD_KEEP,
-    HOLD_FINISH,
-    HOLD_DEAD_LETTER,
-} Hold;
+    PAGING_KEEP,
+    PAGING_FINISH,
+    PAGING_DEAD_LETTER,
+} PagingAction;
 
-Hold alert_hold(const Alert *alert, Instant now);
+PagingAction alert_paging_action(const Alert *alert, Instant now);
 /* A message can reach the escalation queue early or twice, so that alone decides nothing. */
 bool alert_may_escalate(const Alert *alert, Instant now);
 

@@ -1,7 +1,7 @@
 #include "processor/rules/clinical/clinical_task.h"
 
 #include "common/base/text.h"
-#include "processor/queues/job.h"
+#include "common/protocol/wire.h"
 
 #include <string.h>
 
@@ -16,36 +16,36 @@ static const struct {
     [TASK_SYNC] = {"sync.batch_received", "batchId"},
 };
 
-Task task_make(TaskKind kind, const char *tenant_id, const char *subject)
+ClinicalTask clinical_task_make(TaskKind kind, const char *tenant_id, const char *subject)
 {
-    Task task = {.kind = kind};
+    ClinicalTask task = {.kind = kind};
     g_strlcpy(task.tenant_id, tenant_id, sizeof task.tenant_id);
     g_strlcpy(task.subject, subject, sizeof task.subject);
     return task;
 }
 
-Id task_row_id(const Task *task)
+Id clinical_task_row_id(const ClinicalTask *task)
 {
     g_autofree char *identity =
         g_strjoin(" ", KINDS[task->kind].id_field, task->tenant_id, task->subject, NULL);
     return digest_id(crypto_hash(identity, strlen(identity)));
 }
 
-const char *task_routing_key(TaskKind kind)
+const char *clinical_task_routing_key(TaskKind kind)
 {
     return KINDS[kind].routing_key;
 }
 
-GBytes *task_format(const Task *task)
+GBytes *clinical_task_format(const ClinicalTask *task)
 {
     return text_to_bytes(json_format_fields(
         FIELDS({"version", as_int(TASK_VERSION)}, {"tenantId", as_text(task->tenant_id)},
                {KINDS[task->kind].id_field, as_text(task->subject)})));
 }
 
-bool task_parse(GBytes *body, TaskKind kind, Task *task, GError **error)
+bool clinical_task_parse(GBytes *body, TaskKind kind, ClinicalTask *task, GError **error)
 {
-    g_autoptr(Json) object = job_open(body, TASK_VERSION, error);
+    g_autoptr(Json) object = wire_open(body, "version", TASK_VERSION, error);
     if (object == NULL)
         return false;
     const char *tenant_id = json_string(json_member(object, "tenantId"));
@@ -53,6 +53,6 @@ bool task_parse(GBytes *body, TaskKind kind, Task *task, GError **error)
     if (!tenant_id_check(tenant_id != NULL ? tenant_id : "", error) ||
         !uuid_check(KINDS[kind].id_field, subject, error))
         return false;
-    *task = task_make(kind, tenant_id, subject);
+    *task = clinical_task_make(kind, tenant_id, subject);
     return true;
 }

@@ -21,13 +21,13 @@ typedef struct {
     char tenant_id[TENANT_ID_LIMIT + 1];
     char subject[4 * UUID_LIMIT +
                  1]; /* the alert's id, or the encounter's, the finding's or the batch's */
-} Task;
+} ClinicalTask;
 
-Task task_make(TaskKind kind, const char *tenant_id, const char *subject);
+ClinicalTask clinical_task_make(TaskKind kind, const char *tenant_id, const char *subject);
 /* The key of the subject's row in the database. */
-Id task_row_id(const Task *task);
-const char *task_routing_key(TaskKind kind);
+Id clinical_task_row_id(const ClinicalTask *task);
+const char *clinical_task_routing_key(TaskKind kind);
 
-GBytes *task_format(const Task *task);
+GBytes *clinical_task_format(const ClinicalTask *task);
 /* The kind is that of the queue that it came from. */
-MUST_USE bool task_parse(GBytes *body, TaskKind kind, Task *task, GError **error);
+MUST_USE bool clinical_task_parse(GBytes *body, TaskKind kind, ClinicalTask *task, GError **error);

@@ -33,7 +33,7 @@ static void append_list(GString *text, const char *heading, const GPtrArray *ite
         g_string_append(text, "None recorded.\n");
 }
 
-char *summary_text(const Tenant *tenant, const ClinicalEvent *event, const GPtrArray *appointments)
+char *summary_text(const Tenant *tenant, const ClinicalEvent *event, const GPtrArray *booked)
 {
     GString *text = g_string_new("DISCHARGE SUMMARY\n\n");
     append_line(text, "Facility:    ", tenant_display_name(tenant));
@@ -49,12 +49,13 @@ char *summary_text(const Tenant *tenant, const ClinicalEvent *event, const GPtrA
     append_list(text, "Active orders", event->orders);
 
     g_autoptr(GPtrArray) coming = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < appointments->len; i++) {
-        const Record *record = appointments->pdata[i];
-        if (obstacle_in_appointment(record) == REASON_NONE)
-            g_ptr_array_add(coming,
-                            g_strjoin("  ", zone_format(tenant->zone, record_start(record)).text,
-                                      record->facts.service, NULL));
+    for (guint i = 0; i < booked->len; i++) {
+        const Appointment *appointment = booked->pdata[i];
+        if (eligibility_of_appointment(appointment) == REASON_NONE)
+            g_ptr_array_add(
+                coming,
+                g_strjoin("  ", zone_format(tenant->zone, appointment_start(appointment)).text,
+                          appointment->facts.service, NULL));
     }
     append_list(text, "Upcoming appointments", coming);
     return g_string_free(text, FALSE);

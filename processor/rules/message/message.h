@@ -1,8 +1,8 @@
 /* One thing to tell one patient, and how far that has got. */
 #pragma once
 
-#include "common/crypto/crypto.h"
 #include "common/base/instant.h"
+#include "common/crypto/crypto.h"
 
 typedef enum {
     KIND_REMINDER,

@@ -1,6 +1,7 @@
-#include "processor/rules/plan/plan_private.h"
+#include "processor/rules/plan/plan.h"
 
 #include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/plan/plan_private.h"
 #include "processor/rules/plan/timing.h"
 
 #include <inttypes.h>
@@ -8,17 +9,18 @@
 
 #define SILENCE_RECHECK (5 * SECOND)
 
-Message *plan_find_or_add(Record *record, MessageKind kind, Instant start, const char *distinction)
+Message *plan_find_or_add(Appointment *appointment, MessageKind kind, Instant start,
+                          const char *distinction)
 {
-    g_autofree char *identity = g_strdup_printf("%s %s %" PRId64 " %s", record->id.text,
+    g_autofree char *identity = g_strdup_printf("%s %s %" PRId64 " %s", appointment->id.text,
                                                 kind_name(kind), start / SECOND, distinction);
     Id id = digest_id(crypto_hash(identity, strlen(identity)));
-    Message *message = record_find_message(record, &id);
+    Message *message = appointment_find_message(appointment, &id);
     if (message != NULL)
         return message;
     message = g_new(Message, 1);
     *message = (Message){.id = id, .kind = kind, .start = start, .state = STATE_SCHEDULED};
-    g_ptr_array_add(record->messages, message);
+    g_ptr_array_add(appointment->messages, message);
     return message;
 }
 
@@ -66,13 +68,13 @@ static void schedule(const Plan *plan, Message *message, SendTime time)
     message->wake_at = wake_at;
 }
 
-Instant plan_decide(const Plan *plan, Message *message, Reason obstacle, bool may_go_early)
+Instant plan_decide(const Plan *plan, Message *message, Reason why_not, bool may_go_early)
 {
     message->wall = plan->start != NEVER ? zone_to_wall(plan->tenant->zone, plan->start) : NEVER;
     if (message->due_at == NEVER)
         message->due_at = message->ready_at;
-    if (obstacle != REASON_NONE) {
-        message_skip(message, obstacle);
+    if (why_not != REASON_NONE) {
+        message_skip(message, why_not);
         return NEVER;
     }
     SendTime time = timing_for(message, plan->tenant, may_go_early, plan->now);
@@ -84,13 +86,13 @@ Instant plan_decide(const Plan *plan, Message *message, Reason obstacle, bool ma
     return time.at;
 }
 
-Reason plan_obstacle_to_coming(const Plan *plan)
+Reason plan_why_not_to_come(const Plan *plan)
 {
     const Tenant *tenant = plan->tenant;
-    if (plan->appointment_obstacle != REASON_NONE)
-        return plan->appointment_obstacle;
-    if (plan->patient_obstacle != REASON_NONE)
-        return plan->patient_obstacle;
+    if (plan->why_off != REASON_NONE)
+        return plan->why_off;
+    if (plan->why_unreachable != REASON_NONE)
+        return plan->why_unreachable;
     if (calendar_pause_around(&tenant->pause_dates, tenant->zone, plan->start).until != NEVER)
         return REASON_PAUSED;
     return REASON_NONE;
@@ -98,45 +100,45 @@ Reason plan_obstacle_to_coming(const Plan *plan)
 
 static void withdraw_the_rest(const Plan *plan)
 {
-    const GPtrArray *messages = plan->record->messages;
+    const GPtrArray *messages = plan->appointment->messages;
     for (guint i = 0; i < messages->len; i++) {
         Message *message = messages->pdata[i];
         if (!message_is_waiting(message) || g_ptr_array_find(plan->decided, message, NULL))
             continue;
         Reason reason = REASON_SUPERSEDED;
-        if (message->kind != KIND_CANCELLED && plan->appointment_obstacle != REASON_NONE)
-            reason = plan->appointment_obstacle;
+        if (message->kind != KIND_CANCELLED && plan->why_off != REASON_NONE)
+            reason = plan->why_off;
         else if (message->start != plan->spoken_start)
             reason = REASON_RESCHEDULED;
         message_skip(message, reason);
     }
 }
 
-void plan_messages(Record *record, Occasion occasion)
+void plan_messages(Appointment *appointment, Occasion occasion)
 {
     g_autoptr(GPtrArray) decided = g_ptr_array_new();
-    Instant start = record_start(record);
+    Instant start = appointment_start(appointment);
     Plan plan = {
-        .record = record,
-        .tenant = record->tenant,
+        .appointment = appointment,
+        .tenant = appointment->tenant,
         .occasion = occasion,
         .now = occasion.now,
         .start = start,
-        .spoken_start = timing_spoken_start(record->tenant, start),
-        .appointment_obstacle = obstacle_in_appointment(record),
-        .patient_obstacle = obstacle_in_patient(record),
+        .spoken_start = timing_spoken_start(appointment->tenant, start),
+        .why_off = eligibility_of_appointment(appointment),
+        .why_unreachable = eligibility_of_patient(appointment),
         .decided = decided,
     };
     bool about_to_be_told = plan_notices(&plan);
-    if (start != NEVER && record->keeping != KEEPING_VERSION)
+    if (start != NEVER && appointment->retention_stage != RETAIN_VERSION)
         plan_reminders(&plan, about_to_be_told);
     withdraw_the_rest(&plan);
 }
 
-void plan_doubt(Record *record, Instant moment, bool notices_too)
+void plan_after_restore(Appointment *appointment, Instant moment, bool notices_too)
 {
-    for (guint i = 0; i < record->messages->len; i++) {
-        Message *message = record->messages->pdata[i];
+    for (guint i = 0; i < appointment->messages->len; i++) {
+        Message *message = appointment->messages->pdata[i];
         bool could_have_gone = MIN(message->ready_at, message->due_at) <= moment ||
                                (notices_too && message->kind != KIND_REMINDER);
         if (!message_is_waiting(message) || !could_have_gone)
@@ -146,7 +148,7 @@ void plan_doubt(Record *record, Instant moment, bool notices_too)
     }
 }
 
-bool plan_resend(Record *record, Message *message, Instant now)
+bool plan_resend(Appointment *appointment, Message *message, Instant now)
 {
     const Occasion occasion = {.now = now, .after_change = true};
     message->dead_letter = DEAD_LETTER_NONE;
@@ -155,17 +157,17 @@ bool plan_resend(Record *record, Message *message, Instant now)
     message->route = NULL;
     message->tries = 0;
     message->maybe_sent = false;
-    plan_messages(record, occasion);
+    plan_messages(appointment, occasion);
     if (message_is_waiting(message))
         return true;
     *message = before;
-    plan_messages(record, occasion);
+    plan_messages(appointment, occasion);
     return false;
 }
 
-void plan_withdraw_cancellation(Record *record, Instant now)
+void plan_withdraw_cancellation(Appointment *appointment, Instant now)
 {
-    record->cancel_start = NEVER;
-    record->changed = true;
-    plan_messages(record, (Occasion){.now = now, .after_change = true});
+    appointment->cancel_start = NEVER;
+    appointment->changed = true;
+    plan_messages(appointment, (Occasion){.now = now, .after_change = true});
 }

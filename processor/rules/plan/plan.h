@@ -12,21 +12,22 @@ typedef struct {
     bool site_silent;
 } Occasion;
 
-void plan_messages(Record *record, Occasion occasion);
+void plan_messages(Appointment *appointment, Occasion occasion);
 
 /*
  * Adds the messages that only news gives rise to: the confirmation of a booking, and the follow-up
  * of a missed appointment. Call it after applying the event, with what was so before.
  */
-void plan_news(Record *record, const Event *event, bool was_known, bool was_missed, Instant now);
+void plan_news(Appointment *appointment, const Event *event, bool was_known, bool was_missed,
+               Instant now);
 
 /* After a restore: whatever could have gone by `moment` may have, so it becomes unknown. */
-void plan_doubt(Record *record, Instant moment, bool notices_too);
+void plan_after_restore(Appointment *appointment, Instant moment, bool notices_too);
 
 /* Makes a failed or unknown message go again, if it still holds. */
-bool plan_resend(Record *record, Message *message, Instant now);
+bool plan_resend(Appointment *appointment, Message *message, Instant now);
 
 /* Adds a help text, to go by the provider that the reply came by. False if it cannot go. */
-bool plan_help(Record *record, const Id *reply_id, const char *provider, Instant now);
+bool plan_help(Appointment *appointment, const Id *reply_id, const char *provider, Instant now);
 
-void plan_withdraw_cancellation(Record *record, Instant now);
+void plan_withdraw_cancellation(Appointment *appointment, Instant now);

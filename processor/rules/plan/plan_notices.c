@@ -18,29 +18,29 @@ static Instant after_delay(const Tenant *tenant, Instant now, Instant expires_at
 }
 
 static bool tell(Plan *plan, const Message *told, MessageKind kind, Instant start,
-                 Instant expires_at, Reason obstacle)
+                 Instant expires_at, Reason why_not)
 {
-    Message *notice = plan_find_or_add(plan->record, kind, start, told->id.text);
+    Message *notice = plan_find_or_add(plan->appointment, kind, start, told->id.text);
     if (!plan_take(plan, notice))
         return false;
-    bool is_awaited = kind == KIND_CANCELLED && plan->record->cancel_start != NEVER;
+    bool is_awaited = kind == KIND_CANCELLED && plan->appointment->cancel_start != NEVER;
     if (notice->ready_at == NEVER || notice->state == STATE_SKIPPED)
         notice->ready_at =
             is_awaited ? plan->now : after_delay(plan->tenant, plan->now, expires_at);
     notice->expires_at = expires_at;
-    return plan_decide(plan, notice, obstacle, false) != NEVER;
+    return plan_decide(plan, notice, why_not, false) != NEVER;
 }
 
 static bool is_called_off(const Plan *plan, bool has_moved)
 {
-    Reason obstacle = plan->appointment_obstacle;
+    Reason why_not = plan->why_off;
     /* The new time cannot be told, but the patient must not come at the old one. */
     if (has_moved &&
-        (obstacle == REASON_NOT_CONFIRMED || plan_obstacle_to_coming(plan) == REASON_PAUSED))
+        (why_not == REASON_NOT_CONFIRMED || plan_why_not_to_come(plan) == REASON_PAUSED))
         return true;
-    return obstacle == REASON_CANCELLED || obstacle == REASON_UNDATED ||
-           (obstacle == REASON_NOT_CONFIRMED &&
-            standing_of(plan->record->facts.status) == STANDING_WAITLISTED);
+    return why_not == REASON_CANCELLED || why_not == REASON_UNDATED ||
+           (why_not == REASON_NOT_CONFIRMED &&
+            status_group_of(plan->appointment->facts.status) == STATUS_WAITLISTED);
 }
 
 static bool plan_change(Plan *plan, const Message *told)
@@ -50,13 +50,13 @@ static bool plan_change(Plan *plan, const Message *told)
     Instant told_start = MAX(told->start, told->expires_at);
     bool knows_start = timing_names_start(plan->tenant, told, plan->start);
     if (is_called_off(plan, !knows_start) && thinks_it_is_on && told_start > plan->now)
-        tell(plan, told, KIND_CANCELLED, told->start, told_start, plan->patient_obstacle);
-    if (plan->appointment_obstacle != REASON_NONE || plan->start <= plan->now)
+        tell(plan, told, KIND_CANCELLED, told->start, told_start, plan->why_unreachable);
+    if (plan->why_off != REASON_NONE || plan->start <= plan->now)
         return false;
     if (knows_start)
         return false;
     return tell(plan, told, KIND_CHANGED, plan->spoken_start, plan->start,
-                plan_obstacle_to_coming(plan));
+                plan_why_not_to_come(plan));
 }
 
 static bool plan_confirmation(Plan *plan, Message *confirmation, const Message *told)
@@ -66,22 +66,22 @@ static bool plan_confirmation(Plan *plan, Message *confirmation, const Message *
     confirmation->start = plan->spoken_start;
     if (plan->start != NEVER)
         confirmation->expires_at = MIN(plan->start, confirmation->ready_at + NEWS_LIFETIME);
-    return plan_decide(plan, confirmation, plan_obstacle_to_coming(plan), false) != NEVER;
+    return plan_decide(plan, confirmation, plan_why_not_to_come(plan), false) != NEVER;
 }
 
 static void plan_follow_up(Plan *plan, Message *follow_up)
 {
-    if (plan->tenant->follow_up_missed && plan->appointment_obstacle == REASON_MISSED &&
+    if (plan->tenant->follow_up_missed && plan->why_off == REASON_MISSED &&
         follow_up->start == plan->spoken_start && plan_take(plan, follow_up))
-        plan_decide(plan, follow_up, plan->patient_obstacle, false);
+        plan_decide(plan, follow_up, plan->why_unreachable, false);
 }
 
 bool plan_notices(Plan *plan)
 {
-    const Message *told = record_last_told(plan->record);
-    bool tells = plan->tenant->notify_changes || plan->record->cancel_start != NEVER;
+    const Message *told = appointment_last_told(plan->appointment);
+    bool tells = plan->tenant->notify_changes || plan->appointment->cancel_start != NEVER;
     bool about_to_tell = told != NULL && tells && plan_change(plan, told);
-    const GPtrArray *messages = plan->record->messages;
+    const GPtrArray *messages = plan->appointment->messages;
     for (guint i = 0; i < messages->len; i++) {
         Message *message = messages->pdata[i];
         if (message->kind == KIND_CONFIRMATION && plan_confirmation(plan, message, told))
@@ -89,45 +89,47 @@ bool plan_notices(Plan *plan)
         if (message->kind == KIND_MISSED)
             plan_follow_up(plan, message);
         if (message->kind == KIND_REPLY && plan_take(plan, message))
-            plan_decide(plan, message, plan->patient_obstacle, false);
+            plan_decide(plan, message, plan->why_unreachable, false);
     }
     return about_to_tell;
 }
 
-static void add_news(Record *record, MessageKind kind, Instant expires_at, Instant now)
+static void add_news(Appointment *appointment, MessageKind kind, Instant expires_at, Instant now)
 {
-    Instant start = timing_spoken_start(record->tenant, record_start(record));
-    Message *message = plan_find_or_add(record, kind, start, "");
+    Instant start = timing_spoken_start(appointment->tenant, appointment_start(appointment));
+    Message *message = plan_find_or_add(appointment, kind, start, "");
     if (message->ready_at != NEVER)
         return;
-    message->ready_at = after_delay(record->tenant, now, expires_at);
+    message->ready_at = after_delay(appointment->tenant, now, expires_at);
     message->due_at = message->ready_at;
     message->expires_at = expires_at;
 }
 
-void plan_news(Record *record, const Event *event, bool was_known, bool was_missed, Instant now)
+void plan_news(Appointment *appointment, const Event *event, bool was_known, bool was_missed,
+               Instant now)
 {
-    const Tenant *tenant = record->tenant;
-    Instant start = record_start(record);
+    const Tenant *tenant = appointment->tenant;
+    Instant start = appointment_start(appointment);
     if (event->catch_up || event_type_ends_appointment(event->type) || start == NEVER)
         return;
     /* A plugin that was installed late sends UPDATED for old bookings. The agent's is a collapse.
      */
     bool is_booking = !was_known && (event->type == EVENT_CREATED || event->sequence != 0) &&
-                      record->facts.replaces_uuid == NULL;
+                      appointment->facts.replaces_uuid == NULL;
     if (tenant->confirm_bookings && is_booking && start > now)
-        add_news(record, KIND_CONFIRMATION, start, now);
-    if (tenant->follow_up_missed && standing_of(record->facts.status) == STANDING_MISSED &&
+        add_news(appointment, KIND_CONFIRMATION, start, now);
+    if (tenant->follow_up_missed && status_group_of(appointment->facts.status) == STATUS_MISSED &&
         !was_missed && start <= now && now - start < LATEST_FOLLOW_UP)
-        add_news(record, KIND_MISSED, now + NEWS_LIFETIME, now);
+        add_news(appointment, KIND_MISSED, now + NEWS_LIFETIME, now);
 }
 
-bool plan_help(Record *record, const Id *reply_id, const char *provider, Instant now)
+bool plan_help(Appointment *appointment, const Id *reply_id, const char *provider, Instant now)
 {
-    Message *help = plan_find_or_add(record, KIND_REPLY, record_start(record), reply_id->text);
+    Message *help =
+        plan_find_or_add(appointment, KIND_REPLY, appointment_start(appointment), reply_id->text);
     help->ready_at = now;
     help->expires_at = now + HELP_LIFETIME;
     help->route = g_intern_string(provider);
-    plan_messages(record, (Occasion){.now = now});
+    plan_messages(appointment, (Occasion){.now = now});
     return message_is_waiting(help);
 }

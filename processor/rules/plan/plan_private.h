@@ -4,26 +4,27 @@
 #include "processor/rules/plan/plan.h"
 
 typedef struct {
-    Record *record;
+    Appointment *appointment;
     const Tenant *tenant;
     Occasion occasion;
     Instant now;
     Instant start;
     Instant spoken_start;
-    Reason appointment_obstacle;
-    Reason patient_obstacle;
+    Reason why_off;
+    Reason why_unreachable;
     GPtrArray *decided; /* the messages that this plan has dealt with */
 } Plan;
 
 /* Finds the message, or adds it as scheduled. `distinction` sets apart two of one kind and start.
  */
-Message *plan_find_or_add(Record *record, MessageKind kind, Instant start, const char *distinction);
+Message *plan_find_or_add(Appointment *appointment, MessageKind kind, Instant start,
+                          const char *distinction);
 /* Whether planning may change it. It is noted as dealt with. */
 bool plan_take(Plan *plan, Message *message);
-/* Skips it for `obstacle`, or for want of a time, or else schedules it. Returns when it goes. */
-Instant plan_decide(const Plan *plan, Message *message, Reason obstacle, bool may_go_early);
+/* Skips it for `why_not`, or for want of a time, or else schedules it. Returns when it goes. */
+Instant plan_decide(const Plan *plan, Message *message, Reason why_not, bool may_go_early);
 /* Why a message that says "come at the start" must not go. */
-Reason plan_obstacle_to_coming(const Plan *plan);
+Reason plan_why_not_to_come(const Plan *plan);
 
 /* True if one that gives the current start is about to go. */
 bool plan_notices(Plan *plan);

@@ -11,7 +11,7 @@ typedef struct {
 
 static bool inherits_reminder(const Plan *plan, const Message *reminder)
 {
-    const GArray *inherited = plan->record->inherited;
+    const GArray *inherited = plan->appointment->inherited;
     for (guint i = 0; i < inherited->len; i++) {
         const Message *earlier = &g_array_index(inherited, Message, i);
         if (earlier->kind == KIND_REMINDER && earlier->start == reminder->start &&
@@ -21,13 +21,13 @@ static bool inherits_reminder(const Plan *plan, const Message *reminder)
     return false;
 }
 
-static Reason obstacle_to(const Plan *plan, const Message *reminder)
+static Reason why_not_to_remind(const Plan *plan, const Message *reminder)
 {
-    if (plan->appointment_obstacle == REASON_NONE && plan->now >= plan->start)
+    if (plan->why_off == REASON_NONE && plan->now >= plan->start)
         return reminder->waiting_for != REASON_NONE ? reminder->waiting_for : REASON_STARTED;
-    Reason obstacle = plan_obstacle_to_coming(plan);
-    return obstacle == REASON_NONE && inherits_reminder(plan, reminder) ? REASON_SUPERSEDED
-                                                                        : obstacle;
+    Reason why_not = plan_why_not_to_come(plan);
+    return why_not == REASON_NONE && inherits_reminder(plan, reminder) ? REASON_SUPERSEDED
+                                                                       : why_not;
 }
 
 /* A late reminder is dropped where it would only crowd another message with the same news. */
@@ -53,7 +53,7 @@ static void supersede_late_ones(const Slot *slots, int count, Instant told_at,
 void plan_reminders(Plan *plan, bool about_to_be_told)
 {
     const Offsets *offsets = &plan->tenant->offsets;
-    const Message *told = record_last_told(plan->record);
+    const Message *told = appointment_last_told(plan->appointment);
     bool knows_start = told != NULL && timing_names_start(plan->tenant, told, plan->start);
     bool reminded = knows_start && told->kind == KIND_REMINDER;
     Slot slots[OFFSET_LIMIT];
@@ -63,14 +63,14 @@ void plan_reminders(Plan *plan, bool about_to_be_told)
         if (ready_at == NEVER)
             continue;
         Duration offset = offsets->before_start[i];
-        Message *reminder = plan_find_or_add(plan->record, KIND_REMINDER, plan->spoken_start,
+        Message *reminder = plan_find_or_add(plan->appointment, KIND_REMINDER, plan->spoken_start,
                                              duration_format(offset).text);
         Instant goes_at = NEVER;
         if (plan_take(plan, reminder)) {
             reminder->offset = offset;
             reminder->ready_at = ready_at;
             reminder->expires_at = plan->start;
-            goes_at = plan_decide(plan, reminder, obstacle_to(plan, reminder), !reminded);
+            goes_at = plan_decide(plan, reminder, why_not_to_remind(plan, reminder), !reminded);
         }
         reminded = reminded || goes_at != NEVER;
         slots[count++] = (Slot){reminder, goes_at};

@@ -62,43 +62,44 @@ bool reply_deserves_help(ReplyOutcome outcome)
     return outcome == REPLY_UNCLEAR || outcome == REPLY_AMBIGUOUS || outcome == REPLY_UNKNOWN_CODE;
 }
 
-static bool has_begun(const Record *record, Instant now)
+static bool has_begun(const Appointment *appointment, Instant now)
 {
-    Reason obstacle = obstacle_in_appointment(record);
-    return record_start(record) <= now || obstacle == REASON_CHECKED_IN ||
-           obstacle == REASON_COMPLETED || obstacle == REASON_MISSED;
+    Reason why_not = eligibility_of_appointment(appointment);
+    return appointment_start(appointment) <= now || why_not == REASON_CHECKED_IN ||
+           why_not == REASON_COMPLETED || why_not == REASON_MISSED;
 }
 
-static ReplyOutcome decide_for(Intent intent, const Record *record, const char *phone, Instant now)
+static ReplyOutcome decide_for(Intent intent, const Appointment *appointment, const char *phone,
+                               Instant now)
 {
-    Reason obstacle = obstacle_in_appointment(record);
-    if (obstacle == REASON_CANCEL_REQUESTED || obstacle == REASON_CANCELLED)
+    Reason why_not = eligibility_of_appointment(appointment);
+    if (why_not == REASON_CANCEL_REQUESTED || why_not == REASON_CANCELLED)
         return intent == INTENT_CANCEL ? REPLY_REPEATED : REPLY_CHANGED_MIND;
 
-    const Message *told = record_last_told(record);
-    bool knows_start =
-        told != NULL && timing_names_start(record->tenant, told, record_start(record));
-    if (!knows_start || !text_equal(record->contact.phone.text, phone))
+    const Message *told = appointment_last_told(appointment);
+    bool knows_start = told != NULL && timing_names_start(appointment->tenant, told,
+                                                          appointment_start(appointment));
+    if (!knows_start || !text_equal(appointment->contact.phone.text, phone))
         return REPLY_CHANGED;
-    if (has_begun(record, now))
+    if (has_begun(appointment, now))
         return intent == INTENT_CANCEL ? REPLY_BEGUN : REPLY_CONFIRMED;
-    if (obstacle != REASON_NONE)
+    if (why_not != REASON_NONE)
         return REPLY_CHANGED;
     return intent == INTENT_CANCEL ? REPLY_CANCELLING : REPLY_CONFIRMED;
 }
 
 /* Cancelled ones still count: a 2 that is sent twice must not go on to cancel the next. */
 ReplyOutcome reply_decide(Meaning meaning, const GPtrArray *reminded, const char *phone,
-                          Instant now, Record **about)
+                          Instant now, Appointment **about)
 {
     guint matches = 0;
     for (guint i = 0; i < reminded->len; i++) {
-        Record *record = reminded->pdata[i];
+        Appointment *appointment = reminded->pdata[i];
         if (meaning.code.text[0] != '\0' &&
-            !text_equal(meaning.code.text, wording_code_of(&record->id).text))
+            !text_equal(meaning.code.text, reply_code_of(&appointment->id).text))
             continue;
         matches++;
-        *about = matches == 1 ? record : NULL;
+        *about = matches == 1 ? appointment : NULL;
     }
 
     if (reminded->len == 0)
@@ -110,14 +111,15 @@ ReplyOutcome reply_decide(Meaning meaning, const GPtrArray *reminded, const char
     return decide_for(meaning.intent, *about, phone, now);
 }
 
-ReplyOutcome reply_follow_cancellation(const Record *record, Instant start, ReplyOutcome before,
-                                       bool site_writes_back, Instant now)
+ReplyOutcome reply_follow_cancellation(const Appointment *appointment, Instant start,
+                                       ReplyOutcome before, bool site_writes_back, Instant now)
 {
-    if (obstacle_in_appointment(record) == REASON_CANCELLED)
+    if (eligibility_of_appointment(appointment) == REASON_CANCELLED)
         return REPLY_CANCELLED;
-    if (record_start(record) != start || record_last_event(record) == EVENT_VOIDED)
+    if (appointment_start(appointment) != start ||
+        appointment_last_event(appointment) == EVENT_VOIDED)
         return REPLY_MOVED;
-    if (has_begun(record, now))
+    if (has_begun(appointment, now))
         return REPLY_BEGUN;
     return before == REPLY_CANCELLING && !site_writes_back ? REPLY_NO_WRITE_BACK : before;
 }

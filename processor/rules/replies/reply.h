@@ -41,10 +41,11 @@ bool reply_needs_staff(ReplyOutcome outcome);
 /* Whether the patient could put it right by writing again. */
 bool reply_deserves_help(ReplyOutcome outcome);
 
-/* `reminded` has the Records that the number was told of. *about stays NULL unless one is meant. */
+/* `reminded` has the Appointments that the number was told of. *about stays NULL unless one is
+ * meant. */
 ReplyOutcome reply_decide(Meaning meaning, const GPtrArray *reminded, const char *phone,
-                          Instant now, Record **about);
+                          Instant now, Appointment **about);
 
 /* How a patient's request to cancel stands now, given how it stood. */
-ReplyOutcome reply_follow_cancellation(const Record *record, Instant start, ReplyOutcome before,
-                                       bool site_writes_back, Instant now);
+ReplyOutcome reply_follow_cancellation(const Appointment *appointment, Instant start,
+                                       ReplyOutcome before, bool site_writes_back, Instant now);

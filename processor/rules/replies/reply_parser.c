@@ -1,8 +1,8 @@
 #include "processor/rules/replies/reply_parser.h"
 
 #include "common/base/text.h"
-#include "processor/rules/text/template.h"
 #include "processor/rules/tenant/tenant.h"
+#include "processor/rules/text/template.h"
 
 #include <string.h>
 
@@ -25,7 +25,7 @@ static const char *const FIXED[] = {
     [INTENT_ACKNOWLEDGE] = "ack",
 };
 
-ReplyCode wording_code_of(const Id *id)
+ReplyCode reply_code_of(const Id *id)
 {
     ReplyCode code = {0};
     int64_t number = digest_number(crypto_hash(id->text, strlen(id->text)));
@@ -115,7 +115,7 @@ static bool means(Intent intent, const char *answer, const GPtrArray *tenants)
     return found;
 }
 
-Meaning wording_read(const char *text, const GPtrArray *tenants)
+Meaning reply_parse(const char *text, const GPtrArray *tenants)
 {
     Meaning meaning = {0};
     if (text == NULL || strlen(text) > LONGEST_ANSWER)

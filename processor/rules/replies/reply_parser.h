@@ -24,7 +24,7 @@ typedef struct {
 } Meaning;
 
 /* It has no 1 or 2, so it is never taken for an answer, and no 0, which looks like a letter. */
-ReplyCode wording_code_of(const Id *id);
+ReplyCode reply_code_of(const Id *id);
 
 /* By the words that any of the Tenants has set, and ours where one has set none. */
-Meaning wording_read(const char *text, const GPtrArray *tenants);
+Meaning reply_parse(const char *text, const GPtrArray *tenants);

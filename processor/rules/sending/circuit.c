@@ -10,87 +10,87 @@
 #define RECOVERY_STEP (2 * SECOND)
 #define RECOVERY_STEPS 10
 
-bool gate_is_open_circuit(const Gate *gate)
+bool circuit_is_open(const Circuit *circuit)
 {
-    return gate->opened_at != NEVER;
+    return circuit->opened_at != NEVER;
 }
 
-const char *gate_state_name(const Gate *gate)
+const char *circuit_state_name(const Circuit *circuit)
 {
-    if (gate->paused)
+    if (circuit->paused)
         return "paused";
-    return gate_is_open_circuit(gate) ? "down" : "up";
+    return circuit_is_open(circuit) ? "down" : "up";
 }
 
 /* A long outage is probed less often. */
-static Duration probe_wait(const Gate *gate, Instant now)
+static Duration probe_wait(const Circuit *circuit, Instant now)
 {
-    return CLAMP((now - gate->opened_at) / 4, SHORTEST_PROBE_WAIT, LONGEST_PROBE_WAIT);
+    return CLAMP((now - circuit->opened_at) / 4, SHORTEST_PROBE_WAIT, LONGEST_PROBE_WAIT);
 }
 
-static int64_t current_rate(const Gate *gate, int64_t per_second, Instant now)
+static int64_t current_rate(const Circuit *circuit, int64_t per_second, Instant now)
 {
-    int64_t step = MAX(now - gate->closed_at, 0) / RECOVERY_STEP;
+    int64_t step = MAX(now - circuit->closed_at, 0) / RECOVERY_STEP;
     if (step >= RECOVERY_STEPS)
         return per_second;
     int64_t recovering = (int64_t)RECOVERY_RATE << step;
     return per_second > 0 ? MIN(per_second, recovering) : recovering;
 }
 
-GateAnswer gate_ask(Gate *gate, int64_t per_second, Duration call_timeout, Instant now,
-                    Instant *again)
+CircuitAnswer circuit_ask(Circuit *circuit, int64_t per_second, Duration call_timeout, Instant now,
+                          Instant *again)
 {
-    if (gate->paused) {
+    if (circuit->paused) {
         *again = now + PAUSE_RECHECK;
-        return GATE_SHUT;
+        return CIRCUIT_SHUT;
     }
-    if (gate_is_open_circuit(gate) && now < gate->probe_at) {
-        *again = MIN(gate->probe_at, now + probe_wait(gate, now));
-        return GATE_SHUT;
+    if (circuit_is_open(circuit) && now < circuit->probe_at) {
+        *again = MIN(circuit->probe_at, now + probe_wait(circuit, now));
+        return CIRCUIT_SHUT;
     }
-    int64_t rate = current_rate(gate, per_second, now);
-    if (rate > 0 && gate->next_slot > now + BURST) {
-        *again = gate->next_slot;
-        return GATE_BUSY;
+    int64_t rate = current_rate(circuit, per_second, now);
+    if (rate > 0 && circuit->next_slot > now + BURST) {
+        *again = circuit->next_slot;
+        return CIRCUIT_BUSY;
     }
     if (rate > 0)
-        gate->next_slot = MAX(gate->next_slot, now) + SECOND / rate;
+        circuit->next_slot = MAX(circuit->next_slot, now) + SECOND / rate;
     /* This call is the probe. No other goes until it is answered or its time is up. */
-    if (gate_is_open_circuit(gate))
-        gate->probe_at = now + call_timeout + probe_wait(gate, now);
-    return GATE_GO;
+    if (circuit_is_open(circuit))
+        circuit->probe_at = now + call_timeout + probe_wait(circuit, now);
+    return CIRCUIT_GO;
 }
 
-static void close_circuit(Gate *gate, Instant now)
+static void close_circuit(Circuit *circuit, Instant now)
 {
-    gate->opened_at = NEVER;
-    gate->probe_at = NEVER;
-    gate->closed_at = now;
+    circuit->opened_at = NEVER;
+    circuit->probe_at = NEVER;
+    circuit->closed_at = now;
 }
 
-bool gate_report(Gate *gate, const SendResult *result, Instant began, Instant now)
+bool circuit_report(Circuit *circuit, const SendResult *result, Instant began, Instant now)
 {
-    bool was_open = gate_is_open_circuit(gate);
+    bool was_open = circuit_is_open(circuit);
     /* A call from before the circuit opened says nothing new, and must not cut Retry-After short.
      */
-    bool is_probe = was_open && began > gate->opened_at;
+    bool is_probe = was_open && began > circuit->opened_at;
     if (result->outcome == OUTCOME_ACCEPTED || result->outcome == OUTCOME_FAILED) {
-        gate->failures = 0;
+        circuit->failures = 0;
         if (is_probe)
-            close_circuit(gate, now);
+            close_circuit(circuit, now);
         return false;
     }
-    gate->failures++;
-    g_strlcpy(gate->problem, result->detail, sizeof gate->problem);
-    if (!was_open && gate->failures < FAILURES_TO_OPEN && result->outcome != OUTCOME_ACCOUNT &&
+    circuit->failures++;
+    g_strlcpy(circuit->problem, result->detail, sizeof circuit->problem);
+    if (!was_open && circuit->failures < FAILURES_TO_OPEN && result->outcome != OUTCOME_ACCOUNT &&
         result->retry_after == 0)
         return false;
     if (!was_open)
-        gate->opened_at = now;
-    Duration wait = result->retry_after > 0 ? result->retry_after : probe_wait(gate, now);
+        circuit->opened_at = now;
+    Duration wait = result->retry_after > 0 ? result->retry_after : probe_wait(circuit, now);
     /* Each probe with an unknown outcome costs a patient their message, so those go rarely. */
     if (is_probe && result->outcome == OUTCOME_UNKNOWN)
-        wait = MAX(wait, MIN(now - gate->opened_at, 10 * LONGEST_PROBE_WAIT));
-    gate->probe_at = is_probe ? now + wait : MAX(gate->probe_at, now + wait);
+        wait = MAX(wait, MIN(now - circuit->opened_at, 10 * LONGEST_PROBE_WAIT));
+    circuit->probe_at = is_probe ? now + wait : MAX(circuit->probe_at, now + wait);
     return true;
 }

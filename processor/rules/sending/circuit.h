@@ -1,6 +1,6 @@
 /*
- * Whether a provider may be called now. One gate, kept in the database, serves all workers: it
- * holds the rate limit, and the circuit that opens when the provider is in trouble.
+ * Whether a provider may be called now. One circuit, kept in the database, serves all workers: it
+ * opens when the provider is in trouble, and it paces calls to the provider's rate.
  */
 #pragma once
 
@@ -16,19 +16,19 @@ typedef struct {
     Instant closed_at;
     Instant next_slot;
     char problem[sizeof((SendResult){0}).detail];
-} Gate;
+} Circuit;
 
 typedef enum {
-    GATE_GO,
-    GATE_BUSY, /* for a moment: keep the message in hand */
-    GATE_SHUT, /* for a while: try another provider, or put the message back */
-} GateAnswer;
+    CIRCUIT_GO,
+    CIRCUIT_BUSY, /* for a moment: keep the message in hand */
+    CIRCUIT_SHUT, /* for a while: try another provider, or put the message back */
+} CircuitAnswer;
 
 /* Takes a turn if it says go, and otherwise says when to ask again. A rate of 0 is no limit. */
-GateAnswer gate_ask(Gate *gate, int64_t per_second, Duration call_timeout, Instant now,
-                    Instant *again);
+CircuitAnswer circuit_ask(Circuit *circuit, int64_t per_second, Duration call_timeout, Instant now,
+                          Instant *again);
 /* True if the provider now counts as down. `began` is when the call did. */
-bool gate_report(Gate *gate, const SendResult *result, Instant began, Instant now);
-bool gate_is_open_circuit(const Gate *gate);
+bool circuit_report(Circuit *circuit, const SendResult *result, Instant began, Instant now);
+bool circuit_is_open(const Circuit *circuit);
 /* up, down or paused. */
-const char *gate_state_name(const Gate *gate);
+const char *circuit_state_name(const Circuit *circuit);

@@ -1,7 +1,7 @@
 /* What the centre makes of a site's heartbeats. */
 #pragma once
 
-#include "common/protocol/site_command.h"
+#include "common/protocol/heartbeat.h"
 
 /* Worst first. */
 typedef enum {

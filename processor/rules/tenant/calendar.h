@@ -1,8 +1,8 @@
 /* A clinic's own clock and calendar: its quiet hours, and the dates on which it is paused. */
 #pragma once
 
-#include "common/config/settings.h"
 #include "common/base/zone.h"
+#include "common/config/settings.h"
 
 #define PAUSE_LIMIT 50
 

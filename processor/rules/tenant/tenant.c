@@ -1,7 +1,6 @@
 #include "processor/rules/tenant/tenant.h"
 
 #include "common/base/text.h"
-#include "processor/rules/contact/numbering.h"
 #include "processor/rules/clinical/roster.h"
 #include "processor/rules/text/template.h"
 

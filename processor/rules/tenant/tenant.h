@@ -1,8 +1,8 @@
 /* One clinic, and the choices that it has made. */
 #pragma once
 
-#include "common/protocol/clinical.h"
 #include "common/crypto/crypto.h"
+#include "common/protocol/clinical.h"
 #include "processor/rules/tenant/calendar.h"
 
 #define OFFSET_LIMIT 8

@@ -1,10 +1,9 @@
 #include "processor/rules/text/compose.h"
 
 #include "common/base/text.h"
+#include "processor/rules/replies/reply_parser.h"
 #include "processor/rules/text/language.h"
 #include "processor/rules/text/segments.h"
-#include "processor/rules/text/template.h"
-#include "processor/rules/replies/reply_parser.h"
 
 #include <string.h>
 
@@ -68,16 +67,17 @@ char *compose_text(const Tenant *tenant, const Facts *facts, const char *name, I
     return fill(tenant, facts, compose_choose(tenant, facts, name), EXAMPLE_CODE, start, now);
 }
 
-char *compose_message(const Record *record, const Message *message, bool takes_replies, Instant now)
+char *compose_message(const Appointment *appointment, const Message *message, bool takes_replies,
+                      Instant now)
 {
-    const Tenant *tenant = record->tenant;
+    const Tenant *tenant = appointment->tenant;
     MessageKind kind = message->kind;
-    Template template = *compose_choose(tenant, &record->facts, kind_name(kind));
+    Template template = *compose_choose(tenant, &appointment->facts, kind_name(kind));
     const Template *invitation = templates_find(tenant->templates, template.language, "invitation");
     bool invites = takes_replies && invitation != NULL &&
                    (kind == KIND_REMINDER || kind == KIND_CHANGED || kind == KIND_CONFIRMATION);
     g_autofree char *text = g_strjoin(" ", template.text, invites ? invitation->text : NULL, NULL);
     template.text = text;
-    return fill(tenant, &record->facts, &template, wording_code_of(&record->id).text,
+    return fill(tenant, &appointment->facts, &template, reply_code_of(&appointment->id).text,
                 message->start, now);
 }

@@ -1,16 +1,13 @@
 /* The words of a message. */
 #pragma once
 
-#include "common/protocol/facts.h"
-#include "processor/providers/provider.h"
 #include "processor/rules/appointment/appointment.h"
 #include "processor/rules/text/template.h"
-#include "processor/rules/tenant/tenant.h"
 
 /* `name` is a kind's name, or "subject". The patient's language comes first, then the tenant's. */
 const Template *compose_choose(const Tenant *tenant, const Facts *facts, const char *name);
 char *compose_text(const Tenant *tenant, const Facts *facts, const char *name, Instant start,
                    Instant now);
 /* With `takes_replies`, one that asks the patient to come also invites an answer. */
-char *compose_message(const Record *record, const Message *message, bool takes_replies,
+char *compose_message(const Appointment *appointment, const Message *message, bool takes_replies,
                       Instant now);

@@ -1,11 +1,13 @@
 #include "processor/rules/text/template.h"
 
-#include "common/config/ini.h"
-#include "common/base/text.h"
 #include "common/base/embedded.h"
+#include "common/base/text.h"
+#include "common/config/ini.h"
 #include "processor/rules/text/language.h"
 
 #include <string.h>
+
+extern const EmbeddedFile TEMPLATE_FILES[];
 
 static const char *const PLACEHOLDERS[PLACEHOLDER_COUNT] = {
     "site", "date", "code", "time", "location", "service", "instructions", "name",
@@ -114,7 +116,7 @@ GPtrArray *templates_parse(const char *ini, GError **error)
 
 static void *parse_built_in(void *unused G_GNUC_UNUSED)
 {
-    GPtrArray *templates = templates_parse(embedded_text("rules/text/templates.ini"), NULL);
+    GPtrArray *templates = templates_parse(embedded_text(TEMPLATE_FILES, "templates.ini"), NULL);
     g_assert(templates != NULL);
     return templates;
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "common/base/error.h"
+#include <glib.h>
 
 #define TEMPLATE_LIMIT 600 /* characters */
 

@@ -1,0 +1,62 @@
+#include "common/protocol/heartbeat.h"
+
+#include "common/base/text.h"
+#include "common/protocol/wire.h"
+
+#include <inttypes.h>
+
+#define LONGEST_INTERVAL_MS (30 * DAY / MILLISECOND)
+
+int64_t tally_term(const char *uuid, int64_t sequence)
+{
+    g_autofree char *text = g_strdup_printf("%s %" PRId64, uuid, sequence);
+    return digest_number(crypto_hash(text, strlen(text)));
+}
+
+GBytes *heartbeat_format(const Heartbeat *heartbeat)
+{
+    g_autoptr(Json) object = json_from_fields(FIELDS(
+        {"schemaVersion", as_int(HEARTBEAT_SCHEMA_VERSION)},
+        {"agentId", as_text(heartbeat->agent_id.text)}, {"runId", as_text(heartbeat->run_id.text)},
+        {"version", as_text(heartbeat->version)}, {"configId", as_text(heartbeat->config_id.text)},
+        {"keyId", as_text(heartbeat->key_id.text)}, {"writeBack", as_bool(heartbeat->write_back)},
+        {"timestamp", as_time(heartbeat->clock)},
+        {"intervalMs", as_int(heartbeat->interval / MILLISECOND)},
+        {"readIntervalMs", as_int(heartbeat->read_interval / MILLISECOND)},
+        {"backlog", as_int(heartbeat->backlog)}, {"heldBack", as_int(heartbeat->held_back)},
+        {"lastRead", as_time(heartbeat->last_read)}, {"cutoff", as_time(heartbeat->cutoff)},
+        {"count", as_int(heartbeat->tally.count)}));
+    wire_put_decimal(object, "digest", heartbeat->tally.digest);
+    return text_to_bytes(json_format(object));
+}
+
+static bool read_interval(const Json *object, const char *name, Duration *interval, GError **error)
+{
+    if (!json_read_count(object, name, LONGEST_INTERVAL_MS, interval, error))
+        return false;
+    *interval *= MILLISECOND;
+    return true;
+}
+
+bool heartbeat_parse(GBytes *body, Heartbeat *heartbeat, GError **error)
+{
+    *heartbeat = (Heartbeat){0};
+    g_autoptr(Json) object = wire_open(body, "schemaVersion", HEARTBEAT_SCHEMA_VERSION, error);
+    return object != NULL &&
+           wire_read_word(object, "agentId", heartbeat->agent_id.text, sizeof(Id), error) &&
+           wire_read_word(object, "runId", heartbeat->run_id.text, sizeof(Id), error) &&
+           wire_read_word(object, "configId", heartbeat->config_id.text, sizeof(Id), error) &&
+           wire_read_word(object, "version", heartbeat->version, sizeof heartbeat->version,
+                          error) &&
+           wire_read_word(object, "keyId", heartbeat->key_id.text, sizeof(Id), error) &&
+           json_read_bool(object, "writeBack", &heartbeat->write_back, error) &&
+           wire_read_instant(object, "timestamp", &heartbeat->clock, error) &&
+           wire_read_instant(object, "lastRead", &heartbeat->last_read, error) &&
+           wire_read_instant(object, "cutoff", &heartbeat->cutoff, error) &&
+           read_interval(object, "intervalMs", &heartbeat->interval, error) &&
+           read_interval(object, "readIntervalMs", &heartbeat->read_interval, error) &&
+           json_read_count(object, "backlog", G_MAXINT, &heartbeat->backlog, error) &&
+           json_read_count(object, "heldBack", G_MAXINT, &heartbeat->held_back, error) &&
+           json_read_count(object, "count", G_MAXINT, &heartbeat->tally.count, error) &&
+           json_read_count(object, "digest", INT64_MAX, &heartbeat->tally.digest, error);
+}

@@ -1,0 +1,36 @@
+/* What an agent says of itself at each interval. */
+#pragma once
+
+#include "common/base/instant.h"
+#include "common/crypto/crypto.h"
+
+#define HEARTBEAT_SCHEMA_VERSION 1
+
+/* An order-free summary of appointments and the versions that they are at. */
+typedef struct {
+    int64_t count;
+    int64_t digest; /* the XOR of each one's term */
+} Tally;
+
+int64_t tally_term(const char *uuid, int64_t sequence);
+
+typedef struct {
+    Id agent_id; /* of its state folder */
+    Id run_id;   /* of the process */
+    char version[32];
+    Id config_id; /* tells the centre when a rotated config is in place */
+    Id key_id;    /* of its sealing key, if it has one */
+    bool write_back;
+    Instant clock;
+    Duration interval;
+    Duration read_interval; /* 0 for an agent that reads no database */
+    int64_t backlog;
+    int64_t held_back; /* vanished rows that wait for a person */
+    Instant last_read;
+    /* Of what starts at or after `cutoff`, or is undated and open. NEVER while it is changing. */
+    Instant cutoff;
+    Tally tally;
+} Heartbeat;
+
+GBytes *heartbeat_format(const Heartbeat *heartbeat);
+MUST_USE bool heartbeat_parse(GBytes *body, Heartbeat *heartbeat, GError **error);
