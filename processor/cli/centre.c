@@ -54,6 +54,12 @@ const Tenant *centre_required_tenant(const Centre *centre, GError **error)
     return catalogue_tenant(centre->store, centre->tenant_id, error);
 }
 
+Provider *centre_named_provider(const Centre *centre, GError **error)
+{
+    const char *name = call_argument(centre->call, 0);
+    return provider_from_stored(catalogue_provider(centre->store, name, error), error);
+}
+
 Zone *centre_zone(const Centre *centre)
 {
     const Tenant *tenant = centre_required_tenant(centre, NULL);

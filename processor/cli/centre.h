@@ -1,7 +1,7 @@
 /* What most commands begin with: the settings, the database, and the flags that they share. */
 #pragma once
 
-#include "processor/rules/contact/numbering.h"
+#include "processor/providers/provider.h"
 #include "processor/rules/tenant/tenant.h"
 #include "processor/store/store.h"
 
@@ -32,7 +32,9 @@ MUST_USE bool centre_list(const Invocation *call, Lister *lister, const char *co
 
 /* The tenant that --tenant must name. It lasts until the next transaction. */
 const Tenant *centre_required_tenant(const Centre *centre, GError **error);
-/* That tenant's, or else UTC. */
+/* A copy of the provider that the first argument names. */
+Provider *centre_named_provider(const Centre *centre, GError **error);
+/* The zone of --tenant, or else UTC. */
 Zone *centre_zone(const Centre *centre);
 /* A flag's date, time or age. Without an offset it is in the tenant's zone, or else in UTC. */
 MUST_USE bool centre_read_time(const Centre *centre, const char *flag, Instant *at, GError **error);

@@ -3,12 +3,13 @@
 
 #include "common/base/file.h"
 #include "common/cli/listing.h"
-#include "common/protocol/sync_file.h"
 #include "processor/cli/centre.h"
 #include "processor/store/alerts.h"
 #include "processor/store/discharges.h"
+#include "processor/store/findings.h"
 #include "processor/store/sync_batches.h"
-#include "processor/transactions/reconcile.h"
+#include "processor/transactions/acknowledge.h"
+#include "processor/transactions/import_sync_file.h"
 
 #include <inttypes.h>
 
@@ -28,8 +29,8 @@ static bool list_alerts(const Invocation *call, GError **error)
 static bool acknowledge(const Invocation *call, GError **error)
 {
     g_autoptr(Centre) centre = centre_open(call, error);
-    Acknowledging wanted = {call_flag(call, "tenant"), call_argument(call, 0)};
-    if (centre == NULL || !store_transact(centre->store, alerts_acknowledge, &wanted, error))
+    if (centre == NULL || !STORE_TRANSACT(centre->store, error, acknowledge_by_id,
+                                          call_argument(call, 0), centre->tenant_id))
         return false;
     puts("Acknowledged. Nobody else will be paged.");
     return true;
@@ -48,8 +49,8 @@ static bool list_discharges(const Invocation *call, GError **error)
 
 static bool give_findings(const Centre *centre, RowSink sink, GError **error)
 {
-    return reconciliation_list(centre->store, centre->tenant_id, call_switch(centre->call, "all"),
-                               centre->limit, sink, error);
+    return findings_list(centre->store, centre->tenant_id, call_switch(centre->call, "all"),
+                         centre->limit, sink, error);
 }
 
 static bool list_findings(const Invocation *call, GError **error)
@@ -61,14 +62,15 @@ static bool list_findings(const Invocation *call, GError **error)
 static bool import_file(const Centre *centre, const char *path, GError **error)
 {
     g_autoptr(GBytes) contents = file_read(path, SYNC_FILE_LIMIT, error);
-    Importing importing = {.contents = contents, .tenant_id = centre->tenant_id};
+    Imported imported;
     if (contents == NULL)
         return false;
-    if (!store_transact(centre->store, sync_batches_import, &importing, error))
+    if (!STORE_TRANSACT(centre->store, error, import_sync_file, contents, centre->tenant_id,
+                        &imported))
         return fail_within(error, "%s: ", path);
-    listing_say(
-        "%s: %" PRId64 " events from %s %s", path, importing.events, importing.task.tenant_id,
-        importing.is_new ? "are queued for the clinical role." : "had been imported already.");
+    listing_say("%s: %" PRId64 " events from %s %s", path, imported.events, imported.task.tenant_id,
+                imported.is_new ? "are queued for the clinical role."
+                                : "had been imported already.");
     return true;
 }
 

@@ -22,7 +22,7 @@ static bool forget(const Invocation *call, GError **error)
     if ((forgetting.identifier == NULL) == (forgetting.phone == NULL))
         return fail(error, ERROR_USAGE, "give one of --patient and --phone");
     if (!call_confirm(call, "Erase this patient, and never remind them again?", error) ||
-        !store_transact(centre->store, forget_patient, &forgetting, error))
+        !STORE_TRANSACT(centre->store, error, forget_patient, &forgetting))
         return false;
     if (forgetting.phone != NULL && forgetting.appointments == 0)
         return fail(error, ERROR_MISSING,

@@ -6,7 +6,8 @@
 #include "processor/cli/centre.h"
 #include "processor/store/audit.h"
 #include "processor/store/search.h"
-#include "processor/transactions/replan.h"
+#include "processor/transactions/progress.h"
+#include "processor/transactions/resend.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -81,9 +82,17 @@ static bool list_dead_letters(const Invocation *call, GError **error)
 
 static bool send_again(const Centre *centre, const GArray *jobs, const char *action, GError **error)
 {
-    int64_t resent = replan_resend(centre->store, jobs, error);
-    if (resent < 0)
-        return false;
+    int64_t resent = 0;
+    for (guint start = 0; start < jobs->len; start += APPOINTMENT_BATCH) {
+        guint count = MIN(jobs->len - start, APPOINTMENT_BATCH);
+        int64_t held = 0;
+        progress_show("Messages", start, jobs->len);
+        if (!STORE_TRANSACT(centre->store, error, resend_messages,
+                            &g_array_index(jobs, SendJob, start), count, &held))
+            return false;
+        resent += held;
+    }
+    progress_end();
     g_autofree char *outcome = g_strdup_printf(
         "%" PRId64 " will be sent again; %" PRId64 " no longer hold", resent, jobs->len - resent);
     printf("%s.\n", outcome);

@@ -6,7 +6,6 @@
 #include "processor/rules/text/compose.h"
 #include "processor/rules/text/segments.h"
 #include "processor/store/appointments.h"
-#include "processor/store/catalogue.h"
 #include "processor/store/search.h"
 
 #include <stdio.h>
@@ -20,20 +19,21 @@ static const char *encoding_of(const char *text)
 
 static void print_templates(const Tenant *tenant, const char *language, bool json)
 {
-    const Facts example = {
+    const Facts facts = {
         .patient_name = (char *)"Patient Name",
         .location = (char *)"Location",
         .service = (char *)"Service",
         .instructions = (char *)"Instructions.",
         .language = (char *)language,
     };
+    const Appointment example = {.tenant = tenant, .rules = &tenant->rules, .facts = facts};
     Instant now = instant_now();
     Instant start =
         zone_from_wall(tenant->zone, calendar_wall_midnight(tenant->zone, now) + DAY + 9 * HOUR);
     g_autoptr(Listing) listing = listing_new(json, "kind,language,segments,encoding,text", "");
     for (MessageKind kind = 0; kind < KIND_COUNT; kind++) {
-        const Template *template = compose_choose(tenant, &example, kind_name(kind));
-        g_autofree char *text = compose_text(tenant, &example, kind_name(kind), start, now);
+        const Template *template = compose_choose(&example, kind_name(kind));
+        g_autofree char *text = compose_text(&example, kind_name(kind), start, now);
         listing_add(listing,
                     FIELDS({"kind", as_text(kind_name(kind))},
                            {"language", as_text(template->language)},
@@ -44,12 +44,11 @@ static void print_templates(const Tenant *tenant, const char *language, bool jso
     listing_finish(listing);
 }
 
-static void print_message(Listing *listing, const Store *store, const Appointment *appointment,
-                          const Message *message)
+static void print_message(Listing *listing, const Appointment *appointment, const Message *message)
 {
     const char *kind = kind_name(message->kind);
     g_autoptr(GPtrArray) route =
-        catalogue_route(store, appointment->tenant, &appointment->contact, message->route);
+        message_rules_route(appointment->rules, &appointment->contact, message->route);
     bool takes_replies = route->len > 0 && ((const StoredProvider *)route->pdata[0])->takes_replies;
     g_autofree char *text = compose_message(appointment, message, takes_replies, message->due_at);
     listing_add(
@@ -87,7 +86,7 @@ static bool print_next_messages(const Centre *centre, bool json, GError **error)
         const Message *message =
             appointment != NULL ? appointment_find_message(appointment, &job->message_id) : NULL;
         if (message != NULL)
-            print_message(listing, centre->store, appointment, message);
+            print_message(listing, appointment, message);
     }
     listing_finish(listing);
     return true;

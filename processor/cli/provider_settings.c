@@ -3,7 +3,6 @@
 
 #include "common/base/text.h"
 #include "processor/cli/centre.h"
-#include "processor/providers/provider.h"
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
 
@@ -14,17 +13,11 @@
 #define SET_FLAG {"set", "KEY=VALUE", "A setting; KEY_file=FILE reads a secret, from - for standard input"}
 /* clang-format on */
 
-typedef struct {
-    const Provider *provider;
-    bool is_new;
-    const char *keys; /* that were given: their values stay off the audit list */
-} Saving;
-
-static bool save(Store *store, void *context, GError **error)
+/* `keys` are those that were given: their values stay off the audit list. */
+static bool save(Store *store, const Provider *provider, bool is_new, const char *keys,
+                 GError **error)
 {
-    const Saving *saving = context;
-    const Provider *provider = saving->provider;
-    if (saving->is_new && catalogue_provider(store, provider->name, NULL) != NULL)
+    if (is_new && catalogue_provider(store, provider->name, NULL) != NULL)
         return fail(error, ERROR_INVALID, "the provider %s exists; change it with `provider set`",
                     provider->name);
     g_autoptr(GBytes) settings = text_to_bytes(settings_export(provider->settings));
@@ -32,15 +25,14 @@ static bool save(Store *store, void *context, GError **error)
     const StoredProvider stored = {
         .name = provider->name,
         .type = (char *)provider->type->name,
-        .by_email = provider->type->by_email,
+        .channel = provider->type->channel,
         .idempotent = provider->idempotent,
         .takes_replies = provider->takes_replies,
         .sender = sender,
         .settings = settings,
     };
     return catalogue_save_provider(store, &stored, error) &&
-           audit_add(store, saving->is_new ? "provider add" : "provider set", provider->name,
-                     saving->keys, error);
+           audit_add(store, is_new ? "provider add" : "provider set", provider->name, keys, error);
 }
 
 static bool assign_and_save(const Centre *centre, Provider *provider, bool is_new, GError **error)
@@ -60,11 +52,10 @@ static bool assign_and_save(const Centre *centre, Provider *provider, bool is_ne
         return false;
     }
     g_autofree char *key_list = text_join(keys, ", ");
-    Saving saving = {provider, is_new, key_list};
-    if (!store_reconfigure(centre->store, save, &saving, error))
+    if (!STORE_RECONFIGURE(centre->store, error, save, provider, is_new, key_list))
         return false;
     printf("Saved. Try it with `clinicwire provider test %s --to %s`.\n", provider->name,
-           provider->type->by_email ? "ADDRESS" : "NUMBER");
+           channel_traits(provider->type->channel)->address_in_help);
     return true;
 }
 
@@ -84,14 +75,12 @@ static bool set(const Invocation *call, GError **error)
     if (call_required_flag(call, "set", error) == NULL)
         return false;
     g_autoptr(Centre) centre = centre_open(call, error);
-    g_autoptr(Provider) provider =
-        centre != NULL ? provider_find(centre->store, call_argument(call, 0), error) : NULL;
+    g_autoptr(Provider) provider = centre != NULL ? centre_named_provider(centre, error) : NULL;
     return provider != NULL && assign_and_save(centre, provider, false, error);
 }
 
-static bool remove_if_unused(Store *store, void *context, GError **error)
+static bool remove_if_unused(Store *store, const char *name, GError **error)
 {
-    const char *name = context;
     if (catalogue_provider(store, name, error) == NULL)
         return false;
     g_autoptr(GPtrArray) users = catalogue_users_of(store, name);
@@ -107,7 +96,7 @@ static bool remove_provider(const Invocation *call, GError **error)
 {
     const char *name = call_argument(call, 0);
     g_autoptr(Centre) centre = centre_open(call, error);
-    if (centre == NULL || !store_reconfigure(centre->store, remove_if_unused, (char *)name, error))
+    if (centre == NULL || !STORE_RECONFIGURE(centre->store, error, remove_if_unused, name))
         return false;
     printf("Removed %s.\n", name);
     return true;

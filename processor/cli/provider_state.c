@@ -3,7 +3,6 @@
 
 #include "common/cli/listing.h"
 #include "processor/cli/centre.h"
-#include "processor/providers/provider.h"
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
 #include "processor/views/overview.h"
@@ -28,8 +27,7 @@ static bool list(const Invocation *call, GError **error)
 static bool show(const Invocation *call, GError **error)
 {
     g_autoptr(Centre) centre = centre_open(call, error);
-    g_autoptr(Provider) provider =
-        centre != NULL ? provider_find(centre->store, call_argument(call, 0), error) : NULL;
+    g_autoptr(Provider) provider = centre != NULL ? centre_named_provider(centre, error) : NULL;
     if (provider == NULL)
         return false;
     /* A login or a token may be part of the URL. This copy is never saved. */
@@ -81,7 +79,7 @@ static char *read_recipient(const Centre *centre, const Provider *provider, GErr
     Phone phone;
     if (to == NULL)
         return NULL;
-    if (!provider->type->by_email)
+    if (channel_traits(provider->type->channel)->address == ADDRESS_PHONE)
         return centre_read_phone(centre, "to", &phone, error) ? g_strdup(phone.text) : NULL;
     if (email_is_plausible(to))
         return g_strdup(to);
@@ -98,8 +96,7 @@ static bool test(const Invocation *call, GError **error)
         [OUTCOME_UNKNOWN] = "it may or may not have been sent; see whether it arrives",
     };
     g_autoptr(Centre) centre = centre_open(call, error);
-    g_autoptr(Provider) provider =
-        centre != NULL ? provider_find(centre->store, call_argument(call, 0), error) : NULL;
+    g_autoptr(Provider) provider = centre != NULL ? centre_named_provider(centre, error) : NULL;
     if (provider == NULL)
         return false;
     const char *text = call_flag(call, "text");

@@ -5,7 +5,8 @@
 #include "processor/cli/centre.h"
 #include "processor/store/audit.h"
 #include "processor/store/rejected.h"
-#include "processor/transactions/ingest.h"
+#include "processor/transactions/inspection.h"
+#include "processor/transactions/replay_rejected.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -62,26 +63,6 @@ static bool show(const Invocation *call, GError **error)
            rejected_list(centre->store, (RejectedFilter){.id = id}, print_whole, &showing, error);
 }
 
-typedef struct {
-    const GPtrArray *ids;
-    int64_t found;
-    int64_t refused;
-} Replaying;
-
-/* One that is refused again is stored again, in the same transaction. */
-static bool replay_batch(Store *store, void *context, GError **error)
-{
-    Replaying *replaying = context;
-    g_autoptr(GPtrArray) arrivals = rejected_read(store, replaying->ids, error);
-    Ingestion ingestion = {.arrivals = arrivals, .replay = true};
-    if (arrivals == NULL || !rejected_remove(store, replaying->ids, error) ||
-        !ingest(store, &ingestion, error))
-        return false;
-    replaying->found = arrivals->len;
-    replaying->refused = ingestion.refused;
-    return true;
-}
-
 static bool replay(const Invocation *call, GError **error)
 {
     g_autoptr(Centre) centre = centre_open(call, error);
@@ -96,12 +77,12 @@ static bool replay(const Invocation *call, GError **error)
     int64_t refused = 0;
     for (guint start = 0; start < ids->len; start += REPLAY_BATCH) {
         g_autoptr(GPtrArray) slice = text_slice(ids, start, REPLAY_BATCH);
-        Replaying replaying = {.ids = slice};
+        Replayed replayed;
         progress_show("Events", start, ids->len);
-        if (!store_transact(centre->store, replay_batch, &replaying, error))
+        if (!STORE_TRANSACT(centre->store, error, replay_rejected, slice, &replayed))
             return false;
-        found += replaying.found;
-        refused += replaying.refused;
+        found += replayed.found;
+        refused += replayed.refused;
     }
     progress_end();
     g_autofree char *outcome = g_strdup_printf("%" PRId64 " accepted, %" PRId64 " refused again",

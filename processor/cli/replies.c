@@ -4,6 +4,8 @@
 #include "processor/cli/centre.h"
 #include "processor/store/opt_outs.h"
 #include "processor/store/replies.h"
+#include "processor/transactions/close_reply.h"
+#include "processor/transactions/opt_out.h"
 
 #include <stdio.h>
 
@@ -22,13 +24,13 @@ static bool list_replies(const Invocation *call, GError **error)
                        error);
 }
 
-static bool close_reply(const Invocation *call, GError **error)
+static bool close_one(const Invocation *call, GError **error)
 {
     g_autoptr(Centre) centre = centre_open(call, error);
     if (centre == NULL)
         return false;
-    Closing closing = {call_argument(call, 0), centre->tenant_id, call_switch(call, "remind")};
-    if (!store_transact(centre->store, replies_close, &closing, error))
+    if (!STORE_TRANSACT(centre->store, error, close_reply, call_argument(call, 0),
+                        centre->tenant_id, call_switch(call, "remind")))
         return false;
     puts("It is off the list.");
     return true;
@@ -45,7 +47,7 @@ static bool list_opt_outs(const Invocation *call, GError **error)
                        "No number has opted out.", error);
 }
 
-static bool change_opt_out(const Invocation *call, StoreWork *change, const char *outcome,
+static bool change_opt_out(const Invocation *call, OptOutChange *change, const char *outcome,
                            GError **error)
 {
     g_autoptr(Centre) centre = centre_open(call, error);
@@ -53,8 +55,7 @@ static bool change_opt_out(const Invocation *call, StoreWork *change, const char
     if (centre == NULL || call_required_flag(call, "phone", error) == NULL ||
         !centre_read_phone(centre, "phone", &phone, error))
         return false;
-    OptOut opt_out = {phone.text, centre->tenant_id};
-    if (!store_transact(centre->store, change, &opt_out, error))
+    if (!STORE_TRANSACT(centre->store, error, change, phone.text, centre->tenant_id))
         return false;
     printf("%s %s from %s.\n", phone.text, outcome,
            centre->tenant_id != NULL ? centre->tenant_id : "any clinic");
@@ -63,12 +64,12 @@ static bool change_opt_out(const Invocation *call, StoreWork *change, const char
 
 static bool add_opt_out(const Invocation *call, GError **error)
 {
-    return change_opt_out(call, opt_outs_add, "gets no more messages", error);
+    return change_opt_out(call, opt_out_by_staff, "gets no more messages", error);
 }
 
 static bool lift_opt_out(const Invocation *call, GError **error)
 {
-    return change_opt_out(call, opt_outs_lift, "can get messages again", error);
+    return change_opt_out(call, opt_in_by_staff, "can get messages again", error);
 }
 
 const Command COMMAND_REPLIES = {
@@ -86,7 +87,7 @@ const Command COMMAND_REPLIES_CLOSE = {
     .example = "replies close 3fa85f6457174562b3fc2c963f66afa6",
     .flags =
         FLAGS(TENANT_FLAG, {"remind", NULL, "The patient is coming after all, so remind them"}),
-    .run = close_reply,
+    .run = close_one,
 };
 
 const Command COMMAND_OPTOUT_LIST = {

@@ -1,11 +1,32 @@
 #include "processor/cli/commands.h"
 
+#include "common/base/text.h"
+#include "common/cli/listing.h"
 #include "processor/cli/centre.h"
 #include "processor/store/audit.h"
-#include "processor/transactions/replan.h"
+#include "processor/store/due.h"
+#include "processor/transactions/progress.h"
+#include "processor/transactions/restore.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+
+static bool doubt_all(Store *store, Instant moment, int64_t *marked, GError **error)
+{
+    if (!STORE_RECONFIGURE(store, error, restore_begin, moment))
+        return false;
+    g_autoptr(GPtrArray) ids = due_appointments_by(store, moment, error);
+    for (guint start = 0; ids != NULL && start < ids->len; start += APPOINTMENT_BATCH) {
+        g_autoptr(GPtrArray) slice = text_slice(ids, start, APPOINTMENT_BATCH);
+        int64_t count = 0;
+        progress_show("Appointments", start, ids->len);
+        if (!STORE_TRANSACT(store, error, restore_doubt_batch, slice, &count))
+            return false;
+        *marked += count;
+    }
+    progress_end();
+    return ids != NULL;
+}
 
 static bool restored(const Invocation *call, GError **error)
 {
@@ -15,8 +36,8 @@ static bool restored(const Invocation *call, GError **error)
         return false;
     if (moment > instant_now())
         return fail(error, ERROR_USAGE, "--stopped-at is in the future; give it with its offset");
-    int64_t marked = replan_after_restore(centre->store, moment, error);
-    if (marked < 0)
+    int64_t marked = 0;
+    if (!doubt_all(centre->store, moment, &marked, error))
         return fail_advising(error, "then run this again, before starting any role");
     g_autofree char *outcome = g_strdup_printf("%" PRId64 " messages may have been sent by %s",
                                                marked, instant_format(moment).text);

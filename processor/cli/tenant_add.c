@@ -7,9 +7,8 @@
 #include <stdio.h>
 
 /* One that was stored but never given its login is added again, with new credentials. */
-static bool store_new_tenant(Store *store, void *context, GError **error)
+static bool store_new_tenant(Store *store, const Tenant *tenant, GError **error)
 {
-    const Tenant *tenant = context;
     const Tenant *stored = catalogue_tenant(store, tenant->id, NULL);
     if (stored != NULL && stored->removing)
         return fail(error, ERROR_INVALID, "%s is half removed; run `clinicwire tenant remove %s`",
@@ -41,7 +40,7 @@ static bool add(const Invocation *call, GError **error)
     g_autoptr(Centre) centre = tenant != NULL ? centre_open(call, error) : NULL;
     g_autoptr(Logins) logins = centre != NULL ? logins_open(centre->store, error) : NULL;
     if (logins == NULL || !logins_check_free(logins, tenant->id, error) ||
-        !store_reconfigure(centre->store, store_new_tenant, tenant, error) ||
+        !STORE_RECONFIGURE(centre->store, error, store_new_tenant, tenant) ||
         !logins_provision(logins, tenant, path, error))
         return false;
     printf("Added %s%s. Send %s to the site by a private channel.\n", tenant->id,

@@ -42,9 +42,8 @@ static GPtrArray *show_plan(const Store *store, const GPtrArray *tenants, guint 
 }
 
 /* The file is resolved again under the lock, so that another operator's change is not undone. */
-static bool save_all(Store *store, void *context, GError **error)
+static bool save_all(Store *store, const TenantFile *file, GError **error)
 {
-    const TenantFile *file = context;
     g_autoptr(GPtrArray) tenants = tenant_file_resolve(store, file->entries, file->path, error);
     for (guint i = 0; tenants != NULL && i < tenants->len; i++) {
         Tenant *tenant = tenants->pdata[i];
@@ -110,7 +109,7 @@ static bool apply(const Invocation *call, GError **error)
         return true;
 
     g_autoptr(Logins) logins = added->len > 0 ? prepare_to_add(store, added, folder, error) : NULL;
-    if ((added->len > 0 && logins == NULL) || !store_reconfigure(store, save_all, &file, error) ||
+    if ((added->len > 0 && logins == NULL) || !STORE_RECONFIGURE(store, error, save_all, &file) ||
         !provision_all(logins, store, added, folder, error) ||
         !tenant_finish_replanning(store, NULL, error))
         return false;

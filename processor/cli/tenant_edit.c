@@ -6,12 +6,6 @@
 #include "processor/store/catalogue.h"
 #include "processor/transactions/replan.h"
 
-typedef struct {
-    const Invocation *call;
-    const char *action;
-    TenantEdit *edit;
-} Editing;
-
 static const char *shown_or_unset(const Tenant *tenant, const Setting *setting)
 {
     const char *shown = settings_shown(tenant->settings, setting);
@@ -44,34 +38,33 @@ bool tenant_save_audited(Store *store, const Tenant *tenant, const char *action,
            audit_add(store, action, tenant->id, changes, error);
 }
 
-static bool edit_and_save(Store *store, void *context, GError **error)
+static bool edit_and_save(Store *store, const Invocation *call, const char *action,
+                          TenantEdit *edit, GError **error)
 {
-    const Editing *editing = context;
-    const Tenant *stored = catalogue_tenant(store, call_argument(editing->call, 0), error);
+    const Tenant *stored = catalogue_tenant(store, call_argument(call, 0), error);
     if (stored == NULL)
         return false;
     g_autoptr(Tenant) tenant = tenant_copy(stored);
-    return editing->edit(tenant, editing->call, error) && tenant_check(tenant, error) &&
-           tenant_save_audited(store, tenant, editing->action, error);
+    return edit(tenant, call, error) && tenant_check(tenant, error) &&
+           tenant_save_audited(store, tenant, action, error);
 }
 
 bool tenant_finish_replanning(Store *store, const char *tenant_id, GError **error)
 {
-    Replanning replanning = {.tenant_id = tenant_id};
+    Progress progress = {0};
     int64_t done = 0;
     do {
-        if (!store_transact(store, replan_batch, &replanning, error))
+        if (!STORE_TRANSACT(store, error, replan_batch, tenant_id, &progress))
             return fail_advising(error, "the change is saved, and the scheduler will apply it");
-        done += replanning.count;
+        done += progress.count;
         progress_show("Appointments planned again", done, 0);
-    } while (replanning.more);
+    } while (progress.more);
     progress_end();
     return true;
 }
 
 bool tenant_edit(const Centre *centre, const char *action, TenantEdit *edit, GError **error)
 {
-    Editing editing = {centre->call, action, edit};
-    return store_reconfigure(centre->store, edit_and_save, &editing, error) &&
+    return STORE_RECONFIGURE(centre->store, error, edit_and_save, centre->call, action, edit) &&
            tenant_finish_replanning(centre->store, call_argument(centre->call, 0), error);
 }

@@ -9,7 +9,7 @@ typedef bool TenantEdit(Tenant *tenant, const Invocation *call, GError **error);
 /* For the tenant that the first argument names. `action` is the command's name. */
 MUST_USE bool tenant_edit(const Centre *centre, const char *action, TenantEdit *edit,
                           GError **error);
-/* Within store_reconfigure(): adds or replaces the tenant, and notes what changed. */
+/* Within STORE_RECONFIGURE(): adds or replaces the tenant, and notes what changed. */
 MUST_USE bool tenant_save_audited(Store *store, const Tenant *tenant, const char *action,
                                   GError **error);
 /* "key: old -> new; ...", or NULL if no setting differs from the stored one. */

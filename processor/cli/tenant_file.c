@@ -33,8 +33,10 @@ static bool set_entry(const Reading *reading, Tenant *tenant, const IniEntry *en
                                  : g_strdup(entry->value);
     if (!settings_set(tenant->settings, entry->key, value, error))
         return false;
-    for (guint i = 0; text_equal(entry->key, "provider") && i < tenant->providers->len; i++)
-        if (catalogue_provider(reading->store, tenant->providers->pdata[i], error) == NULL)
+    for (guint i = 0; text_equal(entry->key, "provider") && i < tenant->rules.provider_names->len;
+         i++)
+        if (catalogue_provider(reading->store, tenant->rules.provider_names->pdata[i], error) ==
+            NULL)
             return false;
     return true;
 }

@@ -33,7 +33,7 @@ static bool list(const Invocation *call, GError **error)
                     FIELDS({"tenantId", as_text(tenant->id)}, {"state", as_text(state_of(tenant))},
                            {"timezone", as_text(zone_name(tenant->zone))},
                            {"region", as_text(tenant->region.text)},
-                           {"providers", as_texts(tenant->providers)},
+                           {"providers", as_texts(tenant->rules.provider_names)},
                            {"name", as_text(tenant_display_name(tenant))}));
     }
     listing_finish(listing);

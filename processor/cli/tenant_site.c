@@ -10,6 +10,7 @@
 #include "processor/store/catalogue.h"
 #include "processor/store/erasure.h"
 #include "processor/store/sites.h"
+#include "processor/transactions/progress.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -123,14 +124,16 @@ static bool resync(const Invocation *call, GError **error)
     return true;
 }
 
-static bool erase_appointments(Store *store, Removal *removal, int64_t *erased, GError **error)
+static bool erase_appointments(Store *store, const char *tenant_id, int64_t *erased, GError **error)
 {
+    Progress progress = {0};
     do {
-        if (!store_transact(store, removal_erase_batch, removal, error))
+        if (!STORE_TRANSACT(store, error, erasure_of_tenant_batch, tenant_id, &progress.count,
+                            &progress.more))
             return false;
-        *erased += removal->erased;
+        *erased += progress.count;
         progress_show("Appointments erased", *erased, 0);
-    } while (removal->more);
+    } while (progress.more);
     progress_end();
     return true;
 }
@@ -147,13 +150,12 @@ static bool remove_tenant(const Invocation *call, GError **error)
     if (logins == NULL || !call_confirm(call, question, error))
         return false;
 
-    Removal removal = {.tenant_id = id};
     int64_t erased = 0;
     if (!audit_add(store, "tenant remove", id, NULL, error) ||
-        !store_reconfigure(store, removal_begin, &removal, error) ||
+        !STORE_RECONFIGURE(store, error, erasure_of_tenant_begin, id) ||
         !logins_revoke(logins, id, error) || !logins_empty_commands(logins, id, error) ||
-        !erase_appointments(store, &removal, &erased, error) ||
-        !store_reconfigure(store, removal_finish, &removal, error))
+        !erase_appointments(store, id, &erased, error) ||
+        !STORE_RECONFIGURE(store, error, erasure_of_tenant_end, id))
         return fail_advising(error, "then run this again to finish");
     printf("Removed %s, its login and its %" PRId64 " appointments.\n", id, erased);
     return true;

@@ -10,7 +10,7 @@
 static bool publish_due(Store *store, Broker *broker, GError **error)
 {
     g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(ClinicalTask));
-    if (broker_blocked(broker) != NULL || !store_try(store, clinical_tasks_take_due, tasks))
+    if (broker_blocked(broker) != NULL || !STORE_TRY(store, clinical_tasks_take_due, tasks))
         return true;
     for (guint i = 0; i < tasks->len; i++) {
         const ClinicalTask *task = &g_array_index(tasks, ClinicalTask, i);
@@ -34,7 +34,7 @@ void *dispatch_run(void *context)
         if (store_is_up(store) && broker_link_connect(&link) &&
             !publish_due(store, link.broker, &error))
             broker_link_fail(&link, error);
-        if (instant_monotonic() >= reconcile_at && store_try(store, reconciliation_run, NULL))
+        if (instant_monotonic() >= reconcile_at && STORE_TRY(store, reconcile))
             reconcile_at = instant_monotonic() + config->reconcile_interval;
         broker_link_pump(&link, TICK);
     }

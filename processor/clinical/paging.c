@@ -44,7 +44,7 @@ static bool record_outcomes(Paging *paging)
 {
     Page *page = NULL;
     while ((page = g_async_queue_try_pop(paging->sent)) != NULL) {
-        if (!store_try(paging->store, alerting_end, page)) {
+        if (!STORE_TRY(paging->store, page_staff_end, page)) {
             g_async_queue_push_front(paging->sent, page);
             return false;
         }
@@ -58,18 +58,18 @@ static bool take_delivery(Paging *paging, const Delivery *delivery, GError **err
 {
     Broker *broker = paging->link.broker;
     bool is_page = text_equal(delivery->queue, paging->config->task_queues[TASK_PAGE]);
-    Alerting alerting = {0};
-    if (!clinical_task_parse(delivery->body, is_page ? TASK_PAGE : TASK_ESCALATE, &alerting.task,
-                             NULL))
+    ClinicalTask task;
+    Page *page = NULL;
+    if (!clinical_task_parse(delivery->body, is_page ? TASK_PAGE : TASK_ESCALATE, &task, NULL))
         return broker_reject(broker, delivery->tag, error);
 
-    bool begun = store_try(paging->store, alerting_begin, &alerting);
-    if (begun && alerting.page != NULL)
-        g_thread_pool_push(paging->senders, alerting.page, NULL);
+    bool begun = STORE_TRY(paging->store, page_staff_begin, &task, &page);
+    if (begun && page != NULL)
+        g_thread_pool_push(paging->senders, page, NULL);
     else
-        page_free(alerting.page);
+        page_free(page);
 
-    Id id = clinical_task_row_id(&alerting.task);
+    Id id = clinical_task_row_id(&task);
     if (!begun || !is_page || g_hash_table_contains(paging->held, id.text))
         return broker_ack(broker, delivery->tag, error);
     g_hash_table_insert(paging->held, g_strdup(id.text),
@@ -77,17 +77,11 @@ static bool take_delivery(Paging *paging, const Delivery *delivery, GError **err
     return true;
 }
 
-typedef struct {
-    GPtrArray *ids;
-    GHashTable *alerts;
-} Polling;
-
-static bool read_held(Store *store, void *context, GError **error)
+static bool read_held(Store *store, const GPtrArray *ids, GHashTable **alerts, GError **error)
 {
-    Polling *polling = context;
-    g_clear_pointer(&polling->alerts, g_hash_table_unref);
-    polling->alerts = alerts_read(store, polling->ids, error);
-    return polling->alerts != NULL;
+    g_clear_pointer(alerts, g_hash_table_unref);
+    *alerts = alerts_read(store, ids, error);
+    return *alerts != NULL;
 }
 
 static bool poll_held(Paging *paging, GError **error)
@@ -96,9 +90,8 @@ static bool poll_held(Paging *paging, GError **error)
     if (g_hash_table_size(paging->held) == 0 || instant_monotonic() < paging->poll_at)
         return true;
     g_autoptr(GPtrArray) ids = text_sorted_keys(paging->held);
-    Polling polling = {.ids = ids};
-    bool was_read = store_try(paging->store, read_held, &polling);
-    g_autoptr(GHashTable) alerts = polling.alerts;
+    g_autoptr(GHashTable) alerts = NULL;
+    bool was_read = STORE_TRY(paging->store, read_held, ids, &alerts);
 
     Duration wait = POLL_INTERVAL;
     for (guint i = 0; was_read && i < ids->len; i++) {
@@ -147,7 +140,7 @@ void *paging_run(void *context)
         .senders = g_thread_pool_new(send_page, sent, MOST_CALLS, FALSE, NULL),
         .sent = sent,
     };
-    alerting_init();
+    page_staff_init();
     while (!stop_requested()) {
         g_autoptr(GError) error = NULL;
         if (!take_turn(&paging, &error))

@@ -8,11 +8,9 @@
 #include "processor/clinical/s3.h"
 #include "processor/queues/topology.h"
 #include "processor/rules/clinical/summary.h"
-#include "processor/store/catalogue.h"
-#include "processor/store/discharges.h"
-#include "processor/store/sync_batches.h"
-#include "processor/transactions/page.h"
-#include "processor/transactions/reconcile.h"
+#include "processor/transactions/import_sync_file.h"
+#include "processor/transactions/report_finding.h"
+#include "processor/transactions/summarise_discharge.h"
 
 #define PREFETCH 10
 #define TICK (200 * MILLISECOND)
@@ -22,52 +20,24 @@ typedef bool Step(Store *store, const ClinicalTask *task);
 
 static bool store_summary(Store *store, const ClinicalTask *task)
 {
-    Discharging discharging = {.task = *task};
-    if (store_try(store, discharges_compose, &discharging) && discharging.summary != NULL) {
-        g_autofree char *key = summary_key(task->tenant_id, task->subject);
-        g_autoptr(GError) error = NULL;
-        if (!s3_put(store->config, key, discharging.summary, &error))
-            discharging.problem = error->message;
-        if (!store_try(store, discharges_note_outcome, &discharging))
-            LOG_WARNING("discharge.unrecorded", {"tenant", as_text(task->tenant_id)});
-    }
-    g_free(discharging.summary);
-    return false;
-}
-
-typedef struct {
-    const ClinicalTask *task;
-    Page *page;
-} Reporting;
-
-static bool begin_report(Store *store, void *context, GError **error)
-{
-    Reporting *reporting = context;
-    const ClinicalTask *task = reporting->task;
-    const Tenant *tenant = catalogue_tenant(store, task->tenant_id, NULL);
-    g_autofree char *words = NULL;
-    g_clear_pointer(&reporting->page, page_free);
-    if (!reconciliation_report(store, task, &words, error))
+    g_autofree char *summary = NULL;
+    if (!STORE_TRY(store, summarise_discharge_begin, task, &summary) || summary == NULL)
         return false;
-    if (words == NULL || tenant == NULL || tenant->findings_contact == NULL)
-        return true;
-
-    Id id = clinical_task_row_id(task);
-    reporting->page = page_new(
-        store, task, &id, roster_find(tenant->findings_contact, NULL, tenant->region.text),
-        g_strdup_printf("Safety finding at %s: %s", tenant_display_name(tenant), words), error);
-    return reporting->page != NULL;
+    g_autofree char *key = summary_key(task->tenant_id, task->subject);
+    g_autoptr(GError) error = NULL;
+    const char *problem = s3_put(store->config, key, summary, &error) ? NULL : error->message;
+    if (!STORE_TRY(store, summarise_discharge_end, task, problem))
+        LOG_WARNING("discharge.unrecorded", {"tenant", as_text(task->tenant_id)});
+    return false;
 }
 
 static bool report_finding(Store *store, const ClinicalTask *task)
 {
-    Reporting reporting = {.task = task};
-    bool begun = store_try(store, begin_report, &reporting);
-    g_autoptr(Page) page = reporting.page;
-    if (!begun || page == NULL)
+    g_autoptr(Page) page = NULL;
+    if (!STORE_TRY(store, report_finding_begin, task, &page) || page == NULL)
         return false;
     page_send(page);
-    if (!store_try(store, page_record, page) || page->state != PAGE_SENT)
+    if (!STORE_TRY(store, page_record, page) || page->state != PAGE_SENT)
         LOG_WARNING("finding.sent", {"id", as_text(task->subject)},
                     {"outcome", as_text(page_state_name(page->state))});
     return false;
@@ -75,8 +45,8 @@ static bool report_finding(Store *store, const ClinicalTask *task)
 
 static bool apply_batch(Store *store, const ClinicalTask *task)
 {
-    Applying applying = {.task = *task};
-    return store_try(store, sync_batches_apply_part, &applying) && applying.more;
+    bool more = false;
+    return STORE_TRY(store, import_sync_file_part, task, &more) && more;
 }
 
 typedef struct {

@@ -6,10 +6,10 @@
 
 #include "common/base/stop.h"
 #include "common/base/text.h"
+#include "processor/queues/arrival.h"
 #include "processor/queues/topology.h"
 #include "processor/store/sites.h"
 #include "processor/transactions/ingest.h"
-#include "processor/transactions/inspection.h"
 
 #define BATCH_EVENTS 500
 #define BATCH_BYTES ((size_t)4 * 1024 * 1024)
@@ -63,8 +63,9 @@ static void fill_batch(Inbound *inbound)
  */
 static bool store_batch(Inbound *inbound)
 {
-    Ingestion ingestion = {.arrivals = inbound->batch, .caught_up = inbound->caught_up};
-    if (!store_try(inbound->store, ingest, &ingestion)) {
+    IngestMode mode = inbound->caught_up ? INGEST_CAUGHT_UP : INGEST_BEHIND;
+    int64_t refused = 0;
+    if (!STORE_TRY(inbound->store, ingest, inbound->batch, mode, &refused)) {
         inbound->caught_up = false;
         return false;
     }
@@ -87,7 +88,7 @@ static void note_progress(Inbound *inbound)
         broker_link_fail(&inbound->link, error);
         return;
     }
-    inbound->caught_up = depth == 0 && store_try(inbound->store, sites_note_caught_up, NULL);
+    inbound->caught_up = depth == 0 && STORE_TRY(inbound->store, sites_note_caught_up);
 }
 
 /* True if there may be more to do at once. */

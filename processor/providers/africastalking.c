@@ -132,6 +132,7 @@ static bool read_callback(const Incoming *incoming, Callback *callback,
 const ProviderType PROVIDER_AFRICASTALKING = {
     .name = "africastalking",
     .summary = "SMS through Africa's Talking",
+    .channel = CHANNEL_SMS,
     .settings = SETTINGS,
     .prepare = prepare,
     .interpret = interpret,

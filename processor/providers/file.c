@@ -38,6 +38,7 @@ static SendResult append(const Provider *provider, const Outgoing *outgoing)
 const ProviderType PROVIDER_FILE = {
     .name = "file",
     .summary = "appends each message to a file as a line of JSON, for trials",
+    .channel = CHANNEL_SMS,
     .settings = SETTINGS,
     .check = check,
     .send_now = append,

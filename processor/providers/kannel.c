@@ -104,6 +104,7 @@ static bool read_callback(const Incoming *incoming, Callback *callback,
 const ProviderType PROVIDER_KANNEL = {
     .name = "kannel",
     .summary = "SMS through your own Kannel gateway",
+    .channel = CHANNEL_SMS,
     .settings = SETTINGS,
     .prepare = prepare,
     .interpret = interpret,

@@ -1,7 +1,8 @@
 #include "processor/providers/provider.h"
 
+#include "common/base/log.h"
 #include "common/base/text.h"
-#include "processor/store/catalogue.h"
+#include "common/config/endpoint.h"
 
 #include <string.h>
 
@@ -14,7 +15,7 @@ const ProviderType *const PROVIDER_TYPES[] = {
 };
 
 struct ProviderCache {
-    int64_t loads;
+    int64_t edition;
     GHashTable *providers;
 };
 
@@ -36,10 +37,10 @@ Provider *provider_new(const char *name, const char *type_name, GError **error)
     return NULL;
 }
 
-Provider *provider_find(const Store *store, const char *name, GError **error)
+Provider *provider_from_stored(const StoredProvider *stored, GError **error)
 {
-    const StoredProvider *stored = catalogue_provider(store, name, error);
-    g_autoptr(Provider) provider = stored != NULL ? provider_new(name, stored->type, error) : NULL;
+    g_autoptr(Provider) provider =
+        stored != NULL ? provider_new(stored->name, stored->type, error) : NULL;
     if (provider == NULL || !settings_import(provider->settings, stored->settings, error))
         return NULL;
     return g_steal_pointer(&provider);
@@ -49,7 +50,7 @@ bool provider_check(const Provider *provider, GError **error)
 {
     if (!settings_check_required(provider->settings, error))
         return fail_advising(error, "give it with --set KEY=VALUE");
-    if (provider->url != NULL && !provider->type->by_email) {
+    if (provider->url != NULL && !provider->type->checks_own_url) {
         g_autoptr(Endpoint) endpoint = endpoint_parse(provider->url, "https,http", error);
         if (endpoint == NULL || !endpoint_check_secure(endpoint, provider->allow_plaintext, error))
             return fail_within(error, "url: ");
@@ -143,19 +144,22 @@ void provider_cache_free(ProviderCache *cache)
     g_free(cache);
 }
 
-Provider *provider_cache_get(ProviderCache *cache, const Store *store, const char *name)
+Provider *provider_cache_get(ProviderCache *cache, const StoredProvider *stored, int64_t edition)
 {
-    if (cache->loads != store->loads)
+    if (cache->edition != edition)
         g_hash_table_remove_all(cache->providers);
-    cache->loads = store->loads;
-    if (g_hash_table_contains(cache->providers, name))
-        return g_hash_table_lookup(cache->providers, name);
+    cache->edition = edition;
+    if (stored == NULL)
+        return NULL;
+    if (g_hash_table_contains(cache->providers, stored->name))
+        return g_hash_table_lookup(cache->providers, stored->name);
+
     g_autoptr(GError) error = NULL;
-    Provider *provider = provider_find(store, name, &error);
-    if (provider == NULL && !error_is(error, ERROR_MISSING))
-        LOG_WARNING("provider.unusable", {"name", as_text(name)},
+    Provider *provider = provider_from_stored(stored, &error);
+    if (provider == NULL)
+        LOG_WARNING("provider.unusable", {"name", as_text(stored->name)},
                     {"problem", as_text(error->message)});
-    g_hash_table_insert(cache->providers, g_strdup(name), provider);
+    g_hash_table_insert(cache->providers, g_strdup(stored->name), provider);
     return provider;
 }
 

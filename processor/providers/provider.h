@@ -9,7 +9,7 @@
 #include "common/http/web.h"
 #include "processor/rules/sending/attempt.h"
 #include "processor/rules/sending/callback.h"
-#include "processor/store/store.h"
+#include "processor/rules/tenant/message_rules.h"
 
 /* It owns its text, apart from `kind`. */
 typedef struct {
@@ -60,7 +60,8 @@ typedef struct {
 struct ProviderType {
     const char *name;
     const char *summary;
-    bool by_email;
+    Channel channel;
+    bool checks_own_url; /* since it is not HTTP */
     const Setting *settings;
     /* What no single setting can check. May be NULL. */
     bool (*check)(const Provider *provider, GError **error);
@@ -114,8 +115,8 @@ extern const ProviderType *const PROVIDER_TYPES[];
 
 /* With default settings. */
 Provider *provider_new(const char *name, const char *type_name, GError **error);
-/* A copy of the stored one. */
-Provider *provider_find(const Store *store, const char *name, GError **error);
+/* With its settings parsed. NULL for NULL, so that a failed lookup can be passed on. */
+Provider *provider_from_stored(const StoredProvider *stored, GError **error);
 MUST_USE bool provider_check(const Provider *provider, GError **error);
 Provider *provider_ref(Provider *provider);
 void provider_unref(Provider *provider);
@@ -150,8 +151,8 @@ typedef struct ProviderCache ProviderCache;
 ProviderCache *provider_cache_new(void);
 void provider_cache_free(ProviderCache *cache);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProviderCache, provider_cache_free)
-/* Borrowed. NULL if there is none, or this release cannot use it. */
-Provider *provider_cache_get(ProviderCache *cache, const Store *store, const char *name);
+/* Borrowed. NULL for NULL, or if this release cannot use it. A new `edition` empties the cache. */
+Provider *provider_cache_get(ProviderCache *cache, const StoredProvider *stored, int64_t edition);
 
 /* For the types' own files. */
 

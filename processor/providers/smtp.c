@@ -2,7 +2,7 @@
  */
 #include "processor/providers/provider.h"
 
-#include "processor/rules/contact/contact.h"
+#include "common/config/endpoint.h"
 
 #include <string.h>
 
@@ -98,7 +98,8 @@ static SendResult interpret(const HttpResponse *response)
 const ProviderType PROVIDER_SMTP = {
     .name = "smtp",
     .summary = "email through an SMTP server",
-    .by_email = true,
+    .channel = CHANNEL_EMAIL,
+    .checks_own_url = true,
     .settings = SETTINGS,
     .check = check,
     .prepare = prepare,

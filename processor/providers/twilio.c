@@ -195,6 +195,7 @@ static bool read_callback(const Incoming *incoming, Callback *callback,
 const ProviderType PROVIDER_TWILIO = {
     .name = "twilio",
     .summary = "SMS through Twilio",
+    .channel = CHANNEL_SMS,
     .settings = SETTINGS,
     .check = check,
     .prepare = prepare,

@@ -133,6 +133,7 @@ static bool read_callback(const Incoming *incoming, Callback *callback, GError *
 const ProviderType PROVIDER_WEBHOOK = {
     .name = "webhook",
     .summary = "POSTs each message as JSON to a gateway of your own",
+    .channel = CHANNEL_SMS,
     .settings = SETTINGS,
     .check = check,
     .prepare = prepare,

@@ -1,4 +1,4 @@
-/* A job on the internal broker. It holds ids only; the database has the rest. */
+/* Jobs on the internal broker. They hold ids only; the database has the rest. */
 #pragma once
 
 #include "common/amqp/broker.h"
@@ -7,15 +7,26 @@
 
 #define JOB_VERSION 1
 
+/* A message that is due. */
 typedef struct {
     Id message_id;
     Id appointment_id;
     char tenant_id[TENANT_ID_LIMIT + 1];
 } SendJob;
 
+/* A patient's request to cancel, on its way to their site. */
+typedef struct {
+    Id reply_id;
+    Id appointment_id;
+    char tenant_id[TENANT_ID_LIMIT + 1];
+} CancelJob;
+
 GBytes *send_job_format(const SendJob *job);
 MUST_USE bool send_job_parse(GBytes *body, SendJob *job, GError **error);
+MUST_USE bool cancel_job_parse(GBytes *body, CancelJob *job, GError **error);
 
-/* Publishes a GArray of Jobs, and waits for the confirms. */
+/* Each publishes a GArray of its jobs, and waits for the confirms. */
 MUST_USE bool send_jobs_publish(Broker *broker, const char *queue, const GArray *jobs,
                                 GError **error);
+MUST_USE bool cancel_jobs_publish(Broker *broker, const char *queue, const GArray *jobs,
+                                  GError **error);

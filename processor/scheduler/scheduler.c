@@ -6,6 +6,7 @@
 #include "processor/queues/job.h"
 #include "processor/queues/topology.h"
 #include "processor/store/due.h"
+#include "processor/transactions/queue_jobs.h"
 
 #define TICK (200 * MILLISECOND)
 #define BUSY_TICK (20 * MILLISECOND)
@@ -20,9 +21,9 @@ typedef struct {
 } Scheduler;
 
 /* False if the broker failed. A failure of the database just leaves nothing to publish. */
-static bool queue(Scheduler *scheduler, StoreWork *take, const char *name, GError **error)
+static bool queue(Scheduler *scheduler, JobSource *take, const char *name, GError **error)
 {
-    if (!store_try(scheduler->store, take, scheduler->jobs))
+    if (!STORE_TRY(scheduler->store, take, scheduler->jobs))
         g_array_set_size(scheduler->jobs, 0);
     return send_jobs_publish(scheduler->link.broker, name, scheduler->jobs, error);
 }
@@ -35,12 +36,12 @@ static bool sweep(Scheduler *scheduler, GError **error)
     scheduler->sweep_at = instant_monotonic() + SWEEP_INTERVAL;
     int64_t depth = 0;
     if (!broker_queue_depth(scheduler->link.broker, config->notification_queue, &depth, error) ||
-        (depth == 0 && !queue(scheduler, due_take_lost, config->notification_queue, error)) ||
-        !queue(scheduler, due_read_dead_letters, config->notification_dlq, error))
+        (depth == 0 && !queue(scheduler, queue_jobs_lost, config->notification_queue, error)) ||
+        !queue(scheduler, queue_jobs_dead, config->notification_dlq, error))
         return false;
     /* If this fails they are published again, and `dlq` goes by the database anyway. */
     if (scheduler->jobs->len > 0 &&
-        !store_try(scheduler->store, due_note_dead_letters_published, scheduler->jobs))
+        !STORE_TRY(scheduler->store, due_mark_dead_letters_published, scheduler->jobs))
         g_array_set_size(scheduler->jobs, 0);
     return true;
 }
@@ -52,7 +53,7 @@ static Duration take_turn(Scheduler *scheduler)
         return TICK;
     g_autoptr(GError) error = NULL;
     if (!sweep(scheduler, &error) ||
-        !queue(scheduler, due_take, scheduler->config->notification_queue, &error)) {
+        !queue(scheduler, queue_jobs_due, scheduler->config->notification_queue, &error)) {
         broker_link_fail(&scheduler->link, error);
         return TICK;
     }

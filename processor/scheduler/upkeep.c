@@ -4,11 +4,11 @@
 #include "common/protocol/site_command.h"
 #include "processor/queues/topology.h"
 #include "processor/scheduler/scheduler.h"
-#include "processor/store/attempts.h"
-#include "processor/store/erasure.h"
-#include "processor/store/receipts.h"
-#include "processor/store/sites.h"
+#include "processor/transactions/end_attempts.h"
+#include "processor/transactions/purge.h"
 #include "processor/transactions/replan.h"
+#include "processor/transactions/request_resync.h"
+#include "processor/transactions/take_receipt.h"
 
 #define TICK (500 * MILLISECOND)
 #define BUSY_TICK (20 * MILLISECOND)
@@ -37,12 +37,12 @@ static bool publish_resync(Broker *broker, const CentreConfig *config, const Res
 static bool send_resync(Store *store, BrokerLink *link)
 {
     g_auto(ResyncOrder) order = {0};
-    if (!broker_link_connect(link) || !store_try(store, sites_next_resync, &order) ||
+    if (!broker_link_connect(link) || !STORE_TRY(store, request_resync_begin, &order) ||
         order.tenant_id == NULL)
         return false;
     g_autoptr(GError) error = NULL;
     if (publish_resync(link->broker, store->config, &order, &error))
-        return store_try(store, sites_note_resync_sent, &order);
+        return STORE_TRY(store, request_resync_end, &order);
     broker_link_fail(link, error);
     return false;
 }
@@ -50,12 +50,11 @@ static bool send_resync(Store *store, BrokerLink *link)
 /* True if there is more to do. */
 static bool tidy(Store *store)
 {
-    Replanning replanning = {0};
+    Progress replanned = {0};
     bool more_to_purge = false;
-    return store_try(store, attempts_end_overdue, NULL) &&
-           store_try(store, receipts_match_waiting, NULL) &&
-           store_try(store, replan_batch, &replanning) &&
-           store_try(store, retention_purge, &more_to_purge) && (replanning.more || more_to_purge);
+    return STORE_TRY(store, end_attempts_overdue) && STORE_TRY(store, take_receipts_unmatched) &&
+           STORE_TRY(store, replan_batch, NULL, &replanned) &&
+           STORE_TRY(store, purge, &more_to_purge) && (replanned.more || more_to_purge);
 }
 
 void *upkeep_run(void *context)

@@ -1,20 +1,11 @@
 #include "processor/store/alerts.h"
 
-#include "common/base/text.h"
-#include "processor/store/audit.h"
-#include "processor/store/catalogue.h"
 #include "processor/store/clinical_events.h"
-#include "processor/store/clinical_tasks.h"
 #include "processor/store/lookup_key.h"
 
 #define ALERT_COLUMNS                                                                     \
     "id, state, page, backup_page, timeout_at, escalate_at, call_ends_at, escalated_at, " \
     "attending_key, backup_key"
-/* A link must fit in an SMS, so it has 64 bits of the id and 80 of signature. */
-#define LINK_ID_LENGTH 16
-#define LINK_SIGNATURE_LENGTH 20
-/* So that an ACK which is sent twice does not go on to the next alert. */
-#define ACKNOWLEDGED_LATELY (10 * MINUTE)
 
 static Alert take_alert(SqlRows *rows)
 {
@@ -88,132 +79,6 @@ static ClinicalTask take_task(SqlRows *rows)
     return clinical_task_make(TASK_ESCALATE, tenant_id, sql_take_text(rows));
 }
 
-bool alerts_hear_undelivered(Store *store, const Id *id, GError **error)
-{
-    g_autoptr(SqlRows) row =
-        sql_query(store->sql, "SELECT tenant_id, subject FROM alert WHERE id IN (?, ?)",
-                  VALUES(as_text(id->text), as_text(alert_other_page_id(id).text)), error);
-    if (row == NULL || !sql_next(row))
-        return row != NULL;
-    ClinicalTask task = take_task(row);
-    Alert alert;
-    if (!alerts_lock(store, &task, &alert, NULL, error))
-        return false;
-    Instant now = instant_now();
-    if (text_equal(alert.id.text, id->text)) {
-        alert.page = PAGE_FAILED;
-        return alerts_save(store, &task, &alert, error) &&
-               (alert.state != ALERT_OPEN || clinical_tasks_schedule(store, &task, now, error));
-    }
-    /* Each try at a phone that is off costs a text, so the wait doubles. */
-    alert.backup_page = PAGE_FAILED;
-    return alerts_save(store, &task, &alert, error) &&
-           clinical_tasks_schedule(store, &task, 2 * now - alert.escalated_at, error);
-}
-
-/* Its tasks stay, and end when they next come up. */
-static bool acknowledge(Store *store, const ClinicalTask *task, const char *by, GError **error)
-{
-    Id id = clinical_task_row_id(task);
-    if (!sql_run(store->sql,
-                 "UPDATE alert SET state = ?, acknowledged_at = ?, acknowledged_by = ? WHERE id = "
-                 "? AND state <> ?",
-                 VALUES(as_int(ALERT_ACKNOWLEDGED), as_time(instant_now()), as_text(by),
-                        as_text(id.text), as_int(ALERT_ACKNOWLEDGED)),
-                 error))
-        return false;
-    if (sql_matched(store->sql) > 0)
-        STORE_LOG(store, "info", "alert", {"id", as_text(id.text)},
-                  {"tenant", as_text(task->tenant_id)},
-                  {"state", as_text(alert_state_name(ALERT_ACKNOWLEDGED))});
-    return true;
-}
-
-bool alerts_acknowledge(Store *store, void *context, GError **error)
-{
-    const Acknowledging *wanted = context;
-    g_autoptr(SqlRows) rows =
-        sql_query(store->sql,
-                  "SELECT tenant_id, subject FROM alert WHERE subject = ? AND tenant_id = "
-                  "COALESCE(?, tenant_id)",
-                  VALUES(as_text(wanted->alert_id), as_text(wanted->tenant_id)), error);
-    if (rows == NULL)
-        return false;
-    if (!sql_next(rows))
-        return fail(error, ERROR_MISSING, "there is no such alert; list them again");
-    ClinicalTask task = take_task(rows);
-    if (sql_next(rows))
-        return fail(error, ERROR_USAGE,
-                    "several clinics have an alert with that id; name the tenant");
-    g_autofree char *actor = audit_actor(store);
-    return acknowledge(store, &task, actor, error) &&
-           audit_add(store, "alerts ack", task.tenant_id, task.subject, error);
-}
-
-bool alerts_acknowledge_reply(Store *store, const char *phone, ReplyCode code, PagedPhone *paged,
-                              GError **error)
-{
-    Value key = as_int(lookup_key_of_phone(store, phone));
-    g_autoptr(SqlRows) rows =
-        sql_query(store->sql,
-                  "SELECT tenant_id, subject FROM alert WHERE (attending_key = ? OR backup_key = ?)"
-                  " AND (acknowledged_at IS NULL OR acknowledged_at > ?)",
-                  VALUES(key, key, as_time(instant_now() - ACKNOWLEDGED_LATELY)), error);
-    ClinicalTask meant = {0};
-    int matches = 0;
-    while (rows != NULL && sql_next(rows)) {
-        ClinicalTask task = take_task(rows);
-        const Tenant *tenant = catalogue_tenant(store, task.tenant_id, NULL);
-        paged->tenant = !paged->was_paged || paged->tenant == tenant ? tenant : NULL;
-        paged->was_paged = true;
-        Id id = clinical_task_row_id(&task);
-        if (code.text[0] != '\0' && !text_equal(code.text, reply_code_of(&id).text))
-            continue;
-        meant = task;
-        matches++;
-    }
-    if (matches != 1)
-        return rows != NULL;
-    paged->tenant = catalogue_tenant(store, meant.tenant_id, NULL);
-    paged->acknowledged = true;
-    return acknowledge(store, &meant, "a reply", error);
-}
-
-static char *sign(const Store *store, const char *id)
-{
-    g_autoptr(GBytes) start = text_to_bytes(g_strndup(id, LINK_ID_LENGTH));
-    Id signature = digest_id(vault_hash(&store->vault, "link", "alert", start));
-    return g_strdup_printf("%.*s%.*s", LINK_ID_LENGTH, id, LINK_SIGNATURE_LENGTH, signature.text);
-}
-
-char *alerts_link(const Store *store, const Id *id)
-{
-    const char *public_url = store->config->public_url;
-    g_autofree char *signed_id = sign(store, id->text);
-    return public_url != NULL ? g_build_path("/", public_url, ACK_PATH, signed_id, NULL) : NULL;
-}
-
-bool alerts_follow_link(Store *store, const char *signed_id, bool acknowledges, AlertState *state,
-                        GError **error)
-{
-
-    g_autofree char *expected = sign(store, signed_id);
-    if (!crypto_same_text(expected, signed_id))
-        return fail(error, ERROR_MISSING, "the link is not valid");
-    g_autofree char *pattern = g_strdup_printf("%.*s%%", LINK_ID_LENGTH, signed_id);
-    g_autoptr(SqlRows) row = sql_query(
-        store->sql, "SELECT tenant_id, subject, state FROM alert WHERE id LIKE ? AND erased = 0",
-        VALUES(as_text(pattern)), error);
-    if (row == NULL)
-        return false;
-    if (!sql_next(row))
-        return fail(error, ERROR_MISSING, "the link is not valid");
-
-    ClinicalTask task = take_task(row);
-    *state = acknowledges ? ALERT_ACKNOWLEDGED : (AlertState)sql_take_int(row);
-    return !acknowledges || acknowledge(store, &task, "the link", error);
-}
-
 static void give_row(const Store *store, SqlRows *rows, RowSink sink)
 {
     Alert alert = take_alert(rows);
@@ -249,4 +114,64 @@ bool alerts_list(Store *store, const char *tenant_id, bool all, int64_t limit, R
     while (rows != NULL && sql_next(rows))
         give_row(store, rows, sink);
     return rows != NULL && sql_rows_complete(rows, error);
+}
+
+static GArray *find(Store *store, const char *condition, const Value *values, GError **error)
+{
+    g_autofree char *query =
+        g_strconcat("SELECT tenant_id, subject FROM alert WHERE ", condition, NULL);
+    g_autoptr(SqlRows) rows = sql_query(store->sql, query, values, error);
+    if (rows == NULL)
+        return NULL;
+    GArray *found = g_array_new(FALSE, FALSE, sizeof(ClinicalTask));
+    while (sql_next(rows)) {
+        ClinicalTask task = take_task(rows);
+        g_array_append_val(found, task);
+    }
+    return found;
+}
+
+GArray *alerts_find_by_page(Store *store, const Id *id, GError **error)
+{
+    return find(store, "id IN (?, ?)",
+                VALUES(as_text(id->text), as_text(alert_other_page_id(id).text)), error);
+}
+
+GArray *alerts_find_by_subject(Store *store, const char *subject, const char *tenant_id,
+                               GError **error)
+{
+    return find(store, "subject = ? AND tenant_id = COALESCE(?, tenant_id)",
+                VALUES(as_text(subject), as_text(tenant_id)), error);
+}
+
+GArray *alerts_find_by_phone(Store *store, const char *phone, Instant since, GError **error)
+{
+    Value key = as_int(lookup_key_of_phone(store, phone));
+    return find(store,
+                "(attending_key = ? OR backup_key = ?)"
+                " AND (acknowledged_at IS NULL OR acknowledged_at > ?)",
+                VALUES(key, key, as_time(since)), error);
+}
+
+GArray *alerts_find_by_prefix(Store *store, const char *digits, GError **error)
+{
+    return find(store, "id LIKE CONCAT(?, '%') AND erased = 0", VALUES(as_text(digits)), error);
+}
+
+bool alerts_mark_acknowledged(Store *store, const ClinicalTask *task, const char *by,
+                              GError **error)
+{
+    Id id = clinical_task_row_id(task);
+    if (!sql_run(store->sql,
+                 "UPDATE alert SET state = ?, acknowledged_at = ?, acknowledged_by = ? WHERE id = "
+                 "? AND state <> ?",
+                 VALUES(as_int(ALERT_ACKNOWLEDGED), as_time(instant_now()), as_text(by),
+                        as_text(id.text), as_int(ALERT_ACKNOWLEDGED)),
+                 error))
+        return false;
+    if (sql_matched(store->sql) > 0)
+        STORE_LOG(store, "info", "alert", {"id", as_text(id.text)},
+                  {"tenant", as_text(task->tenant_id)},
+                  {"state", as_text(alert_state_name(ALERT_ACKNOWLEDGED))});
+    return true;
 }

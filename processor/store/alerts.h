@@ -1,11 +1,9 @@
-/* Alerts: their rows, and each way of acknowledging one. */
+/* Alerts' rows. An alert is named by a ClinicalTask. */
 #pragma once
 
 #include "processor/rules/clinical/alert.h"
-#include "processor/rules/replies/reply_parser.h"
 #include "processor/store/store.h"
 
-#define ACK_PATH "/ack/"
 /* In SQL: an alert that still needs someone. */
 #define UNACKNOWLEDGED "acknowledged_at IS NULL AND erased = 0"
 
@@ -17,32 +15,19 @@ MUST_USE bool alerts_save(Store *store, const ClinicalTask *task, const Alert *a
 /* Ids to Alerts, for those that are there. */
 GHashTable *alerts_read(Store *store, const GPtrArray *ids, GError **error);
 
-/* A receipt says that the page with this id did not arrive. */
-MUST_USE bool alerts_hear_undelivered(Store *store, const Id *id, GError **error);
-
-typedef struct {
-    const char *tenant_id;
-    const char *alert_id;
-} Acknowledging;
-
-/* In the name of the store's actor. Takes an Acknowledging. */
-StoreWork alerts_acknowledge;
-typedef struct {
-    bool was_paged;
-    bool acknowledged;
-    const Tenant *tenant; /* NULL unless it is clearly one tenant's */
-} PagedPhone;
-
-/* Acknowledges the one alert that the phone was paged for, or that the code picks. */
-MUST_USE bool alerts_acknowledge_reply(Store *store, const char *phone, ReplyCode code,
-                                       PagedPhone *paged, GError **error);
-
-/* NULL without a public_url. */
-char *alerts_link(const Store *store, const Id *id);
-/* From what follows ACK_PATH. It acknowledges only if told to, and gives the state after that. */
-MUST_USE bool alerts_follow_link(Store *store, const char *signed_id, bool acknowledges,
-                                 AlertState *state, GError **error);
-
 /* Newest first: those that nobody has acknowledged, or all. */
 MUST_USE bool alerts_list(Store *store, const char *tenant_id, bool all, int64_t limit,
                           RowSink sink, GError **error);
+
+/* Each of these gives ClinicalTasks. This goes by the id of either page. */
+GArray *alerts_find_by_page(Store *store, const Id *id, GError **error);
+/* By the id that its site gave. `tenant_id` may be NULL. */
+GArray *alerts_find_by_subject(Store *store, const char *subject, const char *tenant_id,
+                               GError **error);
+/* Those that the phone was paged for, unless they were acknowledged before `since`. */
+GArray *alerts_find_by_phone(Store *store, const char *phone, Instant since, GError **error);
+/* By the first digits of its row's id, unless it is erased. */
+GArray *alerts_find_by_prefix(Store *store, const char *digits, GError **error);
+/* Its tasks stay, and end when they next come up. */
+MUST_USE bool alerts_mark_acknowledged(Store *store, const ClinicalTask *task, const char *by,
+                                       GError **error);

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/sending/same_day.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/lookup_key.h"
 #include "processor/store/message_rows.h"
@@ -109,12 +110,12 @@ static bool load_messages(Appointments *appointments, const char *lock, GError *
     g_autoptr(GPtrArray) ids = text_sorted_keys(appointments->loaded);
     if (ids->len == 0)
         return true;
-    g_autoptr(SqlRows) rows = message_rows_query(appointments->store->sql, ids, lock, error);
-    while (rows != NULL && sql_next(rows)) {
-        Loaded *loaded = g_hash_table_lookup(appointments->loaded, sql_take_text(rows));
-        Message message = message_from_row(rows);
-        g_array_append_val(loaded->messages, message);
-        g_ptr_array_add(loaded->appointment->messages, g_memdup2(&message, sizeof message));
+    g_autoptr(GArray) rows = message_rows_of(appointments->store->sql, ids, lock, error);
+    for (guint i = 0; rows != NULL && i < rows->len; i++) {
+        const AppointmentMessage *row = &g_array_index(rows, AppointmentMessage, i);
+        Loaded *loaded = g_hash_table_lookup(appointments->loaded, row->appointment_id.text);
+        g_array_append_val(loaded->messages, row->message);
+        g_ptr_array_add(loaded->appointment->messages, g_memdup2(&row->message, sizeof(Message)));
     }
     return rows != NULL;
 }
@@ -185,11 +186,8 @@ Appointment *appointments_add(Appointments *appointments, const Tenant *tenant, 
 
 bool appointments_relate(Appointments *appointments, GError **error)
 {
-    for (guint i = 0; i < appointments->all->len; i++)
-        if (!predecessors_inherit(appointments->store, appointments, appointments->all->pdata[i],
-                                  error))
-            return false;
-    return opt_outs_mark(appointments->store, appointments->all, error);
+    return predecessors_inherit(appointments->store, appointments->all, error) &&
+           opt_outs_mark(appointments->store, appointments->all, error);
 }
 
 static void add_appointment_row(SqlBatch *batch, const Store *store, const Appointment *appointment)
@@ -208,7 +206,7 @@ static void add_appointment_row(SqlBatch *batch, const Store *store, const Appoi
             as_time(appointment->cancel_start), as_bytes(sealed),
             as_time(appointment_start(appointment)), as_text(facts->status),
             as_bool(eligibility_of_appointment(appointment) == REASON_NONE),
-            as_text(text_or_null(predecessors_replaced_id(appointment).text)),
+            as_text(text_or_null(appointment_replaced_id(appointment).text)),
             as_int(appointment_tally_term(appointment)),
             as_int(appointment_last_needed(appointment)),
             as_int_or_null(lookup_key_of_patient(store, tenant->id, facts->patient_uuid)),
@@ -223,7 +221,7 @@ static void add_message_rows(SqlBatch *batch, Store *store, const Loaded *loaded
         const Message *message = appointment->messages->pdata[i];
         const Message *before =
             i < loaded->messages->len ? &g_array_index(loaded->messages, Message, i) : NULL;
-        if (before != NULL && message_equal(before, message))
+        if (before != NULL && message_rows_equal(before, message))
             continue;
         message_rows_add(batch, appointment, message);
         if (before != NULL && before->state == message->state)

@@ -26,7 +26,7 @@ static bool take_provider(Store *store, SqlRows *rows, GError **error)
     StoredProvider *provider = g_new0(StoredProvider, 1);
     provider->name = g_strdup(sql_take_text(rows));
     provider->type = g_strdup(sql_take_text(rows));
-    provider->by_email = sql_take_bool(rows);
+    provider->channel = (Channel)sql_take_int(rows);
     provider->idempotent = sql_take_bool(rows);
     provider->takes_replies = sql_take_bool(rows);
     provider->sender = g_strdup(sql_take_text(rows));
@@ -80,12 +80,7 @@ static bool take_tenant(Store *store, SqlRows *rows, GError **error)
         !open_credentials(store, tenant, credentials, error))
         return fail_within(error, "tenant %s: ", tenant->id);
     tenant->paused = tenant->paused || tenant->removing;
-    for (guint i = 0; i < tenant->providers->len; i++) {
-        const StoredProvider *provider =
-            catalogue_provider(store, tenant->providers->pdata[i], NULL);
-        tenant->has_email = tenant->has_email || (provider != NULL && provider->by_email);
-        tenant->has_sms = tenant->has_sms || (provider != NULL && !provider->by_email);
-    }
+    message_rules_resolve(&tenant->rules, store->providers);
     return true;
 }
 
@@ -141,21 +136,11 @@ GPtrArray *catalogue_users_of(const Store *store, const char *provider)
     GPtrArray *users = g_ptr_array_new();
     for (guint i = 0; i < ids->len; i++) {
         const Tenant *tenant = g_hash_table_lookup(store->tenants, ids->pdata[i]);
-        if (g_ptr_array_find_with_equal_func(tenant->providers, provider, g_str_equal, NULL))
+        if (g_ptr_array_find_with_equal_func(tenant->rules.provider_names, provider, g_str_equal,
+                                             NULL))
             g_ptr_array_add(users, tenant->id);
     }
     return users;
-}
-
-bool catalogue_uses_sender(const Store *store, const Tenant *tenant, const char *sender)
-{
-    for (guint i = 0; i < tenant->providers->len; i++) {
-        const StoredProvider *provider =
-            catalogue_provider(store, tenant->providers->pdata[i], NULL);
-        if (provider != NULL && text_equal(provider->sender, sender))
-            return true;
-    }
-    return false;
 }
 
 GPtrArray *catalogue_tenants_of_sender(const Store *store, const char *sender)
@@ -165,33 +150,15 @@ GPtrArray *catalogue_tenants_of_sender(const Store *store, const char *sender)
     void *tenant = NULL;
     g_hash_table_iter_init(&each, store->tenants);
     while (g_hash_table_iter_next(&each, NULL, &tenant))
-        if (catalogue_uses_sender(store, tenant, sender))
+        if (message_rules_use_sender(&((const Tenant *)tenant)->rules, sender))
             g_ptr_array_add(users, tenant);
     return users;
 }
 
-GPtrArray *catalogue_route(const Store *store, const Tenant *tenant, const Contact *contact,
-                           const char *from)
-{
-    GPtrArray *route = g_ptr_array_new();
-    for (guint i = 0; i < tenant->providers->len; i++) {
-        StoredProvider *provider =
-            g_hash_table_lookup(store->providers, tenant->providers->pdata[i]);
-        if (provider == NULL)
-            continue;
-        if (provider->by_email ? contact->email == NULL : contact->phone.text[0] == '\0')
-            continue;
-        if (text_equal(provider->name, from))
-            g_ptr_array_set_size(route, 0);
-        g_ptr_array_add(route, provider);
-    }
-    return route;
-}
-
 bool catalogue_save_tenant(Store *store, const Tenant *tenant, GError **error)
 {
-    for (guint i = 0; i < tenant->providers->len; i++)
-        if (catalogue_provider(store, tenant->providers->pdata[i], error) == NULL)
+    for (guint i = 0; i < tenant->rules.provider_names->len; i++)
+        if (catalogue_provider(store, tenant->rules.provider_names->pdata[i], error) == NULL)
             return false;
     g_autofree char *settings = settings_export(tenant->settings);
     g_autoptr(GBytes) sealed = seal_credentials(store, tenant->id, &tenant->credentials);
@@ -220,7 +187,7 @@ bool catalogue_save_provider(Store *store, const StoredProvider *provider, GErro
         " sealed_settings) VALUES (?, ?, ?, ?, ?, ?, ?) ON DUPLICATE KEY UPDATE"
         " idempotent = VALUES(idempotent), takes_replies = VALUES(takes_replies),"
         " sender = VALUES(sender), sealed_settings = VALUES(sealed_settings), probe_at = NULL",
-        VALUES(as_text(provider->name), as_text(provider->type), as_bool(provider->by_email),
+        VALUES(as_text(provider->name), as_text(provider->type), as_int(provider->channel),
                as_bool(provider->idempotent), as_bool(provider->takes_replies),
                as_text(provider->sender), as_bytes(sealed)),
         error);
@@ -229,4 +196,25 @@ bool catalogue_save_provider(Store *store, const StoredProvider *provider, GErro
 bool catalogue_remove_provider(Store *store, const char *name, GError **error)
 {
     return sql_run(store->sql, "DELETE FROM provider WHERE name = ?", VALUES(as_text(name)), error);
+}
+
+bool catalogue_lock_replan(Store *store, const char *tenant_id, ReplanPlace *place, GError **error)
+{
+    *place = (ReplanPlace){0};
+    g_autoptr(SqlRows) row =
+        sql_query(store->sql,
+                  "SELECT id, replan_after FROM tenant WHERE replan_after IS NOT NULL"
+                  " AND id = COALESCE(?, id) LIMIT 1 FOR UPDATE",
+                  VALUES(as_text(tenant_id)), error);
+    if (row == NULL || !sql_next(row))
+        return row != NULL;
+    g_strlcpy(place->tenant_id, sql_take_text(row), sizeof place->tenant_id);
+    place->after = id_from_text(sql_take_text(row));
+    return true;
+}
+
+bool catalogue_save_replan(Store *store, const char *tenant_id, const char *after, GError **error)
+{
+    return sql_run(store->sql, "UPDATE tenant SET replan_after = ? WHERE id = ?",
+                   VALUES(as_text(after), as_text(tenant_id)), error);
 }

@@ -1,11 +1,13 @@
-/* Commits a clinical event with the task that it gives rise to. A repeat changes nothing. */
+/* The rows of clinical events: alerts and discharges, sealed, and pending orders. */
 #pragma once
 
 #include "processor/rules/tenant/tenant.h"
 #include "processor/store/store.h"
 
-MUST_USE bool clinical_events_take(Store *store, const Tenant *tenant, const ClinicalEvent *event,
-                                   GError **error);
-
-/* What that stored, or NULL if it has been erased. */
+/* As the alert or the discharge that the task names. A repeat changes nothing. */
+MUST_USE bool clinical_events_add(Store *store, const Tenant *tenant, const ClinicalEvent *event,
+                                  const ClinicalTask *task, bool *is_new, GError **error);
+MUST_USE bool clinical_events_note_order(Store *store, const Tenant *tenant,
+                                         const ClinicalEvent *event, GError **error);
+/* NULL if it has been erased. */
 ClinicalEvent *clinical_events_open(const Store *store, const Id *row_id, GBytes *sealed);

@@ -21,9 +21,8 @@ bool clinical_tasks_finish(Store *store, const ClinicalTask *task, GError **erro
                    error);
 }
 
-bool clinical_tasks_take_due(Store *store, void *context, GError **error)
+bool clinical_tasks_take_due(Store *store, GArray *tasks, GError **error)
 {
-    GArray *tasks = context;
     Instant now = instant_now();
     g_array_set_size(tasks, 0);
     g_autoptr(SqlRows) rows =

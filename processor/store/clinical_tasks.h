@@ -11,5 +11,5 @@
 MUST_USE bool clinical_tasks_schedule(Store *store, const ClinicalTask *task, Instant publish_at,
                                       GError **error);
 MUST_USE bool clinical_tasks_finish(Store *store, const ClinicalTask *task, GError **error);
-/* Takes a GArray of Tasks, and fills it with those to publish now. */
-StoreWork clinical_tasks_take_due;
+/* Fills a GArray with the ClinicalTasks to publish now. */
+MUST_USE bool clinical_tasks_take_due(Store *store, GArray *tasks, GError **error);

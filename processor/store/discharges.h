@@ -1,18 +1,15 @@
 /* Discharges, kept until their summaries are in object storage. */
 #pragma once
 
+#include "common/protocol/clinical.h"
 #include "processor/store/store.h"
 
-typedef struct {
-    ClinicalTask task;
-    char *summary; /* NULL if there is nothing left to do */
-    char *problem; /* NULL once it is stored */
-} Discharging;
-
-/* Each takes a Discharging. */
-StoreWork discharges_compose;
-StoreWork discharges_note_outcome;
-
+/* *event is NULL if it is stored already, erased or gone. */
+MUST_USE bool discharges_read_unstored(Store *store, const ClinicalTask *task,
+                                       ClinicalEvent **event, GError **error);
+/* `problem` is NULL once it is stored. */
+MUST_USE bool discharges_note_outcome(Store *store, const ClinicalTask *task, const char *problem,
+                                      GError **error);
 /* Rows of encounterId, tenantId, receivedAt, storedAt and problem, newest first. */
 MUST_USE bool discharges_list(Store *store, const char *tenant_id, int64_t limit, RowSink sink,
                               GError **error);

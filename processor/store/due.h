@@ -1,19 +1,19 @@
-/* The scheduler's SQL. Each query goes by an index, so its cost follows what is due. */
+/* The scheduler's queries. Each goes by an index, so its cost follows what is due. */
 #pragma once
 
 #include "processor/store/store.h"
 
-/* Each of these takes a GArray of Jobs, and fills it with what must now be published. */
-
-/* Marks due messages as queued, sharing each provider's room fairly among its tenants. */
-StoreWork due_take;
-/* Those that were queued long ago. Ask only when the queue is empty, so that they must be lost. */
-StoreWork due_take_lost;
-StoreWork due_read_dead_letters;
-
-/* Takes the Jobs that due_read_dead_letters() gave, once the broker has confirmed them. */
-StoreWork due_note_dead_letters_published;
-
-/* Appends a SendJob for each row of an id, an appointment's id and a tenant's. */
-MUST_USE bool due_read_jobs(Store *store, const char *query, const Value *values, GArray *jobs,
-                            GError **error);
+/* The ids of the tenants that have something due. */
+GPtrArray *due_tenants(Store *store, Instant now, GError **error);
+/* Tenants' ids to how many they have queued. */
+GHashTable *due_count_queued(Store *store, GError **error);
+/* These three append SendJobs. The first two lock their messages, passing over locked ones. */
+MUST_USE bool due_lock_scheduled(Store *store, const char *tenant_id, Instant now, int64_t limit,
+                                 GArray *jobs, GError **error);
+MUST_USE bool due_lock_queued(Store *store, Instant before, int64_t limit, GArray *jobs,
+                              GError **error);
+MUST_USE bool due_read_dead_letters(Store *store, int64_t limit, GArray *jobs, GError **error);
+MUST_USE bool due_mark_queued(Store *store, const GArray *jobs, GError **error);
+MUST_USE bool due_mark_dead_letters_published(Store *store, const GArray *jobs, GError **error);
+/* The ids of the appointments with a waiting message that could have gone by then. */
+GPtrArray *due_appointments_by(Store *store, Instant moment, GError **error);

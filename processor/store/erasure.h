@@ -1,28 +1,31 @@
-/* Erasing what is no longer needed, a small batch at a time. */
+/* The statements that erase, a small batch at a time. */
 #pragma once
 
+#include "processor/rules/appointment/appointment.h"
 #include "processor/store/store.h"
 
-/* One batch of each kind of purge. Takes a bool *, which tells whether there is more to do. */
-StoreWork retention_purge;
+#define ERASURE_BATCH 200
+
 /* The numbers and words that were sent for these appointments. */
-MUST_USE bool retention_erase_texts(Store *store, const GPtrArray *appointment_ids, GError **error);
-
+MUST_USE bool erasure_of_texts(Store *store, const GPtrArray *appointment_ids, GError **error);
 /* Those from this number that name no appointment, and may be this tenant's. */
-MUST_USE bool retention_erase_replies(Store *store, const char *tenant_id, const char *phone,
-                                      GError **error);
-
+MUST_USE bool erasure_of_replies(Store *store, const char *tenant_id, const char *phone,
+                                 GError **error);
 /* A patient's alerts and discharges, apart from those whose work is not done. */
-MUST_USE bool retention_erase_clinical(Store *store, const char *tenant_id,
-                                       const GPtrArray *person_keys, GError **error);
-
-typedef struct {
-    const char *tenant_id;
-    int64_t erased;
-    bool more;
-} Removal;
-
-/* Each takes a Removal. The first and last go through store_reconfigure(). */
-StoreWork removal_begin;
-StoreWork removal_erase_batch;
-StoreWork removal_finish;
+MUST_USE bool erasure_of_clinical_events(Store *store, const char *tenant_id,
+                                         const GPtrArray *person_keys, GError **error);
+/* The ids of a batch at this stage that nothing has needed since `before`. */
+GPtrArray *erasure_lock_expired(Store *store, RetentionStage stage, Instant before, GError **error);
+/* The appointment's row stays for its version, so that a replayed event brings nothing back. */
+MUST_USE bool erasure_of_send_records(Store *store, const GPtrArray *ids, GError **error);
+/* A batch of each other kind of row that is too old. It sets *more, and never clears it. */
+MUST_USE bool erasure_of_old_rows(Store *store, Instant now, bool *more, GError **error);
+/* The three steps of removing a tenant. The first and last need STORE_RECONFIGURE(). */
+MUST_USE bool erasure_of_tenant_begin(Store *store, const char *tenant_id, GError **error);
+MUST_USE bool erasure_of_tenant_batch(Store *store, const char *tenant_id, int64_t *erased,
+                                      bool *more, GError **error);
+MUST_USE bool erasure_of_tenant_end(Store *store, const char *tenant_id, GError **error);
+/* Those of these keyed hashes that are a forgotten patient's. */
+GPtrArray *erasure_find_forgotten(Store *store, const GPtrArray *keys, GError **error);
+MUST_USE bool erasure_note_forgotten(Store *store, const char *tenant_id, const GPtrArray *keys,
+                                     GError **error);

@@ -62,3 +62,37 @@ bool history_receipts(Store *store, const Message *message,
     }
     return rows != NULL;
 }
+
+GHashTable *history_known_events(Store *store, const GPtrArray *appointments, GError **error)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (appointments->len == 0)
+        return g_steal_pointer(&known);
+    g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    for (guint i = 0; i < appointments->len; i++)
+        g_ptr_array_add(ids, ((Appointment *)appointments->pdata[i])->id.text);
+    g_autoptr(SqlRows) rows = sql_query(
+        store->sql,
+        "SELECT CONCAT(appointment_id, ' ', event_key) FROM event WHERE appointment_id IN (?)",
+        VALUES(as_texts(ids)), error);
+    while (rows != NULL && sql_next(rows))
+        g_hash_table_add(known, g_strdup(sql_take_text(rows)));
+    return rows != NULL ? g_steal_pointer(&known) : NULL;
+}
+
+SqlBatch *history_rows_new(Store *store)
+{
+    return sql_insert_new(
+        store->sql, "event",
+        "appointment_id, event_key, received_at, precedence, start_at, status, applied",
+        "ON DUPLICATE KEY UPDATE repeats = repeats + 1");
+}
+
+void history_rows_add(SqlBatch *rows, const Id *appointment_id, int64_t key, int64_t version,
+                      const PastEvent *event)
+{
+    sql_batch_add(rows,
+                  VALUES(as_text(appointment_id->text), as_int(key), as_time(event->received_at),
+                         as_int(event_precedence(event->type, version)), as_time(event->start),
+                         as_text(event->status), as_bool(event->applied)));
+}

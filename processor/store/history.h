@@ -39,3 +39,10 @@ MUST_USE bool history_attempts(Store *store, const Message *message,
 MUST_USE bool history_receipts(Store *store, const Message *message,
                                void (*visit)(const PastReceipt *receipt, void *context),
                                void *context, GError **error);
+
+/* The set of "appointment-id event-key" for every event that these Appointments have had. */
+GHashTable *history_known_events(Store *store, const GPtrArray *appointments, GError **error);
+/* An event that has a row already is counted as a repeat. */
+SqlBatch *history_rows_new(Store *store);
+void history_rows_add(SqlBatch *rows, const Id *appointment_id, int64_t key, int64_t version,
+                      const PastEvent *event);

@@ -1,18 +1,17 @@
-/* A Message as a row. For the files of store/ only. */
+/* A Message as a row. */
 #pragma once
 
 #include "common/sql/sql.h"
 #include "processor/rules/appointment/appointment.h"
 
-/* In the order in which message_from_row() takes them. The table's alias is `m`. */
-#define MESSAGE_COLUMNS                                                                          \
-    "m.id, m.kind, m.start_at, m.wall, m.offset_from_start, m.state, m.reason, m.waiting_for,"   \
-    " m.ready_at, m.due_at, m.not_before, m.wake_at, m.expires_at, m.attempts, m.attempted_at, " \
-    "m.provider,"                                                                                \
-    " m.route, m.tries, m.claim, m.maybe_sent, m.group_key, m.dead_letter"
-
+/* In the order in which message_from_row() takes them, each after `prefix`, such as "m.". */
+char *message_rows_columns(const char *prefix);
 Message message_from_row(SqlRows *rows);
+/* Whether the two would be stored alike. */
+bool message_rows_equal(const Message *a, const Message *b);
 SqlBatch *message_rows_new(Sql *sql);
 void message_rows_add(SqlBatch *batch, const Appointment *appointment, const Message *message);
-/* Rows of an appointment's id, then MESSAGE_COLUMNS. `lock` is "FOR UPDATE" or "". */
-SqlRows *message_rows_query(Sql *sql, const GPtrArray *ids, const char *lock, GError **error);
+/* As AppointmentMessages. `rest` follows "FROM message m". */
+GArray *message_rows_select(Sql *sql, const char *rest, const Value *values, GError **error);
+/* The same for these appointments. `lock` is "FOR UPDATE" or "". */
+GArray *message_rows_of(Sql *sql, const GPtrArray *ids, const char *lock, GError **error);

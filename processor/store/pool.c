@@ -24,17 +24,22 @@ void store_pool_free(StorePool *pool)
     g_free(pool);
 }
 
-bool store_pool_transact(StorePool *pool, StoreWork *work, void *context, GError **error)
+PooledStore *store_pool_take(StorePool *pool, GError **error)
 {
     Store *store = g_async_queue_timeout_pop(pool->idle, LONGEST_WAIT);
-    if (store == NULL)
-        return fail(error, ERROR_UNAVAILABLE, "too many requests are waiting for the database");
-
+    if (store == NULL) {
+        error_set(error, ERROR_UNAVAILABLE, "too many requests are waiting for the database");
+        return NULL;
+    }
     /* The server may have closed an idle connection, which is no reason to fail a request. */
     if (store->sql != NULL && !sql_run(store->sql, "DO 0", NULL, NULL))
         g_clear_pointer(&store->sql, sql_free);
-    bool done = store_transact(store, work, context, error);
+    store->pool = pool->idle;
+    return store;
+}
+
+void store_pool_give_back(PooledStore *store)
+{
     /* To the front, so that a quiet server keeps using one connection. */
-    g_async_queue_push_front(pool->idle, store);
-    return done;
+    g_async_queue_push_front(store->pool, store);
 }

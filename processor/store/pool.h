@@ -9,5 +9,10 @@ StorePool *store_pool_new(const CentreConfig *config);
 void store_pool_free(StorePool *pool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StorePool, store_pool_free)
 
-/* As store_transact(). It fails if no Store comes free within a few seconds. */
-MUST_USE bool store_pool_transact(StorePool *pool, StoreWork *work, void *context, GError **error);
+/* One thread's until it is given back. */
+typedef Store PooledStore;
+
+/* It fails if none comes free within a few seconds. */
+PooledStore *store_pool_take(StorePool *pool, GError **error);
+void store_pool_give_back(PooledStore *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PooledStore, store_pool_give_back)

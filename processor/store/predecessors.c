@@ -1,22 +1,17 @@
 #include "processor/store/predecessors.h"
 
 #include "common/base/text.h"
+#include "processor/rules/sending/same_day.h"
 #include "processor/store/message_rows.h"
 
 #define LONGEST_CHAIN 20
 
-Id predecessors_replaced_id(const Appointment *appointment)
-{
-    const char *uuid = appointment->facts.replaces_uuid;
-    return uuid != NULL ? appointment_id_of(appointment->tenant->id, uuid) : (Id){0};
-}
-
 /* Moves *id on to the appointment that it replaces, which may not have been saved yet. */
-static bool step_back(Store *store, const Appointments *appointments, Id *id, GError **error)
+static bool step_back(Store *store, GHashTable *in_hand, Id *id, GError **error)
 {
-    const Appointment *loaded = appointments_find(appointments, id);
+    const Appointment *loaded = g_hash_table_lookup(in_hand, id->text);
     if (loaded != NULL) {
-        *id = predecessors_replaced_id(loaded);
+        *id = appointment_replaced_id(loaded);
         return true;
     }
     g_autoptr(GPtrArray) found = sql_query_texts(
@@ -26,26 +21,36 @@ static bool step_back(Store *store, const Appointments *appointments, Id *id, GE
     return found != NULL;
 }
 
-bool predecessors_inherit(Store *store, const Appointments *appointments, Appointment *appointment,
-                          GError **error)
+static bool inherit(Store *store, GHashTable *in_hand, Appointment *appointment, GError **error)
 {
     g_array_set_size(appointment->inherited, 0);
     g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
-    Id id = predecessors_replaced_id(appointment);
+    Id id = appointment_replaced_id(appointment);
     while (id.text[0] != '\0' && !text_equal(id.text, appointment->id.text) &&
            ids->len < LONGEST_CHAIN) {
         g_ptr_array_add(ids, g_strdup(id.text));
-        if (!step_back(store, appointments, &id, error))
+        if (!step_back(store, in_hand, &id, error))
             return false;
     }
     if (ids->len == 0)
         return true;
 
-    g_autoptr(SqlRows) rows = message_rows_query(store->sql, ids, "", error);
-    while (rows != NULL && sql_next(rows)) {
-        sql_take_text(rows);
-        Message message = message_from_row(rows);
-        g_array_append_val(appointment->inherited, message);
-    }
+    g_autoptr(GArray) rows = message_rows_of(store->sql, ids, "", error);
+    for (guint i = 0; rows != NULL && i < rows->len; i++)
+        g_array_append_val(appointment->inherited,
+                           g_array_index(rows, AppointmentMessage, i).message);
     return rows != NULL;
+}
+
+bool predecessors_inherit(Store *store, const GPtrArray *appointments, GError **error)
+{
+    g_autoptr(GHashTable) in_hand = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < appointments->len; i++) {
+        Appointment *appointment = appointments->pdata[i];
+        g_hash_table_insert(in_hand, appointment->id.text, appointment);
+    }
+    for (guint i = 0; i < appointments->len; i++)
+        if (!inherit(store, in_hand, appointments->pdata[i], error))
+            return false;
+    return true;
 }

@@ -10,10 +10,9 @@ SqlBatch *rejected_rows_new(Store *store)
                           "id, tenant_id, routing_key, received_at, sealed_body", "reason");
 }
 
-void rejected_rows_add(SqlBatch *rows, Store *store, const Arrival *arrival,
-                       const Inspection *inspection)
+void rejected_rows_add(SqlBatch *rows, Store *store, const Arrival *arrival, const Route *route,
+                       const char *reason)
 {
-    const Route *route = &inspection->route;
     /* A site with the wrong key would otherwise add a row with every heartbeat. */
     g_autoptr(GBytes) nothing = g_bytes_new_static("", 0);
     GBytes *identity = text_alike(route->event, ROUTING_HEARTBEAT) ? nothing : arrival->body;
@@ -21,7 +20,6 @@ void rejected_rows_add(SqlBatch *rows, Store *store, const Arrival *arrival,
     id.text[ID_LENGTH] = '\0';
     g_autoptr(GBytes) sealed = vault_seal(&store->vault, "body", id.text, arrival->body);
     const char *tenant_id = route->tenant[0] != '\0' ? route->tenant : NULL;
-    const char *reason = inspection->refusal->message;
     sql_batch_add(rows, VALUES(as_text(id.text), as_text(tenant_id), as_text(arrival->routing_key),
                                as_time(arrival->arrived), as_bytes(sealed), as_text(reason)));
     STORE_LOG(store, "warning", "event.rejected", {"id", as_text(id.text)},

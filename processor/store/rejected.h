@@ -1,7 +1,8 @@
 /* Events that were refused, kept sealed with their reason until they are replayed or too old. */
 #pragma once
 
-#include "processor/transactions/inspection.h"
+#include "processor/queues/arrival.h"
+#include "processor/store/store.h"
 
 typedef struct {
     const char *id;
@@ -30,8 +31,8 @@ typedef void RejectedVisitor(const Rejected *rejected, void *context);
 
 /* The same event, refused again, keeps its row and its first arrival. */
 SqlBatch *rejected_rows_new(Store *store);
-void rejected_rows_add(SqlBatch *rows, Store *store, const Arrival *arrival,
-                       const Inspection *inspection);
+void rejected_rows_add(SqlBatch *rows, Store *store, const Arrival *arrival, const Route *route,
+                       const char *reason);
 
 /* Oldest first. The visitor must not use the store. */
 MUST_USE bool rejected_list(Store *store, RejectedFilter filter, RejectedVisitor *visit,

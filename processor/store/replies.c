@@ -1,9 +1,6 @@
 #include "processor/store/replies.h"
 
 #include "common/base/text.h"
-#include "processor/rules/plan/plan.h"
-#include "processor/store/appointments.h"
-#include "processor/store/audit.h"
 #include "processor/store/lookup_key.h"
 
 #define LONGEST_TEXT 1600
@@ -94,45 +91,34 @@ GPtrArray *replies_confirmed(Store *store, const GPtrArray *appointment_ids, GEr
         VALUES(as_texts(appointment_ids)), error);
 }
 
-static bool remind_again(Store *store, const Id *appointment_id, GError **error)
+bool replies_helped_since(Store *store, const char *phone, Instant since, bool *helped,
+                          GError **error)
 {
-    g_autoptr(Appointments) appointments = appointments_lock_one(store, appointment_id, error);
-    Appointment *appointment =
-        appointments != NULL ? appointments_find(appointments, appointment_id) : NULL;
-    if (appointment == NULL)
-        return appointments != NULL;
-    int64_t on_its_way = 0;
-    if (!sql_query_int(
-            store->sql,
-            "SELECT count(*) FROM reply WHERE appointment_id = ? AND outcome = 'cancelling'",
-            VALUES(as_text(appointment_id->text)), &on_its_way, error))
-        return false;
-    if (on_its_way > 0)
-        return fail(error, ERROR_INVALID,
-                    "the site has been asked to cancel it, which cannot be called back; once it "
-                    "shows as cancelled, book it again in OpenMRS");
-    plan_withdraw_cancellation(appointment, instant_now());
-    return appointments_save(appointments, error) &&
-           sql_run(store->sql, "UPDATE reply SET follow_at = NULL WHERE appointment_id = ?",
-                   VALUES(as_text(appointment_id->text)), error);
+    int64_t count = 0;
+    bool asked = sql_query_int(
+        store->sql, "SELECT count(*) FROM reply WHERE phone_key = ? AND helped AND received_at > ?",
+        VALUES(as_int(lookup_key_of_phone(store, phone)), as_int(since)), &count, error);
+    *helped = count > 0;
+    return asked;
 }
 
-bool replies_close(Store *store, void *context, GError **error)
+bool replies_find(Store *store, const char *id, const char *tenant_id, Reply *reply, GError **error)
 {
-    const Closing *closing = context;
-    g_autoptr(SqlRows) row =
-        sql_query(store->sql, "SELECT tenant_id, appointment_id FROM reply WHERE id = ?",
-                  VALUES(as_text(closing->id)), error);
+    g_autoptr(SqlRows) row = sql_query(store->sql,
+                                       "SELECT tenant_id, appointment_id FROM reply WHERE id = ?"
+                                       " AND tenant_id <=> COALESCE(?, tenant_id)",
+                                       VALUES(as_text(id), as_text(tenant_id)), error);
     if (row == NULL)
         return false;
-    bool found = sql_next(row);
-    const char *tenant_id = found ? sql_take_text(row) : NULL;
-    if (!found || (closing->tenant_id != NULL && !text_equal(closing->tenant_id, tenant_id)))
+    if (!sql_next(row))
         return fail(error, ERROR_MISSING, "there is no such reply; list them again");
+    reply->tenant_id = g_intern_string(sql_take_text(row));
+    reply->appointment_id = id_from_text(sql_take_text(row));
+    return true;
+}
 
-    Id appointment_id = id_from_text(sql_take_text(row));
-    return (!closing->remind || remind_again(store, &appointment_id, error)) &&
-           sql_run(store->sql, "UPDATE reply SET needs_staff = 0 WHERE id = ?",
-                   VALUES(as_text(closing->id)), error) &&
-           audit_add(store, "replies close", tenant_id, closing->id, error);
+bool replies_mark_closed(Store *store, const char *id, GError **error)
+{
+    return sql_run(store->sql, "UPDATE reply SET needs_staff = 0 WHERE id = ?", VALUES(as_text(id)),
+                   error);
 }

@@ -36,11 +36,10 @@ MUST_USE bool replies_list(Store *store, ReplyFilter filter, RowSink sink, GErro
 /* Those of the appointments' ids whose patient has confirmed the start that they have now. */
 GPtrArray *replies_confirmed(Store *store, const GPtrArray *appointment_ids, GError **error);
 
-typedef struct {
-    const char *id;
-    const char *tenant_id; /* if it must be this tenant's */
-    bool remind;           /* the patient is coming after all */
-} Closing;
-
-/* Takes it off the list. Takes a Closing. */
-StoreWork replies_close;
+/* Whether the number has been sent help since then. */
+MUST_USE bool replies_helped_since(Store *store, const char *phone, Instant since, bool *helped,
+                                   GError **error);
+/* Fills in its tenant, interned, and its appointment. ERROR_MISSING unless it is that tenant's. */
+MUST_USE bool replies_find(Store *store, const char *id, const char *tenant_id, Reply *reply,
+                           GError **error);
+MUST_USE bool replies_mark_closed(Store *store, const char *id, GError **error);

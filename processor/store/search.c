@@ -50,7 +50,8 @@ GPtrArray *search_tenants_of_phone(Store *store, const char *phone, const char *
     GPtrArray *tenants = g_ptr_array_new();
     while (sql_next(rows)) {
         const Tenant *tenant = catalogue_tenant(store, sql_take_text(rows), NULL);
-        if (tenant != NULL && (sql_take_bool(rows) || catalogue_uses_sender(store, tenant, sender)))
+        if (tenant != NULL &&
+            (sql_take_bool(rows) || message_rules_use_sender(&tenant->rules, sender)))
             g_ptr_array_add(tenants, (Tenant *)tenant);
     }
     return tenants;
@@ -82,9 +83,12 @@ bool search_messages(Store *store, const MessageFilter *filter, MessageVisitor *
                      void *context, GError **error)
 {
     Sql *sql = store->sql;
-    g_autoptr(GString) query =
-        g_string_new("SELECT a.id, a.tenant_id, a.uuid, " MESSAGE_COLUMNS
-                     " FROM message m JOIN appointment a ON a.id = m.appointment_id WHERE 1");
+    g_autofree char *columns = message_rows_columns("m.");
+    g_autoptr(GString) query = g_string_new(NULL);
+    g_string_printf(query,
+                    "SELECT a.id, a.tenant_id, a.uuid, %s"
+                    " FROM message m JOIN appointment a ON a.id = m.appointment_id WHERE 1",
+                    columns);
     sql_append_given(sql, query, " AND m.tenant_id = ?", as_text(filter->tenant_id));
     sql_append_given(sql, query, " AND m.state IN (?)", as_texts(filter->states));
     sql_append_given(sql, query, " AND m.id IN (?)", as_texts(filter->ids));
@@ -134,4 +138,14 @@ static void give_message(const SendJob *job, const char *uuid, const Message *me
 bool search_list_messages(Store *store, const MessageFilter *filter, RowSink sink, GError **error)
 {
     return search_messages(store, filter, give_message, &sink, error);
+}
+
+GPtrArray *search_ids_after(Store *store, const char *tenant_id, const Id *after, int64_t limit,
+                            GError **error)
+{
+    return sql_query_texts(
+        store->sql,
+        "SELECT id FROM appointment FORCE INDEX (by_tenant) WHERE tenant_id = ? AND keeping = ?"
+        " AND id > ? ORDER BY id LIMIT ?",
+        VALUES(as_text(tenant_id), as_int(RETAIN_ALL), as_text(after->text), as_int(limit)), error);
 }

@@ -59,3 +59,7 @@ MUST_USE bool search_list_messages(Store *store, const MessageFilter *filter, Ro
                                    GError **error);
 /* The same as an array of Jobs. */
 GArray *search_jobs(Store *store, const MessageFilter *filter, GError **error);
+
+/* The next of a tenant's appointments that have their details, in order of id. */
+GPtrArray *search_ids_after(Store *store, const char *tenant_id, const Id *after, int64_t limit,
+                            GError **error);

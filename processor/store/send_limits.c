@@ -1,6 +1,8 @@
 #include "processor/store/send_limits.h"
 
 #include "common/base/text.h"
+#include "processor/rules/appointment/appointment.h"
+#include "processor/rules/sending/budget.h"
 #include "processor/store/catalogue.h"
 
 #define SELECT_CIRCUITS                                                                 \
@@ -103,17 +105,16 @@ static bool lock_usage(SendLimits *limits, const GPtrArray *tenant_ids, GError *
     return sql_batch_finish(rows, error) && read_usage(limits, tenant_ids, error);
 }
 
-SendLimits *send_limits_lock(Store *store, const Appointments *appointments, Instant now,
+SendLimits *send_limits_lock(Store *store, const GPtrArray *appointments, Instant now,
                              GError **error)
 {
     g_autoptr(GHashTable) tenants = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) providers = g_hash_table_new(g_str_hash, g_str_equal);
-    const GPtrArray *all = appointments_all(appointments);
-    for (guint i = 0; i < all->len; i++) {
-        const Tenant *tenant = ((const Appointment *)all->pdata[i])->tenant;
-        g_hash_table_add(tenants, tenant->id);
-        for (guint j = 0; j < tenant->providers->len; j++)
-            g_hash_table_add(providers, tenant->providers->pdata[j]);
+    for (guint i = 0; i < appointments->len; i++) {
+        const Appointment *appointment = appointments->pdata[i];
+        g_hash_table_add(tenants, appointment->tenant->id);
+        for (guint j = 0; j < appointment->rules->provider_names->len; j++)
+            g_hash_table_add(providers, appointment->rules->provider_names->pdata[j]);
     }
     g_autoptr(GPtrArray) tenant_ids = text_sorted_keys(tenants);
     g_autoptr(GPtrArray) names = text_sorted_keys(providers);
@@ -154,8 +155,8 @@ int64_t send_limits_segments_used(const SendLimits *limits, const Tenant *tenant
 void send_limits_spend(SendLimits *limits, const Tenant *tenant, int64_t segments)
 {
     Usage *usage = g_hash_table_lookup(limits->usage, tenant->id);
-    int64_t warning = tenant->monthly_budget * BUDGET_WARNING_PERCENT / 100;
-    if (usage->segments < warning && usage->segments + segments >= warning)
+    if (!budget_is_low(tenant, usage->segments) &&
+        budget_is_low(tenant, usage->segments + segments))
         STORE_LOG(limits->store, "warning", "budget.low", {"tenant", as_text(tenant->id)},
                   {"used", as_int(usage->segments + segments)},
                   {"budget", as_int(tenant->monthly_budget)});

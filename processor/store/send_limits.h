@@ -5,14 +5,13 @@
 #pragma once
 
 #include "processor/rules/sending/circuit.h"
-#include "processor/store/appointments.h"
-
-#define BUDGET_WARNING_PERCENT 80
+#include "processor/rules/tenant/tenant.h"
+#include "processor/store/store.h"
 
 typedef struct SendLimits SendLimits;
 
 /* For the appointments' tenants and all of their providers. */
-SendLimits *send_limits_lock(Store *store, const Appointments *appointments, Instant now,
+SendLimits *send_limits_lock(Store *store, const GPtrArray *appointments, Instant now,
                              GError **error);
 /* For every tenant and provider, for looking only. */
 SendLimits *send_limits_read(Store *store, GError **error);

@@ -1,6 +1,5 @@
 #include "processor/store/sites.h"
 
-#include "common/base/text.h"
 #include "common/protocol/event.h"
 
 #define SELECT_SITES                                                                       \
@@ -56,54 +55,6 @@ bool sites_read_one(Store *store, const char *tenant_id, Site *site, GError **er
     return sites != NULL;
 }
 
-static bool read_tally(Store *store, const char *tenant_id, Instant cutoff, Tally *tally,
-                       GError **error)
-{
-    g_autoptr(SqlRows) row = sql_query(
-        store->sql,
-        "SELECT count(*), BIT_XOR(tally_term) FROM appointment FORCE INDEX (by_start)"
-        " WHERE tenant_id = ? AND (start_at IS NULL OR start_at >= ?) AND tally_term <> 0",
-        VALUES(as_text(tenant_id), as_int(cutoff)), error);
-    if (row == NULL || !sql_next(row))
-        return false;
-    tally->count = sql_take_int(row);
-    tally->digest = sql_take_int(row);
-    return true;
-}
-
-static bool save_site(Store *store, const char *tenant_id, const Site *site, GError **error)
-{
-    g_autoptr(GBytes) heartbeat = heartbeat_format(&site->last);
-    g_autoptr(SqlBatch) row =
-        sql_upsert_new(store->sql, "site", "tenant_id",
-                       "heartbeat, heard_at, earlier_run_id, two_agents_at, clock_error,"
-                       " mismatches, resync_wanted, resyncs");
-    sql_batch_add(row, VALUES(as_text(tenant_id), as_bytes(heartbeat), as_time(site->heard_at),
-                              as_text(site->earlier_run_id.text), as_time(site->two_agents_at),
-                              as_int(site->clock_error), as_int(site->mismatches),
-                              as_bool(site->resync_wanted), as_int(site->resyncs)));
-    return sql_batch_finish(row, error);
-}
-
-bool sites_hear(Store *store, const char *tenant_id, const Heartbeat *heartbeat, bool caught_up,
-                GError **error)
-{
-    g_autoptr(GHashTable) sites = query_sites(store, SELECT_SITES " WHERE tenant_id = ? FOR UPDATE",
-                                              VALUES(as_text(tenant_id)), error);
-    Tally ours = {0};
-    if (sites == NULL || (heartbeat_is_settled(heartbeat) &&
-                          !read_tally(store, tenant_id, heartbeat->cutoff, &ours, error)))
-        return false;
-    Site site = *sites_find(sites, tenant_id);
-    Instant now = instant_now();
-    SiteState before = site_state(&site, now);
-    site_hear(&site, heartbeat, ours, caught_up, now);
-    if (site_state(&site, now) != before)
-        STORE_LOG(store, "info", "site", {"tenant", as_text(tenant_id)},
-                  {"state", as_text(site_state_name(site_state(&site, now)))});
-    return save_site(store, tenant_id, &site, error);
-}
-
 bool sites_note_events(Store *store, const GPtrArray *tenant_ids, GError **error)
 {
     g_autoptr(SqlBatch) rows = sql_upsert_new(store->sql, "site", "tenant_id", "last_event_at");
@@ -117,10 +68,10 @@ bool sites_caught_up_at(Store *store, Instant *at, GError **error)
     return sql_query_int(store->sql, "SELECT caught_up_at FROM inbound_progress", NULL, at, error);
 }
 
-bool sites_note_caught_up(Store *store, void *context G_GNUC_UNUSED, GError **error)
+bool sites_note_caught_up(Store *store, GError **error)
 {
     return sql_run(store->sql,
-                   "INSERT INTO inbound_progress VALUES (1, ?)"
+                   "INSERT INTO inbound_progress (id, caught_up_at) VALUES (1, ?)"
                    " ON DUPLICATE KEY UPDATE caught_up_at = VALUES(caught_up_at)",
                    VALUES(as_time(instant_now())), error);
 }
@@ -133,49 +84,74 @@ bool sites_want_resync(Store *store, const char *tenant_id, GError **error)
                    VALUES(as_text(tenant_id)), error);
 }
 
-void resync_order_clear(ResyncOrder *order)
+bool sites_lock(Store *store, const char *tenant_id, Site *site, GError **error)
 {
-    text_replace(&order->tenant_id, NULL);
-    g_clear_pointer(&order->uuids, g_ptr_array_unref);
+    g_autoptr(GHashTable) sites = query_sites(store, SELECT_SITES " WHERE tenant_id = ? FOR UPDATE",
+                                              VALUES(as_text(tenant_id)), error);
+    if (sites != NULL)
+        *site = *sites_find(sites, tenant_id);
+    return sites != NULL;
 }
 
-bool sites_next_resync(Store *store, void *context, GError **error)
+bool sites_read_tally(Store *store, const char *tenant_id, Instant cutoff, Tally *tally,
+                      GError **error)
 {
-    ResyncOrder *order = context;
-    resync_order_clear(order);
-    /* At random, so that two schedulers rarely take the same one and no failure blocks the rest. */
-    g_autoptr(GHashTable) sites = query_sites(
-        store,
-        SELECT_SITES " WHERE resync_wanted = 1 AND tenant_id IN"
-                     " (SELECT id FROM tenant WHERE NOT removing) ORDER BY RAND() LIMIT 1",
-        NULL, error);
-    if (sites == NULL || g_hash_table_size(sites) == 0)
-        return sites != NULL;
-    g_autofree char **ids = (char **)g_hash_table_get_keys_as_array(sites, NULL);
-    order->tenant_id = g_strdup(ids[0]);
-    /* A site whose clock is behind counts from further back than we would. */
-    Instant its_cutoff = sites_find(sites, ids[0])->last.cutoff;
-    Instant since = MIN(instant_now() - DAY, its_cutoff != NEVER ? its_cutoff : INSTANT_MAX);
-    order->uuids = sql_query_texts(store->sql,
-                                   "SELECT uuid FROM appointment WHERE tenant_id = ?"
-                                   " AND (start_at IS NULL OR start_at >= ?) AND tally_term <> 0",
-                                   VALUES(as_text(order->tenant_id), as_int(since)), error);
-    int64_t precedence = 0;
-    if (order->uuids == NULL ||
-        !sql_query_int(store->sql, "SELECT max(precedence) FROM appointment WHERE tenant_id = ?",
-                       VALUES(as_text(order->tenant_id)), &precedence, error))
+    g_autoptr(SqlRows) row = sql_query(
+        store->sql,
+        "SELECT count(*), BIT_XOR(tally_term) FROM appointment FORCE INDEX (by_start)"
+        " WHERE tenant_id = ? AND (start_at IS NULL OR start_at >= ?) AND tally_term <> 0",
+        VALUES(as_text(tenant_id), as_int(cutoff)), error);
+    if (row == NULL || !sql_next(row))
         return false;
-    order->floor = event_version_of_precedence(precedence);
+    tally->count = sql_take_int(row);
+    tally->digest = sql_take_int(row);
     return true;
 }
 
-bool sites_note_resync_sent(Store *store, void *context, GError **error)
+bool sites_save(Store *store, const char *tenant_id, const Site *site, GError **error)
 {
-    const ResyncOrder *order = context;
-    STORE_LOG(store, "info", "resync.requested", {"tenant", as_text(order->tenant_id)},
-              {"appointments", as_int(order->uuids->len)});
+    g_autoptr(GBytes) heartbeat = heartbeat_format(&site->last);
+    g_autoptr(SqlBatch) row =
+        sql_upsert_new(store->sql, "site", "tenant_id",
+                       "heartbeat, heard_at, earlier_run_id, two_agents_at, clock_error,"
+                       " mismatches, resync_wanted, resyncs");
+    sql_batch_add(row, VALUES(as_text(tenant_id), as_bytes(heartbeat), as_time(site->heard_at),
+                              as_text(site->earlier_run_id.text), as_time(site->two_agents_at),
+                              as_int(site->clock_error), as_int(site->mismatches),
+                              as_bool(site->resync_wanted), as_int(site->resyncs)));
+    return sql_batch_finish(row, error);
+}
+
+GPtrArray *sites_pick_for_resync(Store *store, GError **error)
+{
+    return sql_query_texts(store->sql,
+                           "SELECT tenant_id FROM site WHERE resync_wanted = 1 AND tenant_id IN"
+                           " (SELECT id FROM tenant WHERE NOT removing) ORDER BY RAND() LIMIT 1",
+                           NULL, error);
+}
+
+GPtrArray *sites_live_uuids(Store *store, const char *tenant_id, Instant since, GError **error)
+{
+    return sql_query_texts(store->sql,
+                           "SELECT uuid FROM appointment WHERE tenant_id = ?"
+                           " AND (start_at IS NULL OR start_at >= ?) AND tally_term <> 0",
+                           VALUES(as_text(tenant_id), as_int(since)), error);
+}
+
+bool sites_newest_version(Store *store, const char *tenant_id, int64_t *version, GError **error)
+{
+    int64_t precedence = 0;
+    bool asked =
+        sql_query_int(store->sql, "SELECT max(precedence) FROM appointment WHERE tenant_id = ?",
+                      VALUES(as_text(tenant_id)), &precedence, error);
+    *version = event_version_of_precedence(precedence);
+    return asked;
+}
+
+bool sites_note_resync_sent(Store *store, const char *tenant_id, GError **error)
+{
     return sql_run(store->sql,
                    "UPDATE site SET resync_wanted = 0, resyncs = resyncs + 1, resync_at = ?"
                    " WHERE tenant_id = ?",
-                   VALUES(as_time(instant_now()), as_text(order->tenant_id)), error);
+                   VALUES(as_time(instant_now()), as_text(tenant_id)), error);
 }

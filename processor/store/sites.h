@@ -11,25 +11,24 @@ const Site *sites_find(GHashTable *sites, const char *tenant_id);
 
 MUST_USE bool sites_read_one(Store *store, const char *tenant_id, Site *site, GError **error);
 
-MUST_USE bool sites_hear(Store *store, const char *tenant_id, const Heartbeat *heartbeat,
-                         bool caught_up, GError **error);
 MUST_USE bool sites_note_events(Store *store, const GPtrArray *tenant_ids, GError **error);
 
 /* When inbound last found its queue all but empty. */
 MUST_USE bool sites_caught_up_at(Store *store, Instant *at, GError **error);
-StoreWork sites_note_caught_up;
+MUST_USE bool sites_note_caught_up(Store *store, GError **error);
 
 /* For one tenant, or all if NULL. */
 MUST_USE bool sites_want_resync(Store *store, const char *tenant_id, GError **error);
 
-typedef struct {
-    char *tenant_id; /* NULL if none is wanted */
-    int64_t floor;
-    GPtrArray *uuids;
-} ResyncOrder;
-
-void resync_order_clear(ResyncOrder *order);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ResyncOrder, resync_order_clear)
-/* Each takes a ResyncOrder. The wish stands until the commands are known to be on the broker. */
-StoreWork sites_next_resync;
-StoreWork sites_note_resync_sent;
+MUST_USE bool sites_lock(Store *store, const char *tenant_id, Site *site, GError **error);
+/* The centre's own, of what starts at or after `cutoff`, or is undated and open. */
+MUST_USE bool sites_read_tally(Store *store, const char *tenant_id, Instant cutoff, Tally *tally,
+                               GError **error);
+MUST_USE bool sites_save(Store *store, const char *tenant_id, const Site *site, GError **error);
+/* The ids of none or one. It is at random, so that no failure blocks the rest. */
+GPtrArray *sites_pick_for_resync(Store *store, GError **error);
+/* The uuids that are in its tally from `since`. */
+GPtrArray *sites_live_uuids(Store *store, const char *tenant_id, Instant since, GError **error);
+MUST_USE bool sites_newest_version(Store *store, const char *tenant_id, int64_t *version,
+                                   GError **error);
+MUST_USE bool sites_note_resync_sent(Store *store, const char *tenant_id, GError **error);

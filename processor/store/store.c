@@ -90,12 +90,8 @@ static bool begin(Store *store, bool exclusive, GError **error)
     return error_is(failure, ERROR_MISSING) ? schema_check(0, error) : fail_with(error, &failure);
 }
 
-static bool attempt(Store *store, bool exclusive, StoreWork *work, void *context, GError **error)
+static bool commit(Store *store, bool exclusive, GError **error)
 {
-    g_string_truncate(store->log, 0);
-    metrics_clear(store->counts);
-    if (!begin(store, exclusive, error) || (work != NULL && !work(store, context, error)))
-        return false;
     if (exclusive &&
         !sql_run(store->sql, "UPDATE clinicwire SET revision = revision + 1", NULL, error))
         return false;
@@ -107,55 +103,92 @@ static bool attempt(Store *store, bool exclusive, StoreWork *work, void *context
     return true;
 }
 
-static bool transact(Store *store, bool exclusive, StoreWork *work, void *context, GError **error)
+static void roll_back(Store *store, const GError *failure)
 {
-    for (int tries = 1;; tries++) {
-        g_autoptr(GError) failure = NULL;
-        if (attempt(store, exclusive, work, context, &failure))
+    /* A lock timeout undoes one statement only, so the rollback is always needed. */
+    bool rolled_back = store->sql != NULL && sql_run(store->sql, "ROLLBACK", NULL, NULL);
+    /* After a failover this may be a read-only server, and its address another's by now. */
+    if (!rolled_back || (store->in_role && error_is(failure, ERROR_UNAVAILABLE)))
+        g_clear_pointer(&store->sql, sql_free);
+}
+
+static bool deserves_try(const Transaction *transaction)
+{
+    if (transaction->tries > 0)
+        return error_is(transaction->failure, ERROR_CONFLICT) &&
+               transaction->tries < CONFLICT_TRIES;
+    return transaction->kind != TRANSACTION_OF_ROLE ||
+           dependency_wait(transaction->store->dependency) == 0;
+}
+
+bool transaction_begin(Transaction *transaction)
+{
+    Store *store = transaction->store;
+    while (deserves_try(transaction)) {
+        if (transaction->tries > 0)
+            g_usleep((gulong)backoff_wait(2 * MILLISECOND, SECOND, transaction->tries,
+                                          g_random_double()));
+        transaction->tries++;
+        g_clear_error(&transaction->failure);
+        g_string_truncate(store->log, 0);
+        metrics_clear(store->counts);
+        if (begin(store, transaction->kind == TRANSACTION_EXCLUSIVE, &transaction->failure))
             return true;
-        /* A lock timeout undoes one statement only, so the rollback is always needed. */
-        bool rolled_back = store->sql != NULL && sql_run(store->sql, "ROLLBACK", NULL, NULL);
-        /* After a failover this may be a read-only server, and its address another's by now. */
-        if (!rolled_back || (store->in_role && error_is(failure, ERROR_UNAVAILABLE)))
-            g_clear_pointer(&store->sql, sql_free);
-        if (!error_is(failure, ERROR_CONFLICT) || tries == CONFLICT_TRIES)
-            return fail_with(error, &failure);
-        g_usleep((gulong)backoff_wait(2 * MILLISECOND, SECOND, tries, g_random_double()));
+        roll_back(store, transaction->failure);
     }
-}
-
-bool store_transact(Store *store, StoreWork *work, void *context, GError **error)
-{
-    return transact(store, false, work, context, error);
-}
-
-bool store_reconfigure(Store *store, StoreWork *work, void *context, GError **error)
-{
-    return transact(store, true, work, context, error) && store_transact(store, NULL, NULL, error);
-}
-
-bool store_try(Store *store, StoreWork *work, void *context)
-{
-    if (dependency_wait(store->dependency) > 0)
-        return false;
-    g_autoptr(GError) error = NULL;
-    if (store_transact(store, work, context, &error)) {
-        store->last_used = instant_monotonic();
-        dependency_up(store->dependency);
-        return true;
-    }
-    store->last_used = NEVER;
-    if (error_is(error, ERROR_SETUP))
-        stop_because(error);
-    dependency_down(store->dependency, error->message);
     return false;
+}
+
+void transaction_end(Transaction *transaction, bool worked)
+{
+    bool exclusive = transaction->kind == TRANSACTION_EXCLUSIVE;
+    transaction->committed = worked && commit(transaction->store, exclusive, &transaction->failure);
+    if (!transaction->committed)
+        roll_back(transaction->store, transaction->failure);
+}
+
+static void note_health(Store *store, const GError *failure)
+{
+    store->last_used = failure == NULL ? instant_monotonic() : NEVER;
+    if (failure == NULL) {
+        dependency_up(store->dependency);
+        return;
+    }
+    if (error_is(failure, ERROR_SETUP))
+        stop_because(failure);
+    dependency_down(store->dependency, failure->message);
+}
+
+static bool do_nothing(Store *store G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+    return true;
+}
+
+/* Beginning a transaction is what reads the tenants and providers. */
+static bool catch_up(Store *store, GError **error)
+{
+    Transaction transaction = {.store = store, .kind = TRANSACTION_SHARED};
+    while (transaction_begin(&transaction))
+        transaction_end(&transaction, true);
+    return transaction.committed || fail_with(error, &transaction.failure);
+}
+
+bool transaction_outcome(Transaction *transaction, GError **error)
+{
+    if (transaction->tries == 0)
+        return false;
+    if (transaction->kind == TRANSACTION_OF_ROLE)
+        note_health(transaction->store, transaction->failure);
+    if (!transaction->committed)
+        return fail_with(error, &transaction->failure);
+    return transaction->kind != TRANSACTION_EXCLUSIVE || catch_up(transaction->store, error);
 }
 
 bool store_is_up(Store *store)
 {
     bool used_lately =
         store->last_used != NEVER && instant_monotonic() - store->last_used < IDLE_CHECK;
-    return used_lately || store_try(store, NULL, NULL);
+    return used_lately || STORE_TRY(store, do_nothing);
 }
 
 static Store *store_new(const CentreConfig *config)
@@ -171,7 +204,7 @@ static Store *store_new(const CentreConfig *config)
 Store *store_open(const CentreConfig *config, GError **error)
 {
     g_autoptr(Store) store = store_new(config);
-    return store_transact(store, NULL, NULL, error) ? g_steal_pointer(&store) : NULL;
+    return catch_up(store, error) ? g_steal_pointer(&store) : NULL;
 }
 
 Store *store_for_role(const CentreConfig *config, const char *role)
@@ -194,4 +227,10 @@ void store_free(Store *store)
     g_string_free(store->log, TRUE);
     metrics_free(store->counts);
     g_free(store);
+}
+
+bool store_note_restore(Store *store, Instant restored_at, GError **error)
+{
+    return sql_run(store->sql, "UPDATE clinicwire SET restored_at = ?",
+                   VALUES(as_time(restored_at)), error);
 }

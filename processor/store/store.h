@@ -25,6 +25,7 @@ typedef struct {
     GHashTable *providers;
 
     bool in_role;
+    GAsyncQueue *pool;      /* to go back to, if it is from one */
     Dependency *dependency; /* a role's own thread's only */
     const char *actor;      /* for the audit list; NULL for whoever runs the command */
     GString *log;           /* lines and figures that wait for the commit */
@@ -32,13 +33,10 @@ typedef struct {
     Instant last_used;
 } Store;
 
-/* It may be run again after a deadlock, so it must reset whatever it reports through `context`. */
-typedef bool StoreWork(Store *store, void *context, GError **error);
-
 /* For a command: connects now. */
 Store *store_open(const CentreConfig *config, GError **error);
 /* For a role: connects when it is first used, and again whenever it must. With no
- * `role` it is for requests: it has no part in readiness, and is not for store_try(). */
+ * `role` it is for requests: it has no part in readiness, and is not for STORE_TRY(). */
 Store *store_for_role(const CentreConfig *config, const char *role);
 void store_free(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_free)
@@ -46,16 +44,52 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_free)
 /* A connection with no check of schema or key, for `init`. It creates a missing database. */
 Sql *store_connect_to_create(const CentreConfig *config, GError **error);
 
-/* A failure at the commit leaves it unknown whether the work was done. `work` may be NULL. */
-MUST_USE bool store_transact(Store *store, StoreWork *work, void *context, GError **error);
-/* The same for work that changes tenants or providers. */
-MUST_USE bool store_reconfigure(Store *store, StoreWork *work, void *context, GError **error);
-
+/*
+ * Each of these calls work(store, ..., &error) in a transaction, and is true if that was committed.
+ * The work is run again after a deadlock, so it must reset whatever it reports. A failure at the
+ * commit leaves it unknown whether the work was done.
+ */
+#define STORE_TRANSACT(store, error, ...) STORE_RUN(TRANSACTION_SHARED, store, error, __VA_ARGS__)
+/* For work that changes tenants or providers. */
+#define STORE_RECONFIGURE(store, error, ...) \
+    STORE_RUN(TRANSACTION_EXCLUSIVE, store, error, __VA_ARGS__)
 /* For a role: false at once while the database is down and no try is due. Failures are logged. */
-MUST_USE bool store_try(Store *store, StoreWork *work, void *context);
+#define STORE_TRY(store, ...) STORE_RUN(TRANSACTION_OF_ROLE, store, NULL, __VA_ARGS__)
+
+typedef enum {
+    TRANSACTION_SHARED,
+    TRANSACTION_EXCLUSIVE,
+    TRANSACTION_OF_ROLE,
+} TransactionKind;
+
+typedef struct {
+    Store *store;
+    TransactionKind kind;
+    int tries;
+    bool committed;
+    GError *failure;
+} Transaction;
+
+/* A macro, so that the compiler checks the work's arguments. */
+#define STORE_RUN(its_kind, its_store, error, work, ...)                              \
+    ({                                                                                \
+        Transaction run_ = {.store = (its_store), .kind = (its_kind)};                \
+        while (transaction_begin(&run_))                                              \
+            transaction_end(&run_, (work)(run_.store, ##__VA_ARGS__, &run_.failure)); \
+        transaction_outcome(&run_, error);                                            \
+    })
+
+/* The steps of that macro. The first is true if the work is to be run now. */
+bool transaction_begin(Transaction *transaction);
+void transaction_end(Transaction *transaction, bool worked);
+MUST_USE bool transaction_outcome(Transaction *transaction, GError **error);
+
 /* For a role: whether the database is up, asking it if it has been idle for a while. */
 bool store_is_up(Store *store);
 
 /* In a role, logs the line once the transaction has committed. */
 #define STORE_LOG(store, level, event, ...) \
     log_append((store)->log, level, event, FIELDS(__VA_ARGS__))
+
+/* Within STORE_RECONFIGURE(). */
+MUST_USE bool store_note_restore(Store *store, Instant restored_at, GError **error);

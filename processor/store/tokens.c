@@ -16,7 +16,9 @@ char *tokens_add(Store *store, const char *name, const char *tenant_id, Instant 
 {
     g_autofree char *token = g_strconcat(PREFIX, id_random().text, id_random().text, NULL);
     g_autofree char *hash = hash_of(token);
-    if (!sql_run(store->sql, "INSERT IGNORE INTO token VALUES (?, ?, ?, ?, ?, NULL)",
+    if (!sql_run(store->sql,
+                 "INSERT IGNORE INTO token (name, tenant_id, hash, created_at, expires_at)"
+                 " VALUES (?, ?, ?, ?, ?)",
                  VALUES(as_text(name), as_text(tenant_id), as_text(hash), as_time(instant_now()),
                         as_time(expires_at)),
                  error))

@@ -172,7 +172,8 @@ static bool store_wrapped(const Vault *vault, const Key *master, Sql *sql, GErro
 {
     g_autoptr(GBytes) sealing = wrap(master, "sealing", &vault->sealing);
     g_autoptr(GBytes) lookup = wrap(master, "lookup", &vault->lookup);
-    return sql_run(sql, "REPLACE INTO data_key VALUES ('sealing', ?), ('lookup', ?)",
+    return sql_run(sql,
+                   "REPLACE INTO data_key (purpose, wrapped) VALUES ('sealing', ?), ('lookup', ?)",
                    VALUES(as_bytes(sealing), as_bytes(lookup)), error);
 }
 

@@ -2,9 +2,11 @@
 
 #include "common/base/text.h"
 #include "processor/rules/plan/plan.h"
+#include "processor/rules/sending/budget.h"
+#include "processor/rules/sending/same_day.h"
 #include "processor/rules/text/compose.h"
-#include "processor/rules/text/segments.h"
-#include "processor/store/catalogue.h"
+#include "processor/store/appointments.h"
+#include "processor/store/patient_history.h"
 #include "processor/store/send_limits.h"
 #include "processor/store/sites.h"
 
@@ -13,11 +15,11 @@
 /* Time to start the call and to record its outcome, beyond the provider's own timeout. */
 #define START_ALLOWANCE (3 * SECOND)
 #define RECORDING_ALLOWANCE (7 * SECOND)
-#define GROUP_RECHECK SECOND
 
 typedef struct {
     Store *store;
-    const Claiming *claiming;
+    ProviderCache *providers;
+    GHashTable *in_flight;
     Instant now;
     SendLimits *limits;
     GHashTable *sites;
@@ -27,7 +29,7 @@ typedef struct {
     SqlBatch *attempts;
 } Round;
 
-static void claim_reset(Claim *claim)
+void claim_clear(Claim *claim)
 {
     claim->verdict = CLAIM_DONE;
     claim->wait_until = NEVER;
@@ -35,46 +37,38 @@ static void claim_reset(Claim *claim)
     outgoing_clear(&claim->outgoing);
 }
 
-void claim_free(Claim *claim)
+static bool read_group_state(const Round *round, const Appointment *appointment, int64_t group,
+                             GroupState *state, GError **error)
 {
-    claim_reset(claim);
-    g_free(claim->ticket);
-    g_free(claim);
+    *state = GROUP_SENDING;
+    if (g_hash_table_contains(round->groups, &group))
+        return true;
+    g_autoptr(GArray) others = patient_history_group(round->store, appointment, group, error);
+    *state = GROUP_FREE;
+    if (others == NULL || others->len == 0)
+        return others != NULL;
+    g_autoptr(GArray) patients = patient_history_messages(round->store, appointment, error);
+    if (patients != NULL)
+        *state = same_day_state(others, patients);
+    return patients != NULL;
 }
 
-static int64_t group_of(const Round *round, const Appointment *appointment, const Message *message)
-{
-    if (!appointment->tenant->remind_at.set || appointment->facts.patient_uuid == NULL ||
-        message->kind == KIND_REPLY)
-        return 0;
-    g_autofree char *sameness =
-        g_strdup_printf("%s %s %" PRId64 " %" PRId64, appointment->facts.patient_uuid,
-                        kind_name(message->kind), message->start, message->offset);
-    return vault_key(&round->store->vault, "group", appointment->tenant->id, sameness);
-}
-
-/* Where a clinic books by the day, one message speaks for all of a patient's appointments that day.
- */
+/* The tenant's send limits are locked, so no other worker decides about this group meanwhile. */
 static bool combine_with_group(Round *round, const Appointment *appointment, Message *message,
                                GError **error)
 {
-    message->group = group_of(round, appointment, message);
+    g_autofree char *group = same_day_group(appointment, message);
+    message->group = vault_key(&round->store->vault, "group", appointment->tenant->id, group);
     if (message->group == 0)
         return true;
-    GroupState state = GROUP_SENDING;
-    bool day_still_on = false;
-    if (!g_hash_table_contains(round->groups, &message->group) &&
-        !attempts_group_state(round->store, appointment, message->group, &state, error))
+    GroupState state = GROUP_FREE;
+    bool day_is_on = false;
+    if (!read_group_state(round, appointment, message->group, &state, error))
         return false;
-    if (message->kind == KIND_CANCELLED &&
-        !attempts_day_still_on(round->store, appointment, message->start, &day_still_on, error))
+    if (message_tells(message) == TELLS_IT_IS_OFF &&
+        !patient_history_day_is_on(round->store, appointment, message->start, &day_is_on, error))
         return false;
-    if (state == GROUP_TOLD || day_still_on) {
-        message_skip(message, REASON_COMBINED);
-        message->attempted_at = round->now;
-    } else if (state == GROUP_SENDING) {
-        message_defer(message, REASON_NONE, round->now + GROUP_RECHECK);
-    }
+    same_day_combine(message, state, day_is_on, round->now);
     return true;
 }
 
@@ -88,8 +82,7 @@ static void begin(Round *round, Claim *claim, const Appointment *appointment, Me
     attempt_begin(message, provider->name, round->now,
                   round->now + START_ALLOWANCE + provider->timeout + RECORDING_ALLOWANCE);
     message->claim = (int64_t)g_random_int() << 31 ^ g_random_int();
-    claim->ending =
-        (Ending){.job = claim->ticket->job, .claim = message->claim, .segments = segments};
+    claim->ending = (Ending){.job = claim->job, .claim = message->claim, .segments = segments};
     outgoing->id = message->id;
     outgoing->tenant_id = g_strdup(appointment->tenant->id);
     outgoing->appointment_uuid = g_strdup(appointment->uuid);
@@ -98,9 +91,8 @@ static void begin(Round *round, Claim *claim, const Appointment *appointment, Me
     outgoing->attempt = message->attempts;
     outgoing->receipt_url =
         provider_callback_url(provider, round->store->config->public_url, "receipt");
-    if (provider->type->by_email)
-        outgoing->subject = compose_text(appointment->tenant, &appointment->facts, "subject",
-                                         message->start, round->now);
+    if (channel_traits(provider->type->channel)->has_subject)
+        outgoing->subject = compose_text(appointment, "subject", message->start, round->now);
     attempt_rows_add(round->attempts, round->store, appointment, message, segments, outgoing->to,
                      outgoing->text);
     send_limits_spend(round->limits, appointment->tenant, segments);
@@ -112,28 +104,22 @@ static void begin(Round *round, Claim *claim, const Appointment *appointment, Me
 
 static CircuitAnswer ask(const Round *round, const Provider *provider, Instant *again)
 {
-    const Lane *lane = lanes_get(round->claiming->lanes, provider->name);
+    int in_flight = GPOINTER_TO_INT(g_hash_table_lookup(round->in_flight, provider->name));
     int begun = GPOINTER_TO_INT(g_hash_table_lookup(round->begun, provider));
     Circuit *circuit = send_limits_circuit(round->limits, provider->name);
     *again = NEVER;
-    if (lane->in_flight + begun >= provider->concurrency && !circuit_is_open(circuit))
+    if (in_flight + begun >= provider->concurrency && !circuit_is_open(circuit))
         return CIRCUIT_BUSY;
     return circuit_ask(circuit, provider->rate, provider->timeout, round->now, again);
-}
-
-static bool within_budget(const Round *round, const Tenant *tenant, int segments)
-{
-    return segments == 0 || tenant->monthly_budget == 0 ||
-           send_limits_segments_used(round->limits, tenant) + segments <= tenant->monthly_budget;
 }
 
 /* A provider that is merely busy is waited for. One that is shut is passed over for the next. */
 static void route(Round *round, Claim *claim, const Appointment *appointment, Message *message)
 {
     const Tenant *tenant = appointment->tenant;
-    Contact contact = appointment->contact;
+    int64_t used = send_limits_segments_used(round->limits, tenant);
     g_autoptr(GPtrArray) candidates =
-        catalogue_route(round->store, tenant, &contact, message->route);
+        message_rules_route(appointment->rules, &appointment->contact, message->route);
 
     Instant reopens = INSTANT_MAX;
     for (guint i = 0; i < candidates->len; i++) {
@@ -141,12 +127,11 @@ static void route(Round *round, Claim *claim, const Appointment *appointment, Me
         g_free(claim->outgoing.text);
         claim->outgoing.text =
             compose_message(appointment, message, stored->takes_replies, round->now);
-        int segments = stored->by_email ? 0 : segments_count(claim->outgoing.text);
+        int segments = channel_segments(stored->channel, claim->outgoing.text);
         if ((message->maybe_sent && !text_equal(stored->name, message->provider)) ||
-            !within_budget(round, tenant, segments))
+            !budget_allows(tenant, used, segments))
             continue;
-        Provider *provider =
-            provider_cache_get(round->claiming->providers, round->store, stored->name);
+        Provider *provider = provider_cache_get(round->providers, stored, round->store->loads);
         Instant again = round->now + MINUTE;
         CircuitAnswer answer = provider != NULL ? ask(round, provider, &again) : CIRCUIT_SHUT;
         if (answer == CIRCUIT_SHUT) {
@@ -154,7 +139,7 @@ static void route(Round *round, Claim *claim, const Appointment *appointment, Me
             continue;
         }
         claim->provider = provider_ref(provider);
-        claim->outgoing.to = g_strdup(stored->by_email ? contact.email : contact.phone.text);
+        claim->outgoing.to = g_strdup(channel_address(stored->channel, &appointment->contact));
         claim->verdict = CLAIM_WAIT;
         claim->wait_until = again;
         if (answer == CIRCUIT_GO)
@@ -174,7 +159,7 @@ static bool is_due(const Message *message, Instant now)
 
 static bool claim_one(Round *round, Claim *claim, Appointment *appointment, GError **error)
 {
-    Message *message = appointment_find_message(appointment, &claim->ticket->job.message_id);
+    Message *message = appointment_find_message(appointment, &claim->job.message_id);
     if (message == NULL || !message_is_waiting(message))
         return true;
     const Site *site = sites_find(round->sites, appointment->tenant->id);
@@ -204,33 +189,43 @@ static GHashTable *read_watched_sites(Store *store, const Appointments *appointm
     return sites_caught_up_at(store, caught_up_at, error) ? sites_read(store, ids, error) : NULL;
 }
 
-bool claim_all(Store *store, void *context, GError **error)
+bool begin_attempts(Store *store, const GPtrArray *claims, ProviderCache *providers,
+                    GHashTable *in_flight, GError **error)
 {
-    const Claiming *claiming = context;
-    const GPtrArray *claims = claiming->claims;
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
     for (guint i = 0; i < claims->len; i++) {
         Claim *claim = claims->pdata[i];
-        claim_reset(claim);
-        g_ptr_array_add(ids, claim->ticket->job.appointment_id.text);
+        claim_clear(claim);
+        g_ptr_array_add(ids, claim->job.appointment_id.text);
     }
-    Round round = {.store = store, .claiming = claiming};
+    Instant caught_up_at = NEVER;
     g_autoptr(Appointments) appointments = appointments_lock(store, ids, error);
     g_autoptr(SendLimits) limits =
-        appointments != NULL ? send_limits_lock(store, appointments, instant_now(), error) : NULL;
+        appointments != NULL
+            ? send_limits_lock(store, appointments_all(appointments), instant_now(), error)
+            : NULL;
     g_autoptr(GHashTable) sites =
-        limits != NULL ? read_watched_sites(store, appointments, &round.caught_up_at, error) : NULL;
+        limits != NULL ? read_watched_sites(store, appointments, &caught_up_at, error) : NULL;
     if (sites == NULL)
         return false;
     g_autoptr(GHashTable) begun = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) groups = g_hash_table_new(g_int64_hash, g_int64_equal);
     g_autoptr(SqlBatch) attempts = attempt_rows_new(store);
-    round = (Round){store, claiming, instant_now(), limits, sites, round.caught_up_at,
-                    begun, groups,   attempts};
+    Round round = {
+        .store = store,
+        .providers = providers,
+        .in_flight = in_flight,
+        .now = instant_now(),
+        .limits = limits,
+        .sites = sites,
+        .caught_up_at = caught_up_at,
+        .begun = begun,
+        .groups = groups,
+        .attempts = attempts,
+    };
     for (guint i = 0; i < claims->len; i++) {
         Claim *claim = claims->pdata[i];
-        Appointment *appointment =
-            appointments_find(appointments, &claim->ticket->job.appointment_id);
+        Appointment *appointment = appointments_find(appointments, &claim->job.appointment_id);
         if (appointment != NULL && !claim_one(&round, claim, appointment, error))
             return false;
     }

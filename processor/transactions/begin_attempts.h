@@ -6,7 +6,6 @@
 
 #include "processor/providers/provider.h"
 #include "processor/store/attempts.h"
-#include "processor/worker/lanes.h"
 
 typedef enum {
     CLAIM_DONE, /* nothing to send: the job is finished with */
@@ -15,22 +14,17 @@ typedef enum {
 } ClaimVerdict;
 
 typedef struct {
-    Ticket *ticket;
-    Lane *from;
+    SendJob job;
     ClaimVerdict verdict;
-    Provider *provider; /* a reference; for HOLD and CALL */
-    Instant wait_until; /* if it is the provider's rate that holds it */
+    Provider *provider; /* a reference; for WAIT and CALL */
+    Instant wait_until; /* if it is the provider's rate that it waits for */
     Outgoing outgoing;
     Ending ending;
     Instant latest_start; /* after which the call could outlast its deadline */
 } Claim;
 
-typedef struct {
-    GPtrArray *claims;
-    Lanes *lanes;
-    ProviderCache *providers;
-} Claiming;
+void claim_clear(Claim *claim);
 
-/* Takes a Claiming. */
-StoreWork claim_all;
-void claim_free(Claim *claim);
+/* Gives each Claim its verdict. `in_flight` has the worker's calls, by provider's name. */
+MUST_USE bool begin_attempts(Store *store, const GPtrArray *claims, ProviderCache *providers,
+                             GHashTable *in_flight, GError **error);

@@ -8,19 +8,11 @@
 #include "processor/queues/job.h"
 #include "processor/store/store.h"
 
-/* Takes a GArray of Jobs, and fills it with those to publish. A job's message is the reply. */
-StoreWork cancellations_follow;
-
-typedef struct {
-    SendJob job;
-    GBytes *command; /* NULL if it no longer holds */
-} CancelOrder;
-
-/* Takes a CancelOrder. */
-StoreWork cancellations_read_order;
-
-MUST_USE bool cancellations_hear_declining(Store *store, const char *tenant_id,
-                                           const Declining *declining, GError **error);
-
-/* Has the requests about these changed Appointments looked at again now. */
-MUST_USE bool cancellations_wake(Store *store, const GPtrArray *appointments, GError **error);
+/* Fills a GArray with the CancelJobs to publish. */
+MUST_USE bool follow_cancellations(Store *store, GArray *jobs, GError **error);
+/* The command for the job's site, or NULL if the request no longer holds. */
+MUST_USE bool follow_cancellations_command(Store *store, const CancelJob *job, GBytes **command,
+                                           GError **error);
+/* The site has said why it did not cancel. */
+MUST_USE bool follow_cancellations_declined(Store *store, const char *tenant_id,
+                                            const Declining *declining, GError **error);

@@ -7,6 +7,7 @@
 #include "processor/store/lookup_key.h"
 #include "processor/store/rejected.h"
 #include "processor/store/search.h"
+#include "processor/transactions/inspection.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -41,7 +42,7 @@ static void forget_appointment(Appointment *appointment)
     appointment_erase(appointment);
 }
 
-bool forgetting_apply(Store *store, const GPtrArray *appointments, GError **error)
+bool forget_again(Store *store, const GPtrArray *appointments, GError **error)
 {
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) owners = g_ptr_array_new();
@@ -52,9 +53,7 @@ bool forgetting_apply(Store *store, const GPtrArray *appointments, GError **erro
     }
     if (keys->len == 0)
         return true;
-    g_autoptr(GPtrArray) found =
-        sql_query_texts(store->sql, "SELECT person_key FROM forgotten WHERE person_key IN (?)",
-                        VALUES(as_texts(keys)), error);
+    g_autoptr(GPtrArray) found = erasure_find_forgotten(store, keys, error);
     for (guint i = 0; found != NULL && found->len > 0 && i < keys->len; i++)
         if (g_ptr_array_find_with_equal_func(found, keys->pdata[i], g_str_equal, NULL))
             forget_appointment(owners->pdata[i]);
@@ -125,18 +124,8 @@ static bool remove_rejected(Store *store, Forgetting *forgetting, const GPtrArra
     return ids != NULL;
 }
 
-static bool remember_keys(Store *store, const char *tenant_id, const GPtrArray *keys,
-                          GError **error)
+bool forget_patient(Store *store, Forgetting *forgetting, GError **error)
 {
-    g_autoptr(SqlBatch) rows = sql_upsert_new(store->sql, "forgotten", "person_key", "tenant_id");
-    for (guint i = 0; i < keys->len; i++)
-        sql_batch_add(rows, VALUES(as_text(keys->pdata[i]), as_text(tenant_id)));
-    return sql_batch_finish(rows, error);
-}
-
-bool forget_patient(Store *store, void *context, GError **error)
-{
-    Forgetting *forgetting = context;
     const char *tenant_id = forgetting->tenant_id;
     g_autoptr(GPtrArray) ids = find_appointments(store, forgetting, error);
     g_autoptr(Appointments) appointments =
@@ -157,14 +146,14 @@ bool forget_patient(Store *store, void *context, GError **error)
         Appointment *appointment = all->pdata[i];
         add_person_keys(keys, store, appointment);
         add_telling_details(details, &appointment->facts);
-        if (!retention_erase_replies(store, tenant_id, appointment->contact.phone.text, error))
+        if (!erasure_of_replies(store, tenant_id, appointment->contact.phone.text, error))
             return false;
         forget_appointment(appointment);
         plan_messages(appointment, (Occasion){.now = instant_now(), .after_change = true});
     }
     forgetting->appointments = all->len;
-    return appointments_save(appointments, error) && retention_erase_texts(store, ids, error) &&
-           remember_keys(store, tenant_id, keys, error) &&
-           retention_erase_clinical(store, tenant_id, keys, error) &&
+    return appointments_save(appointments, error) && erasure_of_texts(store, ids, error) &&
+           erasure_note_forgotten(store, tenant_id, keys, error) &&
+           erasure_of_clinical_events(store, tenant_id, keys, error) &&
            remove_rejected(store, forgetting, details, error);
 }

@@ -1,11 +1,7 @@
-/* Erasing one patient for good. Only keyed hashes of their uuid and identifier are left, to keep it
- * so. */
+/* A patient is erased for good. Only keyed hashes of who they were are left, to keep it so. */
 #pragma once
 
 #include "processor/store/store.h"
-
-/* Erases those of the changed appointments whose patient has been forgotten. */
-MUST_USE bool forgetting_apply(Store *store, const GPtrArray *appointments, GError **error);
 
 typedef struct {
     const char *tenant_id;
@@ -15,5 +11,7 @@ typedef struct {
     int64_t rejected;
 } Forgetting;
 
-/* Takes a Forgetting. A phone that several patients share is refused. */
-StoreWork forget_patient;
+/* Erases those of the changed Appointments whose patient has been forgotten. */
+MUST_USE bool forget_again(Store *store, const GPtrArray *appointments, GError **error);
+/* A phone that several patients share is refused. */
+MUST_USE bool forget_patient(Store *store, Forgetting *forgetting, GError **error);

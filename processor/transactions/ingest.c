@@ -3,28 +3,26 @@
 #include "common/base/text.h"
 #include "common/protocol/status_group.h"
 #include "processor/rules/plan/plan.h"
+#include "processor/rules/plan/plan_restore.h"
 #include "processor/store/appointments.h"
-#include "processor/store/clinical_events.h"
+#include "processor/store/cancellations.h"
+#include "processor/store/history.h"
 #include "processor/store/rejected.h"
 #include "processor/store/sites.h"
 #include "processor/transactions/follow_cancellations.h"
 #include "processor/transactions/forget.h"
+#include "processor/transactions/hear_heartbeat.h"
+#include "processor/transactions/inspection.h"
+#include "processor/transactions/take_clinical_event.h"
 
 #include <inttypes.h>
-
-typedef enum {
-    TOUCH_NONE,
-    TOUCH_CHANGED,
-    TOUCH_DOUBTFUL, /* first heard of since a restore, so its reminders may have gone already */
-    TOUCH_DOUBTFUL_NOTICES_TOO,
-} Touch;
 
 typedef struct {
     Store *store;
     Instant now;
     Appointments *appointments;
     GHashTable *known_events; /* "appointment-id event-key" */
-    GHashTable *touched;      /* Appointment to Touch */
+    GHashTable *touched;      /* Appointment to RestoreDoubt */
     GHashTable *tenants;      /* ids of those that sent events */
     SqlBatch *history;
     int64_t applied;
@@ -38,43 +36,13 @@ static void count(Store *store, const char *result, int64_t events)
     metrics_add(store->counts, &EVENTS, FIELDS({"result", as_text(result)}), (double)events);
 }
 
-static bool read_known_events(Batch *batch, GError **error)
-{
-    const GPtrArray *appointments = appointments_all(batch->appointments);
-    g_autoptr(GPtrArray) ids = g_ptr_array_new();
-    for (guint i = 0; i < appointments->len; i++)
-        g_ptr_array_add(ids, ((Appointment *)appointments->pdata[i])->id.text);
-    if (ids->len == 0)
-        return true;
-    g_autoptr(SqlRows) rows = sql_query(
-        batch->store->sql,
-        "SELECT CONCAT(appointment_id, ' ', event_key) FROM event WHERE appointment_id IN (?)",
-        VALUES(as_texts(ids)), error);
-    while (rows != NULL && sql_next(rows))
-        g_hash_table_add(batch->known_events, g_strdup(sql_take_text(rows)));
-    return rows != NULL;
-}
-
-/* A booking made after the restore is new to everyone. Anything else may have been acted on. */
-static Touch touch_for(const Batch *batch, const Appointment *appointment, const Event *event)
-{
-    Instant restored_at = batch->store->restored_at;
-    bool is_new_booking = event->type == EVENT_CREATED && !event->catch_up;
-    if (restored_at == NEVER || appointment->heard_at > restored_at || is_new_booking)
-        return TOUCH_CHANGED;
-    /* An agent's event has the whole state, so it may bring a change that was told long ago. */
-    bool may_be_old_news = event->catch_up || event->sequence != 0 ||
-                           zone_resolve(appointment->tenant->zone, event->timestamp) <= restored_at;
-    return may_be_old_news ? TOUCH_DOUBTFUL_NOTICES_TOO : TOUCH_DOUBTFUL;
-}
-
 static bool apply_event(Batch *batch, Appointment *appointment, const Event *event, int64_t version)
 {
     bool was_known = appointment->precedence != 0;
     bool was_missed = status_group_of(appointment->facts.status) == STATUS_MISSED;
-    int touch = (int)touch_for(batch, appointment, event);
+    int doubt = (int)plan_restore_doubt(appointment, event, batch->store->restored_at);
     int earlier = GPOINTER_TO_INT(g_hash_table_lookup(batch->touched, appointment));
-    g_hash_table_insert(batch->touched, appointment, GINT_TO_POINTER(MAX(touch, earlier)));
+    g_hash_table_insert(batch->touched, appointment, GINT_TO_POINTER(MAX(doubt, earlier)));
     if (appointment_apply(appointment, event, version, batch->now) != EVENT_APPLIED)
         return false;
     plan_news(appointment, event, was_known, was_missed, batch->now);
@@ -93,10 +61,14 @@ static void take_event(Batch *batch, const Tenant *tenant, const Event *event, I
     bool is_first =
         g_hash_table_add(batch->known_events, g_strdup_printf("%s %" PRId64, id.text, key));
     bool applied = is_first && apply_event(batch, appointment, event, version);
-    sql_batch_add(batch->history, VALUES(as_text(id.text), as_int(key), as_time(arrived),
-                                         as_int(event_precedence(event->type, version)),
-                                         as_time(zone_resolve(tenant->zone, event->facts.start)),
-                                         as_text(event->facts.status), as_bool(applied)));
+    const PastEvent past = {
+        .received_at = arrived,
+        .type = event->type,
+        .start = zone_resolve(tenant->zone, event->facts.start),
+        .status = event->facts.status,
+        .applied = applied,
+    };
+    history_rows_add(batch->history, &id, key, version, &past);
     g_hash_table_add(batch->tenants, tenant->id);
     batch->applied += applied;
     batch->ignored += !applied;
@@ -105,17 +77,17 @@ static void take_event(Batch *batch, const Tenant *tenant, const Event *event, I
 static bool plan_touched(Batch *batch, GError **error)
 {
     if (!appointments_relate(batch->appointments, error) ||
-        !forgetting_apply(batch->store, appointments_all(batch->appointments), error))
+        !forget_again(batch->store, appointments_all(batch->appointments), error))
         return false;
     const GPtrArray *appointments = appointments_all(batch->appointments);
     for (guint i = 0; i < appointments->len; i++) {
         Appointment *appointment = appointments->pdata[i];
-        int touch = GPOINTER_TO_INT(g_hash_table_lookup(batch->touched, appointment));
-        if (touch != TOUCH_NONE)
-            plan_messages(appointment, (Occasion){.now = batch->now, .after_change = true});
-        if (touch >= TOUCH_DOUBTFUL)
-            plan_after_restore(appointment, batch->store->restored_at,
-                               touch == TOUCH_DOUBTFUL_NOTICES_TOO);
+        void *doubt = NULL;
+        if (!g_hash_table_lookup_extended(batch->touched, appointment, NULL, &doubt))
+            continue;
+        plan_messages(appointment, (Occasion){.now = batch->now, .after_change = true});
+        plan_after_restore(appointment, batch->store->restored_at,
+                           (RestoreDoubt)GPOINTER_TO_INT(doubt));
     }
     return true;
 }
@@ -137,16 +109,15 @@ static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray 
                 g_strdup(appointment_id_of(each->tenant->id, each->event->appointment_uuid).text));
     }
     g_autoptr(Appointments) appointments = appointments_lock(store, ids, error);
-    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) known =
+        appointments != NULL ? history_known_events(store, appointments_all(appointments), error)
+                             : NULL;
+    if (known == NULL)
+        return false;
     g_autoptr(GHashTable) touched = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) tenants = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(SqlBatch) history = sql_insert_new(
-        store->sql, "event",
-        "appointment_id, event_key, received_at, precedence, start_at, status, applied",
-        "ON DUPLICATE KEY UPDATE repeats = repeats + 1");
+    g_autoptr(SqlBatch) history = history_rows_new(store);
     Batch batch = {store, instant_now(), appointments, known, touched, tenants, history, 0, 0};
-    if (appointments == NULL || !read_known_events(&batch, error))
-        return false;
     for (guint i = 0; i < inspections->len; i++) {
         const Inspection *each = &g_array_index(inspections, Inspection, i);
         const Arrival *arrival = arrivals->pdata[i];
@@ -162,25 +133,24 @@ static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray 
            sites_note_events(store, tenant_ids, error);
 }
 
-static bool keep_refused(Store *store, Ingestion *ingestion, const GArray *inspections,
-                         GError **error)
+static bool keep_refused(Store *store, const GPtrArray *arrivals, const GArray *inspections,
+                         int64_t *refused, GError **error)
 {
     g_autoptr(SqlBatch) rows = rejected_rows_new(store);
-    ingestion->refused = 0;
+    *refused = 0;
     for (guint i = 0; i < inspections->len; i++) {
         const Inspection *each = &g_array_index(inspections, Inspection, i);
         if (each->refusal == NULL || (each->tenant != NULL && each->tenant->removing))
             continue;
-        rejected_rows_add(rows, store, ingestion->arrivals->pdata[i], each);
-        ingestion->refused++;
+        rejected_rows_add(rows, store, arrivals->pdata[i], &each->route, each->refusal->message);
+        (*refused)++;
     }
-    count(store, "rejected", ingestion->refused);
+    count(store, "rejected", *refused);
     return sql_batch_finish(rows, error);
 }
 
 /* A heartbeat's tally is from before any of its site's events that follow it in the batch. */
-static bool hear_heartbeats(Store *store, const Ingestion *ingestion, GArray *inspections,
-                            GError **error)
+static bool hear_heartbeats(Store *store, GArray *inspections, bool caught_up, GError **error)
 {
     g_autoptr(GHashTable) with_later_events = g_hash_table_new(NULL, NULL);
     for (guint i = inspections->len; i > 0; i--) {
@@ -195,7 +165,7 @@ static bool hear_heartbeats(Store *store, const Ingestion *ingestion, GArray *in
         /* One that names no agent is `clinicwire-agent check` trying its routing key. */
         if (each->is_heartbeat && each->heartbeat.agent_id.text[0] != '\0' &&
             !each->tenant->removing &&
-            !sites_hear(store, each->tenant->id, &each->heartbeat, ingestion->caught_up, error))
+            !hear_heartbeat(store, each->tenant->id, &each->heartbeat, caught_up, error))
             return false;
     }
     return true;
@@ -206,19 +176,18 @@ static bool hear_the_rest(Store *store, const GArray *inspections, GError **erro
     for (guint i = 0; i < inspections->len; i++) {
         const Inspection *each = &g_array_index(inspections, Inspection, i);
         if (each->clinical != NULL && !each->tenant->removing &&
-            !clinical_events_take(store, each->tenant, each->clinical, error))
+            !take_clinical_event(store, each->tenant, each->clinical, error))
             return false;
         if (each->is_declining &&
-            !cancellations_hear_declining(store, each->tenant->id, &each->declining, error))
+            !follow_cancellations_declined(store, each->tenant->id, &each->declining, error))
             return false;
     }
     return true;
 }
 
-bool ingest(Store *store, void *context, GError **error)
+bool ingest(Store *store, const GPtrArray *arrivals, IngestMode mode, int64_t *refused,
+            GError **error)
 {
-    Ingestion *ingestion = context;
-    const GPtrArray *arrivals = ingestion->arrivals;
     g_autoptr(GArray) inspections = g_array_new(FALSE, TRUE, sizeof(Inspection));
     g_array_set_clear_func(inspections, (GDestroyNotify)inspection_clear);
     g_array_set_size(inspections, arrivals->len);
@@ -226,6 +195,7 @@ bool ingest(Store *store, void *context, GError **error)
         arrival_inspect(store, arrivals->pdata[i], &g_array_index(inspections, Inspection, i));
     return ingest_events(store, arrivals, inspections, error) &&
            hear_the_rest(store, inspections, error) &&
-           keep_refused(store, ingestion, inspections, error) &&
-           (ingestion->replay || hear_heartbeats(store, ingestion, inspections, error));
+           keep_refused(store, arrivals, inspections, refused, error) &&
+           (mode == INGEST_REPLAY ||
+            hear_heartbeats(store, inspections, mode == INGEST_CAUGHT_UP, error));
 }

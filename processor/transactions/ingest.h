@@ -1,14 +1,14 @@
-/* Takes a batch of arrivals into the database: each is applied, or kept as rejected. */
+/* A batch has come from sites: each arrival is applied, or kept as rejected. */
 #pragma once
 
 #include "processor/store/store.h"
 
-typedef struct {
-    const GPtrArray *arrivals;
-    bool replay;    /* so that old heartbeats are not taken for new ones */
-    bool caught_up; /* nothing has waited long, so a heartbeat's clock can be judged */
-    int64_t refused;
-} Ingestion;
+typedef enum {
+    INGEST_CAUGHT_UP, /* nothing has waited long, so a heartbeat's clock can be judged */
+    INGEST_BEHIND,
+    INGEST_REPLAY, /* so that old heartbeats are not taken for new ones */
+} IngestMode;
 
-/* Takes an Ingestion. Doing it twice changes nothing more than doing it once. */
-StoreWork ingest;
+/* Of Arrivals. Doing it twice changes nothing more than doing it once. */
+MUST_USE bool ingest(Store *store, const GPtrArray *arrivals, IngestMode mode, int64_t *refused,
+                     GError **error);

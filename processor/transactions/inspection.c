@@ -4,20 +4,6 @@
 #include "common/protocol/envelope.h"
 #include "processor/store/catalogue.h"
 
-Arrival *arrival_new(const char *routing_key, GBytes *body, Instant arrived)
-{
-    Arrival *arrival = g_new(Arrival, 1);
-    *arrival = (Arrival){g_strdup(routing_key), g_bytes_ref(body), arrived, false};
-    return arrival;
-}
-
-void arrival_free(Arrival *arrival)
-{
-    g_free(arrival->routing_key);
-    g_bytes_unref(arrival->body);
-    g_free(arrival);
-}
-
 static GBytes *unseal(const Tenant *tenant, const Arrival *arrival, GError **error)
 {
     if (envelope_is_sealed(arrival->body))

@@ -1,18 +1,12 @@
-/* Something that came from a site, before and after it has been checked. */
+/* What an arrival turns out to be, or why it is refused. */
 #pragma once
 
 #include "common/protocol/event.h"
 #include "common/protocol/heartbeat.h"
 #include "common/protocol/site_command.h"
+#include "processor/queues/arrival.h"
 #include "processor/rules/tenant/tenant.h"
 #include "processor/store/store.h"
-
-typedef struct {
-    char *routing_key;
-    GBytes *body;
-    Instant arrived;
-    bool dead_lettered; /* the broker gave up on delivering it, so it may be what crashed us */
-} Arrival;
 
 /* Exactly one of `event`, `clinical`, `is_heartbeat`, `is_declining` and `refusal` is set. */
 typedef struct {
@@ -26,9 +20,6 @@ typedef struct {
     Declining declining;
     GError *refusal;
 } Inspection;
-
-Arrival *arrival_new(const char *routing_key, GBytes *body, Instant arrived);
-void arrival_free(Arrival *arrival);
 
 void arrival_inspect(const Store *store, const Arrival *arrival, Inspection *inspection);
 void inspection_clear(Inspection *inspection);

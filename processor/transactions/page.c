@@ -1,7 +1,6 @@
 #include "processor/transactions/page.h"
 
 #include "common/base/text.h"
-#include "processor/rules/text/segments.h"
 #include "processor/store/attempts.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/send_limits.h"
@@ -15,15 +14,14 @@ static void leg_clear(void *leg)
 }
 
 /* A provider whose circuit is open comes last, but is tried: it may be the only way there is. */
-static void add_legs(Page *page, const Store *store, const GPtrArray *route,
-                     const SendLimits *limits, bool down)
+static void add_legs(Page *page, const GPtrArray *route, const SendLimits *limits, bool down)
 {
     for (guint i = 0; i < route->len; i++) {
-        const char *name = ((const StoredProvider *)route->pdata[i])->name;
-        const Circuit *circuit = send_limits_circuit(limits, name);
+        const StoredProvider *stored = route->pdata[i];
+        const Circuit *circuit = send_limits_circuit(limits, stored->name);
         if (circuit->paused || circuit_is_open(circuit) != down)
             continue;
-        Leg leg = {.provider = provider_find(store, name, NULL)};
+        Leg leg = {.provider = provider_from_stored(stored, NULL)};
         if (leg.provider == NULL)
             continue;
         page->longest += leg.provider->timeout;
@@ -56,10 +54,10 @@ Page *page_new(Store *store, const ClinicalTask *task, const Id *id, StaffContac
     g_autoptr(SendLimits) limits = tenant != NULL ? send_limits_read_circuits(store, error) : NULL;
     if (limits == NULL)
         return NULL;
-    const Contact contact = {.phone = to.phone, .email = text_or_null(to.email)};
-    g_autoptr(GPtrArray) route = catalogue_route(store, tenant, &contact, NULL);
-    add_legs(page, store, route, limits, false);
-    add_legs(page, store, route, limits, true);
+    const Contact contact = roster_contact(&to);
+    g_autoptr(GPtrArray) route = message_rules_route(&tenant->rules, &contact, NULL);
+    add_legs(page, route, limits, false);
+    add_legs(page, route, limits, true);
     return g_steal_pointer(&page);
 }
 
@@ -75,11 +73,11 @@ void page_free(Page *page)
 void page_send(Page *page)
 {
     Outgoing *outgoing = &page->outgoing;
+    const Contact contact = roster_contact(&page->to);
     page->state = PAGE_FAILED;
     for (guint i = 0; i < page->legs->len && page->state == PAGE_FAILED; i++) {
         Leg *leg = &g_array_index(page->legs, Leg, i);
-        text_replace(&outgoing->to,
-                     leg->provider->type->by_email ? page->to.email : page->to.phone.text);
+        text_replace(&outgoing->to, channel_address(leg->provider->type->channel, &contact));
         g_free(outgoing->receipt_url);
         outgoing->receipt_url = provider_callback_url(leg->provider, page->public_url, "receipt");
         leg->started_at = instant_now();
@@ -89,9 +87,8 @@ void page_send(Page *page)
     }
 }
 
-bool page_record(Store *store, void *context, GError **error)
+bool page_record(Store *store, const Page *page, GError **error)
 {
-    const Page *page = context;
     for (guint i = 0; i < page->legs->len; i++) {
         const Leg *leg = &g_array_index(page->legs, Leg, i);
         const StaffAttempt attempt = {
@@ -99,7 +96,7 @@ bool page_record(Store *store, void *context, GError **error)
             .tenant_id = page->task.tenant_id,
             .provider = leg->provider->name,
             .started_at = leg->started_at,
-            .segments = leg->provider->type->by_email ? 0 : segments_count(page->outgoing.text),
+            .segments = channel_segments(leg->provider->type->channel, page->outgoing.text),
             .result = &leg->result,
         };
         if (leg->started_at != NEVER && !attempts_add_for_staff(store, &attempt, error))

@@ -7,6 +7,7 @@
 #include "processor/providers/provider.h"
 #include "processor/rules/clinical/alert.h"
 #include "processor/rules/clinical/roster.h"
+#include "processor/store/store.h"
 
 typedef struct {
     Provider *provider;
@@ -32,5 +33,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Page, page_free)
 
 /* Blocks, on any thread, and sets `state`. */
 void page_send(Page *page);
-/* Adds its calls to the send records. Takes a Page. */
-StoreWork page_record;
+/* Adds its calls to the send records. */
+MUST_USE bool page_record(Store *store, const Page *page, GError **error);

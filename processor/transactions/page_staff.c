@@ -1,21 +1,15 @@
 #include "processor/transactions/page_staff.h"
 
+#include "common/base/text.h"
 #include "processor/store/alerts.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/clinical_tasks.h"
 #include "processor/store/lookup_key.h"
-
-#include <string.h>
-
-/* How long after its time the database's deadline steps in for the broker's. */
-#define SWEEP_GRACE (3 * SECOND)
-#define FIRST_BACKUP_RETRY (2 * SECOND)
-#define LONGEST_BACKUP_RETRY MINUTE
-#define BACKUP_GIVEN_UP DAY
+#include "processor/transactions/acknowledge.h"
 
 static const Metric ESCALATIONS = {"escalations_total", "Alerts that went to the backup."};
 
-void alerting_init(void)
+void page_staff_init(void)
 {
     metrics_add(metrics_of_process(), &ESCALATIONS, NULL, 0);
 }
@@ -25,23 +19,21 @@ static ClinicalTask escalation_of(const ClinicalTask *task)
     return clinical_task_make(TASK_ESCALATE, task->tenant_id, task->subject);
 }
 
-static bool begin_page(Store *store, Alerting *alerting, Alert *alert, const ClinicalEvent *event,
-                       GError **error)
+static bool begin_page(Store *store, const ClinicalTask *task, Alert *alert,
+                       const ClinicalEvent *event, Page **page, GError **error)
 {
-    const ClinicalTask *task = &alerting->task;
     const Tenant *tenant = catalogue_tenant(store, task->tenant_id, NULL);
     bool to_backup = task->kind == TASK_ESCALATE;
     Instant now = instant_now();
     StaffContact to = roster_find(to_backup ? tenant->backup : tenant->attending, event->location,
                                   tenant->region.text);
-    g_autofree char *link = alerts_link(store, &alert->id);
+    g_autofree char *link = acknowledge_link(store, &alert->id);
     Id id = to_backup ? alert_other_page_id(&alert->id) : alert->id;
-    alerting->page =
-        page_new(store, task, &id, to, alert_text(tenant, alert, event, link, now), error);
-    if (alerting->page == NULL)
+    *page = page_new(store, task, &id, to, alert_text(tenant, alert, event, link, now), error);
+    if (*page == NULL)
         return false;
 
-    alert->call_ends_at = now + alerting->page->longest;
+    alert->call_ends_at = now + (*page)->longest;
     if (to_backup) {
         alert->backup_page = PAGE_SENDING;
         alert->backup_key = lookup_key_of_phone(store, to.phone.text);
@@ -56,50 +48,47 @@ static bool begin_page(Store *store, Alerting *alerting, Alert *alert, const Cli
            clinical_tasks_schedule(store, &escalation, alert->call_ends_at, error);
 }
 
-static bool escalate(Store *store, Alerting *alerting, Alert *alert, const ClinicalEvent *event,
-                     GError **error)
+static bool escalate(Store *store, const ClinicalTask *task, Alert *alert,
+                     const ClinicalEvent *event, Page **page, GError **error)
 {
     Instant now = instant_now();
-    if (alert_may_escalate(alert, now)) {
+    switch (alert_escalation(alert, now)) {
+    case ESCALATION_NOT_YET:
+        return true;
+    case ESCALATION_BEGIN:
         alert->state = ALERT_ESCALATED;
         alert->escalated_at = now;
         alert->page = alert->page == PAGE_SENDING ? PAGE_UNKNOWN : alert->page;
         metrics_add(store->counts, &ESCALATIONS, NULL, 1);
-        return begin_page(store, alerting, alert, event, error);
+        return begin_page(store, task, alert, event, page, error);
+    case ESCALATION_AGAIN:
+        return begin_page(store, task, alert, event, page, error);
+    case ESCALATION_LOST:
+        alert->backup_page = PAGE_UNKNOWN;
+        return alerts_save(store, task, alert, error) && clinical_tasks_finish(store, task, error);
+    default:
+        return clinical_tasks_finish(store, task, error);
     }
-    if (alert->state == ALERT_OPEN ||
-        (alert->backup_page == PAGE_SENDING && now < alert->call_ends_at))
-        return true;
-    if (alert->backup_page == PAGE_FAILED && now - alert->escalated_at < BACKUP_GIVEN_UP)
-        return begin_page(store, alerting, alert, event, error);
-    if (alert->backup_page != PAGE_SENDING)
-        return clinical_tasks_finish(store, &alerting->task, error);
-    alert->backup_page = PAGE_UNKNOWN;
-    return alerts_save(store, &alerting->task, alert, error) &&
-           clinical_tasks_finish(store, &alerting->task, error);
 }
 
-bool alerting_begin(Store *store, void *context, GError **error)
+bool page_staff_begin(Store *store, const ClinicalTask *task, Page **page, GError **error)
 {
-    Alerting *alerting = context;
-    const ClinicalTask *task = &alerting->task;
     Alert alert;
     g_autoptr(ClinicalEvent) event = NULL;
-    g_clear_pointer(&alerting->page, page_free);
+    g_clear_pointer(page, page_free);
     if (!alerts_lock(store, task, &alert, &event, error))
         return false;
     if (event == NULL || alert.state == ALERT_ACKNOWLEDGED ||
         catalogue_tenant(store, task->tenant_id, NULL) == NULL)
         return clinical_tasks_finish(store, task, error);
     if (task->kind == TASK_ESCALATE)
-        return escalate(store, alerting, &alert, event, error);
+        return escalate(store, task, &alert, event, page, error);
     return clinical_tasks_finish(store, task, error) &&
-           (alert.page != PAGE_NONE || begin_page(store, alerting, &alert, event, error));
+           (alert.page != PAGE_NONE || begin_page(store, task, &alert, event, page, error));
 }
 
-bool alerting_end(Store *store, void *context, GError **error)
+bool page_staff_end(Store *store, const Page *page, GError **error)
 {
-    Page *page = context;
     ClinicalTask escalation = escalation_of(&page->task);
     Alert alert;
     if (!alerts_lock(store, &page->task, &alert, NULL, error))
@@ -112,12 +101,30 @@ bool alerting_end(Store *store, void *context, GError **error)
     if (!alerts_save(store, &page->task, &alert, error) || !page_record(store, page, error))
         return false;
 
-    Instant now = instant_now();
-    if (!to_backup)
-        return clinical_tasks_schedule(
-            store, &escalation, *state == PAGE_SENT ? alert.escalate_at + SWEEP_GRACE : now, error);
-    if (*state != PAGE_FAILED)
+    Instant next = alert_next_escalation(&alert, to_backup, instant_now());
+    if (next == NEVER)
         return clinical_tasks_finish(store, &escalation, error);
-    Duration wait = CLAMP(now - alert.escalated_at, FIRST_BACKUP_RETRY, LONGEST_BACKUP_RETRY);
-    return clinical_tasks_schedule(store, &escalation, now + wait, error);
+    return clinical_tasks_schedule(store, &escalation, next, error);
+}
+
+bool page_staff_undelivered(Store *store, const Id *id, GError **error)
+{
+    g_autoptr(GArray) found = alerts_find_by_page(store, id, error);
+    if (found == NULL || found->len == 0)
+        return found != NULL;
+    const ClinicalTask *task = &g_array_index(found, ClinicalTask, 0);
+    Alert alert;
+    if (!alerts_lock(store, task, &alert, NULL, error))
+        return false;
+
+    Instant now = instant_now();
+    if (text_equal(alert.id.text, id->text)) {
+        alert.page = PAGE_FAILED;
+        return alerts_save(store, task, &alert, error) &&
+               (alert.state != ALERT_OPEN || clinical_tasks_schedule(store, task, now, error));
+    }
+    /* Each try at a phone that is off costs a text, so the wait doubles. */
+    alert.backup_page = PAGE_FAILED;
+    return alerts_save(store, task, &alert, error) &&
+           clinical_tasks_schedule(store, task, 2 * now - alert.escalated_at, error);
 }

@@ -6,15 +6,10 @@
 
 #include "processor/transactions/page.h"
 
-typedef struct {
-    ClinicalTask task; /* TASK_PAGE or TASK_ESCALATE */
-    Page *page;        /* to send now, or NULL */
-} Alerting;
-
-/* Commits the page as being sent. Takes an Alerting. */
-StoreWork alerting_begin;
-/* Takes the Page, once it has been. */
-StoreWork alerting_end;
-
 /* Makes the counter show, at 0, before the first escalation. */
-void alerting_init(void);
+void page_staff_init(void);
+/* Commits the page as being sent. *page is the one to send now, or NULL. */
+MUST_USE bool page_staff_begin(Store *store, const ClinicalTask *task, Page **page, GError **error);
+MUST_USE bool page_staff_end(Store *store, const Page *page, GError **error);
+/* A receipt says that the page with this id did not arrive. */
+MUST_USE bool page_staff_undelivered(Store *store, const Id *id, GError **error);

@@ -1,22 +1,10 @@
-/* Planning stored appointments again: after a tenant's settings change, a restore, or a resend. */
+/* Something that plans depend on has changed, so stored appointments are planned again. */
 #pragma once
 
 #include "processor/store/store.h"
+#include "processor/transactions/progress.h"
 
-typedef struct {
-    const char *tenant_id; /* NULL for any tenant that needs it */
-    int64_t count;         /* in the last batch */
-    bool more;
-} Replanning;
-
-/* One batch. Its place is stored, so whoever comes next carries on. Takes a Replanning. */
-StoreWork replan_batch;
-
-/* Every tenant's appointments with this number, within a transaction. */
+/* Every tenant's appointments with this number. */
 MUST_USE bool replan_phone(Store *store, const char *phone, GError **error);
-
-/* Marks as unknown what could have been sent by `moment`. Returns how many, or -1. */
-int64_t replan_after_restore(Store *store, Instant moment, GError **error);
-
-/* Makes these Jobs' failed or unknown messages go again. Returns how many still hold, or -1. */
-int64_t replan_resend(Store *store, const GArray *jobs, GError **error);
+/* One batch, of this tenant or any that needs it. Its place is stored, so anyone can carry on. */
+MUST_USE bool replan_batch(Store *store, const char *tenant_id, Progress *progress, GError **error);

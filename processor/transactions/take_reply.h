@@ -1,9 +1,10 @@
-/* Takes what a provider has told us into the database, and acts on a patient's reply. */
+/* Something has come from a phone: an answer, a STOP, a START or an ACK. */
 #pragma once
 
 #include "processor/rules/sending/callback.h"
-#include "processor/store/catalogue.h"
+#include "processor/rules/tenant/message_rules.h"
+#include "processor/store/store.h"
 
-/* Taking one twice changes nothing, if the provider gives it an id. */
-MUST_USE bool callbacks_take(Store *store, const StoredProvider *provider, const Callback *callback,
-                             GError **error);
+/* `phone` is E.164, or empty if the sender is no number. */
+MUST_USE bool take_reply(Store *store, const StoredProvider *provider, const Callback *callback,
+                         const char *phone, GError **error);

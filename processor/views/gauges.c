@@ -53,9 +53,8 @@ static void measure_providers(const Overview *overview, Metrics *metrics)
                     !circuit_is_open(send_limits_circuit(overview->limits, names->pdata[i])));
 }
 
-bool gauges_measure(Store *store, void *context, GError **error)
+bool gauges_measure(Store *store, Metrics *metrics, GError **error)
 {
-    Metrics *metrics = context;
     g_auto(Overview) overview = {0};
     Totals totals;
     if (!overview_take(&overview, store, error) || !figures_totals(store, &totals, error))

@@ -1,6 +1,6 @@
-/* The figures of the whole centre, read from the database. Takes the Metrics to set them in. */
+/* The figures of the whole centre, read from the database.  */
 #pragma once
 
 #include "processor/store/store.h"
 
-StoreWork gauges_measure;
+MUST_USE bool gauges_measure(Store *store, Metrics *metrics, GError **error);

@@ -1,6 +1,7 @@
 #include "processor/views/overview.h"
 
 #include "common/base/text.h"
+#include "processor/rules/sending/budget.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/sites.h"
 
@@ -33,7 +34,7 @@ static GPtrArray *warnings_for(const Tenant *tenant, const Site *site, int64_t s
     if (site->last.held_back > 0)
         g_ptr_array_add(warnings, g_strdup_printf("%" PRId64 " vanished appointments held back",
                                                   site->last.held_back));
-    if (budget > 0 && segments * 100 >= budget * BUDGET_WARNING_PERCENT)
+    if (budget_is_low(tenant, segments))
         g_ptr_array_add(
             warnings,
             g_strdup_printf("budget: %" PRId64 " of %" PRId64 " segments used", segments, budget));

@@ -1,22 +1,9 @@
 #include "processor/web/ack.h"
 
 #include "common/base/text.h"
-#include "processor/store/alerts.h"
+#include "processor/transactions/acknowledge.h"
 
 #include <string.h>
-
-typedef struct {
-    const WebRequest *request;
-    AlertState state;
-} Following;
-
-static bool follow(Store *store, void *context, GError **error)
-{
-    Following *following = context;
-    const WebRequest *request = following->request;
-    return alerts_follow_link(store, request->path + strlen(ACK_PATH),
-                              text_equal(request->method, "POST"), &following->state, error);
-}
 
 /* It shows nothing of the patient: whoever should have the link has the message too. */
 static WebReply page(unsigned status, const char *markup)
@@ -33,10 +20,14 @@ static WebReply page(unsigned status, const char *markup)
 
 WebReply ack_serve(StorePool *pool, const WebRequest *request)
 {
-    Following following = {.request = request};
+    const char *signed_id = request->path + strlen(ACK_PATH);
+    bool acknowledges = text_equal(request->method, "POST");
+    AlertState state = ALERT_OPEN;
     g_autoptr(GError) error = NULL;
-    if (store_pool_transact(pool, follow, &following, &error))
-        return page(200, following.state == ALERT_ACKNOWLEDGED
+    g_autoptr(PooledStore) store = store_pool_take(pool, &error);
+    if (store != NULL &&
+        STORE_TRANSACT(store, &error, acknowledge_by_link, signed_id, acknowledges, &state))
+        return page(200, state == ALERT_ACKNOWLEDGED
                              ? "<p>It is acknowledged. Nobody else will be paged.</p>"
                              : "<p>Acknowledge it if you are dealing with it.</p>"
                                "<form method=\"post\"><button>Acknowledge</button></form>");

@@ -44,11 +44,6 @@ static const ApiRoute ROUTES[] = {
     {"POST", "sync-batches", FOR_ANY_SCOPE, api_import},
 };
 
-typedef struct {
-    const ApiRoute *route;
-    ApiCall call;
-} Serving;
-
 bool api_read_number(const ApiCall *call, const char *name, int64_t most, int64_t *number,
                      GError **error)
 {
@@ -82,10 +77,8 @@ static bool set_scope(ApiCall *call, Audience audience, GError **error)
     return call->tenant != NULL;
 }
 
-static bool serve(Store *store, void *context, GError **error)
+static bool serve(Store *store, const ApiRoute *route, ApiCall *call, GError **error)
 {
-    Serving *serving = context;
-    ApiCall *call = &serving->call;
     call->store = store;
     json_free(call->answer);
     call->answer = json_from_fields(NULL);
@@ -96,8 +89,7 @@ static bool serve(Store *store, void *context, GError **error)
 
     g_autofree char *actor = g_strconcat("token ", call->bearer.name, NULL);
     store->actor = actor;
-    bool done =
-        set_scope(call, serving->route->audience, error) && serving->route->handle(call, error);
+    bool done = set_scope(call, route->audience, error) && route->handle(call, error);
     store->actor = NULL;
     return done;
 }
@@ -115,37 +107,42 @@ static const ApiRoute *find_route(const WebRequest *request)
 WebReply api_serve(StorePool *pool, const WebRequest *request)
 {
     g_autoptr(GPtrArray) query = form_new();
-    Serving serving = {find_route(request), {.request = request, .query = query}};
-    if (serving.route == NULL)
+    const ApiRoute *route = find_route(request);
+    ApiCall call = {.request = request, .query = query};
+    if (route == NULL)
         return web_error(404, "there is no such route; /openapi.json lists them");
 
     g_autoptr(GError) error = NULL;
-    bool done = form_parse(query, web_query(request), &error) &&
-                store_pool_transact(pool, serve, &serving, &error);
-    g_autoptr(Json) answer = serving.call.answer;
+    g_autoptr(PooledStore) store =
+        form_parse(query, web_query(request), &error) ? store_pool_take(pool, &error) : NULL;
+    bool done = store != NULL && STORE_TRANSACT(store, &error, serve, route, &call);
+    g_autoptr(Json) answer = call.answer;
     if (!done)
         return failure_reply(error);
-    if (serving.call.bearer.name[0] == '\0')
+    if (call.bearer.name[0] == '\0')
         return web_error(401, "the token is missing, wrong, expired or revoked; ask for a new one");
     return (WebReply){200, "application/json", json_format(answer)};
 }
 
-static bool find_bearer(Store *store, void *context, GError **error)
+/* Its name is empty unless the token is good. */
+static Bearer bearer_of(StorePool *pool, const WebRequest *request)
 {
-    ApiCall *call = context;
-    return tokens_find(store, web_bearer_token(call->request), &call->bearer, error);
+    Bearer bearer;
+    g_autoptr(PooledStore) store = store_pool_take(pool, NULL);
+    if (store == NULL ||
+        !STORE_TRANSACT(store, NULL, tokens_find, web_bearer_token(request), &bearer))
+        return (Bearer){0};
+    return bearer;
 }
 
 bool api_is_operator(StorePool *pool, const WebRequest *request)
 {
-    ApiCall call = {.request = request};
-    return store_pool_transact(pool, find_bearer, &call, NULL) && call.bearer.name[0] != '\0' &&
-           call.bearer.tenant_id[0] == '\0';
+    Bearer bearer = bearer_of(pool, request);
+    return bearer.name[0] != '\0' && bearer.tenant_id[0] == '\0';
 }
 
 bool api_is_upload(StorePool *pool, const WebRequest *request)
 {
-    ApiCall call = {.request = request};
     return web_request_is(request, "POST", API_ROOT "sync-batches") &&
-           store_pool_transact(pool, find_bearer, &call, NULL) && call.bearer.name[0] != '\0';
+           bearer_of(pool, request).name[0] != '\0';
 }

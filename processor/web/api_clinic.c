@@ -8,6 +8,8 @@
 #include "processor/store/opt_outs.h"
 #include "processor/store/replies.h"
 #include "processor/store/search.h"
+#include "processor/transactions/close_reply.h"
+#include "processor/transactions/opt_out.h"
 #include "processor/views/timeline.h"
 #include "processor/views/visits.h"
 
@@ -115,9 +117,9 @@ bool api_close_reply(ApiCall *call, GError **error)
 {
     g_autofree char *id = api_read_member(call, "id", error);
     g_autoptr(Json) body = json_parse_object(call->request->body, NULL);
-    Closing closing = {.id = id, .tenant_id = call->tenant_id};
-    return id != NULL && json_read_bool(body, "remind", &closing.remind, error) &&
-           replies_close(call->store, &closing, error);
+    bool remind = false;
+    return id != NULL && json_read_bool(body, "remind", &remind, error) &&
+           close_reply(call->store, id, call->tenant_id, remind, error);
 }
 
 bool api_opt_outs(ApiCall *call, GError **error)
@@ -127,7 +129,7 @@ bool api_opt_outs(ApiCall *call, GError **error)
            note_look(call, "view opt-outs", NULL, error);
 }
 
-static bool change_opt_out(const ApiCall *call, StoreWork *change, GError **error)
+static bool change_opt_out(const ApiCall *call, OptOutChange *change, GError **error)
 {
     g_autofree char *typed = api_read_member(call, "phone", error);
     if (typed == NULL)
@@ -135,15 +137,15 @@ static bool change_opt_out(const ApiCall *call, StoreWork *change, GError **erro
     Phone phone = phone_in_scope(call, typed);
     if (phone.text[0] == '\0')
         return fail(error, ERROR_INVALID, "phone: is not a number; write it like +254700000001");
-    return change(call->store, &(OptOut){phone.text, call->tenant_id}, error);
+    return change(call->store, phone.text, call->tenant_id, error);
 }
 
 bool api_add_opt_out(ApiCall *call, GError **error)
 {
-    return change_opt_out(call, opt_outs_add, error);
+    return change_opt_out(call, opt_out_by_staff, error);
 }
 
 bool api_lift_opt_out(ApiCall *call, GError **error)
 {
-    return change_opt_out(call, opt_outs_lift, error);
+    return change_opt_out(call, opt_in_by_staff, error);
 }

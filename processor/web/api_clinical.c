@@ -3,9 +3,10 @@
 
 #include "processor/store/alerts.h"
 #include "processor/store/audit.h"
-#include "processor/store/clinical_events.h"
-#include "processor/store/sync_batches.h"
-#include "processor/transactions/reconcile.h"
+#include "processor/store/findings.h"
+#include "processor/transactions/acknowledge.h"
+#include "processor/transactions/import_sync_file.h"
+#include "processor/transactions/take_clinical_event.h"
 
 bool api_alerts(ApiCall *call, GError **error)
 {
@@ -17,14 +18,13 @@ bool api_alerts(ApiCall *call, GError **error)
 bool api_acknowledge(ApiCall *call, GError **error)
 {
     g_autofree char *id = api_read_member(call, "alertId", error);
-    return id != NULL &&
-           alerts_acknowledge(call->store, &(Acknowledging){call->tenant_id, id}, error);
+    return id != NULL && acknowledge_by_id(call->store, id, call->tenant_id, error);
 }
 
 bool api_findings(ApiCall *call, GError **error)
 {
-    return reconciliation_list(call->store, call->tenant_id, false, API_ROW_LIMIT,
-                               json_put_rows(call->answer, "rows"), error);
+    return findings_list(call->store, call->tenant_id, false, API_ROW_LIMIT,
+                         json_put_rows(call->answer, "rows"), error);
 }
 
 bool api_raise(ApiCall *call, GError **error)
@@ -34,16 +34,16 @@ bool api_raise(ApiCall *call, GError **error)
     json_put(call->answer, "accepted", as_int(1));
     return event != NULL &&
            tenant_check_workflow(call->tenant, clinical_workflow(event->type), error) &&
-           clinical_events_take(call->store, call->tenant, event, error);
+           take_clinical_event(call->store, call->tenant, event, error);
 }
 
 bool api_import(ApiCall *call, GError **error)
 {
-    Importing importing = {.contents = call->request->body, .tenant_id = call->tenant_id};
-    if (!sync_batches_import(call->store, &importing, error))
+    Imported imported;
+    if (!import_sync_file(call->store, call->request->body, call->tenant_id, &imported, error))
         return false;
-    json_put(call->answer, "batchId", as_text(importing.task.subject));
-    json_put(call->answer, "events", as_int(importing.events));
-    json_put(call->answer, "new", as_bool(importing.is_new));
+    json_put(call->answer, "batchId", as_text(imported.task.subject));
+    json_put(call->answer, "events", as_int(imported.events));
+    json_put(call->answer, "new", as_bool(imported.is_new));
     return true;
 }

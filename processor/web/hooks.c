@@ -1,7 +1,8 @@
 #include "processor/web/hooks.h"
 
 #include "processor/providers/provider.h"
-#include "processor/transactions/take_reply.h"
+#include "processor/store/catalogue.h"
+#include "processor/transactions/take_callback.h"
 #include "processor/web/failure.h"
 
 #include <string.h>
@@ -17,10 +18,10 @@ typedef struct {
     const ProviderType *type;
 } Hooking;
 
-static bool take_callback(Store *store, void *context, GError **error)
+static bool read_and_take(Store *store, Hooking *hooking, GError **error)
 {
-    Hooking *hooking = context;
-    g_autoptr(Provider) provider = provider_find(store, hooking->provider, NULL);
+    const StoredProvider *stored = catalogue_provider(store, hooking->provider, NULL);
+    g_autoptr(Provider) provider = provider_from_stored(stored, NULL);
     g_auto(Callback) callback = {0};
     if (provider == NULL)
         return fail(error, ERROR_DENIED, CALLBACK_REFUSAL);
@@ -31,7 +32,7 @@ static bool take_callback(Store *store, void *context, GError **error)
 
     metrics_add(store->counts, &CALLBACKS,
                 FIELDS({"provider", as_text(provider->name)}, {"hook", as_text(hooking->hook)}), 1);
-    return callbacks_take(store, catalogue_provider(store, provider->name, NULL), &callback, error);
+    return take_callback(store, stored, &callback, error);
 }
 
 WebReply hooks_serve(StorePool *pool, const WebRequest *request)
@@ -42,7 +43,8 @@ WebReply hooks_serve(StorePool *pool, const WebRequest *request)
 
     Hooking hooking = {request, parts[0], parts[1], parts[2], NULL};
     g_autoptr(GError) error = NULL;
-    if (!store_pool_transact(pool, take_callback, &hooking, &error))
+    g_autoptr(PooledStore) store = store_pool_take(pool, &error);
+    if (store == NULL || !STORE_TRANSACT(store, &error, read_and_take, &hooking))
         return failure_reply(error);
     const char *answer = hooking.type->callback_answer;
     return (WebReply){200, answer != NULL ? "text/xml" : "text/plain",

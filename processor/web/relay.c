@@ -25,14 +25,13 @@ static bool greet(Broker *broker, const void *context, GError **error)
            broker_consume(broker, config->cancellation_queue, PREFETCH, error);
 }
 
-static bool send_command(Relay *relay, const CancelOrder *order)
+static bool send_command(Relay *relay, const CancelJob *job, GBytes *command)
 {
     Broker *broker = relay->external.broker;
-    g_autofree char *queue = topology_commands_queue(relay->config, order->job.tenant_id);
+    g_autofree char *queue = topology_commands_queue(relay->config, job->tenant_id);
     g_autoptr(GError) error = NULL;
     if (broker_declare_queue(broker, queue, false, &error) &&
-        broker_publish(broker, "", queue, order->command, 0, &error) &&
-        broker_flush(broker, &error))
+        broker_publish(broker, "", queue, command, 0, &error) && broker_flush(broker, &error))
         return true;
     broker_link_fail(&relay->external, error);
     return false;
@@ -41,22 +40,23 @@ static bool send_command(Relay *relay, const CancelOrder *order)
 /* One that fails here is let go, since the database has it issued again. */
 static bool forward(Relay *relay, const Delivery *delivery, GError **error)
 {
-    CancelOrder order = {0};
-    if (!send_job_parse(delivery->body, &order.job, NULL))
+    CancelJob job;
+    g_autoptr(GBytes) command = NULL;
+    if (!cancel_job_parse(delivery->body, &job, NULL))
         return broker_reject(relay->internal.broker, delivery->tag, error);
-    if (store_try(relay->store, cancellations_read_order, &order) && order.command != NULL &&
-        send_command(relay, &order))
-        LOG_INFO("cancellation.sent", {"request", as_text(order.job.message_id.text)},
-                 {"tenant", as_text(order.job.tenant_id)});
-    g_clear_pointer(&order.command, g_bytes_unref);
+    if (STORE_TRY(relay->store, follow_cancellations_command, &job, &command) && command != NULL &&
+        send_command(relay, &job, command))
+        LOG_INFO("cancellation.sent", {"request", as_text(job.reply_id.text)},
+                 {"tenant", as_text(job.tenant_id)});
     return broker_ack(relay->internal.broker, delivery->tag, error);
 }
 
 static bool take_turn(Relay *relay, GError **error)
 {
-    g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(SendJob));
-    if (store_try(relay->store, cancellations_follow, jobs) &&
-        !send_jobs_publish(relay->internal.broker, relay->config->cancellation_queue, jobs, error))
+    g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(CancelJob));
+    if (STORE_TRY(relay->store, follow_cancellations, jobs) &&
+        !cancel_jobs_publish(relay->internal.broker, relay->config->cancellation_queue, jobs,
+                             error))
         return false;
 
     while (broker_link_connect(&relay->external)) {

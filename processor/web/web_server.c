@@ -7,7 +7,7 @@
 #include "common/protocol/event.h"
 #include "common/protocol/sync_file.h"
 #include "processor/providers/provider.h"
-#include "processor/store/alerts.h"
+#include "processor/transactions/acknowledge.h"
 #include "processor/views/gauges.h"
 #include "processor/web/ack.h"
 #include "processor/web/api.h"
@@ -37,7 +37,9 @@ static WebReply serve_metrics(const WebServer *server, const WebRequest *request
         return web_error(401, "send an operator's token as Authorization: Bearer TOKEN");
 
     g_autoptr(Metrics) gauges = metrics_new();
-    if (server->watches_centre && !store_pool_transact(server->pool, gauges_measure, gauges, NULL))
+    g_autoptr(PooledStore) store =
+        server->watches_centre ? store_pool_take(server->pool, NULL) : NULL;
+    if (store != NULL && !STORE_TRANSACT(store, NULL, gauges_measure, gauges))
         metrics_clear(gauges);
     return (WebReply){200, METRICS_TYPE, metrics_format(gauges)};
 }

@@ -69,6 +69,18 @@ bool lanes_hold_message(const Lanes *lanes, const Id *message_id)
     return g_hash_table_contains(lanes->held, message_id->text);
 }
 
+GHashTable *lanes_count_in_flight(const Lanes *lanes)
+{
+    GHashTable *counts = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTableIter each;
+    void *name = NULL;
+    void *lane = NULL;
+    g_hash_table_iter_init(&each, lanes->by_provider);
+    while (g_hash_table_iter_next(&each, &name, &lane))
+        g_hash_table_insert(counts, name, GINT_TO_POINTER(((Lane *)lane)->in_flight));
+    return counts;
+}
+
 void lanes_drop_tickets(Lanes *lanes)
 {
     GHashTableIter each;

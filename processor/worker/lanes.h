@@ -33,5 +33,7 @@ Lane *lanes_get(Lanes *lanes, const char *provider);
 void lanes_put(Lanes *lanes, const char *provider, Ticket *ticket, bool to_front);
 Ticket *lanes_take(Lanes *lanes, Lane *lane);
 bool lanes_hold_message(const Lanes *lanes, const Id *message_id);
+/* Providers' names to their calls in flight. */
+GHashTable *lanes_count_in_flight(const Lanes *lanes);
 /* Their tags died with the connection, and the broker will deliver them again. */
 void lanes_drop_tickets(Lanes *lanes);

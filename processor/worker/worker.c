@@ -9,6 +9,8 @@
 #include "processor/queues/topology.h"
 #include "processor/store/catalogue.h"
 #include "processor/transactions/begin_attempts.h"
+#include "processor/transactions/end_attempts.h"
+#include "processor/worker/lanes.h"
 
 #define PREFETCH 10000
 #define CLAIM_BATCH 200
@@ -28,6 +30,20 @@ typedef struct {
     int64_t in_flight;
     GArray *endings; /* not yet recorded */
 } Worker;
+
+/* A job, from when it leaves its lane until its provider has answered. */
+typedef struct {
+    Ticket *ticket;
+    Lane *from;
+    Claim claim;
+} Call;
+
+static void call_free(Call *call)
+{
+    claim_clear(&call->claim);
+    g_free(call->ticket);
+    g_free(call);
+}
 
 static bool greet(Broker *broker, const void *context, GError **error)
 {
@@ -62,7 +78,7 @@ static void take_delivery(Worker *worker, const Delivery *delivery)
     ticket->received = instant_monotonic();
     /* A guess will do: the claim moves a job that turns out to need another provider. */
     const Tenant *tenant = catalogue_tenant(worker->store, ticket->job.tenant_id, NULL);
-    const char *lane = tenant != NULL ? tenant->providers->pdata[0] : "";
+    const char *lane = tenant != NULL ? tenant->rules.provider_names->pdata[0] : "";
     lanes_put(&worker->lanes, lane, g_steal_pointer(&ticket), false);
 }
 
@@ -80,15 +96,16 @@ static int64_t room_in(Worker *worker, const Lane *lane)
 {
     if (g_queue_is_empty((GQueue *)&lane->turns) || instant_now() < lane->not_before)
         return 0;
-    const Provider *provider = provider_cache_get(worker->providers, worker->store, lane->provider);
+    const StoredProvider *stored = catalogue_provider(worker->store, lane->provider, NULL);
+    const Provider *provider = provider_cache_get(worker->providers, stored, worker->store->loads);
     int64_t room = provider != NULL ? provider->concurrency - lane->in_flight : CLAIM_BATCH;
     return MIN(room, lane->appetite);
 }
 
 /* Only what can be called at once is claimed, so that a crash leaves few outcomes unknown. */
-static GPtrArray *choose_claims(Worker *worker)
+static GPtrArray *choose_calls(Worker *worker)
 {
-    GPtrArray *claims = g_ptr_array_new_with_free_func((GDestroyNotify)claim_free);
+    GPtrArray *calls = g_ptr_array_new_with_free_func((GDestroyNotify)call_free);
     int64_t most = worker->config->worker_concurrency - worker->in_flight;
     GHashTableIter each;
     void *value = NULL;
@@ -98,99 +115,108 @@ static GPtrArray *choose_claims(Worker *worker)
         int64_t room = room_in(worker, lane);
         int64_t taken = 0;
         Ticket *ticket = NULL;
-        while (taken < MIN(room, CLAIM_BATCH) && claims->len < most &&
+        while (taken < MIN(room, CLAIM_BATCH) && calls->len < most &&
                (ticket = lanes_take(&worker->lanes, lane)) != NULL) {
-            Claim *claim = g_new0(Claim, 1);
-            claim->ticket = ticket;
-            claim->from = lane;
-            g_ptr_array_add(claims, claim);
+            Call *call = g_new0(Call, 1);
+            call->ticket = ticket;
+            call->from = lane;
+            call->claim.job = ticket->job;
+            g_ptr_array_add(calls, call);
             taken++;
         }
         if (taken > 0)
             lane->appetite = MIN(2 * lane->appetite, CLAIM_BATCH);
     }
-    return claims;
+    return calls;
 }
 
-static void end_call(Worker *worker, Claim *claim, SendResult result, bool was_called)
+static void end_call(Worker *worker, Call *call, SendResult result, bool was_called)
 {
-    claim->ending.result = result;
-    claim->ending.was_called = was_called;
-    g_array_append_val(worker->endings, claim->ending);
+    call->claim.ending.result = result;
+    call->claim.ending.was_called = was_called;
+    g_array_append_val(worker->endings, call->claim.ending);
 }
 
-static void withdraw(Worker *worker, Claim *claim)
+static void withdraw(Worker *worker, Call *call)
 {
-    end_call(worker, claim, send_result(OUTCOME_RETRY, "withdrawn before the call"), false);
+    end_call(worker, call, send_result(OUTCOME_RETRY, "withdrawn before the call"), false);
 }
 
-/* Takes ownership of the claim. */
-static void call(Worker *worker, Claim *claim)
+/* Takes ownership of the call. */
+static void place_call(Worker *worker, Call *call)
 {
-    const Provider *provider = claim->provider;
-    if (instant_monotonic() > claim->latest_start) {
-        withdraw(worker, claim);
+    const Provider *provider = call->claim.provider;
+    if (instant_monotonic() > call->claim.latest_start) {
+        withdraw(worker, call);
     } else if (provider->type->send_now != NULL) {
-        end_call(worker, claim, provider->type->send_now(provider, &claim->outgoing), true);
+        end_call(worker, call, provider->type->send_now(provider, &call->claim.outgoing), true);
     } else {
-        g_autoptr(HttpRequest) request = provider_request(provider, &claim->outgoing);
+        g_autoptr(HttpRequest) request = provider_request(provider, &call->claim.outgoing);
         lanes_get(&worker->lanes, provider->name)->in_flight++;
         worker->in_flight++;
-        http_pool_start(worker->pool, request, claim);
+        http_pool_start(worker->pool, request, call);
         return;
     }
-    claim_free(claim);
+    call_free(call);
 }
 
-static void keep_waiting(Worker *worker, Claim *claim)
+static void keep_waiting(Worker *worker, Call *call)
 {
-    if (instant_monotonic() - claim->ticket->received > LONGEST_WAIT) {
-        acknowledge(worker, claim->ticket->tag);
+    if (instant_monotonic() - call->ticket->received > LONGEST_WAIT) {
+        acknowledge(worker, call->ticket->tag);
         return;
     }
-    Lane *lane = lanes_get(&worker->lanes, claim->provider->name);
-    if (claim->wait_until != NEVER) {
-        lane->not_before = claim->wait_until;
-        lane->appetite = 2 + claim->provider->rate / 5;
+    Lane *lane = lanes_get(&worker->lanes, call->claim.provider->name);
+    if (call->claim.wait_until != NEVER) {
+        lane->not_before = call->claim.wait_until;
+        lane->appetite = 2 + call->claim.provider->rate / 5;
     }
-    lanes_put(&worker->lanes, lane->provider, g_steal_pointer(&claim->ticket), true);
+    lanes_put(&worker->lanes, lane->provider, g_steal_pointer(&call->ticket), true);
 }
 
 /* The commit may have gone through unseen, so what it would have begun is withdrawn to be sure. */
-static void put_back(Worker *worker, GPtrArray *claims)
+static void put_back(Worker *worker, GPtrArray *calls)
 {
-    for (guint i = claims->len; i > 0; i--) {
-        Claim *claim = claims->pdata[i - 1];
-        if (claim->verdict == CLAIM_CALL)
-            withdraw(worker, claim);
-        lanes_put(&worker->lanes, claim->from->provider, g_steal_pointer(&claim->ticket), true);
+    for (guint i = calls->len; i > 0; i--) {
+        Call *call = calls->pdata[i - 1];
+        if (call->claim.verdict == CLAIM_CALL)
+            withdraw(worker, call);
+        lanes_put(&worker->lanes, call->from->provider, g_steal_pointer(&call->ticket), true);
     }
+}
+
+static bool claim(Worker *worker, const GPtrArray *calls)
+{
+    g_autoptr(GPtrArray) claims = g_ptr_array_new();
+    for (guint i = 0; i < calls->len; i++)
+        g_ptr_array_add(claims, &((Call *)calls->pdata[i])->claim);
+    g_autoptr(GHashTable) in_flight = lanes_count_in_flight(&worker->lanes);
+    return STORE_TRY(worker->store, begin_attempts, claims, worker->providers, in_flight);
 }
 
 /* True if there was anything to claim. */
 static bool claim_and_call(Worker *worker)
 {
-    g_autoptr(GPtrArray) claims = choose_claims(worker);
-    Claiming claiming = {claims, &worker->lanes, worker->providers};
-    if (claims->len == 0)
+    g_autoptr(GPtrArray) calls = choose_calls(worker);
+    if (calls->len == 0)
         return false;
-    if (!store_try(worker->store, claim_all, &claiming)) {
-        put_back(worker, claims);
+    if (!claim(worker, calls)) {
+        put_back(worker, calls);
         return false;
     }
     g_autoptr(GArray) finished = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func((GDestroyNotify)claim_free);
-    while (claims->len > 0) {
-        Claim *claim = g_ptr_array_steal_index(claims, 0);
-        if (claim->verdict != CLAIM_WAIT)
-            g_array_append_val(finished, claim->ticket->tag);
-        if (claim->verdict == CLAIM_CALL)
-            call(worker, claim);
+    g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func((GDestroyNotify)call_free);
+    while (calls->len > 0) {
+        Call *call = g_ptr_array_steal_index(calls, 0);
+        if (call->claim.verdict != CLAIM_WAIT)
+            g_array_append_val(finished, call->ticket->tag);
+        if (call->claim.verdict == CLAIM_CALL)
+            place_call(worker, call);
         else
-            g_ptr_array_add(held, claim);
+            g_ptr_array_add(held, call);
     }
     for (guint i = held->len; i > 0; i--)
-        if (((Claim *)held->pdata[i - 1])->verdict == CLAIM_WAIT)
+        if (((Call *)held->pdata[i - 1])->claim.verdict == CLAIM_WAIT)
             keep_waiting(worker, held->pdata[i - 1]);
     for (guint i = 0; i < finished->len; i++)
         acknowledge(worker, g_array_index(finished, uint64_t, i));
@@ -202,12 +228,12 @@ static void collect_responses(Worker *worker, Duration wait)
     void *tag = NULL;
     HttpResponse *response = NULL;
     while (worker->in_flight > 0 && (response = http_pool_take(worker->pool, wait, &tag)) != NULL) {
-        Claim *claim = tag;
-        lanes_get(&worker->lanes, claim->provider->name)->in_flight--;
+        Call *call = tag;
+        lanes_get(&worker->lanes, call->claim.provider->name)->in_flight--;
         worker->in_flight--;
-        end_call(worker, claim, provider_interpret(claim->provider, response), true);
+        end_call(worker, call, provider_interpret(call->claim.provider, response), true);
         http_response_free(response);
-        claim_free(claim);
+        call_free(call);
         wait = 0;
     }
 }
@@ -215,7 +241,7 @@ static void collect_responses(Worker *worker, Duration wait)
 /* While the database is down, outcomes wait here and nothing new is claimed. */
 static bool record_endings(Worker *worker)
 {
-    if (worker->endings->len > 0 && store_try(worker->store, attempts_end, worker->endings))
+    if (worker->endings->len > 0 && STORE_TRY(worker->store, end_attempts, worker->endings))
         g_array_set_size(worker->endings, 0);
     return worker->endings->len == 0;
 }

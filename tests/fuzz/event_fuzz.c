@@ -20,7 +20,9 @@ static void check_appointment(GBytes *body)
     g_autoptr(Tenant) tenant = tenant_new("clinic");
     g_assert(settings_assign(tenant->settings, "timezone=Africa/Cairo", NULL));
     g_assert(settings_assign(tenant->settings, "region=EG", NULL));
-    tenant->has_sms = true;
+    StoredProvider sms = {.name = (char *)"sms", .channel = CHANNEL_SMS};
+    tenant->rules.providers = g_ptr_array_new();
+    g_ptr_array_add(tenant->rules.providers, &sms);
     const Instant now = 1800000000 * SECOND;
     g_autoptr(Appointment) appointment = appointment_new(tenant, event->appointment_uuid);
     appointment_apply(appointment, event, event_version(event, tenant, now), now);

@@ -2,7 +2,7 @@
 #include "tests/unit/support.h"
 
 #include "processor/rules/plan/plan.h"
-#include "processor/rules/sending/attempt.h"
+#include "processor/rules/sending/retry.h"
 #include "processor/rules/text/compose.h"
 
 #include <string.h>
@@ -28,7 +28,7 @@ static void send_what_is_due(Appointment *appointment, const char *when)
         if (!message_is_waiting(message) || message->wake_at > now)
             continue;
         attempt_begin(message, "sms", now, now + MINUTE);
-        attempt_settle(message, &accepted, (RetryPolicy){0}, now);
+        retry_decide(message, &accepted, (RetryPolicy){0}, now);
         plan_messages(appointment, (Occasion){.now = now});
     }
 }
@@ -66,7 +66,7 @@ static void offsets_are_elapsed_time_across_a_clock_change(void **state)
     hear(appointment, "2026-04-01T12:00", EVENT_CREATED, "2026-04-24T09:00");
     expect(appointment, "04-23 08:00, 04-24 08:00");
     Instant start = appointment_start(appointment);
-    g_autofree char *text = compose_text(tenant, &appointment->facts, "reminder", start, start);
+    g_autofree char *text = compose_text(appointment, "reminder", start, start);
     assert_non_null(strstr(text, "24 April at 09:00"));
 }
 

@@ -12,7 +12,10 @@ Instant at(const char *iso)
 Tenant *tenant_with(const char *settings)
 {
     Tenant *tenant = tenant_new("clinic");
-    tenant->has_sms = true;
+    static StoredProvider sms = {
+        .name = (char *)"sms", .channel = CHANNEL_SMS, .sender = (char *)"clinic"};
+    tenant->rules.providers = g_ptr_array_new();
+    g_ptr_array_add(tenant->rules.providers, &sms);
     g_autofree char *all = g_strconcat("timezone=Africa/Nairobi region=KE ", settings, NULL);
     g_auto(GStrv) assignments = g_strsplit(g_strchomp(all), " ", -1);
     for (char **assignment = assignments; *assignment != NULL; assignment++)

@@ -59,7 +59,8 @@ static void the_date_is_the_clinics_own(void **state)
     g_autoptr(Tenant) tenant = tenant_with("name=Clinic");
     Instant start = at("2027-03-09T22:30Z");
     const Facts facts = {.patient_name = (char *)"Name", .service = (char *)"HIV"};
-    g_autofree char *text = compose_text(tenant, &facts, "reminder", start, start - DAY);
+    const Appointment example = {.tenant = tenant, .rules = &tenant->rules, .facts = facts};
+    g_autofree char *text = compose_text(&example, "reminder", start, start - DAY);
     assert_string_equal(text,
                         "Clinic: a reminder of your appointment on Wednesday, 10 March at 01:30.");
 }
@@ -71,10 +72,11 @@ static void built_in_texts_fit_one_gsm_segment_on_any_date(void **state)
     assert_int_equal(templates->len, 6 * (KIND_COUNT + 6));
     for (guint i = 0; i < templates->len; i++) {
         const Template *template = templates->pdata[i];
-        const Facts facts = {.language = template->language};
+        const Appointment example = {
+            .tenant = tenant, .rules = &tenant->rules, .facts.language = template->language};
         for (Instant start = at("2027-01-01T12:00Z"); start < at("2028-01-01T12:00Z");
              start += 4 * DAY) {
-            g_autofree char *text = compose_text(tenant, &facts, template->name, start, start);
+            g_autofree char *text = compose_text(&example, template->name, start, start);
             assert_true(segments_fit_gsm(text));
             assert_int_equal(segments_count(text), 1);
         }

@@ -19,6 +19,7 @@ Appointment *appointment_new(const Tenant *tenant, const char *uuid)
     Appointment *appointment = g_new0(Appointment, 1);
     appointment->id = appointment_id_of(tenant->id, uuid);
     appointment->tenant = tenant;
+    appointment->rules = &tenant->rules;
     appointment->uuid = g_strdup(uuid);
     appointment->messages = g_ptr_array_new_with_free_func(g_free);
     appointment->inherited = g_array_new(FALSE, FALSE, sizeof(Message));
@@ -106,6 +107,12 @@ Instant appointment_start(const Appointment *appointment)
     return zone_resolve(appointment->tenant->zone, appointment->facts.start);
 }
 
+Id appointment_replaced_id(const Appointment *appointment)
+{
+    const char *uuid = appointment->facts.replaces_uuid;
+    return uuid != NULL ? appointment_id_of(appointment->tenant->id, uuid) : (Id){0};
+}
+
 Instant appointment_last_needed(const Appointment *appointment)
 {
     Instant start = appointment_start(appointment);
@@ -142,7 +149,7 @@ Message *appointment_find_message(const Appointment *appointment, const Id *id)
 
 static const Message *later_told(const Message *known, const Message *other)
 {
-    if (other->kind == KIND_MISSED || other->kind == KIND_REPLY || !message_was_told(other))
+    if (message_tells(other) == TELLS_NOTHING || !message_was_told(other))
         return known;
     return known == NULL || other->attempted_at >= known->attempted_at ? other : known;
 }

@@ -2,19 +2,20 @@
 #pragma once
 
 #include "common/protocol/event.h"
-#include "processor/rules/contact/contact.h"
 #include "processor/rules/message/message.h"
 #include "processor/rules/tenant/tenant.h"
 
+/* Stored by number. */
 typedef enum {
-    RETAIN_ALL,
-    RETAIN_SEND_RECORDS, /* patient details are erased */
-    RETAIN_VERSION,      /* and so are its events and messages */
+    RETAIN_ALL = 0,
+    RETAIN_SEND_RECORDS = 1, /* patient details are erased */
+    RETAIN_VERSION = 2,      /* and so are its events and messages */
 } RetentionStage;
 
 typedef struct {
     Id id;
     const Tenant *tenant;
+    const MessageRules *rules;
     char *uuid;
     Facts facts;
     Contact contact;               /* follows from the facts */
@@ -53,6 +54,8 @@ void appointment_read_contact(Appointment *appointment);
 
 EventType appointment_last_event(const Appointment *appointment);
 Instant appointment_start(const Appointment *appointment);
+/* Empty if it replaces none. */
+Id appointment_replaced_id(const Appointment *appointment);
 /* When its retention period begins. */
 Instant appointment_last_needed(const Appointment *appointment);
 /* What it adds to its site's tally, or 0. */

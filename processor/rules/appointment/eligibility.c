@@ -33,14 +33,13 @@ Reason eligibility_of_appointment(const Appointment *appointment)
 
 static Reason eligibility_of_contact(const Appointment *appointment)
 {
-    const Tenant *tenant = appointment->tenant;
-    Contact contact = appointment->contact;
-    if ((tenant->has_sms && contact.phone.text[0] != '\0') ||
-        (tenant->has_email && contact.email != NULL))
+    g_autoptr(GPtrArray) route =
+        message_rules_route(appointment->rules, &appointment->contact, NULL);
+    if (route->len > 0)
         return REASON_NONE;
-    if (!tenant->has_sms)
+    if (!message_rules_use_address(appointment->rules, ADDRESS_PHONE))
         return REASON_NO_EMAIL;
-    return contact.phone_mistyped ? REASON_INVALID_PHONE : REASON_NO_PHONE;
+    return appointment->contact.phone_mistyped ? REASON_INVALID_PHONE : REASON_NO_PHONE;
 }
 
 Reason eligibility_of_patient(const Appointment *appointment)

@@ -19,9 +19,7 @@ static int weight_of(const Message *message)
 static const Message *weightiest(const Message *best, const Message *other,
                                  const Appointment *appointment)
 {
-    bool names_start =
-        timing_names_start(appointment->tenant, other, appointment_start(appointment)) &&
-        other->kind != KIND_MISSED && other->kind != KIND_REPLY;
+    bool names_start = timing_names_start(appointment, other);
     if (!names_start || best == NULL)
         return names_start ? other : best;
     int lead = weight_of(other) - weight_of(best);

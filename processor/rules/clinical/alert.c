@@ -5,6 +5,11 @@
 
 #define LATE (15 * MINUTE)
 #define LONGEST_PART 120
+/* How long after its time the database's deadline steps in for the broker's. */
+#define SWEEP_GRACE (3 * SECOND)
+#define FIRST_BACKUP_RETRY (2 * SECOND)
+#define LONGEST_BACKUP_RETRY MINUTE
+#define BACKUP_GIVEN_UP DAY
 
 const char *alert_state_name(AlertState state)
 {
@@ -25,13 +30,35 @@ PagingAction alert_paging_action(const Alert *alert, Instant now)
     return alert->page == PAGE_SENT && now >= alert->timeout_at ? PAGING_DEAD_LETTER : PAGING_KEEP;
 }
 
-bool alert_may_escalate(const Alert *alert, Instant now)
+static bool may_escalate(const Alert *alert, Instant now)
 {
     if (alert->state != ALERT_OPEN || alert->page == PAGE_NONE)
         return false;
     if (alert->page == PAGE_SENDING)
         return now >= alert->call_ends_at;
     return alert->page != PAGE_SENT || now >= alert->timeout_at;
+}
+
+Escalation alert_escalation(const Alert *alert, Instant now)
+{
+    if (may_escalate(alert, now))
+        return ESCALATION_BEGIN;
+    if (alert->state == ALERT_OPEN)
+        return ESCALATION_NOT_YET;
+    if (alert->backup_page == PAGE_SENDING)
+        return now < alert->call_ends_at ? ESCALATION_NOT_YET : ESCALATION_LOST;
+    if (alert->backup_page == PAGE_FAILED && now - alert->escalated_at < BACKUP_GIVEN_UP)
+        return ESCALATION_AGAIN;
+    return ESCALATION_DONE;
+}
+
+Instant alert_next_escalation(const Alert *alert, bool was_to_backup, Instant now)
+{
+    if (!was_to_backup)
+        return alert->page == PAGE_SENT ? alert->escalate_at + SWEEP_GRACE : now;
+    if (alert->backup_page != PAGE_FAILED)
+        return NEVER;
+    return now + CLAMP(now - alert->escalated_at, FIRST_BACKUP_RETRY, LONGEST_BACKUP_RETRY);
 }
 
 static void append_part(GString *text, const char *before, const char *part)

@@ -3,18 +3,20 @@
 
 #include "processor/rules/tenant/tenant.h"
 
+/* Stored by number. */
 typedef enum {
-    ALERT_OPEN,
-    ALERT_ESCALATED,
-    ALERT_ACKNOWLEDGED,
+    ALERT_OPEN = 0,
+    ALERT_ESCALATED = 1,
+    ALERT_ACKNOWLEDGED = 2,
 } AlertState;
 
+/* Stored by number. */
 typedef enum {
-    PAGE_NONE,
-    PAGE_SENDING,
-    PAGE_SENT,
-    PAGE_FAILED,
-    PAGE_UNKNOWN,
+    PAGE_NONE = 0,
+    PAGE_SENDING = 1,
+    PAGE_SENT = 2,
+    PAGE_FAILED = 3,
+    PAGE_UNKNOWN = 4,
 } PageState;
 
 typedef struct {
@@ -42,8 +44,19 @@ typedef enum {
 } PagingAction;
 
 PagingAction alert_paging_action(const Alert *alert, Instant now);
+
+typedef enum {
+    ESCALATION_NOT_YET,
+    ESCALATION_BEGIN,
+    ESCALATION_AGAIN, /* the backup's page surely failed */
+    ESCALATION_LOST,  /* whoever was sending it has died */
+    ESCALATION_DONE,
+} Escalation;
+
 /* A message can reach the escalation queue early or twice, so that alone decides nothing. */
-bool alert_may_escalate(const Alert *alert, Instant now);
+Escalation alert_escalation(const Alert *alert, Instant now);
+/* When to look at its escalation again, once a page has ended. NEVER if there is no need. */
+Instant alert_next_escalation(const Alert *alert, bool was_to_backup, Instant now);
 
 /* `link` may be NULL. */
 char *alert_text(const Tenant *tenant, const Alert *alert, const ClinicalEvent *event,

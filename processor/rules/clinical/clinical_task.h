@@ -7,12 +7,13 @@
 
 #define TASK_VERSION 1
 
+/* Stored by number. */
 typedef enum {
-    TASK_PAGE,
-    TASK_ESCALATE,
-    TASK_DISCHARGE,
-    TASK_FINDING,
-    TASK_SYNC,
+    TASK_PAGE = 0,
+    TASK_ESCALATE = 1,
+    TASK_DISCHARGE = 2,
+    TASK_FINDING = 3,
+    TASK_SYNC = 4,
     TASK_KIND_COUNT,
 } TaskKind;
 

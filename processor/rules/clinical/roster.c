@@ -1,7 +1,6 @@
 #include "processor/rules/clinical/roster.h"
 
 #include "common/base/text.h"
-#include "processor/rules/contact/contact.h"
 
 #include <string.h>
 
@@ -63,4 +62,9 @@ StaffContact roster_find(const char *roster, const char *location, const char *r
             break;
     }
     return contact;
+}
+
+Contact roster_contact(const StaffContact *staff)
+{
+    return (Contact){.phone = staff->phone, .email = text_or_null(staff->email)};
 }

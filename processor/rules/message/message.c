@@ -2,10 +2,6 @@
 
 #include "common/base/text.h"
 
-static const char *const KINDS[KIND_COUNT] = {
-    "reminder", "changed", "cancelled", "confirmation", "missed", "reply",
-};
-
 static const char *const STATES[STATE_COUNT] = {
     "scheduled", "queued", "sending", "sent", "delivered", "failed", "unknown", "skipped",
 };
@@ -51,11 +47,6 @@ static const struct {
 };
 /* clang-format on */
 
-const char *kind_name(MessageKind kind)
-{
-    return KINDS[kind];
-}
-
 const char *state_name(MessageState state)
 {
     return STATES[state];
@@ -69,11 +60,6 @@ const char *reason_name(Reason reason)
 const char *reason_in_words(Reason reason)
 {
     return REASONS[reason].words;
-}
-
-int kind_from_name(const char *name)
-{
-    return text_index(KINDS, KIND_COUNT, name);
 }
 
 int state_from_name(const char *name)
@@ -107,16 +93,9 @@ bool message_was_told(const Message *message)
     return !message_is_waiting(message) && message->state != STATE_FAILED;
 }
 
-bool message_equal(const Message *a, const Message *b)
+Tells message_tells(const Message *message)
 {
-    return a->start == b->start && a->wall == b->wall && a->state == b->state &&
-           a->reason == b->reason && a->waiting_for == b->waiting_for &&
-           a->ready_at == b->ready_at && a->due_at == b->due_at && a->not_before == b->not_before &&
-           a->wake_at == b->wake_at && a->expires_at == b->expires_at &&
-           a->attempts == b->attempts && a->attempted_at == b->attempted_at &&
-           a->provider == b->provider && a->route == b->route && a->tries == b->tries &&
-           a->claim == b->claim && a->maybe_sent == b->maybe_sent && a->group == b->group &&
-           a->dead_letter == b->dead_letter;
+    return kind_traits(message->kind)->tells;
 }
 
 void message_end(Message *message, MessageState state, Reason reason)

@@ -3,16 +3,7 @@
 
 #include "common/base/instant.h"
 #include "common/crypto/crypto.h"
-
-typedef enum {
-    KIND_REMINDER,
-    KIND_CHANGED,
-    KIND_CANCELLED,
-    KIND_CONFIRMATION,
-    KIND_MISSED,
-    KIND_REPLY, /* help, for a patient whose reply was not understood */
-    KIND_COUNT,
-} MessageKind;
+#include "processor/rules/message/kind.h"
 
 typedef enum {
     STATE_SCHEDULED,
@@ -64,10 +55,11 @@ typedef enum {
     REASON_COUNT,
 } Reason;
 
+/* Stored by number. */
 typedef enum {
-    DEAD_LETTER_NONE,
-    DEAD_LETTER_TO_PUBLISH,
-    DEAD_LETTER_PUBLISHED,
+    DEAD_LETTER_NONE = 0,
+    DEAD_LETTER_TO_PUBLISH = 1,
+    DEAD_LETTER_PUBLISHED = 2,
 } DeadLetter;
 
 /* A plain value: its names are interned, so it can be copied and compared. */
@@ -98,13 +90,11 @@ typedef struct {
     DeadLetter dead_letter;
 } Message;
 
-const char *kind_name(MessageKind kind);
 const char *state_name(MessageState state);
 /* NULL for REASON_NONE. */
 const char *reason_name(Reason reason);
 const char *reason_in_words(Reason reason);
-/* These two give -1 for a name that they do not know. */
-int kind_from_name(const char *name);
+/* -1 for a name that it does not know. */
 int state_from_name(const char *name);
 Reason reason_from_name(const char *name);
 
@@ -113,7 +103,8 @@ bool message_is_open(const Message *message);
 bool message_is_waiting(const Message *message);
 /* The patient has it, or may have. */
 bool message_was_told(const Message *message);
-bool message_equal(const Message *a, const Message *b);
+
+Tells message_tells(const Message *message);
 
 void message_end(Message *message, MessageState state, Reason reason);
 /* Ends an open message unsent. */

@@ -38,11 +38,23 @@ static Reason reason_for_lateness(const Message *message)
 {
     if (message->waiting_for != REASON_NONE)
         return message->waiting_for;
-    bool lasts_until_start = message->kind == KIND_REMINDER || message->kind == KIND_CHANGED ||
-                             message->kind == KIND_CANCELLED;
-    return lasts_until_start ? REASON_STARTED : REASON_EXPIRED;
+    return kind_traits(message->kind)->lasts_until_start ? REASON_STARTED : REASON_EXPIRED;
 }
 
+/*
+ * A message has five times, because each answers a different question:
+ *
+ *   ready_at    When do the rules want it? Lateness is judged from here, so nothing else moves it.
+ *   not_before  When may a provider be tried again? Only an attempt or a refusal sets it.
+ *   expires_at  When is it of no more use? Past this it is skipped, with what it was waiting for.
+ *   due_at      What do people see? It is ready_at, moved by quiet hours and pauses. Once that
+ *               has passed it stays, so that a retry does not hide how late the message is.
+ *   wake_at     When must the scheduler look at it? That is the first moment at which it may go,
+ *               or its expiry if it waits for a person, so that it always ends with a reason.
+ *
+ * A message that is already awake is left alone: it may be queued, and making it scheduled again
+ * would put it behind every other.
+ */
 static void schedule(const Plan *plan, Message *message, SendTime time)
 {
     Instant wake_at = time.at;
@@ -106,7 +118,7 @@ static void withdraw_the_rest(const Plan *plan)
         if (!message_is_waiting(message) || g_ptr_array_find(plan->decided, message, NULL))
             continue;
         Reason reason = REASON_SUPERSEDED;
-        if (message->kind != KIND_CANCELLED && plan->why_off != REASON_NONE)
+        if (message_tells(message) != TELLS_IT_IS_OFF && plan->why_off != REASON_NONE)
             reason = plan->why_off;
         else if (message->start != plan->spoken_start)
             reason = REASON_RESCHEDULED;
@@ -121,10 +133,11 @@ void plan_messages(Appointment *appointment, Occasion occasion)
     Plan plan = {
         .appointment = appointment,
         .tenant = appointment->tenant,
+        .rules = appointment->rules,
         .occasion = occasion,
         .now = occasion.now,
         .start = start,
-        .spoken_start = timing_spoken_start(appointment->tenant, start),
+        .spoken_start = timing_spoken_start(appointment),
         .why_off = eligibility_of_appointment(appointment),
         .why_unreachable = eligibility_of_patient(appointment),
         .decided = decided,
@@ -135,21 +148,10 @@ void plan_messages(Appointment *appointment, Occasion occasion)
     withdraw_the_rest(&plan);
 }
 
-void plan_after_restore(Appointment *appointment, Instant moment, bool notices_too)
-{
-    for (guint i = 0; i < appointment->messages->len; i++) {
-        Message *message = appointment->messages->pdata[i];
-        bool could_have_gone = MIN(message->ready_at, message->due_at) <= moment ||
-                               (notices_too && message->kind != KIND_REMINDER);
-        if (!message_is_waiting(message) || !could_have_gone)
-            continue;
-        message_end(message, STATE_UNKNOWN, REASON_RESTORED);
-        message->attempted_at = moment;
-    }
-}
-
 bool plan_resend(Appointment *appointment, Message *message, Instant now)
 {
+    if (message->state != STATE_FAILED && message->state != STATE_UNKNOWN)
+        return false;
     const Occasion occasion = {.now = now, .after_change = true};
     message->dead_letter = DEAD_LETTER_NONE;
     Message before = *message;

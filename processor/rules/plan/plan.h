@@ -21,9 +21,6 @@ void plan_messages(Appointment *appointment, Occasion occasion);
 void plan_news(Appointment *appointment, const Event *event, bool was_known, bool was_missed,
                Instant now);
 
-/* After a restore: whatever could have gone by `moment` may have, so it becomes unknown. */
-void plan_after_restore(Appointment *appointment, Instant moment, bool notices_too);
-
 /* Makes a failed or unknown message go again, if it still holds. */
 bool plan_resend(Appointment *appointment, Message *message, Instant now);
 

@@ -12,9 +12,9 @@
 #define HELP_LIFETIME (6 * HOUR)
 
 /* The delay lets further edits come in, but never uses up more than half the time that is left. */
-static Instant after_delay(const Tenant *tenant, Instant now, Instant expires_at)
+static Instant after_delay(const MessageRules *rules, Instant now, Instant expires_at)
 {
-    return now + CLAMP((expires_at - now) / 2, 0, tenant->notice_delay);
+    return now + CLAMP((expires_at - now) / 2, 0, rules->notice_delay);
 }
 
 static bool tell(Plan *plan, const Message *told, MessageKind kind, Instant start,
@@ -25,8 +25,7 @@ static bool tell(Plan *plan, const Message *told, MessageKind kind, Instant star
         return false;
     bool is_awaited = kind == KIND_CANCELLED && plan->appointment->cancel_start != NEVER;
     if (notice->ready_at == NEVER || notice->state == STATE_SKIPPED)
-        notice->ready_at =
-            is_awaited ? plan->now : after_delay(plan->tenant, plan->now, expires_at);
+        notice->ready_at = is_awaited ? plan->now : after_delay(plan->rules, plan->now, expires_at);
     notice->expires_at = expires_at;
     return plan_decide(plan, notice, why_not, false) != NEVER;
 }
@@ -45,10 +44,10 @@ static bool is_called_off(const Plan *plan, bool has_moved)
 
 static bool plan_change(Plan *plan, const Message *told)
 {
-    bool thinks_it_is_on = told->kind != KIND_CANCELLED;
+    bool thinks_it_is_on = message_tells(told) == TELLS_TIME;
     /* A confirmation expires before the start, and a day's start is its midnight. */
     Instant told_start = MAX(told->start, told->expires_at);
-    bool knows_start = timing_names_start(plan->tenant, told, plan->start);
+    bool knows_start = timing_names_start(plan->appointment, told);
     if (is_called_off(plan, !knows_start) && thinks_it_is_on && told_start > plan->now)
         tell(plan, told, KIND_CANCELLED, told->start, told_start, plan->why_unreachable);
     if (plan->why_off != REASON_NONE || plan->start <= plan->now)
@@ -61,7 +60,7 @@ static bool plan_change(Plan *plan, const Message *told)
 
 static bool plan_confirmation(Plan *plan, Message *confirmation, const Message *told)
 {
-    if (told != NULL || !plan->tenant->confirm_bookings || !plan_take(plan, confirmation))
+    if (told != NULL || !plan->rules->confirm_bookings || !plan_take(plan, confirmation))
         return false;
     confirmation->start = plan->spoken_start;
     if (plan->start != NEVER)
@@ -71,7 +70,7 @@ static bool plan_confirmation(Plan *plan, Message *confirmation, const Message *
 
 static void plan_follow_up(Plan *plan, Message *follow_up)
 {
-    if (plan->tenant->follow_up_missed && plan->why_off == REASON_MISSED &&
+    if (plan->rules->follow_up_missed && plan->why_off == REASON_MISSED &&
         follow_up->start == plan->spoken_start && plan_take(plan, follow_up))
         plan_decide(plan, follow_up, plan->why_unreachable, false);
 }
@@ -79,7 +78,7 @@ static void plan_follow_up(Plan *plan, Message *follow_up)
 bool plan_notices(Plan *plan)
 {
     const Message *told = appointment_last_told(plan->appointment);
-    bool tells = plan->tenant->notify_changes || plan->appointment->cancel_start != NEVER;
+    bool tells = plan->rules->notify_changes || plan->appointment->cancel_start != NEVER;
     bool about_to_tell = told != NULL && tells && plan_change(plan, told);
     const GPtrArray *messages = plan->appointment->messages;
     for (guint i = 0; i < messages->len; i++) {
@@ -96,11 +95,11 @@ bool plan_notices(Plan *plan)
 
 static void add_news(Appointment *appointment, MessageKind kind, Instant expires_at, Instant now)
 {
-    Instant start = timing_spoken_start(appointment->tenant, appointment_start(appointment));
+    Instant start = timing_spoken_start(appointment);
     Message *message = plan_find_or_add(appointment, kind, start, "");
     if (message->ready_at != NEVER)
         return;
-    message->ready_at = after_delay(appointment->tenant, now, expires_at);
+    message->ready_at = after_delay(appointment->rules, now, expires_at);
     message->due_at = message->ready_at;
     message->expires_at = expires_at;
 }
@@ -108,7 +107,7 @@ static void add_news(Appointment *appointment, MessageKind kind, Instant expires
 void plan_news(Appointment *appointment, const Event *event, bool was_known, bool was_missed,
                Instant now)
 {
-    const Tenant *tenant = appointment->tenant;
+    const MessageRules *rules = appointment->rules;
     Instant start = appointment_start(appointment);
     if (event->catch_up || event_type_ends_appointment(event->type) || start == NEVER)
         return;
@@ -116,9 +115,9 @@ void plan_news(Appointment *appointment, const Event *event, bool was_known, boo
      */
     bool is_booking = !was_known && (event->type == EVENT_CREATED || event->sequence != 0) &&
                       appointment->facts.replaces_uuid == NULL;
-    if (tenant->confirm_bookings && is_booking && start > now)
+    if (rules->confirm_bookings && is_booking && start > now)
         add_news(appointment, KIND_CONFIRMATION, start, now);
-    if (tenant->follow_up_missed && status_group_of(appointment->facts.status) == STATUS_MISSED &&
+    if (rules->follow_up_missed && status_group_of(appointment->facts.status) == STATUS_MISSED &&
         !was_missed && start <= now && now - start < LATEST_FOLLOW_UP)
         add_news(appointment, KIND_MISSED, now + NEWS_LIFETIME, now);
 }

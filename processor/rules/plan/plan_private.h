@@ -6,6 +6,7 @@
 typedef struct {
     Appointment *appointment;
     const Tenant *tenant;
+    const MessageRules *rules;
     Occasion occasion;
     Instant now;
     Instant start;

@@ -52,14 +52,14 @@ static void supersede_late_ones(const Slot *slots, int count, Instant told_at,
 
 void plan_reminders(Plan *plan, bool about_to_be_told)
 {
-    const Offsets *offsets = &plan->tenant->offsets;
+    const Offsets *offsets = &plan->rules->offsets;
     const Message *told = appointment_last_told(plan->appointment);
-    bool knows_start = told != NULL && timing_names_start(plan->tenant, told, plan->start);
+    bool knows_start = told != NULL && timing_names_start(plan->appointment, told);
     bool reminded = knows_start && told->kind == KIND_REMINDER;
     Slot slots[OFFSET_LIMIT];
     int count = 0;
     for (int i = 0; i < offsets->count; i++) {
-        Instant ready_at = timing_of_reminder(plan->tenant, plan->start, i);
+        Instant ready_at = timing_of_reminder(plan->appointment, i);
         if (ready_at == NEVER)
             continue;
         Duration offset = offsets->before_start[i];

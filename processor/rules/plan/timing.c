@@ -24,7 +24,7 @@ SendTime timing_for(const Message *message, const Tenant *tenant, bool may_go_ea
     Instant soonest = MAX(now, message->not_before);
     Instant wanted = MAX(soonest, message->ready_at);
     /* A patient who has just written is awake. */
-    if (message->kind == KIND_REPLY)
+    if (kind_traits(message->kind)->is_answer)
         return (SendTime){.at = wanted < message->expires_at ? wanted : NEVER};
     SendTime time = first_free_time(tenant, wanted, message->expires_at);
     if (time.at != NEVER || time.cause != REASON_QUIET_HOURS || !may_go_early)
@@ -34,32 +34,38 @@ SendTime timing_for(const Message *message, const Tenant *tenant, bool may_go_ea
     return (SendTime){first_free_time(tenant, evening, nightfall).at, REASON_QUIET_HOURS};
 }
 
-Instant timing_of_reminder(const Tenant *tenant, Instant start, int offset_index)
+Instant timing_of_reminder(const Appointment *appointment, int offset_index)
 {
-    const Duration *offsets = tenant->offsets.before_start;
-    if (!tenant->remind_at.set)
+    const MessageRules *rules = appointment->rules;
+    Zone *zone = appointment->tenant->zone;
+    Instant start = appointment_start(appointment);
+    const Duration *offsets = rules->offsets.before_start;
+    if (!rules->remind_at.set)
         return MAX(start - offsets[offset_index], 1);
     int64_t days_before = offsets[offset_index] / DAY;
     if (offset_index > 0 && offsets[offset_index - 1] / DAY == days_before)
         return NEVER;
-    Instant day = calendar_wall_midnight(tenant->zone, start) - days_before * DAY;
-    Instant ready = zone_from_wall(tenant->zone, day + tenant->remind_at.since_midnight);
+    Instant day = calendar_wall_midnight(zone, start) - days_before * DAY;
+    Instant ready = zone_from_wall(zone, day + rules->remind_at.since_midnight);
     if (ready < start)
         return MAX(ready, 1);
     /* The hour is after the start. If this is the only reminder, it goes the day before. */
     return offset_index == 0 ? MAX(ready - DAY, 1) : NEVER;
 }
 
-Instant timing_spoken_start(const Tenant *tenant, Instant start)
+Instant timing_spoken_start(const Appointment *appointment)
 {
-    if (!tenant->remind_at.set || start == NEVER)
+    Zone *zone = appointment->tenant->zone;
+    Instant start = appointment_start(appointment);
+    if (!appointment->rules->remind_at.set || start == NEVER)
         return start;
-    return zone_from_wall(tenant->zone, calendar_wall_midnight(tenant->zone, start));
+    return zone_from_wall(zone, calendar_wall_midnight(zone, start));
 }
 
-bool timing_names_start(const Tenant *tenant, const Message *message, Instant start)
+bool timing_names_start(const Appointment *appointment, const Message *message)
 {
-    Duration unit = tenant->remind_at.set ? DAY : MINUTE;
-    return message->kind != KIND_CANCELLED && start != NEVER &&
-           message->wall / unit == zone_to_wall(tenant->zone, start) / unit;
+    Duration unit = appointment->rules->remind_at.set ? DAY : MINUTE;
+    Instant start = appointment_start(appointment);
+    return message_tells(message) == TELLS_TIME && start != NEVER &&
+           message->wall / unit == zone_to_wall(appointment->tenant->zone, start) / unit;
 }

@@ -1,8 +1,7 @@
 /* When a message may go, given its clinic's quiet hours and pauses. */
 #pragma once
 
-#include "processor/rules/message/message.h"
-#include "processor/rules/tenant/tenant.h"
+#include "processor/rules/appointment/appointment.h"
 
 typedef struct {
     Instant at;   /* NEVER if there is no such time before it expires */
@@ -12,8 +11,8 @@ typedef struct {
 /* With `may_go_early`, a message for which the morning is too late goes the evening before. */
 SendTime timing_for(const Message *message, const Tenant *tenant, bool may_go_early, Instant now);
 /* When the reminder with this offset is ready, or NEVER if the clinic's way of booking has none. */
-Instant timing_of_reminder(const Tenant *tenant, Instant start, int offset_index);
+Instant timing_of_reminder(const Appointment *appointment, int offset_index);
 /* The start as a message names it: the day's midnight for a clinic that books by the day. */
-Instant timing_spoken_start(const Tenant *tenant, Instant start);
-/* Whether a text for this start would name the day, and the time, that the message named. */
-bool timing_names_start(const Tenant *tenant, const Message *message, Instant start);
+Instant timing_spoken_start(const Appointment *appointment);
+/* Whether the message named the day, and the time, that a text would name now. */
+bool timing_names_start(const Appointment *appointment, const Message *message);

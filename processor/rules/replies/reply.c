@@ -77,8 +77,7 @@ static ReplyOutcome decide_for(Intent intent, const Appointment *appointment, co
         return intent == INTENT_CANCEL ? REPLY_REPEATED : REPLY_CHANGED_MIND;
 
     const Message *told = appointment_last_told(appointment);
-    bool knows_start = told != NULL && timing_names_start(appointment->tenant, told,
-                                                          appointment_start(appointment));
+    bool knows_start = told != NULL && timing_names_start(appointment, told);
     if (!knows_start || !text_equal(appointment->contact.phone.text, phone))
         return REPLY_CHANGED;
     if (has_begun(appointment, now))

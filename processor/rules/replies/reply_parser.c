@@ -108,7 +108,7 @@ static bool means(Intent intent, const char *answer, const GPtrArray *tenants)
     bool found = lists(FIXED[intent], answer) ||
                  (tenants->len == 0 && any_lists(templates_built_in(), NULL, name, answer));
     for (guint i = 0; i < tenants->len && !found; i++) {
-        const GPtrArray *own = ((const Tenant *)tenants->pdata[i])->templates;
+        const GPtrArray *own = ((const Tenant *)tenants->pdata[i])->rules.templates;
         found =
             any_lists(own, own, name, answer) || any_lists(templates_built_in(), own, name, answer);
     }

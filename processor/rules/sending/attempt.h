@@ -1,4 +1,4 @@
-/* One call to a provider, and what its outcome does to the message. */
+/* One call to a provider, and its outcome. */
 #pragma once
 
 #include "processor/rules/message/message.h"
@@ -21,17 +21,12 @@ typedef struct {
     char currency[4];
 } SendResult;
 
-typedef struct {
-    int64_t attempts; /* for each provider */
-    Duration first_wait;
-    bool idempotent;
-    bool provider_is_down; /* so the failure says nothing about this message */
-    const char *next_provider;
-} RetryPolicy;
-
 const char *outcome_name(Outcome outcome);
 SendResult send_result(Outcome outcome, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool outcome_may_have_sent(Outcome outcome);
 
 void attempt_begin(Message *message, const char *provider, Instant now, Instant deadline);
-void attempt_settle(Message *message, const SendResult *result, RetryPolicy policy, Instant now);
+/* Whether the message is still at the attempt that had this claim and this result. */
+bool attempt_awaits_result(const Message *message, int64_t claim, const SendResult *result);
+/* Takes the result. True if it is still the result's to decide the message's state. */
+bool attempt_end(Message *message, const SendResult *result);

@@ -11,12 +11,13 @@ typedef enum {
     CALLBACK_OPT_IN,
 } CallbackKind;
 
-/* Each outranks those before it, so that their order of arrival does not matter. */
+/* Each outranks those before it, so that their order of arrival does not matter. Stored by number.
+ */
 typedef enum {
-    RECEIPT_NONE,
-    RECEIPT_SENT,
-    RECEIPT_FAILED,
-    RECEIPT_DELIVERED,
+    RECEIPT_NONE = 0,
+    RECEIPT_SENT = 1,
+    RECEIPT_FAILED = 2,
+    RECEIPT_DELIVERED = 3,
 } ReceiptStatus;
 
 /* It owns its text. */

@@ -6,8 +6,6 @@
 
 #include <stdlib.h>
 
-#define LONGEST_OFFSET (90 * DAY)
-#define PROVIDER_LIMIT 8
 #define ROSTER_LIMIT 20000
 #define SEALING_KEYS_KEPT 8
 #define AT(member) offsetof(Tenant, member)
@@ -21,65 +19,6 @@ static bool parse_region(const Setting *setting G_GNUC_UNUSED, const char *text,
                     text);
     Region *region = member;
     g_strlcpy(region->text, code, sizeof region->text);
-    return true;
-}
-
-static void replace_array(GPtrArray **member, GPtrArray *array)
-{
-    g_clear_pointer(member, g_ptr_array_unref);
-    *member = array;
-}
-
-static bool parse_providers(const Setting *setting G_GNUC_UNUSED, const char *text, void *member,
-                            GError **error)
-{
-    g_autofree char *lower = g_ascii_strdown(text != NULL ? text : "", -1);
-    g_autoptr(GPtrArray) names = text_split_list(lower);
-    if (names->len > PROVIDER_LIMIT || (text != NULL && names->len == 0))
-        return fail(error, ERROR_INVALID, "list 1 to %d", PROVIDER_LIMIT);
-    for (guint i = 0; i < names->len; i++) {
-        guint first = 0;
-        g_ptr_array_find_with_equal_func(names, names->pdata[i], g_str_equal, &first);
-        if (first != i)
-            return fail(error, ERROR_INVALID, "%s is listed twice", (char *)names->pdata[i]);
-    }
-    replace_array(member, g_steal_pointer(&names));
-    return true;
-}
-
-static int longest_first(const void *a, const void *b)
-{
-    Duration first = *(const Duration *)a;
-    Duration second = *(const Duration *)b;
-    return (first < second) - (first > second);
-}
-
-static bool parse_offsets(const Setting *setting, const char *text, void *member, GError **error)
-{
-    Offsets offsets = {0};
-    g_autoptr(GPtrArray) items = text_split_list(text);
-    if (items->len == 0 || items->len > OFFSET_LIMIT)
-        return fail(error, ERROR_INVALID, "list 1 to %d times, like 24h,1h", OFFSET_LIMIT);
-    for (guint i = 0; i < items->len; i++)
-        if (!setting_duration(setting, items->pdata[i], &offsets.before_start[offsets.count++],
-                              error))
-            return false;
-    qsort(offsets.before_start, items->len, sizeof(Duration), longest_first);
-    for (int i = 1; i < offsets.count; i++)
-        if (offsets.before_start[i] == offsets.before_start[i - 1])
-            return fail(error, ERROR_INVALID, "%s is listed twice",
-                        duration_format(offsets.before_start[i]).text);
-    *(Offsets *)member = offsets;
-    return true;
-}
-
-static bool parse_templates(const Setting *setting G_GNUC_UNUSED, const char *text, void *member,
-                            GError **error)
-{
-    GPtrArray *templates = text != NULL ? templates_parse(text, error) : NULL;
-    if (text != NULL && templates == NULL)
-        return false;
-    replace_array(member, templates);
     return true;
 }
 
@@ -103,29 +42,29 @@ const Setting TENANT_SETTINGS[] = {
      .help = "the clinic's IANA zone, such as Africa/Nairobi"},
     {"region", parse_region, AT(region), .required = true,
      .help = "the country of numbers typed without a code, such as KE"},
-    {"provider", parse_providers, AT(providers), .required = true, .list = true,
+    {"provider", setting_providers, AT(rules.provider_names), .required = true, .list = true,
      .help = "the providers to send through, in order"},
-    {"remind", parse_offsets, AT(offsets), "24h,1h", .least = SECOND, .most = LONGEST_OFFSET,
+    {"remind", setting_offsets, AT(rules.offsets), "24h,1h", .least = SECOND, .most = LONGEST_OFFSET,
      .help = "how long before the start each reminder goes"},
-    {"remind_at", setting_time_of_day, AT(remind_at),
+    {"remind_at", setting_time_of_day, AT(rules.remind_at),
      .help = "for a clinic that books by the day: the hour at which reminders go"},
     {"quiet", setting_quiet_hours, AT(quiet), "21:00-07:00",
      .help = "local hours in which nothing is sent, or none"},
-    {"language", setting_text, AT(language), "en", .most = 40,
+    {"language", setting_text, AT(rules.language), "en", .most = 40,
      .help = "for patients whose own language is unknown or has no texts"},
-    {"templates", parse_templates, AT(templates), .document = true,
+    {"templates", setting_templates, AT(rules.templates), .document = true,
      .help = "the clinic's own texts"},
     {"remind_statuses", setting_text, AT(remind_statuses), .most = 500,
      .help = "further OpenMRS statuses to remind, such as Requested"},
     {"require_consent", setting_switch, AT(require_consent), "no",
      .help = "send only to patients whose consent is recorded"},
-    {"notify_changes", setting_switch, AT(notify_changes), "yes",
+    {"notify_changes", setting_switch, AT(rules.notify_changes), "yes",
      .help = "tell a patient who has had a message when the appointment moves or is cancelled"},
-    {"notice_delay", setting_duration, AT(notice_delay), "1m", .most = DAY,
+    {"notice_delay", setting_duration, AT(rules.notice_delay), "1m", .most = DAY,
      .help = "how long a change must stand before the patient is told"},
-    {"confirm_bookings", setting_switch, AT(confirm_bookings), "no",
+    {"confirm_bookings", setting_switch, AT(rules.confirm_bookings), "no",
      .help = "send a confirmation of each new booking"},
-    {"follow_up_missed", setting_switch, AT(follow_up_missed), "no",
+    {"follow_up_missed", setting_switch, AT(rules.follow_up_missed), "no",
      .help = "write to a patient whose appointment is marked Missed"},
     {"monthly_budget", setting_count, AT(monthly_budget), .most = G_MAXINT,
      .help = "the most SMS segments in a calendar month; unset or 0, no limit"},
@@ -213,11 +152,11 @@ bool tenant_check(const Tenant *tenant, GError **error)
     if (!settings_check_required(tenant->settings, error))
         return false;
     for (size_t i = 0; i < G_N_ELEMENTS(KINDS); i++)
-        if (templates_find(tenant->templates, tenant->language, KINDS[i]) == NULL)
+        if (templates_find(tenant->rules.templates, tenant->rules.language, KINDS[i]) == NULL)
             return fail(error, ERROR_USAGE,
                         "language: there is no %s text in \"%s\"; use en, fr, es, pt, sw or nl, "
                         "or give your own with templates_file",
-                        KINDS[i], tenant->language);
+                        KINDS[i], tenant->rules.language);
     return check_clinical(tenant, error);
 }
 
@@ -226,8 +165,7 @@ void tenant_free(Tenant *tenant)
     if (tenant == NULL)
         return;
     g_free(tenant->id);
-    replace_array(&tenant->providers, NULL);
-    replace_array(&tenant->templates, NULL);
+    message_rules_clear(&tenant->rules);
     settings_free(tenant->settings);
     g_free(tenant->credentials.password);
     g_free(tenant->credentials.next_password);

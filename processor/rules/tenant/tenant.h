@@ -3,14 +3,7 @@
 
 #include "common/crypto/crypto.h"
 #include "common/protocol/clinical.h"
-#include "processor/rules/tenant/calendar.h"
-
-#define OFFSET_LIMIT 8
-
-typedef struct {
-    int count;
-    Duration before_start[OFFSET_LIMIT]; /* longest first */
-} Offsets;
+#include "processor/rules/tenant/message_rules.h"
 
 typedef enum {
     SEALING_OFF,
@@ -35,21 +28,13 @@ typedef struct {
     const char *name;
     Zone *zone;
     Region region;
-    GPtrArray *providers; /* names, in order */
-    Offsets offsets;
-    TimeOfDay remind_at; /* set if it books by the day */
+    MessageRules rules;
     QuietHours quiet;
-    const char *language;
-    GPtrArray *templates;
     const char *remind_statuses;
     bool require_consent;
-    bool notify_changes;
-    bool confirm_bookings;
-    bool follow_up_missed;
     bool paused;
     bool hold_when_silent;
     PauseDates pause_dates;
-    Duration notice_delay;
     int64_t monthly_budget;
 
     Sealing sealing;
@@ -64,8 +49,6 @@ typedef struct {
     Credentials credentials;
     bool provisioned; /* the broker has its login */
     bool removing;
-    bool has_sms; /* these two follow from its providers */
-    bool has_email;
 } Tenant;
 
 extern const Setting TENANT_SETTINGS[];

@@ -23,17 +23,20 @@ static char *fitted(const char *text, glong limit)
     return g_strconcat(one_line, "...", NULL);
 }
 
-const Template *compose_choose(const Tenant *tenant, const Facts *facts, const char *name)
+const Template *compose_choose(const Appointment *appointment, const char *name)
 {
-    const Template *template = templates_find(tenant->templates, facts->language, name);
+    const MessageRules *rules = appointment->rules;
+    const Template *template = templates_find(rules->templates, appointment->facts.language, name);
     if (template == NULL)
-        template = templates_find(tenant->templates, tenant->language, name);
-    return template != NULL ? template : templates_find(tenant->templates, "en", name);
+        template = templates_find(rules->templates, rules->language, name);
+    return template != NULL ? template : templates_find(rules->templates, "en", name);
 }
 
-static char *fill(const Tenant *tenant, const Facts *facts, const Template *template,
-                  const char *code, Instant start, Instant now)
+static char *fill(const Appointment *appointment, const Template *template, const char *code,
+                  Instant start, Instant now)
 {
+    const Tenant *tenant = appointment->tenant;
+    const Facts *facts = &appointment->facts;
     g_autofree char *site = fitted(tenant_display_name(tenant), LONGEST_NAME);
     g_autofree char *location = fitted(facts->location, LONGEST_NAME);
     g_autofree char *service = fitted(facts->service, LONGEST_NAME);
@@ -47,7 +50,7 @@ static char *fill(const Tenant *tenant, const Facts *facts, const Template *temp
         [PLACEHOLDER_SITE] = site,
         [PLACEHOLDER_DATE] = simple_date,
         [PLACEHOLDER_CODE] = code,
-        [PLACEHOLDER_TIME] = tenant->remind_at.set ? NULL : strchr(local.text, ' ') + 1,
+        [PLACEHOLDER_TIME] = appointment->rules->remind_at.set ? NULL : strchr(local.text, ' ') + 1,
         [PLACEHOLDER_LOCATION] = location,
         [PLACEHOLDER_SERVICE] = service,
         [PLACEHOLDER_INSTRUCTIONS] = instructions,
@@ -61,23 +64,19 @@ static char *fill(const Tenant *tenant, const Facts *facts, const Template *temp
     return template_fill(template->text, values);
 }
 
-char *compose_text(const Tenant *tenant, const Facts *facts, const char *name, Instant start,
-                   Instant now)
+char *compose_text(const Appointment *appointment, const char *name, Instant start, Instant now)
 {
-    return fill(tenant, facts, compose_choose(tenant, facts, name), EXAMPLE_CODE, start, now);
+    return fill(appointment, compose_choose(appointment, name), EXAMPLE_CODE, start, now);
 }
 
 char *compose_message(const Appointment *appointment, const Message *message, bool takes_replies,
                       Instant now)
 {
-    const Tenant *tenant = appointment->tenant;
-    MessageKind kind = message->kind;
-    Template template = *compose_choose(tenant, &appointment->facts, kind_name(kind));
-    const Template *invitation = templates_find(tenant->templates, template.language, "invitation");
-    bool invites = takes_replies && invitation != NULL &&
-                   (kind == KIND_REMINDER || kind == KIND_CHANGED || kind == KIND_CONFIRMATION);
+    Template template = *compose_choose(appointment, kind_name(message->kind));
+    const Template *invitation =
+        templates_find(appointment->rules->templates, template.language, "invitation");
+    bool invites = takes_replies && invitation != NULL && message_tells(message) == TELLS_TIME;
     g_autofree char *text = g_strjoin(" ", template.text, invites ? invitation->text : NULL, NULL);
     template.text = text;
-    return fill(tenant, &appointment->facts, &template, reply_code_of(&appointment->id).text,
-                message->start, now);
+    return fill(appointment, &template, reply_code_of(&appointment->id).text, message->start, now);
 }

@@ -4,10 +4,9 @@
 #include "processor/rules/appointment/appointment.h"
 #include "processor/rules/text/template.h"
 
-/* `name` is a kind's name, or "subject". The patient's language comes first, then the tenant's. */
-const Template *compose_choose(const Tenant *tenant, const Facts *facts, const char *name);
-char *compose_text(const Tenant *tenant, const Facts *facts, const char *name, Instant start,
-                   Instant now);
+/* `name` is a kind's name, or "subject". The patient's language comes first, then the rules'. */
+const Template *compose_choose(const Appointment *appointment, const char *name);
+char *compose_text(const Appointment *appointment, const char *name, Instant start, Instant now);
 /* With `takes_replies`, one that asks the patient to come also invites an answer. */
 char *compose_message(const Appointment *appointment, const Message *message, bool takes_replies,
                       Instant now);

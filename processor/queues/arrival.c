@@ -1,0 +1,15 @@
+#include "processor/queues/arrival.h"
+
+Arrival *arrival_new(const char *routing_key, GBytes *body, Instant arrived)
+{
+    Arrival *arrival = g_new(Arrival, 1);
+    *arrival = (Arrival){g_strdup(routing_key), g_bytes_ref(body), arrived, false};
+    return arrival;
+}
+
+void arrival_free(Arrival *arrival)
+{
+    g_free(arrival->routing_key);
+    g_bytes_unref(arrival->body);
+    g_free(arrival);
+}

@@ -1,0 +1,14 @@
+/* Something that came from a site, before it has been checked. */
+#pragma once
+
+#include "common/base/instant.h"
+
+typedef struct {
+    char *routing_key;
+    GBytes *body;
+    Instant arrived;
+    bool dead_lettered; /* the broker gave up on delivering it, so it may be what crashed us */
+} Arrival;
+
+Arrival *arrival_new(const char *routing_key, GBytes *body, Instant arrived);
+void arrival_free(Arrival *arrival);

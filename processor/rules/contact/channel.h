@@ -1,0 +1,29 @@
+/* The ways of reaching someone, and all that differs between them. */
+#pragma once
+
+#include "processor/rules/contact/contact.h"
+
+/* Stored by number, in the provider's `by_email`. */
+typedef enum {
+    CHANNEL_SMS = 0,
+    CHANNEL_EMAIL = 1,
+    CHANNEL_COUNT,
+} Channel;
+
+typedef enum {
+    ADDRESS_PHONE,
+    ADDRESS_EMAIL,
+} AddressKind;
+
+typedef struct {
+    AddressKind address;
+    const char *address_in_help; /* what stands for one in a command */
+    bool has_subject;
+    bool counts_segments;
+} ChannelTraits;
+
+const ChannelTraits *channel_traits(Channel channel);
+/* Borrowed from the contact. NULL if it has none of that kind. */
+const char *channel_address(Channel channel, const Contact *contact);
+/* What the text takes of a budget. */
+int channel_segments(Channel channel, const char *text);

@@ -1,0 +1,30 @@
+#include "processor/rules/message/kind.h"
+
+#include "common/base/text.h"
+
+static const KindTraits KINDS[KIND_COUNT] = {
+    [KIND_REMINDER] = {"reminder", .tells = TELLS_TIME, .lasts_until_start = true},
+    [KIND_CHANGED] = {"changed", .tells = TELLS_TIME, .lasts_until_start = true},
+    [KIND_CANCELLED] = {"cancelled", .tells = TELLS_IT_IS_OFF, .lasts_until_start = true},
+    [KIND_CONFIRMATION] = {"confirmation", .tells = TELLS_TIME},
+    [KIND_MISSED] = {"missed", .tells = TELLS_NOTHING},
+    [KIND_REPLY] = {"reply", .tells = TELLS_NOTHING, .is_answer = true},
+};
+
+const KindTraits *kind_traits(MessageKind kind)
+{
+    return &KINDS[kind];
+}
+
+const char *kind_name(MessageKind kind)
+{
+    return KINDS[kind].name;
+}
+
+int kind_from_name(const char *name)
+{
+    for (int kind = 0; kind < KIND_COUNT; kind++)
+        if (text_alike(KINDS[kind].name, name))
+            return kind;
+    return -1;
+}

@@ -1,0 +1,33 @@
+/* The kinds of message, and all that the rules ask about a kind. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef enum {
+    KIND_REMINDER,
+    KIND_CHANGED,
+    KIND_CANCELLED,
+    KIND_CONFIRMATION,
+    KIND_MISSED,
+    KIND_REPLY, /* help, for a patient whose reply was not understood */
+    KIND_COUNT,
+} MessageKind;
+
+/* What a patient who has the message knows of their appointment. */
+typedef enum {
+    TELLS_NOTHING,
+    TELLS_TIME,
+    TELLS_IT_IS_OFF,
+} Tells;
+
+typedef struct {
+    const char *name; /* stored, and the key of its text */
+    Tells tells;
+    bool lasts_until_start;
+    bool is_answer; /* to what the patient has just written, so it waits for nothing */
+} KindTraits;
+
+const KindTraits *kind_traits(MessageKind kind);
+const char *kind_name(MessageKind kind);
+/* -1 for a name that it does not know. */
+int kind_from_name(const char *name);

@@ -1,0 +1,57 @@
+#include "processor/store/patient_history.h"
+
+#include "processor/rules/replies/reply.h"
+#include "processor/store/lookup_key.h"
+#include "processor/store/message_rows.h"
+
+static Value patient_key(const Store *store, const Appointment *appointment)
+{
+    return as_int(
+        lookup_key_of_patient(store, appointment->tenant->id, appointment->facts.patient_uuid));
+}
+
+GArray *patient_history_messages(Store *store, const Appointment *appointment, GError **error)
+{
+    return message_rows_select(
+        store->sql, "JOIN appointment a ON a.id = m.appointment_id WHERE a.patient_key = ?",
+        VALUES(patient_key(store, appointment)), error);
+}
+
+GArray *patient_history_group(Store *store, const Appointment *appointment, int64_t group,
+                              GError **error)
+{
+    return message_rows_select(store->sql, "WHERE m.group_key = ? AND m.appointment_id <> ?",
+                               VALUES(as_int(group), as_text(appointment->id.text)), error);
+}
+
+bool patient_history_day_is_on(Store *store, const Appointment *appointment, Instant midnight,
+                               bool *on, GError **error)
+{
+    Zone *zone = appointment->tenant->zone;
+    Instant next_day = zone_from_wall(zone, calendar_wall_midnight(zone, midnight) + DAY);
+    int64_t count = 0;
+    if (!sql_query_int(
+            store->sql,
+            "SELECT count(*) FROM appointment WHERE patient_key = ? AND id <> ? AND is_on"
+            " AND start_at >= ? AND start_at < ?",
+            VALUES(patient_key(store, appointment), as_text(appointment->id.text),
+                   as_time(midnight), as_time(next_day)),
+            &count, error))
+        return false;
+    *on = count > 0;
+    return true;
+}
+
+GPtrArray *patient_history_reminded(Store *store, const char *phone, const char *sender,
+                                    Instant now, GError **error)
+{
+    return sql_query_texts(
+        store->sql,
+        "SELECT DISTINCT a.id FROM attempt t JOIN appointment a ON a.id = t.appointment_id"
+        " JOIN message m ON m.id = t.message_id WHERE t.phone_key = ? AND t.sender = ?"
+        " AND (COALESCE(t.outcome, 'unknown') IN ('accepted', 'unknown') OR t.receipt > 0)"
+        " AND (a.start_at > ? OR m.start_at > ?)",
+        VALUES(as_int(lookup_key_of_phone(store, phone)), as_text(sender),
+               as_int(now - REPLY_LINGER), as_int(now)),
+        error);
+}

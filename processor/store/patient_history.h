@@ -1,0 +1,17 @@
+/* What else is stored about one appointment's patient, or about one number. */
+#pragma once
+
+#include "processor/rules/appointment/appointment.h"
+#include "processor/store/store.h"
+
+/* As AppointmentMessages, of all the patient's appointments. */
+GArray *patient_history_messages(Store *store, const Appointment *appointment, GError **error);
+/* The same for those of other appointments that are in the group. */
+GArray *patient_history_group(Store *store, const Appointment *appointment, int64_t group,
+                              GError **error);
+/* Whether the patient has another appointment that is on, in the day that begins at `midnight`. */
+MUST_USE bool patient_history_day_is_on(Store *store, const Appointment *appointment,
+                                        Instant midnight, bool *on, GError **error);
+/* The ids of the coming appointments that this sender may have told the number of. */
+GPtrArray *patient_history_reminded(Store *store, const char *phone, const char *sender,
+                                    Instant now, GError **error);

@@ -1,0 +1,90 @@
+#include "processor/transactions/end_attempts.h"
+
+#include "processor/rules/plan/plan.h"
+#include "processor/rules/sending/retry.h"
+#include "processor/store/appointments.h"
+#include "processor/store/attempts.h"
+#include "processor/store/catalogue.h"
+#include "processor/store/send_limits.h"
+#include "processor/transactions/opt_out.h"
+
+#define OVERDUE_BATCH 200
+
+static void end_attempt(Store *store, SendLimits *limits, Appointment *appointment,
+                        Message *message, const Ending *ending)
+{
+    Instant now = instant_now();
+    const SendResult *result = &ending->result;
+    RetryPolicy policy = {.attempts = store->config->max_attempts,
+                          .first_wait = store->config->retry_wait};
+    retry_consider_providers(&policy, appointment, message,
+                             catalogue_provider(store, message->provider, NULL));
+    Circuit *circuit = send_limits_circuit(limits, message->provider);
+    if (ending->was_called && circuit != NULL)
+        policy.provider_is_down = circuit_report(circuit, result, message->attempted_at, now);
+    else
+        policy.provider_is_down = result->outcome == OUTCOME_RETRY;
+
+    if (!attempt_end(message, result))
+        return;
+    if (!outcome_may_have_sent(result->outcome))
+        send_limits_spend(limits, appointment->tenant, -ending->segments);
+    retry_decide(message, result, policy, now);
+    plan_messages(appointment, (Occasion){.now = now});
+}
+
+/* The provider's word that a number has opted out holds as if the patient had told us. */
+static bool heed_opt_outs(Store *store, const GPtrArray *refused, GError **error)
+{
+    for (guint i = 0; i < refused->len; i++) {
+        const Message *message = refused->pdata[i];
+        if (!opt_out_by_provider(store, message->provider, &message->id, message->attempts, error))
+            return false;
+    }
+    return true;
+}
+
+bool end_attempts(Store *store, const GArray *endings, GError **error)
+{
+    g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    for (guint i = 0; i < endings->len; i++)
+        g_ptr_array_add(ids, g_array_index(endings, Ending, i).job.appointment_id.text);
+    g_autoptr(Appointments) appointments = appointments_lock(store, ids, error);
+    if (appointments == NULL)
+        return false;
+    g_autoptr(SendLimits) limits =
+        send_limits_lock(store, appointments_all(appointments), instant_now(), error);
+    if (limits == NULL)
+        return false;
+
+    g_autoptr(GPtrArray) opted_out = g_ptr_array_new();
+    g_autoptr(SqlBatch) rows = attempt_endings_new(store);
+    for (guint i = 0; i < endings->len; i++) {
+        const Ending *ending = &g_array_index(endings, Ending, i);
+        Appointment *appointment = appointments_find(appointments, &ending->job.appointment_id);
+        Message *message = appointment != NULL
+                               ? appointment_find_message(appointment, &ending->job.message_id)
+                               : NULL;
+        if (message == NULL || !attempt_awaits_result(message, ending->claim, &ending->result))
+            continue;
+        attempt_endings_add(rows, store, appointment, message, ending);
+        end_attempt(store, limits, appointment, message, ending);
+        if (ending->result.reason == REASON_OPTED_OUT)
+            g_ptr_array_add(opted_out, message);
+    }
+    return appointments_save(appointments, error) && send_limits_save(limits, error) &&
+           sql_batch_finish(rows, error) && heed_opt_outs(store, opted_out, error);
+}
+
+bool end_attempts_overdue(Store *store, GError **error)
+{
+    g_autoptr(GArray) endings = attempts_overdue(store, OVERDUE_BATCH, error);
+    if (endings == NULL)
+        return false;
+    for (guint i = 0; i < endings->len; i++) {
+        SendResult *result = &g_array_index(endings, Ending, i).result;
+        *result = send_result(OUTCOME_UNKNOWN, "the worker never reported back");
+        result->reason = REASON_WORKER_DIED;
+    }
+    return endings->len == 0 || end_attempts(store, endings, error);
+}

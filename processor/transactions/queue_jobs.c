@@ -1,0 +1,62 @@
+#include "processor/transactions/queue_jobs.h"
+
+#include "processor/rules/sending/fair_share.h"
+#include "processor/store/catalogue.h"
+#include "processor/store/due.h"
+
+static int count_of(GHashTable *counts, const char *name)
+{
+    return GPOINTER_TO_INT(g_hash_table_lookup(counts, name));
+}
+
+static char *first_provider(const Store *store, const char *tenant_id)
+{
+    const Tenant *tenant = catalogue_tenant(store, tenant_id, NULL);
+    return tenant != NULL ? tenant->rules.provider_names->pdata[0] : (char *)"";
+}
+
+static bool take_shares(Store *store, const GPtrArray *tenant_ids, Instant now, GArray *jobs,
+                        GError **error)
+{
+    g_autoptr(GHashTable) queued = due_count_queued(store, error);
+    if (queued == NULL)
+        return false;
+    g_autoptr(GHashTable) sharers = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < tenant_ids->len; i++) {
+        char *provider = first_provider(store, tenant_ids->pdata[i]);
+        g_hash_table_insert(sharers, provider, GINT_TO_POINTER(count_of(sharers, provider) + 1));
+    }
+    for (guint i = 0; i < tenant_ids->len; i++) {
+        const char *tenant_id = tenant_ids->pdata[i];
+        int64_t room =
+            fair_share_room(tenant_ids->len, count_of(sharers, first_provider(store, tenant_id)),
+                            count_of(queued, tenant_id));
+        if (room > 0 && !due_lock_scheduled(store, tenant_id, now, room, jobs, error))
+            return false;
+    }
+    return true;
+}
+
+bool queue_jobs_due(Store *store, GArray *jobs, GError **error)
+{
+    Instant now = instant_now();
+    g_array_set_size(jobs, 0);
+    g_autoptr(GPtrArray) tenant_ids = due_tenants(store, now, error);
+    if (tenant_ids == NULL || tenant_ids->len == 0)
+        return tenant_ids != NULL;
+    return take_shares(store, tenant_ids, now, jobs, error) && due_mark_queued(store, jobs, error);
+}
+
+bool queue_jobs_lost(Store *store, GArray *jobs, GError **error)
+{
+    g_array_set_size(jobs, 0);
+    Instant before = instant_now() - store->config->requeue_after;
+    return due_lock_queued(store, before, JOBS_AT_ONCE, jobs, error) &&
+           due_mark_queued(store, jobs, error);
+}
+
+bool queue_jobs_dead(Store *store, GArray *jobs, GError **error)
+{
+    g_array_set_size(jobs, 0);
+    return due_read_dead_letters(store, JOBS_AT_ONCE, jobs, error);
+}

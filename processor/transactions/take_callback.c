@@ -1,0 +1,64 @@
+#include "processor/transactions/take_callback.h"
+
+#include "common/base/text.h"
+#include "processor/store/catalogue.h"
+#include "processor/store/search.h"
+#include "processor/transactions/take_receipt.h"
+#include "processor/transactions/take_reply.h"
+
+static void add_reading(GArray *readings, const char *written, const char *region)
+{
+    Phone phone = phone_read(written, region);
+    for (guint i = 0; i < readings->len; i++)
+        if (text_equal(g_array_index(readings, Phone, i).text, phone.text))
+            return;
+    if (phone.text[0] != '\0')
+        g_array_append_val(readings, phone);
+}
+
+/*
+ * A gateway may leave out the +, or give the number as it is dialled in its own country. Of the
+ * numbers that it could then be, the one that we have written to is meant.
+ */
+static bool read_phone(Store *store, const StoredProvider *provider, const char *written,
+                       Phone *phone, GError **error)
+{
+    *phone = (Phone){0};
+    if (written == NULL || !g_regex_match_simple("^ *\\+?[0-9 ().-]{7,24}$", written, 0, 0))
+        return true;
+    g_autoptr(GArray) readings = g_array_new(FALSE, FALSE, sizeof(Phone));
+    g_autoptr(GPtrArray) tenants = catalogue_tenants_of_sender(store, provider->sender);
+    g_autoptr(GHashTable) regions = g_hash_table_new(g_str_hash, g_str_equal);
+    add_reading(readings, written, "ZZ");
+    for (guint i = 0; i < tenants->len && strchr(written, '+') == NULL; i++) {
+        Tenant *tenant = tenants->pdata[i];
+        if (g_hash_table_add(regions, tenant->region.text))
+            add_reading(readings, written, tenant->region.text);
+    }
+
+    for (guint i = 0; i < readings->len; i++) {
+        Phone reading = g_array_index(readings, Phone, i);
+        g_autoptr(GPtrArray) knowing =
+            search_tenants_of_phone(store, reading.text, provider->sender, error);
+        if (knowing == NULL)
+            return false;
+        if (i == 0 || knowing->len > 0 || (reading.is_valid && !phone->is_valid))
+            *phone = reading;
+        if (knowing->len > 0)
+            break;
+    }
+    return true;
+}
+
+bool take_callback(Store *store, const StoredProvider *provider, const Callback *callback,
+                   GError **error)
+{
+    if (callback->kind == CALLBACK_NOTHING)
+        return true;
+    Phone phone;
+    if (!read_phone(store, provider, callback->phone, &phone, error))
+        return false;
+    if (callback->kind == CALLBACK_RECEIPT)
+        return take_receipt(store, provider, callback, phone.text, error);
+    return take_reply(store, provider, callback, phone.text, error);
+}
