@@ -1,6 +1,5 @@
 #include "processor/store/schema.h"
 
-#include "common/base/embedded.h"
 #include "common/crypto/crypto.h"
 
 #include <inttypes.h>
@@ -8,19 +7,26 @@
 
 /* Text compares byte for byte, so that no two ids are ever taken for one. */
 #define TABLE_OPTIONS " ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_nopad_bin"
-
-extern const EmbeddedFile MIGRATIONS[];
+/* Always as many, so that the order of the names is the order of the numbers. */
+#define NUMBER_DIGITS 3
 
 static const char CENTRE_TABLE[] =
     "CREATE TABLE IF NOT EXISTS clinicwire (id INT PRIMARY KEY, centre_id CHAR(32) NOT NULL,"
     " schema_version INT NOT NULL, revision BIGINT NOT NULL, restored_at BIGINT)" TABLE_OPTIONS;
 
+int schema_migration_number(const char *file_name)
+{
+    if (strspn(file_name, "0123456789") != NUMBER_DIGITS || file_name[NUMBER_DIGITS] != '_')
+        return 0;
+    return (int)g_ascii_strtoll(file_name, NULL, 10);
+}
+
 int schema_version(void)
 {
-    int count = 0;
+    int newest = 0;
     for (const EmbeddedFile *file = MIGRATIONS; file->name != NULL; file++)
-        count++;
-    return count;
+        newest = MAX(newest, schema_migration_number(file->name));
+    return newest;
 }
 
 bool schema_check(int64_t found, GError **error)
@@ -81,15 +87,16 @@ bool schema_migrate(Sql *sql, GError **error)
 {
     int64_t found = 0;
     if (!check_no_strangers(sql, error) || !sql_run(sql, CENTRE_TABLE, NULL, error) ||
-        !sql_run(sql, "INSERT IGNORE INTO clinicwire VALUES (1, ?, 0, 1, NULL)",
+        !sql_run(sql,
+                 "INSERT IGNORE INTO clinicwire (id, centre_id, schema_version, revision)"
+                 " VALUES (1, ?, 0, 1)",
                  VALUES(as_text(id_random().text)), error) ||
         !sql_query_int(sql, "SELECT schema_version FROM clinicwire", NULL, &found, error))
         return false;
     if (found > schema_version())
         return schema_check(found, error);
-    int number = 0;
     for (const EmbeddedFile *file = MIGRATIONS; file->name != NULL; file++) {
-        number++;
+        int number = schema_migration_number(file->name);
         if (number <= found)
             continue;
         if (!run_script(sql, file->text, error) ||
