@@ -4,6 +4,7 @@
 
 #include "common/config/settings.h"
 
+/* Stored in the agent's state, so a value never changes. */
 typedef enum {
     WORKFLOW_PAGING = 1,
     WORKFLOW_DISCHARGE = 2,
@@ -15,12 +16,13 @@ typedef unsigned Workflows;
 SettingParser setting_workflows; /* Workflows, from a list of names, or none */
 const char *workflow_name(Workflow workflow);
 
+/* Stored in the agent's state, so a value never changes. */
 typedef enum {
-    CLINICAL_NONE,
-    CLINICAL_CRITICAL_RESULT,
-    CLINICAL_DISCHARGE,
-    CLINICAL_ORDER_PENDING,
-    CLINICAL_ORDER_CLOSED,
+    CLINICAL_NONE = 0,
+    CLINICAL_CRITICAL_RESULT = 1,
+    CLINICAL_DISCHARGE = 2,
+    CLINICAL_ORDER_PENDING = 3,
+    CLINICAL_ORDER_CLOSED = 4,
 } ClinicalType;
 
 #define CLINICAL_LIST_LIMIT 100

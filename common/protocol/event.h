@@ -6,12 +6,13 @@
 #define EVENT_SIZE_LIMIT 65536
 #define EVENT_SCHEMA_VERSION 1
 
+/* Stored in the agent's state, so a value never changes. */
 typedef enum {
-    EVENT_UNSTATED,
-    EVENT_CREATED,
-    EVENT_UPDATED,
-    EVENT_CANCELLED,
-    EVENT_VOIDED,
+    EVENT_UNSTATED = 0,
+    EVENT_CREATED = 1,
+    EVENT_UPDATED = 2,
+    EVENT_CANCELLED = 3,
+    EVENT_VOIDED = 4,
 } EventType;
 
 typedef struct {

@@ -21,7 +21,9 @@ void clinical_progress_write_cursor(State *state, Workflow workflow, Cursor curs
     Cursor stored = clinical_progress_read_cursor(state, workflow);
     if (stored.floor == cursor.floor && stored.next_floor_at == cursor.next_floor_at)
         return;
-    sqlite_run(state->sqlite, "REPLACE INTO cursor VALUES (?, ?, ?, ?)",
+    sqlite_run(state->sqlite,
+               "REPLACE INTO cursor (workflow, floor, next_floor, next_floor_at)"
+               " VALUES (?, ?, ?, ?)",
                VALUES(as_int(workflow), as_int(cursor.floor), as_int(cursor.next_floor),
                       as_int(cursor.next_floor_at)));
     sqlite_run(state->sqlite, "DELETE FROM raised WHERE workflow = ? AND row_id <= ? AND NOT open",
@@ -42,7 +44,8 @@ bool clinical_progress_has(State *state, Workflow workflow, const char *uuid)
 void clinical_progress_add(State *state, Workflow workflow, const char *uuid, int64_t row_id,
                            bool open)
 {
-    sqlite_run(state->sqlite, "REPLACE INTO raised VALUES (?, ?, ?, ?)",
+    sqlite_run(state->sqlite,
+               "REPLACE INTO raised (workflow, uuid, row_id, open) VALUES (?, ?, ?, ?)",
                VALUES(as_int(workflow), as_text(uuid), as_int(row_id), as_bool(open)));
 }
 

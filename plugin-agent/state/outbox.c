@@ -106,7 +106,7 @@ void outbox_add_urgent(State *state, const ClinicalEvent *event)
     g_autoptr(GBytes) body =
         agent_config_seal(state->config, clinical_type_name(event->type), plain);
     state->last_outbox_id++;
-    sqlite_run(state->sqlite, "INSERT INTO urgent VALUES (?, ?, ?, ?)",
+    sqlite_run(state->sqlite, "INSERT INTO urgent (id, type, queued_at, body) VALUES (?, ?, ?, ?)",
                VALUES(as_int(state->last_outbox_id), as_int(event->type), as_int(instant_now()),
                       as_bytes(body)));
 }
