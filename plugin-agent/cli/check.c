@@ -41,7 +41,9 @@ static bool check_folder(const AgentConfig *config, GError **error)
     g_autoptr(State) state = state_open(config, STATE_READ_ONLY, &failure);
     if (error_is(failure, ERROR_INVALID))
         error_advise(&failure, "start the agent, which sets it aside and begins afresh");
-    return state != NULL || error_is(failure, ERROR_MISSING) || fail_with(error, &failure);
+    /* The agent creates a missing state, and upgrades an older one, as it starts. */
+    bool mends_itself = error_is(failure, ERROR_MISSING) || error_is(failure, ERROR_CONFLICT);
+    return state != NULL || mends_itself || fail_with(error, &failure);
 }
 
 static void check_state(CheckReport *report, const AgentConfig *config)

@@ -2,6 +2,7 @@
 
 #include "common/base/log.h"
 #include "common/base/stop.h"
+#include "plugin-agent/state/migrations.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,30 +21,6 @@ static const char PRAGMAS[] = "PRAGMA auto_vacuum = FULL;"
                               "PRAGMA synchronous = FULL;"
                               "PRAGMA secure_delete = ON;"
                               "PRAGMA journal_size_limit = 4194304;";
-
-static const char SCHEMA[] =
-    "CREATE TABLE agent ("
-    "  tenant TEXT NOT NULL, agent_id TEXT NOT NULL, sequence INTEGER NOT NULL DEFAULT 0,"
-    "  has_synced INTEGER NOT NULL DEFAULT 0, held_back INTEGER NOT NULL DEFAULT 0,"
-    "  released INTEGER NOT NULL DEFAULT 0, last_error TEXT, last_error_at INTEGER);"
-    "CREATE TABLE tracked ("
-    "  id INTEGER PRIMARY KEY, uuid TEXT NOT NULL UNIQUE, fingerprint INTEGER NOT NULL,"
-    "  start_at INTEGER, tally_term INTEGER NOT NULL);"
-    "CREATE TABLE outbox ("
-    "  id INTEGER PRIMARY KEY, uuid TEXT NOT NULL, pushed INTEGER NOT NULL,"
-    "  precedence INTEGER NOT NULL, facts INTEGER NOT NULL, type INTEGER NOT NULL,"
-    "  queued_at INTEGER NOT NULL, stale_at INTEGER NOT NULL, body BLOB NOT NULL);"
-    "CREATE INDEX outbox_by_appointment ON outbox (uuid);"
-    "CREATE TABLE urgent ("
-    "  id INTEGER PRIMARY KEY, type INTEGER NOT NULL, queued_at INTEGER NOT NULL,"
-    "  body BLOB NOT NULL);"
-    "CREATE TABLE cursor ("
-    "  workflow INTEGER PRIMARY KEY, floor INTEGER NOT NULL, next_floor INTEGER NOT NULL,"
-    "  next_floor_at INTEGER NOT NULL);"
-    "CREATE TABLE raised ("
-    "  workflow INTEGER, uuid TEXT, row_id INTEGER NOT NULL, open INTEGER NOT NULL,"
-    "  PRIMARY KEY (workflow, uuid)) WITHOUT ROWID;"
-    "PRAGMA user_version = " G_STRINGIFY(STATE_FORMAT_VERSION);
 
 static char *path_of(const State *state, const char *name)
 {
@@ -94,15 +71,7 @@ static void close_all(State *state)
     state->agent_lock = -1;
 }
 
-static void create_schema(State *state)
-{
-    sqlite_script(state->sqlite, "BEGIN");
-    sqlite_script(state->sqlite, SCHEMA);
-    sqlite_run(state->sqlite, "INSERT INTO agent (tenant, agent_id) VALUES (?, ?)",
-               VALUES(as_text(state->config->tenant), as_text(id_random().text)));
-    sqlite_script(state->sqlite, "COMMIT");
-}
-
+/* It runs before any migration, so it may read only what every format has. */
 static bool check_contents(State *state, GError **error)
 {
     bool sound =
@@ -111,11 +80,6 @@ static bool check_contents(State *state, GError **error)
                          NULL) != 0;
     bool ours = sqlite_query_int(state->sqlite, "SELECT tenant = ? FROM agent",
                                  VALUES(as_text(state->config->tenant))) != 0;
-    int64_t last_id = sqlite_query_int(state->sqlite,
-                                       "SELECT max(ifnull((SELECT max(id) FROM outbox), 0),"
-                                       " ifnull((SELECT max(id) FROM urgent), 0))",
-                                       NULL);
-    state->last_outbox_id = MAX(state->last_outbox_id, last_id);
     if (!sqlite_check(state->sqlite, error))
         return false;
     if (!sound)
@@ -123,6 +87,38 @@ static bool check_contents(State *state, GError **error)
     if (!ours)
         return fail(error, ERROR_SETUP, "it belongs to another tenant than %s; set state_dir",
                     state->config->tenant);
+    return true;
+}
+
+static bool prepare_to_write(State *state, int format, GError **error)
+{
+    sqlite_script(state->sqlite, PRAGMAS);
+    /* Checked first, so that another tenant's file stays one that its own agent can read. */
+    if (format > 0 && !check_contents(state, error))
+        return false;
+    migrations_apply(state->sqlite, format, state->config->tenant);
+    int64_t last_id = sqlite_query_int(state->sqlite,
+                                       "SELECT max(ifnull((SELECT max(id) FROM outbox), 0),"
+                                       " ifnull((SELECT max(id) FROM urgent), 0))",
+                                       NULL);
+    state->last_outbox_id = MAX(state->last_outbox_id, last_id);
+    if (!sqlite_check(state->sqlite, error))
+        return false;
+    if (format > 0 && format < STATE_FORMAT_VERSION)
+        LOG_INFO("state.upgraded", {"from", as_int(format)}, {"to", as_int(STATE_FORMAT_VERSION)});
+    return true;
+}
+
+/* A reader holds no lock, so it must not migrate: an older agent may be running on the file. */
+static bool prepare_to_read(State *state, int format, GError **error)
+{
+    if (!check_contents(state, error))
+        return false;
+    if (format < STATE_FORMAT_VERSION)
+        return fail(
+            error, ERROR_CONFLICT,
+            "it has format %d, older than this agent's %d; start the agent, which upgrades it",
+            format, STATE_FORMAT_VERSION);
     return true;
 }
 
@@ -139,11 +135,11 @@ static bool open_database(State *state, GError **error)
                     path, version, STATE_FORMAT_VERSION);
     if (read_only && version == 0 && sqlite_check(state->sqlite, NULL))
         return fail(error, ERROR_MISSING, "%s is still being created", path);
-    if (!read_only)
-        sqlite_script(state->sqlite, PRAGMAS);
-    if (!read_only && version == 0)
-        create_schema(state);
-    return check_contents(state, error) || fail_within(error, "cannot use %s: ", path);
+    if (version < 0)
+        return fail(error, ERROR_INVALID, "%s has a format that no agent writes", path);
+    bool ready = read_only ? prepare_to_read(state, (int)version, error)
+                           : prepare_to_write(state, (int)version, error);
+    return ready || fail_within(error, "cannot use %s: ", path);
 }
 
 /* Only the newest damaged copy is kept, so that a failing disk is not also filled. */

@@ -8,12 +8,10 @@
 #include "plugin-agent/config.h"
 #include "plugin-agent/state/sqlite.h"
 
-#define STATE_FORMAT_VERSION 1
-
 typedef enum {
     STATE_FOR_AGENT,  /* refused if another agent has it */
     STATE_FOR_A_TURN, /* ERROR_CONFLICT if anyone else is writing */
-    STATE_READ_ONLY,
+    STATE_READ_ONLY,  /* ERROR_CONFLICT if it has an older format, which only a writer upgrades */
 } StateAccess;
 
 typedef struct {

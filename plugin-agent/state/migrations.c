@@ -1,0 +1,54 @@
+#include "plugin-agent/state/migrations.h"
+
+#include "common/crypto/crypto.h"
+
+typedef void Migration(Sqlite *sqlite, const char *tenant);
+
+static const char FIRST_TABLES[] =
+    "CREATE TABLE agent ("
+    "  tenant TEXT NOT NULL, agent_id TEXT NOT NULL, sequence INTEGER NOT NULL DEFAULT 0,"
+    "  has_synced INTEGER NOT NULL DEFAULT 0, held_back INTEGER NOT NULL DEFAULT 0,"
+    "  released INTEGER NOT NULL DEFAULT 0, last_error TEXT, last_error_at INTEGER);"
+    "CREATE TABLE tracked ("
+    "  id INTEGER PRIMARY KEY, uuid TEXT NOT NULL UNIQUE, fingerprint INTEGER NOT NULL,"
+    "  start_at INTEGER, tally_term INTEGER NOT NULL);"
+    "CREATE TABLE outbox ("
+    "  id INTEGER PRIMARY KEY, uuid TEXT NOT NULL, pushed INTEGER NOT NULL,"
+    "  precedence INTEGER NOT NULL, facts INTEGER NOT NULL, type INTEGER NOT NULL,"
+    "  queued_at INTEGER NOT NULL, stale_at INTEGER NOT NULL, body BLOB NOT NULL);"
+    "CREATE INDEX outbox_by_appointment ON outbox (uuid);"
+    "CREATE TABLE urgent ("
+    "  id INTEGER PRIMARY KEY, type INTEGER NOT NULL, queued_at INTEGER NOT NULL,"
+    "  body BLOB NOT NULL);"
+    "CREATE TABLE cursor ("
+    "  workflow INTEGER PRIMARY KEY, floor INTEGER NOT NULL, next_floor INTEGER NOT NULL,"
+    "  next_floor_at INTEGER NOT NULL);"
+    "CREATE TABLE raised ("
+    "  workflow INTEGER, uuid TEXT, row_id INTEGER NOT NULL, open INTEGER NOT NULL,"
+    "  PRIMARY KEY (workflow, uuid)) WITHOUT ROWID;";
+
+static void create_first_tables(Sqlite *sqlite, const char *tenant)
+{
+    sqlite_script(sqlite, FIRST_TABLES);
+    sqlite_run(sqlite, "INSERT INTO agent (tenant, agent_id) VALUES (?, ?)",
+               VALUES(as_text(tenant), as_text(id_random().text)));
+}
+
+/* By the format that each starts from. A new file takes them all, so none is edited once released.
+ */
+static Migration *const MIGRATIONS[] = {
+    [0] = create_first_tables,
+};
+G_STATIC_ASSERT(G_N_ELEMENTS(MIGRATIONS) == STATE_FORMAT_VERSION);
+
+void migrations_apply(Sqlite *sqlite, int found, const char *tenant)
+{
+    g_assert(found >= 0);
+    for (int format = found; format < STATE_FORMAT_VERSION; format++) {
+        g_autofree char *stamp = g_strdup_printf("PRAGMA user_version = %d", format + 1);
+        sqlite_script(sqlite, "BEGIN");
+        MIGRATIONS[format](sqlite, tenant);
+        sqlite_script(sqlite, stamp);
+        sqlite_script(sqlite, "COMMIT");
+    }
+}
