@@ -1,0 +1,53 @@
+"""Earlier releases of both programs, built from git history."""
+import fcntl
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from .basics import ROOT
+from .programs import run
+
+COMMITS = {1: "c9ef66e9b8e019547ed383fc7088fc2aeeb3dcf2"}
+PROGRAMS = ["clinicwire", "clinicwire-agent"]
+
+
+def release(number):
+    """Gives a folder with that release's programs, as `Centre.build` and `Site.build` take it."""
+    folder = ROOT / "build-tools" / f"release-{number}"
+    folder.mkdir(parents=True, exist_ok=True)
+    # Tests run side by side, and only the first should build.
+    with open(folder / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        stamp = folder / "commit"
+        if not stamp.exists() or stamp.read_text() != COMMITS[number]:
+            skip_without(COMMITS[number])
+            build(COMMITS[number], folder)
+            stamp.write_text(COMMITS[number])
+    return folder
+
+
+def skip_without(commit):
+    probe = ["git", "-C", ROOT, "cat-file", "-e", commit]
+    if not shutil.which("git") or subprocess.run(probe, capture_output=True).returncode != 0:
+        pytest.skip(f"needs git, and a clone whose history has commit {commit[:7]}")
+
+
+def build(commit, folder):
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        source = Path(scratch)
+        run(["git", "-C", ROOT, "archive", "--output", source / "source.tar", commit])
+        run(["tar", "-xf", "source.tar"], cwd=source)
+        # Unoptimised, since it is built to be run for seconds.
+        run(["cmake", "-B", "build", "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Debug"], cwd=source)
+        run(["cmake", "--build", "build", "--target", *PROGRAMS], cwd=source)
+        for program in PROGRAMS:
+            shutil.copy(source / "build" / program, folder)
+
+
+def version(folder, program):
+    printed = run([folder / program, "--version"]).stdout
+    return tuple(map(int, re.fullmatch(rf"{program} (\d+)\.(\d+)\.(\d+)\n", printed).groups()))
