@@ -32,7 +32,7 @@ LISTINGS = [
 ATTENDING, BACKUP = "+254711000001", "+254711000002"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def old():
     return release(1)
 
