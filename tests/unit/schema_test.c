@@ -1,4 +1,6 @@
 /* The numbering of the database's migrations. */
+#include "tests/unit/support.h"
+
 #include "processor/store/schema.h"
 
 static void a_migrations_number_is_in_its_name(void **state)
