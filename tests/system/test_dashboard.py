@@ -108,6 +108,8 @@ def test_staff_work_by_keyboard_on_a_phone(busy, closing):
     browser.photograph("phone-replies")
     browser.press("Done")
     browser.expect("No reply needs a person")
+    # A timed refresh clears the page's message, perhaps before it has been read.
+    browser.stop_refreshing()
     browser.press("Opt-outs")
     browser.expect("No number has opted out")
     browser.type(Keys.TAB, "12", Keys.ENTER)

@@ -50,6 +50,10 @@ class Browser:
             self.type(webdriver.Keys.TAB)
         raise AssertionError(f"Tab never reaches {label}")
 
+    def stop_refreshing(self):
+        """The page's timer rests while it believes that nobody is looking."""
+        self.driver.execute_script("Object.defineProperty(document, 'hidden', {value: true})")
+
     def photograph(self, name):
         assert self.value("document.documentElement.scrollWidth") <= self.width
         self.driver.save_screenshot(str(self.folder / f"{name}.png"))
