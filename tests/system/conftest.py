@@ -11,13 +11,13 @@ from harness.centre import Centre  # noqa: E402
 from harness.gateway import Gateway  # noqa: E402
 from harness.peers import HttpPeer, Link  # noqa: E402
 from harness.programs import run  # noqa: E402
-from harness.servers import connect_sql, private_servers  # noqa: E402
+from harness.servers import connect_sql, memory_folder, private_servers  # noqa: E402
 from harness.site import Site  # noqa: E402
 
 
 @pytest.fixture(scope="session")
 def servers():
-    with private_servers() as started:
+    with private_servers(memory_folder()) as started:
         yield started
 
 

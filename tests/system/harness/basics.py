@@ -25,19 +25,30 @@ def tool(name, program):
     return found
 
 
+def answers(probe, timeout):
+    """Asks a cheap probe often, and leaves the processor to others after one that is not."""
+    deadline = time.monotonic() + timeout
+    while True:
+        began = time.monotonic()
+        yield probe()
+        ended = time.monotonic()
+        if ended >= deadline:
+            return
+        time.sleep(min(max(ended - began, 0.03), 0.25))
+
+
 def until(probe, timeout=60):
     """Returns the probe's first true answer."""
-    deadline = time.monotonic() + timeout
-    while not (answer := probe()):
-        assert time.monotonic() < deadline, f"still {answer!r} after {timeout} s"
-        time.sleep(0.1)
-    return answer
+    for answer in answers(probe, timeout):
+        if answer:
+            return answer
+    raise AssertionError(f"still {answer!r} after {timeout} s")
 
 
 def until_equal(probe, expected, timeout=60):
-    deadline = time.monotonic() + timeout
-    while (answer := probe()) != expected and time.monotonic() < deadline:
-        time.sleep(0.1)
+    for answer in answers(probe, timeout):
+        if answer == expected:
+            break
     assert answer == expected
 
 

@@ -157,7 +157,7 @@ class Centre:
         assert not failures
 
     def remove(self):
-        self.servers.control("start")
+        self.servers.revive()
         for broker in ("external", "internal"):
             self.servers.api(broker, f"vhosts/{self.name}", method="DELETE")
         users = [user["name"] for user in self.servers.api("external", "users")]

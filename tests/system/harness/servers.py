@@ -11,7 +11,7 @@ import pika
 import pymysql
 from pymysql.constants import CLIENT
 
-from .basics import ROOT
+from .basics import ROOT, accepts
 from .programs import http, run
 
 
@@ -27,6 +27,12 @@ class Servers:
 
     def control(self, action, *arguments, env=None):
         return run([ROOT / "deploy/servers", action, self.folder, *arguments], env=env).stdout
+
+    def revive(self):
+        """Starts whichever of them a test left down."""
+        if not all(accepts(self.port(name)) for name in ("mariadb", "external_admin",
+                                                         "internal_admin")):
+            self.control("start")
 
     def port(self, name):
         return int(self.values[f"{name.upper()}_PORT"])
@@ -44,7 +50,8 @@ class Servers:
         return f"amqps://admin:{self.password}@localhost:{self.port(broker)}/{vhost}"
 
     def amqp(self, url):
-        parameters = pika.URLParameters(url)
+        # Given amqps, pika would read the system's certificates for every connection.
+        parameters = pika.URLParameters(url.replace("amqps://", "amqp://", 1))
         parameters.ssl_options = pika.SSLOptions(self.tls, "localhost")
         return pika.BlockingConnection(parameters)
 
@@ -52,10 +59,16 @@ class Servers:
         return connect_sql(self.port("mariadb"), "admin", self.password, database)
 
 
+def memory_folder():
+    """Where a sync costs nothing, if there is room for every worker's servers."""
+    folder = Path("/dev/shm")
+    return folder if folder.is_dir() and shutil.disk_usage(folder).free > 8 * 2**30 else None
+
+
 @contextmanager
-def private_servers():
+def private_servers(parent=None):
     # Not under pytest's own folder, whose path can be too long for a socket.
-    folder = Path(tempfile.mkdtemp(prefix="clinicwire-test."))
+    folder = Path(tempfile.mkdtemp(prefix="clinicwire-test.", dir=parent))
     try:
         yield Servers(folder)
     finally:
