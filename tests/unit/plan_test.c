@@ -1,70 +1,25 @@
 /* Which messages an appointment gets, and when. */
 #include "tests/unit/support.h"
 
-#include "processor/rules/plan/plan.h"
-#include "processor/rules/sending/retry.h"
 #include "processor/rules/text/compose.h"
 
 #include <string.h>
-
-/* Both times are on the clinic's wall. */
-static void hear(Appointment *appointment, const char *when, EventType type, const char *start)
-{
-    Instant now = zone_from_wall(appointment->tenant->zone, at(when));
-    g_autofree char *members =
-        g_strdup_printf("'phoneNumber': '+254700000001', 'startDateTime': '%s'", start);
-    g_autoptr(Event) event = event_with(type, now, members);
-    appointment_apply(appointment, event, now, now);
-    plan_messages(appointment, (Occasion){.now = now, .after_change = true});
-}
-
-static void send_what_is_due(Appointment *appointment, const char *when)
-{
-    Instant now = zone_from_wall(appointment->tenant->zone, at(when));
-    const SendResult accepted = {.outcome = OUTCOME_ACCEPTED};
-    plan_messages(appointment, (Occasion){.now = now});
-    for (guint i = 0; i < appointment->messages->len; i++) {
-        Message *message = appointment->messages->pdata[i];
-        if (!message_is_waiting(message) || message->wake_at > now)
-            continue;
-        attempt_begin(message, "sms", now, now + MINUTE);
-        retry_decide(message, &accepted, (RetryPolicy){0}, now);
-        plan_messages(appointment, (Occasion){.now = now});
-    }
-}
-
-/* Each message in the order that it was first planned: its local time, or else its outcome. */
-static void expect(const Appointment *appointment, const char *expected)
-{
-    g_autoptr(GString) found = g_string_new(NULL);
-    for (guint i = 0; i < appointment->messages->len; i++) {
-        const Message *message = appointment->messages->pdata[i];
-        TimeText due = zone_format(appointment->tenant->zone, message->due_at);
-        const char *outcome = message->reason != REASON_NONE ? reason_name(message->reason)
-                                                             : state_name(message->state);
-        g_string_append(found, i > 0 ? ", " : "");
-        if (message->kind != KIND_REMINDER)
-            g_string_append_printf(found, "%s:", kind_name(message->kind));
-        g_string_append(found, message_is_waiting(message) ? due.text + strlen("2027-") : outcome);
-    }
-    assert_string_equal(found->str, expected);
-}
 
 static void expect_for_booking(const char *settings, const char *booked, const char *start,
                                const char *expected)
 {
     g_autoptr(Tenant) tenant = tenant_with(settings);
     g_autoptr(Appointment) appointment = appointment_new(tenant, "a");
-    hear(appointment, booked, EVENT_CREATED, start);
-    expect(appointment, expected);
+    hear_event(appointment, booked, EVENT_CREATED, start);
+    expect_messages(appointment, expected);
 }
 
 static void offsets_are_elapsed_time_across_a_clock_change(void **state)
 {
     g_autoptr(Tenant) tenant = tenant_with("timezone=Africa/Cairo");
     g_autoptr(Appointment) appointment = appointment_new(tenant, "a");
-    hear(appointment, "2026-04-01T12:00", EVENT_CREATED, "2026-04-24T09:00");
-    expect(appointment, "04-23 08:00, 04-24 08:00");
+    hear_event(appointment, "2026-04-01T12:00", EVENT_CREATED, "2026-04-24T09:00");
+    expect_messages(appointment, "04-23 08:00, 04-24 08:00");
     Instant start = appointment_start(appointment);
     g_autofree char *text = compose_text(appointment, "reminder", start, start);
     assert_non_null(strstr(text, "24 April at 09:00"));
@@ -94,10 +49,10 @@ static void a_day_booking_is_reminded_at_the_set_hour(void **state)
                        "03-07 10:00, 03-09 10:00");
 }
 
-static Appointment *reminded_record(const Tenant *tenant)
+static Appointment *reminded_appointment(const Tenant *tenant)
 {
     Appointment *appointment = appointment_new(tenant, "a");
-    hear(appointment, "2027-03-01T12:00", EVENT_CREATED, "2027-03-10T15:00");
+    hear_event(appointment, "2027-03-01T12:00", EVENT_CREATED, "2027-03-10T15:00");
     send_what_is_due(appointment, "2027-03-09T15:00");
     return appointment;
 }
@@ -105,29 +60,31 @@ static Appointment *reminded_record(const Tenant *tenant)
 static void a_move_there_and_back_repeats_nothing(void **state)
 {
     g_autoptr(Tenant) tenant = tenant_with("");
-    g_autoptr(Appointment) appointment = reminded_record(tenant);
-    hear(appointment, "2027-03-09T16:00:00", EVENT_UPDATED, "2027-03-20T15:00");
-    expect(appointment, "sent, rescheduled, changed:03-09 16:01, 03-19 15:00, 03-20 14:00");
-    hear(appointment, "2027-03-09T16:00:30", EVENT_UPDATED, "2027-03-10T15:00");
-    expect(appointment, "sent, 03-10 14:00, changed:rescheduled, rescheduled, rescheduled");
+    g_autoptr(Appointment) appointment = reminded_appointment(tenant);
+    hear_event(appointment, "2027-03-09T16:00:00", EVENT_UPDATED, "2027-03-20T15:00");
+    expect_messages(appointment,
+                    "sent, rescheduled, changed:03-09 16:01, 03-19 15:00, 03-20 14:00");
+    hear_event(appointment, "2027-03-09T16:00:30", EVENT_UPDATED, "2027-03-10T15:00");
+    expect_messages(appointment,
+                    "sent, 03-10 14:00, changed:rescheduled, rescheduled, rescheduled");
 }
 
 static void a_patient_told_of_a_cancellation_is_told_when_it_is_undone(void **state)
 {
     g_autoptr(Tenant) tenant = tenant_with("notice_delay=0s");
-    g_autoptr(Appointment) appointment = reminded_record(tenant);
-    hear(appointment, "2027-03-09T16:00", EVENT_CANCELLED, "2027-03-10T15:00");
+    g_autoptr(Appointment) appointment = reminded_appointment(tenant);
+    hear_event(appointment, "2027-03-09T16:00", EVENT_CANCELLED, "2027-03-10T15:00");
     send_what_is_due(appointment, "2027-03-09T16:00");
-    hear(appointment, "2027-03-09T17:00", EVENT_UPDATED, "2027-03-10T15:00");
-    expect(appointment, "sent, 03-10 14:00, cancelled:sent, changed:03-09 17:00");
+    hear_event(appointment, "2027-03-09T17:00", EVENT_UPDATED, "2027-03-10T15:00");
+    expect_messages(appointment, "sent, 03-10 14:00, cancelled:sent, changed:03-09 17:00");
 }
 
 static void a_void_tells_the_patient_nothing(void **state)
 {
     g_autoptr(Tenant) tenant = tenant_with("");
-    g_autoptr(Appointment) appointment = reminded_record(tenant);
-    hear(appointment, "2027-03-09T16:00", EVENT_VOIDED, "2027-03-10T15:00");
-    expect(appointment, "sent, voided");
+    g_autoptr(Appointment) appointment = reminded_appointment(tenant);
+    hear_event(appointment, "2027-03-09T16:00", EVENT_VOIDED, "2027-03-10T15:00");
+    expect_messages(appointment, "sent, voided");
 }
 
 static void what_reads_the_same_is_no_change(void **state)
@@ -135,10 +92,10 @@ static void what_reads_the_same_is_no_change(void **state)
     static const char *const SETTINGS[] = {"remind_at=10:00", "timezone=Africa/Kigali",
                                            "remind_at="};
     g_autoptr(Tenant) tenant = tenant_with("");
-    g_autoptr(Appointment) appointment = reminded_record(tenant);
+    g_autoptr(Appointment) appointment = reminded_appointment(tenant);
     for (size_t i = 0; i < G_N_ELEMENTS(SETTINGS); i++) {
         assert_true(settings_assign(tenant->settings, SETTINGS[i], NULL));
-        hear(appointment, "2027-03-09T16:00", EVENT_UPDATED, "2027-03-10T15:00:20");
+        hear_event(appointment, "2027-03-09T16:00", EVENT_UPDATED, "2027-03-10T15:00:20");
     }
     for (guint i = 0; i < appointment->messages->len; i++)
         assert_int_equal(((Message *)appointment->messages->pdata[i])->kind, KIND_REMINDER);
@@ -147,9 +104,10 @@ static void what_reads_the_same_is_no_change(void **state)
 static void a_move_that_cannot_be_told_calls_the_old_time_off(void **state)
 {
     g_autoptr(Tenant) tenant = tenant_with("pause_dates=2027-03-20");
-    g_autoptr(Appointment) appointment = reminded_record(tenant);
-    hear(appointment, "2027-03-09T16:00", EVENT_UPDATED, "2027-03-20T15:00");
-    expect(appointment, "sent, rescheduled, cancelled:03-09 16:01, changed:paused, paused, paused");
+    g_autoptr(Appointment) appointment = reminded_appointment(tenant);
+    hear_event(appointment, "2027-03-09T16:00", EVENT_UPDATED, "2027-03-20T15:00");
+    expect_messages(appointment,
+                    "sent, rescheduled, cancelled:03-09 16:01, changed:paused, paused, paused");
 }
 
 int main(void)

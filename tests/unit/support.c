@@ -1,6 +1,10 @@
 #include "tests/unit/support.h"
 
 #include "common/base/text.h"
+#include "processor/rules/plan/plan.h"
+#include "processor/rules/sending/retry.h"
+
+#include <string.h>
 
 Instant at(const char *iso)
 {
@@ -31,4 +35,52 @@ Event *event_with(EventType type, Instant timestamp, const char *members)
     Event *event = event_parse(body, "clinic", type, NULL);
     assert_non_null(event);
     return event;
+}
+
+void hear_event(Appointment *appointment, const char *when, EventType type, const char *start)
+{
+    Instant now = zone_from_wall(appointment->tenant->zone, at(when));
+    g_autofree char *members =
+        g_strdup_printf("'phoneNumber': '+254700000001', 'startDateTime': '%s'", start);
+    g_autoptr(Event) event = event_with(type, now, members);
+    bool was_known = appointment->precedence != 0;
+    appointment_apply(appointment, event, now, now);
+    plan_news(appointment, event, was_known, false, now);
+    plan_messages(appointment, (Occasion){.now = now, .after_change = true});
+}
+
+void attempt_what_is_due(Appointment *appointment, Instant now, Outcome outcome)
+{
+    const SendResult result = {.outcome = outcome};
+    plan_messages(appointment, (Occasion){.now = now});
+    for (guint i = 0; i < appointment->messages->len; i++) {
+        Message *message = appointment->messages->pdata[i];
+        if (!message_is_waiting(message) || message->wake_at > now)
+            continue;
+        attempt_begin(message, "sms", now, now + MINUTE);
+        retry_decide(message, &result, (RetryPolicy){0}, now);
+        plan_messages(appointment, (Occasion){.now = now});
+    }
+}
+
+void expect_messages(const Appointment *appointment, const char *expected)
+{
+    g_autoptr(GString) found = g_string_new(NULL);
+    for (guint i = 0; i < appointment->messages->len; i++) {
+        const Message *message = appointment->messages->pdata[i];
+        TimeText due = zone_format(appointment->tenant->zone, message->due_at);
+        const char *outcome = message->reason != REASON_NONE ? reason_name(message->reason)
+                                                             : state_name(message->state);
+        g_string_append(found, i > 0 ? ", " : "");
+        if (message->kind != KIND_REMINDER)
+            g_string_append_printf(found, "%s:", kind_name(message->kind));
+        g_string_append(found, message_is_waiting(message) ? due.text + strlen("2027-") : outcome);
+    }
+    assert_string_equal(found->str, expected);
+}
+
+void send_what_is_due(Appointment *appointment, const char *when)
+{
+    Instant now = zone_from_wall(appointment->tenant->zone, at(when));
+    attempt_what_is_due(appointment, now, OUTCOME_ACCEPTED);
 }
