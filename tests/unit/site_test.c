@@ -1,0 +1,136 @@
+/* What heartbeats say of a site: "A site's state" in docs/operator-guide.md. */
+#include "processor/rules/site/site.h"
+#include "tests/unit/table.h"
+
+#include <string.h>
+
+#define INTERVAL (30 * SECOND)
+
+/*
+ * A letter for each heartbeat: matching, differing, with a backlog, holding rows back, unable to
+ * read, from another process, or from a new state folder. The last comes at NOW.
+ */
+static Site after_heartbeats(const char *letters)
+{
+    Site site = {0};
+    const Tally ours = {3, 7};
+    for (const char *letter = letters; *letter != '\0'; letter++) {
+        Instant now = NOW - (int64_t)strlen(letter + 1) * INTERVAL;
+        const Heartbeat heartbeat = {
+            .agent_id = {{*letter == 'n' ? 'b' : 'a'}},
+            .run_id = {{*letter == 'p' ? 'b' : 'a'}},
+            .clock = now,
+            .interval = INTERVAL,
+            .read_interval = INTERVAL,
+            .backlog = *letter == 'b',
+            .held_back = *letter == 'h',
+            .last_read = *letter == 'u' ? now - HOUR : now,
+            .cutoff = now,
+            .tally = {3, *letter == 'd' || *letter == 'b' ? 8 : 7},
+        };
+        site_hear(&site, &heartbeat, ours, true, now);
+    }
+    return site;
+}
+
+static void heartbeats_give_the_state(void **state)
+{
+    static const struct Case {
+        const char *name;
+        const char *heartbeats;
+        Duration since;
+        const char *state;
+        bool resync;
+    } CASES[] = {
+        {"nothing yet", "", 0, "never_connected", false},
+        {"all is well", "m", 0, "in_sync", false},
+        {"a backlog is no mismatch", "bbb", 0, "behind", false},
+        {"rows held back", "h", 0, "behind", false},
+        {"OpenMRS cannot be read", "u", 0, "behind", false},
+        {"two mismatches in a row", "dd", 0, "mismatched", true},
+        {"two mismatches apart", "dmdm", 0, "in_sync", false},
+        {"a lost state folder", "mn", 0, "in_sync", true},
+        {"two heartbeats missing", "m", 3 * INTERVAL - SECOND, "in_sync", false},
+        {"three missing", "m", 3 * INTERVAL + 5 * SECOND, "silent", false},
+        {"silence is the worst", "dd", HOUR, "silent", true},
+    };
+    for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {
+        Site site = after_heartbeats(c->heartbeats);
+        expect_text(c->name, site_state_name(site_state(&site, NOW + c->since)), c->state);
+        expect_equal(c->name, site.resync_wanted, c->resync);
+    }
+    assert_string_equal(site_state_name(site_state(&(Site){.last_event_at = NOW}, NOW)),
+                        "no_agent");
+}
+
+static void resyncs_back_off(void **state)
+{
+    static const struct Case {
+        const char *name;
+        int64_t resyncs;
+        Duration since;
+        bool wanted;
+    } CASES[] = {
+        {"one was just asked for", 1, INTERVAL, false},
+        {"one did not help", 1, HOUR, true},
+        {"many did not help", 10, HOUR, false},
+        {"it never gives up", 1000, 2 * DAY, true},
+    };
+    for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {
+        Site site = after_heartbeats("d");
+        site.resyncs = c->resyncs;
+        site.resync_at = NOW - c->since;
+        const Heartbeat heartbeat = site.last;
+        site_hear(&site, &heartbeat, (Tally){0}, true, NOW);
+        expect_equal(c->name, site.resync_wanted, c->wanted);
+    }
+}
+
+static void two_agents_are_told_from_a_restart(void **state)
+{
+    static const struct Case {
+        const char *name;
+        const char *heartbeats;
+        bool warns;
+    } CASES[] = {
+        {"one agent", "mmm", false},
+        {"a restart", "mmpp", false},
+        {"two take turns", "mpm", true},
+        {"one of them was stopped", "mpmmmmmm", false},
+    };
+    for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {
+        Site site = after_heartbeats(c->heartbeats);
+        expect_equal(c->name, site_has_two_agents(&site), c->warns);
+    }
+}
+
+static void a_clock_is_wrong_beyond_five_minutes(void **state)
+{
+    static const struct Case {
+        const char *name;
+        Duration ahead;
+        bool caught_up;
+        bool warns;
+    } CASES[] = {
+        {"five minutes fast", 5 * MINUTE, true, false},
+        {"faster", 5 * MINUTE + SECOND, true, true},
+        {"slow", -6 * MINUTE, true, true},
+        {"the heartbeat waited in a queue", -HOUR, false, false},
+    };
+    for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {
+        Site site = {0};
+        site_hear(&site, &(Heartbeat){.clock = NOW + c->ahead}, (Tally){0}, c->caught_up, NOW);
+        expect_equal(c->name, site_has_wrong_clock(&site), c->warns);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(heartbeats_give_the_state),
+        cmocka_unit_test(resyncs_back_off),
+        cmocka_unit_test(two_agents_are_told_from_a_restart),
+        cmocka_unit_test(a_clock_is_wrong_beyond_five_minutes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
