@@ -50,15 +50,15 @@ def hook(blank_centre, closing):
 @pytest.fixture
 def centre(blank_centre, hook):
     """Set up, with the webhook provider `hook`. Nothing runs yet."""
-    blank_centre.cli("init")
-    blank_centre.add_provider("hook", "webhook", url=hook.url)
+    blank_centre.quick.cli("init")
+    blank_centre.quick.add_provider("hook", "webhook", url=hook.url)
     return blank_centre
 
 
 @pytest.fixture
 def running(centre):
     """With the tenant `clinic`, and every role running."""
-    centre.add_tenant()
+    centre.quick.add_tenant()
     centre.roles = centre.start()
     return centre
 
@@ -67,8 +67,9 @@ def running(centre):
 def gateway(centre, hook):
     """The same, with a public web role, and `hook` able to call it back."""
     centre.go_public()
-    centre.cli("provider", "set", "hook", f"--set=secret={Gateway.SECRET}", "--set=replies=yes")
-    centre.add_tenant()
+    centre.quick.cli("provider", "set", "hook", f"--set=secret={Gateway.SECRET}",
+                     "--set=replies=yes")
+    centre.quick.add_tenant()
     centre.roles = centre.start(port=centre.port)
     return Gateway(centre)
 

@@ -1,9 +1,10 @@
 """One test's centre, with a database and vhosts of its own."""
+import copy
 import itertools
 import json
 import re
 
-from .basics import SANITIZED, ahead, free_port, iso, now, until, until_equal
+from .basics import OPTIMISED, SANITIZED, ahead, free_port, iso, now, until, until_equal
 from .programs import Daemon, http, json_lines, run
 from .servers import query
 
@@ -42,6 +43,14 @@ class Centre:
             key_file = {self.key_file}
             requeue_after = 3s
         """)
+
+    @property
+    def quick(self):
+        """For setting up and for polling, where the sanitizers would be most of the cost."""
+        twin = copy.copy(self)
+        if self.build == SANITIZED:
+            twin.build = OPTIMISED
+        return twin
 
     def command(self, *words):
         return [self.build / "clinicwire", *words, "--config", self.config]
@@ -134,7 +143,7 @@ class Centre:
                 for row in self.messages(uuid)]
 
     def expect(self, uuid, *states):
-        until_equal(lambda: self.states(uuid), list(states))
+        until_equal(lambda: self.quick.states(uuid), list(states))
 
     def site(self, tenant="clinic"):
         return self.rows("status", "--tenant", tenant)[0]

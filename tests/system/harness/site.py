@@ -135,11 +135,11 @@ class Site:
 
     def at_centre(self):
         return {uuid: (row["status"], row["startDateTime"])
-                for uuid, row in self.centre.appointments(self.tenant).items()
+                for uuid, row in self.centre.quick.appointments(self.tenant).items()
                 if row["status"] != "Voided"}
 
     def expect_state(self, state, timeout=60):
-        until_equal(lambda: self.centre.site(self.tenant)["state"], state, timeout)
+        until_equal(lambda: self.centre.quick.site(self.tenant)["state"], state, timeout)
 
     def expect_agreement(self, timeout=60):
         until_equal(self.at_centre, self.openmrs.live(), timeout)
