@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.basics import OPTIMISED, ahead, until, until_equal
+from harness.basics import OPTIMISED, ahead, slow_case, until, until_equal
 from harness.centre import event
 from harness.site import Site
 
@@ -44,8 +44,9 @@ def run_years_behind(site):
     site.agent.stop()
 
 
-@pytest.mark.parametrize(
-    "mishap", [delete_state, corrupt_state, restore_state, run_years_ahead, run_years_behind])
+@pytest.mark.parametrize("mishap", [
+    slow_case(delete_state), corrupt_state, slow_case(restore_state), slow_case(run_years_ahead),
+    run_years_behind])
 def test_after_a_mishap_the_centre_agrees_and_no_reminder_repeats(site, hook, mishap):
     openmrs = site.openmrs
     openmrs.book("kept")
@@ -119,6 +120,7 @@ def test_unsent_events_collapse(site, link):
     site.expect_agreement()
 
 
+@pytest.mark.slow
 def test_at_the_cap_it_stops_reading_and_catches_up_later(site, link):
     link.cut()
     site.openmrs.book_many(2000, ahead(days=3))

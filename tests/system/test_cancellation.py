@@ -72,6 +72,7 @@ def test_the_legacy_module_is_cancelled_its_own_way(gateway, centre, closing):
         ("CANCELLED",)]
 
 
+@pytest.mark.slow
 def test_it_waits_out_openmrs_and_a_lost_command_and_can_be_undone(clinic, gateway, centre, hook):
     start_and_remind(clinic)
     clinic.rest.answer = lambda request: 503
@@ -114,6 +115,7 @@ def test_without_write_back_it_is_for_staff_until_they_cancel(clinic, gateway, c
     until_equal(lambda: centre.rows("replies"), [])
 
 
+@pytest.mark.slow
 def test_a_bad_password_never_locks_the_account(clinic, gateway, centre):
     clinic.settings["openmrs_password"] = "wrong"
     start_and_remind(clinic)

@@ -116,6 +116,7 @@ def test_staff_work_by_keyboard_on_a_phone(busy, closing):
     browser.expect("is not a number")
 
 
+@pytest.mark.slow
 def test_the_operators_page_updates_itself_and_says_when_it_cannot(busy, closing):
     browser = closing(Browser(busy.folder))
     browser.driver.get(f"{busy.url}/#token={busy.operator}")

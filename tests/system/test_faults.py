@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from harness.basics import ahead, until, until_equal
+from harness.basics import ahead, slow_case, until, until_equal
 from harness.centre import event
 from harness.programs import http
 from harness.site import Site
@@ -43,8 +43,8 @@ def busy_site(centre, hook):
 
 
 @pytest.mark.parametrize("victim, sign_of_work", [
-    ("agent", "agent.started"), ("inbound", "state=scheduled"), ("scheduler", "state=queued"),
-    ("worker", "state=sent")])
+    slow_case("agent", "agent.started"), slow_case("inbound", "state=scheduled"),
+    slow_case("scheduler", "state=queued"), ("worker", "state=sent")])
 def test_sigkill_mid_stream(busy_site, hook, victim, sign_of_work):
     centre = busy_site.centre
     start = {role: lambda role=role: centre.start(role)
@@ -61,7 +61,7 @@ def test_sigkill_mid_stream(busy_site, hook, victim, sign_of_work):
     assert states["unknown"] <= (40 if victim == "worker" else 0)
 
 
-@pytest.mark.parametrize("server", ["external", "internal", "mariadb"])
+@pytest.mark.parametrize("server", [slow_case("external"), slow_case("internal"), "mariadb"])
 def test_a_server_is_killed_and_restarted_mid_stream(busy_site, hook, server):
     centre = busy_site.centre
     roles = centre.start()
@@ -80,6 +80,7 @@ def test_a_server_is_killed_and_restarted_mid_stream(busy_site, hook, server):
     assert check_each_went_once(centre, hook, COUNT + 100)["unknown"] == 0
 
 
+@pytest.mark.slow
 def test_two_of_each_role(busy_site, hook):
     centre = busy_site.centre
     both = [centre.start(), centre.start()]
@@ -99,6 +100,7 @@ def test_a_job_that_the_broker_lost_is_queued_again(centre, hook):
     hook.expect(1)
 
 
+@pytest.mark.slow
 def test_roles_start_without_the_database_and_spend_no_deliveries(centre, hook):
     centre.add_tenant()
     centre.servers.control("stop", "mariadb")
@@ -152,6 +154,7 @@ def test_an_old_confirm_never_removes_a_newer_event(site, link):
     site.expect_agreement()
 
 
+@pytest.mark.slow
 def test_a_blocked_broker_holds_nothing_up_for_good(site, hook):
     servers = site.centre.servers
     servers.control("ctl", "external", "set_vm_memory_high_watermark", "0")
@@ -184,7 +187,8 @@ def test_a_second_agent_on_one_state_folder_is_refused(site):
     assert "another agent is already running" in site.cli("run", status=1)
 
 
-@pytest.mark.parametrize("seed", [1, pytest.param(2, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [1, 2])
 def test_random_edits_kills_and_outages_end_in_agreement(site, link, hook, seed):
     chance = random.Random(seed)
     centre, openmrs = site.centre, site.openmrs

@@ -96,6 +96,7 @@ def test_a_role_on_the_wrong_schema_says_what_to_run(blank_centre):
     assert "upgrade" in blank_centre.refusal("init")
 
 
+@pytest.mark.slow
 def test_blank_brokers_are_rebuilt_by_init(centre, hook):
     centre.add_tenant()
     site = Site(centre)

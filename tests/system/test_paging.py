@@ -145,6 +145,7 @@ def test_an_undelivered_page_escalates_at_once(ward, hook):
     until_equal(ward.recipients, [ATTENDING, BACKUP, BACKUP])
 
 
+@pytest.mark.slow
 def test_a_crash_in_the_middle_of_the_call_escalates(ward, centre, hook):
     centre.cli("provider", "set", "hook", "--set=timeout=3s")
     hook.answer = lambda request: hook.stall(request) if ATTENDING in request.body else 200
@@ -157,6 +158,7 @@ def test_a_crash_in_the_middle_of_the_call_escalates(ward, centre, hook):
     assert ward.recipients() == [ATTENDING, BACKUP]
 
 
+@pytest.mark.slow
 def test_the_ttl_changes_with_a_message_inside_and_a_lost_one_is_swept(ward, centre):
     ward.open("1s", "8s")
     ward.alert("a")

@@ -66,7 +66,8 @@ def test_apply_names_every_mistake_with_its_line_and_changes_nothing(centre):
     assert centre.rows("tenant", "list") == []
 
 
-@pytest.mark.parametrize("count", [40, pytest.param(1000, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("count", [40, 1000])
 def test_an_interrupted_apply_is_finished_by_repeating_it(centre, count):
     apply = write_tenants(centre, DEFAULTS + "".join(f"[site-{n}]\n" for n in range(count)))
     first = centre.launch(centre.command(*apply), "apply")

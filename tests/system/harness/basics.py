@@ -77,3 +77,8 @@ def free_port():
 def accepts(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def slow_case(*values):
+    """One case of a parametrized test that runs only with tests/run --all."""
+    return pytest.param(*values, marks=pytest.mark.slow)
