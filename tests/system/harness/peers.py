@@ -83,7 +83,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Link:
-    """Relays TCP to a port. It can be cut, or made to swallow what either side says."""
+    """Relays TCP to a port. It can be cut, slowed, or made to swallow what either side says."""
 
     def __init__(self, target, alter_greeting=None):
         self.target = target
@@ -93,6 +93,7 @@ class Link:
         self.up = True
         self.swallow_requests = False
         self.swallow_replies = False
+        self.bytes_per_second = None  # each way, on each connection; mending leaves it
         self.sockets = []
         self.sent = bytearray()
         threading.Thread(target=self.serve, daemon=True).start()
@@ -112,10 +113,20 @@ class Link:
             for ends in ((client, server, True), (server, client, False)):
                 threading.Thread(target=self.relay, args=ends, daemon=True).start()
 
+    def receive(self, source):
+        """On a slow link, a twentieth of a second's worth at a time."""
+        if not source.recv(1, socket.MSG_PEEK):
+            return b""
+        rate = self.bytes_per_second
+        data = source.recv(max(int(rate / 20), 1) if rate else 65536)
+        if rate:
+            time.sleep(len(data) / rate)
+        return data
+
     def relay(self, source, sink, is_request):
         alter = None if is_request else self.alter_greeting
         try:
-            while data := source.recv(65536):
+            while data := self.receive(source):
                 if is_request:
                     self.sent += data
                 if not (self.swallow_requests if is_request else self.swallow_replies):
