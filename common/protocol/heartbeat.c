@@ -27,6 +27,10 @@ GBytes *heartbeat_format(const Heartbeat *heartbeat)
         {"lastRead", as_time(heartbeat->last_read)}, {"cutoff", as_time(heartbeat->cutoff)},
         {"count", as_int(heartbeat->tally.count)}));
     wire_put_decimal(object, "digest", heartbeat->tally.digest);
+    json_put_present(object, "placeId", as_text(text_or_null(heartbeat->place_id.text)));
+    json_put_present(object, "readProblem", as_text(text_or_null(heartbeat->read_problem)));
+    json_put_present(object, "unmatchedExclusions",
+                     as_int_or_null(heartbeat->unmatched_exclusions));
     return text_to_bytes(json_format(object));
 }
 
@@ -45,6 +49,11 @@ bool heartbeat_parse(GBytes *body, Heartbeat *heartbeat, GError **error)
     return object != NULL &&
            wire_read_word(object, "agentId", heartbeat->agent_id.text, sizeof(Id), error) &&
            wire_read_word(object, "runId", heartbeat->run_id.text, sizeof(Id), error) &&
+           wire_read_word(object, "placeId", heartbeat->place_id.text, sizeof(Id), error) &&
+           wire_read_word(object, "readProblem", heartbeat->read_problem,
+                          sizeof heartbeat->read_problem, error) &&
+           json_read_count(object, "unmatchedExclusions", G_MAXINT,
+                           &heartbeat->unmatched_exclusions, error) &&
            wire_read_word(object, "configId", heartbeat->config_id.text, sizeof(Id), error) &&
            wire_read_word(object, "version", heartbeat->version, sizeof heartbeat->version,
                           error) &&

@@ -17,6 +17,8 @@ int64_t tally_term(const char *uuid, int64_t sequence);
 typedef struct {
     Id agent_id; /* of its state folder */
     Id run_id;   /* of the process */
+    /* Of its state folder in this boot of its machine, where only one process runs at a time. */
+    Id place_id;
     char version[32];
     Id config_id; /* tells the centre when a rotated config is in place */
     Id key_id;    /* of its sealing key, if it has one */
@@ -27,6 +29,9 @@ typedef struct {
     int64_t backlog;
     int64_t held_back; /* vanished rows that wait for a person */
     Instant last_read;
+    char read_problem[200]; /* why its last read failed, in its own words; or empty */
+    int64_t
+        unmatched_exclusions; /* services and locations that it is to exclude, and cannot find */
     /* Of what starts at or after `cutoff`, or is undated and open. NEVER while it is changing. */
     Instant cutoff;
     Tally tally;
