@@ -11,6 +11,8 @@ typedef enum {
     ERROR_USAGE,       /* a command was called wrongly: exit 2 */
     ERROR_UNAVAILABLE, /* a server or the disk failed: try later */
     ERROR_CONFLICT,    /* lost a race with another transaction: try again at once */
+    ERROR_DUPLICATE,   /* a unique key is taken: a lost race, unless it happens again */
+    ERROR_REFUSED,     /* the database works, and will never take these values: leave them out */
     ERROR_DENIED,      /* a login or a right is missing */
     ERROR_MISSING,     /* the thing named does not exist */
     ERROR_SETUP,       /* nothing can work until a person acts: stop */

@@ -87,13 +87,17 @@ void metrics_clear(Metrics *metrics)
     g_tree_remove_all(metrics->series);
 }
 
-void metrics_publish(Metrics *metrics)
+void metrics_move(Metrics *metrics, Metrics *into)
 {
     for (GTreeNode *node = g_tree_node_first(metrics->series); node != NULL;
          node = g_tree_node_next(node))
-        update(metrics_of_process(), g_tree_node_key(node), *(Series *)g_tree_node_value(node),
-               true);
+        update(into, g_tree_node_key(node), *(Series *)g_tree_node_value(node), true);
     metrics_clear(metrics);
+}
+
+void metrics_publish(Metrics *metrics)
+{
+    metrics_move(metrics, metrics_of_process());
 }
 
 static void append_all(GString *out, Metrics *metrics)

@@ -21,7 +21,8 @@ Metrics *metrics_of_process(void);
 void metrics_add(Metrics *metrics, const Metric *metric, const Field *labels, double amount);
 void metrics_set(Metrics *metrics, const Metric *metric, const Field *labels, double value);
 
-/* Adds each figure to the process's own, and empties the set. */
+/* These add each figure to another set or to the process's own, and empty the set. */
+void metrics_move(Metrics *metrics, Metrics *into);
 void metrics_publish(Metrics *metrics);
 void metrics_clear(Metrics *metrics);
 

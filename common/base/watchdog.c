@@ -26,7 +26,7 @@ static void release_the_overdue(void)
         Instant armed_at = atomic_load(&watchdog->armed_at);
         Duration patience = stop_requested() ? PATIENCE_WHEN_STOPPING : watchdog->patience;
         if (armed_at != NEVER && instant_monotonic() - armed_at > patience)
-            shutdown(watchdog->socket, SHUT_RDWR);
+            watchdog_release(watchdog);
     }
 }
 
@@ -70,4 +70,14 @@ void watchdog_arm(Watchdog *watchdog)
 void watchdog_disarm(Watchdog *watchdog)
 {
     atomic_store(&watchdog->armed_at, NEVER);
+}
+
+Instant watchdog_armed_at(const Watchdog *watchdog)
+{
+    return atomic_load(&watchdog->armed_at);
+}
+
+void watchdog_release(const Watchdog *watchdog)
+{
+    shutdown(watchdog->socket, SHUT_RDWR);
 }

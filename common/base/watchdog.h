@@ -13,3 +13,7 @@ void watchdog_free(Watchdog *watchdog);
 /* These go around each call that may block. */
 void watchdog_arm(Watchdog *watchdog);
 void watchdog_disarm(Watchdog *watchdog);
+/* When it was armed, by the monotonic clock; NEVER if it is not. */
+Instant watchdog_armed_at(const Watchdog *watchdog);
+/* Shuts the socket down without waiting. */
+void watchdog_release(const Watchdog *watchdog);

@@ -1,10 +1,10 @@
 #include "common/config/settings.h"
 
 #include "common/base/file.h"
-#include "common/config/ini.h"
 #include "common/base/json.h"
 #include "common/base/text.h"
 #include "common/base/zone.h"
+#include "common/config/ini.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -13,6 +13,7 @@ struct Settings {
     const Setting *table;
     void *target;
     GHashTable *given; /* key to text */
+    GPtrArray *unread; /* Settings of the table */
 };
 
 bool setting_text(const Setting *setting, const char *text, void *member, GError **error)
@@ -106,6 +107,7 @@ static bool apply(Settings *settings, const Setting *setting, const char *value,
     if (!setting->parse(setting, text != NULL ? text : setting->fallback, member, error))
         return fail_within(error, "%s: ", setting->key);
     g_hash_table_insert(settings->given, g_strdup(setting->key), g_steal_pointer(&text));
+    g_ptr_array_remove(settings->unread, (Setting *)setting);
     return true;
 }
 
@@ -115,6 +117,7 @@ Settings *settings_new(const Setting *table, void *target)
     settings->table = table;
     settings->target = target;
     settings->given = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    settings->unread = g_ptr_array_new();
     for (const Setting *setting = table; setting->key != NULL; setting++)
         if (!apply(settings, setting, NULL, NULL))
             g_error("the default of %s does not parse", setting->key);
@@ -126,6 +129,7 @@ void settings_free(Settings *settings)
     if (settings == NULL)
         return;
     g_hash_table_unref(settings->given);
+    g_ptr_array_unref(settings->unread);
     g_free(settings);
 }
 
@@ -208,8 +212,16 @@ bool settings_read_environment(Settings *settings, const char *prefix, GError **
     return true;
 }
 
+static const char *first_unread(const Settings *settings)
+{
+    return settings->unread->len > 0 ? ((const Setting *)settings->unread->pdata[0])->key : NULL;
+}
+
 bool settings_check_required(const Settings *settings, GError **error)
 {
+    if (first_unread(settings) != NULL)
+        return fail(error, ERROR_USAGE, "%s: its stored value cannot be read, so give it again",
+                    first_unread(settings));
     for (const Setting *setting = settings->table; setting->key != NULL; setting++)
         if (setting->required && settings_given(settings, setting->key) == NULL)
             return fail(error, ERROR_USAGE, "%s is not set (%s)", setting->key, setting->help);
@@ -221,6 +233,7 @@ void settings_copy(Settings *to, const Settings *from)
     for (const Setting *setting = from->table; setting->key != NULL; setting++)
         if (!apply(to, setting, settings_given(from, setting->key), NULL))
             g_error("%s no longer parses", setting->key);
+    g_ptr_array_extend(to->unread, from->unread, NULL, NULL);
 }
 
 const Setting *settings_table(const Settings *settings)
@@ -255,10 +268,15 @@ bool settings_import(Settings *settings, GBytes *exported, GError **error)
     if (object == NULL)
         return false;
     g_autoptr(GPtrArray) keys = json_member_names(object);
+    g_autoptr(GError) first = NULL;
     for (guint i = 0; i < keys->len; i++) {
         const char *key = keys->pdata[i];
-        if (!settings_set(settings, key, json_string(json_member(object, key)), error))
-            return false;
+        if (settings_set(settings, key, json_string(json_member(object, key)),
+                         first == NULL ? &first : NULL))
+            continue;
+        for (const Setting *setting = settings->table; setting->key != NULL; setting++)
+            if (text_equal(setting->key, key))
+                g_ptr_array_add(settings->unread, (Setting *)setting);
     }
-    return true;
+    return first == NULL || fail_with(error, &first);
 }

@@ -64,4 +64,5 @@ const char *settings_shown(const Settings *settings, const Setting *setting);
 
 /* What was given, as a JSON object, for storage. */
 char *settings_export(const Settings *settings);
+/* Takes every setting that it can. settings_check_required() fails until the others are set. */
 MUST_USE bool settings_import(Settings *settings, GBytes *exported, GError **error);

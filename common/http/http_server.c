@@ -1,8 +1,9 @@
 #include "common/http/http_server.h"
 
-#include "common/config/endpoint.h"
+#include "common/base/log.h"
 #include "common/base/text.h"
-#include "common/base/watchdog.h"
+#include "common/config/endpoint.h"
+#include "common/http/connections.h"
 
 #include <errno.h>
 #include <microhttpd.h>
@@ -12,6 +13,7 @@
 #include <unistd.h>
 
 #define CONNECTION_LIMIT 64U
+#define UPLOADS_AT_ONCE 4
 #define IDLE_SECONDS 10U
 #define SLOWEST_REQUEST (30 * SECOND)
 /* So much of an oversized body is read and dropped, so that its sender gets to read the 413. */
@@ -20,6 +22,8 @@
 struct HttpServer {
     struct MHD_Daemon *daemon;
     WebService service;
+    Connections *connections;
+    gint uploads;
 };
 
 /* A request that is arriving. */
@@ -27,6 +31,9 @@ typedef struct {
     char *target;
     GHashTable *headers; /* NULL until they are all there */
     GByteArray *body;
+    bool is_upload;
+    Spool *upload;   /* NULL if it is turned away */
+    GError *failure; /* why */
     size_t size;
     size_t limit;
 } Arriving;
@@ -35,15 +42,9 @@ typedef struct {
 static const char PAGE_POLICY[] =
     "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
-static bool is_this_machine(struct MHD_Connection *connection)
+static const struct sockaddr *peer_of(struct MHD_Connection *connection)
 {
-    const struct sockaddr *peer =
-        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
-    if (peer->sa_family == AF_INET)
-        return ntohl(((const struct sockaddr_in *)peer)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
-    if (peer->sa_family == AF_INET6)
-        return IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)peer)->sin6_addr);
-    return peer->sa_family == AF_UNIX;
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
 }
 
 static enum MHD_Result send_reply(struct MHD_Connection *connection, WebReply reply)
@@ -69,8 +70,10 @@ static Watchdog *watchdog_of(struct MHD_Connection *connection)
 static void watch_connection(void *context, struct MHD_Connection *connection, void **watchdog,
                              enum MHD_ConnectionNotificationCode change)
 {
-    const WebService *service = context;
+    HttpServer *server = context;
+    const WebService *service = &server->service;
     if (change == MHD_CONNECTION_NOTIFY_CLOSED) {
+        connections_remove(server->connections, *watchdog);
         watchdog_free(*watchdog);
         return;
     }
@@ -78,6 +81,7 @@ static void watch_connection(void *context, struct MHD_Connection *connection, v
     *watchdog = watchdog_new(fd, service->request_timeout != 0 ? service->request_timeout
                                                                : SLOWEST_REQUEST);
     watchdog_arm(*watchdog);
+    connections_add(server->connections, *watchdog, peer_of(connection));
 }
 
 static void *begin_request(void *context G_GNUC_UNUSED, const char *target,
@@ -96,23 +100,40 @@ static enum MHD_Result keep_header(void *headers, enum MHD_ValueKind kind G_GNUC
     return MHD_YES;
 }
 
-static void take_headers(const WebService *service, struct MHD_Connection *connection,
-                         Arriving *arriving, WebRequest request)
+/* Each takes room on the disk, and then a connection to whatever stores it. */
+static void begin_upload(HttpServer *server, Arriving *arriving)
 {
+    arriving->is_upload = true;
+    arriving->limit = server->service.upload_limit;
+    if (g_atomic_int_add(&server->uploads, 1) < UPLOADS_AT_ONCE)
+        arriving->upload = spool_new(&arriving->failure);
+    else
+        error_set(&arriving->failure, ERROR_UNAVAILABLE,
+                  "%d uploads are under way already; try again shortly", UPLOADS_AT_ONCE);
+    if (arriving->upload == NULL)
+        g_atomic_int_add(&server->uploads, -1);
+}
+
+static void take_headers(HttpServer *server, struct MHD_Connection *connection, Arriving *arriving,
+                         WebRequest request)
+{
+    const WebService *service = &server->service;
     arriving->headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     MHD_get_connection_values(connection, MHD_HEADER_KIND, keep_header, arriving->headers);
     request.headers = arriving->headers;
     arriving->limit = service->body_limit;
-    if (service->is_upload != NULL && service->is_upload(&request, service->context)) {
-        arriving->limit = service->upload_limit;
+    if (service->is_upload != NULL && service->is_upload(&request, service->context))
+        begin_upload(server, arriving);
+    if (arriving->upload != NULL)
         watchdog_disarm(watchdog_of(connection));
-    }
 }
 
 static enum MHD_Result take_body(Arriving *arriving, const char *data, size_t *size)
 {
     arriving->size += *size;
-    if (arriving->size <= arriving->limit)
+    if (arriving->size <= arriving->limit && arriving->upload != NULL)
+        (void)fwrite(data, 1, *size, arriving->upload); /* spool_rewind() reports a failure */
+    else if (arriving->size <= arriving->limit && !arriving->is_upload)
         g_byte_array_append(arriving->body, (const guint8 *)data, (guint)*size);
     *size = 0;
     return arriving->size < arriving->limit + DISCARD_LIMIT ? MHD_YES : MHD_NO;
@@ -122,15 +143,16 @@ static enum MHD_Result serve(void *context, struct MHD_Connection *connection, c
                              const char *method, const char *version G_GNUC_UNUSED,
                              const char *data, size_t *size, void **state)
 {
-    const WebService *service = context;
+    HttpServer *server = context;
+    const WebService *service = &server->service;
     Arriving *arriving = *state;
     WebRequest request = {.method = method,
                           .path = path,
                           .target = arriving->target,
                           .headers = arriving->headers,
-                          .from_this_machine = is_this_machine(connection)};
+                          .from_this_machine = connections_peer_is_local(peer_of(connection))};
     if (arriving->headers == NULL) {
-        take_headers(service, connection, arriving, request);
+        take_headers(server, connection, arriving, request);
         return MHD_YES;
     }
     if (*size > 0)
@@ -142,25 +164,36 @@ static enum MHD_Result serve(void *context, struct MHD_Connection *connection, c
             g_strdup_printf("body: too large; the size limit is %zu bytes", arriving->limit);
         return send_reply(connection, web_error(413, message));
     }
+    if (arriving->is_upload &&
+        (arriving->upload == NULL || !spool_rewind(arriving->upload, &arriving->failure))) {
+        LOG_WARNING("upload.failed", {"problem", as_text(arriving->failure->message)});
+        return send_reply(connection, web_error(503, arriving->failure->message));
+    }
+    request.upload = arriving->upload;
     g_autoptr(GBytes) body = g_bytes_new_static(arriving->body->data, arriving->body->len);
     request.body = body;
     return send_reply(connection, service->handle(&request, service->context));
 }
 
-static void end_request(void *context G_GNUC_UNUSED, struct MHD_Connection *connection,
-                        void **state, enum MHD_RequestTerminationCode why G_GNUC_UNUSED)
+static void end_request(void *context, struct MHD_Connection *connection, void **state,
+                        enum MHD_RequestTerminationCode why G_GNUC_UNUSED)
 {
     g_autofree Arriving *arriving = g_steal_pointer(state);
     watchdog_arm(watchdog_of(connection));
     if (arriving == NULL)
         return;
+    if (arriving->upload != NULL)
+        g_atomic_int_add(&((HttpServer *)context)->uploads, -1);
+    spool_free(arriving->upload);
+    g_clear_error(&arriving->failure);
     g_free(arriving->target);
     g_clear_pointer(&arriving->headers, g_hash_table_unref);
     g_byte_array_unref(arriving->body);
 }
 
-static struct MHD_Daemon *start_daemon(int fd, WebService *service)
+static struct MHD_Daemon *start_daemon(int fd, HttpServer *server)
 {
+    const WebService *service = &server->service;
     bool secure = service->certificate != NULL;
     const struct MHD_OptionItem tls[] = {
         {secure ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0, (void *)service->certificate},
@@ -170,14 +203,16 @@ static struct MHD_Daemon *start_daemon(int fd, WebService *service)
     };
     unsigned flags = MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC;
     unsigned limit = service->connection_limit != 0 ? service->connection_limit : CONNECTION_LIMIT;
+    server->connections = connections_new(limit, service->connections_per_address);
+    /* At its own limit the library takes nobody, so it has room for those that are closing. */
     /* clang-format off */
-    return MHD_start_daemon(flags | (secure ? MHD_USE_TLS : 0), 0, NULL, NULL, serve, service,
+    return MHD_start_daemon(flags | (secure ? MHD_USE_TLS : 0), 0, NULL, NULL, serve, server,
                             MHD_OPTION_LISTEN_SOCKET, fd,
-                            MHD_OPTION_CONNECTION_LIMIT, limit,
+                            MHD_OPTION_CONNECTION_LIMIT, 2 * limit,
                             MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS,
-                            MHD_OPTION_NOTIFY_CONNECTION, watch_connection, service,
+                            MHD_OPTION_NOTIFY_CONNECTION, watch_connection, server,
                             MHD_OPTION_URI_LOG_CALLBACK, begin_request, NULL,
-                            MHD_OPTION_NOTIFY_COMPLETED, end_request, NULL,
+                            MHD_OPTION_NOTIFY_COMPLETED, end_request, server,
                             MHD_OPTION_ARRAY, tls,
                             MHD_OPTION_END);
     /* clang-format on */
@@ -192,11 +227,12 @@ static HttpServer *listen_at(const struct sockaddr *address, socklen_t size, Web
     server->service = service;
     if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
         bind(fd, address, size) == 0 && listen(fd, SOMAXCONN) == 0)
-        server->daemon = start_daemon(fd, &server->service);
+        server->daemon = start_daemon(fd, server);
     if (server->daemon != NULL)
         return g_steal_pointer(&server);
 
     error_set(error, ERROR_SETUP, "%s", g_strerror(errno));
+    connections_free(server->connections);
     if (fd >= 0)
         close(fd);
     return NULL;
@@ -241,6 +277,7 @@ void http_server_free(HttpServer *server)
     if (server == NULL)
         return;
     MHD_stop_daemon(server->daemon);
+    connections_free(server->connections);
     g_free(server);
 }
 

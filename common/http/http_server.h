@@ -13,9 +13,10 @@ typedef struct {
      */
     bool (*is_upload)(const WebRequest *request, void *context);
     size_t upload_limit;
-    unsigned connection_limit; /* 0 for a few dozen */
-    Duration request_timeout;  /* for a request to arrive whole; 0 for half a minute */
-    const char *certificate;   /* with the key, both PEM, it serves TLS */
+    unsigned connection_limit;        /* 0 for a few dozen */
+    unsigned connections_per_address; /* 0 for no limit of its own */
+    Duration request_timeout;         /* for a request to arrive whole; 0 for half a minute */
+    const char *certificate;          /* with the key, both PEM, it serves TLS */
     const char *key;
 } WebService;
 

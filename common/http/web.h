@@ -1,6 +1,7 @@
 /* A request to one of our HTTP servers, and its reply. */
 #pragma once
 
+#include "common/base/spool.h"
 #include "common/base/value.h"
 
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
     const char *target;  /* the path and the query as they came */
     GHashTable *headers; /* by name in lower case */
     GBytes *body;
+    Spool *upload; /* in place of the body, for a request that the service took as one */
     bool from_this_machine;
 } WebRequest;
 

@@ -1,8 +1,10 @@
 #include "common/protocol/sync_file.h"
 
-#include "common/protocol/envelope.h"
 #include "common/base/text.h"
+#include "common/protocol/envelope.h"
 
+#include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 
 #define HEADING "clinicwire-sync "
@@ -82,42 +84,50 @@ static bool read_heading(const char *line, SyncFile *file, GError **error)
     return true;
 }
 
-static GPtrArray *split_lines(GBytes *contents)
+bool sync_file_next_line(FILE *stream, GString *line)
 {
-    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-    gsize left = 0;
-    const char *at = g_bytes_get_data(contents, &left);
-    while (left > 0) {
-        const char *end = memchr(at, '\n', left);
-        gsize length = end != NULL ? (gsize)(end - at) + 1 : left;
-        g_autofree char *raw = g_strndup(at, length);
-        char *line = text_trimmed(text_skip_bom(raw));
-        if (line != NULL)
-            g_ptr_array_add(lines, line);
-        at += length;
-        left -= length;
+    for (int byte = 0; byte != EOF;) {
+        g_string_truncate(line, 0);
+        while ((byte = getc_unlocked(stream)) != EOF && byte != '\n')
+            if (line->len <= SYNC_LINE_LIMIT)
+                g_string_append_c(line, (char)byte);
+        if (line->len > SYNC_LINE_LIMIT)
+            return true;
+        g_string_erase(line, 0, text_skip_bom(line->str) - line->str);
+        g_string_truncate(line, strlen(g_strstrip(line->str)));
+        if (line->len > 0)
+            return true;
     }
-    return lines;
+    return false;
 }
 
-bool sync_file_parse(GBytes *contents, SyncFile *file, GError **error)
+bool sync_file_scan(FILE *stream, SyncFile *file, GError **error)
 {
-    GPtrArray *lines = split_lines(contents);
-    *file = (SyncFile){.lines = lines};
-    if (!read_heading(lines->len > 0 ? lines->pdata[0] : "", file, error))
+    *file = (SyncFile){0};
+    g_autoptr(GString) last = g_string_new(NULL);
+    g_autoptr(GString) next = g_string_new(NULL);
+    g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
+    sync_file_next_line(stream, last);
+    if (!read_heading(last->str, file, error))
         return false;
-    g_autofree char *last = g_ptr_array_steal_index(lines, lines->len - 1);
-    if (!g_str_has_prefix(last, ENDING))
+    int64_t hashed = 0;
+    while (sync_file_next_line(stream, next)) {
+        hash_line(hash, last->str);
+        hashed++;
+        if (file->bad_line == 0 && (last->len > SYNC_LINE_LIMIT || !g_str_is_ascii(last->str)))
+            file->bad_line = hashed;
+        g_string_assign(last, next->str);
+    }
+    if (ferror(stream))
+        return fail(error, ERROR_UNAVAILABLE, "it cannot be read: %s", g_strerror(errno));
+    if (!g_str_has_prefix(last->str, ENDING))
         return fail(error, ERROR_INVALID, "it is cut off" COPY_AGAIN);
 
     g_autofree char *word = NULL;
-    g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
-    for (guint i = 0; i < lines->len; i++)
-        hash_line(hash, lines->pdata[i]);
-    file->seal = sync_file_read_line(last, &word);
+    file->events = hashed - 1;
+    file->seal = sync_file_read_line(last->str, &word);
     file->hash = g_strdup(g_checksum_get_string(hash));
     file->id = id_from_text(file->hash);
-    g_ptr_array_remove_index(lines, 0);
     return true;
 }
 
@@ -127,15 +137,17 @@ bool sync_file_verify(const SyncFile *file, const GArray *keys, GError **error)
     g_autoptr(GBytes) plain =
         envelope_is_sealed(file->seal) ? envelope_open(keys, sealed_as, file->seal, NULL) : NULL;
     g_autofree char *hash = plain != NULL ? text_from_bytes(plain) : NULL;
-    return text_equal(hash, file->hash) ||
-           fail(error, ERROR_INVALID,
-                "it is cut off or altered, or was not sealed with the key of %s" COPY_AGAIN,
-                file->tenant);
+    if (!text_equal(hash, file->hash))
+        return fail(error, ERROR_INVALID,
+                    "it is cut off or altered, or was not sealed with the key of %s" COPY_AGAIN,
+                    file->tenant);
+    return file->bad_line == 0 ||
+           fail(error, ERROR_INVALID, "line %" PRId64 " is not an event; export a new file",
+                file->bad_line);
 }
 
 void sync_file_clear(SyncFile *file)
 {
-    g_clear_pointer(&file->lines, g_ptr_array_unref);
     g_clear_pointer(&file->seal, g_bytes_unref);
     g_clear_pointer(&file->hash, g_free);
 }

@@ -16,13 +16,28 @@ struct SqlRows {
     unsigned column;
 };
 
-static ErrorClass class_of(unsigned code)
+/* The standard's classes for too many rows, bad data, constraints, checks, and a trigger's SIGNAL.
+ */
+static bool is_about_values(const char *state)
+{
+    g_autofree char *class = g_strndup(state, 2);
+    return text_list_has("21,22,23,44,45", class);
+}
+
+static ErrorClass class_of(unsigned code, const char *state)
 {
     switch (code) {
     case ER_LOCK_DEADLOCK:
     case ER_LOCK_WAIT_TIMEOUT:
-    case ER_DUP_ENTRY:
         return ERROR_CONFLICT;
+    case ER_DUP_ENTRY:
+        return ERROR_DUPLICATE;
+    case ER_SIGNAL_EXCEPTION:
+    case ER_NO_DEFAULT_FOR_FIELD:
+    case ER_TOO_BIG_ROWSIZE:
+    case ER_TRUNCATED_WRONG_VALUE_FOR_FIELD:
+    case WARN_DATA_TRUNCATED:
+        return ERROR_REFUSED;
     case ER_ACCESS_DENIED_ERROR:
     case ER_ACCESS_DENIED_NO_PASSWORD_ERROR:
     case ER_DBACCESS_DENIED_ERROR:
@@ -35,16 +50,19 @@ static ErrorClass class_of(unsigned code)
     case ER_NO_SUCH_TABLE:
         return ERROR_MISSING;
     default:
-        return ERROR_UNAVAILABLE;
+        return is_about_values(state) ? ERROR_REFUSED : ERROR_UNAVAILABLE;
     }
 }
 
 static bool fail_sql(Sql *sql, GError **error)
 {
     unsigned code = mysql_errno(sql->handle);
-    /* These two quote the statement's values. */
-    bool quotes_data = code == ER_DUP_ENTRY || code == ER_PARSE_ERROR;
-    return fail(error, class_of(code), "the database at %s: %s (error %u)", sql->label,
+    /* These quote the statement's values. */
+    bool quotes_data =
+        code == ER_DUP_ENTRY || code == ER_PARSE_ERROR || code == ER_TRUNCATED_WRONG_VALUE ||
+        code == ER_TRUNCATED_WRONG_VALUE_FOR_FIELD || code == ER_ILLEGAL_VALUE_FOR_TYPE;
+    return fail(error, class_of(code, mysql_sqlstate(sql->handle)),
+                "the database at %s: %s (error %u)", sql->label,
                 quotes_data ? "refused a statement" : mysql_error(sql->handle), code);
 }
 

@@ -12,6 +12,7 @@ x-role: &role
   volumes:
     - ./secrets/centre:/etc/clinicwire:ro
     - key:/var/lib/clinicwire
+    - /tmp
   depends_on:
     init: {condition: service_completed_successfully}
   healthcheck:

@@ -61,3 +61,14 @@ groups:
         for: 30m
         labels: {severity: ticket}
         annotations: {summary: Discharge summaries are not reaching storage}
+
+      - alert: SetAside
+        expr: max by (kind) (clinicwire_set_aside) > 0
+        for: 5m
+        labels: {severity: page}
+        annotations: {summary: "The settings of some {{ $labels.kind }} cannot be read"}
+
+      - alert: RejectedOverQuota
+        expr: max(delta(clinicwire_rejected_over_quota[1h])) > 0
+        labels: {severity: ticket}
+        annotations: {summary: Refused events are no longer being kept}

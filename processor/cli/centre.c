@@ -108,3 +108,8 @@ GPtrArray *centre_arguments(const Centre *centre)
         g_ptr_array_add(arguments, (char *)call_argument(centre->call, i));
     return arguments;
 }
+
+void centre_say_setback(const Setback *setback, void *context G_GNUC_UNUSED)
+{
+    listing_say("Warning:   %s", setback->words);
+}

@@ -4,6 +4,7 @@
 #include "processor/providers/provider.h"
 #include "processor/rules/tenant/tenant.h"
 #include "processor/store/store.h"
+#include "processor/views/setbacks.h"
 
 /* clang-format off */
 #define TENANT_FLAG {"tenant", "ID", "Only this tenant's"}
@@ -43,3 +44,5 @@ MUST_USE bool centre_read_phone(const Centre *centre, const char *flag, Phone *p
                                 GError **error);
 /* The command's arguments, borrowed, or NULL if there are none. */
 GPtrArray *centre_arguments(const Centre *centre);
+/* Prints it as a line. It takes no context. */
+SetbackVisitor centre_say_setback;

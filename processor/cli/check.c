@@ -7,6 +7,7 @@
 #include "processor/store/catalogue.h"
 #include "processor/store/schema.h"
 #include "processor/store/send_limits.h"
+#include "processor/views/setbacks.h"
 #include "processor/web/web_server.h"
 
 #include <inttypes.h>
@@ -22,6 +23,9 @@ static void check_providers(CheckReport *report, const Store *store, const SendL
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
         const Circuit *circuit = send_limits_circuit(limits, name);
+        g_autofree char *problem = setbacks_provider_problem(store, name);
+        if (problem != NULL)
+            continue;
         if (circuit != NULL && circuit_is_open(circuit))
             check_report_add(report, "providers", VERDICT_FAILED,
                              "%s is down (%s); try `clinicwire provider test`", name,
@@ -47,6 +51,12 @@ static void check_storage(CheckReport *report, const Store *store)
         check_report_add(report, "storage", VERDICT_FAILED, "%s", error->message);
 }
 
+static void report_setback(const Setback *setback, void *report)
+{
+    check_report_add(report, setback->subject,
+                     setback->stops_work ? VERDICT_FAILED : VERDICT_WARNING, "%s", setback->words);
+}
+
 static void check_database(CheckReport *report, const CentreConfig *config)
 {
     g_autoptr(GError) error = NULL;
@@ -60,6 +70,8 @@ static void check_database(CheckReport *report, const CentreConfig *config)
                      schema_version(), config->database->label, g_hash_table_size(store->tenants));
     check_report_add(report, "master key", VERDICT_OK, "%s opens it", config->key_file);
     check_providers(report, store, limits);
+    if (!setbacks_list(store, report_setback, report, &error))
+        check_report_add(report, "database", VERDICT_FAILED, "%s", error->message);
     check_storage(report, store);
 }
 

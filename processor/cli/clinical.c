@@ -1,7 +1,6 @@
 /* The clinical workflows: alerts, alerts ack, discharges, findings, import and imports. */
 #include "processor/cli/commands.h"
 
-#include "common/base/file.h"
 #include "common/cli/listing.h"
 #include "processor/cli/centre.h"
 #include "processor/store/alerts.h"
@@ -61,12 +60,11 @@ static bool list_findings(const Invocation *call, GError **error)
 
 static bool import_file(const Centre *centre, const char *path, GError **error)
 {
-    g_autoptr(GBytes) contents = file_read(path, SYNC_FILE_LIMIT, error);
+    g_autoptr(Spool) contents = spool_copy(path, SYNC_FILE_LIMIT, error);
     Imported imported;
     if (contents == NULL)
         return false;
-    if (!STORE_TRANSACT(centre->store, error, import_sync_file, contents, centre->tenant_id,
-                        &imported))
+    if (!import_sync_file(centre->store, contents, centre->tenant_id, &imported, error))
         return fail_within(error, "%s: ", path);
     listing_say("%s: %" PRId64 " events from %s %s", path, imported.events, imported.task.tenant_id,
                 imported.is_new ? "are queued for the clinical role."

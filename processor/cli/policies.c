@@ -77,7 +77,7 @@ static bool check_commands_prefix(const Management *management, const Store *sto
     for (size_t i = 0; i < json_length(queues); i++) {
         const char *queue = json_string(json_member(json_item(queues, i), "name"));
         const char *id = g_str_has_prefix(queue, prefix) ? queue + strlen(prefix) : "";
-        if (tenant_id_check(id, NULL) && catalogue_tenant(store, id, NULL) == NULL)
+        if (tenant_id_check(id, NULL) && catalogue_any_tenant(store, id, NULL) == NULL)
             return fail(error, ERROR_SETUP,
                         "the queue %s is not Clinicwire's, and has the name of a tenant's; set "
                         "commands_prefix to another prefix, or use a vhost of its own",

@@ -2,6 +2,7 @@
 #include "processor/cli/commands.h"
 
 #include "common/base/text.h"
+#include "common/cli/listing.h"
 #include "processor/cli/centre.h"
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
@@ -75,8 +76,16 @@ static bool set(const Invocation *call, GError **error)
     if (call_required_flag(call, "set", error) == NULL)
         return false;
     g_autoptr(Centre) centre = centre_open(call, error);
-    g_autoptr(Provider) provider = centre != NULL ? centre_named_provider(centre, error) : NULL;
-    return provider != NULL && assign_and_save(centre, provider, false, error);
+    const StoredProvider *stored =
+        centre != NULL ? catalogue_provider(centre->store, call_argument(call, 0), error) : NULL;
+    g_autoptr(Provider) provider =
+        stored != NULL ? provider_new(stored->name, stored->type, error) : NULL;
+    if (provider == NULL)
+        return false;
+    g_autoptr(GError) problem = NULL;
+    if (!provider_import(provider, stored, &problem))
+        listing_say("%s is set aside: %s.", provider->name, problem->message);
+    return assign_and_save(centre, provider, false, error);
 }
 
 static bool remove_if_unused(Store *store, const char *name, GError **error)

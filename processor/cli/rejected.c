@@ -11,8 +11,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#define REPLAY_BATCH 100
-
 static void print_row(const Rejected *rejected, void *listing)
 {
     listing_add(listing, FIELDS(REJECTED_FIELDS(rejected)));
@@ -29,7 +27,8 @@ static bool list(const Invocation *call, GError **error)
     if (!rejected_list(centre->store, filter, print_row, listing, error))
         return false;
     listing_finish(listing);
-    return true;
+    return call_switch(call, "json") ||
+           setbacks_of_quota(centre->store, centre->tenant_id, centre_say_setback, NULL, error);
 }
 
 typedef struct {
@@ -77,7 +76,7 @@ static bool replay(const Invocation *call, GError **error)
     int64_t refused = 0;
     for (guint start = 0; start < ids->len; start += REPLAY_BATCH) {
         g_autoptr(GPtrArray) slice = text_slice(ids, start, REPLAY_BATCH);
-        Replayed replayed;
+        Replayed replayed = {0};
         progress_show("Events", start, ids->len);
         if (!STORE_TRANSACT(centre->store, error, replay_rejected, slice, &replayed))
             return false;

@@ -33,6 +33,9 @@ static void print_providers(const Overview *overview)
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
         const Circuit *circuit = send_limits_circuit(overview->limits, name);
+        g_autofree char *problem = setbacks_provider_problem(overview->store, name);
+        if (problem != NULL)
+            continue;
         if (circuit != NULL && circuit_is_open(circuit))
             listing_say("Provider:  %s is %s: %s", name, circuit_state_name(circuit),
                         circuit->problem);
@@ -52,6 +55,8 @@ static bool give_sites(const Centre *centre, RowSink sink, GError **error)
             return false;
         print_totals(&overview, &totals);
         print_providers(&overview);
+        if (!setbacks_list(centre->store, centre_say_setback, NULL, error))
+            return false;
         putchar('\n');
     }
     overview_list_sites(&overview, centre->tenant_id, centre->limit, sink);

@@ -9,7 +9,7 @@
 /* One that was stored but never given its login is added again, with new credentials. */
 static bool store_new_tenant(Store *store, const Tenant *tenant, GError **error)
 {
-    const Tenant *stored = catalogue_tenant(store, tenant->id, NULL);
+    const Tenant *stored = catalogue_any_tenant(store, tenant->id, NULL);
     if (stored != NULL && stored->removing)
         return fail(error, ERROR_INVALID, "%s is half removed; run `clinicwire tenant remove %s`",
                     tenant->id, tenant->id);

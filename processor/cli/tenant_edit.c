@@ -14,7 +14,7 @@ static const char *shown_or_unset(const Tenant *tenant, const Setting *setting)
 
 char *tenant_describe_changes(const Store *store, const Tenant *tenant)
 {
-    const Tenant *stored = catalogue_tenant(store, tenant->id, NULL);
+    const Tenant *stored = catalogue_any_tenant(store, tenant->id, NULL);
     g_autoptr(GPtrArray) changes = g_ptr_array_new_with_free_func(g_free);
     for (const Setting *setting = TENANT_SETTINGS; setting->key != NULL; setting++) {
         const char *key = setting->key;
@@ -41,10 +41,12 @@ bool tenant_save_audited(Store *store, const Tenant *tenant, const char *action,
 static bool edit_and_save(Store *store, const Invocation *call, const char *action,
                           TenantEdit *edit, GError **error)
 {
-    const Tenant *stored = catalogue_tenant(store, call_argument(call, 0), error);
+    const Tenant *stored = catalogue_any_tenant(store, call_argument(call, 0), error);
     if (stored == NULL)
         return false;
     g_autoptr(Tenant) tenant = tenant_copy(stored);
+    if (tenant->credentials.password == NULL)
+        tenant_issue_credentials(tenant);
     return edit(tenant, call, error) && tenant_check(tenant, error) &&
            tenant_save_audited(store, tenant, action, error);
 }

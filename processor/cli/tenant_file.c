@@ -66,9 +66,11 @@ static void read_defaults(Reading *reading, const GPtrArray *entries)
 
 static bool check_heading(const Reading *reading, const char *id, GHashTable *seen, GError **error)
 {
-    const Tenant *stored = catalogue_tenant(reading->store, id, NULL);
+    const Tenant *stored = catalogue_any_tenant(reading->store, id, NULL);
     if (!tenant_id_check(id, error))
         return false;
+    if (stored != NULL && stored->problem != NULL)
+        return fail(error, ERROR_INVALID, SET_ASIDE_WORDS, id, stored->problem);
     if (!g_hash_table_add(seen, g_strdup(id)))
         return fail(error, ERROR_INVALID, "[%s] is there twice; keep one", id);
     if (g_hash_table_size(seen) == TENANT_FILE_LIMIT + 1)

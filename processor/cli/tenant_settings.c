@@ -10,6 +10,8 @@
 
 static const char *state_of(const Tenant *tenant)
 {
+    if (tenant->problem != NULL)
+        return "set_aside";
     if (tenant->removing)
         return "half_removed";
     if (!tenant->provisioned)
@@ -26,17 +28,21 @@ static bool list(const Invocation *call, GError **error)
     g_autoptr(Listing) listing =
         listing_new(call_switch(call, "json"), "tenantId,state,timezone,region,providers,name",
                     "No tenants. Add one with `clinicwire tenant add`.");
-    g_autoptr(GPtrArray) ids = text_sorted_keys(centre->store->tenants);
+    g_autoptr(GPtrArray) ids = catalogue_all_ids(centre->store);
     for (guint i = 0; i < ids->len && (centre->limit == 0 || i < centre->limit); i++) {
-        const Tenant *tenant = catalogue_tenant(centre->store, ids->pdata[i], NULL);
-        listing_add(listing,
-                    FIELDS({"tenantId", as_text(tenant->id)}, {"state", as_text(state_of(tenant))},
-                           {"timezone", as_text(zone_name(tenant->zone))},
-                           {"region", as_text(tenant->region.text)},
-                           {"providers", as_texts(tenant->rules.provider_names)},
-                           {"name", as_text(tenant_display_name(tenant))}));
+        const Tenant *tenant = catalogue_any_tenant(centre->store, ids->pdata[i], NULL);
+        listing_add(
+            listing,
+            FIELDS({"tenantId", as_text(tenant->id)}, {"state", as_text(state_of(tenant))},
+                   {"timezone", as_text(tenant->zone != NULL ? zone_name(tenant->zone) : NULL)},
+                   {"region", as_text(tenant->region.text)},
+                   {"providers", as_texts(tenant->rules.provider_names)},
+                   {"name", as_text(tenant_display_name(tenant))},
+                   {"problem", as_text(tenant->problem)}));
     }
     listing_finish(listing);
+    if (!call_switch(call, "json"))
+        setbacks_of_tenants(centre->store, centre_say_setback, NULL);
     return true;
 }
 
@@ -44,7 +50,7 @@ static bool show(const Invocation *call, GError **error)
 {
     g_autoptr(Centre) centre = centre_open(call, error);
     const Tenant *tenant =
-        centre != NULL ? catalogue_tenant(centre->store, call_argument(call, 0), error) : NULL;
+        centre != NULL ? catalogue_any_tenant(centre->store, call_argument(call, 0), error) : NULL;
     if (tenant == NULL)
         return false;
     listing_print_settings(call_switch(call, "json"),
@@ -60,8 +66,12 @@ static bool edit_and_report(const Invocation *call, const char *action, TenantEd
 {
     const char *id = call_argument(call, 0);
     g_autoptr(Centre) centre = centre_open(call, error);
+    const Tenant *before = centre != NULL ? catalogue_set_aside(centre->store, id) : NULL;
+    bool lost_credentials = before != NULL && before->credentials.password == NULL;
     if (centre == NULL || !tenant_edit(centre, action, edit, error))
         return false;
+    if (lost_credentials)
+        puts("It has new credentials. Run `init`, and send the site a file from `tenant config`.");
     const Tenant *tenant = catalogue_tenant(centre->store, id, error);
     if (tenant == NULL)
         return false;

@@ -34,10 +34,16 @@ static bool store_summary(Store *store, const ClinicalTask *task)
 static bool report_finding(Store *store, const ClinicalTask *task)
 {
     g_autoptr(Page) page = NULL;
-    if (!STORE_TRY(store, report_finding_begin, task, &page) || page == NULL)
+    int64_t try_number = 0;
+    if (!STORE_TRY(store, report_finding_begin, task, &page, &try_number) || page == NULL)
         return false;
     page_send(page);
-    if (!STORE_TRY(store, page_record, page) || page->state != PAGE_SENT)
+    /* Nobody else knows that it did not go, so this waits for a database that is down. */
+    bool recorded = false;
+    while (!(recorded = STORE_TRY(store, report_finding_end, page, try_number)) &&
+           page->state == PAGE_FAILED && !stop_requested())
+        g_usleep(TICK);
+    if (!recorded || page->state != PAGE_SENT)
         LOG_WARNING("finding.sent", {"id", as_text(task->subject)},
                     {"outcome", as_text(page_state_name(page->state))});
     return false;

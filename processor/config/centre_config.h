@@ -30,6 +30,7 @@ typedef struct {
     const char *tls_key_file;
     bool behind_proxy;
     Duration request_timeout;
+    int64_t connections_per_address;
     bool log_json;
     bool allow_plaintext;
 
@@ -37,6 +38,7 @@ typedef struct {
     Duration retry_wait;
     int64_t worker_concurrency;
     Duration requeue_after;
+    int64_t rejected_quota;
     Duration detail_retention;
     Duration record_retention;
 

@@ -9,7 +9,7 @@
 #include "processor/queues/arrival.h"
 #include "processor/queues/topology.h"
 #include "processor/store/sites.h"
-#include "processor/transactions/ingest.h"
+#include "processor/transactions/ingest_storable.h"
 
 #define BATCH_EVENTS 500
 #define BATCH_BYTES ((size_t)4 * 1024 * 1024)
@@ -65,7 +65,7 @@ static bool store_batch(Inbound *inbound)
 {
     IngestMode mode = inbound->caught_up ? INGEST_CAUGHT_UP : INGEST_BEHIND;
     int64_t refused = 0;
-    if (!STORE_TRY(inbound->store, ingest, inbound->batch, mode, &refused)) {
+    if (!STORE_TRY(inbound->store, ingest_storable, inbound->batch, mode, &refused)) {
         inbound->caught_up = false;
         return false;
     }

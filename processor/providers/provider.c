@@ -41,9 +41,17 @@ Provider *provider_from_stored(const StoredProvider *stored, GError **error)
 {
     g_autoptr(Provider) provider =
         stored != NULL ? provider_new(stored->name, stored->type, error) : NULL;
-    if (provider == NULL || !settings_import(provider->settings, stored->settings, error))
+    if (provider == NULL || !provider_import(provider, stored, error))
         return NULL;
     return g_steal_pointer(&provider);
+}
+
+bool provider_import(Provider *provider, const StoredProvider *stored, GError **error)
+{
+    if (stored->settings == NULL)
+        return fail(error, ERROR_INVALID,
+                    "its stored settings are damaged, or were sealed by a newer release");
+    return settings_import(provider->settings, stored->settings, error);
 }
 
 bool provider_check(const Provider *provider, GError **error)

@@ -117,6 +117,8 @@ extern const ProviderType *const PROVIDER_TYPES[];
 Provider *provider_new(const char *name, const char *type_name, GError **error);
 /* With its settings parsed. NULL for NULL, so that a failed lookup can be passed on. */
 Provider *provider_from_stored(const StoredProvider *stored, GError **error);
+/* Takes what it can of the stored settings, so that the rest can be given again. */
+bool provider_import(Provider *provider, const StoredProvider *stored, GError **error);
 MUST_USE bool provider_check(const Provider *provider, GError **error);
 Provider *provider_ref(Provider *provider);
 void provider_unref(Provider *provider);

@@ -3,7 +3,8 @@
 Arrival *arrival_new(const char *routing_key, GBytes *body, Instant arrived)
 {
     Arrival *arrival = g_new(Arrival, 1);
-    *arrival = (Arrival){g_strdup(routing_key), g_bytes_ref(body), arrived, false};
+    *arrival = (Arrival){
+        .routing_key = g_strdup(routing_key), .body = g_bytes_ref(body), .arrived = arrived};
     return arrival;
 }
 

@@ -7,7 +7,9 @@ typedef struct {
     char *routing_key;
     GBytes *body;
     Instant arrived;
-    bool dead_lettered; /* the broker gave up on delivering it, so it may be what crashed us */
+    bool dead_lettered;     /* the broker gave up on delivering it, so it may be what crashed us */
+    bool was_kept;          /* it comes from among the rejected */
+    const char *unstorable; /* why the database will not have it, borrowed; or NULL */
 } Arrival;
 
 Arrival *arrival_new(const char *routing_key, GBytes *body, Instant arrived);

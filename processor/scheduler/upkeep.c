@@ -7,6 +7,7 @@
 #include "processor/transactions/end_attempts.h"
 #include "processor/transactions/purge.h"
 #include "processor/transactions/replan.h"
+#include "processor/transactions/replay_rejected.h"
 #include "processor/transactions/request_resync.h"
 #include "processor/transactions/take_receipt.h"
 
@@ -51,10 +52,15 @@ static bool send_resync(Store *store, BrokerLink *link)
 static bool tidy(Store *store)
 {
     Progress replanned = {0};
+    bool more_phones = false;
+    bool more_to_replay = false;
     bool more_to_purge = false;
     return STORE_TRY(store, end_attempts_overdue) && STORE_TRY(store, take_receipts_unmatched) &&
            STORE_TRY(store, replan_batch, NULL, &replanned) &&
-           STORE_TRY(store, purge, &more_to_purge) && (replanned.more || more_to_purge);
+           STORE_TRY(store, replan_phone_batch, &more_phones) &&
+           STORE_TRY(store, replay_rejected_of_mended, &more_to_replay) &&
+           STORE_TRY(store, purge, &more_to_purge) &&
+           (replanned.more || more_phones || more_to_replay || more_to_purge);
 }
 
 void *upkeep_run(void *context)

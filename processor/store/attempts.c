@@ -96,11 +96,11 @@ void attempt_endings_add(SqlBatch *rows, Store *store, const Appointment *appoin
 
 GArray *attempts_overdue(Store *store, int64_t limit, GError **error)
 {
-    g_autoptr(SqlRows) rows =
-        sql_query(store->sql,
-                  "SELECT id, appointment_id, claim FROM message FORCE INDEX (by_wake)"
-                  " WHERE state = 'sending' AND wake_at <= ? LIMIT ?",
-                  VALUES(as_time(instant_now()), as_int(limit)), error);
+    g_autoptr(SqlRows) rows = sql_query(
+        store->sql,
+        "SELECT id, appointment_id, claim FROM message FORCE INDEX (by_wake)"
+        " WHERE state = 'sending' AND wake_at <= ? AND" NOT_SET_ASIDE "LIMIT ?",
+        VALUES(as_time(instant_now()), catalogue_set_aside_ids(store), as_int(limit)), error);
     if (rows == NULL)
         return NULL;
     GArray *endings = g_array_new(FALSE, FALSE, sizeof(Ending));

@@ -1,12 +1,14 @@
 #include "processor/store/cancellations.h"
 
+#include "processor/store/catalogue.h"
+
 GArray *cancellations_due(Store *store, int64_t limit, GError **error)
 {
-    g_autoptr(SqlRows) rows =
-        sql_query(store->sql,
-                  "SELECT id, appointment_id, tenant_id FROM reply WHERE follow_at <= ?"
-                  " ORDER BY follow_at LIMIT ?",
-                  VALUES(as_time(instant_now()), as_int(limit)), error);
+    g_autoptr(SqlRows) rows = sql_query(
+        store->sql,
+        "SELECT id, appointment_id, tenant_id FROM reply WHERE follow_at <= ?"
+        " AND" NOT_SET_ASIDE "ORDER BY follow_at LIMIT ?",
+        VALUES(as_time(instant_now()), catalogue_set_aside_ids(store), as_int(limit)), error);
     if (rows == NULL)
         return NULL;
     GArray *jobs = g_array_new(FALSE, FALSE, sizeof(CancelJob));

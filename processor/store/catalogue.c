@@ -18,10 +18,13 @@ void catalogue_init(Store *store)
 {
     store->tenants =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)tenant_free);
+    store->set_aside =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)tenant_free);
+    store->set_aside_ids = g_ptr_array_new();
     store->providers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, stored_provider_free);
 }
 
-static bool take_provider(Store *store, SqlRows *rows, GError **error)
+static void take_provider(Store *store, SqlRows *rows)
 {
     StoredProvider *provider = g_new0(StoredProvider, 1);
     provider->name = g_strdup(sql_take_text(rows));
@@ -32,8 +35,7 @@ static bool take_provider(Store *store, SqlRows *rows, GError **error)
     provider->sender = g_strdup(sql_take_text(rows));
     g_hash_table_replace(store->providers, provider->name, provider);
     g_autoptr(GBytes) sealed = sql_take_bytes(rows);
-    provider->settings = vault_open(&store->vault, "settings", provider->name, sealed, error);
-    return provider->settings != NULL;
+    provider->settings = vault_open(&store->vault, "settings", provider->name, sealed, NULL);
 }
 
 static GBytes *seal_credentials(const Store *store, const char *id, const Credentials *credentials)
@@ -68,32 +70,43 @@ static bool open_credentials(const Store *store, Tenant *tenant, GBytes *sealed,
     return true;
 }
 
-static bool take_tenant(Store *store, SqlRows *rows, GError **error)
+static void set_aside(Store *store, Tenant *tenant, const GError *problem)
+{
+    tenant->problem = text_printable(problem->message);
+    g_hash_table_replace(store->set_aside, tenant->id, tenant);
+    g_ptr_array_add(store->set_aside_ids, tenant->id);
+    if (store->dependency != NULL)
+        LOG_WARNING("tenant.set_aside", {"tenant", as_text(tenant->id)},
+                    {"problem", as_text(tenant->problem)});
+}
+
+static void take_tenant(Store *store, SqlRows *rows)
 {
     Tenant *tenant = tenant_new(sql_take_text(rows));
-    g_hash_table_replace(store->tenants, tenant->id, tenant);
     g_autoptr(GBytes) settings = sql_take_bytes(rows);
     g_autoptr(GBytes) credentials = sql_take_bytes(rows);
     tenant->provisioned = sql_take_bool(rows);
     tenant->removing = sql_take_bool(rows);
-    if (!settings_import(tenant->settings, settings, error) ||
-        !open_credentials(store, tenant, credentials, error))
-        return fail_within(error, "tenant %s: ", tenant->id);
+    g_autoptr(GError) problem = NULL;
+    /* Both are read whatever comes of the other, so that mending keeps all that is sound. */
+    bool has_settings = settings_import(tenant->settings, settings, &problem) &&
+                        settings_check_required(tenant->settings, &problem);
+    bool has_credentials =
+        open_credentials(store, tenant, credentials, has_settings ? &problem : NULL);
     tenant->paused = tenant->paused || tenant->removing;
     message_rules_resolve(&tenant->rules, store->providers);
-    return true;
+    if (has_settings && has_credentials)
+        g_hash_table_replace(store->tenants, tenant->id, tenant);
+    else
+        set_aside(store, tenant, problem);
 }
 
-static bool load_each(Store *store, const char *query, bool (*take)(Store *, SqlRows *, GError **),
+static bool load_each(Store *store, const char *query, void (*take)(Store *, SqlRows *),
                       GError **error)
 {
     g_autoptr(SqlRows) rows = sql_query(store->sql, query, NULL, error);
-    while (rows != NULL && sql_next(rows)) {
-        if (!take(store, rows, error)) {
-            error_reclass(error, ERROR_SETUP);
-            return false;
-        }
-    }
+    while (rows != NULL && sql_next(rows))
+        take(store, rows);
     return rows != NULL;
 }
 
@@ -103,6 +116,10 @@ bool catalogue_load(Store *store, GError **error)
     store->loads++;
     g_hash_table_remove_all(store->tenants);
     g_hash_table_remove_all(store->providers);
+    g_hash_table_remove_all(store->set_aside);
+    /* No tenant has the empty id. It is here because SQL has no empty list. */
+    g_ptr_array_set_size(store->set_aside_ids, 0);
+    g_ptr_array_add(store->set_aside_ids, (char *)"");
     return load_each(
                store,
                "SELECT name, type, by_email, idempotent, takes_replies, sender, sealed_settings"
@@ -116,9 +133,35 @@ bool catalogue_load(Store *store, GError **error)
 const Tenant *catalogue_tenant(const Store *store, const char *id, GError **error)
 {
     const Tenant *tenant = g_hash_table_lookup(store->tenants, id);
-    if (tenant == NULL)
+    const Tenant *set_aside = tenant == NULL ? catalogue_set_aside(store, id) : NULL;
+    if (set_aside != NULL)
+        error_set(error, ERROR_MISSING, SET_ASIDE_WORDS, id, set_aside->problem);
+    else if (tenant == NULL)
         error_set(error, ERROR_MISSING, "unknown tenant %s; see `clinicwire tenant list`", id);
     return tenant;
+}
+
+const Tenant *catalogue_set_aside(const Store *store, const char *id)
+{
+    return g_hash_table_lookup(store->set_aside, id);
+}
+
+const Tenant *catalogue_any_tenant(const Store *store, const char *id, GError **error)
+{
+    const Tenant *tenant = catalogue_set_aside(store, id);
+    return tenant != NULL ? tenant : catalogue_tenant(store, id, error);
+}
+
+GPtrArray *catalogue_all_ids(const Store *store)
+{
+    GPtrArray *ids = text_sorted_keys(store->set_aside);
+    g_ptr_array_extend_and_steal(ids, text_sorted_keys(store->tenants));
+    return ids;
+}
+
+Value catalogue_set_aside_ids(const Store *store)
+{
+    return as_texts(store->set_aside_ids);
 }
 
 const StoredProvider *catalogue_provider(const Store *store, const char *name, GError **error)
@@ -132,10 +175,10 @@ const StoredProvider *catalogue_provider(const Store *store, const char *name, G
 
 GPtrArray *catalogue_users_of(const Store *store, const char *provider)
 {
-    g_autoptr(GPtrArray) ids = text_sorted_keys(store->tenants);
+    g_autoptr(GPtrArray) ids = catalogue_all_ids(store);
     GPtrArray *users = g_ptr_array_new();
     for (guint i = 0; i < ids->len; i++) {
-        const Tenant *tenant = g_hash_table_lookup(store->tenants, ids->pdata[i]);
+        const Tenant *tenant = catalogue_any_tenant(store, ids->pdata[i], NULL);
         if (g_ptr_array_find_with_equal_func(tenant->rules.provider_names, provider, g_str_equal,
                                              NULL))
             g_ptr_array_add(users, tenant->id);
@@ -204,8 +247,8 @@ bool catalogue_lock_replan(Store *store, const char *tenant_id, ReplanPlace *pla
     g_autoptr(SqlRows) row =
         sql_query(store->sql,
                   "SELECT id, replan_after FROM tenant WHERE replan_after IS NOT NULL"
-                  " AND id = COALESCE(?, id) LIMIT 1 FOR UPDATE",
-                  VALUES(as_text(tenant_id)), error);
+                  " AND id = COALESCE(?, id) AND id NOT IN (?) LIMIT 1 FOR UPDATE",
+                  VALUES(as_text(tenant_id), catalogue_set_aside_ids(store)), error);
     if (row == NULL || !sql_next(row))
         return row != NULL;
     g_strlcpy(place->tenant_id, sql_take_text(row), sizeof place->tenant_id);
@@ -217,4 +260,11 @@ bool catalogue_save_replan(Store *store, const char *tenant_id, const char *afte
 {
     return sql_run(store->sql, "UPDATE tenant SET replan_after = ? WHERE id = ?",
                    VALUES(as_text(after), as_text(tenant_id)), error);
+}
+
+bool catalogue_replan_set_aside(Store *store, GError **error)
+{
+    return g_hash_table_size(store->set_aside) == 0 ||
+           sql_run(store->sql, "UPDATE tenant SET replan_after = '' WHERE id IN (?)",
+                   VALUES(catalogue_set_aside_ids(store)), error);
 }

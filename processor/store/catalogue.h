@@ -7,6 +7,23 @@
 void catalogue_init(Store *store);
 MUST_USE bool catalogue_load(Store *store, GError **error);
 
+/*
+ * A tenant that cannot be read is set aside: it is missing to all but these functions, and whatever
+ * picks work from the database passes its rows over, so that they wait for it to be mended.
+ */
+#define SET_ASIDE_WORDS "the tenant %s is set aside: %s; mend it with `clinicwire tenant set`"
+const Tenant *catalogue_set_aside(const Store *store, const char *id);
+const Tenant *catalogue_any_tenant(const Store *store, const char *id, GError **error);
+/* Borrowed and sorted, with those that are set aside first. */
+GPtrArray *catalogue_all_ids(const Store *store);
+/* The value for the place in these two conditions. */
+Value catalogue_set_aside_ids(const Store *store);
+#define NOT_SET_ASIDE " tenant_id NOT IN (?) "
+/* For messages, which also wait for the events that came meanwhile: one may be a cancellation. */
+#define IN_SERVICE                                                                     \
+    NOT_SET_ASIDE "AND NOT EXISTS (SELECT 1 FROM rejected r WHERE r.awaits_tenant = 1" \
+                  " AND r.tenant_id = message.tenant_id) "
+
 /* ERROR_MISSING if there is none. */
 const Tenant *catalogue_tenant(const Store *store, const char *id, GError **error);
 const StoredProvider *catalogue_provider(const Store *store, const char *name, GError **error);
@@ -34,3 +51,5 @@ MUST_USE bool catalogue_lock_replan(Store *store, const char *tenant_id, ReplanP
 /* `after` is NULL once it is done. */
 MUST_USE bool catalogue_save_replan(Store *store, const char *tenant_id, const char *after,
                                     GError **error);
+/* Has the tenants that are set aside planned again once they are mended. */
+MUST_USE bool catalogue_replan_set_aside(Store *store, GError **error);

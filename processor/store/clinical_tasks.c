@@ -1,5 +1,7 @@
 #include "processor/store/clinical_tasks.h"
 
+#include "processor/store/catalogue.h"
+
 #define BATCH 500
 #define LONGEST_WAIT (5 * MINUTE)
 
@@ -16,6 +18,9 @@ bool clinical_tasks_schedule(Store *store, const ClinicalTask *task, Instant pub
 
 bool clinical_tasks_finish(Store *store, const ClinicalTask *task, GError **error)
 {
+    /* Its consumer took the tenant for one that has been removed. */
+    if (catalogue_set_aside(store, task->tenant_id) != NULL)
+        return true;
     return sql_run(store->sql, "DELETE FROM task WHERE tenant_id = ? AND kind = ? AND subject = ?",
                    VALUES(as_text(task->tenant_id), as_int(task->kind), as_text(task->subject)),
                    error);
@@ -28,8 +33,8 @@ bool clinical_tasks_take_due(Store *store, GArray *tasks, GError **error)
     g_autoptr(SqlRows) rows =
         sql_query(store->sql,
                   "SELECT kind, tenant_id, subject, publishes FROM task WHERE publish_at <= ?"
-                  " ORDER BY kind, publish_at LIMIT ? FOR UPDATE SKIP LOCKED",
-                  VALUES(as_time(now), as_int(BATCH)), error);
+                  " AND" NOT_SET_ASIDE "ORDER BY kind, publish_at LIMIT ? FOR UPDATE SKIP LOCKED",
+                  VALUES(as_time(now), catalogue_set_aside_ids(store), as_int(BATCH)), error);
     g_autoptr(SqlBatch) later =
         sql_upsert_new(store->sql, "task", "tenant_id, kind, subject", "publish_at, publishes");
     while (rows != NULL && sql_next(rows)) {

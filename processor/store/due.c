@@ -2,6 +2,7 @@
 
 #include "processor/queues/job.h"
 #include "processor/rules/message/message.h"
+#include "processor/store/catalogue.h"
 
 #define SELECT_JOBS "SELECT id, appointment_id, tenant_id FROM message "
 
@@ -30,8 +31,8 @@ GPtrArray *due_tenants(Store *store, Instant now, GError **error)
 {
     return sql_query_texts(store->sql,
                            "SELECT DISTINCT tenant_id FROM message FORCE INDEX (by_wake)"
-                           " WHERE state = 'scheduled' AND wake_at <= ?",
-                           VALUES(as_time(now)), error);
+                           " WHERE state = 'scheduled' AND wake_at <= ? AND" IN_SERVICE,
+                           VALUES(as_time(now), catalogue_set_aside_ids(store)), error);
 }
 
 GHashTable *due_count_queued(Store *store, GError **error)
@@ -64,8 +65,9 @@ bool due_lock_queued(Store *store, Instant before, int64_t limit, GArray *jobs, 
 {
     return read_jobs(store,
                      SELECT_JOBS "FORCE INDEX (by_wake) WHERE state = 'queued' AND wake_at <= ?"
-                                 " LIMIT ? FOR UPDATE SKIP LOCKED",
-                     VALUES(as_time(before), as_int(limit)), jobs, error);
+                                 " AND" IN_SERVICE "LIMIT ? FOR UPDATE SKIP LOCKED",
+                     VALUES(as_time(before), catalogue_set_aside_ids(store), as_int(limit)), jobs,
+                     error);
 }
 
 bool due_read_dead_letters(Store *store, int64_t limit, GArray *jobs, GError **error)

@@ -1,8 +1,10 @@
 #include "processor/store/erasure.h"
 
+#include "processor/store/catalogue.h"
 #include "processor/store/lookup_key.h"
 
 #define OF_PERSON "tenant_id = ? AND (patient_key IN (?) OR identifier_key IN (?))"
+#define ABANDONED " applied_at IS NULL AND is_whole = 0 AND received_at < ? "
 #define ERASE_EVENT " SET sealed_event = NULL, patient_key = NULL, identifier_key = NULL "
 #define ERASE_REPLIES "UPDATE reply SET sealed_content = NULL, phone_key = NULL, needs_staff = 0 "
 
@@ -51,8 +53,11 @@ GPtrArray *erasure_lock_expired(Store *store, RetentionStage stage, Instant befo
 {
     return sql_query_texts(store->sql,
                            "SELECT id FROM appointment FORCE INDEX (to_purge) WHERE keeping = ?"
-                           " AND last_needed_at < ? LIMIT ? FOR UPDATE SKIP LOCKED",
-                           VALUES(as_int(stage), as_int(before), as_int(ERASURE_BATCH)), error);
+                           " AND last_needed_at < ? AND" NOT_SET_ASIDE
+                           "LIMIT ? FOR UPDATE SKIP LOCKED",
+                           VALUES(as_int(stage), as_int(before), catalogue_set_aside_ids(store),
+                                  as_int(ERASURE_BATCH)),
+                           error);
 }
 
 bool erasure_of_send_records(Store *store, const GPtrArray *ids, GError **error)
@@ -86,6 +91,11 @@ bool erasure_of_old_rows(Store *store, Instant now, bool *more, GError **error)
 {
     static const char *const WITH_DETAILS[] = {
         "DELETE FROM rejected WHERE received_at < ? LIMIT ?",
+        "DELETE FROM rejected_overflow WHERE last_at < ? LIMIT ?",
+        ("DELETE FROM batch_part WHERE batch_id = (SELECT min(id) FROM batch WHERE" ABANDONED
+         ") LIMIT ?"),
+        ("DELETE FROM batch WHERE" ABANDONED
+         "AND id NOT IN (SELECT batch_id FROM batch_part) LIMIT ?"),
         "DELETE FROM receipt WHERE received_at < ? LIMIT ?",
         (ERASE_REPLIES "WHERE erased = 0 AND received_at < ? LIMIT ?"),
         ("UPDATE alert" ERASE_EVENT "WHERE erased = 0 AND received_at < ? LIMIT ?"),
@@ -152,6 +162,7 @@ bool erasure_of_tenant_end(Store *store, const char *tenant_id, GError **error)
     static const char *const STATEMENTS[] = {
         "DELETE FROM forgotten WHERE tenant_id = ?",
         "DELETE FROM monthly_usage WHERE tenant_id = ?",
+        "DELETE FROM rejected_overflow WHERE tenant_id = ?",
         "DELETE FROM site WHERE tenant_id = ?",
         "DELETE FROM token WHERE tenant_id = ?",
         "DELETE FROM tenant WHERE id = ?",

@@ -1,11 +1,13 @@
 #include "processor/store/findings.h"
 
 #include "processor/store/alerts.h"
+#include "processor/store/catalogue.h"
 
 GPtrArray *findings_open_causes(Store *store, GError **error)
 {
     return sql_query_texts(
-        store->sql, "SELECT open_cause FROM finding WHERE open_cause IS NOT NULL", NULL, error);
+        store->sql, "SELECT open_cause FROM finding WHERE open_cause IS NOT NULL AND" NOT_SET_ASIDE,
+        VALUES(catalogue_set_aside_ids(store)), error);
 }
 
 bool findings_open(Store *store, const ClinicalTask *task, const char *kind, const char *subject,
@@ -49,22 +51,32 @@ GArray *findings_open_items(Store *store, bool orders, GError **error)
     return items;
 }
 
-bool findings_mark_reported(Store *store, const ClinicalTask *task, char **words, GError **error)
+bool findings_mark_reported(Store *store, const ClinicalTask *task, FindingTry *try, GError **error)
 {
-    g_autoptr(SqlRows) row = sql_query(
-        store->sql,
-        "SELECT kind, subject FROM finding WHERE id = ? AND tenant_id = ? AND reported_at IS NULL"
-        " AND closed_at IS NULL FOR UPDATE",
-        VALUES(as_text(task->subject), as_text(task->tenant_id)), error);
+    g_autoptr(SqlRows) row =
+        sql_query(store->sql,
+                  "SELECT kind, subject, tries FROM finding WHERE id = ? AND tenant_id = ? AND "
+                  "reported_at IS NULL"
+                  " AND closed_at IS NULL FOR UPDATE",
+                  VALUES(as_text(task->subject), as_text(task->tenant_id)), error);
     if (row == NULL || !sql_next(row))
         return row != NULL;
     const char *kind = sql_take_text(row);
     g_autofree char *spaced = g_strdelimit(g_strdup(kind), "_", ' ');
-    *words = g_strjoin(" ", spaced, sql_take_text(row), NULL);
-    STORE_LOG(store, "warning", "finding", {"id", as_text(task->subject)},
-              {"tenant", as_text(task->tenant_id)}, {"kind", as_text(kind)});
-    return sql_run(store->sql, "UPDATE finding SET reported_at = ? WHERE id = ?",
+    try->words = g_strjoin(" ", spaced, sql_take_text(row), NULL);
+    try->number = sql_take_int(row) + 1;
+    if (try->number == 1)
+        STORE_LOG(store, "warning", "finding", {"id", as_text(task->subject)},
+                  {"tenant", as_text(task->tenant_id)}, {"kind", as_text(kind)});
+    return sql_run(store->sql, "UPDATE finding SET reported_at = ?, tries = tries + 1 WHERE id = ?",
                    VALUES(as_time(instant_now()), as_text(task->subject)), error);
+}
+
+bool findings_mark_unsent(Store *store, const ClinicalTask *task, int64_t try_number,
+                          GError **error)
+{
+    return sql_run(store->sql, "UPDATE finding SET reported_at = NULL WHERE id = ? AND tries = ?",
+                   VALUES(as_text(task->subject), as_int(try_number)), error);
 }
 
 bool findings_list(Store *store, const char *tenant_id, bool all, int64_t limit, RowSink sink,

@@ -1,30 +1,6 @@
 #include "processor/store/rejected.h"
 
-#include "common/base/text.h"
-
-#define ID_LENGTH 16
-
-SqlBatch *rejected_rows_new(Store *store)
-{
-    return sql_upsert_new(store->sql, "rejected",
-                          "id, tenant_id, routing_key, received_at, sealed_body", "reason");
-}
-
-void rejected_rows_add(SqlBatch *rows, Store *store, const Arrival *arrival, const Route *route,
-                       const char *reason)
-{
-    /* A site with the wrong key would otherwise add a row with every heartbeat. */
-    g_autoptr(GBytes) nothing = g_bytes_new_static("", 0);
-    GBytes *identity = text_alike(route->event, ROUTING_HEARTBEAT) ? nothing : arrival->body;
-    Id id = digest_id(vault_hash(&store->vault, "rejected", arrival->routing_key, identity));
-    id.text[ID_LENGTH] = '\0';
-    g_autoptr(GBytes) sealed = vault_seal(&store->vault, "body", id.text, arrival->body);
-    const char *tenant_id = route->tenant[0] != '\0' ? route->tenant : NULL;
-    sql_batch_add(rows, VALUES(as_text(id.text), as_text(tenant_id), as_text(arrival->routing_key),
-                               as_time(arrival->arrived), as_bytes(sealed), as_text(reason)));
-    STORE_LOG(store, "warning", "event.rejected", {"id", as_text(id.text)},
-              {"tenant", as_text(tenant_id)}, {"reason", as_text(reason)});
-}
+#include "processor/store/catalogue.h"
 
 bool rejected_list(Store *store, RejectedFilter filter, RejectedVisitor *visit, void *context,
                    GError **error)
@@ -58,6 +34,15 @@ GPtrArray *rejected_ids(Store *store, RejectedFilter filter, GError **error)
     return rejected_list(store, filter, collect_id, ids, error) ? g_steal_pointer(&ids) : NULL;
 }
 
+GPtrArray *rejected_lock_of_mended(Store *store, int64_t limit, GError **error)
+{
+    return sql_query_texts(store->sql,
+                           "SELECT id FROM rejected FORCE INDEX (awaiting) WHERE awaits_tenant = 1"
+                           " AND" NOT_SET_ASIDE "ORDER BY tenant_id, received_at LIMIT ?"
+                           " FOR UPDATE SKIP LOCKED",
+                           VALUES(catalogue_set_aside_ids(store), as_int(limit)), error);
+}
+
 GPtrArray *rejected_read(Store *store, const GPtrArray *ids, GError **error)
 {
     g_autoptr(SqlRows) rows =
@@ -75,7 +60,9 @@ GPtrArray *rejected_read(Store *store, const GPtrArray *ids, GError **error)
         if (body == NULL)
             return NULL;
         const char *routing_key = sql_take_text(rows);
-        g_ptr_array_add(arrivals, arrival_new(routing_key, body, sql_take_int(rows)));
+        Arrival *arrival = arrival_new(routing_key, body, sql_take_int(rows));
+        arrival->was_kept = true;
+        g_ptr_array_add(arrivals, arrival);
     }
     return g_steal_pointer(&arrivals);
 }

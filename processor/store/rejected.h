@@ -29,15 +29,12 @@ typedef struct {
 
 typedef void RejectedVisitor(const Rejected *rejected, void *context);
 
-/* The same event, refused again, keeps its row and its first arrival. */
-SqlBatch *rejected_rows_new(Store *store);
-void rejected_rows_add(SqlBatch *rows, Store *store, const Arrival *arrival, const Route *route,
-                       const char *reason);
-
 /* Oldest first. The visitor must not use the store. */
 MUST_USE bool rejected_list(Store *store, RejectedFilter filter, RejectedVisitor *visit,
                             void *context, GError **error);
 GPtrArray *rejected_ids(Store *store, RejectedFilter filter, GError **error);
+/* The ids of some that came while their tenant was set aside, which it no longer is. */
+GPtrArray *rejected_lock_of_mended(Store *store, int64_t limit, GError **error);
 /* As Arrivals, oldest first. */
 GPtrArray *rejected_read(Store *store, const GPtrArray *ids, GError **error);
 MUST_USE bool rejected_remove(Store *store, const GPtrArray *ids, GError **error);

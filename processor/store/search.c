@@ -31,6 +31,7 @@ GPtrArray *search_appointment_ids(Store *store, const Search *search, GError **e
         g_string_append(query, ")");
     }
     g_string_append(query, " ORDER BY start_at");
+    sql_append_given(store->sql, query, " LIMIT ?", as_int_or_null(search->limit));
     return sql_query_texts(store->sql, query->str, NULL, error);
 }
 

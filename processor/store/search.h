@@ -14,6 +14,7 @@ typedef struct {
     const char *phone;   /* E.164 */
     Instant since;       /* of the start */
     Instant until;
+    int64_t limit;      /* or 0 */
     bool whole_patient; /* also the other appointments of the patients that are found */
 } Search;
 

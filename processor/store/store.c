@@ -1,6 +1,7 @@
 #include "processor/store/store.h"
 
 #include "common/base/stop.h"
+#include "common/base/text.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/schema.h"
 
@@ -56,6 +57,26 @@ Sql *store_connect_to_create(const CentreConfig *config, GError **error)
     return connect_to(config, false, COMMAND_PATIENCE, error);
 }
 
+/*
+ * The first store to reach the database opens the vault for the whole process. One that is first
+ * used later must not go to the key file, which a rotation elsewhere may have left out of date.
+ */
+static bool share_vault(Store *store, GError **error)
+{
+    static GMutex lock;
+    static Vault vault;
+    static Id opened_for;
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
+    if (!text_equal(opened_for.text, store->centre_id.text)) {
+        opened_for = (Id){0};
+        if (!vault_load(&vault, store->sql, store->config->key_file, error))
+            return false;
+        opened_for = store->centre_id;
+    }
+    store->vault = vault;
+    return true;
+}
+
 static bool refresh(Store *store, bool exclusive, GError **error)
 {
     g_autofree char *query =
@@ -67,7 +88,7 @@ static bool refresh(Store *store, bool exclusive, GError **error)
     int64_t revision = sql_take_int(row);
     store->centre_id = id_from_text(sql_take_text(row));
     store->restored_at = sql_take_int(row);
-    if (!store->has_vault && !vault_load(&store->vault, store->sql, store->config->key_file, error))
+    if (!store->has_vault && !share_vault(store, error))
         return false;
     store->has_vault = true;
     if (revision != store->revision && !catalogue_load(store, error))
@@ -115,7 +136,8 @@ static void roll_back(Store *store, const GError *failure)
 static bool deserves_try(const Transaction *transaction)
 {
     if (transaction->tries > 0)
-        return error_is(transaction->failure, ERROR_CONFLICT) &&
+        return (error_is(transaction->failure, ERROR_CONFLICT) ||
+                error_is(transaction->failure, ERROR_DUPLICATE)) &&
                transaction->tries < CONFLICT_TRIES;
     return transaction->kind != TRANSACTION_OF_ROLE ||
            dependency_wait(transaction->store->dependency) == 0;
@@ -145,6 +167,30 @@ void transaction_end(Transaction *transaction, bool worked)
     transaction->committed = worked && commit(transaction->store, exclusive, &transaction->failure);
     if (!transaction->committed)
         roll_back(transaction->store, transaction->failure);
+}
+
+bool store_part_begin(Store *store, StorePart *part, GError **error)
+{
+    if (!sql_run(store->sql, "SAVEPOINT part", NULL, error))
+        return false;
+    *part = (StorePart){store->log->len, store->counts};
+    store->counts = metrics_new();
+    return true;
+}
+
+bool store_part_end(Store *store, const StorePart *part, const GError *failure, GError **error)
+{
+    g_autoptr(Metrics) own = store->counts;
+    store->counts = part->counts_before;
+    if (failure == NULL) {
+        metrics_move(own, store->counts);
+        return true;
+    }
+    g_string_truncate(store->log, part->logged_before);
+    if (error_is(failure, ERROR_REFUSED) || error_is(failure, ERROR_DUPLICATE))
+        return sql_run(store->sql, "ROLLBACK TO part", NULL, error);
+    g_propagate_error(error, g_error_copy(failure));
+    return false;
 }
 
 static void note_health(Store *store, const GError *failure)
@@ -222,6 +268,8 @@ void store_free(Store *store)
         return;
     sql_free(store->sql);
     g_hash_table_unref(store->tenants);
+    g_ptr_array_unref(store->set_aside_ids);
+    g_hash_table_unref(store->set_aside);
     g_hash_table_unref(store->providers);
     dependency_free(store->dependency);
     g_string_free(store->log, TRUE);

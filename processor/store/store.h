@@ -22,6 +22,8 @@ typedef struct {
     int64_t revision;
     int64_t loads; /* how often they have been */
     GHashTable *tenants;
+    GHashTable *set_aside; /* Tenants that cannot be read here, which are not among `tenants` */
+    GPtrArray *set_aside_ids;
     GHashTable *providers;
 
     bool in_role;
@@ -83,6 +85,18 @@ typedef struct {
 bool transaction_begin(Transaction *transaction);
 void transaction_end(Transaction *transaction, bool worked);
 MUST_USE bool transaction_outcome(Transaction *transaction, GError **error);
+
+/* Some of a transaction's work, which can fail without the rest. Parts do not nest. */
+typedef struct {
+    gsize logged_before;
+    Metrics *counts_before;
+} StorePart;
+
+MUST_USE bool store_part_begin(Store *store, StorePart *part, GError **error);
+/* Keeps the part's work, or undoes it if the database refused it. Any other failure is passed on.
+ */
+MUST_USE bool store_part_end(Store *store, const StorePart *part, const GError *failure,
+                             GError **error);
 
 /* For a role: whether the database is up, asking it if it has been idle for a while. */
 bool store_is_up(Store *store);

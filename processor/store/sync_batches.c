@@ -1,37 +1,43 @@
 #include "processor/store/sync_batches.h"
 
-static bool store_parts(Store *store, const SyncFile *file, GError **error)
+bool sync_batches_lock(Store *store, const SyncFile *file, bool *is_whole, GError **error)
 {
-    g_autoptr(GString) part = g_string_new(NULL);
-    for (guint i = 0; i < file->lines->len; i++) {
-        g_string_append_printf(part, "%s\n", (char *)file->lines->pdata[i]);
-        if (part->len < SYNC_PART_BYTES && i + 1 < file->lines->len)
-            continue;
-        g_autoptr(GBytes) plain = g_bytes_new_static(part->str, part->len);
-        g_autoptr(GBytes) sealed = vault_seal(&store->vault, "part", file->id.text, plain);
-        if (!sql_run(
-                store->sql,
-                "INSERT INTO batch_part (batch_id, number, tenant_id, sealed_lines)"
-                " VALUES (?, ?, ?, ?)",
-                VALUES(as_text(file->id.text), as_int(i), as_text(file->tenant), as_bytes(sealed)),
-                error))
-            return false;
-        g_string_truncate(part, 0);
-    }
+    Value id = as_text(file->id.text);
+    int64_t whole = 0;
+    if (!sql_run(store->sql,
+                 "INSERT INTO batch (id, tenant_id, received_at, events, is_whole)"
+                 " VALUES (?, ?, ?, ?, 0) ON DUPLICATE KEY UPDATE"
+                 " received_at = IF(is_whole, received_at, VALUES(received_at))",
+                 VALUES(id, as_text(file->tenant), as_time(instant_now()), as_int(file->events)),
+                 error) ||
+        !sql_query_int(store->sql, "SELECT is_whole FROM batch WHERE id = ?", VALUES(id), &whole,
+                       error))
+        return false;
+    *is_whole = whole != 0;
     return true;
 }
 
-bool sync_batches_add(Store *store, const SyncFile *file, bool *is_new, GError **error)
+bool sync_batches_add_part(Store *store, const SyncFile *file, int64_t number, GBytes *lines,
+                           GError **error)
 {
-    if (!sql_run(
-            store->sql,
-            "INSERT IGNORE INTO batch (id, tenant_id, received_at, events) VALUES (?, ?, ?, ?)",
-            VALUES(as_text(file->id.text), as_text(file->tenant), as_time(instant_now()),
-                   as_int(file->lines->len)),
-            error))
+    g_autoptr(GBytes) sealed = vault_seal(&store->vault, "part", file->id.text, lines);
+    return sql_run(
+        store->sql,
+        "REPLACE INTO batch_part (batch_id, number, tenant_id, sealed_lines) VALUES (?, ?, ?, ?)",
+        VALUES(as_text(file->id.text), as_int(number), as_text(file->tenant), as_bytes(sealed)),
+        error);
+}
+
+bool sync_batches_mark_whole(Store *store, const SyncFile *file, int64_t parts, GError **error)
+{
+    Value id = as_text(file->id.text);
+    int64_t stored = 0;
+    if (!sql_query_int(store->sql, "SELECT count(*) FROM batch_part WHERE batch_id = ?", VALUES(id),
+                       &stored, error))
         return false;
-    *is_new = sql_matched(store->sql) > 0;
-    return !*is_new || store_parts(store, file, error);
+    if (stored != parts)
+        return fail(error, ERROR_UNAVAILABLE, "some of it was erased meanwhile; import it again");
+    return sql_run(store->sql, "UPDATE batch SET is_whole = 1 WHERE id = ?", VALUES(id), error);
 }
 
 bool sync_batches_take_part(Store *store, const ClinicalTask *task, GBytes **lines, GError **error)
@@ -68,9 +74,9 @@ bool sync_batches_mark_applied(Store *store, const char *id, GError **error)
 bool sync_batches_list(Store *store, const char *tenant_id, int64_t limit, RowSink sink,
                        GError **error)
 {
-    g_autoptr(GString) query =
-        g_string_new("SELECT id, tenant_id, received_at, events, rejected, applied_at FROM batch");
-    sql_append_given(store->sql, query, " WHERE tenant_id = ?", as_text(tenant_id));
+    g_autoptr(GString) query = g_string_new("SELECT id, tenant_id, received_at, events, rejected, "
+                                            "applied_at FROM batch WHERE is_whole");
+    sql_append_given(store->sql, query, " AND tenant_id = ?", as_text(tenant_id));
     g_string_append(query, " ORDER BY received_at DESC");
     sql_append_given(store->sql, query, " LIMIT ?", as_int_or_null(limit));
     return sql_list(store->sql, query->str,

@@ -4,10 +4,14 @@
 #include "common/protocol/sync_file.h"
 #include "processor/store/store.h"
 
-#define SYNC_PART_BYTES ((size_t)256 * 1024)
-
-/* A file that has been added before changes nothing. */
-MUST_USE bool sync_batches_add(Store *store, const SyncFile *file, bool *is_new, GError **error);
+/* Adds the file's row if it has none. Until it is whole it is not listed, and nothing applies it.
+ */
+MUST_USE bool sync_batches_lock(Store *store, const SyncFile *file, bool *is_whole, GError **error);
+MUST_USE bool sync_batches_add_part(Store *store, const SyncFile *file, int64_t number,
+                                    GBytes *lines, GError **error);
+/* It fails unless so many parts are there. */
+MUST_USE bool sync_batches_mark_whole(Store *store, const SyncFile *file, int64_t parts,
+                                      GError **error);
 /* Deletes the batch's next part, and gives its lines. *lines stays NULL if none is left. */
 MUST_USE bool sync_batches_take_part(Store *store, const ClinicalTask *task, GBytes **lines,
                                      GError **error);

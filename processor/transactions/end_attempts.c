@@ -36,9 +36,15 @@ static void end_attempt(Store *store, SendLimits *limits, Appointment *appointme
 /* The provider's word that a number has opted out holds as if the patient had told us. */
 static bool heed_opt_outs(Store *store, const GPtrArray *refused, GError **error)
 {
+    /* A number that many patients share is refused many times over. */
+    g_autoptr(GHashTable) heeded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < refused->len; i++) {
         const Message *message = refused->pdata[i];
-        if (!opt_out_by_provider(store, message->provider, &message->id, message->attempts, error))
+        Phone phone = {0};
+        if (!attempts_recipient(store, &message->id, message->attempts, &phone, error))
+            return false;
+        if (g_hash_table_add(heeded, g_strjoin(" ", message->provider, phone.text, NULL)) &&
+            !opt_out_by_provider(store, message->provider, &message->id, message->attempts, error))
             return false;
     }
     return true;

@@ -6,37 +6,88 @@
 #include "processor/store/catalogue.h"
 #include "processor/store/clinical_tasks.h"
 #include "processor/store/sync_batches.h"
-#include "processor/transactions/ingest.h"
+#include "processor/transactions/ingest_storable.h"
 
-static bool check_lines(const SyncFile *file, GError **error)
+/* Each part is applied in one transaction. */
+#define PART_BYTES ((size_t)256 * 1024)
+#define PART_EVENTS 500
+
+typedef struct {
+    SyncFile file;
+    int64_t parts;
+    bool was_whole; /* by an earlier import, or another at the same time */
+} Import;
+
+static bool verify(Store *store, const SyncFile *file, GError **error)
 {
-    for (guint i = 0; i < file->lines->len; i++)
-        if (strlen(file->lines->pdata[i]) > SYNC_PART_BYTES ||
-            !g_str_is_ascii(file->lines->pdata[i]))
-            return fail(error, ERROR_INVALID, "line %u is not an event; export a new file", i + 2);
+    const Tenant *tenant = catalogue_tenant(store, file->tenant, error);
+    return tenant != NULL && tenant_check_workflow(tenant, WORKFLOW_SYNC, error) &&
+           sync_file_verify(file, tenant->credentials.keys, error);
+}
+
+static bool lock_batch(Store *store, Import *import, GError **error)
+{
+    const Tenant *tenant = catalogue_tenant(store, import->file.tenant, error);
+    if (tenant != NULL && tenant->removing)
+        return fail(error, ERROR_INVALID, "%s is being removed", tenant->id);
+    return tenant != NULL && sync_batches_lock(store, &import->file, &import->was_whole, error);
+}
+
+static bool store_part(Store *store, Import *import, GBytes *lines, GError **error)
+{
+    return lock_batch(store, import, error) &&
+           (import->was_whole ||
+            sync_batches_add_part(store, &import->file, import->parts, lines, error));
+}
+
+static bool store_parts(Store *store, Import *import, Spool *contents, GError **error)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_autoptr(GString) part = g_string_new(NULL);
+    int in_part = 0;
+    sync_file_next_line(contents, line); /* the heading */
+    for (int64_t left = import->file.events; left > 0 && !import->was_whole; left--) {
+        if (!sync_file_next_line(contents, line))
+            return fail(error, ERROR_UNAVAILABLE, "its temporary copy cannot be read; try again");
+        g_string_append_printf(part, "%s\n", line->str);
+        if (++in_part < PART_EVENTS && part->len < PART_BYTES && left > 1)
+            continue;
+        g_autoptr(GBytes) lines = g_bytes_new_static(part->str, part->len);
+        if (!STORE_TRANSACT(store, error, store_part, import, lines))
+            return false;
+        import->parts++;
+        in_part = 0;
+        g_string_truncate(part, 0);
+    }
     return true;
 }
 
-bool import_sync_file(Store *store, GBytes *contents, const char *tenant_id, Imported *imported,
+static bool queue_whole(Store *store, Import *import, const ClinicalTask *task, GError **error)
+{
+    return lock_batch(store, import, error) &&
+           (import->was_whole ||
+            (sync_batches_mark_whole(store, &import->file, import->parts, error) &&
+             clinical_tasks_schedule(store, task, instant_now(), error) &&
+             audit_add(store, "import", task->tenant_id, task->subject, error)));
+}
+
+bool import_sync_file(Store *store, Spool *contents, const char *tenant_id, Imported *imported,
                       GError **error)
 {
     g_auto(SyncFile) file = {0};
-    if (!sync_file_parse(contents, &file, error))
+    if (!sync_file_scan(contents, &file, error))
         return false;
     if (tenant_id != NULL && !text_equal(tenant_id, file.tenant))
         return fail(error, ERROR_DENIED, "it is from another clinic than %s", tenant_id);
-    const Tenant *tenant = catalogue_tenant(store, file.tenant, error);
-    if (tenant == NULL || !tenant_check_workflow(tenant, WORKFLOW_SYNC, error) ||
-        !sync_file_verify(&file, tenant->credentials.keys, error) || !check_lines(&file, error))
+    Import import = {.file = file};
+    imported->task = clinical_task_make(TASK_SYNC, file.tenant, file.id.text);
+    imported->events = file.events;
+    if (!STORE_TRANSACT(store, error, verify, &file) || !spool_rewind(contents, error) ||
+        !store_parts(store, &import, contents, error) ||
+        !STORE_TRANSACT(store, error, queue_whole, &import, &imported->task))
         return false;
-
-    imported->task = clinical_task_make(TASK_SYNC, tenant->id, file.id.text);
-    imported->events = file.lines->len;
-    if (!sync_batches_add(store, &file, &imported->is_new, error))
-        return false;
-    return !imported->is_new ||
-           (clinical_tasks_schedule(store, &imported->task, instant_now(), error) &&
-            audit_add(store, "import", tenant->id, file.id.text, error));
+    imported->is_new = !import.was_whole;
+    return true;
 }
 
 static bool apply(Store *store, const ClinicalTask *task, GBytes *part, GError **error)
@@ -52,7 +103,7 @@ static bool apply(Store *store, const ClinicalTask *task, GBytes *part, GError *
         g_ptr_array_add(arrivals, arrival_new(routing_key, body, instant_now()));
     }
     int64_t refused = 0;
-    return ingest(store, arrivals, INGEST_REPLAY, &refused, error) &&
+    return ingest_storable(store, arrivals, INGEST_REPLAY, &refused, error) &&
            sync_batches_count_rejected(store, task->subject, refused, error);
 }
 

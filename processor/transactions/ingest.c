@@ -7,7 +7,7 @@
 #include "processor/store/appointments.h"
 #include "processor/store/cancellations.h"
 #include "processor/store/history.h"
-#include "processor/store/rejected.h"
+#include "processor/store/rejected_rows.h"
 #include "processor/store/sites.h"
 #include "processor/transactions/follow_cancellations.h"
 #include "processor/transactions/forget.h"
@@ -136,17 +136,17 @@ static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray 
 static bool keep_refused(Store *store, const GPtrArray *arrivals, const GArray *inspections,
                          int64_t *refused, GError **error)
 {
-    g_autoptr(SqlBatch) rows = rejected_rows_new(store);
+    g_autoptr(RejectedRows) rows = rejected_rows_new(store);
     *refused = 0;
     for (guint i = 0; i < inspections->len; i++) {
         const Inspection *each = &g_array_index(inspections, Inspection, i);
         if (each->refusal == NULL || (each->tenant != NULL && each->tenant->removing))
             continue;
-        rejected_rows_add(rows, store, arrivals->pdata[i], &each->route, each->refusal->message);
+        rejected_rows_add(rows, arrivals->pdata[i], &each->route, each->refusal->message);
         (*refused)++;
     }
     count(store, "rejected", *refused);
-    return sql_batch_finish(rows, error);
+    return rejected_rows_finish(rows, error);
 }
 
 /* A heartbeat's tally is from before any of its site's events that follow it in the batch. */

@@ -35,6 +35,14 @@ static bool inspect(const Store *store, const Arrival *arrival, Inspection *insp
     if (!routing_key_parse(arrival->routing_key, &inspection->route, error))
         return false;
     inspection->tenant = catalogue_tenant(store, route->tenant, NULL);
+    const Tenant *set_aside = catalogue_set_aside(store, route->tenant);
+    if (set_aside != NULL)
+        return fail(error, ERROR_INVALID,
+                    "tenantId: the tenant is set aside, and this is replayed once it is mended: %s",
+                    set_aside->problem);
+    if (arrival->unstorable != NULL)
+        return fail(error, ERROR_INVALID, "storing: %s; put that right, then replay this",
+                    arrival->unstorable);
     if (inspection->tenant == NULL)
         return fail(error, ERROR_INVALID, "tenantId: unknown tenant; add it, then replay this");
     if (arrival->dead_lettered)
@@ -78,7 +86,7 @@ GBytes *arrival_readable_body(const Store *store, const Arrival *arrival)
 {
     Route route;
     const Tenant *tenant = routing_key_parse(arrival->routing_key, &route, NULL)
-                               ? catalogue_tenant(store, route.tenant, NULL)
+                               ? catalogue_any_tenant(store, route.tenant, NULL)
                                : NULL;
     GBytes *plain = tenant != NULL ? unseal(tenant, arrival, NULL) : NULL;
     return plain != NULL ? plain : g_bytes_ref(arrival->body);

@@ -3,7 +3,12 @@
 #include "processor/rules/plan/plan.h"
 #include "processor/store/appointments.h"
 #include "processor/store/catalogue.h"
+#include "processor/store/lookup_key.h"
+#include "processor/store/phone_replans.h"
 #include "processor/store/search.h"
+
+/* Enough for a family. One transaction may have many numbers, so it is far below a batch. */
+#define PLANNED_AT_ONCE 20
 
 static bool replan_ids(Store *store, const GPtrArray *ids, GError **error)
 {
@@ -17,13 +22,32 @@ static bool replan_ids(Store *store, const GPtrArray *ids, GError **error)
         appointment->changed = true;
         plan_messages(appointment, (Occasion){.now = instant_now(), .after_change = true});
     }
-    return appointments_save(appointments, error);
+    return appointments_save(appointments, error) &&
+           (all->len == ids->len || catalogue_replan_set_aside(store, error));
 }
 
 bool replan_phone(Store *store, const char *phone, GError **error)
 {
-    g_autoptr(GPtrArray) ids = search_appointment_ids(store, &(Search){.phone = phone}, error);
+    const PhoneReplan whole = {.phone_key = lookup_key_of_phone(store, phone)};
+    g_autoptr(GPtrArray) ids = phone_replans_ids(store, &whole, PLANNED_AT_ONCE + 1, error);
+    if (ids != NULL && ids->len > PLANNED_AT_ONCE)
+        return phone_replans_request(store, whole.phone_key, error);
     return ids != NULL && replan_ids(store, ids, error);
+}
+
+bool replan_phone_batch(Store *store, bool *more, GError **error)
+{
+    PhoneReplan replan;
+    if (!phone_replans_pick(store, &replan, error))
+        return false;
+    *more = replan.phone_key != 0;
+    if (!*more)
+        return true;
+    g_autoptr(GPtrArray) ids = phone_replans_ids(store, &replan, APPOINTMENT_BATCH, error);
+    if (ids == NULL || !replan_ids(store, ids, error))
+        return false;
+    const char *after = ids->len == APPOINTMENT_BATCH ? ids->pdata[ids->len - 1] : NULL;
+    return phone_replans_advance(store, &replan, after, error);
 }
 
 bool replan_batch(Store *store, const char *tenant_id, Progress *progress, GError **error)

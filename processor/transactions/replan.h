@@ -4,7 +4,9 @@
 #include "processor/store/store.h"
 #include "processor/transactions/progress.h"
 
-/* Every tenant's appointments with this number. */
+/* Every tenant's appointments with this number: a few at once, and many by replan_phone_batch().
+ * None is sent on its old plan meanwhile, since each attempt plans its appointment again. */
 MUST_USE bool replan_phone(Store *store, const char *phone, GError **error);
+MUST_USE bool replan_phone_batch(Store *store, bool *more, GError **error);
 /* One batch, of this tenant or any that needs it. Its place is stored, so anyone can carry on. */
 MUST_USE bool replan_batch(Store *store, const char *tenant_id, Progress *progress, GError **error);

@@ -1,7 +1,7 @@
 #include "processor/transactions/replay_rejected.h"
 
 #include "processor/store/rejected.h"
-#include "processor/transactions/ingest.h"
+#include "processor/transactions/ingest_storable.h"
 
 bool replay_rejected(Store *store, const GPtrArray *ids, Replayed *replayed, GError **error)
 {
@@ -10,5 +10,13 @@ bool replay_rejected(Store *store, const GPtrArray *ids, Replayed *replayed, GEr
         return false;
     replayed->found = arrivals->len;
     return rejected_remove(store, ids, error) &&
-           ingest(store, arrivals, INGEST_REPLAY, &replayed->refused, error);
+           ingest_storable(store, arrivals, INGEST_REPLAY, &replayed->refused, error);
+}
+
+bool replay_rejected_of_mended(Store *store, bool *more, GError **error)
+{
+    g_autoptr(GPtrArray) ids = rejected_lock_of_mended(store, REPLAY_BATCH, error);
+    Replayed replayed;
+    *more = ids != NULL && ids->len == REPLAY_BATCH;
+    return ids != NULL && (ids->len == 0 || replay_rejected(store, ids, &replayed, error));
 }

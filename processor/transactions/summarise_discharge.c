@@ -7,6 +7,7 @@
 #include "processor/store/clinical_tasks.h"
 #include "processor/store/discharges.h"
 #include "processor/store/search.h"
+#include "processor/transactions/progress.h"
 
 static bool compose(Store *store, const Tenant *tenant, const ClinicalEvent *event, char **summary,
                     GError **error)
@@ -15,6 +16,7 @@ static bool compose(Store *store, const Tenant *tenant, const ClinicalEvent *eve
         .tenant_id = tenant->id,
         .patient = event->patient_uuid != NULL ? event->patient_uuid : event->patient_identifier,
         .since = zone_resolve(tenant->zone, event->timestamp),
+        .limit = APPOINTMENT_BATCH,
     };
     g_autoptr(GPtrArray) ids =
         search.patient != NULL ? search_appointment_ids(store, &search, error) : g_ptr_array_new();

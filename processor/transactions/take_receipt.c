@@ -9,12 +9,25 @@
 #define BATCH 100
 #define LONGEST_UNMATCHED DAY
 
+static bool try_later(Store *store, const Receipt *receipt, GError **error)
+{
+    Instant now = instant_now();
+    Duration age = now - receipt->received_at;
+    Instant next = age < LONGEST_UNMATCHED ? now + MAX(age / 2, 100 * MILLISECOND) : NEVER;
+    return receipts_match_at(store, receipt, next, error);
+}
+
 static bool apply(Store *store, const Receipt *receipt, const AttemptKey *attempt, GError **error)
 {
     g_autoptr(Appointments) appointments =
         appointments_lock_one(store, &attempt->appointment_id, error);
     int64_t highest = 0;
-    if (appointments == NULL || !receipts_note_on_attempt(store, receipt, attempt, &highest, error))
+    if (appointments == NULL)
+        return false;
+    /* The attempt has an appointment that does not load, so its tenant is set aside. */
+    if (attempt->appointment_id.text[0] != '\0' && appointments_all(appointments)->len == 0)
+        return try_later(store, receipt, error);
+    if (!receipts_note_on_attempt(store, receipt, attempt, &highest, error))
         return false;
 
     if (attempt->appointment_id.text[0] == '\0')
@@ -31,14 +44,6 @@ static bool apply(Store *store, const Receipt *receipt, const AttemptKey *attemp
            (!receipt->opted_out ||
             opt_out_by_provider(store, receipt->provider, &attempt->message_id, attempt->number,
                                 error));
-}
-
-static bool try_later(Store *store, const Receipt *receipt, GError **error)
-{
-    Instant now = instant_now();
-    Duration age = now - receipt->received_at;
-    Instant next = age < LONGEST_UNMATCHED ? now + MAX(age / 2, 100 * MILLISECOND) : NEVER;
-    return receipts_match_at(store, receipt, next, error);
 }
 
 static bool match_each(Store *store, const GArray *receipts, GError **error)

@@ -16,21 +16,42 @@
 #include <string.h>
 
 #define HELP_INTERVAL DAY
+#define MOST_LOCKED 50
 
 typedef struct {
     Store *store;
     const StoredProvider *provider;
     Instant now;
     Appointments *reminded;
+    bool has_more;      /* than those: too many, or some of a tenant that is set aside */
     GPtrArray *tenants; /* that it may be meant for */
     Reply reply;
 } Hearing;
 
-static Appointments *lock_reminded(const Hearing *hearing, GError **error)
+/* Those that the reply's code could mean come first, so that the answer is as if all were there. */
+static GPtrArray *likeliest(const Hearing *hearing, const GPtrArray *ids)
+{
+    g_autoptr(GPtrArray) nobody = g_ptr_array_new();
+    Meaning meaning = reply_parse(hearing->reply.text, nobody);
+    g_autoptr(GPtrArray) in_order = g_ptr_array_new();
+    for (guint i = 0; i < ids->len; i++) {
+        Id id = id_from_text(ids->pdata[i]);
+        bool fits = text_equal(meaning.code.text, reply_code_of(&id).text);
+        g_ptr_array_insert(in_order, fits ? 0 : -1, ids->pdata[i]);
+    }
+    return text_slice(in_order, 0, MOST_LOCKED);
+}
+
+static Appointments *lock_reminded(Hearing *hearing, GError **error)
 {
     g_autoptr(GPtrArray) ids = patient_history_reminded(
         hearing->store, hearing->reply.phone, hearing->provider->sender, hearing->now, error);
-    return ids != NULL ? appointments_lock(hearing->store, ids, error) : NULL;
+    if (ids == NULL)
+        return NULL;
+    g_autoptr(GPtrArray) some = likeliest(hearing, ids);
+    Appointments *reminded = appointments_lock(hearing->store, some, error);
+    hearing->has_more = reminded != NULL && appointments_all(reminded)->len < ids->len;
+    return reminded;
 }
 
 /* A stranger who writes to a clinic's own sender is that clinic's to answer. */
@@ -47,7 +68,7 @@ static GPtrArray *tenants_without_reminder(const Hearing *hearing, GError **erro
 static GPtrArray *tenants_concerned(const Hearing *hearing, GError **error)
 {
     const GPtrArray *reminded = appointments_all(hearing->reminded);
-    if (reminded->len == 0)
+    if (reminded->len == 0 || hearing->has_more)
         return tenants_without_reminder(hearing, error);
     GPtrArray *tenants = g_ptr_array_new();
     for (guint i = 0; i < reminded->len; i++) {
@@ -101,7 +122,9 @@ static bool answer(Hearing *hearing, Meaning meaning, GError **error)
     Appointment *about = NULL;
     reply->outcome = reply_decide(meaning, appointments_all(hearing->reminded), reply->phone,
                                   hearing->now, &about);
-    if (about != NULL) {
+    if (about != NULL && hearing->has_more && meaning.code.text[0] == '\0') {
+        reply->outcome = reply->outcome == REPLY_UNCLEAR ? REPLY_UNCLEAR : REPLY_AMBIGUOUS;
+    } else if (about != NULL) {
         reply->appointment_id = about->id;
         reply->start = appointment_start(about);
         reply->tenant_id = about->tenant->id;

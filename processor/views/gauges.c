@@ -5,6 +5,7 @@
 #include "processor/store/figures.h"
 #include "processor/store/sites.h"
 #include "processor/views/overview.h"
+#include "processor/views/setbacks.h"
 
 /* clang-format off */
 static const Metric WAITING = {"clinicwire_messages_waiting", "Messages that are scheduled or queued."};
@@ -72,5 +73,5 @@ bool gauges_measure(Store *store, Metrics *metrics, GError **error)
         metrics_set(metrics, &LAG, NULL, (double)(instant_now() - overview.caught_up_at) / SECOND);
     measure_sites(&overview, metrics);
     measure_providers(&overview, metrics);
-    return true;
+    return setbacks_measure(store, metrics, error);
 }

@@ -4,6 +4,7 @@
 #include "processor/rules/sending/budget.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/sites.h"
+#include "processor/views/setbacks.h"
 
 #include <inttypes.h>
 
@@ -25,6 +26,8 @@ static GPtrArray *warnings_for(const Tenant *tenant, const Site *site, int64_t s
 {
     GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
     int64_t budget = tenant->monthly_budget;
+    if (tenant->problem != NULL)
+        g_ptr_array_add(warnings, g_strdup(tenant->problem));
     if (site_has_wrong_clock(site))
         g_ptr_array_add(warnings, g_strdup_printf("wrong clock: %s %s",
                                                   duration_describe(ABS(site->clock_error)).text,
@@ -51,7 +54,9 @@ static void add_site(RowSink sink, const Overview *overview, const Tenant *tenan
     g_autoptr(GPtrArray) warnings = warnings_for(tenant, site, segments);
     SINK_ROW(sink, {"tenantId", as_text(tenant->id)},
              {"name", as_text(tenant_display_name(tenant))},
-             {"state", as_text(site_state_name(site_state(site, overview->caught_up_at)))},
+             {"state", as_text(tenant->problem != NULL
+                                   ? "set_aside"
+                                   : site_state_name(site_state(site, overview->caught_up_at)))},
              {"heardAt", as_time(MAX(site->heard_at, site->last_event_at))},
              {"backlog", as_int(last->backlog)}, {"heldBack", as_int(last->held_back)},
              {"upcoming", as_int(last->tally.count)}, {"lastRead", as_time(last->last_read)},
@@ -74,11 +79,14 @@ void overview_list_sites(Overview *overview, const char *tenant_id, int64_t limi
 {
     g_autoptr(GPtrArray) ids = text_sorted_keys(overview->store->tenants);
     g_ptr_array_sort_with_data(ids, worst_first, overview);
+    g_autoptr(GPtrArray) set_aside = text_sorted_keys(overview->store->set_aside);
+    for (guint i = 0; i < set_aside->len; i++)
+        g_ptr_array_insert(ids, (int)i, set_aside->pdata[i]);
     int64_t room = limit > 0 ? limit : ids->len;
     for (guint i = 0; i < ids->len && room > 0; i++) {
         if (tenant_id != NULL && !text_equal(tenant_id, ids->pdata[i]))
             continue;
-        add_site(sink, overview, catalogue_tenant(overview->store, ids->pdata[i], NULL));
+        add_site(sink, overview, catalogue_any_tenant(overview->store, ids->pdata[i], NULL));
         room--;
     }
 }
@@ -90,10 +98,12 @@ void overview_list_providers(const Overview *overview, int64_t limit, RowSink si
         const StoredProvider *provider = catalogue_provider(overview->store, names->pdata[i], NULL);
         const Circuit *circuit = send_limits_circuit(overview->limits, provider->name);
         g_autoptr(GPtrArray) users = catalogue_users_of(overview->store, provider->name);
+        g_autofree char *unread = setbacks_provider_problem(overview->store, provider->name);
         if (circuit != NULL)
             SINK_ROW(sink, {"name", as_text(provider->name)}, {"type", as_text(provider->type)},
-                     {"state", as_text(circuit_state_name(circuit))},
+                     {"state", as_text(unread != NULL ? "set_aside" : circuit_state_name(circuit))},
                      {"tenants", as_int(users->len)}, {"downSince", as_time(circuit->opened_at)},
-                     {"problem", as_text(circuit->failures > 0 ? circuit->problem : NULL)});
+                     {"problem", as_text(unread == NULL && circuit->failures > 0 ? circuit->problem
+                                                                                 : unread)});
     }
 }

@@ -77,6 +77,20 @@ static bool set_scope(ApiCall *call, Audience audience, GError **error)
     return call->tenant != NULL;
 }
 
+static bool is_upload(const ApiRoute *route)
+{
+    return route != NULL && route->handle == api_import;
+}
+
+static bool handle(const ApiRoute *route, ApiCall *call, GError **error)
+{
+    g_autofree char *actor = g_strconcat("token ", call->bearer.name, NULL);
+    call->store->actor = actor;
+    bool done = route->handle(call, error);
+    call->store->actor = NULL;
+    return done;
+}
+
 static bool serve(Store *store, const ApiRoute *route, ApiCall *call, GError **error)
 {
     call->store = store;
@@ -86,12 +100,8 @@ static bool serve(Store *store, const ApiRoute *route, ApiCall *call, GError **e
         return false;
     if (call->bearer.name[0] == '\0')
         return true;
-
-    g_autofree char *actor = g_strconcat("token ", call->bearer.name, NULL);
-    store->actor = actor;
-    bool done = set_scope(call, route->audience, error) && route->handle(call, error);
-    store->actor = NULL;
-    return done;
+    return set_scope(call, route->audience, error) &&
+           (is_upload(route) || handle(route, call, error));
 }
 
 static const ApiRoute *find_route(const WebRequest *request)
@@ -116,6 +126,9 @@ WebReply api_serve(StorePool *pool, const WebRequest *request)
     g_autoptr(PooledStore) store =
         form_parse(query, web_query(request), &error) ? store_pool_take(pool, &error) : NULL;
     bool done = store != NULL && STORE_TRANSACT(store, &error, serve, route, &call);
+    /* An upload is too long for one transaction, and makes its own. */
+    if (done && is_upload(route) && call.bearer.name[0] != '\0')
+        done = handle(route, &call, &error);
     g_autoptr(Json) answer = call.answer;
     if (!done)
         return failure_reply(error);
@@ -143,6 +156,5 @@ bool api_is_operator(StorePool *pool, const WebRequest *request)
 
 bool api_is_upload(StorePool *pool, const WebRequest *request)
 {
-    return web_request_is(request, "POST", API_ROOT "sync-batches") &&
-           bearer_of(pool, request).name[0] != '\0';
+    return is_upload(find_route(request)) && bearer_of(pool, request).name[0] != '\0';
 }

@@ -1,4 +1,4 @@
-/* One request to the API, from a known bearer, within one transaction. */
+/* One request to the API, from a known bearer. All but an upload are within one transaction. */
 #pragma once
 
 #include "common/http/web.h"

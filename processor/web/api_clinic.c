@@ -43,6 +43,7 @@ static bool list_days(ApiCall *call, bool calls_only, GError **error)
         .tenant_id = call->tenant_id,
         .since = zone_from_wall(zone, midnight),
         .until = zone_from_wall(zone, midnight + days * DAY),
+        .limit = API_ROW_LIMIT + 1,
     };
     g_autoptr(GPtrArray) ids = search_appointment_ids(call->store, &search, error);
     return ids != NULL && list_visits(call, ids, calls_only, error) &&
@@ -70,11 +71,15 @@ bool api_search(ApiCall *call, GError **error)
     g_autofree char *text = api_read_member(call, "text", error);
     if (text == NULL)
         return false;
-    Search search = {.tenant_id = call->tenant_id, .patient = text, .whole_patient = true};
+    Search search = {.tenant_id = call->tenant_id,
+                     .patient = text,
+                     .limit = API_ROW_LIMIT + 1,
+                     .whole_patient = true};
     g_autoptr(GPtrArray) ids = search_appointment_ids(call->store, &search, error);
     Phone phone = phone_in_scope(call, text);
     if (ids != NULL && ids->len == 0 && phone.text[0] != '\0') {
-        search = (Search){.tenant_id = call->tenant_id, .phone = phone.text};
+        search =
+            (Search){.tenant_id = call->tenant_id, .phone = phone.text, .limit = API_ROW_LIMIT + 1};
         g_ptr_array_unref(ids);
         ids = search_appointment_ids(call->store, &search, error);
     }

@@ -40,7 +40,9 @@ bool api_raise(ApiCall *call, GError **error)
 bool api_import(ApiCall *call, GError **error)
 {
     Imported imported;
-    if (!import_sync_file(call->store, call->request->body, call->tenant_id, &imported, error))
+    if (call->request->upload == NULL)
+        return fail(error, ERROR_UNAVAILABLE, "the token could not be checked as the upload began");
+    if (!import_sync_file(call->store, call->request->upload, call->tenant_id, &imported, error))
         return false;
     json_put(call->answer, "batchId", as_text(imported.task.subject));
     json_put(call->answer, "events", as_int(imported.events));

@@ -11,5 +11,7 @@ WebReply failure_reply(const GError *error)
     if (error_is(error, ERROR_MISSING))
         return web_error(404, error->message);
     LOG_WARNING("request.failed", {"problem", as_text(error->message)});
-    return web_error(503, "the centre cannot reach its database; try again shortly");
+    if (error_is(error, ERROR_REFUSED))
+        return web_error(500, "the centre's database refused this; its operator's log says why");
+    return web_error(503, "the centre cannot do this now; try again shortly");
 }

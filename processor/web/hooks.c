@@ -14,8 +14,8 @@ typedef struct {
     const WebRequest *request;
     const char *provider;
     const char *hook;
-    const char *token; /* or NULL */
-    const ProviderType *type;
+    const char *token;  /* or NULL */
+    const char *answer; /* that its provider expects, or NULL */
 } Hooking;
 
 static bool read_and_take(Store *store, Hooking *hooking, GError **error)
@@ -23,9 +23,12 @@ static bool read_and_take(Store *store, Hooking *hooking, GError **error)
     const StoredProvider *stored = catalogue_provider(store, hooking->provider, NULL);
     g_autoptr(Provider) provider = provider_from_stored(stored, NULL);
     g_auto(Callback) callback = {0};
+    /* A gateway that is told to try later does not give up a STOP. */
+    if (provider == NULL && stored != NULL)
+        return fail(error, ERROR_UNAVAILABLE, "the provider %s is set aside", stored->name);
     if (provider == NULL)
         return fail(error, ERROR_DENIED, CALLBACK_REFUSAL);
-    hooking->type = provider->type;
+    hooking->answer = provider->type->callback_answer;
     const CallbackAddress address = {store->config->public_url, hooking->hook, hooking->token};
     if (!provider_read_callback(provider, &address, hooking->request, &callback, error))
         return false;
@@ -46,7 +49,7 @@ WebReply hooks_serve(StorePool *pool, const WebRequest *request)
     g_autoptr(PooledStore) store = store_pool_take(pool, &error);
     if (store == NULL || !STORE_TRANSACT(store, &error, read_and_take, &hooking))
         return failure_reply(error);
-    const char *answer = hooking.type->callback_answer;
+    const char *answer = hooking.answer;
     return (WebReply){200, answer != NULL ? "text/xml" : "text/plain",
                       g_strdup(answer != NULL ? answer : "")};
 }

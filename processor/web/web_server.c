@@ -135,6 +135,8 @@ WebServer *web_server_open(const CentreConfig *config, const char *roles, GError
         .is_upload = is_upload,
         .upload_limit = SYNC_FILE_LIMIT,
         .connection_limit = CONNECTION_LIMIT,
+        .connections_per_address =
+            config->behind_proxy ? 0 : (unsigned)config->connections_per_address,
         .request_timeout = config->request_timeout,
         .certificate = server->certificate,
         .key = server->key,

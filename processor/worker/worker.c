@@ -241,9 +241,14 @@ static void collect_responses(Worker *worker, Duration wait)
 /* While the database is down, outcomes wait here and nothing new is claimed. */
 static bool record_endings(Worker *worker)
 {
-    if (worker->endings->len > 0 && STORE_TRY(worker->store, end_attempts, worker->endings))
-        g_array_set_size(worker->endings, 0);
-    return worker->endings->len == 0;
+    while (worker->endings->len > 0) {
+        g_autoptr(GArray) some = g_array_new(FALSE, FALSE, sizeof(Ending));
+        g_array_append_vals(some, worker->endings->data, MIN(worker->endings->len, CLAIM_BATCH));
+        if (!STORE_TRY(worker->store, end_attempts, some))
+            return false;
+        g_array_remove_range(worker->endings, 0, some->len);
+    }
+    return true;
 }
 
 static Duration take_turn(Worker *worker)

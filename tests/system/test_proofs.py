@@ -32,7 +32,7 @@ def test_the_checker_notices_an_ack_before_its_commit(tmp_path):
     inbound = source / "processor/inbound/inbound.c"
     code = inbound.read_text()
     ack = "broker_ack_through(inbound->link.broker, inbound->last_tag, &error)"
-    commit = "STORE_TRY(inbound->store, ingest, inbound->batch, mode, &refused)"
+    commit = "STORE_TRY(inbound->store, ingest_storable, inbound->batch, mode, &refused)"
     assert code.count(ack) == code.count(commit) == 1
     inbound.write_text(code.replace(ack, "true").replace(
         commit, f"({ack.replace('&error', 'NULL')}, {commit})"))

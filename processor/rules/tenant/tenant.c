@@ -165,6 +165,7 @@ void tenant_free(Tenant *tenant)
     if (tenant == NULL)
         return;
     g_free(tenant->id);
+    g_free(tenant->problem);
     message_rules_clear(&tenant->rules);
     settings_free(tenant->settings);
     g_free(tenant->credentials.password);

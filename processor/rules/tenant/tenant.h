@@ -49,6 +49,7 @@ typedef struct {
     Credentials credentials;
     bool provisioned; /* the broker has its login */
     bool removing;
+    char *problem; /* why it is set aside, and then its settings are not whole; or NULL */
 } Tenant;
 
 extern const Setting TENANT_SETTINGS[];
