@@ -6,8 +6,8 @@
  */
 #pragma once
 
-#include "common/config/endpoint.h"
 #include "common/base/instant.h"
+#include "common/config/endpoint.h"
 #include "common/crypto/tls.h"
 
 /* Of a longer body only this much is kept. It is twice the largest valid event. */
@@ -45,7 +45,14 @@ MUST_USE bool broker_declare_queue(Broker *broker, const char *name, bool single
                                    GError **error);
 MUST_USE bool broker_bind(Broker *broker, const char *queue, const char *exchange, const char *key,
                           GError **error);
-/* Messages that wait for a consumer. */
+
+typedef struct {
+    int64_t depth; /* messages that wait for a consumer */
+    int64_t consumers;
+} QueueState;
+
+MUST_USE bool broker_queue_state(Broker *broker, const char *name, QueueState *state,
+                                 GError **error);
 MUST_USE bool broker_queue_depth(Broker *broker, const char *name, int64_t *depth, GError **error);
 
 /* Waits up to `wait` for the broker to say something, then takes in all that it has said. */

@@ -37,7 +37,7 @@ bool broker_bind(Broker *broker, const char *queue, const char *exchange, const 
     return broker_check_rpc(broker, error) || fail_within(error, "cannot bind %s: ", queue);
 }
 
-bool broker_queue_depth(Broker *broker, const char *name, int64_t *depth, GError **error)
+bool broker_queue_state(Broker *broker, const char *name, QueueState *state, GError **error)
 {
     const bool passive = true;
     watchdog_arm(broker->watchdog);
@@ -46,6 +46,14 @@ bool broker_queue_depth(Broker *broker, const char *name, int64_t *depth, GError
                            false, false, amqp_empty_table);
     if (!broker_check_rpc(broker, error))
         return false;
-    *depth = queue->message_count;
+    *state = (QueueState){queue->message_count, queue->consumer_count};
     return true;
+}
+
+bool broker_queue_depth(Broker *broker, const char *name, int64_t *depth, GError **error)
+{
+    QueueState state = {0};
+    bool asked = broker_queue_state(broker, name, &state, error);
+    *depth = state.depth;
+    return asked;
 }

@@ -7,6 +7,28 @@ groups:
         labels: {severity: ticket}
         annotations: {summary: "{{ $labels.tenant }} has been silent for four hours"}
 
+      - alert: MessagesHeld
+        expr: max by (cause) (clinicwire_hold_seconds) > 60
+        labels: {severity: page}
+        annotations: {summary: "A hold for {{ $labels.cause }} has lasted over a minute"}
+
+      - alert: SiteOutOfStep
+        expr: max by (tenant) (clinicwire_site_out_of_step) > 0
+        for: 30m
+        labels: {severity: ticket}
+        annotations: {summary: "{{ $labels.tenant }} has been behind or mismatched for half an hour"}
+
+      - alert: ExclusionUnmatched
+        expr: max(clinicwire_unmatched_exclusions) > 0
+        for: 5m
+        labels: {severity: page}
+        annotations: {summary: A service that must never be texted cannot be found}
+
+      - alert: SharedPhone
+        expr: max(clinicwire_shared_phones) > 0
+        labels: {severity: ticket}
+        annotations: {summary: Patients who share one number get no messages}
+
       - alert: SiteBacklogGrowing
         expr: max by (tenant) (clinicwire_site_backlog_events > 100 and delta(clinicwire_site_backlog_events[30m]) > 0)
         for: 30m

@@ -2,6 +2,9 @@
 
 #include "common/cli/listing.h"
 #include "processor/store/catalogue.h"
+#include "processor/transactions/keep_journal.h"
+
+#include <stdio.h>
 
 Centre *centre_open_for_any_tenant(const Invocation *call, GError **error)
 {
@@ -112,4 +115,18 @@ GPtrArray *centre_arguments(const Centre *centre)
 void centre_say_setback(const Setback *setback, void *context G_GNUC_UNUSED)
 {
     listing_say("Warning:   %s", setback->words);
+}
+
+int64_t centre_copy_journal(const Centre *centre)
+{
+    const BrokerConfig *internal = &centre->config->internal;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Broker) broker = broker_config_require(internal, &error)
+                                   ? broker_connect(&internal->target, "clinicwire journal", &error)
+                                   : NULL;
+    JournalKeeper keeper = {0};
+    if (broker == NULL || !keep_journal(centre->store, broker, &keeper, &error))
+        (void)fprintf(stderr, "The journal on the broker is left to the scheduler: %s\n",
+                      error->message);
+    return keeper.replayed;
 }

@@ -9,6 +9,7 @@
 /* clang-format off */
 #define TENANT_FLAG {"tenant", "ID", "Only this tenant's"}
 #define LIMIT_FLAG {"limit", "N", "At most so many rows"}
+#define DRY_RUN_FLAG {"dry-run", NULL, "Show what it would do, and change nothing"}
 #define YES_FLAG {"yes", NULL, "Go ahead without asking"}
 /* clang-format on */
 
@@ -46,3 +47,9 @@ MUST_USE bool centre_read_phone(const Centre *centre, const char *flag, Phone *p
 GPtrArray *centre_arguments(const Centre *centre);
 /* Prints it as a line. It takes no context. */
 SetbackVisitor centre_say_setback;
+
+/*
+ * After a change that is journalled, since no scheduler may be running to do it. A failure is only
+ * a warning. Returns how many entries came back, which is none unless the database was restored.
+ */
+int64_t centre_copy_journal(const Centre *centre);

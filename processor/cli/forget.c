@@ -28,6 +28,7 @@ static bool forget(const Invocation *call, GError **error)
         return fail(error, ERROR_MISSING,
                     "no stored appointment has that number; name the patient with --patient");
 
+    centre_copy_journal(centre);
     g_autofree char *outcome =
         g_strdup_printf("%" PRId64 " appointments and %" PRId64 " rejected events",
                         forgetting.appointments, forgetting.rejected);

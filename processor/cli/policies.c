@@ -32,10 +32,10 @@ static Json *live_queue(const char *dead_exchange, const char *dead_queue)
 }
 
 /* The broker drops what expires here, as it does anything that dead-letters to its own queue. */
-static Json *expiring_dead_queue(const char *queue)
+static Json *expiring_queue(const char *queue, Duration lifetime)
 {
     Json *definition = dead_lettering(DEAD_DELIVERY_LIMIT, "", queue);
-    json_put(definition, "message-ttl", as_int(DEAD_LIFETIME / MILLISECOND));
+    json_put(definition, "message-ttl", as_int(lifetime / MILLISECOND));
     return definition;
 }
 
@@ -98,7 +98,8 @@ bool policies_set_external(const Management *management, const Store *store, GEr
                       error) &&
            set_policy(management, config->commands_prefix, "[a-z0-9][a-z0-9_-]*",
                       live_queue("", dead_commands), error) &&
-           set_policy(management, dead_commands, "", expiring_dead_queue(dead_commands), error);
+           set_policy(management, dead_commands, "", expiring_queue(dead_commands, DEAD_LIFETIME),
+                      error);
 }
 
 /* The TTL is a policy, and no argument of the queue, so it can change with messages inside. */
@@ -117,8 +118,14 @@ static bool set_clinical(const Management *management, const CentreConfig *confi
 bool policies_set_internal(const Management *management, const CentreConfig *config, GError **error)
 {
     const char *dlq = config->notification_dlq;
+    const char *journal = config->journal_queue;
+    g_autofree char *marks = topology_generation_queue(config);
     return set_policy(management, config->notification_queue, "", live_queue("", dlq), error) &&
            set_policy(management, config->cancellation_queue, "", live_queue("", dlq), error) &&
-           set_policy(management, dlq, "", expiring_dead_queue(dlq), error) &&
+           set_policy(management, dlq, "", expiring_queue(dlq, DEAD_LIFETIME), error) &&
+           set_policy(management, journal, "", expiring_queue(journal, config->journal_retention),
+                      error) &&
+           set_policy(management, marks, "", dead_lettering(DEAD_DELIVERY_LIMIT, "", marks),
+                      error) &&
            set_clinical(management, config, error);
 }

@@ -57,6 +57,7 @@ static bool change_opt_out(const Invocation *call, OptOutChange *change, const c
         return false;
     if (!STORE_TRANSACT(centre->store, error, change, phone.text, centre->tenant_id))
         return false;
+    centre_copy_journal(centre);
     printf("%s %s from %s.\n", phone.text, outcome,
            centre->tenant_id != NULL ? centre->tenant_id : "any clinic");
     return true;

@@ -18,11 +18,19 @@ static const struct {
     const char *role;
     GThreadFunc run;
 } THREADS[] = {
-    {"inbound", inbound_run},      {"inbound", inbound_clinical_run},
-    {"scheduler", scheduler_run},  {"scheduler", upkeep_run},
-    {"worker", worker_run},        {"web", relay_run},
-    {"clinical", dispatch_run},    {"clinical", paging_run},
-    {"clinical", discharging_run}, {"clinical", reporting_run},
+    {"inbound", inbound_run},
+    {"inbound", inbound_clinical_run},
+    {"inbound", inbound_marking_run},
+    {"scheduler", scheduler_run},
+    {"scheduler", upkeep_run},
+    {"scheduler", watch_run},
+    {"scheduler", journal_run},
+    {"worker", worker_run},
+    {"web", relay_run},
+    {"clinical", dispatch_run},
+    {"clinical", paging_run},
+    {"clinical", discharging_run},
+    {"clinical", reporting_run},
     {"clinical", syncing_run},
 };
 

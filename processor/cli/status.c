@@ -4,6 +4,7 @@
 #include "common/cli/listing.h"
 #include "processor/cli/centre.h"
 #include "processor/store/figures.h"
+#include "processor/views/hold_list.h"
 #include "processor/views/overview.h"
 
 #include <inttypes.h>
@@ -44,6 +45,16 @@ static void print_providers(const Overview *overview)
     }
 }
 
+static void print_hold(void *unused G_GNUC_UNUSED, const Field *hold)
+{
+    const char *tenant_id = field_named(hold, "tenantId").text;
+    listing_say("Hold:      %s (%s) at %s for %s, with %" PRId64 " messages: %s",
+                field_named(hold, "id").text, field_named(hold, "cause").text,
+                tenant_id != NULL ? tenant_id : "the centre",
+                duration_describe(ABS(instant_now() - field_named(hold, "since").number)).text,
+                field_named(hold, "messages").number, field_named(hold, "wayOut").text);
+}
+
 static bool give_sites(const Centre *centre, RowSink sink, GError **error)
 {
     g_auto(Overview) overview = {0};
@@ -55,6 +66,8 @@ static bool give_sites(const Centre *centre, RowSink sink, GError **error)
             return false;
         print_totals(&overview, &totals);
         print_providers(&overview);
+        if (!hold_list(centre->store, centre->tenant_id, (RowSink){print_hold, NULL}, error))
+            return false;
         if (!setbacks_list(centre->store, centre_say_setback, NULL, error))
             return false;
         putchar('\n');

@@ -9,8 +9,10 @@
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/erasure.h"
+#include "processor/store/journal.h"
 #include "processor/store/sites.h"
 #include "processor/transactions/progress.h"
+#include "processor/transactions/remove_tenant.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -80,6 +82,19 @@ static bool complete_rotation(Tenant *tenant, const Invocation *call G_GNUC_UNUS
     return true;
 }
 
+/* Otherwise `init` after a restore would give the old password its rights again. */
+static bool journal_credentials(Store *store, const char *id, GError **error)
+{
+    const Tenant *tenant = catalogue_tenant(store, id, error);
+    if (tenant == NULL)
+        return false;
+    g_autoptr(GBytes) sealed = catalogue_sealed_credentials(store, tenant);
+    g_autofree char *secret =
+        g_base64_encode(g_bytes_get_data(sealed, NULL), g_bytes_get_size(sealed));
+    const JournalEntry entry = {JOURNAL_REPLACE_CREDENTIALS, id, .secret = secret};
+    return journal_add(store, &entry, error);
+}
+
 /* A new password would leave open connections alone. Deleting the user closes them. */
 static bool finish_rotation(const Centre *centre, GError **error)
 {
@@ -96,8 +111,10 @@ static bool finish_rotation(const Centre *centre, GError **error)
     g_autoptr(Logins) logins = logins_open(centre->store, error);
     if (logins == NULL || !logins_revoke(logins, id, error) ||
         !logins_grant(logins, id, password, error) ||
-        !tenant_edit(centre, "tenant rotate --finish", complete_rotation, error))
+        !tenant_edit(centre, "tenant rotate --finish", complete_rotation, error) ||
+        !STORE_TRANSACT(centre->store, error, journal_credentials, id))
         return fail_advising(error, "then run this again");
+    centre_copy_journal(centre);
     puts("The old password no longer works.");
     return true;
 }
@@ -124,20 +141,6 @@ static bool resync(const Invocation *call, GError **error)
     return true;
 }
 
-static bool erase_appointments(Store *store, const char *tenant_id, int64_t *erased, GError **error)
-{
-    Progress progress = {0};
-    do {
-        if (!STORE_TRANSACT(store, error, erasure_of_tenant_batch, tenant_id, &progress.count,
-                            &progress.more))
-            return false;
-        *erased += progress.count;
-        progress_show("Appointments erased", *erased, 0);
-    } while (progress.more);
-    progress_end();
-    return true;
-}
-
 static bool remove_tenant(const Invocation *call, GError **error)
 {
     const char *id = call_argument(call, 0);
@@ -152,11 +155,11 @@ static bool remove_tenant(const Invocation *call, GError **error)
 
     int64_t erased = 0;
     if (!audit_add(store, "tenant remove", id, NULL, error) ||
-        !STORE_RECONFIGURE(store, error, erasure_of_tenant_begin, id) ||
+        !STORE_RECONFIGURE(store, error, remove_tenant_begin, id) ||
         !logins_revoke(logins, id, error) || !logins_empty_commands(logins, id, error) ||
-        !erase_appointments(store, id, &erased, error) ||
-        !STORE_RECONFIGURE(store, error, erasure_of_tenant_end, id))
+        !remove_tenant_finish(store, id, &erased, error))
         return fail_advising(error, "then run this again to finish");
+    centre_copy_journal(centre);
     printf("Removed %s, its login and its %" PRId64 " appointments.\n", id, erased);
     return true;
 }

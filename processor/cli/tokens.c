@@ -50,8 +50,10 @@ static bool list(const Invocation *call, GError **error)
 static bool revoke_token(const Invocation *call, GError **error)
 {
     g_autoptr(Centre) centre = centre_open(call, error);
-    if (centre == NULL || !tokens_revoke(centre->store, call_argument(call, 0), error))
+    if (centre == NULL ||
+        !STORE_TRANSACT(centre->store, error, tokens_revoke, call_argument(call, 0)))
         return false;
+    centre_copy_journal(centre);
     puts("Revoked. Its next request is refused.");
     return true;
 }

@@ -4,6 +4,7 @@
 #include "processor/cli/centre.h"
 #include "processor/rules/appointment/eligibility.h"
 #include "processor/store/appointments.h"
+#include "processor/store/holds.h"
 #include "processor/store/search.h"
 #include "processor/views/timeline.h"
 
@@ -31,6 +32,13 @@ static bool explain(Store *store, const Appointment *appointment, GError **error
     if (why_not != REASON_NONE)
         listing_say("  No reminder goes now, because %s.", reason_in_words(why_not));
 
+    g_auto(Doubts) doubts = {0};
+    if (!holds_read_doubts(store, &doubts, error))
+        return false;
+    const Hold *hold = doubts_about(&doubts, appointment);
+    if (hold != NULL)
+        listing_say("  Time in doubt: hold %s (%s) keeps its messages, because %s.", hold->id.text,
+                    hold_cause_name(hold->cause), reason_in_words(hold_reason(hold->cause)));
     const char *section = NULL;
     return timeline_list(store, appointment, (RowSink){print_line, &section}, error);
 }

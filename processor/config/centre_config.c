@@ -58,6 +58,10 @@ const Setting CENTRE_SETTINGS[] = {
      .most = 3650 * DAY, .help = "how long patient details and rejected events are kept"},
     {"record_retention", setting_duration, AT(record_retention), "365d", .least = SECOND,
      .most = 36500 * DAY, .help = "how long send records, without patient details, are kept"},
+    {"journal_retention", setting_duration, AT(journal_retention), "45d", .least = DAY, .most = 3650 * DAY,
+     .help = "how long the broker keeps opt-outs, erasures and revocations; older backups miss some"},
+    {"broker_patience", setting_duration, AT(broker_patience), "15m", .least = SECOND, .most = 30 * DAY,
+     .help = "how long the external broker may be unreachable before messages go as last known"},
 
     /* RabbitMQ closes a channel that holds a message for 30 minutes. */
     {"paging_timeout", setting_duration, AT(paging_timeout), "5m", .least = SECOND,
@@ -87,6 +91,8 @@ const Setting CENTRE_SETTINGS[] = {
      .most = NAME_LIMIT, .help = "the queue of jobs whose attempts ran out"},
     {"cancellation_queue", setting_text, AT(cancellation_queue), "cancellation.queue",
      .most = NAME_LIMIT, .help = "the queue of patients' cancellations"},
+    {"journal_queue", setting_text, AT(journal_queue), "clinicwire.journal", .most = NAME_LIMIT,
+     .help = "the queue of what must outlast a restore"},
     {"clinical_queue", setting_text, AT(clinical_queue), "clinical.inbound",
      .most = NAME_LIMIT, .help = "the queue of sites' clinical events"},
     {"clinical_exchange", setting_text, AT(clinical_exchange), "clinical.notifications.exchange",

@@ -41,6 +41,8 @@ typedef struct {
     int64_t rejected_quota;
     Duration detail_retention;
     Duration record_retention;
+    Duration journal_retention;
+    Duration broker_patience;
 
     const char *appointment_exchange;
     const char *inbound_queue;
@@ -48,6 +50,7 @@ typedef struct {
     const char *notification_queue;
     const char *notification_dlq;
     const char *cancellation_queue;
+    const char *journal_queue;
     const char *clinical_queue;
     const char *clinical_exchange;
     const char *task_queues[TASK_KIND_COUNT];

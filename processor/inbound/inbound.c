@@ -7,7 +7,9 @@
 #include "common/base/stop.h"
 #include "common/base/text.h"
 #include "processor/queues/arrival.h"
+#include "processor/queues/marker.h"
 #include "processor/queues/topology.h"
+#include "processor/store/inbound_progress.h"
 #include "processor/store/sites.h"
 #include "processor/transactions/ingest_storable.h"
 
@@ -15,7 +17,8 @@
 #define BATCH_BYTES ((size_t)4 * 1024 * 1024)
 #define PREFETCH (2 * BATCH_EVENTS)
 #define IDLE_WAIT (200 * MILLISECOND)
-#define PROGRESS_INTERVAL SECOND
+#define LAST_MARKER_WAIT (50 * MILLISECOND)
+#define CAUGHT_UP (2 * SECOND)
 
 typedef struct {
     const CentreConfig *config;
@@ -23,9 +26,9 @@ typedef struct {
     Store *store;
     BrokerLink link;
     GPtrArray *batch;
-    uint64_t last_tag;
-    bool caught_up;
-    Instant progress_at;
+    uint64_t last_tag; /* 0 if nothing is in hand */
+    Instant marker_at; /* of the last marker in hand */
+    Instant caught_up_at;
 } Inbound;
 
 static bool greet(Broker *broker, const void *context, GError **error)
@@ -51,65 +54,57 @@ static void fill_batch(Inbound *inbound)
         g_autoptr(Delivery) delivery = broker_take(inbound->link.broker);
         if (delivery == NULL)
             return;
+        inbound->last_tag = delivery->tag;
+        if (marker_is(delivery, inbound->queue)) {
+            if (text_equal(delivery->queue, inbound->queue))
+                inbound->marker_at = MAX(inbound->marker_at, marker_time(delivery, instant_now()));
+            continue;
+        }
         Arrival *arrival = arrival_new(delivery->routing_key, delivery->body, instant_now());
         arrival->dead_lettered = !text_equal(delivery->queue, inbound->queue);
         g_ptr_array_add(inbound->batch, arrival);
-        inbound->last_tag = delivery->tag;
         bytes += g_bytes_get_size(delivery->body);
     }
+}
+
+static void empty_hand(Inbound *inbound)
+{
+    g_ptr_array_set_size(inbound->batch, 0);
+    inbound->last_tag = 0;
+    inbound->marker_at = NEVER;
 }
 
 /* While the database is down the batch stays in hand, since giving it back would spend a delivery.
  */
 static bool store_batch(Inbound *inbound)
 {
-    IngestMode mode = inbound->caught_up ? INGEST_CAUGHT_UP : INGEST_BEHIND;
+    IngestMode mode =
+        instant_now() - inbound->caught_up_at <= CAUGHT_UP ? INGEST_CAUGHT_UP : INGEST_BEHIND;
     int64_t refused = 0;
-    if (!STORE_TRY(inbound->store, ingest_storable, inbound->batch, mode, &refused)) {
-        inbound->caught_up = false;
+    if (inbound->batch->len > 0 &&
+        !STORE_TRY(inbound->store, ingest_storable, inbound->batch, mode, &refused))
         return false;
-    }
-    g_ptr_array_set_size(inbound->batch, 0);
+    /* If this fails, the next marker makes up for it. */
+    if (inbound->marker_at != NEVER &&
+        STORE_TRY(inbound->store, inbound_progress_note_marker, inbound->marker_at))
+        inbound->caught_up_at = inbound->marker_at;
     g_autoptr(GError) error = NULL;
     if (!broker_ack_through(inbound->link.broker, inbound->last_tag, &error))
         broker_link_fail(&inbound->link, error);
+    empty_hand(inbound);
     return true;
-}
-
-/* The queue is asked, because a standby is idle however far behind the active consumer is. */
-static void note_progress(Inbound *inbound)
-{
-    if (inbound->link.broker == NULL || instant_monotonic() < inbound->progress_at)
-        return;
-    inbound->progress_at = instant_monotonic() + PROGRESS_INTERVAL;
-    int64_t depth = 0;
-    g_autoptr(GError) error = NULL;
-    if (!broker_queue_depth(inbound->link.broker, inbound->config->inbound_queue, &depth, &error)) {
-        broker_link_fail(&inbound->link, error);
-        return;
-    }
-    inbound->caught_up = depth == 0 && STORE_TRY(inbound->store, sites_note_caught_up);
 }
 
 /* True if there may be more to do at once. */
 static bool take_turn(Inbound *inbound)
 {
-    if (inbound->link.broker == NULL) {
-        g_ptr_array_set_size(inbound->batch, 0);
-        inbound->caught_up = false;
-        /* What waited for us arrives first, and must not be judged as if it were fresh. */
-        inbound->progress_at = instant_monotonic() + PROGRESS_INTERVAL;
-    }
+    if (inbound->link.broker == NULL)
+        empty_hand(inbound);
     if (!store_is_up(inbound->store) || !broker_link_connect(&inbound->link))
         return false;
-    if (inbound->batch->len == 0)
+    if (inbound->last_tag == 0)
         fill_batch(inbound);
-    bool had_work = inbound->batch->len > 0;
-    if (had_work && !store_batch(inbound))
-        return false;
-    if (inbound->queue == inbound->config->inbound_queue)
-        note_progress(inbound);
-    return had_work;
+    return inbound->last_tag != 0 && store_batch(inbound);
 }
 
 static void *run(const CentreConfig *config, const char *name, const char *queue,
@@ -126,6 +121,9 @@ static void *run(const CentreConfig *config, const char *name, const char *queue
     };
     while (!stop_requested())
         broker_link_pump(&inbound.link, take_turn(&inbound) ? 0 : IDLE_WAIT);
+    /* A last marker that was left in the queue would look like an unread event. */
+    if (broker_link_pump(&inbound.link, LAST_MARKER_WAIT))
+        take_turn(&inbound);
     broker_link_clear(&inbound.link);
     return NULL;
 }

@@ -15,6 +15,11 @@ char *topology_dead_commands_queue(const CentreConfig *config)
     return g_strconcat(config->commands_prefix, "all.dead", NULL);
 }
 
+char *topology_generation_queue(const CentreConfig *config)
+{
+    return g_strconcat(config->journal_queue, ".generation", NULL);
+}
+
 bool topology_declare_external(Broker *broker, const void *context, GError **error)
 {
     const CentreConfig *config = context;
@@ -36,9 +41,12 @@ bool topology_declare_external(Broker *broker, const void *context, GError **err
 bool topology_declare_internal(Broker *broker, const void *context, GError **error)
 {
     const CentreConfig *config = context;
+    g_autofree char *marks = topology_generation_queue(config);
     return broker_declare_queue(broker, config->notification_queue, false, error) &&
            broker_declare_queue(broker, config->notification_dlq, false, error) &&
-           broker_declare_queue(broker, config->cancellation_queue, false, error);
+           broker_declare_queue(broker, config->cancellation_queue, false, error) &&
+           broker_declare_queue(broker, config->journal_queue, false, error) &&
+           broker_declare_queue(broker, marks, false, error);
 }
 
 bool topology_declare_clinical(Broker *broker, const void *context, GError **error)

@@ -14,6 +14,8 @@ char *topology_dead_queue(const char *queue);
 char *topology_commands_queue(const CentreConfig *config, const char *tenant_id);
 /* For all tenants' commands. Its dot keeps it apart from any tenant's queue. */
 char *topology_dead_commands_queue(const CentreConfig *config);
+/* Holds the mark of how far the database has got. */
+char *topology_generation_queue(const CentreConfig *config);
 
 BrokerLink topology_link(const CentreConfig *config, const BrokerConfig *broker, const char *role,
                          BrokerGreeting *greet);

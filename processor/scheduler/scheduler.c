@@ -8,7 +8,7 @@
 #include "processor/store/due.h"
 #include "processor/transactions/queue_jobs.h"
 
-#define TICK (200 * MILLISECOND)
+#define TICK (100 * MILLISECOND)
 #define BUSY_TICK (20 * MILLISECOND)
 #define SWEEP_INTERVAL SECOND
 
@@ -37,6 +37,7 @@ static bool sweep(Scheduler *scheduler, GError **error)
     int64_t depth = 0;
     if (!broker_queue_depth(scheduler->link.broker, config->notification_queue, &depth, error) ||
         (depth == 0 && !queue(scheduler, queue_jobs_lost, config->notification_queue, error)) ||
+        !queue(scheduler, queue_jobs_by_hand, config->notification_queue, error) ||
         !queue(scheduler, queue_jobs_dead, config->notification_dlq, error))
         return false;
     /* If this fails they are published again, and `dlq` goes by the database anyway. */

@@ -4,3 +4,8 @@
 void *scheduler_run(void *context);
 /* Slow work, on a thread of its own so that it never delays a reminder. */
 void *upkeep_run(void *context);
+
+/* Raises and lifts the holds that time alone decides. */
+void *watch_run(void *context);
+/* Notices a database that has gone back, and copies the journal to the broker. */
+void *journal_run(void *context);

@@ -8,11 +8,13 @@
 #include "processor/store/message_rows.h"
 #include "processor/store/opt_outs.h"
 #include "processor/store/predecessors.h"
+#include "processor/store/shared_phones.h"
 
 #define FIXED_COLUMNS "id, tenant_id, uuid, received_at"
-#define CHANGING_COLUMNS                                                                    \
-    "precedence, agent_sequence, heard_at, keeping, forgotten, cancel_start, sealed_facts," \
-    " start_at, status, is_on, replaces_id, tally_term, last_needed_at, patient_key, "      \
+#define CHANGING_COLUMNS                                                                   \
+    "precedence, agent_sequence, heard_at, keeping, forgotten, cancel_start, changed_at, " \
+    "start_before, sealed_facts,"                                                          \
+    " start_at, status, is_on, replaces_id, tally_term, last_needed_at, patient_key, "     \
     "identifier_key, phone_key"
 
 static const Metric MESSAGES = {"clinicwire_messages_total",
@@ -95,6 +97,8 @@ static void take_appointment(Appointments *appointments, SqlRows *rows)
     appointment->retention_stage = (RetentionStage)sql_take_int(rows);
     appointment->forgotten = sql_take_bool(rows);
     appointment->cancel_start = sql_take_int(rows);
+    appointment->changed_at = sql_take_int(rows);
+    appointment->start_before = sql_take_int(rows);
     g_autoptr(GBytes) sealed = sql_take_bytes(rows);
     g_autoptr(GError) damage = NULL;
     if (open_facts(appointments->store, appointment, sealed, &damage))
@@ -130,7 +134,7 @@ static Appointments *load(Store *store, const GPtrArray *ids, const char *lock, 
         return g_steal_pointer(&appointments);
     g_autofree char *query = g_strconcat(
         "SELECT tenant_id, uuid, last_needed_at, precedence, agent_sequence, heard_at, keeping,"
-        " forgotten, cancel_start, sealed_facts FROM appointment"
+        " forgotten, cancel_start, changed_at, start_before, sealed_facts FROM appointment"
         " FORCE INDEX (PRIMARY) WHERE id IN (?) ",
         lock, NULL);
     g_autoptr(SqlRows) rows = sql_query(store->sql, query, VALUES(as_texts(ids)), error);
@@ -187,7 +191,8 @@ Appointment *appointments_add(Appointments *appointments, const Tenant *tenant, 
 bool appointments_relate(Appointments *appointments, GError **error)
 {
     return predecessors_inherit(appointments->store, appointments->all, error) &&
-           opt_outs_mark(appointments->store, appointments->all, error);
+           opt_outs_mark(appointments->store, appointments->all, error) &&
+           shared_phones_mark(appointments->store, appointments->all, error);
 }
 
 static void add_appointment_row(SqlBatch *batch, const Store *store, const Appointment *appointment)
@@ -203,7 +208,8 @@ static void add_appointment_row(SqlBatch *batch, const Store *store, const Appoi
             as_int(appointment->heard_at), as_int(appointment->precedence),
             as_int(appointment->agent_sequence), as_int(appointment->heard_at),
             as_int(appointment->retention_stage), as_bool(appointment->forgotten),
-            as_time(appointment->cancel_start), as_bytes(sealed),
+            as_time(appointment->cancel_start), as_time(appointment->changed_at),
+            as_time(appointment->start_before), as_bytes(sealed),
             as_time(appointment_start(appointment)), as_text(facts->status),
             as_bool(eligibility_of_appointment(appointment) == REASON_NONE),
             as_text(text_or_null(appointment_replaced_id(appointment).text)),

@@ -21,7 +21,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Appointments, appointments_free)
 const GPtrArray *appointments_all(const Appointments *appointments);
 Appointment *appointments_find(const Appointments *appointments, const Id *id);
 Appointment *appointments_add(Appointments *appointments, const Tenant *tenant, const char *uuid);
-/* Sets `inherited` and `opted_out`. Loading does this; repeat it once events have been applied. */
+/* Sets what follows from other rows. Loading does this; repeat it once events are applied. */
 MUST_USE bool appointments_relate(Appointments *appointments, GError **error);
 /* Writes what has changed, and logs each message's change of state. */
 MUST_USE bool appointments_save(Appointments *appointments, GError **error);

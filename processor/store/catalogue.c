@@ -268,3 +268,24 @@ bool catalogue_replan_set_aside(Store *store, GError **error)
            sql_run(store->sql, "UPDATE tenant SET replan_after = '' WHERE id IN (?)",
                    VALUES(catalogue_set_aside_ids(store)), error);
 }
+
+bool catalogue_want_replan(Store *store, const GPtrArray *tenant_ids, GError **error)
+{
+    if (tenant_ids != NULL && tenant_ids->len == 0)
+        return true;
+    g_autoptr(GString) statement = g_string_new("UPDATE tenant SET replan_after = ''");
+    sql_append_given(store->sql, statement, " WHERE id IN (?)", as_texts(tenant_ids));
+    return sql_run(store->sql, statement->str, NULL, error);
+}
+
+GBytes *catalogue_sealed_credentials(const Store *store, const Tenant *tenant)
+{
+    return seal_credentials(store, tenant->id, &tenant->credentials);
+}
+
+bool catalogue_restore_credentials(Store *store, const char *tenant_id, GBytes *sealed,
+                                   GError **error)
+{
+    return sql_run(store->sql, "UPDATE tenant SET sealed_credentials = ? WHERE id = ?",
+                   VALUES(as_bytes(sealed), as_text(tenant_id)), error);
+}

@@ -53,3 +53,11 @@ MUST_USE bool catalogue_save_replan(Store *store, const char *tenant_id, const c
                                     GError **error);
 /* Has the tenants that are set aside planned again once they are mended. */
 MUST_USE bool catalogue_replan_set_aside(Store *store, GError **error);
+
+/* Has the appointments of these tenants, or of all for NULL, planned again from the first. */
+MUST_USE bool catalogue_want_replan(Store *store, const GPtrArray *tenant_ids, GError **error);
+
+/* For the journal, as they are stored. The second needs STORE_RECONFIGURE(). */
+GBytes *catalogue_sealed_credentials(const Store *store, const Tenant *tenant);
+MUST_USE bool catalogue_restore_credentials(Store *store, const char *tenant_id, GBytes *sealed,
+                                            GError **error);

@@ -61,6 +61,14 @@ bool due_lock_scheduled(Store *store, const char *tenant_id, Instant now, int64_
                      VALUES(as_text(tenant_id), as_time(now), as_int(limit)), jobs, error);
 }
 
+bool due_lock_by_hand(Store *store, Instant now, int64_t limit, GArray *jobs, GError **error)
+{
+    return read_jobs(store,
+                     SELECT_JOBS "FORCE INDEX (by_hand) WHERE by_hand = 1 AND state = 'scheduled' "
+                                 "AND wake_at <= ? LIMIT ? FOR UPDATE SKIP LOCKED",
+                     VALUES(as_time(now), as_int(limit)), jobs, error);
+}
+
 bool due_lock_queued(Store *store, Instant before, int64_t limit, GArray *jobs, GError **error)
 {
     return read_jobs(store,
@@ -100,11 +108,11 @@ bool due_mark_dead_letters_published(Store *store, const GArray *jobs, GError **
         error);
 }
 
-GPtrArray *due_appointments_by(Store *store, Instant moment, GError **error)
+GPtrArray *due_appointments_by(Store *store, Instant moment, bool notices_too, GError **error)
 {
     return sql_query_texts(
         store->sql,
         "SELECT DISTINCT appointment_id FROM message WHERE state IN ('scheduled',"
-        " 'queued') AND LEAST(ready_at, due_at) <= ?",
-        VALUES(as_time(moment)), error);
+        " 'queued') AND (LEAST(ready_at, due_at) <= ? OR ? AND kind <> 'reminder')",
+        VALUES(as_time(moment), as_bool(notices_too)), error);
 }

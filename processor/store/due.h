@@ -7,13 +7,15 @@
 GPtrArray *due_tenants(Store *store, Instant now, GError **error);
 /* Tenants' ids to how many they have queued. */
 GHashTable *due_count_queued(Store *store, GError **error);
-/* These three append SendJobs. The first two lock their messages, passing over locked ones. */
+/* These append SendJobs. The first three lock their messages, passing over locked ones. */
 MUST_USE bool due_lock_scheduled(Store *store, const char *tenant_id, Instant now, int64_t limit,
                                  GArray *jobs, GError **error);
+MUST_USE bool due_lock_by_hand(Store *store, Instant now, int64_t limit, GArray *jobs,
+                               GError **error);
 MUST_USE bool due_lock_queued(Store *store, Instant before, int64_t limit, GArray *jobs,
                               GError **error);
 MUST_USE bool due_read_dead_letters(Store *store, int64_t limit, GArray *jobs, GError **error);
 MUST_USE bool due_mark_queued(Store *store, const GArray *jobs, GError **error);
 MUST_USE bool due_mark_dead_letters_published(Store *store, const GArray *jobs, GError **error);
 /* The ids of the appointments with a waiting message that could have gone by then. */
-GPtrArray *due_appointments_by(Store *store, Instant moment, GError **error);
+GPtrArray *due_appointments_by(Store *store, Instant moment, bool notices_too, GError **error);

@@ -113,7 +113,10 @@ bool erasure_of_old_rows(Store *store, Instant now, bool *more, GError **error)
         NULL,
     };
     const CentreConfig *config = store->config;
-    return run_each(store, WITH_DETAILS, as_int(now - config->detail_retention), more, error) &&
+    /* An entry's id must outlast the broker's copy, or that would be replayed. */
+    return delete_batch(store, "DELETE FROM journal WHERE published_at < ? LIMIT ?",
+                        as_int(now - 2 * config->journal_retention), more, error) &&
+           run_each(store, WITH_DETAILS, as_int(now - config->detail_retention), more, error) &&
            run_each(store, WITH_RECORDS, as_int(now - config->record_retention), more, error);
 }
 
@@ -164,6 +167,8 @@ bool erasure_of_tenant_end(Store *store, const char *tenant_id, GError **error)
         "DELETE FROM monthly_usage WHERE tenant_id = ?",
         "DELETE FROM rejected_overflow WHERE tenant_id = ?",
         "DELETE FROM site WHERE tenant_id = ?",
+        "DELETE FROM hold WHERE tenant_id = ?",
+        "DELETE FROM shared_phone WHERE tenant_id = ?",
         "DELETE FROM token WHERE tenant_id = ?",
         "DELETE FROM tenant WHERE id = ?",
     };
@@ -186,4 +191,16 @@ bool erasure_note_forgotten(Store *store, const char *tenant_id, const GPtrArray
     for (guint i = 0; i < keys->len; i++)
         sql_batch_add(rows, VALUES(as_text(keys->pdata[i]), as_text(tenant_id)));
     return sql_batch_finish(rows, error);
+}
+
+GPtrArray *erasure_find_appointments(Store *store, const char *tenant_id,
+                                     const GPtrArray *person_keys, const GPtrArray *ids,
+                                     GError **error)
+{
+    return sql_query_texts(
+        store->sql,
+        "SELECT id FROM appointment WHERE " OF_PERSON
+        " UNION SELECT id FROM appointment WHERE id IN (?)",
+        VALUES(as_text(tenant_id), as_texts(person_keys), as_texts(person_keys), as_texts(ids)),
+        error);
 }

@@ -47,6 +47,8 @@ static const Column COLUMNS[] = {
     {"maybe_sent", AT(maybe_sent), COLUMN_BOOL},
     {"group_key", AT(group), COLUMN_NUMBER_OR_NULL},
     {"dead_letter", AT(dead_letter), COLUMN_DEAD_LETTER},
+    {"by_hand", AT(by_hand), COLUMN_BOOL},
+    {"despite", AT(despite), COLUMN_REASON},
 };
 
 static Value value_of(const Message *message, const Column *column)

@@ -1,10 +1,13 @@
 #include "processor/store/sites.h"
 
+#include "common/base/text.h"
 #include "common/protocol/event.h"
 
-#define SELECT_SITES                                                                       \
-    "SELECT tenant_id, heartbeat, heard_at, last_event_at, earlier_run_id, two_agents_at," \
-    " clock_error, mismatches, resync_wanted, resyncs, resync_at FROM site"
+#define SAVED_COLUMNS                                                                          \
+    "heartbeat, heard_at, in_touch_at, last_event_at, changed_at, changes, earlier_run_id,"    \
+    " rival_at, two_agents_at, tainted, clock_error, usual_clock_error, witness, mismatches, " \
+    "resync_wanted, resyncs"
+#define SELECT_SITES "SELECT tenant_id, " SAVED_COLUMNS ", resync_at FROM site"
 
 static GHashTable *query_sites(Store *store, const char *query, const Value *values, GError **error)
 {
@@ -19,10 +22,17 @@ static GHashTable *query_sites(Store *store, const char *query, const Value *val
         if (heartbeat != NULL && !heartbeat_parse(heartbeat, &site->last, NULL))
             site->last = (Heartbeat){0};
         site->heard_at = sql_take_int(rows);
+        site->in_touch_at = sql_take_int(rows);
         site->last_event_at = sql_take_int(rows);
+        site->changes.last_at = sql_take_int(rows);
+        site->changes.length = sql_take_int(rows);
         site->earlier_run_id = id_from_text(sql_take_text(rows));
+        site->rival_at = sql_take_int(rows);
         site->two_agents_at = sql_take_int(rows);
+        site->tainted = sql_take_bool(rows);
         site->clock_error = sql_take_int(rows);
+        site->usual_clock_error = sql_take_int(rows);
+        site->witness = (Witness)sql_take_int(rows);
         site->mismatches = sql_take_int(rows);
         site->resync_wanted = sql_take_bool(rows);
         site->resyncs = sql_take_int(rows);
@@ -55,27 +65,6 @@ bool sites_read_one(Store *store, const char *tenant_id, Site *site, GError **er
     return sites != NULL;
 }
 
-bool sites_note_events(Store *store, const GPtrArray *tenant_ids, GError **error)
-{
-    g_autoptr(SqlBatch) rows = sql_upsert_new(store->sql, "site", "tenant_id", "last_event_at");
-    for (guint i = 0; i < tenant_ids->len; i++)
-        sql_batch_add(rows, VALUES(as_text(tenant_ids->pdata[i]), as_time(instant_now())));
-    return sql_batch_finish(rows, error);
-}
-
-bool sites_caught_up_at(Store *store, Instant *at, GError **error)
-{
-    return sql_query_int(store->sql, "SELECT caught_up_at FROM inbound_progress", NULL, at, error);
-}
-
-bool sites_note_caught_up(Store *store, GError **error)
-{
-    return sql_run(store->sql,
-                   "INSERT INTO inbound_progress (id, caught_up_at) VALUES (1, ?)"
-                   " ON DUPLICATE KEY UPDATE caught_up_at = VALUES(caught_up_at)",
-                   VALUES(as_time(instant_now())), error);
-}
-
 bool sites_want_resync(Store *store, const char *tenant_id, GError **error)
 {
     return sql_run(store->sql,
@@ -84,13 +73,14 @@ bool sites_want_resync(Store *store, const char *tenant_id, GError **error)
                    VALUES(as_text(tenant_id)), error);
 }
 
-bool sites_lock(Store *store, const char *tenant_id, Site *site, GError **error)
+GHashTable *sites_lock(Store *store, const GPtrArray *tenant_ids, GError **error)
 {
-    g_autoptr(GHashTable) sites = query_sites(store, SELECT_SITES " WHERE tenant_id = ? FOR UPDATE",
-                                              VALUES(as_text(tenant_id)), error);
-    if (sites != NULL)
-        *site = *sites_find(sites, tenant_id);
-    return sites != NULL;
+    GHashTable *sites = query_sites(store, SELECT_SITES " WHERE tenant_id IN (?) FOR UPDATE",
+                                    VALUES(as_texts(tenant_ids)), error);
+    for (guint i = 0; sites != NULL && i < tenant_ids->len; i++)
+        if (!g_hash_table_contains(sites, tenant_ids->pdata[i]))
+            g_hash_table_insert(sites, g_strdup(tenant_ids->pdata[i]), g_new0(Site, 1));
+    return sites;
 }
 
 bool sites_read_tally(Store *store, const char *tenant_id, Instant cutoff, Tally *tally,
@@ -108,18 +98,25 @@ bool sites_read_tally(Store *store, const char *tenant_id, Instant cutoff, Tally
     return true;
 }
 
-bool sites_save(Store *store, const char *tenant_id, const Site *site, GError **error)
+bool sites_save(Store *store, GHashTable *sites, GError **error)
 {
-    g_autoptr(GBytes) heartbeat = heartbeat_format(&site->last);
-    g_autoptr(SqlBatch) row =
-        sql_upsert_new(store->sql, "site", "tenant_id",
-                       "heartbeat, heard_at, earlier_run_id, two_agents_at, clock_error,"
-                       " mismatches, resync_wanted, resyncs");
-    sql_batch_add(row, VALUES(as_text(tenant_id), as_bytes(heartbeat), as_time(site->heard_at),
-                              as_text(site->earlier_run_id.text), as_time(site->two_agents_at),
-                              as_int(site->clock_error), as_int(site->mismatches),
-                              as_bool(site->resync_wanted), as_int(site->resyncs)));
-    return sql_batch_finish(row, error);
+    g_autoptr(SqlBatch) rows = sql_upsert_new(store->sql, "site", "tenant_id", SAVED_COLUMNS);
+    g_autoptr(GPtrArray) ids = text_sorted_keys(sites);
+    for (guint i = 0; i < ids->len; i++) {
+        const Site *site = sites_find(sites, ids->pdata[i]);
+        g_autoptr(GBytes) heartbeat =
+            site->heard_at != NEVER ? heartbeat_format(&site->last) : NULL;
+        sql_batch_add(rows,
+                      VALUES(as_text(ids->pdata[i]), as_bytes(heartbeat), as_time(site->heard_at),
+                             as_time(site->in_touch_at), as_time(site->last_event_at),
+                             as_time(site->changes.last_at), as_int(site->changes.length),
+                             as_text(site->earlier_run_id.text), as_time(site->rival_at),
+                             as_time(site->two_agents_at), as_bool(site->tainted),
+                             as_int(site->clock_error), as_int(site->usual_clock_error),
+                             as_int(site->witness), as_int(site->mismatches),
+                             as_bool(site->resync_wanted), as_int(site->resyncs)));
+    }
+    return sql_batch_finish(rows, error);
 }
 
 GPtrArray *sites_pick_for_resync(Store *store, GError **error)

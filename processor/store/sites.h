@@ -11,20 +11,15 @@ const Site *sites_find(GHashTable *sites, const char *tenant_id);
 
 MUST_USE bool sites_read_one(Store *store, const char *tenant_id, Site *site, GError **error);
 
-MUST_USE bool sites_note_events(Store *store, const GPtrArray *tenant_ids, GError **error);
-
-/* When inbound last found its queue all but empty. */
-MUST_USE bool sites_caught_up_at(Store *store, Instant *at, GError **error);
-MUST_USE bool sites_note_caught_up(Store *store, GError **error);
-
 /* For one tenant, or all if NULL. */
 MUST_USE bool sites_want_resync(Store *store, const char *tenant_id, GError **error);
 
-MUST_USE bool sites_lock(Store *store, const char *tenant_id, Site *site, GError **error);
+/* With a Site for each id, stored or not. */
+GHashTable *sites_lock(Store *store, const GPtrArray *tenant_ids, GError **error);
 /* The centre's own, of what starts at or after `cutoff`, or is undated and open. */
 MUST_USE bool sites_read_tally(Store *store, const char *tenant_id, Instant cutoff, Tally *tally,
                                GError **error);
-MUST_USE bool sites_save(Store *store, const char *tenant_id, const Site *site, GError **error);
+MUST_USE bool sites_save(Store *store, GHashTable *sites, GError **error);
 /* The ids of none or one. It is at random, so that no failure blocks the rest. */
 GPtrArray *sites_pick_for_resync(Store *store, GError **error);
 /* The uuids that are in its tally from `since`. */

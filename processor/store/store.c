@@ -91,6 +91,10 @@ static bool refresh(Store *store, bool exclusive, GError **error)
     if (!store->has_vault && !share_vault(store, error))
         return false;
     store->has_vault = true;
+    if (store->first_generation < 0 &&
+        !sql_query_int(store->sql, "SELECT generation FROM journal_position", NULL,
+                       &store->first_generation, error))
+        return false;
     if (revision != store->revision && !catalogue_load(store, error))
         return false;
     store->revision = revision;
@@ -104,6 +108,7 @@ static bool begin(Store *store, bool exclusive, GError **error)
         Duration patience = store->in_role ? ROLE_PATIENCE : COMMAND_PATIENCE;
         store->sql = connect_to(store->config, false, patience, &failure);
         store->revision = 0; /* it may be a restored database, with the same count */
+        store->first_generation = -1;
     }
     if (store->sql != NULL && sql_run(store->sql, "BEGIN", NULL, &failure) &&
         refresh(store, exclusive, &failure))

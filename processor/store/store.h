@@ -17,6 +17,7 @@ typedef struct {
     bool has_vault;
     Id centre_id;
     Instant restored_at;
+    int64_t first_generation; /* the journal's, when this connection was made */
 
     /* Replaced when `revision` changes, so keep no pointer into these between transactions. */
     int64_t revision;

@@ -1,6 +1,7 @@
 #include "processor/store/tokens.h"
 
 #include "processor/store/audit.h"
+#include "processor/store/journal.h"
 
 #define PREFIX "cw_"
 #define USE_NOTED_EVERY (10 * MINUTE)
@@ -31,13 +32,23 @@ char *tokens_add(Store *store, const char *name, const char *tenant_id, Instant 
     return audit_add(store, "token add", tenant_id, name, error) ? g_steal_pointer(&token) : NULL;
 }
 
+bool tokens_remove(Store *store, const char *hash, GError **error)
+{
+    return sql_run(store->sql, "DELETE FROM token WHERE hash = ?", VALUES(as_text(hash)), error);
+}
+
 bool tokens_revoke(Store *store, const char *name, GError **error)
 {
-    if (!sql_run(store->sql, "DELETE FROM token WHERE name = ?", VALUES(as_text(name)), error))
+    g_autoptr(GPtrArray) hashes =
+        sql_query_texts(store->sql, "SELECT hash FROM token WHERE name = ? FOR UPDATE",
+                        VALUES(as_text(name)), error);
+    if (hashes == NULL)
         return false;
-    if (sql_matched(store->sql) == 0)
+    if (hashes->len == 0)
         return fail(error, ERROR_MISSING, "no token has that name; see `clinicwire token list`");
-    return audit_add(store, "token revoke", NULL, name, error);
+    const JournalEntry entry = {.kind = JOURNAL_REVOKE_TOKEN, .secret = hashes->pdata[0]};
+    return tokens_remove(store, entry.secret, error) && journal_add(store, &entry, error) &&
+           audit_add(store, "token revoke", NULL, name, error);
 }
 
 bool tokens_list(Store *store, const char *tenant_id, RowSink sink, GError **error)

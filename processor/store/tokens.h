@@ -12,6 +12,8 @@ typedef struct {
 char *tokens_add(Store *store, const char *name, const char *tenant_id, Instant expires_at,
                  GError **error);
 MUST_USE bool tokens_revoke(Store *store, const char *name, GError **error);
+/* The same as the journal has it. */
+MUST_USE bool tokens_remove(Store *store, const char *hash, GError **error);
 /* Rows of name, role, tenantId, createdAt, expiresAt and usedAt. */
 MUST_USE bool tokens_list(Store *store, const char *tenant_id, RowSink sink, GError **error);
 

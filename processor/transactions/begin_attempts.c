@@ -6,6 +6,7 @@
 #include "processor/rules/sending/same_day.h"
 #include "processor/rules/text/compose.h"
 #include "processor/store/appointments.h"
+#include "processor/store/holds.h"
 #include "processor/store/patient_history.h"
 #include "processor/store/send_limits.h"
 #include "processor/store/sites.h"
@@ -23,7 +24,7 @@ typedef struct {
     Instant now;
     SendLimits *limits;
     GHashTable *sites;
-    Instant caught_up_at;
+    const Doubts *doubts;
     GHashTable *begun;  /* calls by provider, in this transaction */
     GHashTable *groups; /* of the messages begun in this transaction */
     SqlBatch *attempts;
@@ -81,6 +82,7 @@ static void begin(Round *round, Claim *claim, const Appointment *appointment, Me
     claim->latest_start = instant_monotonic() + START_ALLOWANCE;
     attempt_begin(message, provider->name, round->now,
                   round->now + START_ALLOWANCE + provider->timeout + RECORDING_ALLOWANCE);
+    message->despite = message->by_hand ? REASON_NONE : doubts_waived(round->doubts);
     message->claim = (int64_t)g_random_int() << 31 ^ g_random_int();
     claim->ending = (Ending){.job = claim->job, .claim = message->claim, .segments = segments};
     outgoing->id = message->id;
@@ -163,8 +165,13 @@ static bool claim_one(Round *round, Claim *claim, Appointment *appointment, GErr
     if (message == NULL || !message_is_waiting(message))
         return true;
     const Site *site = sites_find(round->sites, appointment->tenant->id);
-    bool silent = site_state(site, round->caught_up_at) == SITE_SILENT;
-    plan_messages(appointment, (Occasion){.now = round->now, .site_silent = silent});
+    const Doubts *doubts = round->doubts;
+    if (doubts_put_back(doubts, appointment, site, message))
+        return true;
+    bool silent = site_is_out_of_touch(site, doubts->inbound.caught_up_at) ||
+                  doubts_waived(doubts) == REASON_BROKER_UNREACHABLE;
+    plan_messages(appointment,
+                  (Occasion){.now = round->now, .site_silent = silent && !message->by_hand});
     if (is_due(message, round->now) && !combine_with_group(round, appointment, message, error))
         return false;
     if (is_due(message, round->now))
@@ -175,18 +182,16 @@ static bool claim_one(Round *round, Claim *claim, Appointment *appointment, GErr
 }
 
 static GHashTable *read_watched_sites(Store *store, const Appointments *appointments,
-                                      Instant *caught_up_at, GError **error)
+                                      GError **error)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
     const GPtrArray *all = appointments_all(appointments);
     for (guint i = 0; i < all->len; i++) {
-        const Tenant *tenant = ((const Appointment *)all->pdata[i])->tenant;
-        if (tenant->hold_when_silent)
-            g_ptr_array_add(ids, tenant->id);
+        const Appointment *appointment = all->pdata[i];
+        if (appointment->tenant->hold_when_silent || appointment->changed_at != NEVER)
+            g_ptr_array_add(ids, appointment->tenant->id);
     }
-    if (ids->len == 0)
-        return g_hash_table_new(g_str_hash, g_str_equal);
-    return sites_caught_up_at(store, caught_up_at, error) ? sites_read(store, ids, error) : NULL;
+    return ids->len > 0 ? sites_read(store, ids, error) : g_hash_table_new(g_str_hash, g_str_equal);
 }
 
 bool begin_attempts(Store *store, const GPtrArray *claims, ProviderCache *providers,
@@ -198,15 +203,15 @@ bool begin_attempts(Store *store, const GPtrArray *claims, ProviderCache *provid
         claim_clear(claim);
         g_ptr_array_add(ids, claim->job.appointment_id.text);
     }
-    Instant caught_up_at = NEVER;
+    g_auto(Doubts) doubts = {0};
     g_autoptr(Appointments) appointments = appointments_lock(store, ids, error);
     g_autoptr(SendLimits) limits =
         appointments != NULL
             ? send_limits_lock(store, appointments_all(appointments), instant_now(), error)
             : NULL;
     g_autoptr(GHashTable) sites =
-        limits != NULL ? read_watched_sites(store, appointments, &caught_up_at, error) : NULL;
-    if (sites == NULL)
+        limits != NULL ? read_watched_sites(store, appointments, error) : NULL;
+    if (sites == NULL || !holds_read_doubts(store, &doubts, error))
         return false;
     g_autoptr(GHashTable) begun = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) groups = g_hash_table_new(g_int64_hash, g_int64_equal);
@@ -215,10 +220,10 @@ bool begin_attempts(Store *store, const GPtrArray *claims, ProviderCache *provid
         .store = store,
         .providers = providers,
         .in_flight = in_flight,
-        .now = instant_now(),
+        .now = doubts.now,
         .limits = limits,
         .sites = sites,
-        .caught_up_at = caught_up_at,
+        .doubts = &doubts,
         .begun = begun,
         .groups = groups,
         .attempts = attempts,

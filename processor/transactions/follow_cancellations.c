@@ -5,11 +5,13 @@
 #include "processor/store/appointments.h"
 #include "processor/store/cancellations.h"
 #include "processor/store/catalogue.h"
+#include "processor/store/holds.h"
 #include "processor/store/sites.h"
 
 #define BATCH 100
 
-static bool follow_one(Store *store, const CancelJob *job, GArray *jobs, GError **error)
+static bool follow_one(Store *store, const Doubts *doubts, const CancelJob *job, GArray *jobs,
+                       GError **error)
 {
     Cancellation cancellation;
     Site site;
@@ -22,6 +24,10 @@ static bool follow_one(Store *store, const CancelJob *job, GArray *jobs, GError 
     if (appointment == NULL || cancellation.follow_at == NEVER)
         return true;
 
+    if (doubts_stop_cancellations(doubts, job->tenant_id, &site)) {
+        cancellation.follow_at = doubts->now + store->config->requeue_after;
+        return cancellations_save(store, job, &cancellation, error);
+    }
     ReplyOutcome before = cancellation.outcome;
     if (cancellation_follow(&cancellation, appointment, &site, store->config->requeue_after,
                             instant_now()))
@@ -37,10 +43,15 @@ bool follow_cancellations(Store *store, GArray *jobs, GError **error)
 {
     g_array_set_size(jobs, 0);
     g_autoptr(GArray) due = cancellations_due(store, BATCH, error);
-    for (guint i = 0; due != NULL && i < due->len; i++)
-        if (!follow_one(store, &g_array_index(due, CancelJob, i), jobs, error))
+    if (due == NULL || due->len == 0)
+        return due != NULL;
+    g_auto(Doubts) doubts = {0};
+    if (!holds_read_doubts(store, &doubts, error))
+        return false;
+    for (guint i = 0; i < due->len; i++)
+        if (!follow_one(store, &doubts, &g_array_index(due, CancelJob, i), jobs, error))
             return false;
-    return due != NULL;
+    return true;
 }
 
 /* In the middle of a rotation, only the site's heartbeat tells which key it has. */
@@ -63,10 +74,13 @@ bool follow_cancellations_command(Store *store, const CancelJob *job, GBytes **c
     const Tenant *tenant = catalogue_tenant(store, job->tenant_id, NULL);
     CancelRequest request;
     Site site;
-    if (!cancellations_read_request(store, job, &request, error) ||
+    g_auto(Doubts) doubts = {0};
+    if (!holds_read_doubts(store, &doubts, error) ||
+        !cancellations_read_request(store, job, &request, error) ||
         !sites_read_one(store, job->tenant_id, &site, error))
         return false;
-    if (tenant == NULL || request.uuid[0] == '\0')
+    if (tenant == NULL || request.uuid[0] == '\0' ||
+        doubts_stop_cancellations(&doubts, job->tenant_id, &site))
         return true;
     g_autoptr(GBytes) plain = cancel_request_format(&request);
     *command = seal_for_site(tenant, &site, plain);

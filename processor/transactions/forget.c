@@ -4,6 +4,7 @@
 #include "processor/rules/plan/plan.h"
 #include "processor/store/appointments.h"
 #include "processor/store/erasure.h"
+#include "processor/store/journal.h"
 #include "processor/store/lookup_key.h"
 #include "processor/store/rejected.h"
 #include "processor/store/search.h"
@@ -13,6 +14,8 @@
 #include <string.h>
 
 #define SHORTEST_TELLING_DETAIL 5
+/* Keeps an entry within what a broker delivers whole. The keys find the rest. */
+#define JOURNALLED_IDS 1000
 
 static void add_key(GPtrArray *keys, int64_t key)
 {
@@ -124,23 +127,20 @@ static bool remove_rejected(Store *store, Forgetting *forgetting, const GPtrArra
     return ids != NULL;
 }
 
-bool forget_patient(Store *store, Forgetting *forgetting, GError **error)
+/* Adds to `keys` the others by which these appointments know the patient. */
+static bool erase_patient(Store *store, Forgetting *forgetting, const GPtrArray *ids,
+                          GPtrArray *keys, GError **error)
 {
     const char *tenant_id = forgetting->tenant_id;
-    g_autoptr(GPtrArray) ids = find_appointments(store, forgetting, error);
-    g_autoptr(Appointments) appointments =
-        ids != NULL ? appointments_lock(store, ids, error) : NULL;
+    g_autoptr(Appointments) appointments = appointments_lock(store, ids, error);
     if (appointments == NULL)
         return false;
     const GPtrArray *all = appointments_all(appointments);
     if (forgetting->phone != NULL && !is_one_patient(all))
         return fail(error, ERROR_INVALID,
                     "several patients share that number; name one with --patient");
-    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+
     g_autoptr(GPtrArray) details = g_ptr_array_new_with_free_func(g_free);
-    /* With nothing stored today, the request still holds for what comes later. */
-    add_key(keys, lookup_key_of_identifier(store, tenant_id, forgetting->identifier));
-    add_key(keys, lookup_key_of_patient(store, tenant_id, forgetting->identifier));
     add_telling_details(details, &(Facts){.patient_identifier = (char *)forgetting->identifier});
     for (guint i = 0; i < all->len; i++) {
         Appointment *appointment = all->pdata[i];
@@ -156,4 +156,40 @@ bool forget_patient(Store *store, Forgetting *forgetting, GError **error)
            erasure_note_forgotten(store, tenant_id, keys, error) &&
            erasure_of_clinical_events(store, tenant_id, keys, error) &&
            remove_rejected(store, forgetting, details, error);
+}
+
+static GPtrArray *distinct(const GPtrArray *texts)
+{
+    g_autoptr(GHashTable) set = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < texts->len; i++)
+        g_hash_table_add(set, texts->pdata[i]);
+    return text_sorted_keys(set);
+}
+
+bool forget_patient(Store *store, Forgetting *forgetting, GError **error)
+{
+    const char *tenant_id = forgetting->tenant_id;
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    /* With nothing stored today, the request still holds for what comes later. */
+    add_key(keys, lookup_key_of_identifier(store, tenant_id, forgetting->identifier));
+    add_key(keys, lookup_key_of_patient(store, tenant_id, forgetting->identifier));
+    g_autoptr(GPtrArray) ids = find_appointments(store, forgetting, error);
+    if (ids == NULL || !erase_patient(store, forgetting, ids, keys, error))
+        return false;
+    g_autoptr(GPtrArray) person_keys = distinct(keys);
+    g_autoptr(GPtrArray) some_ids = text_slice(ids, 0, JOURNALLED_IDS);
+    const JournalEntry entry = {JOURNAL_FORGET, tenant_id, .person_keys = person_keys,
+                                .appointment_ids = some_ids};
+    return journal_add(store, &entry, error);
+}
+
+bool forget_as_journalled(Store *store, const JournalEntry *entry, GError **error)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < entry->person_keys->len; i++)
+        g_ptr_array_add(keys, g_strdup(entry->person_keys->pdata[i]));
+    Forgetting forgetting = {.tenant_id = entry->tenant_id};
+    g_autoptr(GPtrArray) ids =
+        erasure_find_appointments(store, entry->tenant_id, keys, entry->appointment_ids, error);
+    return ids != NULL && erase_patient(store, &forgetting, ids, keys, error);
 }

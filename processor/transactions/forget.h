@@ -1,6 +1,7 @@
 /* A patient is erased for good. Only keyed hashes of who they were are left, to keep it so. */
 #pragma once
 
+#include "processor/queues/journal_entry.h"
 #include "processor/store/store.h"
 
 typedef struct {
@@ -15,3 +16,6 @@ typedef struct {
 MUST_USE bool forget_again(Store *store, const GPtrArray *appointments, GError **error);
 /* A phone that several patients share is refused. */
 MUST_USE bool forget_patient(Store *store, Forgetting *forgetting, GError **error);
+
+/* The same again, in a database from before it was done. */
+MUST_USE bool forget_as_journalled(Store *store, const JournalEntry *entry, GError **error);

@@ -6,12 +6,15 @@
 #include "processor/rules/plan/plan_restore.h"
 #include "processor/store/appointments.h"
 #include "processor/store/cancellations.h"
+#include "processor/store/catalogue.h"
 #include "processor/store/history.h"
 #include "processor/store/rejected_rows.h"
+#include "processor/store/holds.h"
+#include "processor/store/shared_phones.h"
 #include "processor/store/sites.h"
 #include "processor/transactions/follow_cancellations.h"
 #include "processor/transactions/forget.h"
-#include "processor/transactions/hear_heartbeat.h"
+#include "processor/transactions/hear_sites.h"
 #include "processor/transactions/inspection.h"
 #include "processor/transactions/take_clinical_event.h"
 
@@ -19,11 +22,12 @@
 
 typedef struct {
     Store *store;
-    Instant now;
+    const Doubts *doubts;
+    Instant now; /* to plan by */
     Appointments *appointments;
     GHashTable *known_events; /* "appointment-id event-key" */
     GHashTable *touched;      /* Appointment to RestoreDoubt */
-    GHashTable *tenants;      /* ids of those that sent events */
+    GArray *changes;
     SqlBatch *history;
     int64_t applied;
     int64_t ignored;
@@ -36,15 +40,29 @@ static void count(Store *store, const char *result, int64_t events)
     metrics_add(store->counts, &EVENTS, FIELDS({"result", as_text(result)}), (double)events);
 }
 
+/* By the site's own time, so that a week of changes that arrives at once is still a week's. */
+static void note_change(Batch *batch, Appointment *appointment, const Event *event, Instant before)
+{
+    const Tenant *tenant = appointment->tenant;
+    const Hold *hold = hold_find(batch->doubts->holds, tenant->id, HOLD_MASS_CHANGE);
+    Instant at = CLAMP(zone_resolve(tenant->zone, event->timestamp), 1, batch->now);
+    if (!mass_change_note(appointment, before, at, hold, batch->now))
+        return;
+    const VisitChange change = {tenant, appointment->changed_at};
+    g_array_append_val(batch->changes, change);
+}
+
 static bool apply_event(Batch *batch, Appointment *appointment, const Event *event, int64_t version)
 {
     bool was_known = appointment->precedence != 0;
+    Instant start_before = mass_change_standing_start(appointment);
     bool was_missed = status_group_of(appointment->facts.status) == STATUS_MISSED;
     int doubt = (int)plan_restore_doubt(appointment, event, batch->store->restored_at);
     int earlier = GPOINTER_TO_INT(g_hash_table_lookup(batch->touched, appointment));
     g_hash_table_insert(batch->touched, appointment, GINT_TO_POINTER(MAX(doubt, earlier)));
     if (appointment_apply(appointment, event, version, batch->now) != EVENT_APPLIED)
         return false;
+    note_change(batch, appointment, event, start_before);
     plan_news(appointment, event, was_known, was_missed, batch->now);
     return true;
 }
@@ -69,7 +87,7 @@ static void take_event(Batch *batch, const Tenant *tenant, const Event *event, I
         .applied = applied,
     };
     history_rows_add(batch->history, &id, key, version, &past);
-    g_hash_table_add(batch->tenants, tenant->id);
+
     batch->applied += applied;
     batch->ignored += !applied;
 }
@@ -97,8 +115,16 @@ static bool is_wanted_event(const Inspection *inspection)
     return inspection->event != NULL && !inspection->tenant->removing;
 }
 
+static bool look_for_shared_phones(Store *store, const Appointments *saved, GError **error)
+{
+    g_autoptr(GPtrArray) tenant_ids = shared_phones_find(store, appointments_all(saved), error);
+    for (guint i = 0; tenant_ids != NULL && i < tenant_ids->len; i++)
+        STORE_LOG(store, "warning", "phone.shared", {"tenant", as_text(tenant_ids->pdata[i])});
+    return tenant_ids != NULL && catalogue_want_replan(store, tenant_ids, error);
+}
+
 static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray *inspections,
-                          GError **error)
+                          const Doubts *doubts, GArray *changes, GError **error)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < inspections->len; i++) {
@@ -115,9 +141,18 @@ static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray 
     if (known == NULL)
         return false;
     g_autoptr(GHashTable) touched = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) tenants = g_hash_table_new(g_str_hash, g_str_equal);
+
     g_autoptr(SqlBatch) history = history_rows_new(store);
-    Batch batch = {store, instant_now(), appointments, known, touched, tenants, history, 0, 0};
+    Batch batch = {
+        .store = store,
+        .doubts = doubts,
+        .now = doubts_planning_time(doubts),
+        .appointments = appointments,
+        .known_events = known,
+        .touched = touched,
+        .changes = changes,
+        .history = history,
+    };
     for (guint i = 0; i < inspections->len; i++) {
         const Inspection *each = &g_array_index(inspections, Inspection, i);
         const Arrival *arrival = arrivals->pdata[i];
@@ -126,11 +161,11 @@ static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray 
     }
     count(store, "applied", batch.applied);
     count(store, "ignored", batch.ignored);
-    g_autoptr(GPtrArray) tenant_ids = text_sorted_keys(tenants);
+
     return plan_touched(&batch, error) && appointments_save(appointments, error) &&
            sql_batch_finish(history, error) &&
            cancellations_wake(store, appointments_all(appointments), error) &&
-           sites_note_events(store, tenant_ids, error);
+           look_for_shared_phones(store, appointments, error);
 }
 
 static bool keep_refused(Store *store, const GPtrArray *arrivals, const GArray *inspections,
@@ -147,28 +182,6 @@ static bool keep_refused(Store *store, const GPtrArray *arrivals, const GArray *
     }
     count(store, "rejected", *refused);
     return rejected_rows_finish(rows, error);
-}
-
-/* A heartbeat's tally is from before any of its site's events that follow it in the batch. */
-static bool hear_heartbeats(Store *store, GArray *inspections, bool caught_up, GError **error)
-{
-    g_autoptr(GHashTable) with_later_events = g_hash_table_new(NULL, NULL);
-    for (guint i = inspections->len; i > 0; i--) {
-        Inspection *each = &g_array_index(inspections, Inspection, i - 1);
-        if (each->event != NULL)
-            g_hash_table_add(with_later_events, (void *)each->tenant);
-        else if (each->is_heartbeat && g_hash_table_contains(with_later_events, each->tenant))
-            each->heartbeat.backlog = MAX(each->heartbeat.backlog, 1);
-    }
-    for (guint i = 0; i < inspections->len; i++) {
-        const Inspection *each = &g_array_index(inspections, Inspection, i);
-        /* One that names no agent is `clinicwire-agent check` trying its routing key. */
-        if (each->is_heartbeat && each->heartbeat.agent_id.text[0] != '\0' &&
-            !each->tenant->removing &&
-            !hear_heartbeat(store, each->tenant->id, &each->heartbeat, caught_up, error))
-            return false;
-    }
-    return true;
 }
 
 static bool hear_the_rest(Store *store, const GArray *inspections, GError **error)
@@ -193,9 +206,13 @@ bool ingest(Store *store, const GPtrArray *arrivals, IngestMode mode, int64_t *r
     g_array_set_size(inspections, arrivals->len);
     for (guint i = 0; i < arrivals->len; i++)
         arrival_inspect(store, arrivals->pdata[i], &g_array_index(inspections, Inspection, i));
-    return ingest_events(store, arrivals, inspections, error) &&
+    g_auto(Doubts) doubts = {0};
+    g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(VisitChange));
+    const SiteNews news = {inspections, changes, &doubts, mode != INGEST_REPLAY,
+                           mode == INGEST_CAUGHT_UP};
+    return holds_read_doubts(store, &doubts, error) &&
+           ingest_events(store, arrivals, inspections, &doubts, changes, error) &&
            hear_the_rest(store, inspections, error) &&
            keep_refused(store, arrivals, inspections, refused, error) &&
-           (mode == INGEST_REPLAY ||
-            hear_heartbeats(store, inspections, mode == INGEST_CAUGHT_UP, error));
+           hear_sites(store, &news, error);
 }

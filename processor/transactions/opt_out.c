@@ -3,9 +3,22 @@
 #include "processor/store/attempts.h"
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
+#include "processor/store/journal.h"
 #include "processor/store/opt_outs.h"
 #include "processor/store/search.h"
 #include "processor/transactions/replan.h"
+
+static bool add(Store *store, const char *phone, OptOutScope scope, GError **error)
+{
+    const JournalEntry entry = {JOURNAL_OPT_OUT, scope.tenant_id, phone, .sender = scope.sender};
+    return opt_outs_insert(store, phone, scope, error) && journal_add(store, &entry, error);
+}
+
+static bool lift(Store *store, const char *phone, OptOutScope scope, GError **error)
+{
+    const JournalEntry entry = {JOURNAL_OPT_IN, scope.tenant_id, phone, .sender = scope.sender};
+    return opt_outs_delete(store, phone, scope, error) && journal_add(store, &entry, error);
+}
 
 bool opt_out_by_patient(Store *store, const char *phone, const char *sender, GError **error)
 {
@@ -13,11 +26,10 @@ bool opt_out_by_patient(Store *store, const char *phone, const char *sender, GEr
     g_autoptr(GPtrArray) tenants = search_tenants_of_phone(store, phone, sender, error);
     for (guint i = 0; tenants != NULL && i < tenants->len; i++) {
         const Tenant *tenant = tenants->pdata[i];
-        if (!opt_outs_insert(store, phone, (OptOutScope){tenant->id, sender}, error))
+        if (!add(store, phone, (OptOutScope){tenant->id, sender}, error))
             return false;
     }
-    return tenants != NULL &&
-           opt_outs_insert(store, phone, (OptOutScope){OPT_OUT_ANY, sender}, error) &&
+    return tenants != NULL && add(store, phone, (OptOutScope){OPT_OUT_ANY, sender}, error) &&
            replan_phone(store, phone, error);
 }
 
@@ -35,13 +47,13 @@ bool opt_out_by_provider(Store *store, const char *provider, const Id *message_i
 bool opt_out_by_staff(Store *store, const char *phone, const char *tenant_id, GError **error)
 {
     const OptOutScope scope = {tenant_id != NULL ? tenant_id : OPT_OUT_ANY, OPT_OUT_ANY};
-    return opt_outs_insert(store, phone, scope, error) && replan_phone(store, phone, error) &&
+    return add(store, phone, scope, error) && replan_phone(store, phone, error) &&
            audit_add(store, "optout add", tenant_id, NULL, error);
 }
 
 bool opt_in_by_patient(Store *store, const char *phone, const char *sender, GError **error)
 {
-    return opt_outs_delete(store, phone, (OptOutScope){.sender = sender}, error) &&
+    return lift(store, phone, (OptOutScope){.sender = sender}, error) &&
            replan_phone(store, phone, error);
 }
 
@@ -75,7 +87,7 @@ bool opt_in_by_staff(Store *store, const char *phone, const char *tenant_id, GEr
     if (scopes->len == 0)
         return fail(error, ERROR_MISSING, "that number has not opted out");
     for (guint i = 0; i < scopes->len; i++)
-        if (!opt_outs_delete(store, phone, g_array_index(scopes, OptOutScope, i), error))
+        if (!lift(store, phone, g_array_index(scopes, OptOutScope, i), error))
             return false;
     return replan_phone(store, phone, error) &&
            audit_add(store, "optout lift", tenant_id, NULL, error);

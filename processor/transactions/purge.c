@@ -2,6 +2,7 @@
 
 #include "processor/store/appointments.h"
 #include "processor/store/erasure.h"
+#include "processor/store/holds.h"
 
 static bool erase_details(Store *store, Instant before, bool *more, GError **error)
 {
@@ -37,8 +38,13 @@ static bool erase_send_records(Store *store, Instant before, bool *more, GError 
 bool purge(Store *store, bool *more, GError **error)
 {
     const CentreConfig *config = store->config;
-    Instant now = instant_now();
+    g_auto(Doubts) doubts = {0};
     *more = false;
+    if (!holds_read_doubts(store, &doubts, error))
+        return false;
+    if (doubts_stop_erasing(&doubts))
+        return true;
+    Instant now = doubts.now;
     return erase_details(store, now - config->detail_retention, more, error) &&
            erase_send_records(store, now - config->record_retention, more, error) &&
            erasure_of_old_rows(store, now, more, error);

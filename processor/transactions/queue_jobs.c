@@ -3,6 +3,7 @@
 #include "processor/rules/sending/fair_share.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/due.h"
+#include "processor/store/holds.h"
 
 static int count_of(GHashTable *counts, const char *name)
 {
@@ -37,20 +38,43 @@ static bool take_shares(Store *store, const GPtrArray *tenant_ids, Instant now, 
     return true;
 }
 
+static bool take_what_is_free(Store *store, const Doubts *doubts, GArray *jobs, GError **error)
+{
+    if (doubts_stop_tenant(doubts, HOLD_OF_CENTRE) != REASON_NONE)
+        return true;
+    Instant horizon = doubts_horizon(doubts);
+    g_autoptr(GPtrArray) tenant_ids = due_tenants(store, horizon, error);
+    if (tenant_ids == NULL)
+        return false;
+    for (guint i = tenant_ids->len; i > 0; i--)
+        if (doubts_stop_tenant(doubts, tenant_ids->pdata[i - 1]) != REASON_NONE)
+            g_ptr_array_remove_index(tenant_ids, i - 1);
+    return tenant_ids->len == 0 || take_shares(store, tenant_ids, horizon, jobs, error);
+}
+
 bool queue_jobs_due(Store *store, GArray *jobs, GError **error)
 {
-    Instant now = instant_now();
     g_array_set_size(jobs, 0);
-    g_autoptr(GPtrArray) tenant_ids = due_tenants(store, now, error);
-    if (tenant_ids == NULL || tenant_ids->len == 0)
-        return tenant_ids != NULL;
-    return take_shares(store, tenant_ids, now, jobs, error) && due_mark_queued(store, jobs, error);
+    g_auto(Doubts) doubts = {0};
+    return holds_read_doubts(store, &doubts, error) &&
+           take_what_is_free(store, &doubts, jobs, error) && due_mark_queued(store, jobs, error);
+}
+
+bool queue_jobs_by_hand(Store *store, GArray *jobs, GError **error)
+{
+    g_array_set_size(jobs, 0);
+    return due_lock_by_hand(store, instant_now(), JOBS_AT_ONCE, jobs, error) &&
+           due_mark_queued(store, jobs, error);
 }
 
 bool queue_jobs_lost(Store *store, GArray *jobs, GError **error)
 {
     g_array_set_size(jobs, 0);
-    Instant before = instant_now() - store->config->requeue_after;
+    g_auto(Doubts) doubts = {0};
+    if (!holds_read_doubts(store, &doubts, error))
+        return false;
+    /* A worker takes a job that was queued just now to have been cleared just now. */
+    Instant before = doubts_are_fresh(&doubts) ? doubts.now - store->config->requeue_after : NEVER;
     return due_lock_queued(store, before, JOBS_AT_ONCE, jobs, error) &&
            due_mark_queued(store, jobs, error);
 }

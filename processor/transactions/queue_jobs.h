@@ -8,8 +8,10 @@
 
 typedef bool JobSource(Store *store, GArray *jobs, GError **error);
 
-/* Marks due messages as queued, sharing each provider's room fairly among its tenants. */
+/* Marks as queued what is due and not held, sharing each provider's room among its tenants. */
 MUST_USE bool queue_jobs_due(Store *store, GArray *jobs, GError **error);
+/* Those that a person has asked for, which no hold stops. */
+MUST_USE bool queue_jobs_by_hand(Store *store, GArray *jobs, GError **error);
 /* Those that were queued long ago. Ask only when the queue is empty, so that they must be lost. */
 MUST_USE bool queue_jobs_lost(Store *store, GArray *jobs, GError **error);
 /* Those whose attempts ran out, for the dead-letter queue. */

@@ -4,7 +4,11 @@
 #include "processor/store/catalogue.h"
 #include "processor/store/clinical_tasks.h"
 #include "processor/store/findings.h"
+#include "processor/store/holds.h"
+#include "processor/store/inbound_progress.h"
 #include "processor/store/sites.h"
+
+#include <string.h>
 
 /* The rest wait for the next run, so that no transaction is long. */
 #define MOST_CHANGES 1000
@@ -55,7 +59,7 @@ static bool find_sites(Run *run, GError **error)
 {
     Instant caught_up_at = NEVER;
     g_autoptr(GHashTable) sites = sites_read(run->store, NULL, error);
-    if (sites == NULL || !sites_caught_up_at(run->store, &caught_up_at, error))
+    if (sites == NULL || !inbound_progress_caught_up_at(run->store, &caught_up_at, error))
         return false;
     g_autoptr(GPtrArray) ids = text_sorted_keys(sites);
     for (guint i = 0; i < ids->len; i++) {
@@ -69,18 +73,44 @@ static bool find_sites(Run *run, GError **error)
     return true;
 }
 
+/* A tenant's own is a finding whatever its workflows. The centre's is, where someone is told. */
+static bool find_hold(Run *run, const Hold *hold, GError **error)
+{
+    const char *cause = hold_cause_name(hold->cause);
+    if (!hold_is_of_centre(hold))
+        return find(run, hold->tenant_id, "messages_held", cause, error);
+    g_autoptr(GPtrArray) ids = text_sorted_keys(run->store->tenants);
+    for (guint i = 0; i < ids->len; i++)
+        if (catalogue_tenant(run->store, ids->pdata[i], NULL)->findings_contact != NULL &&
+            !find(run, ids->pdata[i], "messages_held", cause, error))
+            return false;
+    return true;
+}
+
+static bool find_holds(Run *run, const Doubts *doubts, GError **error)
+{
+    for (guint i = 0; i < doubts->holds->len; i++) {
+        const Hold *hold = &g_array_index(doubts->holds, Hold, i);
+        if (doubts_hold_stops_sending(doubts, hold) && doubts->now - hold->since >= HOLD_REPORTED &&
+            !find_hold(run, hold, error))
+            return false;
+    }
+    return true;
+}
+
 bool reconcile(Store *store, GError **error)
 {
     g_autoptr(GPtrArray) causes = findings_open_causes(store, error);
-    if (causes == NULL)
+    g_auto(Doubts) doubts = {0};
+    if (causes == NULL || !holds_read_doubts(store, &doubts, error))
         return false;
     g_autoptr(GHashTable) unseen = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < causes->len; i++)
         g_hash_table_add(unseen, causes->pdata[i]);
 
-    Run run = {store, instant_now(), unseen, 0};
-    if (!find_overdue(&run, false, error) || !find_sites(&run, error) ||
-        !find_overdue(&run, true, error))
+    Run run = {store, doubts_planning_time(&doubts), unseen, 0};
+    if (!find_overdue(&run, false, error) || !find_holds(&run, &doubts, error) ||
+        !find_sites(&run, error) || !find_overdue(&run, true, error))
         return false;
     g_autoptr(GPtrArray) gone = text_sorted_keys(unseen);
     g_autoptr(GPtrArray) closing = text_slice(gone, 0, MOST_CHANGES);

@@ -5,6 +5,7 @@
 #include "processor/store/catalogue.h"
 #include "processor/store/lookup_key.h"
 #include "processor/store/phone_replans.h"
+#include "processor/store/holds.h"
 #include "processor/store/search.h"
 
 /* Enough for a family. One transaction may have many numbers, so it is far below a batch. */
@@ -13,14 +14,16 @@
 static bool replan_ids(Store *store, const GPtrArray *ids, GError **error)
 {
     g_autoptr(Appointments) appointments = appointments_lock(store, ids, error);
-    if (appointments == NULL)
+    g_auto(Doubts) doubts = {0};
+    if (appointments == NULL || !holds_read_doubts(store, &doubts, error))
         return false;
     const GPtrArray *all = appointments_all(appointments);
     for (guint i = 0; i < all->len; i++) {
         Appointment *appointment = all->pdata[i];
         /* Its start and its phone are read through the tenant's zone and region. */
         appointment->changed = true;
-        plan_messages(appointment, (Occasion){.now = instant_now(), .after_change = true});
+        plan_messages(appointment,
+                      (Occasion){.now = doubts_planning_time(&doubts), .after_change = true});
     }
     return appointments_save(appointments, error) &&
            (all->len == ids->len || catalogue_replan_set_aside(store, error));

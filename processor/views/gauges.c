@@ -21,6 +21,11 @@ static const Metric SITES = {"clinicwire_sites", "Sites in each state."};
 static const Metric SILENCE = {"clinicwire_site_silent_seconds", "How long a silent site has been so, or 0."};
 static const Metric BACKLOG = {"clinicwire_site_backlog_events", "Events that wait at a site."};
 static const Metric BUDGET = {"clinicwire_budget_used_ratio", "How much of a tenant's monthly budget is used."};
+static const Metric TROUBLE = {"clinicwire_site_out_of_step", "1 while a site is behind or mismatched."};
+static const Metric EXCLUSIONS = {"clinicwire_unmatched_exclusions", "Services and locations that sites are to exclude, and cannot find."};
+static const Metric SHARED = {"clinicwire_shared_phones", "Numbers that get nothing because so many patients have them."};
+static const Metric HOLDS = {"clinicwire_holds", "Holds that are in force, by cause."};
+static const Metric HOLD_AGE = {"clinicwire_hold_seconds", "How long the oldest hold of each cause has lasted, or 0."};
 static const Metric PROVIDER_UP = {"clinicwire_provider_up", "0 while a provider's circuit is open."};
 /* clang-format on */
 
@@ -35,14 +40,35 @@ static void measure_sites(const Overview *overview, Metrics *metrics)
         const Site *site = sites_find(overview->sites, tenant->id);
         const Field *label = FIELDS({"tenant", as_text(tenant->id)});
         SiteState state = site_state(site, overview->caught_up_at);
-        Duration silence = state == SITE_SILENT ? overview->caught_up_at - site->heard_at : 0;
+        Duration silence = state == SITE_SILENT ? overview->caught_up_at - site->in_touch_at : 0;
         metrics_add(metrics, &SITES, FIELDS({"state", as_text(site_state_name(state))}), 1);
         metrics_set(metrics, &SILENCE, label, (double)silence / SECOND);
         metrics_set(metrics, &BACKLOG, label, (double)site->last.backlog);
+        metrics_set(metrics, &TROUBLE, label, state == SITE_BEHIND || state == SITE_MISMATCHED);
+        metrics_add(metrics, &EXCLUSIONS, NULL, (double)site->last.unmatched_exclusions);
+        metrics_add(metrics, &SHARED, NULL, (double)overview_shared_phones(overview, tenant->id));
         if (tenant->monthly_budget > 0)
             metrics_set(metrics, &BUDGET, label,
                         (double)send_limits_segments_used(overview->limits, tenant) /
                             (double)tenant->monthly_budget);
+    }
+}
+
+static void measure_holds(const Overview *overview, Metrics *metrics)
+{
+    for (HoldCause cause = 0; cause < HOLD_CAUSE_COUNT; cause++) {
+        int count = 0;
+        Duration age = 0;
+        for (guint i = 0; i < overview->holds->len; i++) {
+            const Hold *hold = &g_array_index(overview->holds, Hold, i);
+            if (hold->cause != cause || hold->released)
+                continue;
+            count++;
+            age = MAX(age, instant_now() - hold->since);
+        }
+        const Field *label = FIELDS({"cause", as_text(hold_cause_name(cause))});
+        metrics_set(metrics, &HOLDS, label, count);
+        metrics_set(metrics, &HOLD_AGE, label, (double)age / SECOND);
     }
 }
 
@@ -72,6 +98,7 @@ bool gauges_measure(Store *store, Metrics *metrics, GError **error)
     if (overview.caught_up_at != NEVER)
         metrics_set(metrics, &LAG, NULL, (double)(instant_now() - overview.caught_up_at) / SECOND);
     measure_sites(&overview, metrics);
+    measure_holds(&overview, metrics);
     measure_providers(&overview, metrics);
     return setbacks_measure(store, metrics, error);
 }

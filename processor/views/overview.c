@@ -3,6 +3,9 @@
 #include "common/base/text.h"
 #include "processor/rules/sending/budget.h"
 #include "processor/store/catalogue.h"
+#include "processor/store/holds.h"
+#include "processor/store/inbound_progress.h"
+#include "processor/store/shared_phones.h"
 #include "processor/store/sites.h"
 #include "processor/views/setbacks.h"
 
@@ -13,13 +16,73 @@ bool overview_take(Overview *overview, Store *store, GError **error)
     overview->store = store;
     overview->limits = send_limits_read(store, error);
     overview->sites = overview->limits != NULL ? sites_read(store, NULL, error) : NULL;
-    return overview->sites != NULL && sites_caught_up_at(store, &overview->caught_up_at, error);
+    overview->holds = overview->sites != NULL ? holds_read(store, error) : NULL;
+    overview->shared_phones =
+        overview->holds != NULL ? shared_phones_list(store, NULL, error) : NULL;
+    return overview->shared_phones != NULL &&
+           inbound_progress_caught_up_at(store, &overview->caught_up_at, error);
 }
 
 void overview_clear(Overview *overview)
 {
     send_limits_free(overview->limits);
     g_clear_pointer(&overview->sites, g_hash_table_unref);
+    g_clear_pointer(&overview->holds, g_array_unref);
+    g_clear_pointer(&overview->shared_phones, g_array_unref);
+}
+
+int64_t overview_shared_phones(const Overview *overview, const char *tenant_id)
+{
+    int64_t count = 0;
+    for (guint i = 0; i < overview->shared_phones->len; i++) {
+        const SharedPhone *phone = &g_array_index(overview->shared_phones, SharedPhone, i);
+        count += !phone->allowed && text_equal(phone->tenant_id, tenant_id);
+    }
+    return count;
+}
+
+/* Why the site is in a bad state, or NULL. */
+static char *cause_of(const Site *site, Instant caught_up_at)
+{
+    const Heartbeat *last = &site->last;
+    SiteState state = site_state(site, caught_up_at);
+    if (state == SITE_SILENT && !site_is_speaking(site, caught_up_at))
+        return g_strdup_printf("nothing heard for %s",
+                               duration_describe(caught_up_at - site->heard_at).text);
+    if (last->read_problem[0] != '\0')
+        return g_strconcat("cannot read OpenMRS: ", last->read_problem, NULL);
+    if (!site_reads_openmrs(site))
+        return g_strdup("has not read OpenMRS lately; see `clinicwire-agent status` there");
+    if (last->backlog > 0)
+        return g_strdup_printf("%" PRId64 " changes are still to come", last->backlog);
+    if (site->mismatches > 0)
+        return g_strdup("its appointments differ from the centre's, which will ask for them all");
+    return state == SITE_BEHIND && last->held_back == 0 ? g_strdup("a resync is under way") : NULL;
+}
+
+static void add_doubts(GPtrArray *warnings, const Overview *overview, const Tenant *tenant,
+                       const Site *site)
+{
+    char *cause = cause_of(site, overview->caught_up_at);
+    if (cause != NULL)
+        g_ptr_array_add(warnings, cause);
+    for (HoldCause each = 0; each < HOLD_CAUSE_COUNT; each++) {
+        const Hold *hold = hold_find(overview->holds, tenant->id, each);
+        if (hold != NULL && !hold->released)
+            g_ptr_array_add(warnings, g_strconcat("hold: ", hold_cause_name(each), NULL));
+    }
+    if (site->last.unmatched_exclusions > 0)
+        g_ptr_array_add(
+            warnings,
+            g_strdup_printf("%" PRId64
+                            " of its exclusions match nothing, so those patients may be texted",
+                            site->last.unmatched_exclusions));
+    int64_t shared = overview_shared_phones(overview, tenant->id);
+    if (shared > 0)
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("%" PRId64
+                                        " shared numbers get nothing; see `clinicwire phones`",
+                                        shared));
 }
 
 static GPtrArray *warnings_for(const Tenant *tenant, const Site *site, int64_t segments)
@@ -52,6 +115,7 @@ static void add_site(RowSink sink, const Overview *overview, const Tenant *tenan
     const Heartbeat *last = &site->last;
     int64_t segments = send_limits_segments_used(overview->limits, tenant);
     g_autoptr(GPtrArray) warnings = warnings_for(tenant, site, segments);
+    add_doubts(warnings, overview, tenant, site);
     SINK_ROW(sink, {"tenantId", as_text(tenant->id)},
              {"name", as_text(tenant_display_name(tenant))},
              {"state", as_text(tenant->problem != NULL

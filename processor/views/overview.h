@@ -10,6 +10,8 @@ typedef struct {
     SendLimits *limits;
     GHashTable *sites;
     Instant caught_up_at;
+    GArray *holds;
+    GArray *shared_phones;
 } Overview;
 
 /* It lasts until the store's next transaction. */
@@ -20,3 +22,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Overview, overview_clear)
 /* Worst first. `tenant_id` may be NULL, and `limit` 0. */
 void overview_list_sites(Overview *overview, const char *tenant_id, int64_t limit, RowSink sink);
 void overview_list_providers(const Overview *overview, int64_t limit, RowSink sink);
+
+/* How many of the tenant's numbers get nothing because they are shared. */
+int64_t overview_shared_phones(const Overview *overview, const char *tenant_id);

@@ -72,6 +72,9 @@ static void tell_message(const Telling *telling, const Message *message)
     if (message->waiting_for != REASON_NONE)
         g_string_append_printf(text, ", and waiting because %s",
                                reason_in_words(message->waiting_for));
+    if (message->despite != REASON_NONE)
+        g_string_append_printf(text, "; it went as last known, as for a silent site, although %s",
+                               reason_in_words(message->despite));
     g_string_append_printf(text, " [%s]", message->id.text);
     tell(telling, 0, message->due_at, text);
 }

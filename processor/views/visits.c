@@ -4,6 +4,7 @@
 #include "processor/rules/appointment/eligibility.h"
 #include "processor/rules/appointment/reminder_status.h"
 #include "processor/store/appointments.h"
+#include "processor/store/holds.h"
 #include "processor/store/replies.h"
 #include "processor/views/timeline.h"
 
@@ -13,6 +14,9 @@ static void give_row(const Appointment *appointment, ReminderStatus reminder, bo
     const Facts *facts = &appointment->facts;
     const char *phone = text_or_null(appointment->contact.phone.text);
     Instant start = appointment_start(appointment);
+    const char *reason = reason_in_words(reminder.reason);
+    g_autofree char *words =
+        reminder.in_doubt ? g_strconcat("time in doubt: ", reason, NULL) : g_strdup(reason);
     SINK_ROW(
         sink, {"appointmentUuid", as_text(appointment->uuid)}, {"startDateTime", as_time(start)},
         {"localStart", as_text(timeline_local_time(appointment, start).text)},
@@ -22,11 +26,11 @@ static void give_row(const Appointment *appointment, ReminderStatus reminder, bo
         {"phoneNumber", as_text(phone != NULL ? phone : facts->phone)},
         {"serviceName", as_text(facts->service)}, {"reminder", as_text(reminder.word)},
         {"reminderAt", as_time(reminder.at)}, {"reason", as_text(reason_name(reminder.reason))},
-        {"reasonInWords", as_text(reason_in_words(reminder.reason))},
+        {"reasonInWords", as_text(words)}, {"timeInDoubt", as_bool(reminder.in_doubt)},
         {"confirmed", as_bool(confirmed)},
         {"cancelRequested",
          as_bool(eligibility_of_appointment(appointment) == REASON_CANCEL_REQUESTED)},
-        {"needsCall", as_bool(reminder.needs_call && !confirmed)});
+        {"needsCall", as_bool(reminder.needs_call)});
 }
 
 bool visits_list(Store *store, const GPtrArray *ids, bool calls_only, RowSink sink, GError **error)
@@ -34,7 +38,8 @@ bool visits_list(Store *store, const GPtrArray *ids, bool calls_only, RowSink si
     g_autoptr(Appointments) appointments = appointments_read(store, ids, error);
     g_autoptr(GPtrArray) confirmed =
         appointments != NULL ? replies_confirmed(store, ids, error) : NULL;
-    if (confirmed == NULL)
+    g_auto(Doubts) doubts = {0};
+    if (confirmed == NULL || !holds_read_doubts(store, &doubts, error))
         return false;
 
     for (guint i = 0; i < ids->len; i++) {
@@ -42,9 +47,10 @@ bool visits_list(Store *store, const GPtrArray *ids, bool calls_only, RowSink si
         const Appointment *appointment = appointments_find(appointments, &id);
         if (appointment == NULL)
             continue;
-        ReminderStatus reminder = reminder_status_of(appointment, instant_now());
+        ReminderStatus reminder = reminder_status_in_doubt(appointment, &doubts);
         bool is_confirmed = g_ptr_array_find_with_equal_func(confirmed, id.text, g_str_equal, NULL);
-        if (!calls_only || (reminder.needs_call && !is_confirmed))
+        reminder.needs_call = reminder.needs_call && (reminder.in_doubt || !is_confirmed);
+        if (!calls_only || reminder.needs_call)
             give_row(appointment, reminder, is_confirmed, sink);
     }
     return true;

@@ -25,6 +25,7 @@ static const ApiRoute ROUTES[] = {
     {"GET", "me", FOR_ANY_SCOPE, api_me},
     {"GET", "overview", FOR_OPERATORS, api_overview},
     {"GET", "sites", FOR_ANY_SCOPE, api_sites},
+    {"GET", "holds", FOR_ANY_SCOPE, api_holds},
     {"GET", "activity", FOR_ANY_SCOPE, api_activity},
     {"GET", "dead-letters", FOR_OPERATORS, api_dead_letters},
     {"GET", "rejected", FOR_OPERATORS, api_rejected},

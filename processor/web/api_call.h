@@ -31,6 +31,7 @@ char *api_read_member(const ApiCall *call, const char *name, GError **error);
 ApiHandler api_me;
 ApiHandler api_overview;
 ApiHandler api_sites;
+ApiHandler api_holds;
 ApiHandler api_activity;
 ApiHandler api_dead_letters;
 ApiHandler api_rejected;

@@ -4,6 +4,7 @@
 #include "processor/store/figures.h"
 #include "processor/store/rejected.h"
 #include "processor/store/search.h"
+#include "processor/views/hold_list.h"
 #include "processor/views/overview.h"
 
 #define DEFAULT_HOURS 48
@@ -51,6 +52,11 @@ bool api_sites(ApiCall *call, GError **error)
         return false;
     overview_list_sites(&overview, call->tenant_id, 0, json_put_rows(call->answer, "rows"));
     return true;
+}
+
+bool api_holds(ApiCall *call, GError **error)
+{
+    return hold_list(call->store, call->tenant_id, json_put_rows(call->answer, "rows"), error);
 }
 
 bool api_activity(ApiCall *call, GError **error)

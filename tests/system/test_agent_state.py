@@ -1,5 +1,4 @@
 """Whatever happens to the agent's disk or clock, the centre ends up agreeing with OpenMRS."""
-import glob
 import re
 import resource
 import shutil
@@ -10,13 +9,13 @@ import pytest
 
 from harness.basics import OPTIMISED, ahead, slow_case, until, until_equal
 from harness.centre import event
+from harness.clock import faked
 from harness.site import Site
 
 
 def faked_clock(site, offset):
     site.build = OPTIMISED
-    return {"LD_PRELOAD": glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")[0],
-            "FAKETIME": offset, "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
+    return faked(offset)
 
 
 def delete_state(site):

@@ -16,6 +16,10 @@ RULES = {rule["alert"]: rule
 # For each alert: a series, values that must fire it within two hours, and values that must not.
 CASES = {
     "SiteSilent": ('clinicwire_site_silent_seconds{tenant="a"}', "9000+60x120", "0+60x120"),
+    "MessagesHeld": ('clinicwire_hold_seconds{cause="clock"}', "0+1x120", "30x120"),
+    "SiteOutOfStep": ('clinicwire_site_out_of_step{tenant="a"}', "1x120", "0x110 1x10"),
+    "ExclusionUnmatched": ("clinicwire_unmatched_exclusions", "1x120", "0x120"),
+    "SharedPhone": ("clinicwire_shared_phones", "1x120", "0x120"),
     "SiteBacklogGrowing": ('clinicwire_site_backlog_events{tenant="a"}', "0+9x120", "9000-9x120"),
     "QueueBacklogGrowing": ('rabbitmq_detailed_queue_messages_ready{queue="a"}', "0+99x120",
                             "1500x120"),

@@ -32,6 +32,8 @@ static void a_change_is_told_only_to_those_who_know_the_old_time(void **state)
         {"", OUTCOME_ACCEPTED, EVENT_UPDATED, START, "sent, 03-10 14:00"},
         {"", OUTCOME_ACCEPTED, EVENT_UPDATED, "2027-03-10T11:00",
          "sent, rescheduled, changed:03-09 16:01, superseded, 03-10 10:00"},
+        {"", OUTCOME_ACCEPTED, EVENT_UPDATED, "2027-03-02T11:00",
+         "sent, rescheduled, cancelled:03-09 16:01, started, started"},
         {"", OUTCOME_FAILED, EVENT_UPDATED, "2027-03-12T11:00",
          "refused, rescheduled, 03-11 11:00, 03-12 10:00"},
     };

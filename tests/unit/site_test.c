@@ -8,7 +8,8 @@
 
 /*
  * A letter for each heartbeat: matching, differing, with a backlog, holding rows back, unable to
- * read, from another process, or from a new state folder. The last comes at NOW.
+ * read, from another machine (p), from a restart in place, or from a new state folder. An e is an
+ * event. The last comes at NOW.
  */
 static Site after_heartbeats(const char *letters)
 {
@@ -16,9 +17,14 @@ static Site after_heartbeats(const char *letters)
     const Tally ours = {3, 7};
     for (const char *letter = letters; *letter != '\0'; letter++) {
         Instant now = NOW - (int64_t)strlen(letter + 1) * INTERVAL;
+        if (*letter == 'e') {
+            site_hear_event(&site, true, now);
+            continue;
+        }
         const Heartbeat heartbeat = {
+            .place_id = {{*letter == 'p' ? 'b' : 'a'}},
             .agent_id = {{*letter == 'n' ? 'b' : 'a'}},
-            .run_id = {{*letter == 'p' ? 'b' : 'a'}},
+            .run_id = {{strchr("pr", *letter) != NULL ? *letter : (char)'a'}},
             .clock = now,
             .interval = INTERVAL,
             .read_interval = INTERVAL,
@@ -28,7 +34,7 @@ static Site after_heartbeats(const char *letters)
             .cutoff = now,
             .tally = {3, *letter == 'd' || *letter == 'b' ? 8 : 7},
         };
-        site_hear(&site, &heartbeat, ours, true, now);
+        site_hear(&site, &heartbeat, heartbeat_is_settled(&heartbeat) ? &ours : NULL, now);
     }
     return site;
 }
@@ -47,6 +53,8 @@ static void heartbeats_give_the_state(void **state)
         {"a backlog is no mismatch", "bbb", 0, "behind", false},
         {"rows held back", "h", 0, "behind", false},
         {"OpenMRS cannot be read", "u", 0, "behind", false},
+        {"nor for long", "muuuu", 0, "silent", false},
+        {"heartbeats wait behind events", "beeeee", 0, "behind", false},
         {"two mismatches in a row", "dd", 0, "mismatched", true},
         {"two mismatches apart", "dmdm", 0, "in_sync", false},
         {"a lost state folder", "mn", 0, "in_sync", true},
@@ -81,7 +89,7 @@ static void resyncs_back_off(void **state)
         site.resyncs = c->resyncs;
         site.resync_at = NOW - c->since;
         const Heartbeat heartbeat = site.last;
-        site_hear(&site, &heartbeat, (Tally){0}, true, NOW);
+        site_hear(&site, &heartbeat, &(Tally){0}, NOW);
         expect_equal(c->name, site.resync_wanted, c->wanted);
     }
 }
@@ -119,8 +127,37 @@ static void a_clock_is_wrong_beyond_five_minutes(void **state)
     };
     for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {
         Site site = {0};
-        site_hear(&site, &(Heartbeat){.clock = NOW + c->ahead}, (Tally){0}, c->caught_up, NOW);
+        site_witness_clock(&site, c->ahead, c->caught_up, 0);
         expect_equal(c->name, site_has_wrong_clock(&site), c->warns);
+    }
+}
+
+static void a_site_is_held_while_its_words_are_in_doubt(void **state)
+{
+    static const struct Case {
+        const char *name;
+        const char *heartbeats;
+        Duration since;
+        HoldCause cause;
+        bool held;
+    } CASES[] = {
+        {"a backlog", "mb", 0, HOLD_SITE_CATCHING_UP, true},
+        {"on a slow link", "mbeeeeee", 0, HOLD_SITE_CATCHING_UP, true},
+        {"it has arrived", "mbeem", 0, HOLD_SITE_CATCHING_UP, false},
+        {"the link is lost again", "mbe", HOUR, HOLD_SITE_CATCHING_UP, false},
+        {"a restart in place", "mre", 0, HOLD_TWO_AGENTS, false},
+        {"a newcomer that has changed nothing", "mp", 0, HOLD_TWO_AGENTS, false},
+        {"a newcomer's first event", "mpe", 0, HOLD_TWO_AGENTS, true},
+        {"it was a move to another machine", "mpeppp", 0, HOLD_TWO_AGENTS, false},
+        {"which then fell silent", "mpe", HOUR, HOLD_TWO_AGENTS, false},
+        {"two speak", "mpmpm", 0, HOLD_TWO_AGENTS, true},
+        {"both fall silent", "mpm", HOUR, HOLD_TWO_AGENTS, true},
+        {"one is left, and differs", "mpddddd", 0, HOLD_TWO_AGENTS, true},
+        {"one is left, and agrees", "mpddddm", 0, HOLD_TWO_AGENTS, false},
+    };
+    for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {
+        Site site = after_heartbeats(c->heartbeats);
+        expect_equal(c->name, site_needs_hold(&site, c->cause, NOW + c->since), c->held);
     }
 }
 
@@ -129,6 +166,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(heartbeats_give_the_state),
         cmocka_unit_test(resyncs_back_off),
+        cmocka_unit_test(a_site_is_held_while_its_words_are_in_doubt),
         cmocka_unit_test(two_agents_are_told_from_a_restart),
         cmocka_unit_test(a_clock_is_wrong_beyond_five_minutes),
     };

@@ -28,6 +28,8 @@ typedef struct {
 
     bool opted_out;
     Instant cancel_start; /* the start that the patient has asked to cancel */
+    Instant changed_at;   /* when its site moved it or called it off, unless that was undone */
+    Instant start_before; /* and the start that it had until then */
     GPtrArray *messages;
     GArray *inherited; /* copies of the messages of the appointment that it replaces */
     bool changed;      /* apart from its messages */

@@ -39,6 +39,8 @@ static Reason eligibility_of_contact(const Appointment *appointment)
         return REASON_NONE;
     if (!message_rules_use_address(appointment->rules, ADDRESS_PHONE))
         return REASON_NO_EMAIL;
+    if (appointment->contact.phone_shared)
+        return REASON_SHARED_PHONE;
     return appointment->contact.phone_mistyped ? REASON_INVALID_PHONE : REASON_NO_PHONE;
 }
 

@@ -29,13 +29,22 @@ static const Message *weightiest(const Message *best, const Message *other,
 static ReminderStatus status_by(const Message *message)
 {
     if (message->reason == REASON_COMBINED)
-        return (ReminderStatus){"sent", REASON_NONE, message->attempted_at, false};
+        return (ReminderStatus){"sent", .at = message->attempted_at};
     if (message->state == STATE_SKIPPED)
-        return (ReminderStatus){"not_sent", message->reason, NEVER, true};
+        return (ReminderStatus){"not_sent", message->reason, .needs_call = true};
     if (message_is_waiting(message) || message->state == STATE_SENDING)
-        return (ReminderStatus){"waiting", message->waiting_for, message->due_at, false};
+        return (ReminderStatus){"waiting", message->waiting_for, .at = message->due_at};
     return (ReminderStatus){state_name(message->state), message->reason, message->attempted_at,
-                            message->reason != REASON_NONE};
+                            .needs_call = message->reason != REASON_NONE};
+}
+
+/* Nobody rings a family after a death, or a patient who has refused to be contacted. */
+static bool may_call(const Appointment *appointment)
+{
+    Reason patient = eligibility_of_patient(appointment);
+    return patient == REASON_NONE || patient == REASON_NO_PHONE ||
+           patient == REASON_INVALID_PHONE || patient == REASON_NO_EMAIL ||
+           patient == REASON_SHARED_PHONE;
 }
 
 ReminderStatus reminder_status_of(const Appointment *appointment, Instant now)
@@ -52,11 +61,23 @@ ReminderStatus reminder_status_of(const Appointment *appointment, Instant now)
     Reason off = eligibility_of_appointment(appointment);
     ReminderStatus reminder =
         best != NULL ? status_by(best) : (ReminderStatus){.word = "not_sent", .reason = off};
-    /* Nobody rings a family after a death, or a patient who has refused to be contacted. */
-    Reason patient = eligibility_of_patient(appointment);
-    bool may_call = patient == REASON_NONE || patient == REASON_NO_PHONE ||
-                    patient == REASON_INVALID_PHONE || patient == REASON_NO_EMAIL;
-    reminder.needs_call = reminder.needs_call && may_call && off == REASON_NONE &&
+
+    reminder.needs_call = reminder.needs_call && may_call(appointment) && off == REASON_NONE &&
                           appointment_start(appointment) > now;
+    return reminder;
+}
+
+ReminderStatus reminder_status_in_doubt(const Appointment *appointment, const Doubts *doubts)
+{
+    ReminderStatus reminder = reminder_status_of(appointment, doubts->now);
+    const Hold *hold = doubts_about(doubts, appointment);
+    if (hold == NULL || doubts->now - hold->since < HOLD_LASTING)
+        return reminder;
+    /* A visit that a slip has moved into the past, or called off, may well be on. */
+    Instant was = hold->cause == HOLD_MASS_CHANGE ? appointment->start_before : NEVER;
+    reminder.reason = hold_reason(hold->cause);
+    reminder.in_doubt = true;
+    reminder.needs_call =
+        may_call(appointment) && MAX(appointment_start(appointment), was) > doubts->now;
     return reminder;
 }

@@ -2,12 +2,17 @@
 #pragma once
 
 #include "processor/rules/appointment/appointment.h"
+#include "processor/rules/hold/doubts.h"
 
 typedef struct {
     const char *word; /* delivered, sent, waiting, unknown, failed or not_sent */
     Reason reason;    /* for the last three, or why it waits */
     Instant at;       /* when it went, or is due */
     bool needs_call;
+    bool in_doubt; /* a lasting hold is the reason */
 } ReminderStatus;
 
 ReminderStatus reminder_status_of(const Appointment *appointment, Instant now);
+
+/* The same, given the holds. */
+ReminderStatus reminder_status_in_doubt(const Appointment *appointment, const Doubts *doubts);

@@ -15,8 +15,9 @@ const ChannelTraits *channel_traits(Channel channel)
 
 const char *channel_address(Channel channel, const Contact *contact)
 {
-    return CHANNELS[channel].address == ADDRESS_PHONE ? text_or_null(contact->phone.text)
-                                                      : contact->email;
+    if (CHANNELS[channel].address == ADDRESS_EMAIL)
+        return contact->email;
+    return contact->phone_shared ? NULL : text_or_null(contact->phone.text);
 }
 
 int channel_segments(Channel channel, const char *text)

@@ -4,9 +4,13 @@
 #include "common/protocol/facts.h"
 #include "processor/rules/contact/numbering.h"
 
+/* The most patients of one clinic who may have one number, unless a person allows more. */
+#define SHARED_PHONE_LIMIT 20
+
 typedef struct {
     Phone phone;
     bool phone_mistyped; /* there are digits, and they make no number */
+    bool phone_shared;   /* by so many of the clinic's patients that it is a placeholder */
     const char *email;   /* borrowed; NULL unless it looks like one address */
 } Contact;
 

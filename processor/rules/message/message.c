@@ -44,6 +44,14 @@ static const struct {
     [REASON_NO_ANSWER] = {"no_answer", "the provider did not say whether it was sent"},
     [REASON_WORKER_DIED] = {"worker_died", "the worker stopped in the middle of the call"},
     [REASON_RESTORED] = {"restored", "it may have gone after the database's backup was taken"},
+    [REASON_SHARED_PHONE] = {"shared_phone", "too many patients have that number for it to be theirs"},
+    [REASON_UNREAD_EVENTS] = {"unread_events", "the broker may have changes that are not stored yet"},
+    [REASON_SITE_CATCHING_UP] = {"site_catching_up", "the site is still sending its changes"},
+    [REASON_TWO_AGENTS] = {"two_agents", "a copy of the site may have made changes"},
+    [REASON_MASS_CHANGE] = {"mass_change", "very many visits were changed at once"},
+    [REASON_CLOCK] = {"clock", "the centre's clock has jumped"},
+    [REASON_RESTORE] = {"restore", "the centre's database has gone back in time"},
+    [REASON_BROKER_UNREACHABLE] = {"broker_unreachable", "the broker has long been unreachable"},
 };
 /* clang-format on */
 
@@ -103,6 +111,7 @@ void message_end(Message *message, MessageState state, Reason reason)
     message->state = state;
     message->reason = reason;
     message->waiting_for = REASON_NONE;
+    message->by_hand = false;
     message->wake_at = NEVER;
 }
 
@@ -121,4 +130,11 @@ void message_defer(Message *message, Reason waiting_for, Instant not_before)
     message->waiting_for = waiting_for;
     message->not_before = not_before;
     message->wake_at = MIN(not_before, message->expires_at);
+}
+
+void message_hold(Message *message, Reason waiting_for, Instant look_again_at)
+{
+    message->state = STATE_SCHEDULED;
+    message->waiting_for = waiting_for;
+    message->wake_at = MIN(look_again_at, message->expires_at);
 }

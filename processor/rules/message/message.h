@@ -52,6 +52,14 @@ typedef enum {
     REASON_NO_ANSWER,
     REASON_WORKER_DIED,
     REASON_RESTORED,
+    REASON_SHARED_PHONE,
+    REASON_UNREAD_EVENTS,
+    REASON_SITE_CATCHING_UP,
+    REASON_TWO_AGENTS,
+    REASON_MASS_CHANGE,
+    REASON_CLOCK,
+    REASON_RESTORE,
+    REASON_BROKER_UNREACHABLE,
     REASON_COUNT,
 } Reason;
 
@@ -88,6 +96,8 @@ typedef struct {
     bool maybe_sent;      /* an idempotent provider may have it already */
     int64_t group;        /* shared by messages of which the patient needs only one */
     DeadLetter dead_letter;
+    bool by_hand;   /* a person has asked for it, so no hold stops it */
+    Reason despite; /* the doubt in spite of which it went, as last known */
 } Message;
 
 const char *state_name(MessageState state);
@@ -111,3 +121,6 @@ void message_end(Message *message, MessageState state, Reason reason);
 void message_skip(Message *message, Reason reason);
 /* Puts it back among the scheduled ones, for a later plan to time. */
 void message_defer(Message *message, Reason waiting_for, Instant not_before);
+
+/* The same with no wait of its own, so that it goes as soon as it is found to be free. */
+void message_hold(Message *message, Reason waiting_for, Instant look_again_at);

@@ -34,8 +34,9 @@ static bool is_called_off(const Plan *plan, bool has_moved)
 {
     Reason why_not = plan->why_off;
     /* The new time cannot be told, but the patient must not come at the old one. */
+    bool is_past = plan->start <= plan->now && (why_not == REASON_NONE || why_not == REASON_MISSED);
     if (has_moved &&
-        (why_not == REASON_NOT_CONFIRMED || plan_why_not_to_come(plan) == REASON_PAUSED))
+        (is_past || why_not == REASON_NOT_CONFIRMED || plan_why_not_to_come(plan) == REASON_PAUSED))
         return true;
     return why_not == REASON_CANCELLED || why_not == REASON_UNDATED ||
            (why_not == REASON_NOT_CONFIRMED &&

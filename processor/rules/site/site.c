@@ -25,14 +25,28 @@ bool site_has_two_agents(const Site *site)
     return site->two_agents_at != NEVER && site->heard_at - site->two_agents_at < patience(site);
 }
 
-/* A restart changes the run once. Two live agents make it change back. */
+bool site_may_have_two_agents(const Site *site, Instant now)
+{
+    return site->rival_at != NEVER && now - site->rival_at <= patience(site);
+}
+
+/*
+ * A restart changes the run once, and two live agents make it change back. Until then the two look
+ * alike, unless the new run has the folder that the old one must have let go of.
+ */
 static void note_run(Site *site, const Heartbeat *heartbeat, Instant now)
 {
     if (text_equal(heartbeat->run_id.text, site->last.run_id.text))
         return;
-    if (text_equal(heartbeat->run_id.text, site->earlier_run_id.text))
+    if (heartbeat->place_id.text[0] != '\0' &&
+        text_equal(heartbeat->place_id.text, site->last.place_id.text))
+        return;
+    if (text_equal(heartbeat->run_id.text, site->earlier_run_id.text)) {
         site->two_agents_at = now;
+        site->tainted = true;
+    }
     site->earlier_run_id = site->last.run_id;
+    site->rival_at = site->heard_at;
 }
 
 static bool may_resync(const Site *site, Instant now)
@@ -42,30 +56,64 @@ static bool may_resync(const Site *site, Instant now)
     return !site_has_two_agents(site) && (site->resyncs == 0 || now >= site->resync_at + wait);
 }
 
-void site_hear(Site *site, const Heartbeat *heartbeat, Tally ours, bool caught_up, Instant now)
+bool site_reads_openmrs(const Site *site)
 {
+    const Heartbeat *last = &site->last;
+    Duration longest = MISSED_HEARTBEATS * last->read_interval + SLACK;
+    return last->read_interval == 0 || (last->read_problem[0] == '\0' && last->last_read != NEVER &&
+                                        last->clock - last->last_read <= longest);
+}
+
+void site_hear(Site *site, const Heartbeat *heartbeat, const Tally *ours, Instant now)
+{
+    bool is_first = site->heard_at == NEVER;
     bool has_new_state =
-        site->heard_at != NEVER && !text_equal(heartbeat->agent_id.text, site->last.agent_id.text);
+        !is_first && !text_equal(heartbeat->agent_id.text, site->last.agent_id.text);
     note_run(site, heartbeat, now);
     site->last = *heartbeat;
     site->heard_at = now;
-    if (caught_up)
-        site->clock_error = heartbeat->clock - now;
-    if (heartbeat_is_settled(heartbeat)) {
-        bool agree = ours.count == heartbeat->tally.count && ours.digest == heartbeat->tally.digest;
+    if (is_first || site_reads_openmrs(site))
+        site->in_touch_at = now;
+
+    bool agree = ours != NULL && ours->count == heartbeat->tally.count &&
+                 ours->digest == heartbeat->tally.digest;
+    if (ours != NULL) {
         site->mismatches = agree ? 0 : site->mismatches + 1;
         site->resyncs = agree ? 0 : site->resyncs;
     }
-    bool lasting = heartbeat_is_settled(heartbeat) && site->mismatches >= LASTING_MISMATCH;
+    if ((agree || heartbeat->read_interval == 0) && !site_may_have_two_agents(site, now)) {
+        site->tainted = false;
+        site->two_agents_at = NEVER;
+    }
+    bool lasting = ours != NULL && site->mismatches >= LASTING_MISMATCH;
     /* An agent that has lost its state cannot know what was deleted meanwhile. */
     if ((lasting || (has_new_state && heartbeat->read_interval != 0)) && may_resync(site, now))
         site->resync_wanted = true;
 }
 
-static bool reads_lately(const Heartbeat *heartbeat)
+void site_hear_event(Site *site, bool from_agent, Instant now)
 {
-    Duration longest = MISSED_HEARTBEATS * heartbeat->read_interval + SLACK;
-    return heartbeat->cutoff != NEVER && heartbeat->clock - heartbeat->last_read <= longest;
+    site->last_event_at = now;
+    site->tainted = site->tainted || site_may_have_two_agents(site, now);
+    /* On a slow link, heartbeats wait behind the events. */
+    if (from_agent)
+        site->in_touch_at = now;
+}
+
+void site_hear_clock(Site *site, Duration error)
+{
+    site->clock_error = error;
+    site->usual_clock_error = error;
+}
+
+/* A time that has waited in a queue can agree with our clock, but cannot speak against it. */
+void site_witness_clock(Site *site, Duration error, bool is_current, Duration jump)
+{
+    Witness witness = centre_clock_witness(jump, error, site->usual_clock_error);
+    if (is_current || witness == WITNESS_AGREES)
+        site->witness = witness;
+    if (is_current)
+        site->clock_error = error;
 }
 
 SiteState site_state(const Site *site, Instant caught_up_at)
@@ -73,12 +121,12 @@ SiteState site_state(const Site *site, Instant caught_up_at)
     const Heartbeat *last = &site->last;
     if (site->heard_at == NEVER)
         return site->last_event_at != NEVER ? SITE_NO_AGENT : SITE_NEVER_CONNECTED;
-    if (caught_up_at - site->heard_at > patience(site))
+    if (caught_up_at - site->in_touch_at > patience(site))
         return SITE_SILENT;
     if (site->mismatches >= LASTING_MISMATCH)
         return SITE_MISMATCHED;
     if (last->backlog > 0 || last->held_back > 0 || site->mismatches > 0 ||
-        (last->read_interval != 0 && !reads_lately(last)))
+        !site_reads_openmrs(site) || (last->read_interval != 0 && last->cutoff == NEVER))
         return SITE_BEHIND;
     return SITE_IN_SYNC;
 }
@@ -93,4 +141,22 @@ const char *site_state_name(SiteState state)
 bool site_has_wrong_clock(const Site *site)
 {
     return ABS(site->clock_error) > TOLERATED_CLOCK_ERROR;
+}
+
+bool site_is_speaking(const Site *site, Instant caught_up_at)
+{
+    return caught_up_at - MAX(site->heard_at, site->in_touch_at) <= patience(site);
+}
+
+bool site_is_out_of_touch(const Site *site, Instant caught_up_at)
+{
+    return site_state(site, caught_up_at) == SITE_SILENT || !site_reads_openmrs(site);
+}
+
+bool site_needs_hold(const Site *site, HoldCause cause, Instant caught_up_at)
+{
+    bool is_speaking = site_is_speaking(site, caught_up_at);
+    if (cause == HOLD_TWO_AGENTS)
+        return site->tainted && (is_speaking || site->two_agents_at != NEVER);
+    return cause == HOLD_SITE_CATCHING_UP && site->last.backlog > 0 && is_speaking;
 }

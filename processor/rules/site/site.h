@@ -2,6 +2,9 @@
 #pragma once
 
 #include "common/protocol/heartbeat.h"
+#include "processor/rules/hold/centre_clock.h"
+#include "processor/rules/hold/hold.h"
+#include "processor/rules/hold/mass_change.h"
 
 /* Worst first. */
 typedef enum {
@@ -16,10 +19,19 @@ typedef enum {
 typedef struct {
     Heartbeat last;
     Instant heard_at;
+    Instant in_touch_at; /* its last word that counts: an agent's event, or that it reads OpenMRS */
     Instant last_event_at;
+    ChangeRun changes;
+
     Id earlier_run_id;
-    Instant two_agents_at;
+    Instant rival_at;      /* when a run was last heard that may be alive beside this one */
+    Instant two_agents_at; /* when that was last proved */
+    bool tainted;          /* the centre may hold what a copy of the site has said */
+
     Duration clock_error;
+    Duration usual_clock_error; /* from when the centre's own clock was beyond doubt */
+    Witness witness;
+
     int64_t mismatches; /* heartbeats in a row */
     bool resync_wanted;
     int64_t resyncs; /* since it was last in sync */
@@ -28,11 +40,25 @@ typedef struct {
 
 /* Whether the heartbeat's tally can be compared with the centre's. */
 bool heartbeat_is_settled(const Heartbeat *heartbeat);
-/* `ours` is the centre's tally from the heartbeat's cut-off, if it is settled. */
-void site_hear(Site *site, const Heartbeat *heartbeat, Tally ours, bool caught_up, Instant now);
+/* `ours` is the centre's tally from the heartbeat's cut-off, or NULL if they cannot be compared. */
+void site_hear(Site *site, const Heartbeat *heartbeat, const Tally *ours, Instant now);
+void site_hear_event(Site *site, bool from_agent, Instant now);
+/* `error` is its clock less the centre's. The second is for while the centre doubts its own. */
+void site_hear_clock(Site *site, Duration error);
+void site_witness_clock(Site *site, Duration error, bool is_current, Duration jump);
 
 /* `caught_up_at` is when inbound last had nothing waiting: silence is measured up to there. */
 SiteState site_state(const Site *site, Instant caught_up_at);
 const char *site_state_name(SiteState state);
 bool site_has_wrong_clock(const Site *site);
 bool site_has_two_agents(const Site *site);
+
+/* Whether a change in OpenMRS could go unheard: the site is silent, or its last read failed. */
+bool site_is_out_of_touch(const Site *site, Instant caught_up_at);
+/* One that speaks and does not read counts as silent too. */
+bool site_is_speaking(const Site *site, Instant caught_up_at);
+bool site_reads_openmrs(const Site *site);
+/* A new run has spoken, and the one before has not yet had time to answer. */
+bool site_may_have_two_agents(const Site *site, Instant now);
+/* For the causes that a site's own words raise and lift. */
+bool site_needs_hold(const Site *site, HoldCause cause, Instant caught_up_at);

@@ -34,6 +34,8 @@ typedef struct {
     bool require_consent;
     bool paused;
     bool hold_when_silent;
+    int64_t mass_change_visits;
+    int64_t mass_change_percent;
     PauseDates pause_dates;
     int64_t monthly_budget;
 

@@ -32,18 +32,27 @@ const PROVIDER_COLUMNS = {
   Problem: (provider) => provider.problem,
 };
 
+const HOLD_COLUMNS = {
+  Holds: (hold) => clinicLink(hold) ?? "The whole centre",
+  Cause: (hold) => [badge(hold.cause), note(hold.meaning)],
+  Since: (hold) => ago(hold.since),
+  Messages: (hold) => count(hold.messages),
+  "Way out": (hold) => [hold.wayOut, note(`Hold ${hold.id}`)],
+};
+
 export function overview({ api, redraw }) {
   const filter = element("input", { type: "search", oninput: redraw });
   const matches = (site) => `${site.name} ${site.tenantId}`.toLowerCase().includes(filter.value.trim().toLowerCase());
   return {
     title: "Overview",
     tools: form(redraw, field("Find a site", filter)),
-    load: () => Promise.all([api("overview"), api("sites"), api("activity", { hours: CHART_HOURS })]),
-    show([centre, sites, activity]) {
+    load: () => Promise.all([api("overview"), api("sites"), api("activity", { hours: CHART_HOURS }), api("holds")]),
+    show([centre, sites, activity, holds]) {
       if (filter.value.trim()) return [table(sites.rows.filter(matches), SITE_COLUMNS, "No site has that name.")];
       return [
         centre.inboundCaughtUp ? null : element("p", {}, badge("behind"),
           " The inbound role is stopped or behind, so sites are shown as they last were."),
+        ...(holds.rows.length > 0 ? [heading("Holds"), table(holds.rows, HOLD_COLUMNS)] : []),
         tiles(centre.totals, sites.rows),
         heading(`Messages in the last ${CHART_HOURS} hours`), chart(activity.rows),
         heading("Providers"),

@@ -22,6 +22,9 @@ function siteWarning([site]) {
     ` The centre last heard from this clinic ${ago(site.heardAt)}, so recent changes may be missing.`);
 }
 
+const holdWarning = (hold) => (hold.stops === "erasing" ? null
+  : element("p", {}, badge("held"), ` Messages are held, because ${hold.meaning}. Those patients are listed to call.`));
+
 function comingDays({ api, reload, tenant }, route, title, ifEmpty) {
   const from = element("input", { type: "date", onchange: reload });
   const days = element("select", { onchange: reload },
@@ -29,8 +32,10 @@ function comingDays({ api, reload, tenant }, route, title, ifEmpty) {
   return {
     title,
     tools: form(reload, field("From (today if empty)", from), field("Days", days)),
-    load: () => Promise.all([api(route, { tenant, from: from.value, days: days.value }), api("sites", { tenant })]),
-    show: ([visits, sites]) => [
+    load: () => Promise.all([api(route, { tenant, from: from.value, days: days.value }), api("sites", { tenant }),
+      api("holds", { tenant })]),
+    show: ([visits, sites, holds]) => [
+      ...holds.rows.map(holdWarning),
       siteWarning(sites.rows),
       visits.truncated ? note("There are too many appointments to look at. Choose fewer days.") : null,
       table(visits.rows, visitColumns(tenant), ifEmpty),

@@ -145,6 +145,17 @@ class Centre:
     def expect(self, uuid, *states):
         until_equal(lambda: self.quick.states(uuid), list(states))
 
+    def holds(self):
+        return {row["cause"]: row for row in self.quick.rows("holds")}
+
+    def expect_hold(self, cause, messages=0):
+        """Gives it, once it has at least so many messages."""
+        return until(lambda: (hold := self.holds().get(cause)) and hold["messages"] >= messages
+                     and hold)
+
+    def age_holds(self, seconds):
+        self.sql("UPDATE hold SET since = since - %s", seconds * 10**6)
+
     def site(self, tenant="clinic"):
         return self.rows("status", "--tenant", tenant)[0]
 

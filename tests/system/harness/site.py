@@ -25,6 +25,13 @@ class OpenMRS:
     def sql(self, statement, *values):
         return query(self.server.sql(self.name), statement, *values)
 
+    def copy(self, suffix):
+        twin = OpenMRS(self.server, f"{self.name}_{suffix}", [], self.zone.key)
+        for (table,) in self.sql("SHOW TABLES"):
+            twin.sql(f"CREATE TABLE {table} LIKE `{self.name}`.{table};"
+                     f" INSERT INTO {table} SELECT * FROM `{self.name}`.{table}")
+        return twin
+
     def insert(self, table, **columns):
         marks = ", ".join(["%s"] * len(columns))
         return self.sql(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks});"

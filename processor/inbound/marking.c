@@ -1,0 +1,28 @@
+/*
+ * Publishes markers, on a connection of its own: a broker that is short of memory stops reading
+ * from a publisher, and would then not see the acknowledgments that could relieve it.
+ */
+#include "common/base/stop.h"
+#include "processor/inbound/inbound.h"
+#include "processor/queues/marker.h"
+#include "processor/queues/topology.h"
+#include "processor/store/store.h"
+
+#define INTERVAL (200 * MILLISECOND)
+
+void *inbound_marking_run(void *context)
+{
+    const CentreConfig *config = context;
+    g_autoptr(Store) store = store_for_role(config, "marking");
+    g_auto(BrokerLink) link =
+        topology_link(config, &config->external, "marking", topology_declare_external);
+    do {
+        g_autoptr(GError) error = NULL;
+        /* While nothing can be stored, markers would only pile up. */
+        if (broker_link_connect(&link) && broker_link_pump(&link, 0) && store_is_up(store) &&
+            broker_has_room(link.broker) && !stop_requested() &&
+            !marker_publish(link.broker, config->inbound_queue, instant_now(), &error))
+            broker_link_fail(&link, error);
+    } while (stop_sleep(INTERVAL));
+    return NULL;
+}

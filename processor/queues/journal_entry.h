@@ -1,0 +1,51 @@
+/* Something that must stay done even if the database goes back to a backup. */
+#pragma once
+
+#include "common/base/json.h"
+#include "common/crypto/crypto.h"
+
+#define JOURNAL_VERSION 1
+
+typedef enum {
+    JOURNAL_OPT_OUT,
+    JOURNAL_OPT_IN,
+    JOURNAL_FORGET,
+    JOURNAL_REVOKE_TOKEN,
+    JOURNAL_REPLACE_CREDENTIALS,
+    JOURNAL_REMOVE_TENANT,
+    JOURNAL_KIND_COUNT,
+} JournalKind;
+
+/* It borrows its members, and each kind has only some of them. */
+typedef struct {
+    JournalKind kind;
+    const char *tenant_id;
+    const char *phone;
+    const char *sender;
+    const char *secret;     /* a token's hash, or sealed credentials in base64 */
+    GPtrArray *person_keys; /* a forgotten patient is known by keyed hashes alone */
+    GPtrArray *appointment_ids;
+    Json *source; /* owned by one that was parsed, as its two arrays are */
+} JournalEntry;
+
+GBytes *journal_entry_format(const JournalEntry *entry);
+MUST_USE bool journal_entry_parse(GBytes *plain, JournalEntry *entry, GError **error);
+void journal_entry_clear(JournalEntry *entry);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JournalEntry, journal_entry_clear)
+
+/* An entry as the broker keeps it. One with no id only marks how far the database has got. */
+typedef struct {
+    Id centre_id;
+    int64_t generation; /* with the number, its place in order */
+    int64_t number;
+    Id id;
+    GBytes *sealed;
+} JournalRecord;
+
+GBytes *journal_record_format(const JournalRecord *record);
+MUST_USE bool journal_record_parse(GBytes *body, JournalRecord *record, GError **error);
+void journal_record_clear(JournalRecord *record);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JournalRecord, journal_record_clear)
+/* An array that clears its JournalRecords. */
+GArray *journal_records_new(void);
+void journal_records_sort(GArray *records);

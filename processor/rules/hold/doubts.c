@@ -1,0 +1,146 @@
+#include "processor/rules/hold/doubts.h"
+
+#define FRESH (2 * SECOND)
+#define UNREACHABLE_RENEWAL (3 * SECOND)
+#define UNREAD_FOR_LONG (5 * SECOND)
+/* Lifting the hold wakes them too. */
+#define MASS_CHANGE_RECHECK MINUTE
+
+void doubts_clear(Doubts *doubts)
+{
+    g_clear_pointer(&doubts->holds, g_array_unref);
+}
+
+static bool clock_has_jumped(const Doubts *doubts)
+{
+    return centre_clock_jump(&doubts->clock, doubts->now) != 0;
+}
+
+Instant doubts_planning_time(const Doubts *doubts)
+{
+    return clock_has_jumped(doubts) ? doubts->clock.trusted_at : doubts->now;
+}
+
+static const Hold *in_force(const Doubts *doubts, const char *tenant_id, HoldCause cause)
+{
+    const Hold *hold = hold_find(doubts->holds, tenant_id, cause);
+    return hold != NULL && !hold->released ? hold : NULL;
+}
+
+Reason doubts_waived(const Doubts *doubts)
+{
+    const Hold *hold = hold_find(doubts->holds, HOLD_OF_CENTRE, HOLD_UNREAD_EVENTS);
+    if (hold != NULL && hold->released)
+        return REASON_UNREAD_EVENTS;
+    /* It is renewed while it is so, and must not outlast the scheduler that found it. */
+    return ABS(doubts->now - doubts->inbound.unreachable_at) <= UNREACHABLE_RENEWAL
+               ? REASON_BROKER_UNREACHABLE
+               : REASON_NONE;
+}
+
+static Instant read_through(const Doubts *doubts)
+{
+    /* One from the future was written by a clock that ran ahead. */
+    Instant stored = doubts->inbound.read_through;
+    return stored <= doubts->now + FRESH ? MIN(stored, doubts->now) : NEVER;
+}
+
+Instant doubts_horizon(const Doubts *doubts)
+{
+    return doubts_waived(doubts) != REASON_NONE ? doubts->now : read_through(doubts);
+}
+
+bool doubts_are_fresh(const Doubts *doubts)
+{
+    return doubts->now - doubts_horizon(doubts) <= FRESH;
+}
+
+bool doubts_events_are_unread(const Doubts *doubts)
+{
+    return doubts->now - read_through(doubts) > UNREAD_FOR_LONG;
+}
+
+Reason doubts_stop_tenant(const Doubts *doubts, const char *tenant_id)
+{
+    if (!doubts->database_is_current || in_force(doubts, HOLD_OF_CENTRE, HOLD_RESTORE) != NULL)
+        return REASON_RESTORE;
+    if (clock_has_jumped(doubts))
+        return REASON_CLOCK;
+    if (in_force(doubts, tenant_id, HOLD_TWO_AGENTS) != NULL)
+        return REASON_TWO_AGENTS;
+    return in_force(doubts, tenant_id, HOLD_SITE_CATCHING_UP) != NULL ? REASON_SITE_CATCHING_UP
+                                                                      : REASON_NONE;
+}
+
+/* The scheduler cleared it when it queued it, but a job can lie in the queue through an outage. */
+static bool is_cleared(const Doubts *doubts, const Message *message)
+{
+    if (message->state == STATE_SCHEDULED)
+        return message->wake_at <= doubts_horizon(doubts);
+    return doubts_are_fresh(doubts) || ABS(doubts->now - message->wake_at) <= FRESH;
+}
+
+bool doubts_put_back(const Doubts *doubts, const Appointment *appointment, const Site *site,
+                     Message *message)
+{
+    if (message->by_hand)
+        return false;
+    const char *tenant_id = appointment->tenant->id;
+    Instant now = doubts_planning_time(doubts);
+    Instant settles_at = mass_change_settles_at(appointment, &site->changes);
+    if (doubts_stop_tenant(doubts, tenant_id) != REASON_NONE || !is_cleared(doubts, message))
+        message_hold(message, message->waiting_for,
+                     message->state == STATE_QUEUED ? now : message->wake_at);
+    else if (now < message->expires_at &&
+             mass_change_covers(in_force(doubts, tenant_id, HOLD_MASS_CHANGE),
+                                appointment->changed_at))
+        message_hold(message, REASON_MASS_CHANGE, now + MASS_CHANGE_RECHECK);
+    else if (now < message->expires_at && settles_at > doubts_horizon(doubts))
+        message_hold(message, REASON_NONE, settles_at);
+    else
+        return false;
+    return true;
+}
+
+/* Two agents read one queue of commands, and the copy would cancel in its own OpenMRS. */
+bool doubts_stop_cancellations(const Doubts *doubts, const char *tenant_id, const Site *site)
+{
+    const Hold *hold = hold_find(doubts->holds, tenant_id, HOLD_TWO_AGENTS);
+    if (clock_has_jumped(doubts))
+        return true;
+    return hold != NULL ? !hold->released : site_may_have_two_agents(site, doubts->now);
+}
+
+bool doubts_stop_erasing(const Doubts *doubts)
+{
+    return clock_has_jumped(doubts) || doubts->clock.is_assumed;
+}
+
+bool doubts_hold_stops_sending(const Doubts *doubts, const Hold *hold)
+{
+    return !hold->released && (hold->cause != HOLD_CLOCK || clock_has_jumped(doubts));
+}
+
+static bool has_message_due(const Appointment *appointment, Instant now)
+{
+    for (guint i = 0; i < appointment->messages->len; i++) {
+        const Message *message = appointment->messages->pdata[i];
+        if (message_is_waiting(message) && !message->by_hand && message->wake_at <= now)
+            return true;
+    }
+    return false;
+}
+
+const Hold *doubts_about(const Doubts *doubts, const Appointment *appointment)
+{
+    for (HoldCause cause = 0; cause < HOLD_CAUSE_COUNT; cause++) {
+        const Hold *own = in_force(doubts, appointment->tenant->id, cause);
+        const Hold *hold = own != NULL ? own : in_force(doubts, HOLD_OF_CENTRE, cause);
+        if (hold == NULL || !doubts_hold_stops_sending(doubts, hold))
+            continue;
+        if (cause == HOLD_MASS_CHANGE ? mass_change_covers(hold, appointment->changed_at)
+                                      : has_message_due(appointment, doubts->now))
+            return hold;
+    }
+    return NULL;
+}

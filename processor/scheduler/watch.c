@@ -1,0 +1,95 @@
+/* Watches the clock, the queue of events and the sites that are held. */
+#include "common/base/stop.h"
+#include "processor/queues/topology.h"
+#include "processor/scheduler/scheduler.h"
+#include "processor/store/clock_readings.h"
+#include "processor/store/inbound_progress.h"
+#include "processor/transactions/review_holds.h"
+
+#define TICK (250 * MILLISECOND)
+#define TICKS_PER_REVIEW 2
+#define TICKS_PER_SLOW_REVIEW 12
+#define CLOCK_STEP (10 * SECOND)
+
+typedef struct {
+    Store *store;
+    BrokerLink link;
+    Watch watch;
+    Instant broker_seen_at; /* monotonic */
+    Duration mended_offset; /* of the wall clock, when stored times were last found sound */
+} Watcher;
+
+/* With no consumer and nothing waiting, all is stored, and there is no `inbound` to say so. */
+static void look_at_queue(Watcher *watcher)
+{
+    Store *store = watcher->store;
+    Instant now = instant_now();
+    QueueState queue;
+    g_autoptr(GError) error = NULL;
+    if (!broker_link_connect(&watcher->link))
+        return;
+    if (!broker_queue_state(watcher->link.broker, store->config->inbound_queue, &queue, &error)) {
+        broker_link_fail(&watcher->link, error);
+        return;
+    }
+    bool is_idle = queue.depth == 0 && queue.consumers == 0;
+    if (queue.depth > 0 || (is_idle && STORE_TRY(store, inbound_progress_note_empty, now)))
+        watcher->broker_seen_at = instant_monotonic();
+}
+
+static bool mend_times(Store *store)
+{
+    guint step = 0;
+    bool more = true;
+    LOG_WARNING("clock.ran_ahead", {"mending", as_text("stored times")});
+    while (more)
+        if (stop_requested() || !STORE_TRY(store, clock_readings_mend, &step, &more))
+            return false;
+    return true;
+}
+
+/* Once for each start or step of this clock, since another scheduler's may always be ahead. */
+static void review_own_clock(Watcher *watcher)
+{
+    bool ran_ahead = false;
+    Duration offset = instant_now() - instant_monotonic();
+    if (STORE_TRY(watcher->store, review_clock, &watcher->watch, &ran_ahead) && ran_ahead &&
+        ABS(offset - watcher->mended_offset) > CLOCK_STEP && mend_times(watcher->store))
+        watcher->mended_offset = offset;
+}
+
+/* False if the database failed, which ends the round. */
+static bool review(Watcher *watcher, bool slow_too)
+{
+    Store *store = watcher->store;
+    bool keeps_up = false;
+    review_own_clock(watcher);
+    watcher->watch.broker_lost_for = instant_monotonic() - watcher->broker_seen_at;
+    if (!STORE_TRY(store, review_unread_events, &watcher->watch, &keeps_up))
+        return false;
+    if (keeps_up)
+        watcher->broker_seen_at = instant_monotonic();
+    return STORE_TRY(store, review_site_holds) &&
+           (!slow_too ||
+            (STORE_TRY(store, review_held_messages) && STORE_TRY(store, review_shared_phones)));
+}
+
+void *watch_run(void *context)
+{
+    const CentreConfig *config = context;
+    g_autoptr(Store) store = store_for_role(config, "watch");
+    Watcher watcher = {
+        .store = store,
+        .link = topology_link(config, &config->external, "watch", topology_declare_external),
+        .broker_seen_at = instant_monotonic(),
+    };
+    for (int64_t tick = 0; !stop_requested(); tick++) {
+        look_at_queue(&watcher);
+        /* Without the database, `inbound` cannot keep up, and that is not the broker's doing. */
+        if (tick % TICKS_PER_REVIEW == 0 && !review(&watcher, tick % TICKS_PER_SLOW_REVIEW == 0))
+            watcher.broker_seen_at = instant_monotonic();
+        broker_link_pump(&watcher.link, TICK);
+    }
+    broker_link_clear(&watcher.link);
+    return NULL;
+}

@@ -1,0 +1,27 @@
+#include "processor/store/inbound_progress.h"
+
+bool inbound_progress_note_marker(Store *store, Instant at, GError **error)
+{
+    return sql_run(
+        store->sql,
+        "UPDATE inbound_progress SET caught_up_at = ?, read_through = ?, unreachable_at = NULL",
+        VALUES(as_time(at), as_time(at)), error);
+}
+
+bool inbound_progress_note_empty(Store *store, Instant at, GError **error)
+{
+    return sql_run(store->sql,
+                   "UPDATE inbound_progress SET read_through = ?, unreachable_at = NULL",
+                   VALUES(as_time(at)), error);
+}
+
+bool inbound_progress_note_unreachable(Store *store, Instant at, GError **error)
+{
+    return sql_run(store->sql, "UPDATE inbound_progress SET unreachable_at = ?",
+                   VALUES(as_time(at)), error);
+}
+
+bool inbound_progress_caught_up_at(Store *store, Instant *at, GError **error)
+{
+    return sql_query_int(store->sql, "SELECT caught_up_at FROM inbound_progress", NULL, at, error);
+}
