@@ -29,6 +29,7 @@ typedef struct {
     uint64_t last_tag; /* 0 if nothing is in hand */
     Instant marker_at; /* of the last marker in hand */
     Instant caught_up_at;
+    Instant idle_at; /* monotonic: when it last lacked the broker or the database */
 } Inbound;
 
 static bool greet(Broker *broker, const void *context, GError **error)
@@ -47,6 +48,16 @@ static bool greet_for_clinical(Broker *broker, const void *context, GError **err
            broker_consume(broker, config->clinical_queue, PREFETCH, error);
 }
 
+/* One from before an outage has the whole backlog behind it, and must not pass for progress. */
+static void take_marker(Inbound *inbound, const Delivery *delivery)
+{
+    Instant now = instant_now();
+    Instant at = marker_time(delivery, now);
+    if (text_equal(delivery->queue, inbound->queue) &&
+        now - at <= instant_monotonic() - inbound->idle_at)
+        inbound->marker_at = MAX(inbound->marker_at, at);
+}
+
 static void fill_batch(Inbound *inbound)
 {
     size_t bytes = 0;
@@ -56,8 +67,7 @@ static void fill_batch(Inbound *inbound)
             return;
         inbound->last_tag = delivery->tag;
         if (marker_is(delivery, inbound->queue)) {
-            if (text_equal(delivery->queue, inbound->queue))
-                inbound->marker_at = MAX(inbound->marker_at, marker_time(delivery, instant_now()));
+            take_marker(inbound, delivery);
             continue;
         }
         Arrival *arrival = arrival_new(delivery->routing_key, delivery->body, instant_now());
@@ -100,8 +110,10 @@ static bool take_turn(Inbound *inbound)
 {
     if (inbound->link.broker == NULL)
         empty_hand(inbound);
-    if (!store_is_up(inbound->store) || !broker_link_connect(&inbound->link))
+    if (!store_is_up(inbound->store) || !broker_link_connect(&inbound->link)) {
+        inbound->idle_at = instant_monotonic();
         return false;
+    }
     if (inbound->last_tag == 0)
         fill_batch(inbound);
     return inbound->last_tag != 0 && store_batch(inbound);
@@ -118,6 +130,7 @@ static void *run(const CentreConfig *config, const char *name, const char *queue
         .store = store,
         .link = topology_link(config, &config->external, name, greeting),
         .batch = batch,
+        .idle_at = instant_monotonic(),
     };
     while (!stop_requested())
         broker_link_pump(&inbound.link, take_turn(&inbound) ? 0 : IDLE_WAIT);

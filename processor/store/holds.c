@@ -36,12 +36,12 @@ GArray *holds_read(Store *store, GError **error)
 bool holds_read_doubts(Store *store, Doubts *doubts, GError **error)
 {
     doubts_clear(doubts);
-    g_autoptr(SqlRows) row =
-        sql_query(store->sql,
-                  "SELECT caught_up_at, read_through, unreachable_at, trusted_at, latest_at, "
-                  "is_assumed, generation > ? AND NOT replay_wanted FROM inbound_progress, "
-                  "centre_clock, journal_position",
-                  VALUES(as_int(store->first_generation)), error);
+    g_autoptr(SqlRows) row = sql_query(
+        store->sql,
+        "SELECT caught_up_at, read_through, advanced_at, unreachable_at, trusted_at, latest_at, "
+        "is_assumed, generation > ? AND NOT replay_wanted FROM inbound_progress, "
+        "centre_clock, journal_position",
+        VALUES(as_int(store->first_generation)), error);
     if (row == NULL)
         return false;
     if (!sql_next(row))
@@ -49,6 +49,7 @@ bool holds_read_doubts(Store *store, Doubts *doubts, GError **error)
     doubts->now = instant_now();
     doubts->inbound.caught_up_at = sql_take_int(row);
     doubts->inbound.read_through = sql_take_int(row);
+    doubts->inbound.advanced_at = sql_take_int(row);
     doubts->inbound.unreachable_at = sql_take_int(row);
     doubts->clock.trusted_at = sql_take_int(row);
     doubts->clock.latest_at = sql_take_int(row);

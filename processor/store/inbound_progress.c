@@ -2,17 +2,18 @@
 
 bool inbound_progress_note_marker(Store *store, Instant at, GError **error)
 {
-    return sql_run(
-        store->sql,
-        "UPDATE inbound_progress SET caught_up_at = ?, read_through = ?, unreachable_at = NULL",
-        VALUES(as_time(at), as_time(at)), error);
+    return sql_run(store->sql,
+                   "UPDATE inbound_progress SET caught_up_at = ?, read_through = ?, advanced_at = "
+                   "?, unreachable_at = NULL",
+                   VALUES(as_time(at), as_time(at), as_time(instant_now())), error);
 }
 
 bool inbound_progress_note_empty(Store *store, Instant at, GError **error)
 {
-    return sql_run(store->sql,
-                   "UPDATE inbound_progress SET read_through = ?, unreachable_at = NULL",
-                   VALUES(as_time(at)), error);
+    return sql_run(
+        store->sql,
+        "UPDATE inbound_progress SET read_through = ?, advanced_at = ?, unreachable_at = NULL",
+        VALUES(as_time(at), as_time(at)), error);
 }
 
 bool inbound_progress_note_unreachable(Store *store, Instant at, GError **error)

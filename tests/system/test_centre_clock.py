@@ -81,7 +81,7 @@ def test_after_a_weekend_with_no_witness_it_sends_but_does_not_erase(running, ho
 def test_no_stored_time_outlives_the_error(running, hook):
     centre = running
     centre.cli("provider", "set", "hook", "--set=rate=5")
-    centre.publish(event("passed-over", ahead(hours=2)), event("early", ahead(hours=26)))
+    centre.publish(event("passed-over", ahead(hours=2.5)), event("early", ahead(hours=26)))
     hook.expect(1)
     start_at(centre, "+3h")
     centre.cli("holds", "release", centre.expect_hold("clock")["id"], "--yes")

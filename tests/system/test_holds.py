@@ -61,6 +61,8 @@ def test_with_the_broker_long_unreachable_messages_go_as_for_a_silent_site(centr
     centre.publish(event("b"), tenant="careful")
     until(lambda: len(centre.messages()) == 4)
     inbound.stop()
+    until(lambda: centre.sql("SELECT advanced_at < (UNIX_TIMESTAMP() - 2) * 1e6"
+                             " FROM inbound_progress")[0][0])
     link = closing(Link(centre.servers.port("external")))
     link.cut()
     centre.start("scheduler", "worker", wait=False, broker_patience="10s",

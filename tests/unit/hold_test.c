@@ -122,7 +122,7 @@ static void a_hold_stops_what_it_touches_and_no_more(void **state)
     g_autoptr(Appointment) appointment = appointment_new(tenant, "a");
     for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {
         g_auto(Doubts) doubts = {.now = NOW,
-                                 .inbound.read_through = NOW - c->lag,
+                                 .inbound = {.read_through = NOW - c->lag, .advanced_at = NOW},
                                  .database_is_current = true,
                                  .holds = g_array_new(FALSE, FALSE, sizeof(Hold))};
         g_array_append_val(doubts.holds, c->hold);

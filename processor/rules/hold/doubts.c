@@ -45,9 +45,12 @@ static Instant read_through(const Doubts *doubts)
     return stored <= doubts->now + FRESH ? MIN(stored, doubts->now) : NEVER;
 }
 
+/* A reader that lags clears what it has passed. One that has stopped clears nothing more. */
 Instant doubts_horizon(const Doubts *doubts)
 {
-    return doubts_waived(doubts) != REASON_NONE ? doubts->now : read_through(doubts);
+    if (doubts_waived(doubts) != REASON_NONE)
+        return doubts->now;
+    return doubts->now - doubts->inbound.advanced_at <= FRESH ? read_through(doubts) : NEVER;
 }
 
 bool doubts_are_fresh(const Doubts *doubts)

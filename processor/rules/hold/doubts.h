@@ -7,6 +7,7 @@
 typedef struct {
     Instant caught_up_at;   /* `inbound` has stored all that the broker had by then */
     Instant read_through;   /* the same, or later if the queue has since been seen empty */
+    Instant advanced_at;    /* when that last moved */
     Instant unreachable_at; /* when the broker was last found unreachable for too long */
 } InboundProgress;
 

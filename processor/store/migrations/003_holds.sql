@@ -15,6 +15,7 @@ CREATE TABLE IF NOT EXISTS hold (
 
 ALTER TABLE inbound_progress
     ADD COLUMN IF NOT EXISTS read_through BIGINT,
+    ADD COLUMN IF NOT EXISTS advanced_at BIGINT,
     ADD COLUMN IF NOT EXISTS unreachable_at BIGINT;
 
 INSERT IGNORE INTO inbound_progress (id, caught_up_at) VALUES (1, 0);
