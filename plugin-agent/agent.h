@@ -15,8 +15,10 @@ typedef struct {
     /* Held for a whole read: a row that a resync added in the middle of one would look deleted. */
     GMutex reading;
 
-    GMutex watching;        /* the same for the clinical tables */
-    _Atomic bool exporting; /* so the outbox must keep what is confirmed */
+    GMutex watching;               /* the same for the clinical tables */
+    _Atomic bool exporting;        /* so the outbox must keep what is confirmed */
+    _Atomic int64_t found_by_read; /* changes, by the read that is running; else 0 */
+    _Atomic bool read_failed;
     _Atomic Instant last_read;
     _Atomic Duration read_took;
     _Atomic Duration read_interval;

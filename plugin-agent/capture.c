@@ -4,6 +4,7 @@
 #include "common/base/stop.h"
 #include "common/protocol/status_group.h"
 #include "plugin-agent/openmrs/snapshot.h"
+#include "plugin-agent/state/excluded.h"
 #include "plugin-agent/state/metadata.h"
 #include "plugin-agent/state/outbox.h"
 #include "plugin-agent/state/tracked.h"
@@ -20,7 +21,7 @@ typedef struct {
     GPtrArray *batch;
     GByteArray *seen; /* a bit for each tracked id */
     int64_t known;    /* rows that were tracked when the read began */
-    int64_t events;
+    _Atomic int64_t *found;
 } Capture;
 
 static bool was_seen(const Capture *capture, int64_t id)
@@ -72,7 +73,7 @@ static void publish(Capture *capture, Metadata *metadata, const Sighting *sighti
                     (tracked.id != 0 && tracked.fingerprint == FINGERPRINT_UNKNOWN),
     };
     outbox_add(capture->state, &event);
-    capture->events++;
+    (*capture->found)++;
 }
 
 static void compare(Capture *capture, Metadata *metadata, const Sighting *sighting)
@@ -197,11 +198,39 @@ static bool settle_gone(Capture *capture, const Metadata *before, GError **error
     return state_commit(capture->state, error);
 }
 
-bool capture_changes(State *state, GError **error)
+/* What is matched is on disk before any appointment is read, so no rename comes between. */
+static bool follow_exclusions(Capture *capture, GError **error)
+{
+    State *state = capture->state;
+    Snapshot *snapshot = capture->snapshot;
+    state_begin(state);
+    excluded_recall(state, snapshot->exclusions);
+    g_autoptr(GPtrArray) before = excluded_list_unmatched(state);
+    if (!state_commit(state, error) ||
+        !exclusions_match(snapshot->exclusions, snapshot->sql, snapshot->layout, error))
+        return false;
+    state_begin(state);
+    excluded_save(state, snapshot->exclusions);
+    g_autoptr(GPtrArray) unmatched = excluded_list_unmatched(state);
+    if (!state_commit(state, error))
+        return false;
+
+    for (guint i = 0; i < unmatched->len; i++)
+        if (!state->has_warned_of_exclusions ||
+            !g_ptr_array_find_with_equal_func(before, unmatched->pdata[i], g_str_equal, NULL))
+            LOG_WARNING("exclusion.unmatched", {"setting", as_text(unmatched->pdata[i])},
+                        {"problem", as_text("OpenMRS has no such name or uuid, so nothing is left "
+                                            "out; correct it and restart the agent")});
+    state->has_warned_of_exclusions = true;
+    return true;
+}
+
+bool capture_changes(State *state, _Atomic int64_t *found, GError **error)
 {
     g_autoptr(GPtrArray) batch = g_ptr_array_new_with_free_func((GDestroyNotify)sighting_free);
     g_autoptr(GByteArray) seen = g_byte_array_new();
     Capture capture = {.state = state, .now = instant_now(), .batch = batch, .seen = seen};
+    capture.found = found;
     if (!state_begin_adding(state, error))
         return false;
     Metadata before = metadata_read(state);
@@ -212,12 +241,12 @@ bool capture_changes(State *state, GError **error)
     g_autoptr(Snapshot) snapshot = snapshot_open(state->config, error);
     capture.snapshot = snapshot;
     /* A row counts as gone only after a whole read, and a look-up by its key, have missed it. */
-    bool whole = snapshot != NULL &&
+    bool whole = snapshot != NULL && follow_exclusions(&capture, error) &&
                  snapshot_read_since(snapshot, capture.now - WATCHED_AFTER_START, take_sighting,
                                      &capture, error) &&
                  commit_batch(&capture, error) && visit_unseen(&capture, look_up, NULL, error) &&
                  settle_gone(&capture, &before, error);
-    if (capture.events > 0)
-        LOG_INFO("capture.changes", {"events", as_int(capture.events)});
+    if (*found > 0)
+        LOG_INFO("capture.changes", {"events", as_int(*found)});
     return whole;
 }

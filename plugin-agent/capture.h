@@ -6,5 +6,8 @@
 
 #include "plugin-agent/state/state.h"
 
-/* What a read that fails has committed stays valid; the next one does the rest. */
-MUST_USE bool capture_changes(State *state, GError **error);
+/*
+ * What a read that fails has committed stays valid; the next one does the rest. *found goes up
+ * with each change, for other threads to see.
+ */
+MUST_USE bool capture_changes(State *state, _Atomic int64_t *found, GError **error);

@@ -55,7 +55,8 @@ static WebReply export(Agent *agent)
     g_autoptr(GMutexLocker) watching = g_mutex_locker_new(&agent->watching);
     g_autoptr(GError) error = NULL;
     agent->exporting = true;
-    bool written = export_write(agent->state, &error);
+    bool written = export_write(agent->state, &agent->found_by_read, &error);
+    agent->found_by_read = 0;
     agent->exporting = false;
     return written ? web_json(200, FIELDS({"written", as_bool(true)}))
                    : web_error(503, error->message);

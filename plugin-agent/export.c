@@ -14,7 +14,7 @@ char *export_path(const AgentConfig *config)
     return g_build_filename(config->state_dir, "export", NULL);
 }
 
-static bool bring_up_to_date(State *state, GError **error)
+static bool bring_up_to_date(State *state, _Atomic int64_t *found, GError **error)
 {
     state_begin(state);
     outbox_drop_stale(state, instant_now());
@@ -27,7 +27,7 @@ static bool bring_up_to_date(State *state, GError **error)
     g_autoptr(GError) failure = NULL;
     if (!watch_clinical_tables(state, true, &failure))
         LOG_WARNING("export.without_clinical", {"problem", as_text(failure->message)});
-    return capture_changes(state, error);
+    return capture_changes(state, found, error);
 }
 
 typedef void EntryReader(State *state, int64_t id, GQueue *entries);
@@ -50,13 +50,13 @@ static bool write_entries(State *state, EntryReader *read_after, SyncWriter *wri
     }
 }
 
-bool export_write(State *state, GError **error)
+bool export_write(State *state, _Atomic int64_t *found, GError **error)
 {
     const AgentConfig *config = state->config;
     if (!config->sealing.present)
         return fail(error, ERROR_SETUP,
                     "this site has no sealing_key; ask the centre for a config with one");
-    if (!bring_up_to_date(state, error))
+    if (!bring_up_to_date(state, found, error))
         return false;
 
     g_autofree char *path = export_path(config);

@@ -8,5 +8,5 @@
 
 /* Where export_write() puts it, in the state folder. */
 char *export_path(const AgentConfig *config);
-/* No other thread may read OpenMRS or remove from the outbox meanwhile. */
-MUST_USE bool export_write(State *state, GError **error);
+/* No other thread may read OpenMRS or remove from the outbox meanwhile. `found` is capture.h's. */
+MUST_USE bool export_write(State *state, _Atomic int64_t *found, GError **error);

@@ -6,79 +6,69 @@
 
 #include "common/base/log.h"
 #include "common/base/stop.h"
-#include "common/protocol/envelope.h"
 #include "common/protocol/routing.h"
-#include "plugin-agent/state/metadata.h"
-#include "plugin-agent/state/outbox.h"
-#include "plugin-agent/state/tracked.h"
+#include "plugin-agent/pulse.h"
+#include "plugin-agent/state/sweep.h"
 
 #define IDLE_WAIT (100 * MILLISECOND)
 /* Each delete costs an fsync, so one covers all the confirms of so long. */
 #define REMOVAL_INTERVAL (200 * MILLISECOND)
 #define REMOVAL_RETRY (5 * SECOND)
-#define SHORTEST_HEARTBEAT_GAP SECOND
 
 typedef struct {
     Agent *agent;
     BrokerLink *link;
-    GQueue ready; /* read from the outbox, and not yet published */
-    /* Outbox ids: removed <= confirmed <= read. */
-    int64_t removed;
-    int64_t confirmed;
-    int64_t read;
+    GQueue ready;       /* read from the outbox, and not yet published */
+    GQueue unconfirmed; /* the place of each event that is published, oldest first */
+    int64_t last_mark;  /* events are numbered as they are published */
+    SweepPlace read;
+    SweepPlace confirmed;
+    bool must_remove; /* something behind `confirmed` is still in the outbox */
     int64_t urgent_confirmed;
     Instant remove_at;
-    Instant last_pulse;
-    Instant last_heartbeat;
-    bool last_heartbeat_settled; /* it showed no backlog, and a tally */
+    Pulse pulse;
 } Publisher;
 
-static bool publish(Publisher *publisher, const char *name, GBytes *body, int64_t id,
+static bool publish(Publisher *publisher, const char *name, GBytes *body, int64_t mark,
                     GError **error)
 {
     const AgentConfig *config = publisher->agent->config;
     g_autofree char *routing_key = routing_key_format(config->tenant, name);
     return broker_publish(publisher->link->broker, config->appointment_exchange, routing_key, body,
-                          id, error);
+                          mark, error);
 }
 
 static void note_confirms(Publisher *publisher)
 {
     int64_t mark = broker_confirmed_mark(publisher->link->broker);
-    publisher->confirmed = MAX(publisher->confirmed, mark);
+    while (publisher->unconfirmed.length > 0 &&
+           publisher->unconfirmed.length > publisher->last_mark - mark) {
+        g_autofree SweepPlace *place = g_queue_pop_head(&publisher->unconfirmed);
+        publisher->confirmed = *place;
+        publisher->must_remove = true;
+    }
 }
 
 /* On a full disk even a delete can fail. Draining goes on, since `confirmed` is in memory too. */
 static void remove_confirmed(Publisher *publisher)
 {
-    if (publisher->confirmed == publisher->removed)
+    if (!publisher->must_remove)
         return;
     Agent *agent = publisher->agent;
     g_autoptr(GError) error = NULL;
     state_begin(agent->state);
-    int64_t through = agent->exporting ? publisher->removed : publisher->confirmed;
-    int64_t count = outbox_remove_through(agent->state, through);
+    bool must_keep = agent->exporting;
+    int64_t count = must_keep ? 0 : sweep_remove_through(agent->state, publisher->confirmed);
     if (!state_commit(agent->state, &error)) {
         LOG_WARNING("outbox.not_cleared", {"problem", as_text(error->message)});
         publisher->remove_at = instant_monotonic() + REMOVAL_RETRY;
         return;
     }
-    publisher->removed = through;
+    publisher->must_remove = must_keep;
     publisher->remove_at = instant_monotonic() + REMOVAL_INTERVAL;
     agent->published += count;
     if (count > 0)
         LOG_INFO("outbox.confirmed", {"events", as_int(count)});
-}
-
-static bool read_outbox(Publisher *publisher, GError **error)
-{
-    State *state = publisher->agent->state;
-    state_begin(state);
-    outbox_read_after(state, publisher->read, &publisher->ready);
-    const OutboxEntry *last = g_queue_peek_tail(&publisher->ready);
-    if (last != NULL)
-        publisher->read = last->id;
-    return state_commit(state, error);
 }
 
 /* These are few, so each handful is confirmed before anything else goes. */
@@ -106,83 +96,84 @@ static bool send_urgent(Publisher *publisher, GError **error)
     return state_commit(state, error);
 }
 
-/* *busy tells whether more could be sent at once. */
-static bool send_events(Publisher *publisher, bool *busy, GError **error)
+static bool send_events(Publisher *publisher, GError **error)
 {
-    if (g_queue_is_empty(&publisher->ready) && !read_outbox(publisher, error))
-        return false;
-    *busy = !g_queue_is_empty(&publisher->ready);
-    while (!g_queue_is_empty(&publisher->ready)) {
-        *busy = broker_has_room(publisher->link->broker);
-        if (!*busy)
-            break;
+    while (publisher->ready.length > 0 && broker_has_room(publisher->link->broker)) {
         g_autoptr(OutboxEntry) entry = g_queue_pop_head(&publisher->ready);
-        if (!publish(publisher, entry->event_name, entry->body, entry->id, error))
+        SweepPlace *place = g_new(SweepPlace, 1);
+        *place = entry->place;
+        g_queue_push_tail(&publisher->unconfirmed, place);
+        publisher->last_mark++;
+        if (!publish(publisher, entry->event_name, entry->body, publisher->last_mark, error))
             return false;
     }
     return true;
 }
 
-/* The tally and the backlog are read in one turn, so with no backlog the centre has it all. */
-static bool take_pulse(const Publisher *publisher, Heartbeat *heartbeat, GError **error)
+static bool send_heartbeat(Publisher *publisher, const Heartbeat *heartbeat, GError **error)
 {
-    Agent *agent = publisher->agent;
-    *heartbeat = (Heartbeat){
-        .run_id = agent->run_id,
-        .version = CLINICWIRE_VERSION,
-        .config_id = id_from_text(agent->config->config_id),
-        .write_back = agent->config->openmrs_url != NULL,
-        .clock = instant_now(),
-        .interval = agent->config->heartbeat_interval,
-        .read_interval = agent->read_interval + agent->read_took,
-        .last_read = agent->last_read,
-    };
-    if (agent->config->sealing.present)
-        heartbeat->key_id = envelope_key_id(&agent->config->sealing.key);
-    Instant cutoff = heartbeat->clock - heartbeat->clock % SECOND;
-    state_begin(agent->state);
-    Metadata metadata = metadata_read(agent->state);
-    heartbeat->agent_id = metadata.agent_id;
-    heartbeat->held_back = metadata.held_back;
-    heartbeat->backlog = outbox_count_after(agent->state, publisher->confirmed);
-    if (heartbeat->last_read != NEVER && metadata.has_synced &&
-        tracked_tally(agent->state, cutoff, &heartbeat->tally))
-        heartbeat->cutoff = cutoff;
-    return state_commit(agent->state, error);
+    pulse_note_sent(&publisher->pulse, publisher->agent, heartbeat);
+    g_autoptr(GBytes) plain = heartbeat_format(heartbeat);
+    g_autoptr(GBytes) body = agent_config_seal(publisher->agent->config, ROUTING_HEARTBEAT, plain);
+    return publish(publisher, ROUTING_HEARTBEAT, body, 0, error);
 }
 
-/* One goes each interval, and one as soon as the site has caught up, so the centre sees that. */
-static bool send_heartbeat(Publisher *publisher, GError **error)
+/* Within a turn. What is published is no backlog: the broker gives it to the centre first. */
+static PulseOrder read_outbox(Publisher *publisher, Heartbeat *heartbeat)
 {
-    const Agent *agent = publisher->agent;
-    Instant now = instant_monotonic();
-    bool due = publisher->last_heartbeat == NEVER ||
-               now - publisher->last_heartbeat >= agent->config->heartbeat_interval;
-    bool may_have_settled = !publisher->last_heartbeat_settled &&
-                            publisher->confirmed == publisher->read &&
-                            now - publisher->last_pulse >= SHORTEST_HEARTBEAT_GAP;
-    if ((!due && !may_have_settled) || !broker_has_room(publisher->link->broker))
+    Agent *agent = publisher->agent;
+    GQueue *ready = &publisher->ready;
+    if (ready->length == 0)
+        sweep_read(agent->state, &publisher->read, ready);
+    if (!pulse_may_be_due(&publisher->pulse, agent, ready->length))
+        return PULSE_NONE;
+    int64_t waiting = ready->length + sweep_count_after(agent->state, publisher->read) +
+                      outbox_count_urgent_after(agent->state, publisher->urgent_confirmed);
+    PulseOrder order = pulse_take(&publisher->pulse, agent, waiting, heartbeat);
+    /* The last few are read in the tally's own turn, so that no trickle keeps a heartbeat back. */
+    for (guint had = 0; order == PULSE_BEHIND && ready->length > had;) {
+        had = ready->length;
+        sweep_read(agent->state, &publisher->read, ready);
+    }
+    return order;
+}
+
+/* *busy tells whether more could be sent at once. */
+static bool send_outbox(Publisher *publisher, bool *busy, GError **error)
+{
+    Broker *broker = publisher->link->broker;
+    State *state = publisher->agent->state;
+    if (!broker_has_room(broker))
         return true;
     Heartbeat heartbeat;
-    publisher->last_pulse = now;
-    if (!take_pulse(publisher, &heartbeat, error))
+    state_begin(state);
+    PulseOrder order = read_outbox(publisher, &heartbeat);
+    if (!state_commit(state, error))
         return false;
-    bool settled = heartbeat.backlog == 0 && (heartbeat.cutoff != NEVER || agent->openmrs == NULL);
-    if (!due && !settled)
-        return true;
-    publisher->last_heartbeat = now;
-    publisher->last_heartbeat_settled = settled;
-    g_autoptr(GBytes) plain = heartbeat_format(&heartbeat);
-    g_autoptr(GBytes) body = agent_config_seal(agent->config, ROUTING_HEARTBEAT, plain);
-    return publish(publisher, ROUTING_HEARTBEAT, body, 0, error);
+
+    bool had_events = publisher->ready.length > 0;
+    if (order == PULSE_AHEAD && !send_heartbeat(publisher, &heartbeat, error))
+        return false;
+    if (!send_events(publisher, error))
+        return false;
+    bool all_sent = publisher->ready.length == 0 && broker_has_room(broker);
+    *busy = had_events && all_sent;
+    return order != PULSE_BEHIND || !all_sent || send_heartbeat(publisher, &heartbeat, error);
 }
 
 /* Whatever the old connection left unconfirmed is read and sent again. */
 static void rewind_to_confirmed(Publisher *publisher)
 {
+    bool was_connected = publisher->pulse.sent_at != NEVER;
+    if (was_connected)
+        remove_confirmed(publisher);
+    /* A new sweep puts what came since in its order, but would repeat what is not removed. */
+    if (!publisher->must_remove)
+        publisher->confirmed = sweep_abandon(publisher->confirmed);
     g_queue_clear_full(&publisher->ready, (GDestroyNotify)outbox_entry_free);
+    g_queue_clear_full(&publisher->unconfirmed, g_free);
     publisher->read = publisher->confirmed;
-    publisher->last_heartbeat = NEVER;
+    publisher->pulse = (Pulse){0};
 }
 
 static Duration take_turn(Publisher *publisher)
@@ -190,8 +181,7 @@ static Duration take_turn(Publisher *publisher)
     bool busy = false;
     g_autoptr(GError) error = NULL;
     note_confirms(publisher);
-    if (!send_urgent(publisher, &error) || !send_heartbeat(publisher, &error) ||
-        !send_events(publisher, &busy, &error))
+    if (!send_urgent(publisher, &error) || !send_outbox(publisher, &busy, &error))
         broker_link_fail(publisher->link, error);
     return busy ? 0 : IDLE_WAIT;
 }

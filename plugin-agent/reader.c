@@ -21,17 +21,22 @@ static void read_once(Agent *agent)
     g_autoptr(GMutexLocker) reading = g_mutex_locker_new(&agent->reading);
     g_autoptr(GError) error = NULL;
     Instant began = instant_monotonic();
-    bool whole = capture_changes(agent->state, &error);
+    bool whole = capture_changes(agent->state, &agent->found_by_read, &error);
     agent->read_took = instant_monotonic() - began;
     /* Time spent waiting on a dead server was no work for it, and must not put off the retry. */
     if (whole || !error_is(error, ERROR_UNAVAILABLE))
         agent->read_interval = reader_pause(agent->config, agent->read_took);
     if (whole) {
         agent->last_read = instant_now();
+        agent->read_failed = false;
         dependency_up(agent->openmrs);
     } else if (!stop_requested()) {
         dependency_down(agent->openmrs, error->message);
+        agent->read_failed = true;
     }
+    /* A read that a stop cut short has not caught up. */
+    if (!stop_requested())
+        agent->found_by_read = 0;
 }
 
 void *reader_run(void *context)

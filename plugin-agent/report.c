@@ -1,6 +1,7 @@
 #include "plugin-agent/report.h"
 
 #include "common/base/metrics.h"
+#include "plugin-agent/state/excluded.h"
 #include "plugin-agent/state/outbox.h"
 #include "plugin-agent/state/tracked.h"
 
@@ -11,9 +12,10 @@ bool report_from_state(Report *report, State *state, GError **error)
     report->config = state->config;
     state_begin(state);
     report->metadata = metadata_read(state);
-    report->backlog = outbox_count_after(state, 0);
+    report->backlog = outbox_count(state);
     report->oldest = outbox_oldest(state);
     report->tracked = tracked_count(state);
+    report->unmatched_exclusions = excluded_list_unmatched(state);
     report->disk_bytes = state_size(state);
     return state_commit(state, error);
 }
@@ -36,6 +38,12 @@ void report_clear(Report *report)
 {
     g_free(report->broker_problem);
     g_free(report->openmrs_problem);
+    g_clear_pointer(&report->unmatched_exclusions, g_ptr_array_unref);
+}
+
+static guint count_unmatched(const Report *report)
+{
+    return report->unmatched_exclusions != NULL ? report->unmatched_exclusions->len : 0;
 }
 
 static Duration age_of(Instant instant)
@@ -77,6 +85,12 @@ char *report_in_words(const Report *report)
             "            being reminded. If this is the wrong database or an old backup, put\n"
             "            that right. If they are really gone, run `clinicwire-agent release`.\n",
             metadata->held_back);
+    for (guint i = 0; i < count_unmatched(report); i++)
+        g_string_append_printf(
+            out,
+            "WARNING:    %s matches nothing in OpenMRS, so no appointment\n"
+            "            is kept back for it. Correct the setting, and restart the agent.\n",
+            (const char *)report->unmatched_exclusions->pdata[i]);
     if (metadata->last_error_at != NEVER)
         g_string_append_printf(out, "Last error: %s ago, %s\n",
                                duration_describe(age_of(metadata->last_error_at)).text,
@@ -88,11 +102,14 @@ char *report_as_json(const Report *report)
 {
     const Metadata *metadata = &report->metadata;
     g_autofree char *last_error = g_utf8_make_valid(metadata->last_error, -1);
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    const GPtrArray *unmatched = count_unmatched(report) > 0 ? report->unmatched_exclusions : none;
     g_autofree char *json = json_format_fields(
         FIELDS({"tenant", as_text(report->config->tenant)}, {"running", as_bool(report->running)},
                {"backlog", as_int(report->backlog)},
                {"oldestAgeSeconds", as_int(age_of(report->oldest) / SECOND)},
                {"watched", as_int(report->tracked)}, {"heldBack", as_int(metadata->held_back)},
+               {"unmatchedExclusions", as_texts(unmatched)},
                {"lastRead", as_time(report->last_read)}, {"diskBytes", as_int(report->disk_bytes)},
                {"brokerProblem", as_text(report->broker_problem)},
                {"openmrsProblem", as_text(report->openmrs_problem)},
@@ -118,6 +135,8 @@ char *report_as_metrics(const Report *report)
          (double)report->tracked},
         {{"clinicwire_agent_held_back_appointments", "Vanished appointments that wait for release."},
          (double)report->metadata.held_back},
+        {{"clinicwire_agent_unmatched_exclusions", "Exclusions that match nothing in OpenMRS."},
+         count_unmatched(report)},
         {{"clinicwire_agent_last_read_timestamp_seconds", "When OpenMRS was last read to the end."},
          (double)report->last_read / SECOND},
         {{"clinicwire_agent_read_duration_seconds", "How long the last read took."},

@@ -11,6 +11,7 @@ typedef struct {
     int64_t backlog;
     Instant oldest;
     int64_t tracked;
+    GPtrArray *unmatched_exclusions; /* NULL if there is no state yet */
     int64_t disk_bytes;
     Instant last_read;
     Duration read_took;

@@ -5,6 +5,7 @@
 #include "common/protocol/status_group.h"
 #include "plugin-agent/openmrs/audit.h"
 #include "plugin-agent/openmrs/snapshot.h"
+#include "plugin-agent/state/excluded.h"
 
 #include <inttypes.h>
 
@@ -88,52 +89,36 @@ static bool check_appointments(CheckReport *report, Snapshot *snapshot, GError *
     return true;
 }
 
-/* Adds the names and uuids of a table's rows to `known`. */
-static bool read_names(Sql *sql, const char *table, GPtrArray *known, GError **error)
+static void report_exclusion(CheckReport *report, const Exclusion *exclusion)
 {
-    g_autofree char *query = g_strdup_printf("SELECT name, uuid FROM %s", table);
-    g_autoptr(SqlRows) rows = sql_query(sql, query, NULL, error);
-    while (rows != NULL && sql_next(rows)) {
-        g_ptr_array_add(known, text_trimmed(sql_take_text(rows)));
-        g_ptr_array_add(known, text_trimmed(sql_take_text(rows)));
-    }
-    return rows != NULL;
+    if (exclusion->unmatched)
+        check_report_add(report, exclusion->setting, VERDICT_FAILED,
+                         "OpenMRS has no \"%s\", so it leaves nothing out; correct the name, or "
+                         "give the uuid if the name holds a comma",
+                         exclusion->item);
+    else if (exclusion->renamed != NULL)
+        check_report_add(report, exclusion->setting, VERDICT_WARNING,
+                         "%s has been renamed, and is left out only while the state folder lasts; "
+                         "add its uuid, %s, to the setting",
+                         exclusion->item, exclusion->renamed);
+    else
+        check_report_add(report, exclusion->setting, VERDICT_OK, "%s is left out", exclusion->item);
 }
 
-static void check_exclusion(CheckReport *report, const char *key, const char *list,
-                            const GPtrArray *known)
+static bool check_exclusions(CheckReport *report, Snapshot *snapshot, GError **error)
 {
-    g_autoptr(GPtrArray) items = text_split_list(list);
-    for (guint i = 0; i < items->len; i++) {
-        const char *item = items->pdata[i];
-        bool found = false;
-        for (guint j = 0; j < known->len && !found; j++)
-            found = text_alike(known->pdata[j], item);
-        if (found)
-            check_report_add(report, key, VERDICT_OK, "%s is left out", item);
-        else
-            check_report_add(
-                report, key, VERDICT_FAILED,
-                "OpenMRS has no \"%s\", so it leaves nothing out; correct the name, or "
-                "give the uuid if the name holds a comma",
-                item);
-    }
-}
-
-static bool check_exclusions(CheckReport *report, const Snapshot *snapshot, GError **error)
-{
-    static const char *const SERVICE_TABLES[] = {"appointment_service",
-                                                 "appointmentscheduling_appointment_type"};
-    g_autoptr(GPtrArray) services = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) locations = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < G_N_ELEMENTS(SERVICE_TABLES); i++)
-        if (layout_has(snapshot->layout, SERVICE_TABLES[i]) &&
-            !read_names(snapshot->sql, SERVICE_TABLES[i], services, error))
+    /* A state that cannot be opened has a finding of its own, or has matched nothing yet. */
+    g_autoptr(State) state = state_open(snapshot->config, STATE_READ_ONLY, NULL);
+    if (state != NULL) {
+        state_begin(state);
+        excluded_recall(state, snapshot->exclusions);
+        if (!state_commit(state, error))
             return false;
-    if (!read_names(snapshot->sql, "location", locations, error))
+    }
+    if (!exclusions_match(snapshot->exclusions, snapshot->sql, snapshot->layout, error))
         return false;
-    check_exclusion(report, "exclude_services", snapshot->config->exclude_services, services);
-    check_exclusion(report, "exclude_locations", snapshot->config->exclude_locations, locations);
+    for (guint i = 0; i < snapshot->exclusions->len; i++)
+        report_exclusion(report, snapshot->exclusions->pdata[i]);
     return true;
 }
 
@@ -188,8 +173,8 @@ static bool check_database(CheckReport *report, const AgentConfig *config, GErro
     check_report_add(report, "database", VERDICT_OK, "%s at %s", config->openmrs->path,
                      config->openmrs->label);
     report_layout(report, snapshot->layout);
-    return check_grants(report, snapshot, error) && check_appointments(report, snapshot, error) &&
-           check_exclusions(report, snapshot, error) && check_zone(report, snapshot, error) &&
+    return check_grants(report, snapshot, error) && check_exclusions(report, snapshot, error) &&
+           check_appointments(report, snapshot, error) && check_zone(report, snapshot, error) &&
            check_own_sms(report, snapshot, error);
 }
 

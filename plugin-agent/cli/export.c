@@ -15,8 +15,9 @@ static bool make_in_state_folder(const AgentConfig *config, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     g_autoptr(State) state = state_open(config, STATE_FOR_A_TURN, &failure);
+    _Atomic int64_t found = 0;
     if (state != NULL)
-        return export_write(state, error);
+        return export_write(state, &found, error);
     if (!error_is(failure, ERROR_CONFLICT))
         return fail_with(error, &failure);
     g_autofree char *reply = control_call(config, "/export", "{}", error);

@@ -1,16 +1,13 @@
 #include "plugin-agent/cli/commands.h"
 
-#include "common/base/file.h"
-#include "common/base/text.h"
 #include "common/cli/listing.h"
+#include "plugin-agent/cli/event_stream.h"
 #include "plugin-agent/control.h"
 #include "plugin-agent/intake.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
-#define FILE_LIMIT ((size_t)1024 * 1024 * 1024)
 #define BATCH_BYTES (CONTROL_BODY_LIMIT / 2)
 #define PATIENCE (30 * SECOND)
 
@@ -58,27 +55,10 @@ static bool store_batch(Submission *submission, GError **error)
     return true;
 }
 
-/* After broken JSON, the next event is taken to begin at the next line that opens an object. */
-static const char *skip_broken(const char *at, const char *end)
+static bool take_event(Submission *submission, EventStream *stream, GError **error)
 {
-    while ((at = memchr(at, '\n', (size_t)(end - at))) != NULL) {
-        at += 1 + strspn(at + 1, " \t");
-        if (*at == '{')
-            return at;
-    }
-    return end;
-}
-
-static bool take_event(Submission *submission, const char **cursor, const char *end, GError **error)
-{
-    const char *start = *cursor;
-    g_autoptr(Json) syntax = json_parse_next(cursor, end, error);
-    if (syntax == NULL) {
-        *cursor = skip_broken(start, end);
-        return false;
-    }
-    g_autoptr(GBytes) body = g_bytes_new_static(start, (gsize)(*cursor - start));
-    Pushed *event = intake_parse(submission->config, body, error);
+    g_autoptr(GBytes) body = event_stream_take(stream, error);
+    Pushed *event = body != NULL ? intake_parse(submission->config, body, error) : NULL;
     if (event == NULL)
         return false;
     g_ptr_array_add(submission->events, event);
@@ -88,17 +68,12 @@ static bool take_event(Submission *submission, const char **cursor, const char *
     return true;
 }
 
-static bool submit_all(Submission *submission, const char *text, const char *end, GError **error)
+static bool submit_all(Submission *submission, EventStream *stream, GError **error)
 {
-    const char *counted = text;
-    int64_t line = 1;
-    /* Passing over an array's punctuation lets one loop read an object, an array or lines. */
-    const char *const between = " \t\r\n[],";
-    for (const char *at = text + strspn(text, between); at < end; at += strspn(at, between)) {
-        for (; counted < at; counted++)
-            line += *counted == '\n';
+    int64_t line = 0;
+    while (event_stream_next(stream, &line)) {
         g_autoptr(GError) invalid = NULL;
-        if (!take_event(submission, &at, end, &invalid)) {
+        if (!take_event(submission, stream, &invalid)) {
             progress_end();
             (void)fprintf(stderr, "line %" PRId64 ": %s\n", line, invalid->message);
             submission->refused++;
@@ -106,25 +81,21 @@ static bool submit_all(Submission *submission, const char *text, const char *end
         if (submission->lines->len >= BATCH_BYTES && !store_batch(submission, error))
             return false;
     }
-    return store_batch(submission, error);
+    return store_batch(submission, error) && event_stream_check(stream, error);
 }
 
 static bool submit(const Invocation *call, GError **error)
 {
     g_autoptr(AgentConfig) config = agent_config_load(call, error);
     const char *path = call_argument(call, 0);
-    g_autoptr(GBytes) contents = config != NULL ? file_read(path, FILE_LIMIT, error) : NULL;
-    if (contents == NULL || !become_state_owner(config, error))
+    g_autoptr(EventStream) stream = config != NULL ? event_stream_open(path, error) : NULL;
+    if (stream == NULL || !become_state_owner(config, error))
         return false;
-    const char *text = g_bytes_get_data(contents, NULL);
-    const char *end = text + g_bytes_get_size(contents);
-    if (text + strlen(text) != end)
-        return fail(error, ERROR_INVALID, "%s is not UTF-8 text; save it as UTF-8", path);
 
     g_autoptr(GPtrArray) events = g_ptr_array_new_with_free_func((GDestroyNotify)pushed_free);
     g_autoptr(GString) lines = g_string_new(NULL);
     Submission submission = {.config = config, .events = events, .lines = lines};
-    bool stored = submit_all(&submission, text_skip_bom(text), end, error);
+    bool stored = submit_all(&submission, stream, error);
     state_free(submission.state);
     progress_end();
     printf("%" PRId64 " accepted, %" PRId64 " refused\n", submission.accepted, submission.refused);
@@ -140,6 +111,7 @@ const Command COMMAND_SUBMIT = {
     .name = "submit",
     ONE_ARGUMENT("FILE|-"),
     .summary = "Put events into the outbox: one, an array, or one a line.\n"
+               "Each may have up to 64 KiB, and the file any length.\n"
                "It works whether or not the agent is running.",
     .example = "submit events.jsonl",
     .run = submit,

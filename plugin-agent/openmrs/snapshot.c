@@ -15,12 +15,12 @@ void sighting_free(Sighting *sighting)
     g_free(sighting);
 }
 
-/* Takes a name and a uuid. True if `exclusions` lists either. */
-static bool take_named(SqlRows *rows, char **name, const char *exclusions)
+/* Takes a name and a uuid. True if the setting leaves them out. */
+static bool take_named(SqlRows *rows, char **name, const Snapshot *snapshot, const char *setting)
 {
     *name = cell_take_text(rows);
-    const char *uuid = sql_take_text(rows);
-    return text_list_has(exclusions, *name) || text_list_has(exclusions, uuid);
+    g_autofree char *uuid = cell_take_text(rows);
+    return exclusions_cover(snapshot->exclusions, setting, *name, uuid);
 }
 
 static char *take_language(SqlRows *rows)
@@ -82,11 +82,11 @@ static Sighting *take_sighting(SqlRows *rows, const Snapshot *snapshot)
     facts->instructions = cell_take_text(rows);
     if (!config->send_comments)
         text_replace(&facts->instructions, NULL);
-    bool service_excluded = take_named(rows, &facts->service, config->exclude_services);
+    bool service_excluded = take_named(rows, &facts->service, snapshot, EXCLUDE_SERVICES);
     bool confidential = sql_take_bool(rows);
     if (confidential)
         text_replace(&facts->service, NULL);
-    bool location_excluded = take_named(rows, &facts->location, config->exclude_locations);
+    bool location_excluded = take_named(rows, &facts->location, snapshot, EXCLUDE_LOCATIONS);
     facts->replaces_uuid = cell_take_uuid(rows);
     take_patient(rows, snapshot, facts);
     if (service_excluded || location_excluded) {
@@ -148,6 +148,7 @@ Snapshot *snapshot_open(const AgentConfig *config, GError **error)
 {
     g_autoptr(Snapshot) snapshot = g_new0(Snapshot, 1);
     snapshot->config = config;
+    snapshot->exclusions = exclusions_from_config(config);
     snapshot->sql = agent_config_connect(config, config->openmrs, error);
     /* Under SERIALIZABLE, which a site may have as its default, a plain SELECT takes locks. */
     if (snapshot->sql == NULL ||
@@ -163,6 +164,7 @@ void snapshot_free(Snapshot *snapshot)
 {
     if (snapshot == NULL)
         return;
+    g_ptr_array_unref(snapshot->exclusions);
     layout_free(snapshot->layout);
     sql_free(snapshot->sql);
     g_free(snapshot);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/protocol/facts.h"
-#include "plugin-agent/openmrs/layout.h"
+#include "plugin-agent/openmrs/exclusions.h"
 
 /* One appointment as it was read. */
 typedef struct {
@@ -22,6 +22,7 @@ typedef struct {
     const AgentConfig *config;
     Sql *sql;
     Layout *layout;
+    GPtrArray *exclusions; /* which the caller tells what they have matched before */
     int64_t unusable_rows; /* passed over for want of a uuid */
 } Snapshot;
 

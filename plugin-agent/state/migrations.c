@@ -34,10 +34,27 @@ static void create_first_tables(Sqlite *sqlite, const char *tenant)
                VALUES(as_text(tenant), as_text(id_random().text)));
 }
 
+/*
+ * Of a backlog, only the cancellations and voids (types 3 and 4) are ranked anew, and the rest keep
+ * their order: to rewrite every row would take as much disk again, which a site may not have.
+ */
+static void add_ranks_and_exclusions(Sqlite *sqlite, const char *tenant G_GNUC_UNUSED)
+{
+    sqlite_script(sqlite,
+                  "ALTER TABLE outbox ADD COLUMN needed_at INTEGER NOT NULL DEFAULT 1;"
+                  "UPDATE outbox SET needed_at = 0 WHERE type IN (3, 4) AND NOT EXISTS ("
+                  "  SELECT 1 FROM outbox older"
+                  "  WHERE older.uuid = outbox.uuid AND older.id < outbox.id);"
+                  "CREATE INDEX outbox_by_need ON outbox (needed_at);"
+                  "CREATE TABLE excluded ("
+                  "  exclusion TEXT, uuid TEXT, PRIMARY KEY (exclusion, uuid)) WITHOUT ROWID;");
+}
+
 /* By the format that each starts from. A new file takes them all, so none is edited once released.
  */
 static Migration *const MIGRATIONS[] = {
     [0] = create_first_tables,
+    [1] = add_ranks_and_exclusions,
 };
 G_STATIC_ASSERT(G_N_ELEMENTS(MIGRATIONS) == STATE_FORMAT_VERSION);
 

@@ -9,11 +9,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 #define DATABASE_NAME "state.sqlite"
 #define AGENT_LOCK_NAME "agent.lock"
+#define BOOT_ID_PATH "/proc/sys/kernel/random/boot_id"
 #define URGENT_ROOM ((int64_t)20 * 1024 * 1024)
 
 static const char PRAGMAS[] = "PRAGMA auto_vacuum = FULL;"
@@ -32,6 +34,19 @@ static bool fail_folder(const State *state, GError **error)
     return fail(error, ERROR_SETUP,
                 "cannot use the state folder %s: %s; create it for this user, or set state_dir",
                 state->config->state_dir, g_strerror(errno));
+}
+
+/* A copy of the folder has another inode, and a copy of the machine boots with another id. */
+static Id place_of(int folder)
+{
+    g_autofree char *boot = NULL;
+    struct stat found;
+    if (!g_file_get_contents(BOOT_ID_PATH, &boot, NULL, NULL) || *g_strstrip(boot) == '\0' ||
+        fstat(folder, &found) != 0)
+        return (Id){0};
+    g_autofree char *place =
+        g_strdup_printf("%s %ju %ju", boot, (uintmax_t)found.st_dev, (uintmax_t)found.st_ino);
+    return digest_id(crypto_hash(place, strlen(place)));
 }
 
 /* The agent's lock tells a second agent, which is refused, from a `submit`, which is waited for. */
@@ -57,6 +72,7 @@ static bool lock_folder(State *state, GError **error)
         return fail_folder(state, error);
     if (flock(state->folder_lock, for_agent ? LOCK_EX : LOCK_EX | LOCK_NB) != 0)
         return fail(error, ERROR_CONFLICT, "the state folder %s is in use", folder);
+    state->place_id = place_of(state->folder_lock);
     return true;
 }
 

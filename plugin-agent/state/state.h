@@ -20,6 +20,9 @@ typedef struct {
     Sqlite *sqlite;
     /* Kept here so that ids never go back, even in a file that was started afresh. */
     int64_t last_outbox_id;
+    /* The same for every process that locks this folder until the machine restarts; or empty. */
+    Id place_id;
+    bool has_warned_of_exclusions; /* in this process */
     GMutex turn;
     int folder_lock;
     int agent_lock;
