@@ -9,7 +9,7 @@
 /*
  * A letter for each heartbeat: matching, differing, with a backlog, holding rows back, unable to
  * read, from another machine (p), from a restart in place, or from a new state folder. An e is an
- * event. The last comes at NOW.
+ * event, and a dot is a turn in which nothing is heard. The last comes at NOW.
  */
 static Site after_heartbeats(const char *letters)
 {
@@ -17,6 +17,8 @@ static Site after_heartbeats(const char *letters)
     const Tally ours = {3, 7};
     for (const char *letter = letters; *letter != '\0'; letter++) {
         Instant now = NOW - (int64_t)strlen(letter + 1) * INTERVAL;
+        if (*letter == '.')
+            continue;
         if (*letter == 'e') {
             site_hear_event(&site, true, now);
             continue;
@@ -152,6 +154,10 @@ static void a_site_is_held_while_its_words_are_in_doubt(void **state)
         {"which then fell silent", "mpe", HOUR, HOLD_TWO_AGENTS, false},
         {"two speak", "mpmpm", 0, HOLD_TWO_AGENTS, true},
         {"both fall silent", "mpm", HOUR, HOLD_TWO_AGENTS, true},
+        {"after an outage, the copy is back first", "mpemp.....p", 0, HOLD_TWO_AGENTS, true},
+        {"or the other is", "mpemp.....m", 0, HOLD_TWO_AGENTS, true},
+        {"and stays alone", "mpemp.....mmmmm", 0, HOLD_TWO_AGENTS, false},
+        {"a move, then an outage", "mpeppp.....pe", 0, HOLD_TWO_AGENTS, false},
         {"one is left, and differs", "mpddddd", 0, HOLD_TWO_AGENTS, true},
         {"one is left, and agrees", "mpddddm", 0, HOLD_TWO_AGENTS, false},
     };

@@ -49,6 +49,19 @@ static void note_run(Site *site, const Heartbeat *heartbeat, Instant now)
     site->rival_at = site->heard_at;
 }
 
+/* While neither agent is heard, as in an outage, the silence of one does not show that it is gone.
+ */
+static void note_run_after_gap(Site *site, const Heartbeat *heartbeat, Instant now)
+{
+    Duration gap = MAX(now - site->heard_at - site->last.interval, 0);
+    bool had_rival = site_may_have_two_agents(site, site->heard_at);
+    if (site_has_two_agents(site))
+        site->two_agents_at += gap;
+    note_run(site, heartbeat, now);
+    if (had_rival)
+        site->rival_at += gap;
+}
+
 static bool may_resync(const Site *site, Instant now)
 {
     Duration first = FIRST_RESYNC_WAIT_IN_HEARTBEATS * site->last.interval;
@@ -69,7 +82,7 @@ void site_hear(Site *site, const Heartbeat *heartbeat, const Tally *ours, Instan
     bool is_first = site->heard_at == NEVER;
     bool has_new_state =
         !is_first && !text_equal(heartbeat->agent_id.text, site->last.agent_id.text);
-    note_run(site, heartbeat, now);
+    note_run_after_gap(site, heartbeat, now);
     site->last = *heartbeat;
     site->heard_at = now;
     if (is_first || site_reads_openmrs(site))
