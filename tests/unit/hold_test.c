@@ -93,6 +93,18 @@ static void a_change_that_is_undone_no_longer_counts(void **state)
     assert_int_equal(visit->changed_at, NEVER);
 }
 
+static void a_past_visit_counts_if_it_is_moved_into_the_future(void **state)
+{
+    g_autoptr(Tenant) tenant = tenant_with("");
+    g_autoptr(Appointment) visit = appointment_new(tenant, "a");
+    assert_false(note(visit, "2027-03-01T12:00", EVENT_CREATED, "2027-02-26T15:00"));
+    assert_false(note(visit, "2027-03-01T12:01", EVENT_UPDATED, "2027-02-27T15:00"));
+    assert_true(note(visit, "2027-03-01T12:02", EVENT_UPDATED, "2027-03-02T09:00"));
+    assert_int_not_equal(visit->changed_at, NEVER);
+    assert_true(note(visit, "2027-03-01T12:03", EVENT_UPDATED, "2027-02-27T15:00"));
+    assert_int_equal(visit->changed_at, NEVER);
+}
+
 static void a_hold_stops_what_it_touches_and_no_more(void **state)
 {
     static const struct Case {
@@ -142,6 +154,7 @@ int main(void)
         cmocka_unit_test(a_jump_is_believed_only_on_evidence),
         cmocka_unit_test(a_mass_change_is_many_and_a_large_share_at_once),
         cmocka_unit_test(a_change_that_is_undone_no_longer_counts),
+        cmocka_unit_test(a_past_visit_counts_if_it_is_moved_into_the_future),
         cmocka_unit_test(a_hold_stops_what_it_touches_and_no_more),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

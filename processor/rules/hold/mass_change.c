@@ -30,7 +30,9 @@ bool mass_change_note(Appointment *appointment, Instant before, Instant at, cons
     bool continues = mass_change_covers(hold, appointment->changed_at) ||
                      (appointment->changed_at != NEVER &&
                       ABS(at - appointment->changed_at) <= MASS_CHANGE_WINDOW);
-    if (after == before || (!continues && before <= now))
+    /* An UPDATE with no WHERE also brings past visits into the future. */
+    bool matters = before != NEVER && MAX(before, after) > now;
+    if (after == before || (!continues && !matters))
         return false;
     if (!continues)
         appointment->start_before = before;
