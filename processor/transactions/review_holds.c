@@ -30,7 +30,9 @@ bool review_clock(Store *store, Watch *watch, bool *ran_ahead, GError **error)
     bool in_doubt = doubts_stop_erasing(&doubts);
     /* If another scheduler still believes its own clock, it is this machine's that has jumped. */
     bool is_outvoted = jump != 0 && watch->trusted_at != doubts.clock.trusted_at;
-    Duration doubted_for = time_since(&watch->doubted_since, in_doubt && !is_outvoted);
+    /* That no site disagrees means nothing while none could be heard. */
+    bool is_deaf = doubts_events_are_unread(&doubts) && doubts_waived(&doubts) == REASON_NONE;
+    Duration doubted_for = time_since(&watch->doubted_since, in_doubt && !is_outvoted && !is_deaf);
     watch->trusted_at = doubts.clock.trusted_at;
 
     Witnesses witnesses = {0};

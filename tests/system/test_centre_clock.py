@@ -78,6 +78,22 @@ def test_after_a_weekend_with_no_witness_it_sends_but_does_not_erase(running, ho
 
 
 @pytest.mark.slow
+def test_a_jump_is_not_taken_on_trust_while_no_site_could_be_heard(running, hook):
+    centre = running
+    centre.publish(event("a", ahead(days=3, hours=5)))
+    centre.expect("a", "scheduled", "scheduled")
+    centre.roles.stop()
+    centre.publish(event("unread", ahead(days=9)))
+    centre.build, centre.env = OPTIMISED, faked("+3d")
+    centre.start("scheduler", "worker")
+    centre.expect_hold("clock")
+    await_rounds(centre, 12)
+    assert centre.holds()["clock"]["stops"] == "sending and erasing"
+    centre.start("inbound")
+    hook.expect(1, "a")
+
+
+@pytest.mark.slow
 def test_no_stored_time_outlives_the_error(running, hook):
     centre = running
     centre.cli("provider", "set", "hook", "--set=rate=5")
