@@ -1,4 +1,5 @@
 """Short runs of the chaos test and the benchmarks, so that both keep working."""
+import re
 import shutil
 import sys
 
@@ -17,7 +18,7 @@ def chaos(*flags, status=0, **env):
 
 def test_the_promises_hold_under_faults():
     assert chaos("--seed=1", "--faults=20", "--events=1000", "--build", SANITIZED).count(
-        "kept: ") == 8
+        "kept: ") == 12
 
 
 def test_a_cluster_of_rabbitmq_4_loses_its_leader_under_load():
@@ -26,21 +27,48 @@ def test_a_cluster_of_rabbitmq_4_loses_its_leader_under_load():
                                   RABBITMQ_BIN=str(folder))
 
 
-def test_the_checker_notices_an_ack_before_its_commit(tmp_path):
-    source, build = tmp_path / "source", tmp_path / "build"
+def build_with(folder, *changes):
+    """Builds a copy of the source. Each change is a file, a text in it, and its replacement."""
+    source, build = folder / "source", folder / "build"
     shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns("build*", ".git"))
-    inbound = source / "processor/inbound/inbound.c"
-    code = inbound.read_text()
+    for path, old, new in changes:
+        code = (source / path).read_text()
+        assert code.count(old) == 1, old
+        (source / path).write_text(code.replace(old, new))
+    run(["cmake", "-S", source, "-B", build, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Debug"])
+    run(["cmake", "--build", build, "--target", "clinicwire", "clinicwire-agent"])
+    return build
+
+
+def test_the_checker_notices_an_ack_before_its_commit(tmp_path):
+    inbound = "processor/inbound/inbound.c"
     ack = "broker_ack_through(inbound->link.broker, inbound->last_tag, &error)"
     commit = "STORE_TRY(inbound->store, ingest_storable, inbound->batch, mode, &refused)"
-    assert code.count(ack) == code.count(commit) == 1
-    inbound.write_text(code.replace(ack, "true").replace(
-        commit, f"({ack.replace('&error', 'NULL')}, {commit})"))
-    run(["cmake", "-S", source, "-B", build, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Debug"])
-    run(["cmake", "--build", build])
+    build = build_with(tmp_path, (inbound, ack, "true"),
+                       (inbound, commit, f"({ack.replace('&error', 'NULL')}, {commit})"))
     assert "BROKEN: the centre agrees with OpenMRS" in chaos(
         "--seed=1", "--only=kill_inbound_before_its_commit", "--faults=4", "--events=200",
         "--build", build, status=1)
+
+
+def returning(answer, file, function):
+    path = f"processor/rules/hold/{file}"
+    head = re.search(rf"^\w+ {function}\([^{{]*{{", (ROOT / path).read_text(), re.M)[0]
+    return path, head, f"{head} return {answer};"
+
+
+def test_the_checker_notices_holds_that_stop_nothing_and_never_lift(tmp_path):
+    build = build_with(tmp_path, returning("doubts->now", "doubts.c", "doubts_horizon"),
+                       returning("REASON_NONE", "doubts.c", "doubts_stop_tenant"),
+                       returning("false", "doubts.c", "doubts_put_back"),
+                       returning("false", "mass_change.c", "mass_change_is_undone"))
+    verdict = chaos("--seed=1", "--only=stop_inbound", "--only=clone_site", "--only=edit_in_mass",
+                    "--faults=3", "--events=100", "--build", build, status=1)
+    print(verdict)
+    assert "BROKEN: nothing is sent against what the broker had confirmed" in verdict
+    assert "BROKEN: nothing done in a copy of a site reaches a patient" in verdict
+    assert "BROKEN: no mass edit that is undone reaches a patient" in verdict
+    assert "BROKEN: no hold outlasts its cause" in verdict
 
 
 def test_a_kill_does_not_hide_an_earlier_crash(tmp_path):

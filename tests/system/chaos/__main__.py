@@ -29,7 +29,8 @@ def read_options():
     parser.add_argument("--events", type=positive, default=3000,
                         help="go on until the centre has stored so many (3000)")
     choice = parser.add_mutually_exclusive_group()
-    choice.add_argument("--only", choices=faults.KINDS, help="one kind of fault")
+    choice.add_argument("--only", choices=faults.KINDS, action="append", metavar="KIND",
+                        help="only this fault, and may be repeated: %(choices)s")
     choice.add_argument("--cluster", action="store_true",
                         help="three RabbitMQ nodes as one broker, which only lose their leader")
     parser.add_argument("--build", type=Path, default=OPTIMISED, help="the programs' folder")
@@ -38,7 +39,7 @@ def read_options():
 
 def storm(world, options):
     dice = random.Random(options.seed)
-    only = "lose_leader" if options.cluster else options.only
+    only = ["lose_leader"] if options.cluster else options.only
     storming = faults.Storm(world, dice, only)
     world.start_traffic(options.seed, options.events / options.faults / (25 if options.cluster
                                                                          else 1.3))
@@ -66,6 +67,7 @@ def main():
             print(f"\n{len(history)} faults: {dict(Counter(fault.kind for fault in history))}")
             print(f"{world.events_stored()} events; messages:",
                   dict(world.centre.sql("SELECT state, count(*) FROM message GROUP BY state")))
+            print("holds raised:", dict(world.holds_raised()))
         finally:
             world.close()
     for promise, cases in breaches.items():

@@ -1,8 +1,11 @@
-"""Compares OpenMRS's rows, the attempt records and the provider's log."""
+"""Compares OpenMRS's rows, the broker's events, the attempt records and the provider's log."""
 from collections import Counter, defaultdict
 from datetime import datetime
 
 from .world import PROVIDER_TIMEOUT
+
+# For how long a job that was cleared stays good.
+ALLOWANCE = 2
 
 
 def seconds(text):
@@ -42,18 +45,42 @@ def doubled(world):
     return [key for key, count in (ids + reminders).items() if count > 1]
 
 
-def wrong(world):
+def fits(call, status, voided, start):
+    if call.kind == "cancelled":
+        return status == "Cancelled" and not voided
+    return (status, voided, start) == ("Scheduled", False, seconds(call.expiresAt))
+
+
+def against_the_store(world):
     seen = defaultdict(list)
     for name, *state in world.centre.sql(
             "SELECT message_id, status, voided, start_at DIV 1000000 FROM witness"):
         seen[name].append(tuple(state))
+    return [call.id for call in world.calls
+            if not seen[call.id] or not fits(call, *seen[call.id][-1])]
+
+
+def against_the_broker(world):
+    """A message must fit the newest event that the broker had when it fell due, or a later one."""
+    fell_due = dict(world.centre.sql(
+        "SELECT id, GREATEST(min(at), LEAST(due_at, attempted_at) / 1e6) FROM message"
+        " JOIN planned ON message_id = id WHERE attempted_at IS NOT NULL GROUP BY id"))
 
     def is_right(call):
-        status, voided, start = seen[call.id][-1]
-        if call.kind == "cancelled":
-            return status == "Cancelled" and not voided
-        return (status, voided, start) == ("Scheduled", 0, seconds(call.expiresAt))
-    return [call.id for call in world.calls if not seen[call.id] or not is_right(call)]
+        events = world.witness.events[call.appointmentUuid]
+        limit = fell_due.get(call.id, call.at) - ALLOWANCE
+        known = max((event.version for event in events if event.at < limit), default=0)
+        return any(fits(call, event.status, event.voided, event.start and seconds(event.start))
+                   for event in events if event.version >= known)
+    return [call.id for call in world.calls if not is_right(call)]
+
+
+def misled(world, site):
+    """Only a copy or a mass edit ever changes a standing visit."""
+    return [call.id for call in world.calls
+            if call.tenantId == site.tenant and call.appointmentUuid in world.standing
+            and (call.kind, seconds(call.expiresAt))
+            != ("reminder", world.standing[call.appointmentUuid].timestamp())]
 
 
 def misrecorded(world):
@@ -107,7 +134,11 @@ def check(world, history):
         "the centre agrees with OpenMRS": disagreements(world),
         "each patient's last message is true, or is recorded as unknown": misinformed(world),
         "nothing is sent twice": doubled(world),
-        "nothing is sent against what the centre had stored": wrong(world),
+        "nothing is sent against what the centre had stored": against_the_store(world),
+        "nothing is sent against what the broker had confirmed": against_the_broker(world),
+        "nothing done in a copy of a site reaches a patient": misled(world, world.cloned),
+        "no mass edit that is undone reaches a patient": misled(world, world.steady),
+        "no hold outlasts its cause": world.holds(),
         "the records agree with the provider's log": misrecorded(world),
         "unknown is only for a call in flight at a fault": needlessly_unknown(world, history),
         "each message has the right number and time, and no log has a number":

@@ -1,13 +1,20 @@
 """Each fault is a generator: it yields its target, does harm, yields how long for, and mends it."""
+import copy
 import os
 import random
 import resource
+import shutil
 import signal
 import threading
 import time
 from types import SimpleNamespace
+from uuid import uuid4
 
-from .world import NODES
+from harness.basics import ahead, answers, until
+
+from .world import NODES, persist
+
+INBOUNDS = ("inbound1", "inbound2")
 
 
 def kill_process(world, dice):
@@ -29,15 +36,97 @@ def freeze_process(world, dice):
 
 
 def kill_inbound_before_its_commit(world, dice):
-    yield ("inbound1", "inbound2", "mariadb")
+    yield (*INBOUNDS, "mariadb")
     with world.servers.sql(world.centre.name) as blocker:
         blocker.cursor().execute("LOCK TABLES event WRITE")
         time.sleep(1.5)
-        for name in ("inbound1", "inbound2"):
+        for name in INBOUNDS:
             world.processes[name].kill()
     yield 0
-    for name in ("inbound1", "inbound2"):
+    for name in INBOUNDS:
         world.processes[name] = world.starters[name]()
+
+
+def new_name():
+    return uuid4().hex[:8]
+
+
+def await_stored(world, site, prefix, count, timeout):
+    """Another fault may be in the way, and then this one goes on without."""
+    any(answers(lambda: persist(lambda: world.centre.sql(
+        "SELECT count(*) >= %s FROM appointment WHERE tenant_id = %s AND uuid LIKE %s",
+        count, site.tenant, f"{prefix}%"))[0][0], timeout))
+
+
+def stop_inbound(world, dice):
+    """Meanwhile, staff cancel visits whose reminders are about to fall due."""
+    site = dice.choice(world.busy)
+    yield INBOUNDS
+    prefix, due = f"{site.tenant}-{new_name()}", time.time() + 10
+    start = site.openmrs.wall(ahead(hours=24, seconds=10))
+    persist(lambda: site.openmrs.sql(
+        "INSERT IGNORE INTO patient_appointment (patient_id, start_date_time, uuid)"
+        " SELECT %s, %s, CONCAT(%s, '-', seq) FROM seq_1_to_10", site.patient, start, prefix))
+    await_stored(world, site, prefix, 10, 4)
+    for name in INBOUNDS:
+        world.processes[name].kill()
+    persist(lambda: site.openmrs.sql(
+        "UPDATE patient_appointment SET status = 'Cancelled' WHERE uuid LIKE %s", f"{prefix}%"))
+    yield max(due - time.time(), 0) + dice.uniform(2, 4)
+    for name in INBOUNDS:
+        world.processes[name] = world.starters[name]()
+
+
+def move_clock(world, dice):
+    def restart(clock):
+        for name in world.roles:
+            world.processes[name].kill()
+        for name in world.roles:
+            world.processes[name] = world.start_role(name, clock)
+    yield tuple(world.roles)
+    restart(dice.choice(["+3d", "+20d"]))
+    yield dice.uniform(4, 7)
+    restart(None)
+
+
+def clone_site(world, dice):
+    """A copy that speaks while the real site cannot would rightly be taken for it."""
+    real = world.cloned
+    yield (real.tenant, f"link of {real.tenant}", "external")
+    twin = copy.copy(real)
+    folder = world.centre.folder / f"copy-{new_name()}.state"
+    await_heartbeat(world, real)
+    agent = world.processes[real.tenant].process
+    agent.send_signal(signal.SIGSTOP)
+    shutil.copytree(real.state_dir, folder, ignore=shutil.ignore_patterns("*.sock"))
+    agent.send_signal(signal.SIGCONT)
+    training = persist(lambda: real.openmrs.copy(new_name()))
+    persist(lambda: training.sql("UPDATE patient_appointment SET status = 'Cancelled'"
+                                 " WHERE uuid LIKE '%-standing-%'"))
+    twin.start(state_dir=folder, openmrs_database_url=training.url)
+    yield dice.uniform(4, 8)
+    twin.agent.kill()
+    persist(lambda: training.sql(f"DROP DATABASE IF EXISTS `{training.name}`"))
+
+
+def await_heartbeat(world, site):
+    """One that the site sent from now on, so an earlier fault has been got over."""
+    since = time.strftime("%FT%TZ", time.gmtime(time.time() + 1))
+    until(lambda: world.heartbeat(site).get("timestamp", "") > since, 300)
+
+
+def edit_in_mass(world, dice):
+    """An UPDATE that moves nine starts in ten, and is later undone."""
+    site = world.steady
+    yield (site.tenant, f"link of {site.tenant}", "external")
+    await_heartbeat(world, site)
+    wrong = site.openmrs.wall(ahead(hours=dice.choice([-3, 3, 100])))
+    persist(lambda: site.openmrs.sql("UPDATE patient_appointment SET start_date_time = %s"
+                                     " WHERE uuid NOT LIKE '%%0'", wrong))
+    yield dice.uniform(5, 8)
+    undo = [f"UPDATE patient_appointment SET start_date_time = '{site.openmrs.wall(start)}'"
+            f" WHERE uuid = '{uuid}'" for uuid, start in world.standing.items()]
+    persist(lambda: site.openmrs.sql(";".join(["BEGIN", *undo, "COMMIT"])))
 
 
 def restart_database(world, dice):
@@ -120,7 +209,8 @@ def lose_leader(world, dice):
 
 WEIGHTS = {kill_process: 30, freeze_process: 16, kill_inbound_before_its_commit: 3,
            restart_database: 4, restart_broker: 3, freeze_server: 6, raise_alarm: 3,
-           break_link: 16, fill_disk: 10, upset_provider: 8, lose_leader: 0}
+           break_link: 16, fill_disk: 10, upset_provider: 8, stop_inbound: 3, move_clock: 3,
+           clone_site: 3, edit_in_mass: 3, lose_leader: 0}
 KINDS = {fault.__name__: fault for fault in WEIGHTS}
 
 
@@ -131,13 +221,13 @@ class Storm:
         self.world = world
         self.dice = dice
         self.history = []
-        self.only = only and KINDS[only]
-        self.unseen = [] if only else [fault for fault, weight in WEIGHTS.items() if weight]
+        self.weights = {KINDS[name]: 1 for name in only} if only else WEIGHTS
+        self.unseen = [fault for fault, weight in self.weights.items() if weight]
 
     def strike(self):
         """Every kind comes once before chance takes over, so that a short run has them all."""
-        [kind] = self.unseen[:1] or self.dice.choices(list(WEIGHTS), list(WEIGHTS.values()))
-        kind = self.only or kind
+        [kind] = self.unseen[:1] or self.dice.choices(list(self.weights),
+                                                      list(self.weights.values()))
         steps = kind(self.world, random.Random(self.dice.random()))
         target = next(steps)
         targets = {target} if isinstance(target, str) else set(target)

@@ -1,26 +1,49 @@
-"""Three sites, two of each role, a provider that can misbehave, and the staff who book."""
+"""Four sites, two of each role, a provider that can misbehave, and the staff who book."""
+import copy
+import itertools
 import json
 import random
+import re
 import threading
 import time
+from collections import Counter
 from types import SimpleNamespace
 
 import pymysql
 
-from harness.basics import ahead, until
+from harness.basics import ahead, answers, until
 from harness.centre import Centre
+from harness.clock import faked
 from harness.peers import HANG_UP, HttpPeer, Link
 from harness.site import Site
+
+from .witness import QUEUE, Witness
 
 NODES = ("external", "internal", "spare")
 ROLES = ("inbound", "scheduler", "worker", "web", "clinical")
 PROVIDER_TIMEOUT = 4
-# What the database held about the appointment as each attempt began, noted by the database itself.
+# The busy sites change most of their visits within minutes, which no clinic does.
+NEVER_MASS = 1000000
+# What the database held as each attempt began, and when each message was planned, by its own clock.
 WITNESS = """
+    CREATE TABLE planned (message_id CHAR(32), at DOUBLE);
+    CREATE TRIGGER planned AFTER INSERT ON message FOR EACH ROW INSERT INTO planned
+        VALUES (NEW.id, UNIX_TIMESTAMP(SYSDATE(6)));
     CREATE TABLE witness (message_id CHAR(32), status VARCHAR(64), voided BOOL, start_at BIGINT);
     CREATE TRIGGER witness AFTER INSERT ON attempt FOR EACH ROW INSERT INTO witness
         SELECT NEW.message_id, status, precedence % 4 = 3, start_at FROM appointment
         WHERE id = NEW.appointment_id"""
+
+
+def persist(action):
+    """Staff try again while the database is down."""
+    deadline = time.monotonic() + 120
+    while True:
+        try:
+            return action()
+        except pymysql.OperationalError:
+            assert time.monotonic() < deadline, "the database stays down"
+            time.sleep(0.2)
 
 
 class World:
@@ -39,14 +62,32 @@ class World:
         self.centre.sql(WITNESS)
         self.centre.add_provider("hook", "webhook", url=self.provider.url, concurrency=40,
                                  timeout=f"{PROVIDER_TIMEOUT}s")
-        self.sites = [self.open_site(f"site{number}", cluster) for number in range(3)]
+        self.witness = Witness(self.centre)
+        self.standing = {}
+        self.numbers = itertools.count()
+        self.steady = self.open_site("steady", cluster, mass_change_visits=20)
+        self.busy = [self.open_site(f"site{number}", cluster) for number in range(2)]
 
-        # Resyncs go to queues that nobody reads, since one would hide a lost event.
-        self.centre.env = {"CLINICWIRE_COMMANDS_PREFIX": "unread.", "CLINICWIRE_MAX_ATTEMPTS": "20"}
-        self.starters = {f"{role}{copy}": lambda role=role: self.centre.start(role, wait=False)
-                         for role in ROLES for copy in (1, 2)}
+        # A resync would hide a lost event, so only the site that gets cloned listens for one.
+        self.centre.env = {"CLINICWIRE_COMMANDS_PREFIX": "orders.", "CLINICWIRE_MAX_ATTEMPTS": "20"}
+        self.cloned = self.open_site("cloned", cluster)
+        self.busy.append(self.cloned)
+        self.sites = [*self.busy, self.steady]
+        self.book_standing(self.cloned, range(5, 20))
+        self.book_standing(self.steady, [*range(5, 23)] * 3)
+
+        self.roles = {f"{role}{number}": role for role in ROLES for number in (1, 2)}
+        self.starters = {name: lambda name=name: self.start_role(name) for name in self.roles}
         self.starters.update({site.tenant: site.start for site in self.sites})
         self.processes = {name: start() for name, start in self.starters.items()}
+        until(lambda: self.standing.keys() <= {call.appointmentUuid for call in self.calls})
+
+    def start_role(self, name, clock=None):
+        centre = self.centre
+        if clock:
+            centre = copy.copy(centre.quick)
+            centre.env = {**centre.env, **faked(clock)}
+        return centre.start(self.roles[name], wait=False)
 
     def form_cluster(self):
         self.servers.control("start", "spare")
@@ -58,17 +99,24 @@ class World:
         urls = ",".join(self.servers.amqp_url(node, self.centre.name) for node in NODES)
         self.centre.config.write_text("\n".join([*lines, f"external_broker_url = {urls}"]))
 
-    def open_site(self, tenant, cluster):
-        self.centre.add_tenant(tenant)
+    def open_site(self, tenant, cluster, mass_change_visits=NEVER_MASS):
+        self.centre.add_tenant(tenant, sealing="off", mass_change_visits=mass_change_visits)
         site = Site(self.centre, tenant)
         site.build = self.centre.build
-        site.phone = f"+25471234567{tenant[-1]}"
+        site.phone = f"+25471234567{next(self.numbers)}"
         site.patient = site.openmrs.patient(site.phone)
         if not cluster:
             port = self.servers.port("external")
             link = self.links[tenant] = Link(port)
             site.config.write_text(site.config.read_text().replace(f":{port}/", f":{link.port}/"))
         return site
+
+    def book_standing(self, site, hours_ahead):
+        """Staff never change these, so each is due one reminder and nothing else."""
+        for number, hours in enumerate(hours_ahead):
+            uuid = f"{site.tenant}-standing-{number}"
+            self.standing[uuid] = ahead(hours=hours, minutes=number)
+            site.openmrs.book(uuid, self.standing[uuid], site.patient)
 
     def answer(self, request):
         mood = self.mood
@@ -99,9 +147,9 @@ class World:
 
         def work():
             dice = random.Random(seed)
-            booked = {site.tenant: [] for site in self.sites}
+            booked = {site.tenant: [] for site in self.busy}
             while not self.closing_time.wait(0.1):
-                site = dice.choice(self.sites)
+                site = dice.choice(self.busy)
                 edits = [self.edit(site, dice, booked[site.tenant])
                          for _ in range(max(round(per_second / 7), 1))]
                 try:
@@ -121,17 +169,32 @@ class World:
         except pymysql.Error:
             return None
 
+    def holds(self):
+        return persist(lambda: self.centre.sql("SELECT tenant_id, cause FROM hold"))
+
+    def holds_raised(self):
+        return Counter(cause for daemon in self.centre.daemons
+                       for cause in re.findall(r"hold\.raised .*cause=(\w+)", daemon.log))
+
+    def heartbeat(self, site):
+        row = persist(lambda: self.centre.sql("SELECT heartbeat FROM site WHERE tenant_id = %s",
+                                              site.tenant))
+        return json.loads(row[0][0] or "{}") if row else {}
+
     def come_to_rest(self):
         """Waits until each site's heartbeat shows that all it had to say has been taken in."""
         def has_said_all(site):
-            row = self.centre.sql("SELECT heartbeat FROM site WHERE tenant_id = %s", site.tenant)
-            beat = json.loads(row[0][0] or "{}") if row else {}
+            beat = self.heartbeat(site)
             return beat.get("backlog") == 0 and (beat.get("lastRead") or "") > since
 
         since = time.strftime("%FT%TZ", time.gmtime(time.time() + 3))
         until(lambda: all(map(has_said_all, self.sites)), 300)
-        self.centre.settle(900)
+        until(lambda: self.centre.depth("external", QUEUE) == 0)
+        # Under a hold that never lifts nothing settles, and the checker reports it.
+        if any(not holds for holds in answers(self.holds, 60)):
+            self.centre.settle(900)
 
     def close(self):
+        self.witness.close()
         for daemon in self.centre.daemons:
             daemon.kill()
