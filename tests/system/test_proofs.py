@@ -64,7 +64,6 @@ def test_the_checker_notices_holds_that_stop_nothing_and_never_lift(tmp_path):
                        returning("false", "mass_change.c", "mass_change_is_undone"))
     verdict = chaos("--seed=1", "--only=stop_inbound", "--only=clone_site", "--only=edit_in_mass",
                     "--faults=3", "--events=100", "--build", build, status=1)
-    print(verdict)
     assert "BROKEN: nothing is sent against what the broker had confirmed" in verdict
     assert "BROKEN: nothing done in a copy of a site reaches a patient" in verdict
     assert "BROKEN: no mass edit that is undone reaches a patient" in verdict

@@ -49,8 +49,7 @@ static void note_run(Site *site, const Heartbeat *heartbeat, Instant now)
     site->rival_at = site->heard_at;
 }
 
-/* While neither agent is heard, as in an outage, the silence of one does not show that it is gone.
- */
+/* While neither agent is heard, the silence of one does not show that it is gone. */
 static void note_run_after_gap(Site *site, const Heartbeat *heartbeat, Instant now)
 {
     Duration gap = MAX(now - site->heard_at - site->last.interval, 0);

@@ -59,7 +59,7 @@ def main():
     options = read_options()
     folder = Path(tempfile.mkdtemp(prefix="clinicwire-chaos."))
     with private_servers() as servers:
-        world = World(servers, folder, options.build, options.cluster)
+        world = World(servers, folder, options.build.resolve(), options.cluster)
         try:
             history = storm(world, options)
             world.come_to_rest()
