@@ -105,7 +105,7 @@ const Setting AGENT_SETTINGS[] = {
     {"clinical", setting_workflows, AT(workflows),
      .help = "the clinical workflows to read OpenMRS for, as the centre wrote them"},
     {"discharge_types", setting_text, AT(discharge_types),
-     "Discharge,181820aa-88c9-479b-9077-af92f5364329",
+     "Discharge,181820aa-88c9-479b-9077-af92f5364329,7e618d13-ffdb-4650-9a97-10ccd16ca36d",
      .help = "the encounter types, by name or uuid, that are discharges"},
     {0},
 };

@@ -52,11 +52,16 @@ static bool cancel(const AgentConfig *config, const CancelRequest *request, Decl
     if (request->start <= instant_now() || group == STATUS_ARRIVED || status_group_is_closed(group))
         return decline(why, DECLINED_BEGUN, "it has begun", error);
 
-    if (!rest_cancel(config, row->module, row->uuid, error) ||
-        !look_up(config, request->uuid, &row, error))
+    /* The row decides, whatever the answer: Bahmni can commit, and then fail with a 500. */
+    g_autoptr(GError) failure = NULL;
+    bool agreed = rest_cancel(config, row->module, row->uuid, &failure);
+    if (!look_up(config, request->uuid, &row, error))
         return false;
-    return is_cancelled(row) ||
-           fail(error, ERROR_INVALID,
+    if (is_cancelled(row))
+        return true;
+    if (!agreed)
+        return fail_with(error, &failure);
+    return fail(error, ERROR_INVALID,
                 "OpenMRS agreed, but its database did not change; check openmrs_url");
 }
 

@@ -1,5 +1,6 @@
 #include "plugin-agent/cli/commands.h"
 
+#include "common/base/text.h"
 #include "common/cli/cluster_check.h"
 #include "common/protocol/heartbeat.h"
 #include "common/protocol/routing.h"
@@ -107,6 +108,33 @@ static void check_write_back(CheckReport *report, const AgentConfig *config)
         check_report_add(report, "write-back", VERDICT_FAILED, "%s", error->message);
 }
 
+/* The default lists several distributions' types, so only a site's own must each match. */
+static void check_discharge_types(CheckReport *report, Snapshot *snapshot)
+{
+    const char *key = "discharge_types";
+    const char *advice = "give a name or uuid as Manage Encounter Types shows it";
+    g_autoptr(GPtrArray) wanted = text_split_list(snapshot->config->discharge_types);
+    g_autoptr(GPtrArray) names = clinical_rows_discharge_types(snapshot, wanted, NULL);
+    if (names == NULL)
+        return;
+    if (names->len == 0) {
+        check_report_add(report, key, VERDICT_WARNING,
+                         "it matches no encounter type, so no summary will be made; %s", advice);
+        return;
+    }
+    g_autofree char *list = text_join(names, ", ");
+    check_report_add(report, key, VERDICT_OK, "%s", list);
+    if (settings_given(snapshot->config->settings, key) == NULL)
+        return;
+    for (guint i = 0; i < wanted->len; i++) {
+        g_autoptr(GPtrArray) one = text_slice(wanted, i, 1);
+        g_autoptr(GPtrArray) matches = clinical_rows_discharge_types(snapshot, one, NULL);
+        if (matches != NULL && matches->len == 0)
+            check_report_add(report, key, VERDICT_WARNING, "\"%s\" matches no encounter type; %s",
+                             (const char *)wanted->pdata[i], advice);
+    }
+}
+
 static void check_clinical(CheckReport *report, const AgentConfig *config)
 {
     bool reads = config->openmrs != NULL && (config->workflows & WATCHING_WORKFLOWS) != 0;
@@ -124,6 +152,8 @@ static void check_clinical(CheckReport *report, const AgentConfig *config)
                 report, workflow_name(workflow), VERDICT_FAILED,
                 "%s; GRANT SELECT on the whole database, or have the centre turn this workflow off",
                 error->message);
+        if (workflow == WORKFLOW_DISCHARGE)
+            check_discharge_types(report, snapshot);
     }
 }
 

@@ -1,9 +1,8 @@
-/* The part of `setup` that finds OpenMRS's database, gets an account there, and learns its zone. */
+/* The part of `setup` that finds OpenMRS's database, and gets an account there. */
 #include "plugin-agent/cli/commands.h"
 
 #include "common/base/file.h"
 #include "common/base/text.h"
-#include "plugin-agent/openmrs/audit.h"
 #include "plugin-agent/openmrs/properties.h"
 
 #include <stdio.h>
@@ -125,52 +124,6 @@ static bool create_account(const Invocation *call, const AgentConfig *config,
     return true;
 }
 
-static Zone *machine_zone(void)
-{
-    g_autoptr(GTimeZone) local = g_time_zone_new_local();
-    return zone_find(g_time_zone_get_identifier(local), NULL);
-}
-
-/* The first candidate that the audit table supports; without evidence, this machine's own. */
-static Zone *propose_zone(const AgentConfig *config, const GArray *samples)
-{
-    if (samples == NULL || samples->len == 0)
-        return machine_zone();
-    g_autofree char *fixed =
-        g_strdup_printf("Etc/GMT%+d", (int)(-audit_usual_offset(samples) / HOUR));
-    Zone *candidates[] = {config->clinic_zone, zone_find("UTC", NULL), machine_zone(),
-                          zone_find(fixed, NULL)};
-    for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++)
-        if (candidates[i] != NULL && audit_supports(samples, candidates[i]))
-            return candidates[i];
-    return NULL;
-}
-
-static bool settle_zone(const Invocation *call, AgentConfig *config, const Endpoint *login,
-                        GError **error)
-{
-    if (config->openmrs_zone != NULL)
-        return true;
-    g_autoptr(Sql) sql = agent_config_connect(config, login, NULL);
-    g_autoptr(GArray) samples = sql != NULL ? audit_read_samples(sql, NULL) : NULL;
-    Zone *zone = propose_zone(config, samples);
-    const char *proposal = zone != NULL ? zone_name(zone) : "";
-    bool proven = zone != NULL && samples != NULL && samples->len > 0;
-    if (proven)
-        printf("OpenMRS's audit table shows that it stores times in %s.\n", proposal);
-    g_autofree char *answer = NULL;
-    if (!call_switch(call, "yes"))
-        answer = terminal_ask("In which time zone does OpenMRS's server run?", proposal);
-    /* A wrong zone sends every patient at the wrong hour, so a mere guess is never taken unseen. */
-    if (answer == NULL && !proven)
-        return fail(error, ERROR_USAGE,
-                    "nothing shows in which zone OpenMRS stores times; give --openmrs-timezone "
-                    "(the zone of its server, perhaps %s)",
-                    *proposal != '\0' ? proposal : "UTC");
-    return settings_set(config->settings, "openmrs_timezone", answer != NULL ? answer : proposal,
-                        error);
-}
-
 bool setup_database(const Invocation *call, AgentConfig *config, GError **error)
 {
     g_autoptr(Endpoint) openmrs = NULL;
@@ -185,7 +138,7 @@ bool setup_database(const Invocation *call, AgentConfig *config, GError **error)
         return fail_within(error, "openmrs_database_url: ");
     const Endpoint *working_login = openmrs != NULL ? openmrs : account;
     if (!settle_plaintext(config, working_login, error) ||
-        !settle_zone(call, config, working_login, error))
+        !setup_zone(call, config, working_login, error))
         return false;
     g_autoptr(GError) failure = NULL;
     g_autoptr(Sql) sql = agent_config_connect(config, account, &failure);

@@ -39,29 +39,44 @@ static const char *key_of(Workflow workflow)
     return workflow == WORKFLOW_PAGING ? "r.obs_id" : "r.encounter_id";
 }
 
-static void append_critical(GString *query, const Layout *layout)
+/* The patient's own limit where OpenMRS 2.7 has recorded one, and otherwise the concept's. */
+static char *critical_limit(const Layout *layout, const char *obs, const char *column)
 {
-    /* Since 2.7 OpenMRS judges by the patient's own reference range, and then its word counts. */
-    const char *judged = layout_has(layout, "obs.interpretation") ? "r.interpretation" : "NULL";
-    g_string_append_printf(
-        query,
-        " AND IF(%s IS NOT NULL, %s LIKE 'CRITICALLY%%', EXISTS (SELECT 1 FROM concept_numeric n"
-        " WHERE n.concept_id = r.concept_id"
-        " AND (r.value_numeric >= n.hi_critical OR r.value_numeric <= n.low_critical)))",
-        judged, judged);
-    g_string_append(query, NOT_BACKDATED("obs_datetime"));
+    g_autofree char *general = g_strdup_printf(
+        "(SELECT n.%s FROM concept_numeric n WHERE n.concept_id = %s.concept_id)", column, obs);
+    if (!layout_has(layout, "obs_reference_range"))
+        return g_steal_pointer(&general);
+    return g_strdup_printf("COALESCE((SELECT own.%s FROM obs_reference_range own"
+                           " WHERE own.obs_id = %s.obs_id LIMIT 1), %s)",
+                           column, obs, general);
 }
 
-/* An edit makes a new row. This joins the old one as `was`, if it said the same of the same
- * patient. */
+/* A milder interpretation excuses nothing: Bahmni writes ABNORMAL on critical values too. */
+static void append_critical(GString *query, const Layout *layout, const char *obs)
+{
+    g_autofree char *high = critical_limit(layout, obs, "hi_critical");
+    g_autofree char *low = critical_limit(layout, obs, "low_critical");
+    g_string_append_printf(query, " AND (%s.value_numeric >= %s OR %s.value_numeric <= %s", obs,
+                           high, obs, low);
+    if (layout_has(layout, "obs.interpretation"))
+        g_string_append_printf(query, " OR %s.interpretation LIKE 'CRITICALLY%%'", obs);
+    g_string_append_c(query, ')');
+}
+
+/*
+ * An edit makes a new row. This joins the old one as `was`, if it was critical too, said the same
+ * of the same patient, and has not since been given a critical interpretation.
+ */
 static void append_unchanged_version(GString *query, const Layout *layout)
 {
     g_string_append(query,
                     " LEFT JOIN obs was ON was.obs_id = r.previous_version"
                     " AND was.person_id = r.person_id AND was.value_numeric <=> r.value_numeric"
                     " AND was.value_coded <=> r.value_coded AND was.value_text <=> r.value_text");
+    append_critical(query, layout, "was");
     if (layout_has(layout, "obs.interpretation"))
-        g_string_append(query, " AND was.interpretation <=> r.interpretation");
+        g_string_append(query, " AND (was.interpretation <=> r.interpretation"
+                               " OR COALESCE(r.interpretation, '') NOT LIKE 'CRITICALLY%')");
 }
 
 static void append_active(GString *query, const Snapshot *snapshot)
@@ -82,8 +97,10 @@ static void append_wanted(GString *query, const Snapshot *snapshot, Workflow wor
 {
     g_autoptr(GPtrArray) types = text_split_list(snapshot->config->discharge_types);
     g_string_append(query, " AND NOT r.voided");
-    if (workflow == WORKFLOW_PAGING)
-        append_critical(query, snapshot->layout);
+    if (workflow == WORKFLOW_PAGING) {
+        append_critical(query, snapshot->layout, "r");
+        g_string_append(query, NOT_BACKDATED("obs_datetime"));
+    }
     if (workflow == WORKFLOW_DISCHARGE)
         sql_append(snapshot->sql, query,
                    " AND EXISTS (SELECT 1 FROM encounter_type t WHERE t.encounter_type_id = "
@@ -104,6 +121,15 @@ bool clinical_rows_newest(Snapshot *snapshot, Workflow workflow, int64_t *id, GE
     g_autofree char *query =
         g_strdup_printf("SELECT max(%s) FROM %s r", key_of(workflow), source_of(workflow).table);
     return sql_query_int(snapshot->sql, query, NULL, id, error);
+}
+
+GPtrArray *clinical_rows_discharge_types(Snapshot *snapshot, const GPtrArray *wanted,
+                                         GError **error)
+{
+    return sql_query_texts(
+        snapshot->sql,
+        "SELECT name FROM encounter_type WHERE uuid IN (?) OR name IN (?) ORDER BY name",
+        VALUES(as_texts(wanted), as_texts(wanted)), error);
 }
 
 static void row_clear(void *row)
@@ -187,10 +213,66 @@ static bool read_items(Snapshot *snapshot, GString *query, GPtrArray *items, GEr
     g_autoptr(SqlRows) rows = sql_query(snapshot->sql, query->str, NULL, error);
     while (rows != NULL && sql_next(rows)) {
         g_autofree char *item = cell_take_text(rows);
-        if (item != NULL)
-            g_ptr_array_add(items, text_shortened(item, LONGEST_ITEM));
+        g_autofree char *brief = text_shortened(item, LONGEST_ITEM);
+        if (brief != NULL && items->len < CLINICAL_LIST_LIMIT &&
+            !g_ptr_array_find_with_equal_func(items, brief, g_str_equal, NULL))
+            g_ptr_array_add(items, g_steal_pointer(&brief));
     }
     return rows != NULL;
+}
+
+/* Selects from the table's rows, as `d`, in any encounter of the same visit as this one. */
+static GString *diagnoses_query(const Layout *layout, int64_t encounter, const char *table,
+                                const char *coded, const char *free_text)
+{
+    g_autofree char *name = concept_words(layout, coded);
+    GString *query = g_string_new(NULL);
+    g_string_printf(
+        query,
+        "SELECT DISTINCT COALESCE(%s, %s) FROM encounter e"
+        " JOIN encounter same ON same.visit_id = e.visit_id OR same.encounter_id = e.encounter_id"
+        " JOIN %s d ON d.encounter_id = same.encounter_id WHERE e.encounter_id = %" PRId64
+        " AND same.patient_id = e.patient_id AND NOT same.voided AND NOT d.voided",
+        name, free_text, table, encounter);
+    return query;
+}
+
+static bool read_diagnosis_rows(Snapshot *snapshot, int64_t id, GPtrArray *items, GError **error)
+{
+    if (!layout_has(snapshot->layout, "encounter_diagnosis"))
+        return true;
+    g_autoptr(GString) query = diagnoses_query(snapshot->layout, id, "encounter_diagnosis",
+                                               "d.diagnosis_coded", "d.diagnosis_non_coded");
+    return read_items(snapshot, query, items, error);
+}
+
+#define IS_NAMED(column, names)                                                 \
+    "EXISTS (SELECT 1 FROM concept_name named WHERE named.concept_id = " column \
+    " AND NOT named.voided AND named.name IN (" names "))"
+
+/*
+ * Bahmni keeps each diagnosis as a group of obs, whose concepts have fixed names but no fixed ids.
+ * One that is ruled out or revised is not voided: another member of its group says so.
+ */
+/* clang-format off */
+static const char STANDING_DIAGNOSIS[] =
+    " AND " IS_NAMED("d.concept_id", "'Coded Diagnosis', 'Non-coded Diagnosis'")
+    " AND EXISTS (SELECT 1 FROM obs g WHERE g.obs_id = d.obs_group_id AND NOT g.voided)"
+    " AND NOT EXISTS (SELECT 1 FROM obs m WHERE m.obs_group_id = d.obs_group_id AND NOT m.voided"
+    " AND (" IS_NAMED("m.concept_id", "'Bahmni Diagnosis Status'")
+    " AND " IS_NAMED("m.value_coded", "'Ruled Out Diagnosis'")
+    " OR " IS_NAMED("m.concept_id", "'Bahmni Diagnosis Revised'")
+    " AND (m.value_coded = ? OR " IS_NAMED("m.value_coded", "'True', 'Yes'") ")))";
+/* clang-format on */
+
+static bool read_diagnosis_groups(Snapshot *snapshot, int64_t id, GPtrArray *items, GError **error)
+{
+    const Layout *layout = snapshot->layout;
+    if (!layout_has(layout, "concept_name") || !layout_has(layout, "obs.obs_group_id"))
+        return true;
+    g_autoptr(GString) query = diagnoses_query(layout, id, "obs", "d.value_coded", "d.value_text");
+    sql_append(snapshot->sql, query, STANDING_DIAGNOSIS, VALUES(as_text(layout->true_concept)));
+    return read_items(snapshot, query, items, error);
 }
 
 static bool read_visit(Snapshot *snapshot, int64_t id, ClinicalEvent *event, GError **error)
@@ -216,19 +298,9 @@ static bool read_visit(Snapshot *snapshot, int64_t id, ClinicalEvent *event, GEr
         " WHERE e.encounter_id = %" PRId64 " AND NOT r.voided",
         ordered, id);
     append_active(query, snapshot);
-    if (!read_items(snapshot, query, event->orders, error))
-        return false;
-
-    g_autofree char *diagnosis = concept_words(snapshot->layout, "d.diagnosis_coded");
-    g_string_printf(
-        query,
-        "SELECT DISTINCT COALESCE(%s, d.diagnosis_non_coded) FROM encounter e"
-        " JOIN encounter same ON same.visit_id = e.visit_id OR same.encounter_id = e.encounter_id"
-        " JOIN encounter_diagnosis d ON d.encounter_id = same.encounter_id WHERE e.encounter_id = "
-        "%" PRId64 " AND same.patient_id = e.patient_id AND NOT same.voided AND NOT d.voided",
-        diagnosis, id);
-    return !layout_has(snapshot->layout, "encounter_diagnosis") ||
-           read_items(snapshot, query, event->diagnoses, error);
+    return read_items(snapshot, query, event->orders, error) &&
+           read_diagnosis_rows(snapshot, id, event->diagnoses, error) &&
+           read_diagnosis_groups(snapshot, id, event->diagnoses, error);
 }
 
 ClinicalEvent *clinical_rows_describe(Snapshot *snapshot, Workflow workflow, const ClinicalRow *row,

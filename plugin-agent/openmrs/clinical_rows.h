@@ -17,5 +17,8 @@ MUST_USE bool clinical_rows_newest(Snapshot *snapshot, Workflow workflow, int64_
 GArray *clinical_rows_above(Snapshot *snapshot, Workflow workflow, int64_t id, GError **error);
 ClinicalEvent *clinical_rows_describe(Snapshot *snapshot, Workflow workflow, const ClinicalRow *row,
                                       GError **error);
+/* The names of the encounter types that these names or uuids match. */
+GPtrArray *clinical_rows_discharge_types(Snapshot *snapshot, const GPtrArray *wanted,
+                                         GError **error);
 /* Those of the orders' uuids that are still pending. */
 GPtrArray *clinical_rows_still_pending(Snapshot *snapshot, const GPtrArray *uuids, GError **error);

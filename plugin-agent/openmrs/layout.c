@@ -26,7 +26,7 @@ static const char COLUMNS_QUERY[] =
     " ('patient_appointment', 'patient_appointment_audit', 'appointment_service',"
     " 'appointmentscheduling_appointment', 'appointmentscheduling_appointment_type',"
     " 'person_merge_log', 'patient_identifier', 'global_property', 'concept', 'concept_name',"
-    " 'obs', 'orders', 'drug_order', 'encounter_diagnosis', 'location')";
+    " 'obs', 'obs_reference_range', 'orders', 'drug_order', 'encounter_diagnosis', 'location')";
 
 bool layout_has(const Layout *layout, const char *name)
 {

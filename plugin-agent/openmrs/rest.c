@@ -59,23 +59,40 @@ static bool check_answer(const HttpResponse *response, GError **error)
         return fail(error, ERROR_DENIED, "OpenMRS refused the login; " CHECK_THE_LOGIN);
     if (status == 403)
         return fail(error, ERROR_DENIED,
-                    "OpenMRS does not allow it; give the agent's user the privilege to manage "
-                    "appointments");
+                    "OpenMRS does not allow it; check webservices.rest.allowedips there");
     return status / 100 == 2 || fail(error, ERROR_INVALID,
                                      "OpenMRS refused it (HTTP %ld); see its log, and check "
                                      "openmrs_url",
                                      status);
 }
 
+static HttpResponse *call_to_change_status(const AgentConfig *config, const char *resource,
+                                           const char *uuid, const char *action)
+{
+    g_autofree char *path = g_strjoin("/", resource, uuid, action, NULL);
+    g_autofree char *now = g_strdup_printf("%.19s.000Z", instant_format(instant_now()).text);
+    return call(
+        config, path,
+        json_format_fields(FIELDS({"toStatus", as_text("Cancelled")}, {"onDate", as_text(now)})));
+}
+
+/* The REST module answers for a route that no other module has, and not always with a 404. */
+static bool lacks_route(const HttpResponse *response)
+{
+    return response->status == 404 || response->status == 405 ||
+           (response->status == 500 && strstr(response->body->str, "Unknown resource") != NULL);
+}
+
 static HttpResponse *call_to_cancel(const AgentConfig *config, Module module, const char *uuid)
 {
     g_autofree char *escaped = g_uri_escape_string(uuid, NULL, FALSE);
     if (module == MODULE_APPOINTMENTS) {
-        g_autofree char *path = g_strdup_printf("appointments/%s/status-change", escaped);
-        g_autofree char *now = g_strdup_printf("%.19s.000Z", instant_format(instant_now()).text);
-        return call(config, path,
-                    json_format_fields(
-                        FIELDS({"toStatus", as_text("Cancelled")}, {"onDate", as_text(now)})));
+        g_autoptr(HttpResponse) response =
+            call_to_change_status(config, "appointments", escaped, "status-change");
+        if (!lacks_route(response))
+            return g_steal_pointer(&response);
+        /* The module's version 1.1 has only this one. */
+        return call_to_change_status(config, "appointment", escaped, "changeStatus");
     }
     g_autofree char *path = g_strconcat("appointmentscheduling/appointment/", escaped, NULL);
     return call(
@@ -94,6 +111,11 @@ bool rest_cancel(const AgentConfig *config, Module module, const char *uuid, GEr
     g_autoptr(HttpResponse) response = call_to_cancel(config, module, uuid);
     if (response->status != 401)
         unlink(refusals);
+    if (response->status == 403)
+        return fail(error, ERROR_DENIED,
+                    "OpenMRS does not allow it; give the agent's user View Appointments and %s",
+                    module == MODULE_APPOINTMENTS ? "Manage Appointments"
+                                                  : "Schedule Appointments");
     return check_answer(response, error);
 }
 

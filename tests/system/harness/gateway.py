@@ -47,6 +47,7 @@ class RestApi(HttpPeer):
         super().__init__()
         self.openmrs = openmrs
         self.failed_logins = 0
+        self.status_route = "appointments/(.+)/status-change"
         self.answer = self.serve
         self.settings = {"openmrs_url": f"{self.url}/openmrs", "openmrs_user": "clinicwire",
                          "openmrs_password": "Rest-secret1"}
@@ -60,7 +61,7 @@ class RestApi(HttpPeer):
             return 200, {"authenticated": known}
         if not known:
             return 401
-        if found := re.fullmatch("appointments/(.+)/status-change", path):
+        if found := re.fullmatch(self.status_route, path):
             self.openmrs.edit(found[1], status=json.loads(request.body)["toStatus"])
         elif found := re.fullmatch("appointmentscheduling/appointment/(.+)", path):
             self.openmrs.sql("UPDATE appointmentscheduling_appointment SET status = %s"
