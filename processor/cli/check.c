@@ -4,6 +4,7 @@
 #include "common/cli/cluster_check.h"
 #include "processor/cli/management.h"
 #include "processor/clinical/s3.h"
+#include "processor/rules/text/text_review.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/schema.h"
 #include "processor/store/send_limits.h"
@@ -51,6 +52,17 @@ static void check_storage(CheckReport *report, const Store *store)
         check_report_add(report, "storage", VERDICT_FAILED, "%s", error->message);
 }
 
+static void check_calendars(CheckReport *report, const Store *store)
+{
+    g_autoptr(GPtrArray) ids = text_sorted_keys(store->tenants);
+    for (guint i = 0; i < ids->len; i++) {
+        const Tenant *tenant = catalogue_tenant(store, ids->pdata[i], NULL);
+        g_autofree char *warning = text_review_calendar(tenant, instant_now());
+        if (warning != NULL)
+            check_report_add(report, "calendar", VERDICT_WARNING, "%s: %s", tenant->id, warning);
+    }
+}
+
 static void report_setback(const Setback *setback, void *report)
 {
     check_report_add(report, setback->subject,
@@ -72,6 +84,7 @@ static void check_database(CheckReport *report, const CentreConfig *config)
     check_providers(report, store, limits);
     if (!setbacks_list(store, report_setback, report, &error))
         check_report_add(report, "database", VERDICT_FAILED, "%s", error->message);
+    check_calendars(report, store);
     check_storage(report, store);
 }
 

@@ -3,8 +3,10 @@
 #include "common/base/text.h"
 #include "common/cli/listing.h"
 #include "processor/cli/centre.h"
+#include "processor/cli/text_notes.h"
 #include "processor/rules/text/compose.h"
 #include "processor/rules/text/segments.h"
+#include "processor/rules/text/spelling.h"
 #include "processor/store/appointments.h"
 #include "processor/store/search.h"
 
@@ -17,23 +19,15 @@ static const char *encoding_of(const char *text)
     return segments_fit_gsm(text) ? "GSM-7" : "UCS-2";
 }
 
-static void print_templates(const Tenant *tenant, const char *language, bool json)
+static void print_templates(const Tenant *tenant, const char *language, TextRoute route, bool json)
 {
-    const Facts facts = {
-        .patient_name = (char *)"Patient Name",
-        .location = (char *)"Location",
-        .service = (char *)"Service",
-        .instructions = (char *)"Instructions.",
-        .language = (char *)language,
-    };
-    const Appointment example = {.tenant = tenant, .rules = &tenant->rules, .facts = facts};
+    const Appointment example = {
+        .tenant = tenant, .rules = &tenant->rules, .facts.language = (char *)language};
     Instant now = instant_now();
-    Instant start =
-        zone_from_wall(tenant->zone, calendar_wall_midnight(tenant->zone, now) + DAY + 9 * HOUR);
     g_autoptr(Listing) listing = listing_new(json, "kind,language,segments,encoding,text", "");
     for (MessageKind kind = 0; kind < KIND_COUNT; kind++) {
         const Template *template = compose_choose(&example, kind_name(kind));
-        g_autofree char *text = compose_text(&example, kind_name(kind), start, now);
+        g_autofree char *text = text_review_example(tenant, language, kind, route, now);
         listing_add(listing,
                     FIELDS({"kind", as_text(kind_name(kind))},
                            {"language", as_text(template->language)},
@@ -49,8 +43,10 @@ static void print_message(Listing *listing, const Appointment *appointment, cons
     const char *kind = kind_name(message->kind);
     g_autoptr(GPtrArray) route =
         message_rules_route(appointment->rules, &appointment->contact, message->route);
-    bool takes_replies = route->len > 0 && ((const StoredProvider *)route->pdata[0])->takes_replies;
-    g_autofree char *text = compose_message(appointment, message, takes_replies, message->due_at);
+    TextRoute first = text_route_through(route->len > 0 ? route->pdata[0] : NULL);
+    g_autofree char *composed =
+        compose_message(appointment, message, first.takes_replies, message->due_at);
+    g_autofree char *text = spelling_for_gsm(composed, first.drop_accents);
     listing_add(
         listing,
         FIELDS({"id", as_text(message->id.text)}, {"appointmentUuid", as_text(appointment->uuid)},
@@ -101,7 +97,8 @@ static bool preview(const Invocation *call, GError **error)
         return false;
     if (!json)
         puts("Its texts, with example values:");
-    print_templates(tenant, call_flag(call, "language"), json);
+    print_templates(tenant, call_flag(call, "language"), text_route_of(centre->store, tenant),
+                    json);
     if (!json)
         printf("\nIts next messages%s:\n", tenant->paused ? ", once it is resumed" : "");
     return print_next_messages(centre, json, error);

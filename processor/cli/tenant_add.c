@@ -2,6 +2,7 @@
 
 #include "processor/cli/logins.h"
 #include "processor/cli/tenant_edit.h"
+#include "processor/cli/text_notes.h"
 #include "processor/store/catalogue.h"
 
 #include <stdio.h>
@@ -45,6 +46,7 @@ static bool add(const Invocation *call, GError **error)
         return false;
     printf("Added %s%s. Send %s to the site by a private channel.\n", tenant->id,
            tenant->paused ? ", paused" : "", path);
+    text_notes_print(centre->store, tenant);
     return true;
 }
 

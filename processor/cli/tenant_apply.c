@@ -6,6 +6,7 @@
 #include "processor/cli/logins.h"
 #include "processor/cli/tenant_edit.h"
 #include "processor/cli/tenant_file.h"
+#include "processor/cli/text_notes.h"
 #include "processor/store/catalogue.h"
 
 #include <errno.h>
@@ -34,6 +35,8 @@ static GPtrArray *show_plan(const Store *store, const GPtrArray *tenants, guint 
             printf("change  %s (%s)\n", tenant->id, shown);
             (*changed)++;
         }
+        if (changes != NULL)
+            text_notes_print(store, tenant);
     }
     printf("%u to add, %u to change, %u unchanged, and %u not in the file and left alone.\n",
            added->len, *changed, tenants->len - added->len - *changed,

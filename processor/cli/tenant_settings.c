@@ -4,6 +4,7 @@
 #include "common/base/text.h"
 #include "common/cli/listing.h"
 #include "processor/cli/tenant_edit.h"
+#include "processor/cli/text_notes.h"
 #include "processor/store/catalogue.h"
 
 #include <stdio.h>
@@ -61,6 +62,16 @@ static bool show(const Invocation *call, GError **error)
     return true;
 }
 
+static bool changes_texts(const Invocation *call)
+{
+    static const char *const KEYS[] = {"name", "language", "templates", "templates-file",
+                                       "provider"};
+    for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++)
+        if (call_flag(call, KEYS[i]) != NULL)
+            return true;
+    return false;
+}
+
 static bool edit_and_report(const Invocation *call, const char *action, TenantEdit *edit,
                             GError **error)
 {
@@ -79,6 +90,8 @@ static bool edit_and_report(const Invocation *call, const char *action, TenantEd
     printf("Saved, and applied to its stored appointments. %s is %s.\n", id, state_of(tenant));
     if (dates != NULL)
         printf("Nothing is sent on, or for appointments on: %s.\n", dates);
+    if (changes_texts(call))
+        text_notes_print(centre->store, tenant);
     return true;
 }
 

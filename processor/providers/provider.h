@@ -54,6 +54,7 @@ typedef struct {
     bool idempotent;
     bool starttls;
     bool takes_replies;
+    bool drop_accents;
     const char *callback_token;
 } Provider;
 
@@ -98,6 +99,8 @@ struct ProviderType {
      .most = 5000, .help = "the most calls at once from one worker"},                              \
     {"timeout", setting_duration, PROVIDER_AT(timeout), "15s", .least = 100 * MILLISECOND,         \
      .most = 2 * MINUTE, .help = "how long to wait for an answer"},                                \
+    {"drop_accents", setting_switch, PROVIDER_AT(drop_accents), "no",                              \
+     .help = "take accents off letters where that makes a patient's text fit GSM-7"},              \
     {"ca_file", setting_text, PROVIDER_AT(ca_file), .help = "its CA; unset, the system's"},        \
     {"allow_plaintext", setting_switch, PROVIDER_AT(allow_plaintext), "no",                        \
      .help = "allow a link without TLS to another machine"},                                       \

@@ -5,6 +5,7 @@
 #include "processor/rules/sending/budget.h"
 #include "processor/rules/sending/same_day.h"
 #include "processor/rules/text/compose.h"
+#include "processor/rules/text/spelling.h"
 #include "processor/store/appointments.h"
 #include "processor/store/holds.h"
 #include "processor/store/patient_history.h"
@@ -126,14 +127,15 @@ static void route(Round *round, Claim *claim, const Appointment *appointment, Me
     Instant reopens = INSTANT_MAX;
     for (guint i = 0; i < candidates->len; i++) {
         const StoredProvider *stored = candidates->pdata[i];
-        g_free(claim->outgoing.text);
-        claim->outgoing.text =
+        Provider *provider = provider_cache_get(round->providers, stored, round->store->loads);
+        g_autofree char *text =
             compose_message(appointment, message, stored->takes_replies, round->now);
+        g_free(claim->outgoing.text);
+        claim->outgoing.text = spelling_for_gsm(text, provider != NULL && provider->drop_accents);
         int segments = channel_segments(stored->channel, claim->outgoing.text);
         if ((message->maybe_sent && !text_equal(stored->name, message->provider)) ||
             !budget_allows(tenant, used, segments))
             continue;
-        Provider *provider = provider_cache_get(round->providers, stored, round->store->loads);
         Instant again = round->now + MINUTE;
         CircuitAnswer answer = provider != NULL ? ask(round, provider, &again) : CIRCUIT_SHUT;
         if (answer == CIRCUIT_SHUT) {

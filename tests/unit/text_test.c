@@ -1,6 +1,7 @@
 /* Segments, phone numbers and the words of messages. */
 #include "tests/unit/support.h"
 
+#include "common/base/text.h"
 #include "processor/rules/text/compose.h"
 #include "processor/rules/text/segments.h"
 
@@ -65,13 +66,15 @@ static void the_date_is_the_clinics_own(void **state)
                         "Clinic: a reminder of your appointment on Wednesday, 10 March at 01:30.");
 }
 
-static void built_in_texts_fit_one_gsm_segment_on_any_date(void **state)
+static void latin_texts_fit_one_gsm_segment_on_any_date(void **state)
 {
     g_autoptr(Tenant) tenant = tenant_with("name=St._Example_County_Referral_Hospital");
     const GPtrArray *templates = templates_built_in();
-    assert_int_equal(templates->len, 6 * (KIND_COUNT + 6));
     for (guint i = 0; i < templates->len; i++) {
         const Template *template = templates->pdata[i];
+        assert_null(templates_missing(NULL, template->language));
+        if (text_list_has("am, ne", template->language))
+            continue;
         const Appointment example = {
             .tenant = tenant, .rules = &tenant->rules, .facts.language = template->language};
         for (Instant start = at("2027-01-01T12:00Z"); start < at("2028-01-01T12:00Z");
@@ -99,7 +102,7 @@ int main(void)
         cmocka_unit_test(segments_are_counted_exactly),
         cmocka_unit_test(numbers_are_read_as_clerks_type_them),
         cmocka_unit_test(the_date_is_the_clinics_own),
-        cmocka_unit_test(built_in_texts_fit_one_gsm_segment_on_any_date),
+        cmocka_unit_test(latin_texts_fit_one_gsm_segment_on_any_date),
         cmocka_unit_test(a_missing_value_takes_its_words_with_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -150,18 +150,26 @@ static bool check_clinical(const Tenant *tenant, GError **error)
            fail(error, ERROR_USAGE, "clinical: sync needs sealing");
 }
 
+static bool check_language(const MessageRules *rules, GError **error)
+{
+    static const char *const NEEDED[] = {"reminder", "changed", "cancelled"};
+    for (size_t i = 0; i < G_N_ELEMENTS(NEEDED); i++) {
+        if (templates_find(rules->templates, rules->language, NEEDED[i]) != NULL)
+            continue;
+        g_autofree char *missing = templates_missing(rules->templates, rules->language);
+        return fail(error, ERROR_USAGE,
+                    "language: \"%s\" lacks these texts: %s; use en, fr, es, pt, sw, nl, am or ne, "
+                    "or give your own with templates_file (at least reminder, changed and "
+                    "cancelled)",
+                    rules->language, missing);
+    }
+    return true;
+}
+
 bool tenant_check(const Tenant *tenant, GError **error)
 {
-    static const char *const KINDS[] = {"reminder", "changed", "cancelled"};
-    if (!settings_check_required(tenant->settings, error))
-        return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(KINDS); i++)
-        if (templates_find(tenant->rules.templates, tenant->rules.language, KINDS[i]) == NULL)
-            return fail(error, ERROR_USAGE,
-                        "language: there is no %s text in \"%s\"; use en, fr, es, pt, sw or nl, "
-                        "or give your own with templates_file",
-                        KINDS[i], tenant->rules.language);
-    return check_clinical(tenant, error);
+    return settings_check_required(tenant->settings, error) &&
+           check_language(&tenant->rules, error) && check_clinical(tenant, error);
 }
 
 void tenant_free(Tenant *tenant)

@@ -2,10 +2,9 @@
 
 #include "common/base/text.h"
 #include "processor/rules/replies/reply_parser.h"
-#include "processor/rules/text/language.h"
+#include "processor/rules/text/date_style.h"
 #include "processor/rules/text/segments.h"
-
-#include <string.h>
+#include "processor/rules/text/spelling.h"
 
 #define EXAMPLE_CODE "345"
 #define LONGEST_NAME 100
@@ -21,6 +20,20 @@ static char *fitted(const char *text, glong limit)
         return text_trimmed(one_line);
     *g_utf8_offset_to_pointer(one_line, limit) = '\0';
     return g_strconcat(one_line, "...", NULL);
+}
+
+/* OpenMRS writes UNKNOWN for each part of a name that nobody knew. */
+static char *known_name(const char *name)
+{
+    g_autofree char *whole = fitted(name, LONGEST_NAME);
+    if (whole == NULL)
+        return NULL;
+    g_auto(GStrv) words = g_strsplit(whole, " ", -1);
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    for (char **word = words; *word != NULL; word++)
+        if (**word != '\0' && !text_alike(*word, "unknown"))
+            g_ptr_array_add(known, *word);
+    return known->len > 0 ? text_join(known, " ") : NULL;
 }
 
 const Template *compose_choose(const Appointment *appointment, const char *name)
@@ -41,22 +54,25 @@ static char *fill(const Appointment *appointment, const Template *template, cons
     g_autofree char *location = fitted(facts->location, LONGEST_NAME);
     g_autofree char *service = fitted(facts->service, LONGEST_NAME);
     g_autofree char *instructions = fitted(facts->instructions, LONGEST_INSTRUCTIONS);
-    g_autofree char *patient = fitted(facts->patient_name, LONGEST_NAME);
-    g_autofree char *date = language_format_date(
-        template->language, zone_to_wall(tenant->zone, start), start - now > YEAR_NAMED_BEYOND);
+    g_autofree char *patient = known_name(facts->patient_name);
+    DateStyle style =
+        date_style_of(appointment->rules->templates, template->language, tenant->region.text);
+    Instant wall = zone_to_wall(tenant->zone, start);
+    g_autofree char *date = date_style_date(&style, wall, start - now > YEAR_NAMED_BEYOND);
     g_autofree char *simple_date = segments_simplify(date);
-    TimeText local = zone_format(tenant->zone, start);
+    g_autofree char *hour = date_style_time(&style, wall);
     const char *values[PLACEHOLDER_COUNT] = {
         [PLACEHOLDER_SITE] = site,
         [PLACEHOLDER_DATE] = simple_date,
         [PLACEHOLDER_CODE] = code,
-        [PLACEHOLDER_TIME] = appointment->rules->remind_at.set ? NULL : strchr(local.text, ' ') + 1,
+        [PLACEHOLDER_TIME] = appointment->rules->remind_at.set ? NULL : hour,
         [PLACEHOLDER_LOCATION] = location,
         [PLACEHOLDER_SERVICE] = service,
         [PLACEHOLDER_INSTRUCTIONS] = instructions,
         [PLACEHOLDER_NAME] = patient,
     };
-    g_autofree char *text = template_fill(template->text, values);
+    g_autofree char *filled = template_fill(template->text, values);
+    g_autofree char *text = spelling_for_gsm(filled, false);
     if (segments_fit_gsm(text))
         return g_steal_pointer(&text);
     /* It needs UCS-2 whatever the date is, so the date may keep its accents. */

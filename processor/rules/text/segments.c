@@ -13,6 +13,11 @@ static int septets(gunichar character)
            g_utf8_strchr(BASIC_BEYOND_ASCII, -1, character) != NULL;
 }
 
+bool segments_gsm_has(gunichar character)
+{
+    return septets(character) != 0;
+}
+
 bool segments_fit_gsm(const char *text)
 {
     for (const char *at = text; *at != '\0'; at = g_utf8_next_char(at))

@@ -4,6 +4,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
+bool segments_gsm_has(gunichar character);
 bool segments_fit_gsm(const char *text);
 int segments_count(const char *text);
 /* Takes accents and odd spaces off the characters that would force UCS-2, where that helps. */

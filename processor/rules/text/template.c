@@ -3,6 +3,8 @@
 #include "common/base/embedded.h"
 #include "common/base/text.h"
 #include "common/config/ini.h"
+#include "processor/rules/text/bikram_sambat.h"
+#include "processor/rules/text/date_style.h"
 #include "processor/rules/text/language.h"
 
 #include <string.h>
@@ -16,7 +18,7 @@ static const char ASKS_FOR_CANCEL[] =
     "\\bCANCEL\\b|(?i)\\b(reply|text|send|answer)( with)?\\W+cancel\\b";
 static const char NAMES[] =
     "reminder, changed, cancelled, confirmation, missed, reply, subject, invitation, "
-    "confirm_words, cancel_words, stop_words, start_words";
+    "confirm_words, cancel_words, stop_words, start_words, calendar, clock, day_periods";
 
 /* Moves the cursor from "{" to its "}". Negative if what is between is no placeholder. */
 static int take_placeholder(const char **cursor)
@@ -72,9 +74,10 @@ static void template_free(void *data)
     g_free(template);
 }
 
-static bool add_template(GPtrArray *templates, const IniEntry *entry, GError **error)
+static bool check_entry(const char *language, const IniEntry *entry, GError **error)
 {
-    g_autofree char *language = g_ascii_strdown(entry->section, -1);
+    if (text_equal(language, BIKRAM_SAMBAT))
+        return entry->key == NULL || bikram_sambat_check_year(entry->key, entry->value, error);
     if (!language_is_known(language))
         return fail(error, ERROR_INVALID,
                     "texts go under a heading with their language's code, such as [en] or [sw]");
@@ -82,7 +85,7 @@ static bool add_template(GPtrArray *templates, const IniEntry *entry, GError **e
         return true;
     if (!text_list_has(NAMES, entry->key))
         return fail(error, ERROR_INVALID, "\"%s\" is not one of %s", entry->key, NAMES);
-    if (!check_text(entry->value, error))
+    if (!check_text(entry->value, error) || !date_style_check(entry->key, entry->value, error))
         return false;
     if (!g_str_has_suffix(entry->key, "_words") &&
         g_regex_match_simple(ASKS_FOR_CANCEL, entry->value, 0, 0))
@@ -91,6 +94,16 @@ static bool add_template(GPtrArray *templates, const IniEntry *entry, GError **e
     if (text_equal(entry->key, "invitation") && strstr(entry->value, "{code}") == NULL)
         return fail(error, ERROR_INVALID,
                     "an invitation needs {code}, which tells a shared phone's appointments apart");
+    return true;
+}
+
+static bool add_template(GPtrArray *templates, const IniEntry *entry, GError **error)
+{
+    g_autofree char *language = g_strdelimit(g_ascii_strdown(entry->section, -1), " _", '-');
+    if (!check_entry(language, entry, error))
+        return false;
+    if (entry->key == NULL)
+        return true;
     Template *template = g_new(Template, 1);
     *template =
         (Template){g_steal_pointer(&language), g_strdup(entry->key), g_strdup(entry->value)};
@@ -111,7 +124,7 @@ GPtrArray *templates_parse(const char *ini, GError **error)
             return NULL;
         }
     }
-    return g_steal_pointer(&templates);
+    return bikram_sambat_check_no_gap(templates, error) ? g_steal_pointer(&templates) : NULL;
 }
 
 static void *parse_built_in(void *unused G_GNUC_UNUSED)
@@ -127,7 +140,7 @@ const GPtrArray *templates_built_in(void)
     return g_once(&once, parse_built_in, NULL);
 }
 
-static const Template *find_in(const GPtrArray *templates, const char *said, const char *name)
+const Template *templates_find_among(const GPtrArray *templates, const char *said, const char *name)
 {
     for (guint i = 0; templates != NULL && i < templates->len; i++) {
         const Template *template = templates->pdata[i];
@@ -139,8 +152,21 @@ static const Template *find_in(const GPtrArray *templates, const char *said, con
 
 const Template *templates_find(const GPtrArray *own, const char *said, const char *name)
 {
-    const Template *template = find_in(own, said, name);
-    return template != NULL ? template : find_in(templates_built_in(), said, name);
+    const Template *template = templates_find_among(own, said, name);
+    return template != NULL ? template : templates_find_among(templates_built_in(), said, name);
+}
+
+char *templates_missing(const GPtrArray *own, const char *said)
+{
+    const GPtrArray *ours = templates_built_in();
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < ours->len; i++) {
+        const Template *template = ours->pdata[i];
+        if (text_equal(template->language, "en") &&
+            templates_find(own, said, template->name) == NULL)
+            g_ptr_array_add(names, template->name);
+    }
+    return names->len > 0 ? text_join(names, ", ") : NULL;
 }
 
 char *template_fill(const char *text, const char *const values[PLACEHOLDER_COUNT])

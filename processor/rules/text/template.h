@@ -21,8 +21,8 @@ typedef enum {
 } Placeholder;
 
 typedef struct {
-    char *language;
-    char *name; /* a message's kind, "subject", "invitation", or a list such as "stop_words" */
+    char *language; /* or BIKRAM_SAMBAT, for a year of that calendar */
+    char *name;     /* a message's kind, "subject", "invitation", or a list such as "stop_words" */
     char *text;
 } Template;
 
@@ -31,6 +31,10 @@ GPtrArray *templates_parse(const char *ini, GError **error);
 const GPtrArray *templates_built_in(void);
 /* In the language that `said` names: the tenant's own (which may be NULL), else ours, else NULL. */
 const Template *templates_find(const GPtrArray *own, const char *said, const char *name);
+const Template *templates_find_among(const GPtrArray *templates, const char *said,
+                                     const char *name);
+/* The names of all the texts that English has and this language lacks, or NULL. */
+char *templates_missing(const GPtrArray *own, const char *said);
 
 /* Values are never read as template text themselves. */
 char *template_fill(const char *text, const char *const values[PLACEHOLDER_COUNT]);

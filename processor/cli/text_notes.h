@@ -1,0 +1,11 @@
+/* Telling an operator what a tenant's texts will cost, and what they lack. */
+#pragma once
+
+#include "processor/rules/text/text_review.h"
+#include "processor/store/store.h"
+
+/* NULL is for no provider. */
+TextRoute text_route_through(const StoredProvider *stored);
+/* Through its first provider. The tenant need not be stored yet. */
+TextRoute text_route_of(const Store *store, const Tenant *tenant);
+void text_notes_print(const Store *store, const Tenant *tenant);
