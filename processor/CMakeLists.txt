@@ -23,6 +23,7 @@ list(FILTER sources EXCLUDE REGEX "/processor/cli/[^/]*$")
 add_library(centre STATIC ${sources})
 embed(MIGRATIONS store/migrations/*.sql)
 embed(TEMPLATE_FILES rules/text/templates.ini)
+embed(NUMBERING_FILES rules/contact/numbering.txt)
 embed(WEB_FILES web/files/*)
 target_link_libraries(centre PUBLIC common PRIVATE PkgConfig::ICU ${PHONENUMBER} ${PROTOBUF})
 

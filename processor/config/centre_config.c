@@ -1,6 +1,8 @@
 #include "processor/config/centre_config.h"
 
+#include "common/base/file.h"
 #include "common/base/text.h"
+#include "processor/rules/contact/numbering_changes.h"
 
 #define AT(member) offsetof(CentreConfig, member)
 #define NAME_LIMIT 150
@@ -27,6 +29,8 @@ const Setting CENTRE_SETTINGS[] = {
      .help = "the CA of the brokers and the database; unset, the system's"},
     {"key_file", setting_text, AT(key_file), "/etc/clinicwire/master.key",
      .help = "the master key, which init creates"},
+    {"numbering_file", setting_text, AT(numbering_file),
+     .help = "ranges and rewrites of phone numbers, beyond those shipped"},
     {"http_listen", setting_text, AT(http_listen),
      .help = "host:port for health, metrics and, in the web role, everything else"},
     {"tls_cert_file", setting_text, AT(tls_cert_file),
@@ -130,6 +134,12 @@ static bool check_web_url(const CentreConfig *config, const char *url, GError **
     return endpoint != NULL && endpoint_check_secure(endpoint, config->allow_plaintext, error);
 }
 
+static bool load_numbering(const char *path, GError **error)
+{
+    g_autofree char *text = file_read_text(path, NUMBERING_FILE_LIMIT, error);
+    return text != NULL && numbering_changes_set(text, error);
+}
+
 static bool finish(CentreConfig *config, GError **error)
 {
     config->database = endpoint_parse(config->database_url, "mariadb,mysql", error);
@@ -145,6 +155,8 @@ static bool finish(CentreConfig *config, GError **error)
         return fail_within(error, "s3_url: ");
     if (config->s3_url != NULL && (config->s3_access_key == NULL || config->s3_secret_key == NULL))
         return fail(error, ERROR_INVALID, "s3_url needs s3_access_key and s3_secret_key");
+    if (config->numbering_file != NULL && !load_numbering(config->numbering_file, error))
+        return fail_within(error, "numbering_file: ");
     if (config->escalation_delay == 0)
         config->escalation_delay = config->paging_timeout;
     if ((config->tls_cert_file == NULL) != (config->tls_key_file == NULL))

@@ -25,6 +25,7 @@ typedef struct {
     const char *public_url;
     const char *ca_file;
     const char *key_file;
+    const char *numbering_file;
     const char *http_listen;
     const char *tls_cert_file;
     const char *tls_key_file;

@@ -146,11 +146,11 @@ GArray *alerts_find_by_subject(Store *store, const char *subject, const char *te
 
 GArray *alerts_find_by_phone(Store *store, const char *phone, Instant since, GError **error)
 {
-    Value key = as_int(lookup_key_of_phone(store, phone));
+    g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, phone);
     return find(store,
-                "(attending_key = ? OR backup_key = ?)"
+                "(attending_key IN (?) OR backup_key IN (?))"
                 " AND (acknowledged_at IS NULL OR acknowledged_at > ?)",
-                VALUES(key, key, as_time(since)), error);
+                VALUES(as_texts(keys), as_texts(keys), as_time(since)), error);
 }
 
 GArray *alerts_find_by_prefix(Store *store, const char *digits, GError **error)

@@ -15,7 +15,7 @@
     "precedence, agent_sequence, heard_at, keeping, forgotten, cancel_start, changed_at, " \
     "start_before, sealed_facts,"                                                          \
     " start_at, status, is_on, replaces_id, tally_term, last_needed_at, patient_key, "     \
-    "identifier_key, phone_key"
+    "identifier_key, phone_key, second_phone_key"
 
 static const Metric MESSAGES = {"clinicwire_messages_total",
                                 "Messages that have come to each state."};
@@ -217,7 +217,8 @@ static void add_appointment_row(SqlBatch *batch, const Store *store, const Appoi
             as_int(appointment_last_needed(appointment)),
             as_int_or_null(lookup_key_of_patient(store, tenant->id, facts->patient_uuid)),
             as_int_or_null(lookup_key_of_identifier(store, tenant->id, facts->patient_identifier)),
-            as_int_or_null(lookup_key_of_phone(store, appointment->contact.phone.text))));
+            as_int_or_null(lookup_key_of_phone(store, appointment->contact.phone.text)),
+            as_int_or_null(lookup_key_of_phone(store, appointment->contact.other_phones[0].text))));
 }
 
 static void add_message_rows(SqlBatch *batch, Store *store, const Loaded *loaded)

@@ -24,12 +24,11 @@ bool erasure_of_texts(Store *store, const GPtrArray *appointment_ids, GError **e
 
 bool erasure_of_replies(Store *store, const char *tenant_id, const char *phone, GError **error)
 {
-    return sql_run(
-        store->sql,
-        ERASE_REPLIES "WHERE phone_key = ? AND appointment_id IS NULL"
-                      " AND COALESCE(tenant_id, ?) = ?",
-        VALUES(as_int(lookup_key_of_phone(store, phone)), as_text(tenant_id), as_text(tenant_id)),
-        error);
+    g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, phone);
+    return sql_run(store->sql,
+                   ERASE_REPLIES "WHERE phone_key IN (?) AND appointment_id IS NULL"
+                                 " AND COALESCE(tenant_id, ?) = ?",
+                   VALUES(as_texts(keys), as_text(tenant_id), as_text(tenant_id)), error);
 }
 
 bool erasure_of_clinical_events(Store *store, const char *tenant_id, const GPtrArray *person_keys,

@@ -5,8 +5,6 @@
 #include "processor/store/catalogue.h"
 #include "processor/store/lookup_key.h"
 
-#include <inttypes.h>
-
 /* Tenants and senders are few, so their names are interned. */
 static OptOutScope take_scope(SqlRows *rows)
 {
@@ -15,15 +13,25 @@ static OptOutScope take_scope(SqlRows *rows)
     return scope;
 }
 
+static GPtrArray *keys_of_contact(const Store *store, const Contact *contact)
+{
+    GPtrArray *keys = lookup_keys_of_phone(store, contact->phone.text);
+    for (size_t i = 0; i < OTHER_PHONE_LIMIT && contact->other_phones[i].text[0] != '\0'; i++)
+        g_ptr_array_extend_and_steal(keys,
+                                     lookup_keys_of_phone(store, contact->other_phones[i].text));
+    return keys;
+}
+
 bool opt_outs_mark(Store *store, const GPtrArray *appointments, GError **error)
 {
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) owners = g_ptr_array_new();
     for (guint i = 0; i < appointments->len; i++) {
         Appointment *appointment = appointments->pdata[i];
         appointment->opted_out = false;
-        g_ptr_array_add(
-            keys, g_strdup_printf("%" PRId64,
-                                  lookup_key_of_phone(store, appointment->contact.phone.text)));
+        g_ptr_array_extend_and_steal(keys, keys_of_contact(store, &appointment->contact));
+        while (owners->len < keys->len)
+            g_ptr_array_add(owners, appointment);
     }
     if (keys->len == 0)
         return true;
@@ -34,8 +42,8 @@ bool opt_outs_mark(Store *store, const GPtrArray *appointments, GError **error)
     while (rows != NULL && sql_next(rows)) {
         const char *key = sql_take_text(rows);
         OptOutScope scope = take_scope(rows);
-        for (guint i = 0; i < appointments->len; i++) {
-            Appointment *appointment = appointments->pdata[i];
+        for (guint i = 0; i < keys->len; i++) {
+            Appointment *appointment = owners->pdata[i];
             if (text_equal(keys->pdata[i], key) && opt_out_covers(scope, appointment->tenant))
                 appointment->opted_out = true;
         }
@@ -45,9 +53,10 @@ bool opt_outs_mark(Store *store, const GPtrArray *appointments, GError **error)
 
 GArray *opt_outs_lock(Store *store, const char *phone, GError **error)
 {
+    g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, phone);
     g_autoptr(SqlRows) rows = sql_query(
-        store->sql, "SELECT tenant_id, sender FROM opt_out WHERE phone_key = ? FOR UPDATE",
-        VALUES(as_int(lookup_key_of_phone(store, phone))), error);
+        store->sql, "SELECT tenant_id, sender FROM opt_out WHERE phone_key IN (?) FOR UPDATE",
+        VALUES(as_texts(keys)), error);
     if (rows == NULL)
         return NULL;
     GArray *scopes = g_array_new(FALSE, FALSE, sizeof(OptOutScope));
@@ -72,24 +81,24 @@ bool opt_outs_insert(Store *store, const char *phone, OptOutScope scope, GError 
 
 bool opt_outs_delete(Store *store, const char *phone, OptOutScope scope, GError **error)
 {
+    g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, phone);
     return sql_run(store->sql,
-                   "DELETE FROM opt_out WHERE phone_key = ?"
+                   "DELETE FROM opt_out WHERE phone_key IN (?)"
                    " AND tenant_id = COALESCE(?, tenant_id) AND sender = COALESCE(?, sender)",
-                   VALUES(as_int(lookup_key_of_phone(store, phone)), as_text(scope.tenant_id),
-                          as_text(scope.sender)),
-                   error);
+                   VALUES(as_texts(keys), as_text(scope.tenant_id), as_text(scope.sender)), error);
 }
 
 /* A STOP's rows still tell this once the appointments are erased. */
 bool opt_outs_whose_patient(Store *store, const Tenant *tenant, const char *phone, PatientOf *whose,
                             GError **error)
 {
-    int64_t key = lookup_key_of_phone(store, phone);
+    g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, phone);
     g_autoptr(SqlRows) rows =
         sql_query(store->sql,
-                  "SELECT tenant_id FROM appointment WHERE phone_key = ? UNION SELECT tenant_id"
-                  " FROM opt_out WHERE phone_key = ? AND tenant_id <> '' AND sender <> ''",
-                  VALUES(as_int(key), as_int(key)), error);
+                  "SELECT tenant_id FROM appointment WHERE phone_key IN (?) UNION SELECT tenant_id"
+                  " FROM appointment WHERE second_phone_key IN (?) UNION SELECT tenant_id"
+                  " FROM opt_out WHERE phone_key IN (?) AND tenant_id <> '' AND sender <> ''",
+                  VALUES(as_texts(keys), as_texts(keys), as_texts(keys)), error);
     *whose = PATIENT_OF_NONE;
     while (rows != NULL && *whose != PATIENT_OF_OWN && sql_next(rows))
         *whose = text_equal(sql_take_text(rows), tenant->id) ? PATIENT_OF_OWN : PATIENT_OF_ANOTHER;

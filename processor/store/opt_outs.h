@@ -7,7 +7,7 @@
 #include "processor/rules/replies/opt_out.h"
 #include "processor/store/store.h"
 
-/* Sets each Appointment's `opted_out`. */
+/* Sets each Appointment's `opted_out`, by any spelling of any of its patient's numbers. */
 MUST_USE bool opt_outs_mark(Store *store, const GPtrArray *appointments, GError **error);
 /* The number's OptOutScopes. */
 GArray *opt_outs_lock(Store *store, const char *phone, GError **error);

@@ -45,13 +45,12 @@ bool patient_history_day_is_on(Store *store, const Appointment *appointment, Ins
 GPtrArray *patient_history_reminded(Store *store, const char *phone, const char *sender,
                                     Instant now, GError **error)
 {
+    g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, phone);
     return sql_query_texts(
         store->sql,
         "SELECT DISTINCT a.id FROM attempt t JOIN appointment a ON a.id = t.appointment_id"
-        " JOIN message m ON m.id = t.message_id WHERE t.phone_key = ? AND t.sender = ?"
+        " JOIN message m ON m.id = t.message_id WHERE t.phone_key IN (?) AND t.sender = ?"
         " AND (COALESCE(t.outcome, 'unknown') IN ('accepted', 'unknown') OR t.receipt > 0)"
         " AND (a.start_at > ? OR m.start_at > ?)",
-        VALUES(as_int(lookup_key_of_phone(store, phone)), as_text(sender),
-               as_int(now - REPLY_LINGER), as_int(now)),
-        error);
+        VALUES(as_texts(keys), as_text(sender), as_int(now - REPLY_LINGER), as_int(now)), error);
 }

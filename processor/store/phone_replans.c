@@ -2,11 +2,14 @@
 
 GPtrArray *phone_replans_ids(Store *store, const PhoneReplan *replan, int64_t limit, GError **error)
 {
+    Value key = as_int(replan->phone_key);
+    Value after = as_text(replan->after.text);
     return sql_query_texts(
         store->sql,
-        "SELECT id FROM appointment FORCE INDEX (by_phone) WHERE phone_key = ? AND id > ?"
-        " ORDER BY id LIMIT ?",
-        VALUES(as_int(replan->phone_key), as_text(replan->after.text), as_int(limit)), error);
+        "(SELECT id FROM appointment FORCE INDEX (by_phone) WHERE phone_key = ? AND id > ?"
+        " ORDER BY id LIMIT ?) UNION (SELECT id FROM appointment FORCE INDEX (by_second_phone)"
+        " WHERE second_phone_key = ? AND id > ? ORDER BY id LIMIT ?) ORDER BY id LIMIT ?",
+        VALUES(key, after, as_int(limit), key, after, as_int(limit), as_int(limit)), error);
 }
 
 bool phone_replans_request(Store *store, int64_t phone_key, GError **error)

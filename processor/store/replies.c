@@ -68,11 +68,12 @@ bool replies_list(Store *store, ReplyFilter filter, RowSink sink, GError **error
         " r.needs_staff FROM reply r LEFT JOIN appointment a ON a.id = r.appointment_id WHERE ");
     g_string_append(query, filter.all ? "1" : "r.needs_staff = 1");
     sql_append_given(store->sql, query, " AND r.tenant_id = ?", as_text(filter.tenant_id));
-    if (appointment != NULL)
+    if (appointment != NULL) {
+        g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, appointment->contact.phone.text);
         sql_append(store->sql, query,
-                   " AND (r.appointment_id = ? OR r.appointment_id IS NULL AND r.phone_key = ?)",
-                   VALUES(as_text(appointment->id.text),
-                          as_int(lookup_key_of_phone(store, appointment->contact.phone.text))));
+                   " AND (r.appointment_id = ? OR r.appointment_id IS NULL AND r.phone_key IN (?))",
+                   VALUES(as_text(appointment->id.text), as_texts(keys)));
+    }
     g_string_append(query, " ORDER BY r.received_at DESC");
     sql_append_given(store->sql, query, " LIMIT ?", as_int_or_null(filter.limit));
 
@@ -94,10 +95,12 @@ GPtrArray *replies_confirmed(Store *store, const GPtrArray *appointment_ids, GEr
 bool replies_helped_since(Store *store, const char *phone, Instant since, bool *helped,
                           GError **error)
 {
+    g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, phone);
     int64_t count = 0;
     bool asked = sql_query_int(
-        store->sql, "SELECT count(*) FROM reply WHERE phone_key = ? AND helped AND received_at > ?",
-        VALUES(as_int(lookup_key_of_phone(store, phone)), as_int(since)), &count, error);
+        store->sql,
+        "SELECT count(*) FROM reply WHERE phone_key IN (?) AND helped AND received_at > ?",
+        VALUES(as_texts(keys), as_int(since)), &count, error);
     *helped = count > 0;
     return asked;
 }

@@ -9,8 +9,10 @@ static void append_conditions(Store *store, GString *query, const Search *search
     Sql *sql = store->sql;
     sql_append_given(sql, query, " AND tenant_id = ?", as_text(search->tenant_id));
     sql_append_given(sql, query, " AND uuid = ?", as_text(search->uuid));
-    sql_append_given(sql, query, " AND phone_key = ?",
-                     as_int_or_null(lookup_key_of_phone(store, search->phone)));
+    if (search->phone != NULL && *search->phone != '\0') {
+        g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, search->phone);
+        sql_append(sql, query, " AND phone_key IN (?)", VALUES(as_texts(keys)));
+    }
     sql_append_given(sql, query, " AND start_at >= ?", as_time(search->since));
     sql_append_given(sql, query, " AND start_at < ?", as_time(search->until));
     if (search->patient != NULL)
@@ -38,14 +40,17 @@ GPtrArray *search_appointment_ids(Store *store, const Search *search, GError **e
 GPtrArray *search_tenants_of_phone(Store *store, const char *phone, const char *sender,
                                    GError **error)
 {
-    Value key = as_int(lookup_key_of_phone(store, phone));
-    g_autoptr(SqlRows) rows = sql_query(store->sql,
-                                        "SELECT tenant_id, max(has_written) FROM (SELECT "
-                                        "tenant_id, 0 AS has_written FROM appointment"
-                                        " WHERE phone_key = ? UNION SELECT tenant_id, 1 FROM "
-                                        "attempt WHERE phone_key = ? AND sender = ?)"
-                                        " knowing GROUP BY tenant_id",
-                                        VALUES(key, key, as_text(sender)), error);
+    g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, phone);
+    g_autoptr(SqlRows) rows =
+        sql_query(store->sql,
+                  "SELECT tenant_id, max(has_written) FROM (SELECT "
+                  "tenant_id, 0 AS has_written FROM appointment"
+                  " WHERE phone_key IN (?) UNION SELECT tenant_id, 0 FROM "
+                  "appointment WHERE second_phone_key IN (?)"
+                  " UNION SELECT tenant_id, 1 FROM "
+                  "attempt WHERE phone_key IN (?) AND sender = ?)"
+                  " knowing GROUP BY tenant_id",
+                  VALUES(as_texts(keys), as_texts(keys), as_texts(keys), as_text(sender)), error);
     if (rows == NULL)
         return NULL;
     GPtrArray *tenants = g_ptr_array_new();

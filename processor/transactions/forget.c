@@ -1,6 +1,7 @@
 #include "processor/transactions/forget.h"
 
 #include "common/base/text.h"
+#include "processor/rules/contact/numbering_changes.h"
 #include "processor/rules/plan/plan.h"
 #include "processor/store/appointments.h"
 #include "processor/store/erasure.h"
@@ -34,9 +35,11 @@ static void add_person_keys(GPtrArray *keys, const Store *store, const Appointme
     if (facts->patient_uuid != NULL || facts->patient_identifier != NULL)
         return;
     Phone phone = phone_read(facts->phone, appointment->tenant->region.text);
-    g_autofree char *person = g_strconcat(phone.text, " ", facts->patient_name, NULL);
-    if (phone.text[0] != '\0')
+    g_autoptr(GPtrArray) spellings = numbering_changes_spellings(phone.text);
+    for (guint i = 0; i < spellings->len && phone.text[0] != '\0'; i++) {
+        g_autofree char *person = g_strconcat(spellings->pdata[i], " ", facts->patient_name, NULL);
         add_key(keys, vault_key(&store->vault, "person", tenant_id, person));
+    }
 }
 
 static void forget_appointment(Appointment *appointment)

@@ -1,11 +1,12 @@
 #include "processor/transactions/replan.h"
 
+#include "processor/rules/contact/numbering_changes.h"
 #include "processor/rules/plan/plan.h"
 #include "processor/store/appointments.h"
 #include "processor/store/catalogue.h"
+#include "processor/store/holds.h"
 #include "processor/store/lookup_key.h"
 #include "processor/store/phone_replans.h"
-#include "processor/store/holds.h"
 #include "processor/store/search.h"
 
 /* Enough for a family. One transaction may have many numbers, so it is far below a batch. */
@@ -29,13 +30,22 @@ static bool replan_ids(Store *store, const GPtrArray *ids, GError **error)
            (all->len == ids->len || catalogue_replan_set_aside(store, error));
 }
 
-bool replan_phone(Store *store, const char *phone, GError **error)
+static bool replan_spelling(Store *store, const char *phone, GError **error)
 {
     const PhoneReplan whole = {.phone_key = lookup_key_of_phone(store, phone)};
     g_autoptr(GPtrArray) ids = phone_replans_ids(store, &whole, PLANNED_AT_ONCE + 1, error);
     if (ids != NULL && ids->len > PLANNED_AT_ONCE)
         return phone_replans_request(store, whole.phone_key, error);
     return ids != NULL && replan_ids(store, ids, error);
+}
+
+bool replan_phone(Store *store, const char *phone, GError **error)
+{
+    g_autoptr(GPtrArray) spellings = numbering_changes_spellings(phone);
+    for (guint i = 0; i < spellings->len; i++)
+        if (!replan_spelling(store, spellings->pdata[i], error))
+            return false;
+    return true;
 }
 
 bool replan_phone_batch(Store *store, bool *more, GError **error)

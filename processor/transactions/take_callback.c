@@ -6,9 +6,8 @@
 #include "processor/transactions/take_receipt.h"
 #include "processor/transactions/take_reply.h"
 
-static void add_reading(GArray *readings, const char *written, const char *region)
+static void add_reading(GArray *readings, Phone phone)
 {
-    Phone phone = phone_read(written, region);
     for (guint i = 0; i < readings->len; i++)
         if (text_equal(g_array_index(readings, Phone, i).text, phone.text))
             return;
@@ -26,15 +25,24 @@ static bool read_phone(Store *store, const StoredProvider *provider, const char 
     *phone = (Phone){0};
     if (written == NULL || !g_regex_match_simple("^ *\\+?[0-9 ().-]{7,24}$", written, 0, 0))
         return true;
+    const Phone international = phone_read_international(written);
+    if (strchr(written, '+') != NULL) {
+        *phone = international;
+        return true;
+    }
     g_autoptr(GArray) readings = g_array_new(FALSE, FALSE, sizeof(Phone));
     g_autoptr(GPtrArray) tenants = catalogue_tenants_of_sender(store, provider->sender);
     g_autoptr(GHashTable) regions = g_hash_table_new(g_str_hash, g_str_equal);
-    add_reading(readings, written, "ZZ");
-    for (guint i = 0; i < tenants->len && strchr(written, '+') == NULL; i++) {
+    add_reading(readings, phone_read(written, "ZZ"));
+    for (guint i = 0; i < tenants->len; i++) {
         Tenant *tenant = tenants->pdata[i];
         if (g_hash_table_add(regions, tenant->region.text))
-            add_reading(readings, written, tenant->region.text);
+            add_reading(readings, phone_read(written, tenant->region.text));
     }
+    /* Without a + or 00, digits that fit no plan are a phone only if a patient has them. */
+    guint plausible = readings->len;
+    add_reading(readings, international);
+    plausible = g_str_has_prefix(written, "00") ? readings->len : plausible;
 
     for (guint i = 0; i < readings->len; i++) {
         Phone reading = g_array_index(readings, Phone, i);
@@ -42,7 +50,7 @@ static bool read_phone(Store *store, const StoredProvider *provider, const char 
             search_tenants_of_phone(store, reading.text, provider->sender, error);
         if (knowing == NULL)
             return false;
-        if (i == 0 || knowing->len > 0 || (reading.is_valid && !phone->is_valid))
+        if ((i == 0 && plausible > 0) || knowing->len > 0 || (reading.is_valid && !phone->is_valid))
             *phone = reading;
         if (knowing->len > 0)
             break;

@@ -41,6 +41,8 @@ static Reason eligibility_of_contact(const Appointment *appointment)
         return REASON_NO_EMAIL;
     if (appointment->contact.phone_shared)
         return REASON_SHARED_PHONE;
+    if (appointment->contact.phone.is_landline)
+        return REASON_LANDLINE;
     return appointment->contact.phone_mistyped ? REASON_INVALID_PHONE : REASON_NO_PHONE;
 }
 

@@ -44,7 +44,7 @@ static bool may_call(const Appointment *appointment)
     Reason patient = eligibility_of_patient(appointment);
     return patient == REASON_NONE || patient == REASON_NO_PHONE ||
            patient == REASON_INVALID_PHONE || patient == REASON_NO_EMAIL ||
-           patient == REASON_SHARED_PHONE;
+           patient == REASON_SHARED_PHONE || patient == REASON_LANDLINE;
 }
 
 ReminderStatus reminder_status_of(const Appointment *appointment, Instant now)

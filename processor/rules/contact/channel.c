@@ -17,7 +17,9 @@ const char *channel_address(Channel channel, const Contact *contact)
 {
     if (CHANNELS[channel].address == ADDRESS_EMAIL)
         return contact->email;
-    return contact->phone_shared ? NULL : text_or_null(contact->phone.text);
+    if (contact->phone_shared || contact->phone.is_landline)
+        return NULL;
+    return text_or_null(contact->phone.text);
 }
 
 int channel_segments(Channel channel, const char *text)

@@ -1,99 +1,51 @@
 #include "processor/rules/contact/contact.h"
 
+#include "common/base/text.h"
+#include "processor/rules/contact/numbering_changes.h"
+#include "processor/rules/contact/typed_phone.h"
+
 #include <string.h>
 
-#define LONGEST_TYPED 200
 #define LONGEST_EMAIL 254
-#define MOST_DIGITS 18
 
-/* Digits of any script become ASCII, what may stand inside a number a space, and the rest "/". */
-static char *simplify(const char *typed)
+/* Digits that are merely of a possible length may be an id card's. */
+static int rank_of(const Phone *phone)
 {
-    GString *out = g_string_new(NULL);
-    for (const char *at = typed; *at != '\0' && out->len < LONGEST_TYPED;
-         at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-        GUnicodeType type = g_unichar_type(character);
-        if (g_unichar_isdigit(character))
-            g_string_append_c(out, (char)('0' + g_unichar_digit_value(character)));
-        else if (character == '+')
-            g_string_append(out, "/+");
-        else if (type == G_UNICODE_SPACE_SEPARATOR || type == G_UNICODE_DASH_PUNCTUATION ||
-                 strchr(".()", *at) != NULL)
-            g_string_append_c(out, ' ');
-        else if (type != G_UNICODE_FORMAT)
-            g_string_append_c(out, '/');
-    }
-    return g_string_free(out, FALSE);
+    if (!phone->is_valid)
+        return phone->text[0] != '\0' ? 1 : 0;
+    return phone->is_landline ? 2 : 3;
 }
 
-/* Clerks write foreign numbers with 00, or with no +, whatever their own country's exit code. */
-static NumberGrade read_digits(const char *digits, const char *region, Phone *phone)
+/* Takes it out, with its repeats. Empty if none is left. */
+static Phone take_best(GArray *phones)
 {
-    const char *significant = digits + strspn(digits, "+0");
-    const char repeated[] = {*significant, '\0'};
-    if (strlen(digits) > MOST_DIGITS || significant[strspn(significant, repeated)] == '\0')
-        return NUMBER_IMPOSSIBLE;
-    NumberGrade grade = numbering_read(digits, region, phone);
-    bool has_exit_code = g_str_has_prefix(digits, "00");
-    if (grade == NUMBER_VALID || (!has_exit_code && (grade != NUMBER_IMPOSSIBLE || *digits == '0')))
-        return grade;
-    g_autofree char *international = g_strconcat("+", significant, NULL);
-    Phone abroad;
-    if (numbering_read(international, region, &abroad) != NUMBER_VALID)
-        return grade;
-    *phone = abroad;
-    return NUMBER_VALID;
-}
-
-static char *join_groups(char **groups, guint count)
-{
-    GString *digits = g_string_new(NULL);
-    for (guint i = 0; i < count; i++)
-        g_string_append(digits, groups[i]);
-    return g_string_free(digits, FALSE);
-}
-
-/* Groups of digits with only spaces between: one number, or two side by side. */
-static bool read_run(const char *run, const char *region, Phone *phone)
-{
-    g_auto(GStrv) groups = g_strsplit(run, " ", -1);
-    guint count = g_strv_length(groups);
-    g_autofree char *whole = join_groups(groups, count);
-    NumberGrade grade = read_digits(whole, region, phone);
-    for (guint split = count; split > 1 && grade != NUMBER_VALID; split--) {
-        g_autofree char *head = join_groups(groups, split - 1);
-        Phone first;
-        /* A few digits left over are a slip of the hand, and then the number is not to be trusted.
-         */
-        bool rest_is_a_number = strlen(whole) - strlen(head) + 4 >= strlen(head);
-        if (rest_is_a_number && read_digits(head, region, &first) == NUMBER_VALID) {
-            *phone = first;
-            phone->is_valid = true;
-            return true;
-        }
-    }
-    phone->is_valid = grade == NUMBER_VALID;
-    return grade != NUMBER_IMPOSSIBLE;
-}
-
-/* Digits of a possible length may be an id card's, or a number with one missing. */
-static Phone better_of(Phone first, Phone second)
-{
-    return first.text[0] == '\0' || (second.is_valid && !first.is_valid) ? second : first;
+    Phone best = {0};
+    for (guint i = 0; i < phones->len; i++)
+        if (rank_of(&g_array_index(phones, Phone, i)) > rank_of(&best))
+            best = g_array_index(phones, Phone, i);
+    for (guint i = phones->len; i > 0; i--)
+        if (text_equal(g_array_index(phones, Phone, i - 1).text, best.text))
+            g_array_remove_index(phones, i - 1);
+    return best;
 }
 
 Phone phone_read(const char *typed, const char *region)
 {
-    g_autofree char *simple = simplify(typed != NULL ? typed : "");
-    g_auto(GStrv) runs = g_strsplit(simple, "/", -1);
-    Phone best = {0};
-    for (char **run = runs; *run != NULL; run++) {
-        Phone phone = {0};
-        if (read_run(*run, region, &phone))
-            best = better_of(best, phone);
-    }
-    return best;
+    g_autoptr(GArray) phones = g_array_new(FALSE, FALSE, sizeof(Phone));
+    typed_phone_read(typed, region, phones);
+    return take_best(phones);
+}
+
+Phone phone_read_international(const char *written)
+{
+    g_autoptr(GString) e164 = g_string_new("+");
+    for (const char *at = written + strspn(written, " +0"); *at != '\0'; at++)
+        if (g_ascii_isdigit(*at))
+            g_string_append_c(e164, *at);
+    if (!g_regex_match_simple("^\\+[1-9][0-9]{6,14}$", e164->str, 0, 0))
+        return (Phone){0};
+    Phone known = phone_read(e164->str, "ZZ");
+    return known.text[0] != '\0' ? known : numbering_changes_rewrite(e164->str);
 }
 
 bool email_is_plausible(const char *address)
@@ -103,20 +55,17 @@ bool email_is_plausible(const char *address)
                                 0, 0);
 }
 
-static bool has_real_digit(const char *typed)
-{
-    g_autofree char *simple = simplify(typed != NULL ? typed : "");
-    return strpbrk(simple, "123456789") != NULL;
-}
-
 Contact contact_of(const Facts *facts, const char *region)
 {
-    Contact contact = {.phone = phone_read(facts->phone, region)};
-    if (!contact.phone.is_valid)
-        contact.phone = better_of(contact.phone, phone_read(facts->alternate_phone, region));
+    g_autoptr(GArray) phones = g_array_new(FALSE, FALSE, sizeof(Phone));
+    typed_phone_read(facts->phone, region, phones);
+    typed_phone_read(facts->alternate_phone, region, phones);
+    Contact contact = {.phone = take_best(phones)};
+    for (size_t i = 0; i < OTHER_PHONE_LIMIT; i++)
+        contact.other_phones[i] = take_best(phones);
     if (contact.phone.text[0] == '\0')
         contact.phone_mistyped =
-            has_real_digit(facts->phone) || has_real_digit(facts->alternate_phone);
+            typed_phone_has_digit(facts->phone) || typed_phone_has_digit(facts->alternate_phone);
     if (email_is_plausible(facts->email))
         contact.email = facts->email;
     return contact;

@@ -45,6 +45,7 @@ static const struct {
     [REASON_WORKER_DIED] = {"worker_died", "the worker stopped in the middle of the call"},
     [REASON_RESTORED] = {"restored", "it may have gone after the database's backup was taken"},
     [REASON_SHARED_PHONE] = {"shared_phone", "too many patients have that number for it to be theirs"},
+    [REASON_LANDLINE] = {"landline", "the patient has only a landline, which takes no texts"},
     [REASON_UNREAD_EVENTS] = {"unread_events", "the broker may have changes that are not stored yet"},
     [REASON_SITE_CATCHING_UP] = {"site_catching_up", "the site is still sending its changes"},
     [REASON_TWO_AGENTS] = {"two_agents", "a copy of the site may have made changes"},
