@@ -12,7 +12,7 @@ static void a_number_is_read_rightly_or_not_at_all(void **state)
         {"KE", "0711.300.000", "+254711300000"},
         {"KE", "0711300.000", "+254711300000"},
         {"BD", "1712300011.0", "+8801712300011"},
-        {"ID", "812345678.0", "+62812345678"},
+        {"ID", "812345678.0", ""},
         {"BD", "17123000110", ""},
         {"KE", "7113000110", ""},
         {"KE", "7.1130002E8", ""},
@@ -119,7 +119,7 @@ static void junk_never_makes_another_valid_number(void **state)
         {"UG", "25677#######"}, {"HT", "34######"},   {"ET", "91#######"},
     };
     g_autoptr(GRand) random = g_rand_new_with_seed(20270115);
-    const int rounds = 6000;
+    const int rounds = 20000;
     int still_read = 0;
     for (int round = 0; round < rounds; round++) {
         const char *const *shape = PICK(random, SHAPES);

@@ -71,6 +71,7 @@ static void not_everyone_who_was_missed_is_called(void **state)
     } CASES[] = {
         {"no phone", .needs_call = true},
         {"a mistyped phone", .needs_call = true, .members = ", 'phoneNumber': '07001'"},
+        {"a landline", .needs_call = true, .members = ", 'phoneNumber': '020 2345678'"},
         {"cancelled", .members = ", 'status': 'Cancelled'"},
         {"already here", .members = ", 'status': 'CheckedIn'"},
         {"begun", .later = HOUR},

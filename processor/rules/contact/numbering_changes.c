@@ -21,6 +21,7 @@ typedef struct {
 typedef enum {
     CHANGE_MOBILE,
     CHANGE_LANDLINE,
+    CHANGE_RETIRED,
     CHANGE_REWRITE,
 } ChangeKind;
 
@@ -88,12 +89,12 @@ static bool check_reversible(const Change *change, GError **error)
 
 static bool read_change(const char *line, Change *change, GError **error)
 {
-    static const char *const KINDS[] = {"mobile", "landline", "rewrite"};
+    static const char *const KINDS[] = {"mobile", "landline", "retired", "rewrite"};
     g_auto(GStrv) words = g_regex_split_simple("\\s+", line, 0, 0);
     int kind = text_index(KINDS, G_N_ELEMENTS(KINDS), words[0]);
     if (kind < 0 || g_strv_length(words) != (kind == CHANGE_REWRITE ? 3U : 2U))
         return fail(error, ERROR_INVALID,
-                    "write mobile NUMBERS, landline NUMBERS or rewrite OLD NEW");
+                    "write mobile, landline or retired and NUMBERS, or rewrite OLD NEW");
     change->kind = (ChangeKind)kind;
     if (!read_pattern(words[1], &change->numbers, error))
         return false;
@@ -229,6 +230,8 @@ bool numbering_changes_classify(Phone *phone)
         return false;
     phone->is_valid = true;
     phone->is_landline = change->kind == CHANGE_LANDLINE;
+    if (change->kind == CHANGE_RETIRED)
+        *phone = (Phone){0};
     return true;
 }
 

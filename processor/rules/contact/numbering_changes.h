@@ -10,7 +10,7 @@
 MUST_USE bool numbering_changes_set(const char *text, GError **error);
 /* An E.164 number as it is written today. */
 Phone numbering_changes_rewrite(const char *e164);
-/* Whether a line gives its range. If so, sets `is_valid` and `is_landline`. */
+/* Whether a line gives its range. If so, sets `is_valid` and `is_landline`, or empties it. */
 bool numbering_changes_classify(Phone *phone);
 /* Today's spelling, and then every earlier one. Never empty. */
 GPtrArray *numbering_changes_spellings(const char *e164);

@@ -119,7 +119,9 @@ static gboolean undo_decimals(const GMatchInfo *match, GString *out, void *regio
 {
     g_autofree char *whole = g_match_info_fetch(match, 1);
     g_autofree char *all = g_match_info_fetch(match, 0);
-    g_string_append(out, read_span(whole, strchr(whole, '\0'), region).is_valid ? whole : all);
+    if (read_span(whole, strchr(whole, '\0'), region).is_valid)
+        all[strlen(whole)] = '/';
+    g_string_append(out, all);
     return FALSE;
 }
 
