@@ -3,7 +3,9 @@
 #include "common/base/text.h"
 #include "common/protocol/site_command.h"
 #include "processor/queues/topology.h"
+#include "processor/rules/contact/numbering_changes.h"
 #include "processor/scheduler/scheduler.h"
+#include "processor/store/phone_replans.h"
 #include "processor/transactions/end_attempts.h"
 #include "processor/transactions/purge.h"
 #include "processor/transactions/replan.h"
@@ -69,7 +71,11 @@ void *upkeep_run(void *context)
     g_autoptr(Store) store = store_for_role(config, "upkeep");
     g_auto(BrokerLink) link =
         topology_link(config, &config->external, "upkeep", topology_declare_external);
+    bool numbering_noted = false;
     while (!stop_requested()) {
+        if (!numbering_noted)
+            numbering_noted =
+                STORE_TRY(store, phone_replans_note_numbering, numbering_changes_digest());
         bool more_to_tidy = tidy(store);
         bool resynced = send_resync(store, &link);
         broker_link_pump(&link, more_to_tidy || resynced ? BUSY_TICK : TICK);

@@ -1,5 +1,7 @@
 #include "processor/store/phone_replans.h"
 
+#include "processor/store/catalogue.h"
+
 GPtrArray *phone_replans_ids(Store *store, const PhoneReplan *replan, int64_t limit, GError **error)
 {
     Value key = as_int(replan->phone_key);
@@ -18,6 +20,13 @@ bool phone_replans_request(Store *store, int64_t phone_key, GError **error)
                    "INSERT INTO phone_replan (phone_key, request, replan_after) VALUES (?, ?, '')"
                    " ON DUPLICATE KEY UPDATE request = VALUES(request), replan_after = ''",
                    VALUES(as_int(phone_key), as_text(id_random().text)), error);
+}
+
+bool phone_replans_note_numbering(Store *store, const char *digest, GError **error)
+{
+    return sql_run(store->sql, "UPDATE numbering SET digest = ? WHERE digest <> ?",
+                   VALUES(as_text(digest), as_text(digest)), error) &&
+           (sql_matched(store->sql) == 0 || catalogue_want_replan(store, NULL, error));
 }
 
 bool phone_replans_pick(Store *store, PhoneReplan *replan, GError **error)

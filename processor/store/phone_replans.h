@@ -14,6 +14,8 @@ GPtrArray *phone_replans_ids(Store *store, const PhoneReplan *replan, int64_t li
                              GError **error);
 /* Adds the number, or sends it back to its first appointment. */
 MUST_USE bool phone_replans_request(Store *store, int64_t phone_key, GError **error);
+/* Has every tenant planned again if this is not the numbering file that was last noted. */
+MUST_USE bool phone_replans_note_numbering(Store *store, const char *digest, GError **error);
 /* Any one of them. It takes no lock, so that a STOP never waits for a batch. */
 MUST_USE bool phone_replans_pick(Store *store, PhoneReplan *replan, GError **error);
 /* `after` is NULL once it is done. It changes nothing if there has been a new request. */

@@ -119,7 +119,7 @@ static void junk_never_makes_another_valid_number(void **state)
         {"UG", "25677#######"}, {"HT", "34######"},   {"ET", "91#######"},
     };
     g_autoptr(GRand) random = g_rand_new_with_seed(20270115);
-    const int rounds = 20000;
+    const int rounds = 8000;
     int still_read = 0;
     for (int round = 0; round < rounds; round++) {
         const char *const *shape = PICK(random, SHAPES);

@@ -33,6 +33,7 @@ typedef struct {
 
 /* The operator's come first, and so overrule the shipped ones. */
 static GArray *in_force;
+static char *digest;
 
 static bool is_open(unsigned place)
 {
@@ -160,7 +161,14 @@ bool numbering_changes_set(const char *text, GError **error)
         return false;
     g_clear_pointer(&in_force, g_array_unref);
     in_force = g_steal_pointer(&changes);
+    g_free(digest);
+    digest = *text != '\0' ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1) : NULL;
     return true;
+}
+
+const char *numbering_changes_digest(void)
+{
+    return digest != NULL ? digest : "";
 }
 
 static void *use_shipped(void *unused)

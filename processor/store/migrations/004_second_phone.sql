@@ -5,3 +5,11 @@ ALTER TABLE appointment
 
 -- Planning again fills it in, and reads each stored number by today's rules.
 UPDATE tenant SET replan_after = '';
+
+-- The operator's numbering file by which stored numbers were last read.
+CREATE TABLE IF NOT EXISTS numbering (
+    id INT PRIMARY KEY,
+    digest VARCHAR(64) NOT NULL
+);
+
+INSERT IGNORE INTO numbering (id, digest) VALUES (1, '');
