@@ -5,6 +5,7 @@
 #include "processor/cli/centre.h"
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
+#include "processor/transactions/report_calls.h"
 #include "processor/views/overview.h"
 
 #include <stdio.h>
@@ -91,7 +92,8 @@ static bool test(const Invocation *call, GError **error)
 {
     static const char *const MEANINGS[] = {
         [OUTCOME_RETRY] = "it was not sent; check its url and the network, or try again later",
-        [OUTCOME_FAILED] = "it was refused for good; check the recipient",
+        [OUTCOME_FAILED] = "it was refused for good; check the recipient, or the account if others "
+                           "are refused too",
         [OUTCOME_ACCOUNT] = "it was refused because of the account or the settings",
         [OUTCOME_UNKNOWN] = "it may or may not have been sent; see whether it arrives",
     };
@@ -112,12 +114,14 @@ static bool test(const Invocation *call, GError **error)
     if (outgoing.to == NULL ||
         !audit_add(centre->store, "provider test", provider->name, NULL, error))
         return false;
+    Instant began = instant_now();
     SendResult result = provider_send_and_wait(provider, &outgoing);
     if (result.outcome != OUTCOME_ACCEPTED)
         return fail(error, ERROR_UNAVAILABLE, "%s: %s (%s)", provider->name,
                     MEANINGS[result.outcome], result.detail);
     printf("%s accepted the message (%s).\n", provider->name, result.detail);
-    return true;
+    const DirectCall accepted = {provider->name, outgoing.to, began, &result};
+    return STORE_TRANSACT(centre->store, error, report_calls, &accepted, 1);
 }
 
 const Command COMMAND_PROVIDER_LIST = {
@@ -156,7 +160,7 @@ const Command COMMAND_PROVIDER_RESUME = {
 const Command COMMAND_PROVIDER_TEST = {
     .name = "provider test",
     ONE_ARGUMENT("NAME"),
-    .summary = "Send one real message, and explain any failure.",
+    .summary = "Send one real message, and explain any failure. Success closes its circuit.",
     .example = "provider test sms --to +254700000001",
     .flags = FLAGS({"to", "NUMBER", "The number with its country code, or an email address"},
                    {"text", "TEXT", "What to send"},

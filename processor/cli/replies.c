@@ -3,6 +3,7 @@
 
 #include "processor/cli/centre.h"
 #include "processor/store/opt_outs.h"
+#include "processor/store/refusals.h"
 #include "processor/store/replies.h"
 #include "processor/transactions/close_reply.h"
 #include "processor/transactions/opt_out.h"
@@ -41,8 +42,17 @@ static bool give_opt_outs(const Centre *centre, RowSink sink, GError **error)
     return opt_outs_list(centre->store, centre->tenant_id, centre->limit, sink, error);
 }
 
+static bool give_doubtful(const Centre *centre, RowSink sink, GError **error)
+{
+    return refusals_list_doubtful_opt_outs(centre->store, centre->tenant_id, centre->limit, sink,
+                                           error);
+}
+
 static bool list_opt_outs(const Invocation *call, GError **error)
 {
+    if (call_switch(call, "doubtful"))
+        return centre_list(call, give_doubtful, "phone,sender,cause,since",
+                           "No opt-out is in doubt.", error);
     return centre_list(call, give_opt_outs, "phone,tenantId,source,shared,since",
                        "No number has opted out.", error);
 }
@@ -95,7 +105,10 @@ const Command COMMAND_OPTOUT_LIST = {
     .name = "optout list",
     .summary = "List the numbers that get no messages.",
     .example = "optout list --tenant hospital-nairobi",
-    .flags = FLAGS(TENANT_FLAG, LIMIT_FLAG, JSON_FLAG),
+    .flags =
+        FLAGS(TENANT_FLAG,
+              {"doubtful", NULL, "Only those that Africa's Talking's blacklist may have caused"},
+              LIMIT_FLAG, JSON_FLAG),
     .run = list_opt_outs,
 };
 

@@ -7,8 +7,6 @@
 
 #include <inttypes.h>
 
-#define BLACKLISTED 406
-
 /* clang-format off */
 static const Setting SETTINGS[] = {
     {"username", setting_text, PROVIDER_AT(user), .required = true, .help = "the application's name"},
@@ -34,10 +32,10 @@ static const struct {
     {403, OUTCOME_FAILED, "the number is not valid"},
     {404, OUTCOME_FAILED, "that kind of number is not supported"},
     {405, OUTCOME_ACCOUNT, "the account is out of credit; top it up"},
-    {BLACKLISTED, OUTCOME_FAILED, "the patient has opted out"},
-    {407, OUTCOME_ACCOUNT, "no route to that network; contact Africa's Talking"},
-    {409, OUTCOME_ACCOUNT, "do-not-disturb rules refuse this sender; use a transactional one"},
-    {502, OUTCOME_ACCOUNT, "the network's gateway refused it; contact Africa's Talking"},
+    {406, OUTCOME_FAILED, "the number blocks this sender, or the sender counts as promotional"},
+    {407, OUTCOME_FAILED, "no route to that number"},
+    {409, OUTCOME_FAILED, "do-not-disturb rules refuse this sender; use a transactional one"},
+    {502, OUTCOME_FAILED, "the network's gateway refused it; contact Africa's Talking"},
 };
 /* clang-format on */
 
@@ -65,6 +63,12 @@ static void note_acceptance(SendResult *result, const Json *recipient)
         provider_note_cost(result, currency_and_amount[1], currency_and_amount[0]);
 }
 
+/* These cannot be the account's fault, however many come in a row. */
+static bool blames_recipient(int64_t code)
+{
+    return code == 403 || code == 404;
+}
+
 static SendResult interpret_recipient(const Json *recipient)
 {
     int64_t code = 0;
@@ -74,7 +78,7 @@ static SendResult interpret_recipient(const Json *recipient)
             continue;
         SendResult result =
             send_result(STATUSES[i].outcome, "status %" PRId64 ": %s", code, STATUSES[i].meaning);
-        result.reason = code == BLACKLISTED ? REASON_OPTED_OUT : REASON_NONE;
+        result.refusal = result.outcome == OUTCOME_FAILED && !blames_recipient(code) ? code : 0;
         if (result.outcome == OUTCOME_ACCEPTED)
             note_acceptance(&result, recipient);
         return result;
@@ -109,7 +113,6 @@ static void read_receipt(const GPtrArray *form, Callback *callback)
         callback->status = RECEIPT_FAILED;
     else if (text_list_has("Sent,Submitted,Buffered", status))
         callback->status = RECEIPT_SENT;
-    callback->opted_out = text_alike(reason, "UserInBlacklist");
     /* Only a bare word is kept, which cannot quote a number. */
     if (reason != NULL && g_regex_match_simple("^[A-Za-z]+\\z", reason, 0, 0))
         callback->detail = g_strdup(reason);

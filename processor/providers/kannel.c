@@ -58,7 +58,7 @@ static SendResult interpret(const HttpResponse *response)
     if (status == 400 && strstr(said, "Sender missing") != NULL)
         return send_result(OUTCOME_ACCOUNT, "Kannel has no sender; set from");
     if (status == 400)
-        return send_result(OUTCOME_FAILED, "HTTP 400; Kannel denies the number or the text");
+        return send_refusal(status, "HTTP 400; Kannel denies the number or the text");
     if (status == 500 || status == 503 || status == 429)
         return send_result(OUTCOME_RETRY, "HTTP %ld", status);
     if (status < 500)

@@ -91,7 +91,9 @@ static SendResult interpret(const HttpResponse *response)
     if (status < 500)
         return send_result(OUTCOME_RETRY, "SMTP %ld", status);
     if (response->about_recipient && status != 530)
-        return send_result(OUTCOME_FAILED, "SMTP %ld; the address or the text was refused", status);
+        return send_refusal(
+            status, "SMTP %ld; the address or the text was refused, or relaying or the quota",
+            status);
     return send_result(OUTCOME_ACCOUNT, "SMTP %ld; check username, password and from", status);
 }
 

@@ -35,17 +35,27 @@ static const struct {
     {20429, OUTCOME_RETRY, "too many requests"},
     {21211, OUTCOME_FAILED, "the number is not valid"},
     {21212, OUTCOME_ACCOUNT, "the sender is not valid; check from"},
-    {21408, OUTCOME_ACCOUNT, "the country is turned off; allow it in Twilio's geo permissions"},
+    {21267, OUTCOME_ACCOUNT, "a trial account cannot use a sender name; check from"},
+    {21408, OUTCOME_FAILED, "the number's country is turned off; allow it in Twilio's geo permissions"},
     {21602, OUTCOME_FAILED, "the text is empty"},
+    {21603, OUTCOME_ACCOUNT, "the sender is missing; check from"},
     {21604, OUTCOME_FAILED, "the number is missing"},
     {21606, OUTCOME_ACCOUNT, "the sender cannot send SMS; check from"},
     {21608, OUTCOME_ACCOUNT, "a trial account sends to verified numbers only; upgrade it"},
     {21609, OUTCOME_ACCOUNT, "the callback URL is not valid; check public_url"},
     {UNSUBSCRIBED, OUTCOME_FAILED, "the patient has unsubscribed"},
     {21611, OUTCOME_RETRY, "the sender's queue is full"},
-    {21612, OUTCOME_ACCOUNT, "this sender cannot reach that network; check from"},
+    {21612, OUTCOME_FAILED, "this sender cannot reach that number"},
     {21614, OUTCOME_FAILED, "the number is not a mobile"},
     {21617, OUTCOME_FAILED, "the text is too long"},
+    {21659, OUTCOME_ACCOUNT, "the sender is not a Twilio number for that country; check from"},
+    {21660, OUTCOME_ACCOUNT, "the sender belongs to another account; check from"},
+    {21661, OUTCOME_ACCOUNT, "the sender cannot send SMS; check from"},
+    {21701, OUTCOME_ACCOUNT, "the messaging service does not exist; check from"},
+    {21703, OUTCOME_ACCOUNT, "the messaging service has no suitable sender; add one"},
+    {21704, OUTCOME_ACCOUNT, "the messaging service has no numbers; add one"},
+    {21705, OUTCOME_ACCOUNT, "the messaging service's id is not valid; check from"},
+    {21709, OUTCOME_ACCOUNT, "the messaging service cannot use its sender name; check it"},
 };
 /* clang-format on */
 
@@ -88,6 +98,12 @@ static SendResult interpret_acceptance(const Json *reply)
     return result;
 }
 
+/* These cannot be the account's fault, however many come in a row. */
+static bool blames_recipient(int64_t code)
+{
+    return code == UNSUBSCRIBED || code == 21211 || code == 21614;
+}
+
 static SendResult interpret(const HttpResponse *response)
 {
     long status = response->status;
@@ -104,13 +120,17 @@ static SendResult interpret(const HttpResponse *response)
         SendResult result =
             send_result(ERRORS[i].outcome, "error %" PRId64 ": %s", code, ERRORS[i].meaning);
         result.reason = code == UNSUBSCRIBED ? REASON_OPTED_OUT : REASON_NONE;
+        result.refusal = result.outcome == OUTCOME_FAILED && !blames_recipient(code) ? code : 0;
         return result;
     }
     if (status == 429)
         return send_result(OUTCOME_RETRY, "HTTP 429");
-    return send_result(status == 400 ? OUTCOME_FAILED : OUTCOME_ACCOUNT,
-                       "HTTP %ld, error %" PRId64 "; look it up in Twilio's error dictionary",
-                       status, code);
+    SendResult result = send_result(
+        status == 400 ? OUTCOME_FAILED : OUTCOME_ACCOUNT,
+        "HTTP %ld, error %" PRId64 "; look it up in Twilio's error dictionary", status, code);
+    if (result.outcome == OUTCOME_FAILED)
+        result.refusal = has_code ? code : status;
+    return result;
 }
 
 static int by_name_and_value(const void *a, const void *b)

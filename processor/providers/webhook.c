@@ -80,7 +80,10 @@ static SendResult interpret(const HttpResponse *response)
         return send_result(OUTCOME_ACCOUNT, "HTTP %ld, a redirect; set url to its target", status);
     if (status == 408 || status == 429 || status >= 500)
         return send_result(OUTCOME_RETRY, "HTTP %ld", status);
-    return send_result(OUTCOME_FAILED, "HTTP %ld", status);
+    /* A gateway that has shut us out may say so in any of these ways by turns. */
+    if (status >= 401 && status <= 404)
+        return send_refusal(401, "HTTP %ld; check url, secret and the gateway's account", status);
+    return send_refusal(status, "HTTP %ld", status);
 }
 
 static bool is_signed(const Provider *provider, const Incoming *incoming)

@@ -11,6 +11,7 @@
 #include "processor/transactions/replan.h"
 #include "processor/transactions/replay_rejected.h"
 #include "processor/transactions/request_resync.h"
+#include "processor/transactions/revive_refused.h"
 #include "processor/transactions/take_receipt.h"
 
 #define TICK (500 * MILLISECOND)
@@ -58,7 +59,7 @@ static bool tidy(Store *store)
     bool more_to_replay = false;
     bool more_to_purge = false;
     return STORE_TRY(store, end_attempts_overdue) && STORE_TRY(store, take_receipts_unmatched) &&
-           STORE_TRY(store, replan_batch, NULL, &replanned) &&
+           STORE_TRY(store, revive_refused) && STORE_TRY(store, replan_batch, NULL, &replanned) &&
            STORE_TRY(store, replan_phone_batch, &more_phones) &&
            STORE_TRY(store, replay_rejected_of_mended, &more_to_replay) &&
            STORE_TRY(store, purge, &more_to_purge) &&

@@ -15,6 +15,9 @@ static const struct {
     {"provider", "probe_at", 0, NULL},
     {"provider", "opened_at", 0, NULL},
     {"provider", "closed_at", 0, NULL},
+    {"provider", "refusing_since", 0, NULL},
+    {"provider", "cleared_at", 0, NULL},
+    {"provider", "revive_from", 0, NULL},
     {"hold", "since", 0, NULL},
     {"site", "heard_at", 0, NULL},
     {"site", "in_touch_at", 0, NULL},
@@ -41,6 +44,7 @@ static const struct {
     {"message", "not_before", 0, "state IN ('scheduled', 'queued', 'skipped')"},
     {"message", "ready_at", 0, "kind <> 'reminder'"},
     {"message", "attempted_at", 0, NULL},
+    {"message", "refused_at", 0, NULL},
     {"attempt", "started_at", 0, NULL},
     {"appointment", "heard_at", 0, NULL},
 };

@@ -43,6 +43,7 @@ static const Column COLUMNS[] = {
     {"provider", AT(provider), COLUMN_NAME},
     {"route", AT(route), COLUMN_NAME},
     {"tries", AT(tries), COLUMN_NUMBER},
+    {"refused_at", AT(refused_at), COLUMN_NUMBER_OR_NULL},
     {"claim", AT(claim), COLUMN_NUMBER},
     {"maybe_sent", AT(maybe_sent), COLUMN_BOOL},
     {"group_key", AT(group), COLUMN_NUMBER_OR_NULL},

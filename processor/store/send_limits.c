@@ -5,9 +5,9 @@
 #include "processor/rules/sending/budget.h"
 #include "processor/store/catalogue.h"
 
-#define SELECT_CIRCUITS                                                                 \
-    "SELECT name, paused, failures, opened_at, probe_at, closed_at, next_slot, problem" \
-    " FROM provider"
+#define SELECT_CIRCUITS                                                                  \
+    "SELECT name, paused, failures, opened_at, probe_at, closed_at, next_slot, problem," \
+    " refusing_since, refusal, refused, refused_marks, cleared_at, revive_from FROM provider"
 
 typedef struct {
     Circuit circuit;
@@ -60,6 +60,12 @@ static bool read_circuits(SendLimits *limits, const char *query, const Value *va
         circuit->closed_at = sql_take_int(rows);
         circuit->next_slot = sql_take_int(rows);
         g_strlcpy(circuit->problem, sql_take_text(rows), sizeof circuit->problem);
+        circuit->run.since = sql_take_int(rows);
+        circuit->run.refusal = sql_take_int(rows);
+        circuit->run.count = sql_take_int(rows);
+        g_strlcpy(circuit->run.marks, sql_take_text(rows), sizeof circuit->run.marks);
+        circuit->cleared_at = sql_take_int(rows);
+        circuit->revive_from = sql_take_int(rows);
         loaded->stored = *circuit;
     }
     return rows != NULL;
@@ -126,6 +132,15 @@ SendLimits *send_limits_lock(Store *store, const GPtrArray *appointments, Instan
     return g_steal_pointer(&limits);
 }
 
+SendLimits *send_limits_lock_circuits(Store *store, const GPtrArray *names, GError **error)
+{
+    g_autoptr(SendLimits) limits = send_limits_new(store, instant_now());
+    if (!read_circuits(limits, SELECT_CIRCUITS " WHERE name IN (?) FOR UPDATE",
+                       VALUES(as_texts(names)), error))
+        return NULL;
+    return g_steal_pointer(&limits);
+}
+
 SendLimits *send_limits_read_circuits(Store *store, GError **error)
 {
     g_autoptr(SendLimits) limits = send_limits_new(store, instant_now());
@@ -144,6 +159,11 @@ Circuit *send_limits_circuit(const SendLimits *limits, const char *provider)
 {
     LoadedCircuit *loaded = g_hash_table_lookup(limits->circuits, provider);
     return loaded != NULL ? &loaded->circuit : NULL;
+}
+
+uint16_t send_limits_mark(const SendLimits *limits, const char *recipient)
+{
+    return (uint16_t)vault_key(&limits->store->vault, "refusal", "", recipient);
 }
 
 int64_t send_limits_segments_used(const SendLimits *limits, const Tenant *tenant)
@@ -169,20 +189,27 @@ static bool save_circuit(Store *store, const char *name, const LoadedCircuit *lo
     const Circuit *circuit = &loaded->circuit;
     const Circuit *stored = &loaded->stored;
     if (circuit->failures == stored->failures && circuit->probe_at == stored->probe_at &&
-        circuit->opened_at == stored->opened_at && circuit->next_slot == stored->next_slot)
+        circuit->opened_at == stored->opened_at && circuit->next_slot == stored->next_slot &&
+        circuit->run.since == stored->run.since && circuit->run.count == stored->run.count &&
+        circuit->run.refusal == stored->run.refusal && circuit->cleared_at == stored->cleared_at &&
+        circuit->revive_from == stored->revive_from)
         return true;
     if (circuit_is_open(circuit) && !circuit_is_open(stored))
         STORE_LOG(store, "warning", "provider.down", {"name", as_text(name)},
                   {"problem", as_text(circuit->problem)});
     if (!circuit_is_open(circuit) && circuit_is_open(stored))
         STORE_LOG(store, "info", "provider.up", {"name", as_text(name)});
-    return sql_run(store->sql,
-                   "UPDATE provider SET failures = ?, opened_at = ?, probe_at = ?, closed_at = ?,"
-                   " next_slot = ?, problem = ? WHERE name = ?",
-                   VALUES(as_int(circuit->failures), as_time(circuit->opened_at),
-                          as_time(circuit->probe_at), as_time(circuit->closed_at),
-                          as_time(circuit->next_slot), as_text(circuit->problem), as_text(name)),
-                   error);
+    return sql_run(
+        store->sql,
+        "UPDATE provider SET failures = ?, opened_at = ?, probe_at = ?, closed_at = ?,"
+        " next_slot = ?, problem = ?, refusing_since = ?, refusal = ?, refused = ?,"
+        " refused_marks = ?, cleared_at = ?, revive_from = ? WHERE name = ?",
+        VALUES(as_int(circuit->failures), as_time(circuit->opened_at), as_time(circuit->probe_at),
+               as_time(circuit->closed_at), as_time(circuit->next_slot), as_text(circuit->problem),
+               as_time(circuit->run.since), as_int(circuit->run.refusal),
+               as_int(circuit->run.count), as_text(circuit->run.marks),
+               as_time(circuit->cleared_at), as_time(circuit->revive_from), as_text(name)),
+        error);
 }
 
 bool send_limits_save(SendLimits *limits, GError **error)

@@ -13,6 +13,8 @@ typedef struct SendLimits SendLimits;
 /* For the appointments' tenants and all of their providers. */
 SendLimits *send_limits_lock(Store *store, const GPtrArray *appointments, Instant now,
                              GError **error);
+/* For these providers, and no tenant. */
+SendLimits *send_limits_lock_circuits(Store *store, const GPtrArray *names, GError **error);
 /* For every tenant and provider, for looking only. */
 SendLimits *send_limits_read(Store *store, GError **error);
 /* The same without the tenants. */
@@ -22,6 +24,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SendLimits, send_limits_free)
 
 /* NULL if the provider has been removed. */
 Circuit *send_limits_circuit(const SendLimits *limits, const char *provider);
+/* For a CircuitCall. */
+uint16_t send_limits_mark(const SendLimits *limits, const char *recipient);
 int64_t send_limits_segments_used(const SendLimits *limits, const Tenant *tenant);
 /* A negative number gives segments back. */
 void send_limits_spend(SendLimits *limits, const Tenant *tenant, int64_t segments);

@@ -105,12 +105,16 @@ static void begin(Round *round, Claim *claim, const Appointment *appointment, Me
         g_hash_table_add(round->groups, &message->group);
 }
 
-static CircuitAnswer ask(const Round *round, const Provider *provider, Instant *again)
+static CircuitAnswer ask(const Round *round, const Provider *provider, const Message *message,
+                         Instant *again)
 {
     int in_flight = GPOINTER_TO_INT(g_hash_table_lookup(round->in_flight, provider->name));
     int begun = GPOINTER_TO_INT(g_hash_table_lookup(round->begun, provider));
     Circuit *circuit = send_limits_circuit(round->limits, provider->name);
     *again = NEVER;
+    if (text_equal(message->provider, provider->name) &&
+        circuit_saves_probe(circuit, message->refused_at, round->now, again))
+        return CIRCUIT_SHUT;
     if (in_flight + begun >= provider->concurrency && !circuit_is_open(circuit))
         return CIRCUIT_BUSY;
     return circuit_ask(circuit, provider->rate, provider->timeout, round->now, again);
@@ -137,7 +141,8 @@ static void route(Round *round, Claim *claim, const Appointment *appointment, Me
             !budget_allows(tenant, used, segments))
             continue;
         Instant again = round->now + MINUTE;
-        CircuitAnswer answer = provider != NULL ? ask(round, provider, &again) : CIRCUIT_SHUT;
+        CircuitAnswer answer =
+            provider != NULL ? ask(round, provider, message, &again) : CIRCUIT_SHUT;
         if (answer == CIRCUIT_SHUT) {
             reopens = MIN(reopens, again);
             continue;

@@ -4,6 +4,7 @@
 #include "processor/store/attempts.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/send_limits.h"
+#include "processor/transactions/report_calls.h"
 
 #define LIFETIME (12 * HOUR)
 #define ALLOWANCE (5 * SECOND)
@@ -85,6 +86,23 @@ void page_send(Page *page)
         if (outcome_may_have_sent(leg->result.outcome))
             page->state = leg->result.outcome == OUTCOME_ACCEPTED ? PAGE_SENT : PAGE_UNKNOWN;
     }
+}
+
+bool page_report(Store *store, const Page *page, GError **error)
+{
+    const Contact contact = roster_contact(&page->to);
+    g_autofree DirectCall *calls = g_new(DirectCall, page->legs->len);
+    guint count = 0;
+    for (guint i = 0; i < page->legs->len; i++) {
+        const Leg *leg = &g_array_index(page->legs, Leg, i);
+        if (leg->started_at != NEVER)
+            calls[count++] =
+                (DirectCall){.provider = leg->provider->name,
+                             .to = channel_address(leg->provider->type->channel, &contact),
+                             .began = leg->started_at,
+                             .result = &leg->result};
+    }
+    return report_calls(store, calls, count, error);
 }
 
 bool page_record(Store *store, const Page *page, GError **error)

@@ -91,7 +91,7 @@ bool page_staff_end(Store *store, const Page *page, GError **error)
 {
     ClinicalTask escalation = escalation_of(&page->task);
     Alert alert;
-    if (!alerts_lock(store, &page->task, &alert, NULL, error))
+    if (!page_report(store, page, error) || !alerts_lock(store, &page->task, &alert, NULL, error))
         return false;
     bool to_backup = page->task.kind == TASK_ESCALATE;
     PageState *state = to_backup ? &alert.backup_page : &alert.page;

@@ -31,7 +31,7 @@ bool report_finding_begin(Store *store, const ClinicalTask *task, Page **page, i
 
 bool report_finding_end(Store *store, const Page *page, int64_t try_number, GError **error)
 {
-    if (!page_record(store, page, error))
+    if (!page_report(store, page, error) || !page_record(store, page, error))
         return false;
     if (page->state != PAGE_FAILED)
         return true;

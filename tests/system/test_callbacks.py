@@ -169,5 +169,5 @@ def test_a_number_settles_an_unknown_only_if_it_has_just_one(africas_talking, ce
     africas_talking("receipt", id="ATXid_2", status="Success", phoneNumber=other)
     africas_talking("receipt", id="ATXid_1", status="Failed", phoneNumber=PHONE,
                     failureReason="UserInBlackList")
-    assert centre.states("a") == ["failed undelivered", "skipped opted_out"]
+    assert centre.states("a") == ["failed undelivered", "scheduled"]
     assert centre.states("b")[0] == centre.states("c")[0] == "unknown no_answer"

@@ -30,7 +30,8 @@ static void trouble_opens_the_circuit(void **state)
         for (int i = 0; c->calls[i] != '\0'; i++) {
             const SendResult result = {.outcome =
                                            (Outcome)(strchr(LETTERS, c->calls[i]) - LETTERS)};
-            circuit_report(&circuit, &result, NOW + i * MINUTE, NOW + i * MINUTE);
+            circuit_report(&circuit, &result, (CircuitCall){.began = NOW + i * MINUTE},
+                           NOW + i * MINUTE);
         }
         expect_text(c->name, circuit_state_name(&circuit), c->state);
     }
@@ -55,7 +56,8 @@ static void probes_go_one_at_a_time_and_ever_more_slowly(void **state)
     for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {
         Circuit circuit = {.opened_at = c->down_for > 0 ? NOW - c->down_for : NEVER};
         const SendResult result = {.outcome = c->outcome, .retry_after = c->retry_after};
-        expect_equal(c->name, circuit_report(&circuit, &result, NOW, NOW), true);
+        expect_equal(c->name, circuit_report(&circuit, &result, (CircuitCall){.began = NOW}, NOW),
+                     true);
         Instant due = NOW + c->wait;
         Instant again = NEVER;
         expect_equal(c->name, circuit_ask(&circuit, 0, CALL_TIMEOUT, due - 1, &again),
@@ -79,7 +81,8 @@ static void a_call_from_before_the_outage_does_not_cut_it_short(void **state)
     };
     for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {
         Circuit circuit = {.opened_at = NOW, .probe_at = NOW + MINUTE};
-        circuit_report(&circuit, &(SendResult){.outcome = c->outcome}, NOW - SECOND, NOW + SECOND);
+        circuit_report(&circuit, &(SendResult){.outcome = c->outcome},
+                       (CircuitCall){.began = NOW - SECOND}, NOW + SECOND);
         expect_text(c->name, circuit_state_name(&circuit), "down");
         expect_equal(c->name, circuit.probe_at, NOW + MINUTE);
     }

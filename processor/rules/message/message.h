@@ -93,6 +93,7 @@ typedef struct {
     const char *provider; /* of the last attempt */
     const char *route;    /* the first provider that is still worth trying; NULL for the first */
     int64_t tries;        /* counted against that provider */
+    Instant refused_at;   /* by that provider, for a cause that may be its own */
     int64_t claim;        /* names the worker's job that began the attempt */
     bool maybe_sent;      /* an idempotent provider may have it already */
     int64_t group;        /* shared by messages of which the patient needs only one */

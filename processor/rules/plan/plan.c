@@ -158,6 +158,7 @@ bool plan_resend(Appointment *appointment, Message *message, Instant now)
     message_defer(message, REASON_NONE, now);
     message->route = NULL;
     message->tries = 0;
+    message->refused_at = NEVER;
     message->by_hand = true;
     message->maybe_sent = false;
     plan_messages(appointment, occasion);

@@ -16,6 +16,16 @@ SendResult send_result(Outcome outcome, const char *format, ...)
     return result;
 }
 
+SendResult send_refusal(int64_t refusal, const char *format, ...)
+{
+    SendResult result = {.outcome = OUTCOME_FAILED, .refusal = refusal};
+    va_list arguments;
+    va_start(arguments, format);
+    g_vsnprintf(result.detail, sizeof result.detail, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
 bool outcome_may_have_sent(Outcome outcome)
 {
     return outcome == OUTCOME_ACCEPTED || outcome == OUTCOME_UNKNOWN;
@@ -24,8 +34,10 @@ bool outcome_may_have_sent(Outcome outcome)
 void attempt_begin(Message *message, const char *provider, Instant now, Instant deadline)
 {
     provider = g_intern_string(provider);
-    if (message->provider != provider)
+    if (message->provider != provider) {
         message->tries = 0;
+        message->refused_at = NEVER;
+    }
     message->state = STATE_SENDING;
     message->reason = REASON_NONE;
     message->waiting_for = REASON_NONE;

@@ -14,6 +14,8 @@ typedef enum {
 typedef struct {
     Outcome outcome;
     Reason reason; /* for failed and unknown, if there is a better one than the usual */
+    /* For failed: a code that like refusals share. 0 if only this message can be at fault. */
+    int64_t refusal;
     Duration retry_after;
     char detail[200]; /* our own words and the provider's codes; never its text, which may quote */
     char reference[80];
@@ -23,6 +25,8 @@ typedef struct {
 
 const char *outcome_name(Outcome outcome);
 SendResult send_result(Outcome outcome, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* A failure that may be the recipient's fault or the provider's: only other calls can tell. */
+SendResult send_refusal(int64_t refusal, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool outcome_may_have_sent(Outcome outcome);
 
 void attempt_begin(Message *message, const char *provider, Instant now, Instant deadline);

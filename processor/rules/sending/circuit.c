@@ -1,5 +1,7 @@
 #include "processor/rules/sending/circuit.h"
 
+#include <string.h>
+
 #define SHORTEST_PROBE_WAIT (2 * SECOND)
 #define LONGEST_PROBE_WAIT MINUTE
 #define PAUSE_RECHECK (10 * SECOND)
@@ -61,6 +63,29 @@ CircuitAnswer circuit_ask(Circuit *circuit, int64_t per_second, Duration call_ti
     return CIRCUIT_GO;
 }
 
+static bool refuses_everyone(const Circuit *circuit)
+{
+    return circuit_is_open(circuit) && circuit->run.count >= FAILURES_TO_OPEN;
+}
+
+/*
+ * A refused message may have a bad number, which would prove nothing. So the probe is offered first
+ * to the untried, a turn later to the refused that have sat out a round, and only then to the rest.
+ */
+bool circuit_saves_probe(const Circuit *circuit, Instant refused_at, Instant now, Instant *again)
+{
+    if (!refuses_everyone(circuit) || refused_at == NEVER || circuit->probe_at == NEVER)
+        return false;
+    Duration turn = probe_wait(circuit, circuit->probe_at) + SECOND;
+    bool has_sat_out = refused_at <= circuit->opened_at ||
+                       circuit->probe_at - refused_at >= 2 * circuit->run.count * turn;
+    Instant offered_at = circuit->probe_at + (has_sat_out ? turn : 2 * turn);
+    if (now >= offered_at)
+        return false;
+    *again = MIN(offered_at, now + probe_wait(circuit, now));
+    return true;
+}
+
 static void close_circuit(Circuit *circuit, Instant now)
 {
     circuit->opened_at = NEVER;
@@ -68,18 +93,84 @@ static void close_circuit(Circuit *circuit, Instant now)
     circuit->closed_at = now;
 }
 
-bool circuit_report(Circuit *circuit, const SendResult *result, Instant began, Instant now)
+/* A call from before the circuit opened says nothing new, and must not cut Retry-After short. */
+static bool is_probe_of(const Circuit *circuit, CircuitCall call)
+{
+    return circuit_is_open(circuit) && call.began > circuit->opened_at;
+}
+
+static void report_acceptance(Circuit *circuit, CircuitCall call, Instant now)
+{
+    bool ends_run = circuit->run.since != NEVER && call.began >= circuit->run.since;
+    /* Refusals come back sooner, so those of one batch can look like a run until this arrives. */
+    if (is_probe_of(circuit, call) || (ends_run && refuses_everyone(circuit)))
+        close_circuit(circuit, now);
+    if (ends_run) {
+        circuit->run = (RefusalRun){0};
+        circuit->cleared_at = now;
+    }
+    if (!refuses_everyone(circuit))
+        circuit->failures = 0;
+}
+
+static void count_recipient(RefusalRun *run, int64_t refusal, uint16_t mark)
+{
+    char text[sizeof "ffff,"];
+    g_snprintf(text, sizeof text, "%04x,", mark);
+    if (run->refusal != refusal)
+        *run = (RefusalRun){.since = run->since, .refusal = refusal};
+    if (strstr(run->marks, text) != NULL)
+        return;
+    g_strlcat(run->marks, text, sizeof run->marks);
+    run->count++;
+}
+
+static bool report_refusal_in_outage(Circuit *circuit, const SendResult *result, CircuitCall call,
+                                     Instant now)
+{
+    bool is_news = result->refusal != 0 && call.refused_at == NEVER;
+    circuit->run.count += is_news;
+    /* A number that may simply be bad does not use up the turn of one that is untried. */
+    if (is_probe_of(circuit, call))
+        circuit->probe_at = is_news ? now + probe_wait(circuit, now) : now;
+    return result->refusal != 0;
+}
+
+static bool report_refusal(Circuit *circuit, const SendResult *result, CircuitCall call,
+                           Instant now)
+{
+    RefusalRun *run = &circuit->run;
+    if (refuses_everyone(circuit))
+        return report_refusal_in_outage(circuit, result, call, now);
+    circuit->failures = 0;
+    if (is_probe_of(circuit, call))
+        close_circuit(circuit, now);
+    if (result->refusal == 0)
+        return false;
+    run->since = run->since == NEVER ? call.began : MIN(run->since, call.began);
+    /* Refused both before and after another was accepted: the fault is the number's. */
+    if (call.refused_at != NEVER && call.refused_at <= circuit->cleared_at)
+        return false;
+    count_recipient(run, result->refusal, call.mark);
+    if (run->count < FAILURES_TO_OPEN)
+        return false;
+
+    circuit->failures = run->count;
+    g_snprintf(circuit->problem, sizeof circuit->problem, "%d recipients refused in a row: %.160s",
+               FAILURES_TO_OPEN, result->detail);
+    if (!circuit_is_open(circuit))
+        circuit->opened_at = now;
+    circuit->probe_at = MAX(circuit->probe_at, now + probe_wait(circuit, now));
+    if (circuit->revive_from == NEVER)
+        circuit->revive_from = run->since;
+    return true;
+}
+
+static bool report_trouble(Circuit *circuit, const SendResult *result, CircuitCall call,
+                           Instant now)
 {
     bool was_open = circuit_is_open(circuit);
-    /* A call from before the circuit opened says nothing new, and must not cut Retry-After short.
-     */
-    bool is_probe = was_open && began > circuit->opened_at;
-    if (result->outcome == OUTCOME_ACCEPTED || result->outcome == OUTCOME_FAILED) {
-        circuit->failures = 0;
-        if (is_probe)
-            close_circuit(circuit, now);
-        return false;
-    }
+    bool is_probe = is_probe_of(circuit, call);
     circuit->failures++;
     g_strlcpy(circuit->problem, result->detail, sizeof circuit->problem);
     if (!was_open && circuit->failures < FAILURES_TO_OPEN && result->outcome != OUTCOME_ACCOUNT &&
@@ -93,4 +184,14 @@ bool circuit_report(Circuit *circuit, const SendResult *result, Instant began, I
         wait = MAX(wait, MIN(now - circuit->opened_at, 10 * LONGEST_PROBE_WAIT));
     circuit->probe_at = is_probe ? now + wait : MAX(circuit->probe_at, now + wait);
     return true;
+}
+
+bool circuit_report(Circuit *circuit, const SendResult *result, CircuitCall call, Instant now)
+{
+    if (result->outcome == OUTCOME_FAILED)
+        return report_refusal(circuit, result, call, now);
+    if (result->outcome != OUTCOME_ACCEPTED)
+        return report_trouble(circuit, result, call, now);
+    report_acceptance(circuit, call, now);
+    return false;
 }

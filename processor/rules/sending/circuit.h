@@ -8,6 +8,21 @@
 
 #define FAILURES_TO_OPEN 5
 
+/* The refusals since the provider last accepted a message. */
+typedef struct {
+    Instant since;                                    /* when the first of those calls began */
+    int64_t refusal;                                  /* the latest kind */
+    int64_t count;                                    /* of the recipients that got it */
+    char marks[FAILURES_TO_OPEN * sizeof "ffff" + 1]; /* the first of them */
+} RefusalRun;
+
+typedef struct {
+    Instant began;
+    /* Of the recipient: enough of a hash to tell a few apart, and too little to name anyone. */
+    uint16_t mark;
+    Instant refused_at; /* when this message was refused before, if it was */
+} CircuitCall;
+
 typedef struct {
     bool paused;
     int64_t failures; /* in a row */
@@ -15,6 +30,9 @@ typedef struct {
     Instant probe_at; /* while it is open, the earliest next call */
     Instant closed_at;
     Instant next_slot;
+    RefusalRun run;
+    Instant cleared_at;  /* when an accepted message last ended a run */
+    Instant revive_from; /* what it has refused since then is still to be put back */
     char problem[sizeof((SendResult){0}).detail];
 } Circuit;
 
@@ -27,8 +45,10 @@ typedef enum {
 /* Takes a turn if it says go, and otherwise says when to ask again. A rate of 0 is no limit. */
 CircuitAnswer circuit_ask(Circuit *circuit, int64_t per_second, Duration call_timeout, Instant now,
                           Instant *again);
-/* True if the provider now counts as down. `began` is when the call did. */
-bool circuit_report(Circuit *circuit, const SendResult *result, Instant began, Instant now);
+/* Whether a message that was refused before must leave the probe to others, and until when. */
+bool circuit_saves_probe(const Circuit *circuit, Instant refused_at, Instant now, Instant *again);
+/* True if the provider counts as down, so that the result says nothing about the message. */
+bool circuit_report(Circuit *circuit, const SendResult *result, CircuitCall call, Instant now);
 bool circuit_is_open(const Circuit *circuit);
 /* up, down or paused. */
 const char *circuit_state_name(const Circuit *circuit);

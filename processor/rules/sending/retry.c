@@ -1,5 +1,7 @@
 #include "processor/rules/sending/retry.h"
 
+#include "processor/rules/plan/plan.h"
+
 #define LONGEST_WAIT HOUR
 
 /* A message that may have gone stays with the provider that would know it for a repeat. */
@@ -32,6 +34,17 @@ static void retry(Message *message, const SendResult *result, RetryPolicy policy
     message_defer(message, REASON_PROVIDER_UNAVAILABLE, now + wait);
 }
 
+static void take_refusal(Message *message, const SendResult *result, RetryPolicy policy,
+                         Instant now)
+{
+    Reason reason = result->reason != REASON_NONE ? result->reason : REASON_REFUSED;
+    message->refused_at = result->refusal != 0 ? now : NEVER;
+    if (policy.provider_is_down)
+        message_defer(message, REASON_PROVIDER_UNAVAILABLE, now + policy.first_wait);
+    else
+        give_up_on_provider(message, reason, policy, now);
+}
+
 void retry_consider_providers(RetryPolicy *policy, const Appointment *appointment,
                               const Message *message, const StoredProvider *provider)
 {
@@ -50,7 +63,7 @@ void retry_decide(Message *message, const SendResult *result, RetryPolicy policy
         message_end(message, STATE_SENT, REASON_NONE);
         break;
     case OUTCOME_FAILED:
-        give_up_on_provider(message, reason != REASON_NONE ? reason : REASON_REFUSED, policy, now);
+        take_refusal(message, result, policy, now);
         break;
     case OUTCOME_UNKNOWN:
         message->maybe_sent = policy.idempotent;
@@ -62,4 +75,20 @@ void retry_decide(Message *message, const SendResult *result, RetryPolicy policy
     default:
         retry(message, result, policy, now);
     }
+}
+
+void retry_revive(Appointment *appointment, Message *message, Instant now)
+{
+    Instant refused_at = message->refused_at;
+    if (message->state != STATE_FAILED || message->reason != REASON_REFUSED || refused_at == NEVER)
+        return;
+    if (!plan_resend(appointment, message, now)) {
+        message->refused_at = NEVER;
+        return;
+    }
+    /* No person asked for it, so holds apply. */
+    message->by_hand = false;
+    message->refused_at = refused_at;
+    message_defer(message, REASON_PROVIDER_UNAVAILABLE, now + SECOND);
+    plan_messages(appointment, (Occasion){.now = now});
 }

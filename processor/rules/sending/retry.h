@@ -16,3 +16,5 @@ typedef struct {
 void retry_consider_providers(RetryPolicy *policy, const Appointment *appointment,
                               const Message *message, const StoredProvider *provider);
 void retry_decide(Message *message, const SendResult *result, RetryPolicy policy, Instant now);
+/* Its refusal has turned out to be one of a run, so it waits again, if it still holds. */
+void retry_revive(Appointment *appointment, Message *message, Instant now);

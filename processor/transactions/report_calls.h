@@ -1,0 +1,14 @@
+/* Calls that no queued message made, such as pages and tests, also show how a provider is. */
+#pragma once
+
+#include "processor/rules/sending/attempt.h"
+#include "processor/store/store.h"
+
+typedef struct {
+    const char *provider;
+    const char *to;
+    Instant began;
+    const SendResult *result;
+} DirectCall;
+
+MUST_USE bool report_calls(Store *store, const DirectCall *calls, guint count, GError **error);
