@@ -1,7 +1,7 @@
 """Refusals that are the provider's fault, and those that are the number's."""
 import pytest
 
-from harness.basics import until_equal
+from harness.basics import iso, now, until_equal
 from harness.centre import event
 
 
@@ -57,3 +57,15 @@ def test_a_blacklisting_is_no_stop_and_old_ones_can_be_found(centre, hook):
     doubtful = centre.rows("optout", "list", "--doubtful")
     assert [(row["phone"], row["cause"]) for row in doubtful] == [
         (number(1), "blacklist"), (number(2), "unknown")]
+
+
+@pytest.mark.slow
+def test_failing_pages_open_the_circuit(centre, hook):
+    hook.answer = lambda request: 503
+    centre.go_public()
+    centre.add_tenant(clinical="paging", attending=number(1), backup=number(2))
+    centre.start(port=centre.port)
+    centre.publish(*[{"alertId": name, "timestamp": iso(now()), "result": "Potassium 7",
+                      "patientIdentifier": name} for name in "abcde"],
+                   prefix="clinical", kind="CRITICAL_RESULT")
+    until_equal(lambda: provider(centre)["state"], "down")
