@@ -2,8 +2,8 @@
 
 #include "common/base/text.h"
 #include "processor/rules/sending/retry.h"
+#include "processor/rules/sending/same_day.h"
 #include "processor/store/appointments.h"
-#include "processor/store/message_rows.h"
 #include "processor/store/refusals.h"
 #include "processor/store/send_limits.h"
 
