@@ -16,6 +16,7 @@ static const struct {
     {"provider", "opened_at", 0, NULL},
     {"provider", "closed_at", 0, NULL},
     {"provider", "refusing_since", 0, NULL},
+    {"provider", "round_began", 0, NULL},
     {"provider", "cleared_at", 0, NULL},
     {"provider", "revive_from", 0, NULL},
     {"hold", "since", 0, NULL},

@@ -5,9 +5,10 @@
 #include "processor/rules/sending/budget.h"
 #include "processor/store/catalogue.h"
 
-#define SELECT_CIRCUITS                                                                  \
-    "SELECT name, paused, failures, opened_at, probe_at, closed_at, next_slot, problem," \
-    " refusing_since, refusal, refused, refused_marks, cleared_at, revive_from FROM provider"
+#define SELECT_CIRCUITS                                                                      \
+    "SELECT name, paused, failures, opened_at, probe_at, closed_at, next_slot, problem,"     \
+    " refusing_since, refusal, refused, refused_marks, round_began, cleared_at, revive_from" \
+    " FROM provider"
 
 typedef struct {
     Circuit circuit;
@@ -64,6 +65,7 @@ static bool read_circuits(SendLimits *limits, const char *query, const Value *va
         circuit->run.refusal = sql_take_int(rows);
         circuit->run.count = sql_take_int(rows);
         g_strlcpy(circuit->run.marks, sql_take_text(rows), sizeof circuit->run.marks);
+        circuit->run.round_began = sql_take_int(rows);
         circuit->cleared_at = sql_take_int(rows);
         circuit->revive_from = sql_take_int(rows);
         loaded->stored = *circuit;
@@ -192,6 +194,7 @@ static bool save_circuit(Store *store, const char *name, const LoadedCircuit *lo
         circuit->opened_at == stored->opened_at && circuit->next_slot == stored->next_slot &&
         circuit->run.since == stored->run.since && circuit->run.count == stored->run.count &&
         circuit->run.refusal == stored->run.refusal && circuit->cleared_at == stored->cleared_at &&
+        circuit->run.round_began == stored->run.round_began &&
         circuit->revive_from == stored->revive_from)
         return true;
     if (circuit_is_open(circuit) && !circuit_is_open(stored))
@@ -203,12 +206,13 @@ static bool save_circuit(Store *store, const char *name, const LoadedCircuit *lo
         store->sql,
         "UPDATE provider SET failures = ?, opened_at = ?, probe_at = ?, closed_at = ?,"
         " next_slot = ?, problem = ?, refusing_since = ?, refusal = ?, refused = ?,"
-        " refused_marks = ?, cleared_at = ?, revive_from = ? WHERE name = ?",
+        " refused_marks = ?, round_began = ?, cleared_at = ?, revive_from = ? WHERE name = ?",
         VALUES(as_int(circuit->failures), as_time(circuit->opened_at), as_time(circuit->probe_at),
                as_time(circuit->closed_at), as_time(circuit->next_slot), as_text(circuit->problem),
                as_time(circuit->run.since), as_int(circuit->run.refusal),
                as_int(circuit->run.count), as_text(circuit->run.marks),
-               as_time(circuit->cleared_at), as_time(circuit->revive_from), as_text(name)),
+               as_time(circuit->run.round_began), as_time(circuit->cleared_at),
+               as_time(circuit->revive_from), as_text(name)),
         error);
 }
 

@@ -68,18 +68,22 @@ static bool refuses_everyone(const Circuit *circuit)
     return circuit_is_open(circuit) && circuit->run.count >= FAILURES_TO_OPEN;
 }
 
+static bool is_yet_to_probe(const Circuit *circuit, Instant refused_at)
+{
+    return refused_at <= circuit->opened_at || refused_at < circuit->run.round_began;
+}
+
 /*
  * A refused message may have a bad number, which would prove nothing. So the probe is offered first
- * to the untried, a turn later to the refused that have sat out a round, and only then to the rest.
+ * to the untried, a turn later to those yet to probe in this round, and only then to the rest.
  */
 bool circuit_saves_probe(const Circuit *circuit, Instant refused_at, Instant now, Instant *again)
 {
     if (!refuses_everyone(circuit) || refused_at == NEVER || circuit->probe_at == NEVER)
         return false;
     Duration turn = probe_wait(circuit, circuit->probe_at) + SECOND;
-    bool has_sat_out = refused_at <= circuit->opened_at ||
-                       circuit->probe_at - refused_at >= 2 * circuit->run.count * turn;
-    Instant offered_at = circuit->probe_at + (has_sat_out ? turn : 2 * turn);
+    Instant offered_at =
+        circuit->probe_at + (is_yet_to_probe(circuit, refused_at) ? turn : 2 * turn);
     if (now >= offered_at)
         return false;
     *again = MIN(offered_at, now + probe_wait(circuit, now));
@@ -129,7 +133,8 @@ static bool report_refusal_in_outage(Circuit *circuit, const SendResult *result,
                                      Instant now)
 {
     bool is_news = result->refusal != 0 && call.refused_at == NEVER;
-    circuit->run.count += is_news;
+    if (call.refused_at != NEVER && !is_yet_to_probe(circuit, call.refused_at))
+        circuit->run.round_began = call.began;
     /* A number that may simply be bad does not use up the turn of one that is untried. */
     if (is_probe_of(circuit, call))
         circuit->probe_at = is_news ? now + probe_wait(circuit, now) : now;

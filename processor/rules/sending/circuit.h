@@ -14,6 +14,7 @@ typedef struct {
     int64_t refusal;                                  /* the latest kind */
     int64_t count;                                    /* of the recipients that got it */
     char marks[FAILURES_TO_OPEN * sizeof "ffff" + 1]; /* the first of them */
+    Instant round_began; /* in each round, every refused message is the probe once */
 } RefusalRun;
 
 typedef struct {
