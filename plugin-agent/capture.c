@@ -9,6 +9,8 @@
 #include "plugin-agent/state/outbox.h"
 #include "plugin-agent/state/tracked.h"
 
+#include <string.h>
+
 #define BATCH_SIZE 250
 /* Staff mark an appointment Missed or Completed for some days afterwards. */
 #define WATCHED_AFTER_START (7 * DAY)
@@ -69,6 +71,9 @@ static void publish(Capture *capture, Metadata *metadata, const Sighting *sighti
         .event_id = event_id.text,
         .agent_id = metadata->agent_id.text,
         .sequence = metadata->sequence,
+        .redated = metadata->has_synced && tracked.id == 0 &&
+                   sighting->row_id <= capture->state->newest_rows[sighting->module] &&
+                   !sighting->voided,
         .catch_up = !metadata->has_synced ||
                     (tracked.id != 0 && tracked.fingerprint == FINGERPRINT_UNKNOWN),
     };
@@ -246,6 +251,8 @@ bool capture_changes(State *state, _Atomic int64_t *found, GError **error)
                                      &capture, error) &&
                  commit_batch(&capture, error) && visit_unseen(&capture, look_up, NULL, error) &&
                  settle_gone(&capture, &before, error);
+    if (whole)
+        memcpy(state->newest_rows, snapshot->newest_rows, sizeof state->newest_rows);
     if (*found > 0)
         LOG_INFO("capture.changes", {"events", as_int(*found)});
     return whole;

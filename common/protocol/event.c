@@ -67,6 +67,7 @@ static bool read_event(Event *event, const Json *object, EventType type, GError 
            json_read_text(object, "agentId", &event->agent_id, error) &&
            json_read_count(object, "sequence", INSTANT_MAX, &event->sequence, error) &&
            json_read_bool(object, "catchUp", &event->catch_up, error) &&
+           json_read_bool(object, "redated", &event->redated, error) &&
            facts_from_json(&event->facts, object, error);
 }
 
@@ -123,6 +124,8 @@ GBytes *event_format(const Event *event, const char *tenant)
     }
     if (event->catch_up)
         json_put(object, "catchUp", as_bool(true));
+    if (event->redated)
+        json_put(object, "redated", as_bool(true));
     return text_to_bytes(json_format(object));
 }
 

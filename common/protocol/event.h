@@ -25,6 +25,7 @@ typedef struct {
     char *agent_id;
     int64_t sequence;
     bool catch_up; /* brought by a first sync or a resync, so not news */
+    bool redated;  /* an old row that has been given a coming date, and no new booking */
 } Event;
 
 const char *event_type_name(EventType type);

@@ -103,7 +103,8 @@ static void append_appointments_module(GString *query, const Layout *layout)
 {
     bool has_series = layout_has(layout, "patient_appointment.related_appointment_id");
     g_string_append_printf(query,
-                           "SELECT a.uuid, a.voided, a.start_date_time, a.end_date_time, a.status,"
+                           "SELECT a.patient_appointment_id, a.uuid, a.voided, a.start_date_time, "
+                           "a.end_date_time, a.status,"
                            " a.comments, s.name, s.uuid, 0, l.name, l.uuid, %s",
                            has_series
                                ? "(SELECT r.uuid FROM patient_appointment r"
@@ -137,11 +138,12 @@ static void append_scheduling_module(GString *query, const Layout *layout)
 {
     bool has_confidential =
         layout_has(layout, "appointmentscheduling_appointment_type.confidential");
-    g_string_append_printf(query,
-                           "SELECT a.uuid, a.voided OR slot.voided OR b.voided, slot.start_date,"
-                           " slot.end_date, a.status, a.reason, s.name, s.uuid, %s, l.name, l.uuid,"
-                           " NULL",
-                           has_confidential ? "s.confidential" : "0");
+    g_string_append_printf(
+        query,
+        "SELECT a.appointment_id, a.uuid, a.voided OR slot.voided OR b.voided, slot.start_date,"
+        " slot.end_date, a.status, a.reason, s.name, s.uuid, %s, l.name, l.uuid,"
+        " NULL",
+        has_confidential ? "s.confidential" : "0");
     append_patient_columns(query, layout);
     g_string_append(query, " FROM appointmentscheduling_appointment a"
                            " LEFT JOIN appointmentscheduling_time_slot slot"
@@ -168,4 +170,11 @@ GString *query_appointments(const Layout *layout, Module module)
 const char *query_start_column(Module module)
 {
     return module == MODULE_APPOINTMENTS ? "a.start_date_time" : "slot.start_date";
+}
+
+const char *query_newest_row(Module module)
+{
+    return module == MODULE_APPOINTMENTS
+               ? "SELECT max(patient_appointment_id) FROM patient_appointment"
+               : "SELECT max(appointment_id) FROM appointmentscheduling_appointment";
 }

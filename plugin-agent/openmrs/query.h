@@ -7,6 +7,7 @@
 GString *query_appointments(const Layout *layout, Module module);
 /* The column that holds the start. */
 const char *query_start_column(Module module);
+const char *query_newest_row(Module module);
 
 /* Two more columns, of the person `p`. */
 void query_append_name_and_identifier(GString *query, const Layout *layout);

@@ -72,6 +72,7 @@ static Sighting *take_sighting(SqlRows *rows, const Snapshot *snapshot)
     const AgentConfig *config = snapshot->config;
     Sighting *sighting = g_new0(Sighting, 1);
     Facts *facts = &sighting->facts;
+    sighting->row_id = sql_take_int(rows);
     sighting->uuid = cell_take_uuid(rows);
     sighting->voided = sql_take_bool(rows);
     facts->start = cell_take_time(rows, config->openmrs_zone);
@@ -120,6 +121,9 @@ bool snapshot_read_since(Snapshot *snapshot, Instant since, SightingVisitor *vis
     for (Module module = 0; module < MODULE_COUNT; module++) {
         if (!layout_has_module(snapshot->layout, module))
             continue;
+        if (!sql_query_int(snapshot->sql, query_newest_row(module), NULL,
+                           &snapshot->newest_rows[module], error))
+            return false;
         const char *start = query_start_column(module);
         g_autoptr(GString) query = query_appointments(snapshot->layout, module);
         g_string_append_printf(query, "(%s >= '%s:00' OR %s IS NULL OR %s < '1970-01-01 00:00:01')",

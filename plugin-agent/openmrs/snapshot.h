@@ -8,6 +8,7 @@
 typedef struct {
     char *uuid;
     Module module;
+    int64_t row_id;
     bool voided; /* or left out by the settings, in which case it has no facts */
     Facts facts;
 } Sighting;
@@ -22,8 +23,9 @@ typedef struct {
     const AgentConfig *config;
     Sql *sql;
     Layout *layout;
-    GPtrArray *exclusions; /* which the caller tells what they have matched before */
-    int64_t unusable_rows; /* passed over for want of a uuid */
+    GPtrArray *exclusions;             /* which the caller tells what they have matched before */
+    int64_t unusable_rows;             /* passed over for want of a uuid */
+    int64_t newest_rows[MODULE_COUNT]; /* their ids, as the last whole read began */
 } Snapshot;
 
 /* Each has its own connection, so that none is held between reads. */

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "plugin-agent/config.h"
+#include "plugin-agent/openmrs/layout.h"
 #include "plugin-agent/state/sqlite.h"
 
 typedef enum {
@@ -20,6 +21,9 @@ typedef struct {
     Sqlite *sqlite;
     /* Kept here so that ids never go back, even in a file that was started afresh. */
     int64_t last_outbox_id;
+    /* As the last whole read of OpenMRS began. A row up to these that turns up is no new booking.
+     */
+    int64_t newest_rows[MODULE_COUNT];
     /* The same for every process that locks this folder until the machine restarts; or empty. */
     Id place_id;
     bool has_warned_of_exclusions; /* in this process */

@@ -95,8 +95,8 @@ const Setting CENTRE_SETTINGS[] = {
      .most = NAME_LIMIT, .help = "the queue of jobs whose attempts ran out"},
     {"cancellation_queue", setting_text, AT(cancellation_queue), "cancellation.queue",
      .most = NAME_LIMIT, .help = "the queue of patients' cancellations"},
-    {"journal_queue", setting_text, AT(journal_queue), "clinicwire.journal", .most = NAME_LIMIT,
-     .help = "the queue of what must outlast a restore"},
+    {"journal_queue", setting_text, AT(journal_queue), .most = NAME_LIMIT,
+     .help = "the queue of what must outlast a restore; unset, notification_queue and .journal"},
     {"clinical_queue", setting_text, AT(clinical_queue), "clinical.inbound",
      .most = NAME_LIMIT, .help = "the queue of sites' clinical events"},
     {"clinical_exchange", setting_text, AT(clinical_exchange), "clinical.notifications.exchange",
@@ -157,6 +157,10 @@ static bool finish(CentreConfig *config, GError **error)
         return fail(error, ERROR_INVALID, "s3_url needs s3_access_key and s3_secret_key");
     if (config->numbering_file != NULL && !load_numbering(config->numbering_file, error))
         return fail_within(error, "numbering_file: ");
+    /* So that a centre whose queues all have other names keeps this one apart too. */
+    config->usual_journal_queue = g_strconcat(config->notification_queue, ".journal", NULL);
+    if (config->journal_queue == NULL)
+        config->journal_queue = config->usual_journal_queue;
     if (config->escalation_delay == 0)
         config->escalation_delay = config->paging_timeout;
     if ((config->tls_cert_file == NULL) != (config->tls_key_file == NULL))
@@ -188,6 +192,7 @@ void centre_config_free(CentreConfig *config)
     broker_target_clear(&config->external.target);
     broker_target_clear(&config->internal.target);
     endpoint_free(config->database);
+    g_free(config->usual_journal_queue);
     settings_free(config->settings);
     g_free(config);
 }

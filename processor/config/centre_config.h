@@ -69,6 +69,7 @@ typedef struct {
 
     Settings *settings;
     Endpoint *database;
+    char *usual_journal_queue;
 } CentreConfig;
 
 extern const Setting CENTRE_SETTINGS[];

@@ -8,7 +8,7 @@
 #include "processor/store/due.h"
 #include "processor/transactions/queue_jobs.h"
 
-#define TICK (100 * MILLISECOND)
+#define TICK (150 * MILLISECOND)
 #define BUSY_TICK (20 * MILLISECOND)
 #define SWEEP_INTERVAL SECOND
 

@@ -65,8 +65,9 @@ bool due_lock_by_hand(Store *store, Instant now, int64_t limit, GArray *jobs, GE
 {
     return read_jobs(store,
                      SELECT_JOBS "FORCE INDEX (by_hand) WHERE by_hand = 1 AND state = 'scheduled' "
-                                 "AND wake_at <= ? LIMIT ? FOR UPDATE SKIP LOCKED",
-                     VALUES(as_time(now), as_int(limit)), jobs, error);
+                                 "AND wake_at <= ? AND" IN_SERVICE "LIMIT ? FOR UPDATE SKIP LOCKED",
+                     VALUES(as_time(now), catalogue_set_aside_ids(store), as_int(limit)), jobs,
+                     error);
 }
 
 bool due_lock_queued(Store *store, Instant before, int64_t limit, GArray *jobs, GError **error)

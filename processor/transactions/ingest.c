@@ -8,8 +8,8 @@
 #include "processor/store/cancellations.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/history.h"
-#include "processor/store/rejected_rows.h"
 #include "processor/store/holds.h"
+#include "processor/store/rejected_rows.h"
 #include "processor/store/shared_phones.h"
 #include "processor/store/sites.h"
 #include "processor/transactions/follow_cancellations.h"
@@ -55,7 +55,7 @@ static void note_change(Batch *batch, Appointment *appointment, const Event *eve
 static bool apply_event(Batch *batch, Appointment *appointment, const Event *event, int64_t version)
 {
     bool was_known = appointment->precedence != 0;
-    Instant start_before = mass_change_standing_start(appointment);
+    Instant start_before = mass_change_start_before(appointment, event);
     bool was_missed = status_group_of(appointment->facts.status) == STATUS_MISSED;
     int doubt = (int)plan_restore_doubt(appointment, event, batch->store->restored_at);
     int earlier = GPOINTER_TO_INT(g_hash_table_lookup(batch->touched, appointment));

@@ -51,6 +51,7 @@ def test_the_api_is_as_its_openapi_file_says(busy):
              {"eventType": "CRITICAL_RESULT", "alertId": "a", "timestamp": iso(now())})
     busy.start("clinical", reconcile_interval="1s")
     until(lambda: busy.rows("findings"))
+    busy.sql("INSERT INTO hold (tenant_id, cause, id, since) VALUES ('', 'restore', 'a', 1)")
     for path in [path for method, path in routes if method == "GET"]:
         answer = busy.api(busy.operator, f"{path}?tenant=clinic&appointment=told")
         schema = spec["paths"][f"/{path}"]["get"]["responses"]["200"]["content"]

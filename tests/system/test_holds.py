@@ -161,16 +161,19 @@ def test_a_restart_is_no_second_agent(site, hook):
 def test_a_mass_edit_is_held_until_it_is_undone(site, hook):
     centre = site.centre
     site.openmrs.book_many(2500, ahead(days=9))
+    site.openmrs.book_many(30, ahead(days=-90), "old")
     site.start()
-    site.expect_agreement()
+    until_equal(lambda: len(centre.appointments()), 2500)
+    site.expect_state("in_sync")
     right = site.openmrs.sql("SELECT max(start_date_time) FROM patient_appointment")[0][0]
     site.openmrs.sql("UPDATE patient_appointment SET start_date_time = %s",
                      site.openmrs.wall(ahead(hours=5)))
-    centre.expect_hold("mass_change", 2500)
+    centre.expect_hold("mass_change", 2530)
     site.openmrs.book("unrelated")
     hook.expect(1, "unrelated")
-    site.openmrs.sql("UPDATE patient_appointment SET start_date_time = %s"
-                     " WHERE uuid <> 'unrelated'", right)
+    site.openmrs.sql("UPDATE patient_appointment SET start_date_time = IF(uuid LIKE 'old%%',"
+                     " %s, %s) WHERE uuid <> 'unrelated'",
+                     site.openmrs.wall(ahead(days=-90)), right)
     site.expect_agreement()
     until_equal(centre.holds, {})
     centre.settle()

@@ -64,7 +64,7 @@ def test_erasures_and_revocations_come_back_every_time(running, hook):
 
     with centre.connect("internal") as connection:
         channel = connection.channel()
-        bodies = [channel.basic_get("clinicwire.journal")[2] for _ in range(4)]
+        bodies = [channel.basic_get("notification.queue.journal")[2] for _ in range(4)]
     assert all(bodies) and not any(b"100GEJ" in body or b"closed" in body for body in bodies)
     for _ in range(2):
         load(centre, backup)

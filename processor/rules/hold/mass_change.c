@@ -2,6 +2,8 @@
 
 #include "common/protocol/status_group.h"
 
+/* Stands for the start of a visit that had no date, or one too old to have been heard of. */
+#define LONG_AGO ((Instant)1)
 #define PAUSE SECOND
 /* No person changes so many so quickly, and then a longer pause may be the link's. */
 #define LONG_RUN 10
@@ -14,7 +16,14 @@ Instant mass_change_standing_start(const Appointment *appointment)
 {
     bool is_off = event_type_ends_appointment(appointment_last_event(appointment)) ||
                   status_group_of(appointment->facts.status) == STATUS_CANCELLED;
-    return is_off ? NEVER : appointment_start(appointment);
+    Instant start = appointment_start(appointment);
+    return is_off || appointment->precedence == 0 ? NEVER : MAX(start, LONG_AGO);
+}
+
+Instant mass_change_start_before(const Appointment *appointment, const Event *event)
+{
+    return appointment->precedence == 0 && event->redated ? LONG_AGO
+                                                          : mass_change_standing_start(appointment);
 }
 
 bool mass_change_covers(const Hold *hold, Instant changed_at)

@@ -8,6 +8,8 @@
 
 /* Its start, or NEVER if it is unknown, cancelled or voided. */
 Instant mass_change_standing_start(const Appointment *appointment);
+/* The same, as it was before an event that has yet to be applied. */
+Instant mass_change_start_before(const Appointment *appointment, const Event *event);
 /*
  * Notes what an event has done to a visit whose standing start was `before`. True if that was a
  * change, or undid one. `hold` is the tenant's for a mass change, or NULL.
