@@ -1,12 +1,14 @@
 #include "processor/store/appointments.h"
 
 #include "common/base/text.h"
+#include "processor/rules/appointment/companions.h"
 #include "processor/rules/appointment/eligibility.h"
 #include "processor/rules/sending/same_day.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/lookup_key.h"
 #include "processor/store/message_rows.h"
 #include "processor/store/opt_outs.h"
+#include "processor/store/patient_history.h"
 #include "processor/store/predecessors.h"
 #include "processor/store/shared_phones.h"
 
@@ -124,7 +126,9 @@ static bool load_messages(Appointments *appointments, const char *lock, GError *
     return rows != NULL;
 }
 
-static Appointments *load(Store *store, const GPtrArray *ids, const char *lock, GError **error)
+/* Without their messages, or anything else that other rows tell. */
+static Appointments *load_alone(Store *store, const GPtrArray *ids, const char *lock,
+                                GError **error)
 {
     g_autoptr(Appointments) appointments = g_new0(Appointments, 1);
     appointments->store = store;
@@ -140,7 +144,13 @@ static Appointments *load(Store *store, const GPtrArray *ids, const char *lock, 
     g_autoptr(SqlRows) rows = sql_query(store->sql, query, VALUES(as_texts(ids)), error);
     while (rows != NULL && sql_next(rows))
         take_appointment(appointments, rows);
-    if (rows == NULL || !load_messages(appointments, lock, error) ||
+    return rows != NULL ? g_steal_pointer(&appointments) : NULL;
+}
+
+static Appointments *load(Store *store, const GPtrArray *ids, const char *lock, GError **error)
+{
+    g_autoptr(Appointments) appointments = load_alone(store, ids, lock, error);
+    if (appointments == NULL || !load_messages(appointments, lock, error) ||
         !appointments_relate(appointments, error))
         return NULL;
     return g_steal_pointer(&appointments);
@@ -188,9 +198,21 @@ Appointment *appointments_add(Appointments *appointments, const Tenant *tenant, 
     return add_loaded(appointments, tenant, uuid)->appointment;
 }
 
+static bool find_companions(Appointments *appointments, GError **error)
+{
+    g_autoptr(GPtrArray) ids =
+        patient_history_nearby(appointments->store, appointments->all, error);
+    g_autoptr(Appointments) others =
+        ids != NULL ? load_alone(appointments->store, ids, "", error) : NULL;
+    if (others != NULL)
+        companions_find(appointments->all, others->all);
+    return others != NULL;
+}
+
 bool appointments_relate(Appointments *appointments, GError **error)
 {
-    return predecessors_inherit(appointments->store, appointments->all, error) &&
+    return find_companions(appointments, error) &&
+           predecessors_inherit(appointments->store, appointments->all, error) &&
            opt_outs_mark(appointments->store, appointments->all, error) &&
            shared_phones_mark(appointments->store, appointments->all, error);
 }

@@ -1,8 +1,14 @@
 #include "processor/store/patient_history.h"
 
+#include "processor/rules/appointment/companions.h"
 #include "processor/rules/replies/reply.h"
 #include "processor/store/lookup_key.h"
 #include "processor/store/message_rows.h"
+
+#include <inttypes.h>
+
+/* Far more than any batch of real patients has. */
+#define MOST_NEARBY 2000
 
 static Value patient_key(const Store *store, const Appointment *appointment)
 {
@@ -24,18 +30,21 @@ GArray *patient_history_group(Store *store, const Appointment *appointment, int6
                                VALUES(as_int(group), as_text(appointment->id.text)), error);
 }
 
-bool patient_history_day_is_on(Store *store, const Appointment *appointment, Instant midnight,
-                               bool *on, GError **error)
+bool patient_history_trip_is_on(Store *store, const Appointment *appointment, Instant start,
+                                bool *on, GError **error)
 {
+    *on = companions_are_on_near(appointment, start);
+    if (!appointment->rules->remind_at.set)
+        return true;
     Zone *zone = appointment->tenant->zone;
-    Instant next_day = zone_from_wall(zone, calendar_wall_midnight(zone, midnight) + DAY);
+    Instant next_day = zone_from_wall(zone, calendar_wall_midnight(zone, start) + DAY);
     int64_t count = 0;
     if (!sql_query_int(
             store->sql,
             "SELECT count(*) FROM appointment WHERE patient_key = ? AND id <> ? AND is_on"
             " AND start_at >= ? AND start_at < ?",
-            VALUES(patient_key(store, appointment), as_text(appointment->id.text),
-                   as_time(midnight), as_time(next_day)),
+            VALUES(patient_key(store, appointment), as_text(appointment->id.text), as_time(start),
+                   as_time(next_day)),
             &count, error))
         return false;
     *on = count > 0;
@@ -53,4 +62,30 @@ GPtrArray *patient_history_reminded(Store *store, const char *phone, const char 
         " AND (COALESCE(t.outcome, 'unknown') IN ('accepted', 'unknown') OR t.receipt > 0)"
         " AND (a.start_at > ? OR m.start_at > ?)",
         VALUES(as_texts(keys), as_text(sender), as_int(now - REPLY_LINGER), as_int(now)), error);
+}
+
+GPtrArray *patient_history_nearby(Store *store, const GPtrArray *appointments, GError **error)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    Period period = {.from = INSTANT_MAX};
+    for (guint i = 0; i < appointments->len; i++) {
+        Appointment *appointment = appointments->pdata[i];
+        Instant start = appointment_start(appointment);
+        g_ptr_array_add(ids, appointment->id.text);
+        if (appointment->facts.patient_uuid == NULL || start == NEVER ||
+            appointment->rules->remind_at.set)
+            continue;
+        g_ptr_array_add(keys, g_strdup_printf("%" PRId64, patient_key(store, appointment).number));
+        period = (Period){MIN(period.from, start), MAX(period.until, start)};
+    }
+    if (keys->len == 0)
+        return g_ptr_array_new();
+    return sql_query_texts(store->sql,
+                           "SELECT id FROM appointment FORCE INDEX (by_patient) WHERE patient_key "
+                           "IN (?) AND start_at BETWEEN ? AND ? AND id NOT IN (?) LIMIT ?",
+                           VALUES(as_texts(keys), as_int(period.from - COMPANION_RANGE),
+                                  as_int(period.until + COMPANION_RANGE), as_texts(ids),
+                                  as_int(MOST_NEARBY)),
+                           error);
 }

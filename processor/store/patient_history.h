@@ -9,9 +9,13 @@ GArray *patient_history_messages(Store *store, const Appointment *appointment, G
 /* The same for those of other appointments that are in the group. */
 GArray *patient_history_group(Store *store, const Appointment *appointment, int64_t group,
                               GError **error);
-/* Whether the patient has another appointment that is on, in the day that begins at `midnight`. */
-MUST_USE bool patient_history_day_is_on(Store *store, const Appointment *appointment,
-                                        Instant midnight, bool *on, GError **error);
+/* Whether the patient has another visit that is on, in the trip or day that has this spoken start.
+ */
+MUST_USE bool patient_history_trip_is_on(Store *store, const Appointment *appointment,
+                                         Instant start, bool *on, GError **error);
 /* The ids of the coming appointments that this sender may have told the number of. */
 GPtrArray *patient_history_reminded(Store *store, const char *phone, const char *sender,
                                     Instant now, GError **error);
+
+/* The ids of these Appointments' patients' other visits that may be their companions. */
+GPtrArray *patient_history_nearby(Store *store, const GPtrArray *appointments, GError **error);

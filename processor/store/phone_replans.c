@@ -8,7 +8,8 @@ GPtrArray *phone_replans_ids(Store *store, const PhoneReplan *replan, int64_t li
     Value after = as_text(replan->after.text);
     return sql_query_texts(
         store->sql,
-        "(SELECT id FROM appointment FORCE INDEX (by_phone) WHERE phone_key = ? AND id > ?"
+        "(SELECT id FROM appointment FORCE INDEX (by_phone_and_patient) WHERE phone_key = ? AND id "
+        "> ?"
         " ORDER BY id LIMIT ?) UNION (SELECT id FROM appointment FORCE INDEX (by_second_phone)"
         " WHERE second_phone_key = ? AND id > ? ORDER BY id LIMIT ?) ORDER BY id LIMIT ?",
         VALUES(key, after, as_int(limit), key, after, as_int(limit), as_int(limit)), error);

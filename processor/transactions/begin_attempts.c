@@ -61,14 +61,14 @@ static bool combine_with_group(Round *round, const Appointment *appointment, Mes
 {
     g_autofree char *group = same_day_group(appointment, message);
     message->group = vault_key(&round->store->vault, "group", appointment->tenant->id, group);
-    if (message->group == 0)
+    if (message->group == 0 || !same_day_may_be_shared(appointment, message))
         return true;
     GroupState state = GROUP_FREE;
     bool day_is_on = false;
     if (!read_group_state(round, appointment, message->group, &state, error))
         return false;
     if (message_tells(message) == TELLS_IT_IS_OFF &&
-        !patient_history_day_is_on(round->store, appointment, message->start, &day_is_on, error))
+        !patient_history_trip_is_on(round->store, appointment, message->start, &day_is_on, error))
         return false;
     same_day_combine(message, state, day_is_on, round->now);
     return true;

@@ -16,6 +16,7 @@
 #include "processor/transactions/forget.h"
 #include "processor/transactions/hear_sites.h"
 #include "processor/transactions/inspection.h"
+#include "processor/transactions/replan.h"
 #include "processor/transactions/take_clinical_event.h"
 
 #include <inttypes.h>
@@ -92,6 +93,28 @@ static void take_event(Batch *batch, const Tenant *tenant, const Event *event, I
     batch->ignored += !applied;
 }
 
+/* The time that these speak of may depend on an appointment in hand. */
+static void note_companions(GHashTable *ids, const Appointments *appointments)
+{
+    const GPtrArray *all = appointments_all(appointments);
+    for (guint i = 0; i < all->len; i++) {
+        const GArray *companions = ((const Appointment *)all->pdata[i])->companions;
+        for (guint j = 0; j < companions->len; j++) {
+            const Id *id = &g_array_index(companions, Companion, j).id;
+            if (appointments_find(appointments, id) == NULL)
+                g_hash_table_add(ids, g_strdup(id->text));
+        }
+    }
+}
+
+static bool plan_companions(Store *store, GHashTable *companions, const Appointments *saved,
+                            GError **error)
+{
+    note_companions(companions, saved);
+    g_autoptr(GPtrArray) ids = text_sorted_keys(companions);
+    return ids->len == 0 || replan_ids(store, ids, error);
+}
+
 static bool plan_touched(Batch *batch, GError **error)
 {
     if (!appointments_relate(batch->appointments, error) ||
@@ -140,6 +163,8 @@ static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray 
                              : NULL;
     if (known == NULL)
         return false;
+    g_autoptr(GHashTable) companions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    note_companions(companions, appointments);
     g_autoptr(GHashTable) touched = g_hash_table_new(NULL, NULL);
 
     g_autoptr(SqlBatch) history = history_rows_new(store);
@@ -165,6 +190,7 @@ static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray 
     return plan_touched(&batch, error) && appointments_save(appointments, error) &&
            sql_batch_finish(history, error) &&
            cancellations_wake(store, appointments_all(appointments), error) &&
+           plan_companions(store, companions, appointments, error) &&
            look_for_shared_phones(store, appointments, error);
 }
 

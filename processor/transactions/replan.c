@@ -12,7 +12,7 @@
 /* Enough for a family. One transaction may have many numbers, so it is far below a batch. */
 #define PLANNED_AT_ONCE 20
 
-static bool replan_ids(Store *store, const GPtrArray *ids, GError **error)
+bool replan_ids(Store *store, const GPtrArray *ids, GError **error)
 {
     g_autoptr(Appointments) appointments = appointments_lock(store, ids, error);
     g_auto(Doubts) doubts = {0};

@@ -10,3 +10,5 @@ MUST_USE bool replan_phone(Store *store, const char *phone, GError **error);
 MUST_USE bool replan_phone_batch(Store *store, bool *more, GError **error);
 /* One batch, of this tenant or any that needs it. Its place is stored, so anyone can carry on. */
 MUST_USE bool replan_batch(Store *store, const char *tenant_id, Progress *progress, GError **error);
+
+MUST_USE bool replan_ids(Store *store, const GPtrArray *ids, GError **error);

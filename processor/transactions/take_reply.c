@@ -81,11 +81,10 @@ static GPtrArray *tenants_concerned(const Hearing *hearing, GError **error)
 
 static bool request_cancellation(Hearing *hearing, Appointment *appointment, GError **error)
 {
-    /* A clinic that books by the day sends one reminder for all of a patient's visits that day. */
+    /* One reminder may have spoken for several visits. */
     bool has_others = false;
-    if (appointment->rules->remind_at.set &&
-        !patient_history_day_is_on(hearing->store, appointment, timing_spoken_start(appointment),
-                                   &has_others, error))
+    if (!patient_history_trip_is_on(hearing->store, appointment, timing_spoken_start(appointment),
+                                    &has_others, error))
         return false;
     if (has_others) {
         hearing->reply.outcome = REPLY_SEVERAL_THAT_DAY;

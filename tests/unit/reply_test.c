@@ -7,40 +7,82 @@
 
 #include <string.h>
 
+static const struct {
+    const char *text;
+    Intent intent;
+    const char *code;
+} ANSWERS[] = {
+    {"1", INTENT_CONFIRM, ""},
+    {" १ ", INTENT_CONFIRM, ""},
+    {"٢", INTENT_CANCEL, ""},
+    {"２.", INTENT_CANCEL, ""},
+    {"2\xef\xb8\x8f\xe2\x83\xa3", INTENT_CANCEL, ""},
+    {"SÍ", INTENT_CONFIRM, ""},
+    {"2 345", INTENT_CANCEL, "345"},
+    {"2345", INTENT_CANCEL, "345"},
+    {"345, 2", INTENT_CANCEL, "345"},
+    {"1 code 987", INTENT_CONFIRM, "987"},
+    {"Stop!", INTENT_STOP, ""},
+    {"Arrêt", INTENT_STOP, ""},
+    {"start", INTENT_START, ""},
+    {"12", INTENT_UNCLEAR, ""},
+    {"1 2", INTENT_UNCLEAR, ""},
+    {"2?", INTENT_UNCLEAR, ""},
+    {"2 pm", INTENT_UNCLEAR, ""},
+    {"2.30", INTENT_UNCLEAR, ""},
+    {"no", INTENT_UNCLEAR, ""},
+    {"do not cancel", INTENT_UNCLEAR, ""},
+    {"", INTENT_UNCLEAR, ""},
+    {"2؟", INTENT_UNCLEAR, ""},
+    {"cancel؟", INTENT_UNCLEAR, ""},
+    {"2❓", INTENT_UNCLEAR, ""},
+    {"¿2", INTENT_UNCLEAR, ""},
+    {"2？", INTENT_UNCLEAR, ""},
+    {"2፧", INTENT_UNCLEAR, ""},
+    {"2⁉", INTENT_UNCLEAR, ""},
+    {"ok 👎", INTENT_UNCLEAR, ""},
+    {"2 ❌", INTENT_UNCLEAR, ""},
+    {"2 🚫", INTENT_UNCLEAR, ""},
+    {"ok :(", INTENT_UNCLEAR, ""},
+    {"stop؟", INTENT_UNCLEAR, ""},
+    {"STOP 🛑", INTENT_STOP, ""},
+    {"ok 👍🏾", INTENT_CONFIRM, ""},
+    {"1 with code 653", INTENT_CONFIRM, "653"},
+    {"2 to cancel", INTENT_CANCEL, ""},
+    {"1 confirm", INTENT_CONFIRM, ""},
+    {"yes please", INTENT_CONFIRM, ""},
+    {"1 et le code 776", INTENT_CONFIRM, "776"},
+    {"1 oui", INTENT_CONFIRM, ""},
+    {"1 y la clave 637", INTENT_CONFIRM, "637"},
+    {"1 na namba 987", INTENT_CONFIRM, "987"},
+    {"2 (desmarcar) e a chave 345", INTENT_CANCEL, "345"},
+    {"2 kufuta, na namba 345", INTENT_CANCEL, "345"},
+    {"1 (ik kom) met code 345", INTENT_CONFIRM, "345"},
+    {"2 to cancel, with code 345", INTENT_CANCEL, "345"},
+    {"1 to cancel", INTENT_UNCLEAR, ""},
+    {"2 to confirm", INTENT_UNCLEAR, ""},
+    {"1 to confirm or 2 to cancel", INTENT_UNCLEAR, ""},
+    {"ok cancel", INTENT_UNCLEAR, ""},
+    {"cancel na", INTENT_UNCLEAR, ""},
+    {"cancel na please", INTENT_UNCLEAR, ""},
+    {"na cancel", INTENT_UNCLEAR, ""},
+    {"2 not cancel", INTENT_UNCLEAR, ""},
+    {"2 to 2", INTENT_UNCLEAR, ""},
+    {"2 345 678", INTENT_UNCLEAR, ""},
+    {"thanks", INTENT_UNCLEAR, ""},
+    {"ለመሰረዝ 2 እና ኮድ 345", INTENT_CANCEL, "345"},
+    {"पुष्टि गर्न १ र कोड ३४५", INTENT_CONFIRM, "345"},
+    {"STOP please", INTENT_UNCLEAR, ""},
+};
+
 static void answers_are_read_as_patients_type_them(void **state)
 {
-    static const struct {
-        const char *text;
-        Intent intent;
-        const char *code;
-    } CASES[] = {
-        {"1", INTENT_CONFIRM, ""},
-        {" १ ", INTENT_CONFIRM, ""},
-        {"٢", INTENT_CANCEL, ""},
-        {"２.", INTENT_CANCEL, ""},
-        {"2\xef\xb8\x8f\xe2\x83\xa3", INTENT_CANCEL, ""},
-        {"SÍ", INTENT_CONFIRM, ""},
-        {"2 345", INTENT_CANCEL, "345"},
-        {"2345", INTENT_CANCEL, "345"},
-        {"345, 2", INTENT_CANCEL, "345"},
-        {"1 code 987", INTENT_CONFIRM, "987"},
-        {"Stop!", INTENT_STOP, ""},
-        {"Arrêt", INTENT_STOP, ""},
-        {"start", INTENT_START, ""},
-        {"12", INTENT_UNCLEAR, ""},
-        {"1 2", INTENT_UNCLEAR, ""},
-        {"2?", INTENT_UNCLEAR, ""},
-        {"2 pm", INTENT_UNCLEAR, ""},
-        {"2.30", INTENT_UNCLEAR, ""},
-        {"no", INTENT_UNCLEAR, ""},
-        {"do not cancel", INTENT_UNCLEAR, ""},
-        {"", INTENT_UNCLEAR, ""},
-    };
     g_autoptr(GPtrArray) nobody = g_ptr_array_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
-        Meaning meaning = reply_parse(CASES[i].text, nobody);
-        assert_int_equal(meaning.intent, CASES[i].intent);
-        assert_string_equal(meaning.code.text, CASES[i].code);
+    for (size_t i = 0; i < G_N_ELEMENTS(ANSWERS); i++) {
+        Meaning meaning = reply_parse(ANSWERS[i].text, nobody);
+        if (meaning.intent != ANSWERS[i].intent)
+            g_error("\"%s\" gives %d", ANSWERS[i].text, meaning.intent);
+        assert_string_equal(meaning.code.text, ANSWERS[i].code);
     }
 }
 

@@ -23,6 +23,7 @@ Appointment *appointment_new(const Tenant *tenant, const char *uuid)
     appointment->uuid = g_strdup(uuid);
     appointment->messages = g_ptr_array_new_with_free_func(g_free);
     appointment->inherited = g_array_new(FALSE, FALSE, sizeof(Message));
+    appointment->companions = g_array_new(FALSE, FALSE, sizeof(Companion));
     return appointment;
 }
 
@@ -34,6 +35,7 @@ void appointment_free(Appointment *appointment)
     facts_clear(&appointment->facts);
     g_ptr_array_unref(appointment->messages);
     g_array_unref(appointment->inherited);
+    g_array_unref(appointment->companions);
     g_free(appointment);
 }
 

@@ -12,6 +12,13 @@ typedef enum {
     RETAIN_VERSION = 2,      /* and so are its events and messages */
 } RetentionStage;
 
+/* Another visit of the same patient, at the same location, within a day. */
+typedef struct {
+    Id id;
+    Instant start;
+    bool is_on; /* otherwise the patient has been to it, or missed it */
+} Companion;
+
 typedef struct {
     Id id;
     const Tenant *tenant;
@@ -31,8 +38,9 @@ typedef struct {
     Instant changed_at;   /* when its site moved it or called it off, unless that was undone */
     Instant start_before; /* and the start that it had until then */
     GPtrArray *messages;
-    GArray *inherited; /* copies of the messages of the appointment that it replaces */
-    bool changed;      /* apart from its messages */
+    GArray *inherited;  /* copies of the messages of the appointment that it replaces */
+    GArray *companions; /* Companions */
+    bool changed;       /* apart from its messages */
 } Appointment;
 
 typedef enum {

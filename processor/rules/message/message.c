@@ -16,7 +16,7 @@ static const struct {
     [REASON_VOIDED] = {"voided", "the appointment was voided or deleted in OpenMRS"},
     [REASON_RESCHEDULED] = {"rescheduled", "the appointment was moved"},
     [REASON_SUPERSEDED] = {"superseded", "another message takes its place"},
-    [REASON_COMBINED] = {"combined", "the patient's other appointment that day covers it"},
+    [REASON_COMBINED] = {"combined", "a message for the patient's other visit covers it"},
     [REASON_STARTED] = {"started", "the appointment had begun"},
     [REASON_EXPIRED] = {"expired", "it was too late to be of use"},
     [REASON_UNDATED] = {"undated", "the appointment has no date"},

@@ -1,5 +1,6 @@
 #include "processor/rules/plan/plan.h"
 
+#include "processor/rules/appointment/companions.h"
 #include "processor/rules/appointment/eligibility.h"
 #include "processor/rules/plan/plan_private.h"
 #include "processor/rules/plan/timing.h"
@@ -129,7 +130,7 @@ static void withdraw_the_rest(const Plan *plan)
 void plan_messages(Appointment *appointment, Occasion occasion)
 {
     g_autoptr(GPtrArray) decided = g_ptr_array_new();
-    Instant start = appointment_start(appointment);
+    Instant start = companions_first_start(appointment);
     Plan plan = {
         .appointment = appointment,
         .tenant = appointment->tenant,

@@ -1,5 +1,7 @@
 #include "processor/rules/plan/timing.h"
 
+#include "processor/rules/appointment/companions.h"
+
 /* Leaves time for retries before the quiet hours begin. */
 #define EVENING_MARGIN (30 * MINUTE)
 
@@ -38,7 +40,7 @@ Instant timing_of_reminder(const Appointment *appointment, int offset_index)
 {
     const MessageRules *rules = appointment->rules;
     Zone *zone = appointment->tenant->zone;
-    Instant start = appointment_start(appointment);
+    Instant start = companions_first_start(appointment);
     const Duration *offsets = rules->offsets.before_start;
     if (!rules->remind_at.set)
         return MAX(start - offsets[offset_index], 1);
@@ -56,16 +58,20 @@ Instant timing_of_reminder(const Appointment *appointment, int offset_index)
 Instant timing_spoken_start(const Appointment *appointment)
 {
     Zone *zone = appointment->tenant->zone;
-    Instant start = appointment_start(appointment);
+    Instant start = companions_first_start(appointment);
     if (!appointment->rules->remind_at.set || start == NEVER)
         return start;
     return zone_from_wall(zone, calendar_wall_midnight(zone, start));
 }
 
+/* Its own time is still true, if it was told that before the trip had an earlier visit. */
 bool timing_names_start(const Appointment *appointment, const Message *message)
 {
+    Zone *zone = appointment->tenant->zone;
     Duration unit = appointment->rules->remind_at.set ? DAY : MINUTE;
     Instant start = appointment_start(appointment);
-    return message_tells(message) == TELLS_TIME && start != NEVER &&
-           message->wall / unit == zone_to_wall(appointment->tenant->zone, start) / unit;
+    if (message_tells(message) != TELLS_TIME || start == NEVER)
+        return false;
+    return message->wall / unit == zone_to_wall(zone, start) / unit ||
+           message->wall / unit == zone_to_wall(zone, companions_first_start(appointment)) / unit;
 }

@@ -12,7 +12,7 @@ typedef struct {
 SendTime timing_for(const Message *message, const Tenant *tenant, bool may_go_early, Instant now);
 /* When the reminder with this offset is ready, or NEVER if the clinic's way of booking has none. */
 Instant timing_of_reminder(const Appointment *appointment, int offset_index);
-/* The start as a message names it: the day's midnight for a clinic that books by the day. */
+/* The start as a message names it: its trip's, or the day's midnight where a clinic books so. */
 Instant timing_spoken_start(const Appointment *appointment);
 /* Whether the message named the day, and the time, that a text would name now. */
 bool timing_names_start(const Appointment *appointment, const Message *message);

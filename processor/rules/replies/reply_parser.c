@@ -1,6 +1,7 @@
 #include "processor/rules/replies/reply_parser.h"
 
 #include "common/base/text.h"
+#include "processor/rules/replies/reply_doubt.h"
 #include "processor/rules/tenant/tenant.h"
 #include "processor/rules/text/template.h"
 
@@ -8,6 +9,7 @@
 
 /* Longer than any answer, so that a letter costs no more to read than a word. */
 #define LONGEST_ANSWER 200
+#define LONGEST_PHRASE 4 /* words */
 
 static const char *const LISTS[] = {
     [INTENT_CONFIRM] = "confirm_words",
@@ -49,8 +51,8 @@ static char *simplify(const char *text)
             continue;
         if (g_unichar_isdigit(character))
             g_string_append_c(out, (char)('0' + g_unichar_digit_value(character)));
-        /* A question is no answer. */
-        else if (g_unichar_isalpha(character) || g_unichar_ismark(character) || character == '?')
+
+        else if (g_unichar_isalpha(character) || g_unichar_ismark(character))
             g_string_append_unichar(out, character);
         else if (!g_str_has_suffix(out->str, " "))
             g_string_append_c(out, ' ');
@@ -102,17 +104,83 @@ static bool any_lists(const GPtrArray *templates, const GPtrArray *own, const ch
     return false;
 }
 
-static bool means(Intent intent, const char *answer, const GPtrArray *tenants)
+static bool is_listed(const char *name, const char *answer, const GPtrArray *tenants)
 {
-    const char *name = intent < G_N_ELEMENTS(LISTS) ? LISTS[intent] : NULL;
-    bool found = lists(FIXED[intent], answer) ||
-                 (tenants->len == 0 && any_lists(templates_built_in(), NULL, name, answer));
+    bool found = tenants->len == 0 && any_lists(templates_built_in(), NULL, name, answer);
     for (guint i = 0; i < tenants->len && !found; i++) {
         const GPtrArray *own = ((const Tenant *)tenants->pdata[i])->rules.templates;
         found =
             any_lists(own, own, name, answer) || any_lists(templates_built_in(), own, name, answer);
     }
     return found;
+}
+
+static bool means(Intent intent, const char *answer, const GPtrArray *tenants)
+{
+    return lists(FIXED[intent], answer) ||
+           (intent < G_N_ELEMENTS(LISTS) && is_listed(LISTS[intent], answer, tenants));
+}
+
+static Intent intent_of(const char *answer, const GPtrArray *tenants)
+{
+    if (lists(FIXED[INTENT_STOP], answer))
+        return INTENT_STOP;
+    Intent found = INTENT_UNCLEAR;
+    for (Intent intent = INTENT_CONFIRM; intent <= INTENT_ACKNOWLEDGE; intent++) {
+        if (!means(intent, answer, tenants))
+            continue;
+        if (found != INTENT_UNCLEAR)
+            return INTENT_UNCLEAR;
+        found = intent;
+    }
+    return found;
+}
+
+/* Takes the longest run of words that means something, and returns how many that is. */
+static guint take_phrase(char **words, const GPtrArray *tenants, Intent *intent)
+{
+    for (guint count = MIN(g_strv_length(words), LONGEST_PHRASE); count > 0; count--) {
+        g_autoptr(GString) phrase = g_string_new(words[0]);
+        for (guint i = 1; i < count; i++)
+            g_string_append_printf(phrase, " %s", words[i]);
+        *intent = intent_of(phrase->str, tenants);
+        if (*intent != INTENT_UNCLEAR || is_listed("polite_words", phrase->str, tenants))
+            return count;
+    }
+    return 0;
+}
+
+/*
+ * An answer in the invitation's own words, such as "2 to cancel, with code 345". Each word must be
+ * known, and all must agree. A linking word must link two, as one language's "and" is another's
+ * "no".
+ */
+static Meaning read_sentence(const char *sentence, const GPtrArray *tenants)
+{
+    g_auto(GStrv) words = g_strsplit(sentence, " ", -1);
+    Meaning meaning = {0};
+    bool awaits_more = false;
+    int digits = 0;
+    for (char **word = words; *word != NULL;) {
+        Intent intent = INTENT_UNCLEAR;
+        guint taken = take_phrase(word, tenants, &intent);
+        bool is_code =
+            g_regex_match_simple("^[3-9]{3}$", *word, 0, 0) && meaning.code.text[0] == '\0';
+        bool links = taken == 0 && word != words && is_listed("linking_words", *word, tenants);
+        bool disagrees = intent != INTENT_UNCLEAR && meaning.intent != INTENT_UNCLEAR &&
+                         intent != meaning.intent;
+        digits += !is_code && g_ascii_isdigit(**word);
+        if ((taken == 0 && !is_code && !links) || disagrees || digits > 1)
+            return (Meaning){0};
+        if (is_code)
+            g_strlcpy(meaning.code.text, *word, sizeof meaning.code.text);
+        if (intent != INTENT_UNCLEAR)
+            meaning.intent = intent;
+        awaits_more = links || (awaits_more && !is_code && intent == INTENT_UNCLEAR);
+        word += MAX(taken, 1);
+    }
+    bool is_answer = meaning.intent == INTENT_CONFIRM || meaning.intent == INTENT_CANCEL;
+    return is_answer && !awaits_more ? meaning : (Meaning){0};
 }
 
 Meaning reply_parse(const char *text, const GPtrArray *tenants)
@@ -122,15 +190,12 @@ Meaning reply_parse(const char *text, const GPtrArray *tenants)
         return meaning;
     g_autofree char *words = simplify(text);
     g_autofree char *answer = take_code(words, &meaning.code);
-    if (lists(FIXED[INTENT_STOP], answer))
-        return (Meaning){.intent = INTENT_STOP};
-
-    for (Intent intent = INTENT_CONFIRM; intent <= INTENT_ACKNOWLEDGE; intent++) {
-        if (!means(intent, answer, tenants))
-            continue;
-        if (meaning.intent != INTENT_UNCLEAR)
-            return (Meaning){0};
-        meaning.intent = intent;
-    }
-    return meaning;
+    meaning.intent = intent_of(answer, tenants);
+    if (meaning.intent == INTENT_UNCLEAR)
+        meaning = read_sentence(words, tenants);
+    /* A red sign beside STOP only says it louder. */
+    ReplySign sign = reply_doubt_sign(text);
+    bool is_in_doubt =
+        sign == SIGN_QUESTION || (sign == SIGN_OTHER && meaning.intent != INTENT_STOP);
+    return is_in_doubt ? (Meaning){0} : meaning;
 }

@@ -9,11 +9,21 @@
 char *same_day_group(const Appointment *appointment, const Message *message)
 {
     const char *patient = appointment->facts.patient_uuid;
-    if (!appointment->rules->remind_at.set || patient == NULL ||
-        kind_traits(message->kind)->is_answer)
+    if (patient == NULL || kind_traits(message->kind)->is_answer)
         return NULL;
-    return g_strdup_printf("%s %s %" PRId64 " %" PRId64, patient, kind_name(message->kind),
-                           message->start, message->offset);
+    g_autofree char *news =
+        g_strdup_printf("%s %s %" PRId64 " %" PRId64, patient, kind_name(message->kind),
+                        message->start, message->offset);
+    if (appointment->rules->remind_at.set)
+        return g_steal_pointer(&news);
+    return g_strjoin(" ", news, "at", appointment->facts.location, NULL);
+}
+
+bool same_day_may_be_shared(const Appointment *appointment, const Message *message)
+{
+    /* Visits that were called off together are no longer each other's companions. */
+    return appointment->rules->remind_at.set || appointment->companions->len > 0 ||
+           message->kind != KIND_REMINDER;
 }
 
 static bool may_have_gone(const Message *message)

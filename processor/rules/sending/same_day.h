@@ -1,6 +1,7 @@
 /*
- * Where a clinic books by the day, one message speaks for all of a patient's appointments that day.
- * Messages that would say the same thing form a group, of which the patient needs only one.
+ * Where a clinic books by the day, one message speaks for all of a patient's appointments that day,
+ * and elsewhere for those of one trip. Messages that would say the same thing form a group, of
+ * which the patient needs only one.
  */
 #pragma once
 
@@ -19,6 +20,8 @@ typedef enum {
 
 /* What the message's group has in common, or NULL if it is in none. It names the patient. */
 char *same_day_group(const Appointment *appointment, const Message *message);
+/* False saves looking for the others of its group. */
+bool same_day_may_be_shared(const Appointment *appointment, const Message *message);
 /*
  * Whether the patient was already told. Both are arrays of AppointmentMessages: the group's
  * messages of other appointments, and all of the patient's.

@@ -18,7 +18,8 @@ static const char ASKS_FOR_CANCEL[] =
     "\\bCANCEL\\b|(?i)\\b(reply|text|send|answer)( with)?\\W+cancel\\b";
 static const char NAMES[] =
     "reminder, changed, cancelled, confirmation, missed, reply, subject, invitation, "
-    "confirm_words, cancel_words, stop_words, start_words, calendar, clock, day_periods";
+    "confirm_words, cancel_words, stop_words, start_words, linking_words, polite_words, calendar, "
+    "clock, day_periods";
 
 /* Moves the cursor from "{" to its "}". Negative if what is between is no placeholder. */
 static int take_placeholder(const char **cursor)

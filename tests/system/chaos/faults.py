@@ -12,7 +12,7 @@ from uuid import uuid4
 
 from harness.basics import ahead, answers, until
 
-from .world import NODES, persist
+from .world import NODES, booking, persist
 
 INBOUNDS = ("inbound1", "inbound2")
 
@@ -65,8 +65,7 @@ def stop_inbound(world, dice):
     prefix, due = f"{site.tenant}-{new_name()}", time.time() + 10
     start = site.openmrs.wall(ahead(hours=24, seconds=10))
     persist(lambda: site.openmrs.sql(
-        "INSERT IGNORE INTO patient_appointment (patient_id, start_date_time, uuid)"
-        " SELECT %s, %s, CONCAT(%s, '-', seq) FROM seq_1_to_10", site.patient, start, prefix))
+        ";".join(booking(site, f"{prefix}-{number}", start) for number in range(10))))
     await_stored(world, site, prefix, 10, 4)
     for name in INBOUNDS:
         world.processes[name].kill()

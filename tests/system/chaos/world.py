@@ -46,6 +46,16 @@ def persist(action):
             time.sleep(0.2)
 
 
+def booking(site, uuid, start):
+    """For a new patient, since one patient's visits within an hour would get one text."""
+    return f"""INSERT INTO person (uuid) VALUES (UUID()); SET @person = LAST_INSERT_ID();
+        INSERT INTO patient (patient_id) VALUES (@person);
+        INSERT INTO person_attribute (person_id, person_attribute_type_id, value)
+            VALUES (@person, {site.phone_type}, '{site.phone}');
+        INSERT IGNORE INTO patient_appointment (patient_id, start_date_time, uuid)
+            VALUES (@person, '{start}', '{uuid}')"""
+
+
 class World:
     def __init__(self, servers, folder, build, cluster):
         self.servers = servers
@@ -104,7 +114,8 @@ class World:
         site = Site(self.centre, tenant)
         site.build = self.centre.build
         site.phone = f"+25471234567{next(self.numbers)}"
-        site.patient = site.openmrs.patient(site.phone)
+        site.phone_type = site.openmrs.attribute_type("Telephone Number")
+        self.centre.cli("phones", "allow", "--tenant", tenant, "--phone", site.phone)
         if not cluster:
             port = self.servers.port("external")
             link = self.links[tenant] = Link(port)
@@ -116,7 +127,7 @@ class World:
         for number, hours in enumerate(hours_ahead):
             uuid = f"{site.tenant}-standing-{number}"
             self.standing[uuid] = ahead(hours=hours, minutes=number)
-            site.openmrs.book(uuid, self.standing[uuid], site.patient)
+            site.openmrs.book(uuid, self.standing[uuid], site.openmrs.patient(site.phone))
 
     def answer(self, request):
         mood = self.mood
@@ -134,8 +145,7 @@ class World:
         choice = dice.random()
         if choice < 0.6 or not uuid:
             booked.append(f"{site.tenant}-{len(booked)}")
-            return ("INSERT INTO patient_appointment (patient_id, start_date_time, uuid)"
-                    f" VALUES ({site.patient}, '{start}', '{booked[-1]}')")
+            return booking(site, booked[-1], start)
         if choice > 0.98:
             return f"DELETE FROM patient_appointment WHERE uuid = '{uuid}'"
         change = (f"start_date_time = '{start}'" if choice < 0.8 else "status = 'Cancelled'"

@@ -73,9 +73,18 @@ class OpenMRS:
                            **{**usual, **columns})
 
     def book_many(self, count, start=None, prefix="visit"):
-        self.sql("INSERT INTO patient_appointment (patient_id, start_date_time, uuid)"
-                 f" SELECT %s, %s, CONCAT(%s, '-', seq) FROM seq_1_to_{count}",
-                 self.patient(), self.wall(start or ahead(hours=5)), prefix)
+        """Each for a patient with a phone of their own, or they would get one text, or none."""
+        last = self.sql("SELECT COALESCE(max(person_id), 0) FROM person")[0][0]
+        each = f"FROM seq_1_to_{count}"
+        self.sql(f"""BEGIN;
+            INSERT INTO person (person_id, uuid) SELECT {last} + seq, UUID() {each};
+            INSERT INTO patient (patient_id) SELECT {last} + seq {each};
+            INSERT INTO person_attribute (person_id, person_attribute_type_id, value)
+                SELECT {last} + seq, %s, CONCAT('0711', LPAD({last} + seq, 6, 0)) {each};
+            INSERT INTO patient_appointment (patient_id, start_date_time, uuid)
+                SELECT {last} + seq, %s, CONCAT(%s, '-', seq) {each};
+            COMMIT""", self.attribute_type("Telephone Number"), self.wall(start or ahead(hours=5)),
+                 prefix)
 
     def book_legacy(self, uuid, start, patient=None, status="SCHEDULED"):
         """Gives the slot, which is what holds the time."""

@@ -1,0 +1,18 @@
+/*
+ * A patient's visits at one location that start within an hour of the first are one trip. Each
+ * speaks of the first time, so their messages say the same, and the patient needs only one.
+ */
+#pragma once
+
+#include "processor/rules/appointment/appointment.h"
+
+#define TRIP_LENGTH HOUR
+/* A trip begins where the one before ends, so that can depend on the rest of the day. */
+#define COMPANION_RANGE (12 * HOUR)
+
+/* Sets each Appointment's `companions`, from among those in both arrays. */
+void companions_find(const GPtrArray *appointments, const GPtrArray *others);
+/* When its trip begins. */
+Instant companions_first_start(const Appointment *appointment);
+/* Whether another visit is on in the trip that begins at this time. */
+bool companions_are_on_near(const Appointment *appointment, Instant start);
