@@ -1,5 +1,6 @@
 #include "processor/rules/replies/reply_doubt.h"
 
+#include <glib.h>
 #include <string.h>
 #include <unicode/uchar.h>
 
