@@ -181,7 +181,8 @@ def test_a_mass_edit_is_held_until_it_is_undone(site, hook):
 
 
 def test_a_lasting_hold_shows_everywhere_and_can_be_released(gateway, centre, hook):
-    centre.cli("tenant", "set", "clinic", "--mass-change-visits=10", "--findings-contact=0700000009")
+    centre.cli("tenant", "set", "clinic", "--mass-change-visits=10",
+               "--findings-contact=0700000009")
     centre.start("clinical", reconcile_interval="1s")
     staff = centre.token("desk", "--tenant=clinic")
     start = ahead(hours=5)

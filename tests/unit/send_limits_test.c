@@ -62,7 +62,8 @@ static void messages_that_say_the_same_form_a_group(void **state)
         bool same;
     } CASES[] = {
         {"the same day", "p", {.start = NOW}, true, true},
-        {"booked by the hour", "p", {.start = NOW}, false, false},
+        {"the same trip", "p", {.start = NOW}, false, true},
+        {"a later trip", "p", {.start = NOW + 2 * HOUR}, false, false},
         {"another patient", "q", {.start = NOW}, true, false},
         {"no patient", NULL, {.start = NOW}, true, false},
         {"another day", "p", {.start = NOW + DAY}, true, false},
