@@ -22,8 +22,11 @@ def test_real_openmrs_rows_reach_the_webhook(running, hook):
     openmrs = site.openmrs
     for (person,) in openmrs.sql("SELECT patient_id FROM patient"):
         openmrs.set_attribute(person, "Telephone Number", f"0700 {person:06}")
-    openmrs.sql("UPDATE patient_appointment SET end_date_time = NULL, start_date_time ="
-                " %s + INTERVAL patient_appointment_id MINUTE", openmrs.wall(ahead(hours=5)))
+    # A patient's visits are over an hour apart, so that each has a text of its own.
+    openmrs.sql("UPDATE patient_appointment JOIN (SELECT uuid, ROW_NUMBER() OVER (PARTITION BY"
+                " patient_id, status) AS place FROM patient_appointment) visits USING (uuid)"
+                " SET end_date_time = NULL, start_date_time = %s + INTERVAL 61 * place MINUTE",
+                openmrs.wall(ahead(hours=2)))
     due = openmrs.sql("SELECT uuid, patient_id, start_date_time FROM patient_appointment"
                       " WHERE status = 'Scheduled' AND NOT voided")
     assert due

@@ -175,15 +175,15 @@ def test_language_consent_and_exclusions(plain):
 def test_an_edited_recurring_visit_inherits_what_the_patient_was_told(site, hook):
     openmrs = site.openmrs
     start = ahead(hours=5)
-    patient = openmrs.patient()
-    firsts = {uuid: openmrs.book(uuid, start, patient) for uuid in ("same", "moved")}
+    patients = {uuid: openmrs.patient() for uuid in ("same", "moved")}
+    firsts = {uuid: openmrs.book(uuid, start, patient) for uuid, patient in patients.items()}
     site.start()
     hook.expect(2)
     for uuid, new_start in (("same", start), ("moved", ahead(days=9))):
         openmrs.sql("BEGIN; UPDATE patient_appointment SET voided = 1 WHERE uuid = %s;"
                     " INSERT INTO patient_appointment (uuid, patient_id, start_date_time,"
                     " related_appointment_id) VALUES (%s, %s, %s, %s); COMMIT",
-                    uuid, f"{uuid}-2", patient, openmrs.wall(new_start), firsts[uuid])
+                    uuid, f"{uuid}-2", patients[uuid], openmrs.wall(new_start), firsts[uuid])
     site.centre.expect("same-2", "skipped superseded", "scheduled")
     site.centre.expect("moved-2", "sent", "scheduled", "scheduled")
     assert [(each["appointmentUuid"], each["kind"]) for each in hook.messages()[2:]] == [
