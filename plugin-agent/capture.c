@@ -57,11 +57,21 @@ static EventType event_type_for(const Sighting *sighting, Tracked tracked)
     return tracked.id != 0 ? EVENT_UPDATED : EVENT_CREATED;
 }
 
+/* True where nothing has changed but the agent, which did not use to read the service's uuid. */
+static bool only_adds_service_uuid(const Sighting *sighting, Tracked tracked)
+{
+    Facts as_before = sighting->facts;
+    as_before.service_uuid = NULL;
+    return tracked.id != 0 && !sighting->voided &&
+           facts_fingerprint(&as_before) == tracked.fingerprint;
+}
+
 static void publish(Capture *capture, Metadata *metadata, const Sighting *sighting, Tracked tracked)
 {
     Instant now = instant_now();
     Id event_id = id_random();
     metadata->sequence = MAX(metadata->sequence + 1, now);
+    bool is_supplement = only_adds_service_uuid(sighting, tracked);
     const Event event = {
         .type = event_type_for(sighting, tracked),
         .appointment_uuid = sighting->uuid,
@@ -74,10 +84,11 @@ static void publish(Capture *capture, Metadata *metadata, const Sighting *sighti
         .redated = metadata->has_synced && tracked.id == 0 &&
                    sighting->row_id <= capture->state->newest_rows[sighting->module] &&
                    !sighting->voided,
-        .catch_up = !metadata->has_synced ||
+        .catch_up = !metadata->has_synced || is_supplement ||
                     (tracked.id != 0 && tracked.fingerprint == FINGERPRINT_UNKNOWN),
     };
-    outbox_add(capture->state, &event);
+    /* An event that still waits may be news, such as a booking, which this one would hide. */
+    (is_supplement ? outbox_add_behind : outbox_add)(capture->state, &event);
     (*capture->found)++;
 }
 

@@ -1,7 +1,7 @@
 #include "common/protocol/facts.h"
 
-#include "common/crypto/crypto.h"
 #include "common/base/text.h"
+#include "common/crypto/crypto.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -35,7 +35,10 @@ static const struct {
     {"language", offsetof(Facts, language), FACT_TEXT, true},
     {"consent", offsetof(Facts, consent), FACT_CONSENT, false},
     {"patientState", offsetof(Facts, patient_state), FACT_PATIENT_STATE, false},
+    {"serviceUuid", offsetof(Facts, service_uuid), FACT_TEXT, true},
 };
+
+#define FACTS_OF_RELEASE_1 16
 
 static const char *const PATIENT_STATES[] = {NULL, "active", "deceased", "voided"};
 
@@ -162,6 +165,8 @@ int64_t facts_fingerprint(const Facts *facts)
     TimeText spelling;
     for (int fact = 0; fact < FACT_COUNT; fact++) {
         Value value = value_of(facts, fact, &spelling);
+        if (value.kind == VALUE_NULL && fact >= FACTS_OF_RELEASE_1)
+            continue;
         if (value.kind == VALUE_TEXT)
             g_string_append(all, value.text);
         if (value.kind == VALUE_BOOL)

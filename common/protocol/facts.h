@@ -37,10 +37,11 @@ typedef struct {
     char *language;
     Consent consent;
     PatientState patient_state;
+    char *service_uuid;
 } Facts;
 
 /* Facts are numbered in the order above, so that they can be merged one by one. */
-#define FACT_COUNT 16
+#define FACT_COUNT 17
 typedef uint32_t FactSet;
 #define ALL_FACTS ((FactSet)((1 << FACT_COUNT) - 1))
 /* Those that existing OpenMRS plugins know: the first seven. */
@@ -51,7 +52,7 @@ FactSet facts_present(const Facts *facts);
 void facts_copy_one(Facts *to, const Facts *from, int fact);
 MUST_USE bool facts_from_json(Facts *facts, const Json *object, GError **error);
 void facts_to_json(const Facts *facts, Json *object);
-/* Changes when any fact does. */
+/* Changes when any fact does. Agents store it, so a later release's fact counts only if present. */
 int64_t facts_fingerprint(const Facts *facts);
 /* Drops all that tells who the patient is or why they come. */
 void facts_erase_personal(Facts *facts);

@@ -16,11 +16,12 @@ void sighting_free(Sighting *sighting)
 }
 
 /* Takes a name and a uuid. True if the setting leaves them out. */
-static bool take_named(SqlRows *rows, char **name, const Snapshot *snapshot, const char *setting)
+static bool take_named(SqlRows *rows, char **name, char **uuid, const Snapshot *snapshot,
+                       const char *setting)
 {
     *name = cell_take_text(rows);
-    g_autofree char *uuid = cell_take_text(rows);
-    return exclusions_cover(snapshot->exclusions, setting, *name, uuid);
+    *uuid = cell_take_text(rows);
+    return exclusions_cover(snapshot->exclusions, setting, *name, *uuid);
 }
 
 static char *take_language(SqlRows *rows)
@@ -83,11 +84,14 @@ static Sighting *take_sighting(SqlRows *rows, const Snapshot *snapshot)
     facts->instructions = cell_take_text(rows);
     if (!config->send_comments)
         text_replace(&facts->instructions, NULL);
-    bool service_excluded = take_named(rows, &facts->service, snapshot, EXCLUDE_SERVICES);
+    bool service_excluded =
+        take_named(rows, &facts->service, &facts->service_uuid, snapshot, EXCLUDE_SERVICES);
     bool confidential = sql_take_bool(rows);
     if (confidential)
         text_replace(&facts->service, NULL);
-    bool location_excluded = take_named(rows, &facts->location, snapshot, EXCLUDE_LOCATIONS);
+    g_autofree char *location_uuid = NULL;
+    bool location_excluded =
+        take_named(rows, &facts->location, &location_uuid, snapshot, EXCLUDE_LOCATIONS);
     facts->replaces_uuid = cell_take_uuid(rows);
     take_patient(rows, snapshot, facts);
     if (service_excluded || location_excluded) {

@@ -59,7 +59,7 @@ static void bring_forward(State *state, const char *uuid, Instant needed)
     }
 }
 
-void outbox_add(State *state, const Event *event)
+static void add(State *state, const Event *event, bool collapses)
 {
     Instant stale = stale_at(state, event);
     Instant needed = needed_at(state, event);
@@ -69,11 +69,12 @@ void outbox_add(State *state, const Event *event)
         event_precedence(event->type, pushed ? event->timestamp.at : event->sequence);
     /* A module's event may leave out what an earlier one said, such as a refusal of consent. */
     FactSet facts = pushed ? event_stated_facts(event) : ALL_FACTS;
-    sqlite_run(state->sqlite,
-               "DELETE FROM outbox WHERE uuid = ? AND pushed = ? AND precedence <= ?"
-               " AND facts & ~? = 0",
-               VALUES(as_text(event->appointment_uuid), as_bool(pushed), as_int(precedence),
-                      as_int(facts)));
+    if (collapses)
+        sqlite_run(state->sqlite,
+                   "DELETE FROM outbox WHERE uuid = ? AND pushed = ? AND precedence <= ?"
+                   " AND facts & ~? = 0",
+                   VALUES(as_text(event->appointment_uuid), as_bool(pushed), as_int(precedence),
+                          as_int(facts)));
     bring_forward(state, event->appointment_uuid, needed);
 
     g_autoptr(GBytes) plain = event_format(event, config->tenant);
@@ -85,6 +86,16 @@ void outbox_add(State *state, const Event *event)
                VALUES(as_int(state->last_outbox_id), as_text(event->appointment_uuid),
                       as_bool(pushed), as_int(precedence), as_int(facts), as_int(event->type),
                       as_int(instant_now()), as_int(stale), as_bytes(body), as_int(needed)));
+}
+
+void outbox_add(State *state, const Event *event)
+{
+    add(state, event, true);
+}
+
+void outbox_add_behind(State *state, const Event *event)
+{
+    add(state, event, false);
 }
 
 OutboxEntry *outbox_take_entry(SqliteRows *rows, bool urgent)

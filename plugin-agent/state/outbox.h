@@ -35,6 +35,8 @@ typedef struct {
  * A confirm that is still on its way for one of those names an older id, so it cannot remove this.
  */
 void outbox_add(State *state, const Event *event);
+/* The same, but the older events stay. */
+void outbox_add_behind(State *state, const Event *event);
 /* Appends the next entries in the order that they were added. */
 void outbox_read_after(State *state, int64_t id, GQueue *entries);
 /* From a row that begins with id, type and body. */

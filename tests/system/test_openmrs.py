@@ -59,6 +59,21 @@ def test_the_phone_is_found_and_a_next_of_kins_never_is(plain, name, attribute):
     assert published(site, send_comments="yes")["own"]["instructions"] == "Très tôt"
 
 
+@pytest.mark.parametrize("name", ["o3-3.7.1", "bahmni-0.94", "refapp-2.6-legacy"])
+def test_a_service_is_given_by_its_uuid_too(plain, name):
+    site = Site(plain, files=dump(name))
+    openmrs = site.openmrs
+    if "legacy" in name:
+        openmrs.book_legacy("a", ahead(days=3))
+        kind = openmrs.add("appointmentscheduling_appointment_type", name="ART", uuid="art-uuid")
+        openmrs.sql("UPDATE appointmentscheduling_appointment SET appointment_type_id = %s", kind)
+    else:
+        service = openmrs.add("appointment_service", name="ART", uuid="art-uuid")
+        openmrs.book("a", appointment_service_id=service)
+    sent = published(site)["a"]
+    assert (sent["serviceName"], sent["serviceUuid"]) == ("ART", "art-uuid")
+
+
 def test_a_legacy_slot_or_block_changes_without_the_appointment(running):
     site = Site(running, files=dump("refapp-2.6-legacy"))
     openmrs = site.openmrs

@@ -3,6 +3,7 @@
 To cover something more, leave it behind in a step of `Estate.fill`, add its listing to LISTINGS,
 and say in `Estate.expect_caught_up` what becomes of it. A new migration needs no change here.
 """
+import json
 import re
 import sqlite3
 from collections import Counter
@@ -10,7 +11,7 @@ from contextlib import closing as closed
 
 import pytest
 
-from harness.basics import SANITIZED, ahead, until, until_equal
+from harness.basics import SANITIZED, ahead, free_port, until, until_equal
 from harness.centre import event
 from harness.gateway import Gateway, RestApi
 from harness.peers import Link
@@ -298,6 +299,49 @@ def test_the_agent_first_with_the_old_centre(estate):
     estate.start()
     estate.exchange("second")
     estate.expect_each_went_once()
+
+
+@pytest.mark.parametrize("centre_is_old", [True, False])
+def test_an_upgraded_agent_adds_service_uuids_and_that_is_no_news(old, blank_centre, hook,
+                                                                  centre_is_old):
+    centre = blank_centre
+    centre.build = old if centre_is_old else SANITIZED
+    centre.cli("init")
+    centre.add_provider("hook", "webhook", url=hook.url)
+    centre.add_tenant(sealing="off", confirm_bookings="yes", notice_delay="0s")
+    site = Site(centre)
+    openmrs = site.openmrs
+    service = openmrs.add("appointment_service", name="ART", uuid="art-uuid")
+
+    def book(uuid, phone, service):
+        openmrs.book(uuid, ahead(days=3), openmrs.patient(phone), appointment_service_id=service)
+
+    book("known", "0700000001", service)
+    book("no-service", "0700000002", None)
+    site.build = old
+    # With no broker, the first sync and a new booking are both still waiting at the upgrade.
+    site.start(broker_url=f"amqp://clinic:none@127.0.0.1:{free_port()}/")
+    until(lambda: site.status()["lastRead"])
+    book("new", "0700000003", service)
+    until_equal(lambda: site.status()["backlog"], 3)
+    site.agent.stop()
+    site.build = SANITIZED
+    site.start(broker_url=f"amqp://clinic:none@127.0.0.1:{free_port()}/")
+    until(lambda: "capture.changes" in site.agent.log)
+    site.agent.stop()
+    with closed(sqlite3.connect(site.state_dir / "state.sqlite")) as state:
+        waiting = [json.loads(body) for (body,) in state.execute("SELECT body FROM outbox")]
+    assert [(each["appointmentUuid"], each["serviceUuid"], each["catchUp"])
+            for each in waiting[3:]] == [("known", "art-uuid", True), ("new", "art-uuid", True)]
+
+    roles = centre.start()
+    site.start()
+    site.expect_agreement()
+    hook.expect(1)
+    centre.settle()
+    assert [(each["appointmentUuid"], each["kind"]) for each in hook.messages()] == [
+        ("new", "confirmation")]
+    assert "resync.requested" not in roles.log
 
 
 def tables(centre):
