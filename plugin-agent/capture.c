@@ -12,8 +12,6 @@
 #include <string.h>
 
 #define BATCH_SIZE 250
-/* Staff mark an appointment Missed or Completed for some days afterwards. */
-#define WATCHED_AFTER_START (7 * DAY)
 #define LEAST_MASS_DISAPPEARANCE 20
 
 typedef struct {
@@ -37,15 +35,6 @@ static void mark_seen(Capture *capture, int64_t id)
     while (id / 8 >= capture->seen->len)
         g_byte_array_append(capture->seen, &none, 1);
     capture->seen->data[id / 8] |= (guint8)(1 << (id % 8));
-}
-
-static bool matters_since(const Sighting *sighting, Instant since)
-{
-    if (sighting->voided)
-        return false;
-    if (sighting->facts.start.at == NEVER)
-        return !status_group_is_closed(status_group_of(sighting->facts.status));
-    return sighting->facts.start.at >= since;
 }
 
 static EventType event_type_for(const Sighting *sighting, Tracked tracked)
@@ -96,13 +85,13 @@ static void compare(Capture *capture, Metadata *metadata, const Sighting *sighti
 {
     State *state = capture->state;
     Tracked tracked = tracked_find(state, sighting->uuid);
-    if (tracked.id == 0 && !matters_since(sighting, capture->now))
+    if (tracked.id == 0 && !sighting_matters_since(sighting, capture->now))
         return;
     int64_t fingerprint = facts_fingerprint(&sighting->facts);
     bool changed = sighting->voided || fingerprint != tracked.fingerprint;
     if (changed)
         publish(capture, metadata, sighting, tracked);
-    if (!matters_since(sighting, capture->now - WATCHED_AFTER_START)) {
+    if (!sighting_matters_since(sighting, capture->now - WATCHED_AFTER_START)) {
         tracked_forget(state, sighting->uuid);
         return;
     }

@@ -6,6 +6,9 @@
 
 #include "plugin-agent/state/state.h"
 
+/* Staff mark an appointment Missed or Completed for some days afterwards. */
+#define WATCHED_AFTER_START (7 * DAY)
+
 /*
  * What a read that fails has committed stays valid; the next one does the rest. *found goes up
  * with each change, for other threads to see.

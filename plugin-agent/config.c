@@ -161,9 +161,28 @@ bool agent_config_finish(AgentConfig *config, GError **error)
     return config->openmrs_database_url == NULL || finish_openmrs(config, error);
 }
 
+/* Empty for a pipe, which can be read only once. */
+static Id digest_of_file(const char *path)
+{
+    g_autofree char *content = NULL;
+    size_t size = 0;
+    if (path == NULL || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+        !g_file_get_contents(path, &content, &size, NULL))
+        return (Id){0};
+    return digest_id(crypto_hash(content, size));
+}
+
+bool agent_config_has_changed(const AgentConfig *config)
+{
+    Id now = digest_of_file(config->path);
+    return now.text[0] != '\0' && strcmp(now.text, config->file_digest.text) != 0;
+}
+
 AgentConfig *agent_config_load(const Invocation *call, GError **error)
 {
     g_autoptr(AgentConfig) config = agent_config_new();
+    config->path = call_config_path(call, AGENT_ENVIRONMENT_PREFIX, AGENT_DEFAULT_CONFIG);
+    config->file_digest = digest_of_file(config->path);
     if (!call_load_settings(call, config->settings, AGENT_ENVIRONMENT_PREFIX, AGENT_DEFAULT_CONFIG,
                             error) ||
         !agent_config_finish(config, error))

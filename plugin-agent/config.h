@@ -62,6 +62,8 @@ typedef struct {
     const char *discharge_types;
 
     Settings *settings;
+    const char *path; /* of the file that it was loaded from, or NULL */
+    Id file_digest;   /* of that file, as it was then */
     BrokerTarget broker;
     Endpoint *openmrs; /* NULL if the agent reads no database */
 } AgentConfig;
@@ -71,6 +73,8 @@ extern const Setting AGENT_SETTINGS[];
 /* With defaults only. */
 AgentConfig *agent_config_new(void);
 AgentConfig *agent_config_load(const Invocation *call, GError **error);
+/* Whether the file now differs from what was loaded. False if it cannot be read. */
+bool agent_config_has_changed(const AgentConfig *config);
 /* Checks the settings against each other, and takes their URLs apart. */
 MUST_USE bool agent_config_finish(AgentConfig *config, GError **error);
 void agent_config_free(AgentConfig *config);

@@ -23,6 +23,7 @@ bool report_from_state(Report *report, State *state, GError **error)
 bool report_from_agent(Report *report, Agent *agent, GError **error)
 {
     report->running = true;
+    report->config_changed = agent_config_has_changed(agent->config);
     report->last_read = agent->last_read;
     report->read_took = agent->read_took;
     report->published = agent->published;
@@ -91,6 +92,11 @@ char *report_in_words(const Report *report)
             "WARNING:    %s matches nothing in OpenMRS, so no appointment\n"
             "            is kept back for it. Correct the setting, and restart the agent.\n",
             (const char *)report->unmatched_exclusions->pdata[i]);
+    if (report->config_changed)
+        g_string_append_printf(out,
+                               "WARNING:    %s has changed since the agent started.\n"
+                               "            Restart the agent, which still has the old settings.\n",
+                               report->config->path);
     if (metadata->last_error_at != NEVER)
         g_string_append_printf(out, "Last error: %s ago, %s\n",
                                duration_describe(age_of(metadata->last_error_at)).text,
@@ -104,17 +110,17 @@ char *report_as_json(const Report *report)
     g_autofree char *last_error = g_utf8_make_valid(metadata->last_error, -1);
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     const GPtrArray *unmatched = count_unmatched(report) > 0 ? report->unmatched_exclusions : none;
-    g_autofree char *json = json_format_fields(
-        FIELDS({"tenant", as_text(report->config->tenant)}, {"running", as_bool(report->running)},
-               {"backlog", as_int(report->backlog)},
-               {"oldestAgeSeconds", as_int(age_of(report->oldest) / SECOND)},
-               {"watched", as_int(report->tracked)}, {"heldBack", as_int(metadata->held_back)},
-               {"unmatchedExclusions", as_texts(unmatched)},
-               {"lastRead", as_time(report->last_read)}, {"diskBytes", as_int(report->disk_bytes)},
-               {"brokerProblem", as_text(report->broker_problem)},
-               {"openmrsProblem", as_text(report->openmrs_problem)},
-               {"lastError", as_text(metadata->last_error_at != NEVER ? last_error : NULL)},
-               {"lastErrorAt", as_time(metadata->last_error_at)}));
+    g_autofree char *json = json_format_fields(FIELDS(
+        {"tenant", as_text(report->config->tenant)}, {"running", as_bool(report->running)},
+        {"configChanged", as_bool(report->config_changed)}, {"backlog", as_int(report->backlog)},
+        {"oldestAgeSeconds", as_int(age_of(report->oldest) / SECOND)},
+        {"watched", as_int(report->tracked)}, {"heldBack", as_int(metadata->held_back)},
+        {"unmatchedExclusions", as_texts(unmatched)}, {"lastRead", as_time(report->last_read)},
+        {"diskBytes", as_int(report->disk_bytes)},
+        {"brokerProblem", as_text(report->broker_problem)},
+        {"openmrsProblem", as_text(report->openmrs_problem)},
+        {"lastError", as_text(metadata->last_error_at != NEVER ? last_error : NULL)},
+        {"lastErrorAt", as_time(metadata->last_error_at)}));
     return g_strconcat(json, "\n", NULL);
 }
 

@@ -7,6 +7,7 @@
 typedef struct {
     const AgentConfig *config;
     bool running;
+    bool config_changed; /* since the running agent read it */
     Metadata metadata;
     int64_t backlog;
     Instant oldest;

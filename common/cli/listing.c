@@ -10,6 +10,7 @@
 
 /* Widths are taken from so many rows; later ones stream out. */
 #define ROWS_HELD 1000
+#define SPREADSHEET_DIGITS 15
 
 struct Listing {
     bool json;
@@ -50,14 +51,21 @@ Listing *listing_new_csv(const char *columns)
     return listing;
 }
 
+/* It runs a formula, and keeps only the first digits of a long number, such as a provider's id. */
+static bool spreadsheet_would_spoil(const char *text)
+{
+    size_t digits = strspn(text, "0123456789");
+    return strspn(text + strspn(text, " "), "=+-@") > 0 ||
+           (text[digits] == '\0' && digits > SPREADSHEET_DIGITS);
+}
+
 static void print_csv(const Listing *listing, const Field *fields)
 {
     for (guint i = 0; i < listing->columns->len; i++) {
         Value value = field_named(fields, listing->columns->pdata[i]);
         g_autofree char *text = value.kind != VALUE_NULL ? value_display(value) : g_strdup("");
         g_autoptr(GString) cell = g_string_new(text);
-        /* A spreadsheet would run it as a formula. */
-        if (value.kind == VALUE_TEXT && strspn(text + strspn(text, " "), "=+-@") > 0)
+        if (value.kind == VALUE_TEXT && spreadsheet_would_spoil(text))
             g_string_prepend_c(cell, '\'');
         g_string_replace(cell, "\"", "\"\"", 0);
         const char *quote = strpbrk(cell->str, "\",;") != NULL ? "\"" : "";

@@ -164,9 +164,14 @@ int64_t event_version_of_precedence(int64_t precedence)
     return precedence / 4;
 }
 
+bool event_is_exclusion(EventType type, const char *status)
+{
+    return type == EVENT_VOIDED && text_equal(status, EXCLUDED_STATUS);
+}
+
 const char *event_shown_status(EventType last, const char *status)
 {
-    if (last == EVENT_VOIDED)
+    if (last == EVENT_VOIDED && !event_is_exclusion(last, status))
         return "Voided";
     if (last == EVENT_CANCELLED && status_group_of(status) != STATUS_CANCELLED)
         return "Cancelled";

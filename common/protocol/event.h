@@ -5,6 +5,7 @@
 
 #define EVENT_SIZE_LIMIT 65536
 #define EVENT_SCHEMA_VERSION 1
+#define EXCLUDED_STATUS "Excluded"
 
 /* Stored in the agent's state, so a value never changes. */
 typedef enum {
@@ -32,6 +33,8 @@ const char *event_type_name(EventType type);
 /* EVENT_UNSTATED if it is no event's name. */
 EventType event_type_from_name(const char *name);
 bool event_type_ends_appointment(EventType type);
+/* An exclusion is a void with a status of its own, so an older centre stops its messages too. */
+bool event_is_exclusion(EventType type, const char *status);
 /* OpenMRS voids a row without changing its status, and a plugin's cancellation may give none. */
 const char *event_shown_status(EventType last, const char *status);
 

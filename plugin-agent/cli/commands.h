@@ -7,6 +7,7 @@ extern const Command COMMAND_SETUP;
 extern const Command COMMAND_CHECK;
 extern const Command COMMAND_RUN;
 extern const Command COMMAND_STATUS;
+extern const Command COMMAND_WHY;
 extern const Command COMMAND_SUBMIT;
 extern const Command COMMAND_RELEASE;
 extern const Command COMMAND_EXPORT;

@@ -1,6 +1,8 @@
 #include "plugin-agent/openmrs/snapshot.h"
 
 #include "common/base/text.h"
+#include "common/protocol/event.h"
+#include "common/protocol/status_group.h"
 #include "plugin-agent/openmrs/cell.h"
 #include "plugin-agent/openmrs/query.h"
 
@@ -13,6 +15,15 @@ void sighting_free(Sighting *sighting)
     g_free(sighting->uuid);
     facts_clear(&sighting->facts);
     g_free(sighting);
+}
+
+bool sighting_matters_since(const Sighting *sighting, Instant since)
+{
+    if (sighting->voided)
+        return false;
+    if (sighting->facts.start.at == NEVER)
+        return !status_group_is_closed(status_group_of(sighting->facts.status));
+    return sighting->facts.start.at >= since;
 }
 
 /* Takes a name and a uuid. True if the setting leaves them out. */
@@ -96,7 +107,10 @@ static Sighting *take_sighting(SqlRows *rows, const Snapshot *snapshot)
     take_patient(rows, snapshot, facts);
     if (service_excluded || location_excluded) {
         sighting->voided = true;
+        sighting->excluded_by = service_excluded ? EXCLUDE_SERVICES : EXCLUDE_LOCATIONS;
+        sighting->excluded_start = facts->start.at;
         facts_clear(facts);
+        facts->status = g_strdup(EXCLUDED_STATUS);
     }
     return sighting;
 }
@@ -118,20 +132,26 @@ static bool visit_rows(Snapshot *snapshot, Module module, const char *query, Sig
     return sql_rows_complete(rows, error);
 }
 
+static GString *query_since(const Snapshot *snapshot, Module module, Instant since)
+{
+    TimeText wall = zone_format(snapshot->config->openmrs_zone, since);
+    const char *start = query_start_column(module);
+    GString *query = query_appointments(snapshot->layout, module);
+    g_string_append_printf(query, "(%s >= '%s:00' OR %s IS NULL OR %s < '1970-01-01 00:00:01')",
+                           start, wall.text, start, start);
+    return query;
+}
+
 bool snapshot_read_since(Snapshot *snapshot, Instant since, SightingVisitor *visit, void *context,
                          GError **error)
 {
-    TimeText wall = zone_format(snapshot->config->openmrs_zone, since);
     for (Module module = 0; module < MODULE_COUNT; module++) {
         if (!layout_has_module(snapshot->layout, module))
             continue;
         if (!sql_query_int(snapshot->sql, query_newest_row(module), NULL,
                            &snapshot->newest_rows[module], error))
             return false;
-        const char *start = query_start_column(module);
-        g_autoptr(GString) query = query_appointments(snapshot->layout, module);
-        g_string_append_printf(query, "(%s >= '%s:00' OR %s IS NULL OR %s < '1970-01-01 00:00:01')",
-                               start, wall.text, start, start);
+        g_autoptr(GString) query = query_since(snapshot, module, since);
         if (!visit_rows(snapshot, module, query->str, visit, context, error))
             return false;
     }
@@ -146,6 +166,40 @@ bool snapshot_look_up(Snapshot *snapshot, const GPtrArray *uuids, SightingVisito
             continue;
         g_autoptr(GString) query = query_appointments(snapshot->layout, module);
         sql_append(snapshot->sql, query, "a.uuid IN (?)", VALUES(as_texts(uuids)));
+        if (!visit_rows(snapshot, module, query->str, visit, context, error))
+            return false;
+    }
+    return true;
+}
+
+static GPtrArray *find_patient_ids(Snapshot *snapshot, const char *identifier, GError **error)
+{
+    g_autoptr(GString) query = g_string_new(NULL);
+    const Value *wanted = VALUES(as_text(identifier));
+    sql_append(snapshot->sql, query, "SELECT person_id FROM person WHERE uuid = ?", wanted);
+    if (layout_has(snapshot->layout, "patient_identifier"))
+        sql_append(snapshot->sql, query,
+                   " UNION SELECT patient_id FROM patient_identifier WHERE identifier = ?", wanted);
+    return sql_query_texts(snapshot->sql, query->str, NULL, error);
+}
+
+bool snapshot_read_patient(Snapshot *snapshot, const char *identifier, Instant since,
+                           SightingVisitor *visit, void *context, GError **error)
+{
+    g_autoptr(GPtrArray) ids = find_patient_ids(snapshot, identifier, error);
+    if (ids == NULL)
+        return false;
+    if (ids->len == 0)
+        return fail(
+            error, ERROR_MISSING,
+            "OpenMRS has no patient with that identifier or uuid; copy it from their chart");
+    for (Module module = 0; module < MODULE_COUNT; module++) {
+        if (!layout_has_module(snapshot->layout, module))
+            continue;
+        g_autoptr(GString) query = query_since(snapshot, module, since);
+        sql_append(snapshot->sql, query, " AND (a.patient_id IN (?) OR p.person_id IN (?))",
+                   VALUES(as_texts(ids), as_texts(ids)));
+        g_string_append_printf(query, " ORDER BY %s", query_start_column(module));
         if (!visit_rows(snapshot, module, query->str, visit, context, error))
             return false;
     }

@@ -9,10 +9,14 @@ typedef struct {
     char *uuid;
     Module module;
     int64_t row_id;
-    bool voided; /* or left out by the settings, in which case it has no facts */
+    bool voided; /* or excluded, in which case its only fact is the status that says so */
+    const char *excluded_by; /* the setting, or NULL */
+    Instant excluded_start;  /* for the site's own people: it is no fact, so it never leaves */
     Facts facts;
 } Sighting;
 
+/* Whether it starts at or after `since`, or is undated and open. */
+bool sighting_matters_since(const Sighting *sighting, Instant since);
 void sighting_free(Sighting *sighting);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sighting, sighting_free)
 
@@ -36,5 +40,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_free)
 /* Those that start at or after `since`, and those with no date. */
 MUST_USE bool snapshot_read_since(Snapshot *snapshot, Instant since, SightingVisitor *visit,
                                   void *context, GError **error);
+/* The same of one patient, by identifier or uuid. ERROR_MISSING if there is no such patient. */
+MUST_USE bool snapshot_read_patient(Snapshot *snapshot, const char *identifier, Instant since,
+                                    SightingVisitor *visit, void *context, GError **error);
 MUST_USE bool snapshot_look_up(Snapshot *snapshot, const GPtrArray *uuids, SightingVisitor *visit,
                                void *context, GError **error);

@@ -150,6 +150,12 @@ Instant outbox_oldest(State *state)
         NULL);
 }
 
+bool outbox_has(State *state, const char *uuid)
+{
+    return sqlite_query_int(state->sqlite, "SELECT count(*) FROM outbox WHERE uuid = ?",
+                            VALUES(as_text(uuid))) > 0;
+}
+
 void outbox_add_urgent(State *state, const ClinicalEvent *event)
 {
     g_autoptr(GBytes) plain = clinical_event_format(event);

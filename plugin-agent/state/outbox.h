@@ -46,6 +46,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(OutboxEntry, outbox_entry_free)
 /* Clinical events too. */
 int64_t outbox_count(State *state);
 Instant outbox_oldest(State *state);
+bool outbox_has(State *state, const char *uuid);
 
 /* Clinical events have a line of their own, which goes first and never collapses. */
 void outbox_add_urgent(State *state, const ClinicalEvent *event);

@@ -70,9 +70,23 @@ static bool list(const Invocation *call, bool dead_letters, GError **error)
     return true;
 }
 
+static bool list_charges(const Invocation *call, GError **error)
+{
+    if (call_switch(call, "json"))
+        return fail(error, ERROR_USAGE, "give --json or --csv, not both");
+    g_autoptr(Centre) centre = centre_open(call, error);
+    g_auto(MessageFilter) filter = {0};
+    if (centre == NULL || !read_filter(centre, &filter, error))
+        return false;
+    g_autoptr(Listing) listing =
+        listing_new_csv("id,tenantId,appointmentUuid,kind,state,reason,dueAt,attemptedAt,provider,"
+                        "providerMessageId,segments,cost,currency");
+    return search_list_charges(centre->store, &filter, listing_sink(listing), error);
+}
+
 static bool list_messages(const Invocation *call, GError **error)
 {
-    return list(call, false, error);
+    return call_switch(call, "csv") ? list_charges(call, error) : list(call, false, error);
 }
 
 static bool list_dead_letters(const Invocation *call, GError **error)
@@ -168,7 +182,8 @@ const Command COMMAND_MESSAGES = {
     .name = "messages",
     .summary = "List messages, of one tenant or all, in the order that they are due.",
     .example = "messages --state failed,unknown --since 24h",
-    .flags = FLAGS(FILTER_FLAGS, JSON_FLAG),
+    .flags = FLAGS(FILTER_FLAGS, JSON_FLAG,
+                   {"csv", NULL, "Print CSV, with the provider's id, segments and cost"}),
     .run = list_messages,
 };
 

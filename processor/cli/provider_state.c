@@ -3,6 +3,7 @@
 
 #include "common/cli/listing.h"
 #include "processor/cli/centre.h"
+#include "processor/store/attempts.h"
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
 #include "processor/transactions/report_calls.h"
@@ -88,12 +89,29 @@ static char *read_recipient(const Centre *centre, const Provider *provider, GErr
     return NULL;
 }
 
+static bool record_test(Store *store, const Provider *provider, const Outgoing *outgoing,
+                        Instant began, const SendResult *result, GError **error)
+{
+    const StaffAttempt attempt = {
+        .id = &outgoing->id,
+        .tenant_id = outgoing->tenant_id,
+        .provider = provider->name,
+        .started_at = began,
+        .segments = channel_segments(provider->type->channel, outgoing->text),
+        .price = &provider->price,
+        .result = result,
+        .is_test = true,
+    };
+    return STORE_TRANSACT(store, error, attempts_add_for_staff, &attempt);
+}
+
 static bool test(const Invocation *call, GError **error)
 {
     static const char *const MEANINGS[] = {
         [OUTCOME_RETRY] = "it was not sent; check its url and the network, or try again later",
-        [OUTCOME_FAILED] = "it was refused for good; check the recipient, or the account if others "
-                           "are refused too",
+        [OUTCOME_FAILED] =
+            ("it was refused for good; check the recipient, or the account if others "
+             "are refused too"),
         [OUTCOME_ACCOUNT] = "it was refused because of the account or the settings",
         [OUTCOME_UNKNOWN] = "it may or may not have been sent; see whether it arrives",
     };
@@ -116,6 +134,8 @@ static bool test(const Invocation *call, GError **error)
         return false;
     Instant began = instant_now();
     SendResult result = provider_send_and_wait(provider, &outgoing);
+    if (!record_test(centre->store, provider, &outgoing, began, &result, error))
+        return fail_within(error, "the test was tried (%s), but not recorded: ", result.detail);
     if (result.outcome != OUTCOME_ACCEPTED)
         return fail(error, ERROR_UNAVAILABLE, "%s: %s (%s)", provider->name,
                     MEANINGS[result.outcome], result.detail);

@@ -3,46 +3,56 @@
 #include "common/base/text.h"
 #include "common/cli/listing.h"
 #include "processor/cli/centre.h"
-#include "processor/store/figures.h"
-
-#include <inttypes.h>
+#include "processor/rules/sending/price.h"
+#include "processor/views/report.h"
 
 #define COLUMNS "tenantId,provider,state,reason,appointments,messages,segments,cost,currency"
-#define MILLION 1000000
+#define TOTAL "(total)"
 
 typedef struct {
     Listing *listing;
-    ReportRow total;
-    bool several_currencies;
+    GArray *totals; /* a ReportRow for each currency, and for none */
 } Reporting;
 
 static void add_row(Listing *listing, const ReportRow *row)
 {
-    g_autofree char *cost =
-        g_strdup_printf("%" PRId64 ".%06" PRId64, row->cost / MILLION, row->cost % MILLION);
+    g_autofree char *cost = amount_format(row->cost, row->currency);
     listing_add(listing,
                 FIELDS({"tenantId", as_text(row->tenant_id)}, {"provider", as_text(row->provider)},
                        {"state", as_text(row->state)}, {"reason", as_text(row->reason)},
                        {"appointments", as_int(row->appointments)},
                        {"messages", as_int(row->messages)}, {"segments", as_int(row->segments)},
-                       {"cost", as_text(row->currency != NULL ? cost : NULL)},
-                       {"currency", as_text(row->currency)}));
+                       {"cost", as_text(cost)}, {"currency", as_text(row->currency)}));
+}
+
+static ReportRow *total_in(GArray *totals, const char *currency)
+{
+    for (guint i = 0; i < totals->len; i++)
+        if (text_equal(g_array_index(totals, ReportRow, i).currency, currency))
+            return &g_array_index(totals, ReportRow, i);
+    const ReportRow total = {.tenant_id = TOTAL, .currency = g_intern_string(currency)};
+    g_array_append_val(totals, total);
+    return &g_array_index(totals, ReportRow, totals->len - 1);
 }
 
 static void take_row(const ReportRow *row, void *context)
 {
     Reporting *reporting = context;
-    ReportRow *total = &reporting->total;
     add_row(reporting->listing, row);
-    total->appointments += row->appointments;
-    total->messages += row->messages;
-    total->segments += row->segments;
-    total->cost += row->cost;
-    if (row->currency == NULL)
-        return;
-    if (total->currency != NULL && !text_equal(total->currency, row->currency))
-        reporting->several_currencies = true;
-    total->currency = g_intern_string(row->currency);
+    report_row_add(total_in(reporting->totals, row->currency), row);
+}
+
+/* A line for each currency, and one for what has none, unless one line can say it all. */
+static void add_totals(Listing *listing, GArray *totals)
+{
+    ReportRow *rows = (ReportRow *)totals->data;
+    if (totals->len == 2 && (rows[0].currency == NULL || rows[1].currency == NULL)) {
+        guint unpriced = rows[0].currency == NULL ? 0 : 1;
+        report_row_add(&rows[1 - unpriced], &rows[unpriced]);
+        g_array_remove_index(totals, unpriced);
+    }
+    for (guint i = 0; i < totals->len; i++)
+        add_row(listing, &rows[i]);
 }
 
 static bool read_month(const Centre *centre, ReportFilter *filter, GError **error)
@@ -79,18 +89,17 @@ static bool report(const Invocation *call, GError **error)
 
     g_autoptr(Listing) listing =
         csv ? listing_new_csv(COLUMNS) : listing_new(json, COLUMNS, "Nothing in that period.");
-    Reporting reporting = {.listing = listing, .total.tenant_id = "(total)"};
+    g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(ReportRow));
+    Reporting reporting = {listing, totals};
     progress_show("Counting", 0, 0);
-    bool counted = figures_report(centre->store, filter, take_row, &reporting, error);
+    bool counted = report_list(centre->store, filter, take_row, &reporting, error);
     progress_end();
     if (!counted)
         return false;
 
     /* A program or a spreadsheet would add a total in with the rest. */
-    ReportRow *total = &reporting.total;
-    total->currency = reporting.several_currencies ? NULL : total->currency;
-    if (!json && !csv && total->appointments + total->messages + total->segments > 0)
-        add_row(listing, total);
+    if (!json && !csv)
+        add_totals(listing, totals);
     listing_finish(listing);
     return true;
 }
@@ -98,8 +107,8 @@ static bool report(const Invocation *call, GError **error)
 const Command COMMAND_REPORT = {
     .name = "report",
     .summary = "Count appointments, messages, segments and cost, by tenant, provider and outcome.\n"
-               "Each appointment counts once, when it first arrived, under the message that got\n"
-               "furthest. Dates are in the zone of --tenant, or else in UTC.",
+               "Each appointment counts once, when it first arrived, with the status that the\n"
+               "dashboard gives it. Dates are in the zone of --tenant, or else in UTC.",
     .example = "report --month 2027-03 --csv > march.csv",
     .flags = FLAGS(TENANT_FLAG, {"provider", "NAME", "Only what was tried through this provider"},
                    {"month", "YYYY-MM", "One calendar month"},

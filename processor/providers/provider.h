@@ -9,6 +9,7 @@
 #include "common/http/web.h"
 #include "processor/rules/sending/attempt.h"
 #include "processor/rules/sending/callback.h"
+#include "processor/rules/sending/price.h"
 #include "processor/rules/tenant/message_rules.h"
 
 /* It owns its text, apart from `kind`. */
@@ -44,6 +45,7 @@ typedef struct {
     int64_t rate;
     int64_t concurrency;
     Duration timeout;
+    Price price;
     bool allow_plaintext;
     const char *ca_file;
     const char *url;
@@ -99,6 +101,8 @@ struct ProviderType {
      .most = 5000, .help = "the most calls at once from one worker"},                              \
     {"timeout", setting_duration, PROVIDER_AT(timeout), "15s", .least = 100 * MILLISECOND,         \
      .most = 2 * MINUTE, .help = "how long to wait for an answer"},                                \
+    {"price", setting_price, PROVIDER_AT(price),                                                   \
+     .help = "of an SMS segment or an email, such as 0.80 KES, where it states no cost"},          \
     {"drop_accents", setting_switch, PROVIDER_AT(drop_accents), "no",                              \
      .help = "take accents off letters where that makes a patient's text fit GSM-7"},              \
     {"ca_file", setting_text, PROVIDER_AT(ca_file), .help = "its CA; unset, the system's"},        \

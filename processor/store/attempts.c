@@ -18,12 +18,14 @@ static void count(Store *store, const char *provider, Outcome outcome)
 
 SqlBatch *attempt_rows_new(Store *store)
 {
-    return sql_insert_new(store->sql, "attempt", KEY_COLUMNS ", sealed_content, phone_key, sender",
-                          "");
+    return sql_insert_new(
+        store->sql, "attempt",
+        KEY_COLUMNS ", sealed_content, phone_key, sender, cost_millionths, currency", "");
 }
 
 void attempt_rows_add(SqlBatch *rows, const Store *store, const Appointment *appointment,
-                      const Message *message, int segments, const char *to, const char *text)
+                      const Message *message, int segments, const Price *price, const char *to,
+                      const char *text)
 {
     g_autoptr(GBytes) sealed =
         vault_seal_fields(&store->vault, "content", message->id.text,
@@ -35,7 +37,8 @@ void attempt_rows_add(SqlBatch *rows, const Store *store, const Appointment *app
                                as_text(appointment->id.text), as_text(appointment->tenant->id),
                                as_text(message->provider), as_time(message->attempted_at),
                                as_int(segments), as_bytes(sealed), as_int_or_null(phone_key),
-                               as_text(provider->sender)));
+                               as_text(provider->sender), as_int_or_null(price_of(price, segments)),
+                               as_text(text_or_null(price->currency))));
 }
 
 bool attempts_add_for_staff(Store *store, const StaffAttempt *attempt, GError **error)
@@ -44,16 +47,19 @@ bool attempts_add_for_staff(Store *store, const StaffAttempt *attempt, GError **
     g_autofree char *reference = text_printable(result->reference);
     Value id = as_text(attempt->id->text);
     Value outcome = as_text(outcome_name(result->outcome));
+    bool states_cost = result->currency[0] != '\0';
+    int64_t cost = states_cost ? result->cost : price_of(attempt->price, attempt->segments);
+    const char *currency = states_cost ? result->currency : attempt->price->currency;
     count(store, attempt->provider, result->outcome);
     return sql_run(store->sql,
-                   "INSERT INTO attempt (" KEY_COLUMNS ", " ENDING_COLUMNS ")"
-                   " SELECT ?, count(*) + 1, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM attempt WHERE "
-                   "message_id = ?",
+                   "INSERT INTO attempt (" KEY_COLUMNS ", " ENDING_COLUMNS ", is_test)"
+                   " SELECT ?, count(*) + 1, NULL, COALESCE(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"
+                   " FROM attempt WHERE message_id = ?",
                    VALUES(id, as_text(attempt->tenant_id), as_text(attempt->provider),
                           as_time(attempt->started_at), as_int(attempt->segments),
                           as_time(instant_now()), outcome, as_text(result->detail),
-                          as_text(text_or_null(reference)), as_int_or_null(result->cost),
-                          as_text(text_or_null(result->currency)), id),
+                          as_text(text_or_null(reference)), as_int_or_null(cost),
+                          as_text(text_or_null(currency)), as_bool(attempt->is_test), id),
                    error);
 }
 
@@ -76,7 +82,12 @@ bool attempts_recipient(Store *store, const Id *message_id, int64_t number, Phon
 
 SqlBatch *attempt_endings_new(Store *store)
 {
-    return sql_upsert_new(store->sql, "attempt", KEY_COLUMNS, ENDING_COLUMNS);
+    return sql_insert_new(
+        store->sql, "attempt", KEY_COLUMNS ", " ENDING_COLUMNS,
+        "ON DUPLICATE KEY UPDATE ended_at = VALUES(ended_at), outcome = VALUES(outcome),"
+        " detail = VALUES(detail), reference = VALUES(reference),"
+        " cost_millionths = COALESCE(VALUES(cost_millionths), cost_millionths),"
+        " currency = COALESCE(VALUES(currency), currency)");
 }
 
 void attempt_endings_add(SqlBatch *rows, Store *store, const Appointment *appointment,

@@ -4,21 +4,29 @@
 #include "processor/queues/job.h"
 #include "processor/rules/appointment/appointment.h"
 #include "processor/rules/sending/attempt.h"
+#include "processor/rules/sending/price.h"
 #include "processor/store/store.h"
 
+/* Whether the attempt `t` may be on an invoice. */
+#define ATTEMPT_IS_CHARGED \
+    "(COALESCE(t.outcome, 'unknown') IN ('accepted', 'unknown') OR t.receipt > 0)"
+
 SqlBatch *attempt_rows_new(Store *store);
-/* For the attempt that the message has just begun. */
+/* For the attempt that the message has just begun. Its cost is by `price` unless one is stated. */
 void attempt_rows_add(SqlBatch *rows, const Store *store, const Appointment *appointment,
-                      const Message *message, int segments, const char *to, const char *text);
+                      const Message *message, int segments, const Price *price, const char *to,
+                      const char *text);
 
 /* A call that has ended, and was about no appointment. */
 typedef struct {
     const Id *id;
-    const char *tenant_id;
+    const char *tenant_id; /* NULL only for a test */
     const char *provider;
     Instant started_at;
     int segments;
+    const Price *price;
     const SendResult *result;
+    bool is_test;
 } StaffAttempt;
 
 MUST_USE bool attempts_add_for_staff(Store *store, const StaffAttempt *attempt, GError **error);

@@ -1,6 +1,7 @@
 #include "processor/store/figures.h"
 
 #include "processor/store/alerts.h"
+#include "processor/store/attempts.h"
 
 bool figures_totals(Store *store, Totals *totals, GError **error)
 {
@@ -47,50 +48,45 @@ bool figures_activity(Store *store, const char *tenant_id, Instant since, RowSin
                     sink, error);
 }
 
-static const char APPOINTMENTS_PART[] =
-    "SELECT a.tenant_id, m.provider, COALESCE(m.state, 'no_message') AS state, m.reason,"
-    " NULL AS currency, count(*) AS appointments, 0 AS messages, 0 AS segments, 0 AS cost"
-    " FROM appointment a LEFT JOIN message m ON m.id = (SELECT id FROM message"
-    " WHERE appointment_id = a.id ORDER BY FIELD(state, 'delivered', 'sent', 'unknown', 'sending',"
-    " 'queued', 'scheduled', 'failed', 'skipped'), due_at DESC LIMIT 1)"
-    " WHERE a.received_at >= ? AND a.received_at < ? AND a.tenant_id = COALESCE(?, a.tenant_id)"
-    " GROUP BY 1, 2, 3, 4";
+void report_row_add(ReportRow *sum, const ReportRow *part)
+{
+    sum->appointments += part->appointments;
+    sum->messages += part->messages;
+    sum->segments += part->segments;
+    sum->cost += part->cost;
+}
 
 static const char MESSAGES_PART[] =
-    " UNION ALL SELECT tenant_id, provider, state, reason, NULL, 0, count(*), 0, 0 FROM message"
+    "SELECT tenant_id, provider, state, reason, NULL, count(*), 0, 0 FROM message"
     " WHERE COALESCE(attempted_at, due_at) >= ? AND COALESCE(attempted_at, due_at) < ?"
     " AND tenant_id = COALESCE(?, tenant_id) GROUP BY 1, 2, 3, 4";
 
-/* An attempt with no message is a page to staff, or a removed tenant's. */
+/* An attempt with no message is a test, a page to staff, or a removed tenant's. */
 static const char SEGMENTS_PART[] =
-    " UNION ALL SELECT t.tenant_id, t.provider, COALESCE(m.state, 'other'), m.reason, t.currency,"
-    " 0, 0, sum(t.segments), COALESCE(sum(t.cost_millionths), 0) FROM attempt t"
+    " UNION ALL SELECT NULLIF(t.tenant_id, ''), t.provider,"
+    " COALESCE(m.state, IF(t.is_test, 'test', 'other')), m.reason, t.currency,"
+    " sum(t.is_test), sum(t.segments), COALESCE(sum(t.cost_millionths), 0) FROM attempt t"
     " LEFT JOIN message m ON m.id = t.message_id WHERE t.started_at >= ? AND t.started_at < ?"
-    " AND t.tenant_id = COALESCE(?, t.tenant_id)"
-    " AND (COALESCE(t.outcome, 'unknown') IN ('accepted', 'unknown') OR t.receipt > 0)"
-    " GROUP BY 1, 2, 3, 4, 5";
+    " AND t.tenant_id = COALESCE(?, t.tenant_id) AND " ATTEMPT_IS_CHARGED " GROUP BY 1, 2, 3, 4, 5";
+
+static Value end_of(ReportFilter filter)
+{
+    return as_int(filter.until != NEVER ? filter.until : INSTANT_MAX);
+}
 
 static GString *report_query(Sql *sql, ReportFilter filter)
 {
-    const Value *period =
-        VALUES(as_int(filter.since), as_int(filter.until != NEVER ? filter.until : INSTANT_MAX),
-               as_text(filter.tenant_id));
-    /* What has no cost joins the row that has, so that one outcome is one line. */
-    GString *query = g_string_new(
-        "SELECT tenant_id, provider, state, reason, paid_in, sum(appointments), sum(messages),"
-        " sum(segments), sum(cost) FROM (SELECT parts.*, COALESCE(currency, min(currency) OVER"
-        " (PARTITION BY tenant_id, provider, state, reason)) AS paid_in FROM (");
-    sql_append(sql, query, APPOINTMENTS_PART, period);
+    const Value *period = VALUES(as_int(filter.since), end_of(filter), as_text(filter.tenant_id));
+    GString *query = g_string_new("WITH parts (tenant_id, provider, state, reason, currency,"
+                                  " messages, segments, cost) AS (");
     sql_append(sql, query, MESSAGES_PART, period);
     sql_append(sql, query, SEGMENTS_PART, period);
-    g_string_append(query, ") parts) joined");
+    g_string_append(query, ") SELECT * FROM parts");
     sql_append_given(sql, query, " WHERE provider = ?", as_text(filter.provider));
-    g_string_append(query, " GROUP BY 1, 2, 3, 4, 5 ORDER BY 1, 2, 3, 4, 5");
     return query;
 }
 
-bool figures_report(Store *store, ReportFilter filter,
-                    void (*visit)(const ReportRow *row, void *context), void *context,
+bool figures_report(Store *store, ReportFilter filter, ReportVisitor *visit, void *context,
                     GError **error)
 {
     g_autoptr(GString) query = report_query(store->sql, filter);
@@ -101,11 +97,22 @@ bool figures_report(Store *store, ReportFilter filter,
         row.state = sql_take_text(rows);
         row.reason = sql_take_text(rows);
         row.currency = sql_take_text(rows);
-        row.appointments = sql_take_int(rows);
         row.messages = sql_take_int(rows);
         row.segments = sql_take_int(rows);
         row.cost = sql_take_int(rows);
         visit(&row, context);
     }
     return rows != NULL && sql_rows_complete(rows, error);
+}
+
+GPtrArray *figures_arrived_after(Store *store, ReportFilter filter, const Id *after, int64_t limit,
+                                 GError **error)
+{
+    return sql_query_texts(
+        store->sql,
+        "SELECT id FROM appointment FORCE INDEX (PRIMARY) WHERE id > ? AND received_at >= ?"
+        " AND received_at < ? AND tenant_id = COALESCE(?, tenant_id) ORDER BY id LIMIT ?",
+        VALUES(as_text(after->text), as_int(filter.since), end_of(filter),
+               as_text(filter.tenant_id), as_int(limit)),
+        error);
 }

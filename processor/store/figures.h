@@ -41,10 +41,16 @@ typedef struct {
     int64_t cost; /* in millionths */
 } ReportRow;
 
+typedef void ReportVisitor(const ReportRow *row, void *context);
+
+void report_row_add(ReportRow *sum, const ReportRow *part);
+
 /*
- * An appointment counts once, in the period that it first arrived in, under the message that got
- * furthest. A message counts when it was last tried or else due, and segments when they were sent.
+ * Rows of messages, which count when they were last tried or else due, and rows of segments, which
+ * count when they were sent. They come in no order, and count no appointments.
  */
-MUST_USE bool figures_report(Store *store, ReportFilter filter,
-                             void (*visit)(const ReportRow *row, void *context), void *context,
+MUST_USE bool figures_report(Store *store, ReportFilter filter, ReportVisitor *visit, void *context,
                              GError **error);
+/* The next ids, in order, of the appointments that first arrived in the period. */
+GPtrArray *figures_arrived_after(Store *store, ReportFilter filter, const Id *after, int64_t limit,
+                                 GError **error);

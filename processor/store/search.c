@@ -1,5 +1,6 @@
 #include "processor/store/search.h"
 
+#include "processor/store/attempts.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/lookup_key.h"
 #include "processor/store/message_rows.h"
@@ -85,6 +86,19 @@ bool search_appointments(Store *store, const char *tenant_id, int64_t limit,
     return rows != NULL && sql_rows_complete(rows, error);
 }
 
+/* All of it but the provider, and then the order. */
+static void append_message_filter(Sql *sql, GString *query, const MessageFilter *filter)
+{
+    sql_append_given(sql, query, " AND m.tenant_id = ?", as_text(filter->tenant_id));
+    sql_append_given(sql, query, " AND m.state IN (?)", as_texts(filter->states));
+    sql_append_given(sql, query, " AND m.id IN (?)", as_texts(filter->ids));
+    sql_append_given(sql, query, " AND m.due_at >= ?", as_time(filter->since));
+    sql_append_given(sql, query, " AND m.due_at < ?", as_time(filter->until));
+    g_string_append(query, filter->dead_letters ? " AND m.dead_letter > 0" : "");
+    g_string_append(query, " ORDER BY m.due_at, m.id");
+    sql_append_given(sql, query, " LIMIT ?", as_int_or_null(filter->limit));
+}
+
 bool search_messages(Store *store, const MessageFilter *filter, MessageVisitor *visit,
                      void *context, GError **error)
 {
@@ -95,15 +109,8 @@ bool search_messages(Store *store, const MessageFilter *filter, MessageVisitor *
                     "SELECT a.id, a.tenant_id, a.uuid, %s"
                     " FROM message m JOIN appointment a ON a.id = m.appointment_id WHERE 1",
                     columns);
-    sql_append_given(sql, query, " AND m.tenant_id = ?", as_text(filter->tenant_id));
-    sql_append_given(sql, query, " AND m.state IN (?)", as_texts(filter->states));
-    sql_append_given(sql, query, " AND m.id IN (?)", as_texts(filter->ids));
     sql_append_given(sql, query, " AND m.provider = ?", as_text(filter->provider));
-    sql_append_given(sql, query, " AND m.due_at >= ?", as_time(filter->since));
-    sql_append_given(sql, query, " AND m.due_at < ?", as_time(filter->until));
-    g_string_append(query, filter->dead_letters ? " AND m.dead_letter > 0" : "");
-    g_string_append(query, " ORDER BY m.due_at, m.id");
-    sql_append_given(sql, query, " LIMIT ?", as_int_or_null(filter->limit));
+    append_message_filter(sql, query, filter);
     g_autoptr(SqlRows) rows = sql_stream(sql, query->str, NULL, error);
     while (rows != NULL && sql_next(rows)) {
         SendJob job = {.appointment_id = id_from_text(sql_take_text(rows))};
@@ -144,6 +151,46 @@ static void give_message(const SendJob *job, const char *uuid, const Message *me
 bool search_list_messages(Store *store, const MessageFilter *filter, RowSink sink, GError **error)
 {
     return search_messages(store, filter, give_message, &sink, error);
+}
+
+static void give_charge(SqlRows *rows, RowSink sink)
+{
+    const char *id = sql_take_text(rows);
+    const char *tenant_id = sql_take_text(rows);
+    const char *uuid = sql_take_text(rows);
+    const char *kind = sql_take_text(rows);
+    const char *state = sql_take_text(rows);
+    const char *reason = sql_take_text(rows);
+    Instant due_at = sql_take_int(rows);
+    Instant attempted_at = sql_take_int(rows);
+    const char *provider = sql_take_text(rows);
+    const char *reference = sql_take_text(rows);
+    int64_t segments = sql_take_int(rows);
+    const char *currency = sql_take_text(rows);
+    g_autofree char *cost = amount_format(sql_take_int(rows), currency);
+    SINK_ROW(sink, {"id", as_text(id)}, {"tenantId", as_text(tenant_id)},
+             {"appointmentUuid", as_text(uuid)}, {"kind", as_text(kind)}, {"state", as_text(state)},
+             {"reason", as_text(reason)}, {"dueAt", as_time(due_at)},
+             {"attemptedAt", as_time(attempted_at)}, {"provider", as_text(provider)},
+             {"providerMessageId", as_text(reference)}, {"segments", as_int(segments)},
+             {"cost", as_text(cost)}, {"currency", as_text(currency)});
+}
+
+bool search_list_charges(Store *store, const MessageFilter *filter, RowSink sink, GError **error)
+{
+    g_autoptr(GString) query = g_string_new(
+        "SELECT m.id, m.tenant_id, a.uuid, m.kind, m.state, m.reason, m.due_at,"
+        " COALESCE(t.started_at, m.attempted_at), COALESCE(t.provider, m.provider), t.reference,"
+        " t.segments, t.currency, t.cost_millionths"
+        " FROM message m JOIN appointment a ON a.id = m.appointment_id"
+        " LEFT JOIN attempt t ON t.message_id = m.id AND " ATTEMPT_IS_CHARGED " WHERE 1");
+    sql_append_given(store->sql, query, " AND COALESCE(t.provider, m.provider) = ?",
+                     as_text(filter->provider));
+    append_message_filter(store->sql, query, filter);
+    g_autoptr(SqlRows) rows = sql_stream(store->sql, query->str, NULL, error);
+    while (rows != NULL && sql_next(rows))
+        give_charge(rows, sink);
+    return rows != NULL && sql_rows_complete(rows, error);
 }
 
 GPtrArray *search_ids_after(Store *store, const char *tenant_id, const Id *after, int64_t limit,

@@ -58,6 +58,9 @@ MUST_USE bool search_messages(Store *store, const MessageFilter *filter, Message
 /* The same as rows. */
 MUST_USE bool search_list_messages(Store *store, const MessageFilter *filter, RowSink sink,
                                    GError **error);
+/* The same with what it cost: a row for each call that may be charged for, or one if none may. */
+MUST_USE bool search_list_charges(Store *store, const MessageFilter *filter, RowSink sink,
+                                  GError **error);
 /* The same as an array of Jobs. */
 GArray *search_jobs(Store *store, const MessageFilter *filter, GError **error);
 

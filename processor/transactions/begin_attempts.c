@@ -96,8 +96,8 @@ static void begin(Round *round, Claim *claim, const Appointment *appointment, Me
         provider_callback_url(provider, round->store->config->public_url, "receipt");
     if (channel_traits(provider->type->channel)->has_subject)
         outgoing->subject = compose_text(appointment, "subject", message->start, round->now);
-    attempt_rows_add(round->attempts, round->store, appointment, message, segments, outgoing->to,
-                     outgoing->text);
+    attempt_rows_add(round->attempts, round->store, appointment, message, segments,
+                     &provider->price, outgoing->to, outgoing->text);
     send_limits_spend(round->limits, appointment->tenant, segments);
     int begun = GPOINTER_TO_INT(g_hash_table_lookup(round->begun, provider));
     g_hash_table_insert(round->begun, (void *)provider, GINT_TO_POINTER(begun + 1));

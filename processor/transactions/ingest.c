@@ -7,6 +7,7 @@
 #include "processor/store/appointments.h"
 #include "processor/store/cancellations.h"
 #include "processor/store/catalogue.h"
+#include "processor/store/erasure.h"
 #include "processor/store/history.h"
 #include "processor/store/holds.h"
 #include "processor/store/rejected_rows.h"
@@ -29,6 +30,7 @@ typedef struct {
     GHashTable *known_events; /* "appointment-id event-key" */
     GHashTable *touched;      /* Appointment to RestoreDoubt */
     GArray *changes;
+    GPtrArray *excluded; /* ids */
     SqlBatch *history;
     int64_t applied;
     int64_t ignored;
@@ -63,6 +65,8 @@ static bool apply_event(Batch *batch, Appointment *appointment, const Event *eve
     g_hash_table_insert(batch->touched, appointment, GINT_TO_POINTER(MAX(doubt, earlier)));
     if (appointment_apply(appointment, event, version, batch->now) != EVENT_APPLIED)
         return false;
+    if (appointment_is_excluded(appointment))
+        g_ptr_array_add(batch->excluded, appointment->id.text);
     note_change(batch, appointment, event, start_before);
     plan_news(appointment, event, was_known, was_missed, batch->now);
     return true;
@@ -166,6 +170,7 @@ static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray 
     g_autoptr(GHashTable) companions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     note_companions(companions, appointments);
     g_autoptr(GHashTable) touched = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) excluded = g_ptr_array_new();
 
     g_autoptr(SqlBatch) history = history_rows_new(store);
     Batch batch = {
@@ -176,6 +181,7 @@ static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray 
         .known_events = known,
         .touched = touched,
         .changes = changes,
+        .excluded = excluded,
         .history = history,
     };
     for (guint i = 0; i < inspections->len; i++) {
@@ -188,7 +194,7 @@ static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray 
     count(store, "ignored", batch.ignored);
 
     return plan_touched(&batch, error) && appointments_save(appointments, error) &&
-           sql_batch_finish(history, error) &&
+           sql_batch_finish(history, error) && erasure_of_texts(store, excluded, error) &&
            cancellations_wake(store, appointments_all(appointments), error) &&
            plan_companions(store, companions, appointments, error) &&
            look_for_shared_phones(store, appointments, error);

@@ -115,6 +115,7 @@ bool page_record(Store *store, const Page *page, GError **error)
             .provider = leg->provider->name,
             .started_at = leg->started_at,
             .segments = channel_segments(leg->provider->type->channel, page->outgoing.text),
+            .price = &leg->provider->price,
             .result = &leg->result,
         };
         if (leg->started_at != NEVER && !attempts_add_for_staff(store, &attempt, error))

@@ -140,6 +140,8 @@ def test_the_report_adds_up_and_is_safe_in_a_spreadsheet(busy):
     rows = busy.rows("report", "--since=1d", f"--until={iso(ahead(days=1))}")
     assert sum(row["appointments"] for row in rows) == len(busy.rows("appointments")) == 6
     assert sum(row["messages"] for row in rows) == len(busy.messages())
+    assert {row["state"]: row["appointments"] for row in rows if row["provider"] == "hook"} == {
+        "delivered": 1, "failed": 1, "sent": 1}
     [delivered] = [row for row in rows if row["state"] == "delivered"]
     assert delivered == {"tenantId": "clinic", "provider": "hook", "state": "delivered",
                          "reason": None, "appointments": 1, "messages": 1, "segments": 1,

@@ -80,6 +80,8 @@ EventEffect appointment_apply(Appointment *appointment, const Event *event, int6
         appointment->cancel_start = NEVER;
     appointment->precedence = precedence;
     appointment->heard_at = now;
+    if (appointment_is_excluded(appointment))
+        appointment_erase(appointment);
     return EVENT_APPLIED;
 }
 
@@ -102,6 +104,11 @@ void appointment_erase(Appointment *appointment)
 EventType appointment_last_event(const Appointment *appointment)
 {
     return event_type_of_precedence(appointment->precedence);
+}
+
+bool appointment_is_excluded(const Appointment *appointment)
+{
+    return event_is_exclusion(appointment_last_event(appointment), appointment->facts.status);
 }
 
 Instant appointment_start(const Appointment *appointment)

@@ -63,6 +63,7 @@ void appointment_erase(Appointment *appointment);
 void appointment_read_contact(Appointment *appointment);
 
 EventType appointment_last_event(const Appointment *appointment);
+bool appointment_is_excluded(const Appointment *appointment);
 Instant appointment_start(const Appointment *appointment);
 /* Empty if it replaces none. */
 Id appointment_replaced_id(const Appointment *appointment);

@@ -16,7 +16,7 @@ Reason eligibility_of_appointment(const Appointment *appointment)
         [STATUS_UNFAMILIAR] = REASON_UNFAMILIAR_STATUS,
     };
     if (appointment_last_event(appointment) == EVENT_VOIDED)
-        return REASON_VOIDED;
+        return appointment_is_excluded(appointment) ? REASON_EXCLUDED : REASON_VOIDED;
     if (appointment_last_event(appointment) == EVENT_CANCELLED)
         return REASON_CANCELLED;
     Reason reason = BY_STATUS[status_group_of(appointment->facts.status)];

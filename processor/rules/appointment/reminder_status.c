@@ -11,7 +11,7 @@ static const int WEIGHTS[STATE_COUNT] = {
 
 static int weight_of(const Message *message)
 {
-    if (message->reason == REASON_SUPERSEDED)
+    if (message->reason == REASON_SUPERSEDED || message->reason == REASON_RULES_CHANGED)
         return 0;
     return WEIGHTS[message->reason == REASON_COMBINED ? STATE_SENT : message->state];
 }
@@ -61,7 +61,7 @@ ReminderStatus reminder_status_of(const Appointment *appointment, Instant now)
     Reason off = eligibility_of_appointment(appointment);
     ReminderStatus reminder =
         best != NULL ? status_by(best) : (ReminderStatus){.word = "not_sent", .reason = off};
-
+    reminder.by = best;
     reminder.needs_call = reminder.needs_call && may_call(appointment) && off == REASON_NONE &&
                           appointment_start(appointment) > now;
     return reminder;

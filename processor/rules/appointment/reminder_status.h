@@ -9,7 +9,8 @@ typedef struct {
     Reason reason;    /* for the last three, or why it waits */
     Instant at;       /* when it went, or is due */
     bool needs_call;
-    bool in_doubt; /* a lasting hold is the reason */
+    bool in_doubt;     /* a lasting hold is the reason */
+    const Message *by; /* the appointment's message that decides it, or NULL */
 } ReminderStatus;
 
 ReminderStatus reminder_status_of(const Appointment *appointment, Instant now);

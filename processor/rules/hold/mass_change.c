@@ -35,6 +35,9 @@ bool mass_change_covers(const Hold *hold, Instant changed_at)
 bool mass_change_note(Appointment *appointment, Instant before, Instant at, const Hold *hold,
                       Instant now)
 {
+    /* The site chose it, and no patient is told, so a hold would guard nothing. */
+    if (appointment_is_excluded(appointment))
+        return false;
     Instant after = mass_change_standing_start(appointment);
     bool continues = mass_change_covers(hold, appointment->changed_at) ||
                      (appointment->changed_at != NEVER &&

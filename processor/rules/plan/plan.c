@@ -111,19 +111,32 @@ Reason plan_why_not_to_come(const Plan *plan)
     return REASON_NONE;
 }
 
+/* A change of zone keeps the instant or the clinic's clock, by how the start was written. */
+bool plan_has_same_start(const Plan *plan, const Message *message)
+{
+    return plan->start != NEVER && (message->expires_at == plan->start ||
+                                    message->wall == zone_to_wall(plan->tenant->zone, plan->start));
+}
+
+static Reason why_withdrawn(const Plan *plan, const Message *message)
+{
+    if (plan->why_off == REASON_EXCLUDED ||
+        (plan->why_off != REASON_NONE && message_tells(message) != TELLS_IT_IS_OFF))
+        return plan->why_off;
+    bool speaks_of_another = message->start != plan->spoken_start;
+    if (message_tells(message) == TELLS_TIME && plan_has_same_start(plan, message) &&
+        (speaks_of_another || message->kind == KIND_REMINDER))
+        return REASON_RULES_CHANGED;
+    return speaks_of_another ? REASON_RESCHEDULED : REASON_SUPERSEDED;
+}
+
 static void withdraw_the_rest(const Plan *plan)
 {
     const GPtrArray *messages = plan->appointment->messages;
     for (guint i = 0; i < messages->len; i++) {
         Message *message = messages->pdata[i];
-        if (!message_is_waiting(message) || g_ptr_array_find(plan->decided, message, NULL))
-            continue;
-        Reason reason = REASON_SUPERSEDED;
-        if (message_tells(message) != TELLS_IT_IS_OFF && plan->why_off != REASON_NONE)
-            reason = plan->why_off;
-        else if (message->start != plan->spoken_start)
-            reason = REASON_RESCHEDULED;
-        message_skip(message, reason);
+        if (message_is_waiting(message) && !g_ptr_array_find(plan->decided, message, NULL))
+            message_skip(message, why_withdrawn(plan, message));
     }
 }
 

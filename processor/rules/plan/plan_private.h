@@ -24,6 +24,8 @@ Message *plan_find_or_add(Appointment *appointment, MessageKind kind, Instant st
 bool plan_take(Plan *plan, Message *message);
 /* Skips it for `why_not`, or for want of a time, or else schedules it. Returns when it goes. */
 Instant plan_decide(const Plan *plan, Message *message, Reason why_not, bool may_go_early);
+/* Whether the appointment's start is what it was when the message was last planned. */
+bool plan_has_same_start(const Plan *plan, const Message *message);
 /* Why a message that says "come at the start" must not go. */
 Reason plan_why_not_to_come(const Plan *plan);
 

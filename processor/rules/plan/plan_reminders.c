@@ -9,15 +9,39 @@ typedef struct {
     Instant goes_at; /* NEVER unless it is waiting to go */
 } Slot;
 
-static bool inherits_reminder(const Plan *plan, const Message *reminder)
+static bool rules_have_offset(const MessageRules *rules, Duration offset)
 {
-    const GArray *inherited = plan->appointment->inherited;
-    for (guint i = 0; i < inherited->len; i++) {
-        const Message *earlier = &g_array_index(inherited, Message, i);
-        if (earlier->kind == KIND_REMINDER && earlier->start == reminder->start &&
-            earlier->offset == reminder->offset && message_was_told(earlier))
+    for (int i = 0; i < rules->offsets.count; i++)
+        if (rules->offsets.before_start[i] == offset)
             return true;
-    }
+    return false;
+}
+
+/*
+ * One that went for an offset since dropped stands for those that would follow it within half the
+ * time that was then left: 24h for 20h, but a week's not for a day's.
+ */
+static bool stands_for(const Plan *plan, const Message *earlier, const Message *reminder)
+{
+    if (earlier->kind != KIND_REMINDER || !message_was_told(earlier) ||
+        (earlier->start != reminder->start && !plan_has_same_start(plan, earlier)))
+        return false;
+    if (earlier->offset == reminder->offset)
+        return true;
+    return !rules_have_offset(plan->rules, earlier->offset) &&
+           reminder->ready_at - earlier->attempted_at < (plan->start - earlier->attempted_at) / 2;
+}
+
+/* It went under other rules, or for the appointment that this one replaces. */
+static bool is_repeat(const Plan *plan, const Message *reminder)
+{
+    const Appointment *appointment = plan->appointment;
+    for (guint i = 0; i < appointment->inherited->len; i++)
+        if (stands_for(plan, &g_array_index(appointment->inherited, Message, i), reminder))
+            return true;
+    for (guint i = 0; i < appointment->messages->len; i++)
+        if (stands_for(plan, appointment->messages->pdata[i], reminder))
+            return true;
     return false;
 }
 
@@ -26,8 +50,7 @@ static Reason why_not_to_remind(const Plan *plan, const Message *reminder)
     if (plan->why_off == REASON_NONE && plan->now >= plan->start)
         return reminder->waiting_for != REASON_NONE ? reminder->waiting_for : REASON_STARTED;
     Reason why_not = plan_why_not_to_come(plan);
-    return why_not == REASON_NONE && inherits_reminder(plan, reminder) ? REASON_SUPERSEDED
-                                                                       : why_not;
+    return why_not == REASON_NONE && is_repeat(plan, reminder) ? REASON_SUPERSEDED : why_not;
 }
 
 /* A late reminder is dropped where it would only crowd another message with the same news. */

@@ -152,7 +152,7 @@ class Site:
     def at_centre(self):
         return {uuid: (row["status"], row["startDateTime"])
                 for uuid, row in self.centre.quick.appointments(self.tenant).items()
-                if row["status"] != "Voided"}
+                if row["status"] not in ("Voided", "Excluded")}
 
     def expect_state(self, state, timeout=60):
         until_equal(lambda: self.centre.quick.site(self.tenant)["state"], state, timeout)

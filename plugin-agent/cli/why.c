@@ -1,0 +1,152 @@
+/* Reads OpenMRS and the state folder as the agent would, and changes neither. */
+#include "plugin-agent/cli/commands.h"
+
+#include "common/cli/listing.h"
+#include "plugin-agent/capture.h"
+#include "plugin-agent/control.h"
+#include "plugin-agent/standing.h"
+#include "plugin-agent/state/excluded.h"
+#include "plugin-agent/state/outbox.h"
+
+#include <string.h>
+
+typedef struct {
+    const AgentConfig *config;
+    State *state; /* NULL if the agent has never run */
+    const char *uuid;
+    const char *patient;
+} Inquiry;
+
+static bool collect(Sighting *sighting, void *sightings, GError **error G_GNUC_UNUSED)
+{
+    g_ptr_array_add(sightings, sighting);
+    return true;
+}
+
+static bool read_openmrs(const Inquiry *inquiry, GPtrArray *sightings, GError **error)
+{
+    if (inquiry->config->openmrs == NULL)
+        return inquiry->patient == NULL ||
+               fail(error, ERROR_USAGE,
+                    "openmrs_database_url is not set, so give an appointment's uuid");
+    g_autoptr(Snapshot) snapshot = snapshot_open(inquiry->config, error);
+    if (snapshot == NULL)
+        return fail_advising(error, "`clinicwire-agent check` tells more");
+    if (inquiry->state != NULL) {
+        state_begin(inquiry->state);
+        excluded_recall(inquiry->state, snapshot->exclusions);
+        if (!state_commit(inquiry->state, error))
+            return false;
+    }
+    if (inquiry->patient != NULL)
+        return snapshot_read_patient(snapshot, inquiry->patient,
+                                     instant_now() - WATCHED_AFTER_START, collect, sightings,
+                                     error);
+    g_autoptr(GPtrArray) uuids = g_ptr_array_new();
+    g_ptr_array_add(uuids, (char *)inquiry->uuid);
+    return snapshot_look_up(snapshot, uuids, collect, sightings, error);
+}
+
+static void describe(const AgentConfig *config, const Sighting *sighting)
+{
+    const Facts *facts = &sighting->facts;
+    Instant start = sighting->excluded_by != NULL ? sighting->excluded_start : facts->start.at;
+    Zone *zone = config->clinic_zone != NULL ? config->clinic_zone : config->openmrs_zone;
+    if (start != NEVER)
+        listing_say("  Start: %s (%s)", zone_format(zone, start).text, zone_name(zone));
+    if (sighting->excluded_by != NULL)
+        listing_say("  Excluded by %s in the agent's settings.", sighting->excluded_by);
+    if (sighting->voided)
+        return;
+    const Field details[] = {{"Service", as_text(facts->service)},
+                             {"Status", as_text(facts->status)},
+                             {"Phone", as_text(facts->phone)},
+                             {"Other phone", as_text(facts->alternate_phone)}};
+    for (size_t i = 0; i < G_N_ELEMENTS(details); i++)
+        if (details[i].value.kind != VALUE_NULL)
+            listing_say("  %s: %s", details[i].name, details[i].value.text);
+    g_autoptr(GPtrArray) obstacles = standing_obstacles(facts);
+    for (guint i = 0; i < obstacles->len; i++)
+        listing_say("  %s", (const char *)obstacles->pdata[i]);
+}
+
+static bool explain(const Inquiry *inquiry, const char *uuid, const Sighting *sighting,
+                    GError **error)
+{
+    Tracked tracked = {0};
+    bool in_outbox = false;
+    if (inquiry->state != NULL) {
+        state_begin(inquiry->state);
+        tracked = tracked_find(inquiry->state, uuid);
+        in_outbox = outbox_has(inquiry->state, uuid);
+        if (!state_commit(inquiry->state, error))
+            return false;
+    }
+    Standing standing = standing_of(sighting, tracked, in_outbox, instant_now());
+    if (standing == STANDING_UNKNOWN)
+        return fail(error, ERROR_MISSING,
+                    "the agent reads no appointment with that uuid, and no pushed event for it "
+                    "waits; check the uuid, or try --patient IDENTIFIER");
+    listing_say("Appointment %s", uuid);
+    if (sighting != NULL)
+        describe(inquiry->config, sighting);
+    listing_say("  %s", standing_in_words(standing));
+    return true;
+}
+
+static void warn_of_agent(const AgentConfig *config)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autofree char *text = control_call(config, "/status.json", NULL, &failure);
+    if (text == NULL) {
+        listing_say("WARNING: %s.", failure->message);
+        return;
+    }
+    g_autoptr(Json) status = json_parse(text, strlen(text), NULL);
+    bool changed = false;
+    if (status != NULL && json_read_bool(status, "configChanged", &changed, NULL) && changed)
+        listing_say("WARNING: this goes by settings that the running agent does not have yet. "
+                    "Restart it.");
+}
+
+static bool why(const Invocation *call, GError **error)
+{
+    Inquiry inquiry = {.uuid = call_argument(call, 0), .patient = call_flag(call, "patient")};
+    if ((inquiry.uuid != NULL) == (inquiry.patient != NULL))
+        return fail(error, ERROR_USAGE, "give either an appointment's uuid or --patient");
+    g_autoptr(AgentConfig) config = agent_config_load(call, error);
+    if (config == NULL || !become_state_owner(config, error))
+        return false;
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(State) state = state_open(config, STATE_READ_ONLY, &failure);
+    if (state == NULL && !error_is(failure, ERROR_MISSING))
+        return fail_with(error, &failure);
+    inquiry.config = config;
+    inquiry.state = state;
+
+    g_autoptr(GPtrArray) sightings = g_ptr_array_new_with_free_func((GDestroyNotify)sighting_free);
+    if (!read_openmrs(&inquiry, sightings, error))
+        return false;
+    warn_of_agent(config);
+    if (sightings->len == 0 && inquiry.uuid != NULL)
+        return explain(&inquiry, inquiry.uuid, NULL, error);
+    if (sightings->len == 0)
+        listing_say("OpenMRS has no appointment for that patient, coming or in the last week.");
+    for (guint i = 0; i < sightings->len; i++) {
+        const Sighting *sighting = sightings->pdata[i];
+        if (!explain(&inquiry, sighting->uuid, sighting, error))
+            return false;
+    }
+    return true;
+}
+
+const Command COMMAND_WHY = {
+    .name = "why",
+    .arguments = "[APPOINTMENT_UUID]",
+    .most_arguments = 1,
+    .summary = "Tell what the agent makes of an appointment, and whether the centre has it.",
+    .example = "why --patient 100008E",
+    .flags = FLAGS(
+        {"patient", "IDENTIFIER", "This patient's appointments, coming and of the last week"}),
+    .run = why,
+};

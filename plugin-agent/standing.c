@@ -1,0 +1,61 @@
+#include "plugin-agent/standing.h"
+
+#include "common/protocol/status_group.h"
+
+Standing standing_of(const Sighting *sighting, Tracked tracked, bool in_outbox, Instant now)
+{
+    bool is_tracked = tracked.id != 0;
+    if (sighting == NULL && is_tracked)
+        return STANDING_GONE;
+    if (sighting == NULL)
+        return in_outbox ? STANDING_WAITING : STANDING_UNKNOWN;
+    if (is_tracked ? sighting->voided || facts_fingerprint(&sighting->facts) != tracked.fingerprint
+                   : sighting_matters_since(sighting, now))
+        return STANDING_UNREAD;
+    if (in_outbox)
+        return STANDING_WAITING;
+    if (sighting->voided)
+        return sighting->excluded_by != NULL ? STANDING_EXCLUDED : STANDING_VOIDED;
+    return is_tracked ? STANDING_CONFIRMED : STANDING_OVER;
+}
+
+const char *standing_in_words(Standing standing)
+{
+    static const char *const WORDS[] = {
+        [STANDING_EXCLUDED] = "Kept at the site: the agent sends nothing of it.",
+        [STANDING_WAITING] = "Waiting: the broker has yet to confirm it. `clinicwire-agent status` "
+                             "shows the link.",
+        [STANDING_UNREAD] = "Not read yet: the agent has not taken it in as it is now. If that "
+                            "lasts, see `clinicwire-agent status`.",
+        [STANDING_GONE] = "Gone from OpenMRS, and the centre has not been told. If that lasts, see "
+                          "`clinicwire-agent status`.",
+        [STANDING_VOIDED] = "Voided in OpenMRS, so nobody is reminded.",
+        [STANDING_OVER] = "Not watched: it is over, or was when the agent first saw it.",
+        [STANDING_CONFIRMED] = "Confirmed by the broker, as it is now. The centre's `clinicwire "
+                               "why` tells what was sent.",
+        [STANDING_UNKNOWN] = "Unknown to the agent.",
+    };
+    return WORDS[standing];
+}
+
+GPtrArray *standing_obstacles(const Facts *facts)
+{
+    GPtrArray *obstacles = g_ptr_array_new();
+    const struct {
+        bool holds;
+        const char *words;
+    } all[] = {
+        {facts->phone == NULL && facts->alternate_phone == NULL,
+         "No phone: enter one in OpenMRS. `clinicwire-agent check` names the attribute to use."},
+        {facts->start.at == NEVER, "It has no date, so there is nothing to remind of."},
+        {status_group_of(facts->status) != STATUS_UPCOMING,
+         "Its status is not one that is usually reminded."},
+        {facts->consent == CONSENT_REFUSED, "The patient has not consented to reminders."},
+        {facts->patient_state == PATIENT_DECEASED, "The patient is marked as dead."},
+        {facts->patient_state == PATIENT_VOIDED, "The patient is voided in OpenMRS."},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
+        if (all[i].holds)
+            g_ptr_array_add(obstacles, (char *)all[i].words);
+    return obstacles;
+}

@@ -1,0 +1,22 @@
+/* What the agent makes of one appointment, for the site's own people. */
+#pragma once
+
+#include "plugin-agent/openmrs/snapshot.h"
+#include "plugin-agent/state/tracked.h"
+
+typedef enum {
+    STANDING_EXCLUDED,
+    STANDING_WAITING,
+    STANDING_UNREAD,
+    STANDING_GONE,
+    STANDING_VOIDED,
+    STANDING_OVER,
+    STANDING_CONFIRMED,
+    STANDING_UNKNOWN,
+} Standing;
+
+/* `sighting` is NULL if OpenMRS has no such row. */
+Standing standing_of(const Sighting *sighting, Tracked tracked, bool in_outbox, Instant now);
+const char *standing_in_words(Standing standing);
+/* Sentences on what, in OpenMRS's own data, keeps a reminder from the patient. Borrowed. */
+GPtrArray *standing_obstacles(const Facts *facts);
