@@ -13,11 +13,14 @@ static const struct {
     const char *word;
     Duration length;
 } UNITS[] = {
-    {"d", "day", DAY},
-    {"h", "hour", HOUR},
-    {"m", "minute", MINUTE},
-    {"s", "second", SECOND},
-    {"ms", "millisecond", MILLISECOND},
+    {"w", "week", 7 * DAY},  {"d", "day", DAY},       {"h", "hour", HOUR},
+    {"m", "minute", MINUTE}, {"s", "second", SECOND}, {"ms", "millisecond", MILLISECOND},
+};
+
+/* Weeks are read and never written: "7d" is part of a reminder's id. */
+enum {
+    UNIT_DAY = 1,
+    UNIT_HOUR
 };
 
 Instant instant_now(void)
@@ -111,7 +114,8 @@ bool duration_parse(const char *text, Duration *duration, GError **error)
         Duration term = take_duration_term(&cursor);
         if (term < 0 || total + term > LONGEST_DURATION)
             return fail(error, ERROR_INVALID,
-                        "\"%s\" is not a duration; write it like 500ms, 5s, 10m, 1h or 2d", text);
+                        "\"%s\" is not a duration; write it like 500ms, 5s, 10m, 1h, 2d or 1w",
+                        text);
         total += term;
     } while (*cursor != '\0');
     *duration = total;
@@ -120,7 +124,7 @@ bool duration_parse(const char *text, Duration *duration, GError **error)
 
 TimeText duration_format(Duration duration)
 {
-    size_t unit = duration > DAY ? 0 : 1;
+    size_t unit = duration > DAY ? UNIT_DAY : UNIT_HOUR;
     while (unit + 1 < G_N_ELEMENTS(UNITS) && duration % UNITS[unit].length != 0)
         unit++;
     TimeText out;
@@ -131,7 +135,7 @@ TimeText duration_format(Duration duration)
 
 TimeText duration_describe(Duration duration)
 {
-    size_t unit = 0;
+    size_t unit = UNIT_DAY;
     while (UNITS[unit].length > SECOND && duration < 2 * UNITS[unit].length)
         unit++;
     int64_t count = (duration + UNITS[unit].length / 2) / UNITS[unit].length;

@@ -1,7 +1,7 @@
 #include "common/cli/command.h"
 
-#include "common/config/ini.h"
 #include "common/base/text.h"
+#include "common/config/ini.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -14,6 +14,7 @@ typedef struct {
     char *help;
     GStrv values;
     gboolean present;
+    bool may_repeat;
 } GivenFlag;
 
 struct Invocation {
@@ -48,7 +49,7 @@ static const GivenFlag *find_flag(const Invocation *call, const char *key)
     return NULL;
 }
 
-static void offer_flag(Invocation *call, GOptionGroup *group, Flag offered)
+static GivenFlag *offer_flag(Invocation *call, GOptionGroup *group, Flag offered)
 {
     GivenFlag *flag = g_new0(GivenFlag, 1);
     flag->name = g_strdelimit(g_strdup(offered.name), "_", '-');
@@ -56,6 +57,7 @@ static void offer_flag(Invocation *call, GOptionGroup *group, Flag offered)
     g_ptr_array_add(call->flags, flag);
     /* As file names, values are passed through as they are, whatever the locale. */
     bool takes_value = offered.argument != NULL;
+    flag->may_repeat = takes_value && g_str_has_suffix(offered.argument, "...");
     const GOptionEntry entries[] = {
         {flag->name, 0, 0, takes_value ? G_OPTION_ARG_FILENAME_ARRAY : G_OPTION_ARG_NONE,
          takes_value ? (void *)&flag->values : (void *)&flag->present, flag->help,
@@ -63,6 +65,7 @@ static void offer_flag(Invocation *call, GOptionGroup *group, Flag offered)
         {0},
     };
     g_option_group_add_entries(group, entries);
+    return flag;
 }
 
 static void offer_settings(Invocation *call, GOptionGroup *group, const Setting *table)
@@ -72,7 +75,8 @@ static void offer_settings(Invocation *call, GOptionGroup *group, const Setting 
             setting->fallback != NULL
                 ? g_strdup_printf("%s (default: %s)", setting->help, setting->fallback)
                 : g_strdup(setting->help);
-        offer_flag(call, group, (Flag){setting->key, "VALUE", help});
+        GivenFlag *flag = offer_flag(call, group, (Flag){setting->key, "VALUE", help});
+        flag->may_repeat = setting->list;
         g_autofree char *file_key = g_strconcat(setting->key, "_file", NULL);
         if (setting_takes_file(setting))
             offer_flag(call, group, (Flag){file_key, "FILE", "the same, read from a file"});
@@ -110,6 +114,20 @@ static void print_overview(const Program *program, const char *noun, FILE *out)
                   program->name);
 }
 
+/* The values are not shown, since they may be secrets. */
+static bool check_repeats(const Invocation *call, GError **error)
+{
+    for (guint i = 0; i < call->flags->len; i++) {
+        const GivenFlag *flag = call->flags->pdata[i];
+        for (char **value = flag->values; value != NULL && *value != NULL; value++)
+            if (!flag->may_repeat && !text_equal(*value, flag->values[0]))
+                return fail(error, ERROR_USAGE,
+                            "--%s was given twice, with different values; give it once",
+                            flag->name);
+    }
+    return true;
+}
+
 static bool run_command(const Program *program, const Command *command, GStrv *words,
                         GError **error)
 {
@@ -138,7 +156,7 @@ static bool run_command(const Program *program, const Command *command, GStrv *w
         return fail(error, ERROR_USAGE, "%s needs %s", command->name, command->arguments);
     if (count > command->most_arguments)
         return fail(error, ERROR_USAGE, "%s was given too many arguments", command->name);
-    return command->run(&call, error);
+    return check_repeats(&call, error) && command->run(&call, error);
 }
 
 /* Flags may stand before the command, as in `clinicwire --config FILE init`. */

@@ -8,7 +8,7 @@
 
 typedef struct {
     const char *name;
-    const char *argument; /* NULL for a switch */
+    const char *argument; /* NULL for a switch; it ends in ... if the flag may be repeated */
     const char *help;
 } Flag;
 
@@ -47,7 +47,7 @@ int program_main(const Program *program, int argc, char **argv);
 
 /* NULL beyond the last. */
 const char *call_argument(const Invocation *call, int index);
-/* The flag's last value, or NULL. */
+/* The flag's value, or NULL. Only one that may be repeated can have others before it. */
 const char *call_flag(const Invocation *call, const char *name);
 /* Every value that a repeated flag was given, then NULL. */
 const char *const *call_flag_values(const Invocation *call, const char *name);

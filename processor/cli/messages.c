@@ -15,7 +15,7 @@
 /* clang-format off */
 #define FILTER_FLAGS                                                                               \
     TENANT_FLAG,                                                                                   \
-    {"state", "LIST", "Only these states, such as failed,unknown"},                                \
+    {"state", "LIST...", "Only these states, such as failed,unknown"},                             \
     {"provider", "NAME", "Only those last tried through this provider"},                           \
     {"since", "TIME", "Only those due from this date, time or age (2h) on"},                       \
     {"until", "TIME", "Only those due before it"},                                                 \

@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* clang-format off */
-#define SET_FLAG {"set", "KEY=VALUE", "A setting; KEY_file=FILE reads a secret, from - for standard input"}
+#define SET_FLAG {"set", "KEY=VALUE...", "A setting; KEY_file=FILE reads a secret, from - for standard input"}
 /* clang-format on */
 
 /* `keys` are those that were given: their values stay off the audit list. */
@@ -42,8 +42,11 @@ static bool assign_and_save(const Centre *centre, Provider *provider, bool is_ne
     bool valid = true;
     for (const char *const *each = call_flag_values(centre->call, "set"); *each != NULL && valid;
          each++) {
-        valid = settings_assign(provider->settings, *each, error);
-        g_ptr_array_add(keys, g_strndup(*each, strcspn(*each, "=")));
+        char *key = g_strndup(*each, strcspn(*each, "="));
+        valid = settings_assign(provider->settings, *each, error) &&
+                (!g_ptr_array_find_with_equal_func(keys, key, g_str_equal, NULL) ||
+                 fail(error, ERROR_USAGE, "--set %s was given twice; give it once", key));
+        g_ptr_array_add(keys, key);
     }
     const ProviderType *type = provider->type;
     if (valid && type->hooks != NULL && type->is_signed == NULL && provider->callback_token == NULL)

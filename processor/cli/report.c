@@ -2,7 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"
-#include "processor/cli/centre.h"
+#include "processor/cli/selection.h"
 #include "processor/rules/sending/price.h"
 #include "processor/views/report.h"
 
@@ -12,6 +12,7 @@
 typedef struct {
     Listing *listing;
     GArray *totals; /* a ReportRow for each currency, and for none */
+    const Selection *selection;
 } Reporting;
 
 static void add_row(Listing *listing, const ReportRow *row)
@@ -38,6 +39,8 @@ static ReportRow *total_in(GArray *totals, const char *currency)
 static void take_row(const ReportRow *row, void *context)
 {
     Reporting *reporting = context;
+    if (!selection_has(reporting->selection, row->tenant_id))
+        return;
     add_row(reporting->listing, row);
     report_row_add(total_in(reporting->totals, row->currency), row);
 }
@@ -82,7 +85,9 @@ static bool report(const Invocation *call, GError **error)
     g_autoptr(Centre) centre = centre_open_for_any_tenant(call, error);
     ReportFilter filter = {.tenant_id = call_flag(call, "tenant"),
                            .provider = call_flag(call, "provider")};
-    if (centre == NULL || !centre_read_time(centre, "since", &filter.since, error) ||
+    g_auto(Selection) selection = {0};
+    if (centre == NULL || !selection_read(&selection, centre, centre->tenant_id, error) ||
+        !centre_read_time(centre, "since", &filter.since, error) ||
         !centre_read_time(centre, "until", &filter.until, error) ||
         !read_month(centre, &filter, error))
         return false;
@@ -90,7 +95,7 @@ static bool report(const Invocation *call, GError **error)
     g_autoptr(Listing) listing =
         csv ? listing_new_csv(COLUMNS) : listing_new(json, COLUMNS, "Nothing in that period.");
     g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(ReportRow));
-    Reporting reporting = {listing, totals};
+    Reporting reporting = {listing, totals, &selection};
     progress_show("Counting", 0, 0);
     bool counted = report_list(centre->store, filter, take_row, &reporting, error);
     progress_end();
@@ -110,7 +115,8 @@ const Command COMMAND_REPORT = {
                "Each appointment counts once, when it first arrived, with the status that the\n"
                "dashboard gives it. Dates are in the zone of --tenant, or else in UTC.",
     .example = "report --month 2027-03 --csv > march.csv",
-    .flags = FLAGS(TENANT_FLAG, {"provider", "NAME", "Only what was tried through this provider"},
+    .flags = FLAGS(TENANT_FLAG, GROUP_FLAGS,
+                   {"provider", "NAME", "Only what was tried through this provider"},
                    {"month", "YYYY-MM", "One calendar month"},
                    {"since", "TIME", "From this date, time or age (30d) on"},
                    {"until", "TIME", "Up to this one"}, JSON_FLAG,

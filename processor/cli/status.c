@@ -2,7 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"
-#include "processor/cli/centre.h"
+#include "processor/cli/selection.h"
 #include "processor/store/figures.h"
 #include "processor/views/hold_list.h"
 #include "processor/views/overview.h"
@@ -45,9 +45,11 @@ static void print_providers(const Overview *overview)
     }
 }
 
-static void print_hold(void *unused G_GNUC_UNUSED, const Field *hold)
+static void print_hold(void *selection, const Field *hold)
 {
     const char *tenant_id = field_named(hold, "tenantId").text;
+    if (tenant_id != NULL && !selection_has(selection, tenant_id))
+        return;
     listing_say("Hold:      %s (%s) at %s for %s, with %" PRId64 " messages: %s",
                 field_named(hold, "id").text, field_named(hold, "cause").text,
                 tenant_id != NULL ? tenant_id : "the centre",
@@ -58,7 +60,9 @@ static void print_hold(void *unused G_GNUC_UNUSED, const Field *hold)
 static bool give_sites(const Centre *centre, RowSink sink, GError **error)
 {
     g_auto(Overview) overview = {0};
-    if (!overview_take(&overview, centre->store, error))
+    g_auto(Selection) selection = {0};
+    if (!selection_read(&selection, centre, centre->tenant_id, error) ||
+        !overview_take(&overview, centre->store, error))
         return false;
     if (!call_switch(centre->call, "json")) {
         Totals totals;
@@ -66,13 +70,13 @@ static bool give_sites(const Centre *centre, RowSink sink, GError **error)
             return false;
         print_totals(&overview, &totals);
         print_providers(&overview);
-        if (!hold_list(centre->store, centre->tenant_id, (RowSink){print_hold, NULL}, error))
+        if (!hold_list(centre->store, centre->tenant_id, (RowSink){print_hold, &selection}, error))
             return false;
         if (!setbacks_list(centre->store, centre_say_setback, NULL, error))
             return false;
         putchar('\n');
     }
-    overview_list_sites(&overview, centre->tenant_id, centre->limit, sink);
+    overview_list_these_sites(&overview, selection.ids, centre->limit, sink);
     return true;
 }
 
@@ -87,6 +91,6 @@ const Command COMMAND_STATUS = {
     .summary = "Show how the centre and each site are doing, worst first.\n"
                "With --json it prints the sites alone.",
     .example = "status",
-    .flags = FLAGS(TENANT_FLAG, LIMIT_FLAG, JSON_FLAG),
+    .flags = FLAGS(TENANT_FLAG, GROUP_FLAGS, LIMIT_FLAG, JSON_FLAG),
     .run = status,
 };

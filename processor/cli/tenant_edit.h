@@ -9,6 +9,15 @@ typedef bool TenantEdit(Tenant *tenant, const Invocation *call, GError **error);
 /* For the tenant that the first argument names. `action` is the command's name. */
 MUST_USE bool tenant_edit(const Centre *centre, const char *action, TenantEdit *edit,
                           GError **error);
+/* The same for all of these tenants, or for none if one of them cannot take the change. */
+MUST_USE bool tenant_edit_each(const Centre *centre, const GPtrArray *ids, const char *action,
+                               TenantEdit *edit, GError **error);
+/*
+ * Prints what the edit would change, and saves nothing. Returns the ids that it suits, borrowed:
+ * a tenant that is set aside or half removed is changed only by its own id.
+ */
+GPtrArray *tenant_edit_rehearse(const Centre *centre, const GPtrArray *ids, TenantEdit *edit,
+                                GError **error);
 /* Within STORE_RECONFIGURE(): adds or replaces the tenant, and notes what changed. */
 MUST_USE bool tenant_save_audited(Store *store, const Tenant *tenant, const char *action,
                                   GError **error);

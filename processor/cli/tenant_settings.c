@@ -3,11 +3,14 @@
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"
+#include "processor/cli/selection.h"
 #include "processor/cli/tenant_edit.h"
 #include "processor/cli/text_notes.h"
 #include "processor/store/catalogue.h"
 
 #include <stdio.h>
+
+#define BULK_FLAGS GROUP_FLAGS, DRY_RUN_FLAG, YES_FLAG
 
 static const char *state_of(const Tenant *tenant)
 {
@@ -26,19 +29,20 @@ static bool list(const Invocation *call, GError **error)
     g_autoptr(Centre) centre = centre_open(call, error);
     if (centre == NULL)
         return false;
-    g_autoptr(Listing) listing =
-        listing_new(call_switch(call, "json"), "tenantId,state,timezone,region,providers,name",
-                    "No tenants. Add one with `clinicwire tenant add`.");
+    g_autoptr(Listing) listing = listing_new(call_switch(call, "json"),
+                                             "tenantId,state,timezone,region,providers,groups,name",
+                                             "No tenants. Add one with `clinicwire tenant add`.");
     g_autoptr(GPtrArray) ids = catalogue_all_ids(centre->store);
     for (guint i = 0; i < ids->len && (centre->limit == 0 || i < centre->limit); i++) {
         const Tenant *tenant = catalogue_any_tenant(centre->store, ids->pdata[i], NULL);
+        g_autoptr(GPtrArray) groups = text_split_list(tenant->groups);
         listing_add(
             listing,
             FIELDS({"tenantId", as_text(tenant->id)}, {"state", as_text(state_of(tenant))},
                    {"timezone", as_text(tenant->zone != NULL ? zone_name(tenant->zone) : NULL)},
                    {"region", as_text(tenant->region.text)},
                    {"providers", as_texts(tenant->rules.provider_names)},
-                   {"name", as_text(tenant_display_name(tenant))},
+                   {"groups", as_texts(groups)}, {"name", as_text(tenant_display_name(tenant))},
                    {"problem", as_text(tenant->problem)}));
     }
     listing_finish(listing);
@@ -64,35 +68,73 @@ static bool show(const Invocation *call, GError **error)
 
 static bool changes_texts(const Invocation *call)
 {
-    static const char *const KEYS[] = {"name", "language", "templates", "templates-file",
-                                       "provider"};
+    static const char *const KEYS[] = {"name",     "language",  "templates", "templates-file",
+                                       "provider", "remind-at", "quiet"};
     for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++)
         if (call_flag(call, KEYS[i]) != NULL)
             return true;
     return false;
 }
 
-static bool edit_and_report(const Invocation *call, const char *action, TenantEdit *edit,
-                            GError **error)
+/* What the operator should know of one tenant, once it is saved. */
+static bool report_on(const Centre *centre, const char *id, GError **error)
 {
-    const char *id = call_argument(call, 0);
-    g_autoptr(Centre) centre = centre_open(call, error);
-    const Tenant *before = centre != NULL ? catalogue_set_aside(centre->store, id) : NULL;
-    bool lost_credentials = before != NULL && before->credentials.password == NULL;
-    if (centre == NULL || !tenant_edit(centre, action, edit, error))
-        return false;
-    if (lost_credentials)
-        puts("It has new credentials. Run `init`, and send the site a file from `tenant config`.");
     const Tenant *tenant = catalogue_tenant(centre->store, id, error);
     if (tenant == NULL)
         return false;
     const char *dates = settings_given(tenant->settings, "pause_dates");
-    printf("Saved, and applied to its stored appointments. %s is %s.\n", id, state_of(tenant));
-    if (dates != NULL)
-        printf("Nothing is sent on, or for appointments on: %s.\n", dates);
-    if (changes_texts(call))
+    if (!selection_is_bulk(centre->call)) {
+        printf("Saved, and applied to its stored appointments. %s is %s.\n", id, state_of(tenant));
+        if (dates != NULL)
+            printf("Nothing is sent on, or for appointments on: %s.\n", dates);
+    }
+    if (changes_texts(centre->call))
         text_notes_print(centre->store, tenant);
     return true;
+}
+
+static bool edit_one(const Centre *centre, const char *action, TenantEdit *edit, GError **error)
+{
+    const char *id = call_argument(centre->call, 0);
+    const Tenant *before = catalogue_set_aside(centre->store, id);
+    bool lost_credentials = before != NULL && before->credentials.password == NULL;
+    if (!tenant_edit(centre, action, edit, error))
+        return false;
+    if (lost_credentials)
+        puts("It has new credentials. Run `init`, and send the site a file from `tenant config`.");
+    return report_on(centre, id, error);
+}
+
+static bool edit_many(const Centre *centre, const GPtrArray *ids, const char *action,
+                      TenantEdit *edit, GError **error)
+{
+    if (ids->len == 0)
+        return fail(error, ERROR_MISSING, "no tenant can be changed; see `clinicwire tenant list`");
+    if (!call_confirm(centre->call, "Make these changes?", error) ||
+        !tenant_edit_each(centre, ids, action, edit, error))
+        return false;
+    puts("Saved, and applied to their stored appointments.");
+    for (guint i = 0; i < ids->len; i++)
+        if (!report_on(centre, ids->pdata[i], error))
+            return false;
+    return true;
+}
+
+static bool edit_and_report(const Invocation *call, const char *action, TenantEdit *edit,
+                            GError **error)
+{
+    const char *id = call_argument(call, 0);
+    if (id == NULL && !selection_is_bulk(call))
+        return fail(error, ERROR_USAGE, "%s needs ID, --group NAME or --all", action);
+    g_autoptr(Centre) centre = centre_open(call, error);
+    g_auto(Selection) selection = {0};
+    if (centre == NULL || !selection_read(&selection, centre, id, error))
+        return false;
+    bool dry_run = call_switch(call, "dry-run");
+    if (id != NULL && !dry_run)
+        return edit_one(centre, action, edit, error);
+    g_autoptr(GPtrArray) ids = tenant_edit_rehearse(centre, selection.ids, edit, error);
+    return ids != NULL && (dry_run || edit_many(centre, ids, action, edit, error));
 }
 
 static bool apply_flags(Tenant *tenant, const Invocation *call, GError **error)
@@ -106,7 +148,8 @@ static bool set(const Invocation *call, GError **error)
         return fail(error, ERROR_USAGE, "give a setting to change, such as --remind 48h,2h");
     if (!edit_and_report(call, "tenant set", apply_flags, error))
         return false;
-    if (call_flag(call, "sealing") != NULL || call_flag(call, "clinical") != NULL)
+    if (!call_switch(call, "dry-run") &&
+        (call_flag(call, "sealing") != NULL || call_flag(call, "clinical") != NULL))
         puts("If that turns something on or off, send the site a new file from `tenant config`.");
     return true;
 }
@@ -143,7 +186,9 @@ static bool begin_pause(Tenant *tenant, const Invocation *call, GError **error)
         return fail(error, ERROR_USAGE, "--from needs --to, the last day of the pause");
     g_autofree char *today = g_strndup(zone_format(tenant->zone, instant_now()).text, 10);
     g_autoptr(GPtrArray) spans = coming_pauses(tenant, true);
-    g_ptr_array_add(spans, g_strconcat(from != NULL ? from : today, "..", to, NULL));
+    g_autofree char *span = g_strconcat(from != NULL ? from : today, "..", to, NULL);
+    if (!g_ptr_array_find_with_equal_func(spans, span, g_str_equal, NULL))
+        g_ptr_array_add(spans, g_steal_pointer(&span));
     return set_pauses(tenant, spans, error);
 }
 
@@ -183,29 +228,34 @@ const Command COMMAND_TENANT_SHOW = {
 
 const Command COMMAND_TENANT_SET = {
     .name = "tenant set",
-    ONE_ARGUMENT("ID"),
+    .arguments = "[ID]",
+    .most_arguments = 1,
     .summary = "Change a clinic's settings, for its stored appointments too.\n"
                "An empty value restores the default.",
     .example = "tenant set hospital-nairobi --remind 48h,2h --language sw",
+    .flags = FLAGS(BULK_FLAGS),
     .setting_flags = TENANT_SETTINGS,
     .run = set,
 };
 
 const Command COMMAND_TENANT_PAUSE = {
     .name = "tenant pause",
-    ONE_ARGUMENT("ID"),
+    .arguments = "[ID]",
+    .most_arguments = 1,
     .summary = "Send nothing for a clinic, until it is resumed or over some dates.\n"
                "With dates, appointments on those days are not reminded either.",
     .example = "tenant pause hospital-nairobi --from 2027-12-24 --to 2027-12-26",
-    .flags =
-        FLAGS({"from", "DATE", "The first day (default: today)"}, {"to", "DATE", "The last day"}),
+    .flags = FLAGS({"from", "DATE", "The first day (default: today)"},
+                   {"to", "DATE", "The last day"}, BULK_FLAGS),
     .run = pause_tenant,
 };
 
 const Command COMMAND_TENANT_RESUME = {
     .name = "tenant resume",
-    ONE_ARGUMENT("ID"),
+    .arguments = "[ID]",
+    .most_arguments = 1,
     .summary = "End a clinic's current pause. What has gone stale meanwhile is not sent.",
     .example = "tenant resume hospital-nairobi",
+    .flags = FLAGS(BULK_FLAGS),
     .run = resume_tenant,
 };

@@ -31,6 +31,9 @@ void text_notes_print(const Store *store, const Tenant *tenant)
     char *calendar = text_review_calendar(tenant, now);
     if (calendar != NULL)
         g_ptr_array_add(notes, calendar);
+    if (calendar_hour_is_quiet(&tenant->quiet, tenant->rules.remind_at))
+        g_ptr_array_add(notes, g_strdup("remind_at is within the quiet hours, so reminders will go "
+                                        "at another time; change one of the two"));
     for (guint i = 0; i < notes->len; i++) {
         g_autofree char *note = text_printable(notes->pdata[i]);
         printf("Warning for %s: %s\n", tenant->id, note);

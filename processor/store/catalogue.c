@@ -198,11 +198,18 @@ GPtrArray *catalogue_tenants_of_sender(const Store *store, const char *sender)
     return users;
 }
 
-bool catalogue_save_tenant(Store *store, const Tenant *tenant, GError **error)
+bool catalogue_check_names(const Store *store, const Tenant *tenant, GError **error)
 {
     for (guint i = 0; i < tenant->rules.provider_names->len; i++)
         if (catalogue_provider(store, tenant->rules.provider_names->pdata[i], error) == NULL)
             return false;
+    return true;
+}
+
+bool catalogue_save_tenant(Store *store, const Tenant *tenant, GError **error)
+{
+    if (!catalogue_check_names(store, tenant, error))
+        return false;
     g_autofree char *settings = settings_export(tenant->settings);
     g_autoptr(GBytes) sealed = seal_credentials(store, tenant->id, &tenant->credentials);
     return sql_run(store->sql,

@@ -130,29 +130,50 @@ static void add_site(RowSink sink, const Overview *overview, const Tenant *tenan
              {"segmentsThisMonth", as_int(segments)}, {"warnings", as_texts(warnings)});
 }
 
-static int worst_first(const void *a, const void *b, void *context)
+typedef struct {
+    const Tenant *tenant;
+    int rank;
+} RankedSite;
+
+static int rank_of(const Overview *overview, const Tenant *tenant)
 {
-    const Overview *overview = context;
-    const Site *first = sites_find(overview->sites, *(const char *const *)a);
-    const Site *second = sites_find(overview->sites, *(const char *const *)b);
-    return (int)site_state(first, overview->caught_up_at) -
-           (int)site_state(second, overview->caught_up_at);
+    if (tenant->problem != NULL)
+        return -1;
+    const Site *site = sites_find(overview->sites, tenant->id);
+    int64_t segments = send_limits_segments_used(overview->limits, tenant);
+    g_autoptr(GPtrArray) warnings = warnings_for(tenant, site, segments);
+    add_doubts(warnings, overview, tenant, site);
+    /* A pause is listed among the warnings, but somebody chose it. */
+    bool has_trouble = warnings->len > (tenant->paused ? 1 : 0);
+    return site_rank(site_state(site, overview->caught_up_at), has_trouble);
+}
+
+static int worst_first(const void *a, const void *b)
+{
+    return ((const RankedSite *)a)->rank - ((const RankedSite *)b)->rank;
+}
+
+void overview_list_these_sites(const Overview *overview, const GPtrArray *tenant_ids, int64_t limit,
+                               RowSink sink)
+{
+    g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(RankedSite));
+    for (guint i = 0; i < tenant_ids->len; i++) {
+        const Tenant *tenant = catalogue_any_tenant(overview->store, tenant_ids->pdata[i], NULL);
+        if (tenant != NULL)
+            g_array_append_vals(sites, &(RankedSite){tenant, rank_of(overview, tenant)}, 1);
+    }
+    g_array_sort(sites, worst_first);
+    for (guint i = 0; i < sites->len && (limit == 0 || i < limit); i++)
+        add_site(sink, overview, g_array_index(sites, RankedSite, i).tenant);
 }
 
 void overview_list_sites(Overview *overview, const char *tenant_id, int64_t limit, RowSink sink)
 {
-    g_autoptr(GPtrArray) ids = text_sorted_keys(overview->store->tenants);
-    g_ptr_array_sort_with_data(ids, worst_first, overview);
-    g_autoptr(GPtrArray) set_aside = text_sorted_keys(overview->store->set_aside);
-    for (guint i = 0; i < set_aside->len; i++)
-        g_ptr_array_insert(ids, (int)i, set_aside->pdata[i]);
-    int64_t room = limit > 0 ? limit : ids->len;
-    for (guint i = 0; i < ids->len && room > 0; i++) {
-        if (tenant_id != NULL && !text_equal(tenant_id, ids->pdata[i]))
-            continue;
-        add_site(sink, overview, catalogue_any_tenant(overview->store, ids->pdata[i], NULL));
-        room--;
-    }
+    g_autoptr(GPtrArray) ids =
+        tenant_id != NULL ? g_ptr_array_new() : catalogue_all_ids(overview->store);
+    if (tenant_id != NULL)
+        g_ptr_array_add(ids, (char *)tenant_id);
+    overview_list_these_sites(overview, ids, limit, sink);
 }
 
 void overview_list_providers(const Overview *overview, int64_t limit, RowSink sink)

@@ -21,6 +21,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Overview, overview_clear)
 
 /* Worst first. `tenant_id` may be NULL, and `limit` 0. */
 void overview_list_sites(Overview *overview, const char *tenant_id, int64_t limit, RowSink sink);
+void overview_list_these_sites(const Overview *overview, const GPtrArray *tenant_ids, int64_t limit,
+                               RowSink sink);
 void overview_list_providers(const Overview *overview, int64_t limit, RowSink sink);
 
 /* How many of the tenant's numbers get nothing because they are shared. */

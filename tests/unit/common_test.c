@@ -37,6 +37,16 @@ static void times_are_read_in_each_spelling(void **state)
     assert_false(written_time_parse("10/03/2027 09:00", &time, NULL));
 }
 
+static void weeks_are_read_and_written_as_days(void **state)
+{
+    Duration duration = 0;
+    assert_true(duration_parse("1w 2d", &duration, NULL));
+    assert_int_equal(duration, 9 * DAY);
+    assert_string_equal(duration_format(7 * DAY).text, "7d");
+    assert_string_equal(duration_format(DAY).text, "24h");
+    assert_string_equal(duration_describe(21 * DAY).text, "21 days");
+}
+
 static void only_iana_names_are_zones(void **state)
 {
     assert_string_equal(zone_name(zone_find("africa/nairobi", NULL)), "Africa/Nairobi");
@@ -70,6 +80,7 @@ int main(void)
         cmocka_unit_test(confirms_in_any_order_settle_only_what_has_no_gap),
         cmocka_unit_test(backoff_doubles_to_its_cap_with_jitter),
         cmocka_unit_test(times_are_read_in_each_spelling),
+        cmocka_unit_test(weeks_are_read_and_written_as_days),
         cmocka_unit_test(only_iana_names_are_zones),
         cmocka_unit_test(any_value_survives_an_ini_file),
         cmocka_unit_test(what_may_be_a_comment_is_refused_and_odd_spaces_are_plain),

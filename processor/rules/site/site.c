@@ -150,6 +150,13 @@ const char *site_state_name(SiteState state)
     return NAMES[state];
 }
 
+int site_rank(SiteState state, bool has_trouble)
+{
+    if (state < SITE_NEVER_CONNECTED)
+        return (int)state;
+    return has_trouble && state != SITE_NEVER_CONNECTED ? SITE_NEVER_CONNECTED : (int)state + 1;
+}
+
 bool site_has_wrong_clock(const Site *site)
 {
     return ABS(site->clock_error) > TOLERATED_CLOCK_ERROR;

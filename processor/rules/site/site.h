@@ -50,6 +50,8 @@ void site_witness_clock(Site *site, Duration error, bool is_current, Duration ju
 /* `caught_up_at` is when inbound last had nothing waiting: silence is measured up to there. */
 SiteState site_state(const Site *site, Instant caught_up_at);
 const char *site_state_name(SiteState state);
+/* Its place in a list, lowest first: any live trouble is above a site that never connected. */
+int site_rank(SiteState state, bool has_trouble);
 bool site_has_wrong_clock(const Site *site);
 bool site_has_two_agents(const Site *site);
 

@@ -91,6 +91,12 @@ static Period period_between(Zone *zone, Instant from_wall, Instant until_wall, 
     return period;
 }
 
+bool calendar_hour_is_quiet(const QuietHours *quiet, TimeOfDay hour)
+{
+    return hour.set &&
+           (hour.since_midnight - quiet->from + DAY) % DAY < (quiet->to - quiet->from + DAY) % DAY;
+}
+
 Period calendar_quiet_around(const QuietHours *quiet, Zone *zone, Instant instant)
 {
     Instant wall = zone_to_wall(zone, instant);

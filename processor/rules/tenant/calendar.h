@@ -38,6 +38,7 @@ SettingParser setting_pause_dates; /* 2026-12-25, 2027-01-01..2027-01-03 */
 /* The wall time at which the day begins. */
 MUST_USE bool calendar_parse_date(const char *text, Instant *midnight, GError **error);
 Instant calendar_wall_midnight(Zone *zone, Instant instant);
+bool calendar_hour_is_quiet(const QuietHours *quiet, TimeOfDay hour);
 /* The quiet hours, or the pause, that the instant falls in. */
 Period calendar_quiet_around(const QuietHours *quiet, Zone *zone, Instant instant);
 Period calendar_pause_around(const PauseDates *pauses, Zone *zone, Instant instant);

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "processor/rules/clinical/roster.h"
+#include "processor/rules/tenant/groups.h"
 #include "processor/rules/text/template.h"
 
 #include <stdlib.h>
@@ -38,6 +39,8 @@ static bool parse_sealing(const Setting *setting, const char *text, void *member
 const Setting TENANT_SETTINGS[] = {
     {"name", setting_text, AT(name), .most = 63,
      .help = "the clinic's name as patients see it; unset, its id"},
+    {"groups", setting_groups, AT(groups), .list = true,
+     .help = "labels by which --group picks it, such as kisumu,partner-a"},
     {"timezone", setting_zone, AT(zone), .required = true,
      .help = "the clinic's IANA zone, such as Africa/Nairobi"},
     {"region", parse_region, AT(region), .required = true,

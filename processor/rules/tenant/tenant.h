@@ -28,6 +28,7 @@ typedef struct {
     const char *name;
     Zone *zone;
     Region region;
+    const char *groups;
     MessageRules rules;
     QuietHours quiet;
     const char *remind_statuses;
