@@ -1,5 +1,6 @@
 pkg_check_modules(ICU REQUIRED IMPORTED_TARGET icu-i18n icu-uc)
-# Debian's libphonenumber comes with no pkg-config file.
+# Debian's libcsv and libphonenumber come with no pkg-config file.
+find_library(CSV csv REQUIRED)
 find_library(PHONENUMBER phonenumber REQUIRED)
 find_library(PROTOBUF protobuf REQUIRED)
 
@@ -25,7 +26,7 @@ embed(MIGRATIONS store/migrations/*.sql)
 embed(TEMPLATE_FILES rules/text/templates.ini)
 embed(NUMBERING_FILES rules/contact/numbering.txt)
 embed(WEB_FILES web/files/*)
-target_link_libraries(centre PUBLIC common PRIVATE PkgConfig::ICU ${PHONENUMBER} ${PROTOBUF})
+target_link_libraries(centre PUBLIC common PRIVATE PkgConfig::ICU ${CSV} ${PHONENUMBER} ${PROTOBUF})
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.c)
 add_executable(clinicwire ${commands})

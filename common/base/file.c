@@ -41,7 +41,8 @@ char *file_read_text(const char *path, size_t limit, GError **error)
     const char *text = g_bytes_get_data(contents, NULL);
     if (g_utf8_validate_len(text, g_bytes_get_size(contents), NULL))
         return g_strdup(text_skip_bom(text));
-    error_set(error, ERROR_INVALID, "%s is not UTF-8 text; save it as UTF-8", path);
+    error_set(error, ERROR_INVALID,
+              "%s is not UTF-8 text; save it as UTF-8 (a sheet as \"CSV UTF-8\")", path);
     return NULL;
 }
 

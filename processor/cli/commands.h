@@ -20,6 +20,7 @@ extern const Command COMMAND_PROVIDER_RESUME;
 extern const Command COMMAND_PROVIDER_REMOVE;
 extern const Command COMMAND_TENANT_ADD;
 extern const Command COMMAND_TENANT_APPLY;
+extern const Command COMMAND_TENANT_EXPORT;
 extern const Command COMMAND_TENANT_LIST;
 extern const Command COMMAND_TENANT_SHOW;
 extern const Command COMMAND_TENANT_SET;

@@ -2,7 +2,6 @@
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"
-#include "common/config/ini.h"
 #include "processor/cli/logins.h"
 #include "processor/cli/tenant_edit.h"
 #include "processor/cli/tenant_file.h"
@@ -11,11 +10,7 @@
 
 #include <errno.h>
 #include <stdio.h>
-
-typedef struct {
-    const GPtrArray *entries;
-    const char *path;
-} TenantFile;
+#include <unistd.h>
 
 /* Prints the plan. Returns the ids that still need a login, and counts the others that change. */
 static GPtrArray *show_plan(const Store *store, const GPtrArray *tenants, guint *changed)
@@ -47,7 +42,7 @@ static GPtrArray *show_plan(const Store *store, const GPtrArray *tenants, guint 
 /* The file is resolved again under the lock, so that another operator's change is not undone. */
 static bool save_all(Store *store, const TenantFile *file, GError **error)
 {
-    g_autoptr(GPtrArray) tenants = tenant_file_resolve(store, file->entries, file->path, error);
+    g_autoptr(GPtrArray) tenants = tenant_file_resolve(store, file, error);
     for (guint i = 0; tenants != NULL && i < tenants->len; i++) {
         Tenant *tenant = tenants->pdata[i];
         g_autofree char *changes = tenant_describe_changes(store, tenant);
@@ -97,19 +92,24 @@ static bool provision_all(Logins *logins, const Store *store, const GPtrArray *i
 static bool apply(const Invocation *call, GError **error)
 {
     const char *folder = call_flag(call, "agent-configs");
-    g_autoptr(GPtrArray) entries = ini_read(call_argument(call, 0), error);
-    g_autoptr(Centre) centre = entries != NULL ? centre_open(call, error) : NULL;
+    g_auto(TenantFile) file = {0};
+    if (!tenant_file_read(&file, call_argument(call, 0), error))
+        return false;
+    g_autoptr(Centre) centre = centre_open(call, error);
     if (centre == NULL)
         return false;
     Store *store = centre->store;
-    TenantFile file = {entries, call_argument(call, 0)};
-    g_autoptr(GPtrArray) tenants = tenant_file_resolve(store, entries, file.path, error);
+    g_autoptr(GPtrArray) tenants = tenant_file_resolve(store, &file, error);
     if (tenants == NULL)
         return false;
     guint changed = 0;
     g_autoptr(GPtrArray) added = show_plan(store, tenants, &changed);
     if (call_switch(call, "dry-run") || added->len + changed == 0)
         return true;
+    /* An old sheet's empty cells would quietly undo what was set since it was saved. */
+    if (file.is_sheet && changed > 0 && isatty(STDIN_FILENO) &&
+        !call_confirm(call, "Make these changes?", error))
+        return false;
 
     g_autoptr(Logins) logins = added->len > 0 ? prepare_to_add(store, added, folder, error) : NULL;
     if ((added->len > 0 && logins == NULL) || !STORE_RECONFIGURE(store, error, save_all, &file) ||
@@ -126,11 +126,11 @@ static bool apply(const Invocation *call, GError **error)
 const Command COMMAND_TENANT_APPLY = {
     .name = "tenant apply",
     ONE_ARGUMENT("FILE"),
-    .summary = "Add and change clinics from an INI file. It removes none.\n"
-               "The file has a [section] for each id and may have [defaults]. Its keys are the\n"
-               "flags of `tenant add`. It is safe to repeat or to interrupt.",
-    .example = "tenant apply tenants.ini --agent-configs configs",
-    .flags = FLAGS({"dry-run", NULL, "Show the plan, and change nothing"},
+    .summary = "Add and change clinics from a CSV or INI file. It removes none.\n"
+               "CSV has a header with id and the flags of `tenant add`. INI has those keys under\n"
+               "an [id], or under [defaults]. It is safe to repeat or to interrupt.",
+    .example = "tenant apply tenants.csv --agent-configs configs",
+    .flags = FLAGS({"dry-run", NULL, "Show the plan, and change nothing"}, YES_FLAG,
                    {"agent-configs", "FOLDER", "Where to write ID.ini for each new tenant"}),
     .run = apply,
 };
