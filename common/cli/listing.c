@@ -149,15 +149,21 @@ void listing_print_one(bool json, const Field *fields)
     }
 }
 
-void listing_print_settings(bool json, const Field *fields, const Settings *settings)
+GArray *listing_with_settings(const Field *fields, const Settings *settings)
 {
-    g_autoptr(GArray) all = g_array_new(TRUE, FALSE, sizeof(Field));
+    GArray *all = g_array_new(TRUE, FALSE, sizeof(Field));
     for (const Field *field = fields; field->name != NULL; field++)
         g_array_append_vals(all, field, 1);
     for (const Setting *setting = settings_table(settings); setting->key != NULL; setting++) {
         Field field = {setting->key, as_text(settings_shown(settings, setting))};
         g_array_append_val(all, field);
     }
+    return all;
+}
+
+void listing_print_settings(bool json, const Field *fields, const Settings *settings)
+{
+    g_autoptr(GArray) all = listing_with_settings(fields, settings);
     listing_print_one(json, &g_array_index(all, Field, 0));
 }
 

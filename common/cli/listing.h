@@ -1,8 +1,8 @@
 /* What commands print: a table for people, or one JSON object a line for programs. */
 #pragma once
 
-#include "common/config/settings.h"
 #include "common/base/value.h"
+#include "common/config/settings.h"
 
 typedef struct Listing Listing;
 
@@ -23,6 +23,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_free)
 void listing_print_one(bool json, const Field *fields);
 /* The same, with the settings that are in effect after the fields. Secrets are masked. */
 void listing_print_settings(bool json, const Field *fields, const Settings *settings);
+/* The Fields that that prints. */
+GArray *listing_with_settings(const Field *fields, const Settings *settings);
 /* A line for people that may hold what a site wrote, and so is made safe for a terminal. */
 void listing_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 

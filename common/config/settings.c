@@ -236,6 +236,14 @@ void settings_copy(Settings *to, const Settings *from)
     g_ptr_array_extend(to->unread, from->unread, NULL, NULL);
 }
 
+const Setting *settings_find(const Setting *table, const char *key)
+{
+    for (const Setting *setting = table; setting->key != NULL; setting++)
+        if (text_equal(setting->key, key))
+            return setting;
+    return NULL;
+}
+
 const Setting *settings_table(const Settings *settings)
 {
     return settings->table;
@@ -252,6 +260,30 @@ const char *settings_shown(const Settings *settings, const Setting *setting)
     if (given == NULL)
         return setting->fallback;
     return setting_takes_file(setting) ? "(set)" : given;
+}
+
+static const char *shown_or_unset(const Settings *settings, const Setting *setting)
+{
+    const char *shown = settings_shown(settings, setting);
+    return shown != NULL ? shown : "(unset)";
+}
+
+char *settings_describe_changes(const Settings *before, const Settings *after)
+{
+    g_autoptr(GPtrArray) changes = g_ptr_array_new_with_free_func(g_free);
+    for (const Setting *setting = after->table; setting->key != NULL; setting++) {
+        const char *key = setting->key;
+        if (text_equal(before != NULL ? settings_given(before, key) : NULL,
+                       settings_given(after, key)))
+            continue;
+        const char *now = shown_or_unset(after, setting);
+        if (before == NULL)
+            g_ptr_array_add(changes, g_strdup_printf("%s: %s", key, now));
+        else
+            g_ptr_array_add(changes, g_strdup_printf("%s: %s -> %s", key,
+                                                     shown_or_unset(before, setting), now));
+    }
+    return changes->len > 0 ? text_join(changes, "; ") : NULL;
 }
 
 char *settings_export(const Settings *settings)
@@ -274,9 +306,9 @@ bool settings_import(Settings *settings, GBytes *exported, GError **error)
         if (settings_set(settings, key, json_string(json_member(object, key)),
                          first == NULL ? &first : NULL))
             continue;
-        for (const Setting *setting = settings->table; setting->key != NULL; setting++)
-            if (text_equal(setting->key, key))
-                g_ptr_array_add(settings->unread, (Setting *)setting);
+        const Setting *setting = settings_find(settings->table, key);
+        if (setting != NULL)
+            g_ptr_array_add(settings->unread, (Setting *)setting);
     }
     return first == NULL || fail_with(error, &first);
 }

@@ -56,11 +56,16 @@ void settings_copy(Settings *to, const Settings *from);
 
 /* Whether KEY_file may stand for the key. */
 bool setting_takes_file(const Setting *setting);
+/* NULL if the table has no such key. */
+const Setting *settings_find(const Setting *table, const char *key);
 const Setting *settings_table(const Settings *settings);
 /* What was given for the key, or NULL. */
 const char *settings_given(const Settings *settings, const char *key);
 /* What is in effect, with a secret masked. */
 const char *settings_shown(const Settings *settings, const Setting *setting);
+
+/* "key: old -> new; ...", or NULL if they do not differ. `before` may be NULL. */
+char *settings_describe_changes(const Settings *before, const Settings *after);
 
 /* What was given, as a JSON object, for storage. */
 char *settings_export(const Settings *settings);

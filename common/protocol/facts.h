@@ -44,8 +44,9 @@ typedef struct {
 #define FACT_COUNT 17
 typedef uint32_t FactSet;
 #define ALL_FACTS ((FactSet)((1 << FACT_COUNT) - 1))
-/* Those that existing OpenMRS plugins know: the first seven. */
-#define PLUGIN_FACTS ((FactSet)((1 << 7) - 1))
+/* Those that existing OpenMRS plugins know: the first seven. A service's uuid goes with its name.
+ */
+#define PLUGIN_FACTS ((FactSet)((1 << 7) - 1) | 1 << 16)
 
 const char *fact_name(int fact);
 FactSet facts_present(const Facts *facts);

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Two clinics, with a booking, a move, a cancellation, an outage and an alert. Each result is checked.
+# Two clinics, with a booking, a move, a cancellation, programmes, a closure, an outage and an alert.
+# Each result is checked.
 
 declare -A CLINIC_ZONE=([nairobi]=Africa/Nairobi [jacmel]=America/Port-au-Prince)
 # A server's zone need not be its clinic's.
@@ -14,7 +15,7 @@ stored_time() {
     TZ=${STORED_ZONE[$1]} date -d "@$2" '+%F %T'
 }
 
-# book CLINIC UUID PHONE START
+# book CLINIC UUID PHONE START [SERVICE_ID]
 book() {
     sql "$1" -e "INSERT INTO person (uuid) VALUES (UUID());
         SET @id = LAST_INSERT_ID();
@@ -22,8 +23,8 @@ book() {
         INSERT INTO person_name (person_id, given_name, family_name) VALUES (@id, 'Patient', @id);
         INSERT INTO patient_identifier (patient_id, identifier) VALUES (@id, CONCAT('MRN-', @id));
         INSERT INTO person_attribute (person_id, person_attribute_type_id, value) VALUES (@id, 1, '$3');
-        INSERT INTO patient_appointment (patient_id, start_date_time, uuid)
-            VALUES (@id, '$(stored_time "$1" "$4")', '$2')"
+        INSERT INTO patient_appointment (patient_id, start_date_time, uuid, appointment_service_id)
+            VALUES (@id, '$(stored_time "$1" "$4")', '$2', ${5:-1})"
 }
 
 has_sent() {
@@ -59,6 +60,36 @@ open_clinics() {
         await 60 "$clinic to connect" is_in_sync "$clinic"
     done
     clinicwire tenant list
+}
+
+is_stored() {
+    clinicwire appointments --json | jq -se "any(.appointmentUuid == \"$1\")" >/dev/null
+}
+
+show_programmes() {
+    sql jacmel -e "INSERT INTO appointment_service (name, uuid) VALUES ('ART', UUID()), ('GBV', UUID())"
+    printf '[fr]\nreminder = À bientôt : {date}[ à {time}].\n' >"$SCRATCH/neutral.ini"
+    {
+        clinicwire programme add art --remind 1w,1d --templates-file "$SCRATCH/neutral.ini" --private yes
+        clinicwire programme add silent --remind none
+        clinicwire tenant set jacmel --programmes "ART = art, GBV = silent"
+    } >/dev/null
+    book jacmel visit-3 "3400-0003" "$1" 2
+    book jacmel visit-4 "3400-0004" "$1" 3
+    expect_next visit-3 reminder +50934000003 jacmel "$1"
+    await 60 "the silent booking" is_stored visit-4
+    clinicwire why visit-4 | grep 'programme is silent' | head -n 1 | sed 's/^ */   +50934000004  /'
+}
+
+show_closure() {
+    local day
+    day=$(TZ=${CLINIC_ZONE[jacmel]} date -d "@$1" +%F)
+    book jacmel visit-5 "3400-0005" "$1"
+    expect_next visit-5 reminder +50934000005 jacmel "$1"
+    clinicwire tenant pause jacmel --from "$day" --to "$day" | grep 'already told' | sed 's/^/   /'
+    clinicwire announce --tenant jacmel --on "$day" --yes \
+        --text "Clinique de Jacmel : fermée ce jour-là. Ne venez pas à $(TZ=${CLINIC_ZONE[jacmel]} date -d "@$1" +%H:%M)." >/dev/null
+    expect_next visit-5 announcement +50934000005 jacmel "$1"
 }
 
 has_backlog() {
@@ -120,6 +151,12 @@ tell_story() {
     step "Jacmel cancels its appointment"
     sql jacmel -e "UPDATE patient_appointment SET status = 'Cancelled'"
     expect_next visit-2 cancelled +50934000002 jacmel "$soon"
+
+    step "Jacmel puts one service in a private programme with neutral words, and one in a silent one"
+    show_programmes "$soon"
+
+    step "Jacmel closes for a day on which it has told patients to come"
+    show_closure "$soon"
 
     step "The broker is killed, and Nairobi books $OUTAGE_BOOKINGS more"
     show_outage "$soon"

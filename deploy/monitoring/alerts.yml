@@ -90,6 +90,12 @@ groups:
         labels: {severity: page}
         annotations: {summary: "The settings of some {{ $labels.kind }} cannot be read"}
 
+      - alert: ServiceUnmapped
+        expr: max(clinicwire_services_unmapped) > 0
+        for: 5m
+        labels: {severity: ticket}
+        annotations: {summary: A new service gets no messages until it is mapped}
+
       - alert: RejectedOverQuota
         expr: max(delta(clinicwire_rejected_over_quota[1h])) > 0
         labels: {severity: ticket}

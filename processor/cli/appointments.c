@@ -3,28 +3,38 @@
 #include "common/cli/listing.h"
 #include "common/protocol/event.h"
 #include "processor/cli/centre.h"
+#include "processor/store/programmes.h"
 #include "processor/store/search.h"
 
-static void print_row(const AppointmentRow *row, void *listing)
+typedef struct {
+    const Store *store;
+    Listing *listing;
+} Printing;
+
+static void print_row(const AppointmentRow *row, void *context)
 {
+    const Printing *printing = context;
+    const char *programme =
+        programmes_name_of_key(printing->store, row->tenant_id, row->programme_key);
     EventType last = event_type_of_precedence(row->precedence);
-    listing_add(listing,
-                FIELDS({"tenantId", as_text(row->tenant_id)},
-                       {"appointmentUuid", as_text(row->uuid)},
-                       {"status", as_text(event_shown_status(last, row->status))},
-                       {"startDateTime", as_time(row->start)},
-                       {"lastEvent", as_text(event_type_name(last))},
-                       {"heardAt", as_time(row->heard_at)}, {"erased", as_bool(row->erased)}));
+    listing_add(
+        printing->listing,
+        FIELDS({"tenantId", as_text(row->tenant_id)}, {"appointmentUuid", as_text(row->uuid)},
+               {"status", as_text(event_shown_status(last, row->status))},
+               {"startDateTime", as_time(row->start)},
+               {"lastEvent", as_text(event_type_name(last))}, {"heardAt", as_time(row->heard_at)},
+               {"erased", as_bool(row->erased)}, {"programme", as_text(programme)}));
 }
 
 static bool appointments(const Invocation *call, GError **error)
 {
     g_autoptr(Centre) centre = centre_open(call, error);
-    g_autoptr(Listing) listing =
-        listing_new(call_switch(call, "json"), "tenantId,appointmentUuid,status,startDateTime",
-                    "No appointments. `clinicwire status` shows whether sites are connected.");
-    if (centre == NULL || !search_appointments(centre->store, centre->tenant_id, centre->limit,
-                                               print_row, listing, error))
+    g_autoptr(Listing) listing = listing_new(
+        call_switch(call, "json"), "tenantId,appointmentUuid,status,startDateTime,programme",
+        "No appointments. `clinicwire status` shows whether sites are connected.");
+    if (centre == NULL ||
+        !search_appointments(centre->store, centre->tenant_id, centre->limit, print_row,
+                             &(Printing){centre->store, listing}, error))
         return false;
     listing_finish(listing);
     return true;

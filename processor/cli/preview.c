@@ -9,6 +9,7 @@
 #include "processor/rules/text/spelling.h"
 #include "processor/store/appointments.h"
 #include "processor/store/search.h"
+#include "processor/views/rule_sources.h"
 
 #include <stdio.h>
 
@@ -19,23 +20,42 @@ static const char *encoding_of(const char *text)
     return segments_fit_gsm(text) ? "GSM-7" : "UCS-2";
 }
 
-static void print_templates(const Tenant *tenant, const char *language, TextRoute route, bool json)
+static void print_templates(const Centre *centre, const Tenant *tenant, const Programme *programme,
+                            bool json)
 {
+    const char *language = call_flag(centre->call, "language");
+    Texts texts = texts_of(centre->store, tenant, programme);
     const Appointment example = {
-        .tenant = tenant, .rules = &tenant->rules, .facts.language = (char *)language};
+        .tenant = tenant, .rules = texts.rules, .facts.language = (char *)language};
     Instant now = instant_now();
-    g_autoptr(Listing) listing = listing_new(json, "kind,language,segments,encoding,text", "");
+    g_autoptr(Listing) listing = listing_new(json, "kind,language,from,segments,encoding,text", "");
     for (MessageKind kind = 0; kind < KIND_COUNT; kind++) {
         const Template *template = compose_choose(&example, kind_name(kind));
-        g_autofree char *text = text_review_example(tenant, language, kind, route, now);
+        g_autofree char *text = text_review_example(texts, language, kind, now);
         listing_add(listing,
                     FIELDS({"kind", as_text(kind_name(kind))},
                            {"language", as_text(template->language)},
                            {"template", as_text(template->text)},
+                           {"programme", as_text(programme_name(programme))},
+                           {"from", as_text(rule_sources_of_text(tenant, programme, template))},
                            {"segments", as_int(segments_count(text))},
                            {"encoding", as_text(encoding_of(text))}, {"text", as_text(text)}));
     }
     listing_finish(listing);
+}
+
+static void print_programme(const Centre *centre, const Tenant *tenant, const Programme *programme,
+                            bool json)
+{
+    bool is_silent = programme_is_silent(programme);
+    if (!json)
+        printf("\nIn the programme %s%s\n", programme->name, is_silent ? " nothing is sent." : ":");
+    if (is_silent)
+        return;
+    g_autoptr(Listing) rules = listing_new(json, "rule,value,from", "");
+    rule_sources_list(tenant, programme, listing_sink(rules));
+    listing_finish(rules);
+    print_templates(centre, tenant, programme, json);
 }
 
 static void print_message(Listing *listing, const Appointment *appointment, const Message *message)
@@ -50,7 +70,9 @@ static void print_message(Listing *listing, const Appointment *appointment, cons
     listing_add(
         listing,
         FIELDS({"id", as_text(message->id.text)}, {"appointmentUuid", as_text(appointment->uuid)},
-               {"kind", as_text(kind)}, {"dueAt", as_time(message->due_at)},
+               {"kind", as_text(kind)},
+               {"programme", as_text(programme_name(appointment->placement.programme))},
+               {"dueAt", as_time(message->due_at)},
                {"localTime", as_text(zone_format(appointment->tenant->zone, message->due_at).text)},
                {"segments", as_int(segments_count(text))}, {"encoding", as_text(encoding_of(text))},
                {"text", as_text(text)}));
@@ -74,8 +96,8 @@ static bool print_next_messages(const Centre *centre, bool json, GError **error)
     if (appointments == NULL)
         return false;
 
-    g_autoptr(Listing) listing =
-        listing_new(json, "localTime,kind,segments,encoding,text", "No message is waiting.");
+    g_autoptr(Listing) listing = listing_new(
+        json, "localTime,kind,programme,segments,encoding,text", "No message is waiting.");
     for (guint i = 0; i < jobs->len; i++) {
         const SendJob *job = &g_array_index(jobs, SendJob, i);
         const Appointment *appointment = appointments_find(appointments, &job->appointment_id);
@@ -97,8 +119,10 @@ static bool preview(const Invocation *call, GError **error)
         return false;
     if (!json)
         puts("Its texts, with example values:");
-    print_templates(tenant, call_flag(call, "language"), text_route_of(centre->store, tenant),
-                    json);
+    print_templates(centre, tenant, NULL, json);
+    for (guint i = 0; i < tenant->programmes->len; i++)
+        print_programme(centre, tenant,
+                        g_array_index(tenant->programmes, TenantProgramme, i).programme, json);
     if (!json)
         printf("\nIts next messages%s:\n", tenant->paused ? ", once it is resumed" : "");
     return print_next_messages(centre, json, error);

@@ -6,6 +6,7 @@
 #include "processor/cli/centre.h"
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
+#include "processor/store/programmes.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -95,6 +96,11 @@ static bool remove_if_unused(Store *store, const char *name, GError **error)
 {
     if (catalogue_provider(store, name, error) == NULL)
         return false;
+    const char *programme = programmes_using_provider(store, name);
+    if (programme != NULL)
+        return fail(error, ERROR_INVALID,
+                    "the programme %s uses %s; give it another with `programme set --provider`",
+                    programme, name);
     g_autoptr(GPtrArray) users = catalogue_users_of(store, name);
     if (users->len > 0)
         return fail(error, ERROR_INVALID,

@@ -31,7 +31,7 @@ static bool close_one(const Invocation *call, GError **error)
     if (centre == NULL)
         return false;
     if (!STORE_TRANSACT(centre->store, error, close_reply, call_argument(call, 0),
-                        centre->tenant_id, call_switch(call, "remind")))
+                        (ReplyFilter){.tenant_id = centre->tenant_id}, call_switch(call, "remind")))
         return false;
     puts("It is off the list.");
     return true;
@@ -39,7 +39,7 @@ static bool close_one(const Invocation *call, GError **error)
 
 static bool give_opt_outs(const Centre *centre, RowSink sink, GError **error)
 {
-    return opt_outs_list(centre->store, centre->tenant_id, centre->limit, sink, error);
+    return opt_outs_list(centre->store, centre->tenant_id, NULL, centre->limit, sink, error);
 }
 
 static bool give_doubtful(const Centre *centre, RowSink sink, GError **error)

@@ -1,6 +1,7 @@
 #include "processor/cli/commands.h"
 
 #include "processor/cli/logins.h"
+#include "processor/cli/programme_notes.h"
 #include "processor/cli/tenant_edit.h"
 #include "processor/cli/text_notes.h"
 #include "processor/store/catalogue.h"
@@ -47,7 +48,7 @@ static bool add(const Invocation *call, GError **error)
     printf("Added %s%s. Send %s to the site by a private channel.\n", tenant->id,
            tenant->paused ? ", paused" : "", path);
     text_notes_print(centre->store, tenant);
-    return true;
+    return programme_notes_print(centre->store, tenant->id, error);
 }
 
 const Command COMMAND_TENANT_ADD = {

@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "common/cli/listing.h"
 #include "processor/cli/logins.h"
+#include "processor/cli/programme_notes.h"
 #include "processor/cli/tenant_edit.h"
 #include "processor/cli/tenant_file.h"
 #include "processor/cli/text_notes.h"
@@ -89,6 +90,19 @@ static bool provision_all(Logins *logins, const Store *store, const GPtrArray *i
     return true;
 }
 
+static GPtrArray *ids_with_new_mappings(const Store *store, const GPtrArray *tenants)
+{
+    GPtrArray *ids = g_ptr_array_new();
+    for (guint i = 0; i < tenants->len; i++) {
+        const Tenant *tenant = tenants->pdata[i];
+        const Tenant *stored = catalogue_tenant(store, tenant->id, NULL);
+        if (stored != NULL && !text_equal(settings_given(stored->settings, "programmes"),
+                                          settings_given(tenant->settings, "programmes")))
+            g_ptr_array_add(ids, tenant->id);
+    }
+    return ids;
+}
+
 static bool apply(const Invocation *call, GError **error)
 {
     const char *folder = call_flag(call, "agent-configs");
@@ -111,11 +125,15 @@ static bool apply(const Invocation *call, GError **error)
         !call_confirm(call, "Make these changes?", error))
         return false;
 
+    g_autoptr(GPtrArray) remapped = ids_with_new_mappings(store, tenants);
     g_autoptr(Logins) logins = added->len > 0 ? prepare_to_add(store, added, folder, error) : NULL;
     if ((added->len > 0 && logins == NULL) || !STORE_RECONFIGURE(store, error, save_all, &file) ||
         !provision_all(logins, store, added, folder, error) ||
         !tenant_finish_replanning(store, NULL, error))
         return false;
+    for (guint i = 0; i < remapped->len; i++)
+        if (!programme_notes_print(store, remapped->pdata[i], error))
+            return false;
     if (added->len > 0)
         printf("Done. The new sites' files are in %s.\n", folder);
     else

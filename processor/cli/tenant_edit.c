@@ -7,29 +7,10 @@
 #include "processor/store/catalogue.h"
 #include "processor/transactions/replan.h"
 
-static const char *shown_or_unset(const Tenant *tenant, const Setting *setting)
-{
-    const char *shown = settings_shown(tenant->settings, setting);
-    return shown != NULL ? shown : "(unset)";
-}
-
 char *tenant_describe_changes(const Store *store, const Tenant *tenant)
 {
     const Tenant *stored = catalogue_any_tenant(store, tenant->id, NULL);
-    g_autoptr(GPtrArray) changes = g_ptr_array_new_with_free_func(g_free);
-    for (const Setting *setting = TENANT_SETTINGS; setting->key != NULL; setting++) {
-        const char *key = setting->key;
-        const char *before = stored != NULL ? settings_given(stored->settings, key) : NULL;
-        if (text_equal(before, settings_given(tenant->settings, key)))
-            continue;
-        const char *now = shown_or_unset(tenant, setting);
-        if (stored == NULL)
-            g_ptr_array_add(changes, g_strdup_printf("%s: %s", key, now));
-        else
-            g_ptr_array_add(changes, g_strdup_printf("%s: %s -> %s", key,
-                                                     shown_or_unset(stored, setting), now));
-    }
-    return changes->len > 0 ? text_join(changes, "; ") : NULL;
+    return settings_describe_changes(stored != NULL ? stored->settings : NULL, tenant->settings);
 }
 
 bool tenant_save_audited(Store *store, const Tenant *tenant, const char *action, GError **error)

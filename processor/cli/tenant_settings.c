@@ -1,8 +1,9 @@
-/* Looking at tenants and changing their settings: list, show, set, pause and resume. */
+/* Changing tenants' settings: set, pause and resume. */
 #include "processor/cli/commands.h"
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"
+#include "processor/cli/programme_notes.h"
 #include "processor/cli/selection.h"
 #include "processor/cli/tenant_edit.h"
 #include "processor/cli/text_notes.h"
@@ -11,60 +12,6 @@
 #include <stdio.h>
 
 #define BULK_FLAGS GROUP_FLAGS, DRY_RUN_FLAG, YES_FLAG
-
-static const char *state_of(const Tenant *tenant)
-{
-    if (tenant->problem != NULL)
-        return "set_aside";
-    if (tenant->removing)
-        return "half_removed";
-    if (!tenant->provisioned)
-        return "half_added";
-    Period pause = calendar_pause_around(&tenant->pause_dates, tenant->zone, instant_now());
-    return tenant->paused || pause.until != NEVER ? "paused" : "active";
-}
-
-static bool list(const Invocation *call, GError **error)
-{
-    g_autoptr(Centre) centre = centre_open(call, error);
-    if (centre == NULL)
-        return false;
-    g_autoptr(Listing) listing = listing_new(call_switch(call, "json"),
-                                             "tenantId,state,timezone,region,providers,groups,name",
-                                             "No tenants. Add one with `clinicwire tenant add`.");
-    g_autoptr(GPtrArray) ids = catalogue_all_ids(centre->store);
-    for (guint i = 0; i < ids->len && (centre->limit == 0 || i < centre->limit); i++) {
-        const Tenant *tenant = catalogue_any_tenant(centre->store, ids->pdata[i], NULL);
-        g_autoptr(GPtrArray) groups = text_split_list(tenant->groups);
-        listing_add(
-            listing,
-            FIELDS({"tenantId", as_text(tenant->id)}, {"state", as_text(state_of(tenant))},
-                   {"timezone", as_text(tenant->zone != NULL ? zone_name(tenant->zone) : NULL)},
-                   {"region", as_text(tenant->region.text)},
-                   {"providers", as_texts(tenant->rules.provider_names)},
-                   {"groups", as_texts(groups)}, {"name", as_text(tenant_display_name(tenant))},
-                   {"problem", as_text(tenant->problem)}));
-    }
-    listing_finish(listing);
-    if (!call_switch(call, "json"))
-        setbacks_of_tenants(centre->store, centre_say_setback, NULL);
-    return true;
-}
-
-static bool show(const Invocation *call, GError **error)
-{
-    g_autoptr(Centre) centre = centre_open(call, error);
-    const Tenant *tenant =
-        centre != NULL ? catalogue_any_tenant(centre->store, call_argument(call, 0), error) : NULL;
-    if (tenant == NULL)
-        return false;
-    listing_print_settings(call_switch(call, "json"),
-                           FIELDS({"tenantId", as_text(tenant->id)},
-                                  {"state", as_text(state_of(tenant))},
-                                  {"rotating", as_bool(tenant->credentials.next_password != NULL)}),
-                           tenant->settings);
-    return true;
-}
 
 static bool changes_texts(const Invocation *call)
 {
@@ -84,12 +31,16 @@ static bool report_on(const Centre *centre, const char *id, GError **error)
         return false;
     const char *dates = settings_given(tenant->settings, "pause_dates");
     if (!selection_is_bulk(centre->call)) {
-        printf("Saved, and applied to its stored appointments. %s is %s.\n", id, state_of(tenant));
+        printf("Saved, and applied to its stored appointments. %s is %s.\n", id,
+               tenant_state(tenant, instant_now()));
         if (dates != NULL)
             printf("Nothing is sent on, or for appointments on: %s.\n", dates);
     }
     if (changes_texts(centre->call))
         text_notes_print(centre->store, tenant);
+    if (call_flag(centre->call, "programmes") != NULL &&
+        !programme_notes_print(centre->store, id, error))
+        return false;
     return true;
 }
 
@@ -208,23 +159,6 @@ static bool resume_tenant(const Invocation *call, GError **error)
 {
     return edit_and_report(call, "tenant resume", end_pause, error);
 }
-
-const Command COMMAND_TENANT_LIST = {
-    .name = "tenant list",
-    .summary = "List the clinics.",
-    .example = "tenant list",
-    .flags = FLAGS(JSON_FLAG, LIMIT_FLAG),
-    .run = list,
-};
-
-const Command COMMAND_TENANT_SHOW = {
-    .name = "tenant show",
-    ONE_ARGUMENT("ID"),
-    .summary = "Show a clinic's settings.",
-    .example = "tenant show hospital-nairobi",
-    .flags = FLAGS(JSON_FLAG),
-    .run = show,
-};
 
 const Command COMMAND_TENANT_SET = {
     .name = "tenant set",

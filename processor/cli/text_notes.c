@@ -1,9 +1,7 @@
 #include "processor/cli/text_notes.h"
 
-#include "common/base/text.h"
+#include "common/cli/listing.h"
 #include "processor/providers/provider.h"
-
-#include <stdio.h>
 
 TextRoute text_route_through(const StoredProvider *stored)
 {
@@ -17,25 +15,42 @@ TextRoute text_route_through(const StoredProvider *stored)
     };
 }
 
-TextRoute text_route_of(const Store *store, const Tenant *tenant)
+Texts texts_of(const Store *store, const Tenant *tenant, const Programme *programme)
 {
-    const GPtrArray *names = tenant->rules.provider_names;
-    return text_route_through(
-        names->len > 0 ? g_hash_table_lookup(store->providers, names->pdata[0]) : NULL);
+    const MessageRules *rules = tenant_rules_in(tenant, programme);
+    const GPtrArray *names = rules->provider_names;
+    const StoredProvider *first =
+        names->len > 0 ? g_hash_table_lookup(store->providers, names->pdata[0]) : NULL;
+    return (Texts){tenant, rules, text_route_through(first)};
 }
+
+static const char QUIET_HOUR[] = "remind_at is within the quiet hours, so reminders will go at "
+                                 "another time; change one of the two";
 
 void text_notes_print(const Store *store, const Tenant *tenant)
 {
     Instant now = instant_now();
-    g_autoptr(GPtrArray) notes = text_review_notes(tenant, text_route_of(store, tenant), now);
+    g_autoptr(GPtrArray) notes = text_review_notes(texts_of(store, tenant, NULL), now);
     char *calendar = text_review_calendar(tenant, now);
     if (calendar != NULL)
         g_ptr_array_add(notes, calendar);
     if (calendar_hour_is_quiet(&tenant->quiet, tenant->rules.remind_at))
-        g_ptr_array_add(notes, g_strdup("remind_at is within the quiet hours, so reminders will go "
-                                        "at another time; change one of the two"));
-    for (guint i = 0; i < notes->len; i++) {
-        g_autofree char *note = text_printable(notes->pdata[i]);
-        printf("Warning for %s: %s\n", tenant->id, note);
-    }
+        g_ptr_array_add(notes, g_strdup(QUIET_HOUR));
+    for (guint i = 0; i < notes->len; i++)
+        listing_say("Warning for %s: %s", tenant->id, (char *)notes->pdata[i]);
+}
+
+void text_notes_print_in(const Store *store, const Tenant *tenant, const Programme *programme)
+{
+    if (programme_is_silent(programme))
+        return;
+    g_autoptr(GPtrArray) notes =
+        programme_sets(programme, "templates")
+            ? text_review_notes(texts_of(store, tenant, programme), instant_now())
+            : g_ptr_array_new_with_free_func(g_free);
+    if (calendar_hour_is_quiet(&tenant->quiet, programme->rules.remind_at))
+        g_ptr_array_add(notes, g_strdup(QUIET_HOUR));
+    for (guint i = 0; i < notes->len; i++)
+        listing_say("Warning for %s at %s: %s", programme->name, tenant->id,
+                    (char *)notes->pdata[i]);
 }

@@ -7,5 +7,7 @@
 /* NULL is for no provider. */
 TextRoute text_route_through(const StoredProvider *stored);
 /* Through its first provider. The tenant need not be stored yet. */
-TextRoute text_route_of(const Store *store, const Tenant *tenant);
+Texts texts_of(const Store *store, const Tenant *tenant, const Programme *programme);
 void text_notes_print(const Store *store, const Tenant *tenant);
+/* The same for what a programme sets itself. */
+void text_notes_print_in(const Store *store, const Tenant *tenant, const Programme *programme);

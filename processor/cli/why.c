@@ -3,9 +3,11 @@
 #include "common/cli/listing.h"
 #include "processor/cli/centre.h"
 #include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/text/compose.h"
 #include "processor/store/appointments.h"
 #include "processor/store/holds.h"
 #include "processor/store/search.h"
+#include "processor/views/rule_sources.h"
 #include "processor/views/timeline.h"
 
 static void print_line(void *context, const Field *line)
@@ -19,6 +21,28 @@ static void print_line(void *context, const Field *line)
                 field_named(line, "localTime").text, field_named(line, "text").text);
 }
 
+static void print_rule(void *context G_GNUC_UNUSED, const Field *rule)
+{
+    listing_say("    %s: %s (from the %s)", field_named(rule, "rule").text,
+                field_named(rule, "value").text, field_named(rule, "from").text);
+}
+
+static void explain_programme(const Appointment *appointment)
+{
+    const Programme *programme = appointment->placement.programme;
+    if (programme == NULL) {
+        if (appointment->tenant->mappings->len > 0 && appointment->retention_stage == RETAIN_ALL)
+            listing_say("  Programme: none, so the tenant's own rules hold");
+        return;
+    }
+    listing_say("  Programme: %s%s, since the tenant maps \"%s\" to it", programme->name,
+                programme->is_private ? " (private)" : "", appointment->placement.mapping->service);
+    rule_sources_list(appointment->tenant, programme, (RowSink){print_rule, NULL});
+    const Template *text = compose_choose(appointment, kind_name(KIND_REMINDER));
+    listing_say("    the reminder's text: in %s (from the %s)", text->language,
+                rule_sources_of_text(appointment->tenant, programme, text));
+}
+
 static bool explain(Store *store, const Appointment *appointment, GError **error)
 {
     const char *status =
@@ -28,6 +52,7 @@ static bool explain(Store *store, const Appointment *appointment, GError **error
                 timeline_local_time(appointment, appointment_start(appointment)).text,
                 zone_name(appointment->tenant->zone));
     listing_say("  Status: %s", status != NULL ? status : "none given");
+    explain_programme(appointment);
     Reason why_not = eligibility_of(appointment);
     if (why_not != REASON_NONE)
         listing_say("  No reminder goes now, because %s.", reason_in_words(why_not));
@@ -40,7 +65,7 @@ static bool explain(Store *store, const Appointment *appointment, GError **error
         listing_say("  Time in doubt: hold %s (%s) keeps its messages, because %s.", hold->id.text,
                     hold_cause_name(hold->cause), reason_in_words(hold_reason(hold->cause)));
     const char *section = NULL;
-    return timeline_list(store, appointment, (RowSink){print_line, &section}, error);
+    return timeline_list(store, appointment, NULL, (RowSink){print_line, &section}, error);
 }
 
 static GPtrArray *find(const Centre *centre, GError **error)

@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "processor/rules/appointment/companions.h"
 #include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/programme/privacy.h"
 #include "processor/rules/sending/same_day.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/lookup_key.h"
@@ -10,6 +11,7 @@
 #include "processor/store/opt_outs.h"
 #include "processor/store/patient_history.h"
 #include "processor/store/predecessors.h"
+#include "processor/store/services.h"
 #include "processor/store/shared_phones.h"
 
 #define FIXED_COLUMNS "id, tenant_id, uuid, received_at"
@@ -17,7 +19,7 @@
     "precedence, agent_sequence, heard_at, keeping, forgotten, cancel_start, changed_at, " \
     "start_before, sealed_facts,"                                                          \
     " start_at, status, is_on, replaces_id, tally_term, last_needed_at, patient_key, "     \
-    "identifier_key, phone_key, second_phone_key"
+    "identifier_key, phone_key, second_phone_key, service_key, programme_key"
 
 static const Metric MESSAGES = {"clinicwire_messages_total",
                                 "Messages that have come to each state."};
@@ -204,14 +206,16 @@ static bool find_companions(Appointments *appointments, GError **error)
         patient_history_nearby(appointments->store, appointments->all, error);
     g_autoptr(Appointments) others =
         ids != NULL ? load_alone(appointments->store, ids, "", error) : NULL;
-    if (others != NULL)
-        companions_find(appointments->all, others->all);
-    return others != NULL;
+    if (others == NULL || !services_place(appointments->store, others->all, error))
+        return false;
+    companions_find(appointments->all, others->all);
+    return true;
 }
 
 bool appointments_relate(Appointments *appointments, GError **error)
 {
-    return find_companions(appointments, error) &&
+    return services_place(appointments->store, appointments->all, error) &&
+           find_companions(appointments, error) &&
            predecessors_inherit(appointments->store, appointments->all, error) &&
            opt_outs_mark(appointments->store, appointments->all, error) &&
            shared_phones_mark(appointments->store, appointments->all, error);
@@ -240,7 +244,10 @@ static void add_appointment_row(SqlBatch *batch, const Store *store, const Appoi
             as_int_or_null(lookup_key_of_patient(store, tenant->id, facts->patient_uuid)),
             as_int_or_null(lookup_key_of_identifier(store, tenant->id, facts->patient_identifier)),
             as_int_or_null(lookup_key_of_phone(store, appointment->contact.phone.text)),
-            as_int_or_null(lookup_key_of_phone(store, appointment->contact.other_phones[0].text))));
+            as_int_or_null(lookup_key_of_phone(store, appointment->contact.other_phones[0].text)),
+            as_int_or_null(services_key(store, tenant->id, facts->service_uuid, facts->service)),
+            as_int_or_null(lookup_key_of_programme(store, tenant->id,
+                                                   privacy_filing(appointment->placement)))));
 }
 
 static void add_message_rows(SqlBatch *batch, Store *store, const Loaded *loaded)

@@ -1,6 +1,7 @@
 #include "processor/store/catalogue.h"
 
 #include "common/base/text.h"
+#include "processor/store/programmes.h"
 
 #include <string.h>
 
@@ -22,6 +23,8 @@ void catalogue_init(Store *store)
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)tenant_free);
     store->set_aside_ids = g_ptr_array_new();
     store->providers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, stored_provider_free);
+    store->programmes =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)programme_free);
 }
 
 static void take_provider(Store *store, SqlRows *rows)
@@ -90,11 +93,11 @@ static void take_tenant(Store *store, SqlRows *rows)
     g_autoptr(GError) problem = NULL;
     /* Both are read whatever comes of the other, so that mending keeps all that is sound. */
     bool has_settings = settings_import(tenant->settings, settings, &problem) &&
-                        settings_check_required(tenant->settings, &problem);
+                        settings_check_required(tenant->settings, &problem) &&
+                        tenant_resolve(tenant, store->providers, store->programmes, &problem);
     bool has_credentials =
         open_credentials(store, tenant, credentials, has_settings ? &problem : NULL);
     tenant->paused = tenant->paused || tenant->removing;
-    message_rules_resolve(&tenant->rules, store->providers);
     if (has_settings && has_credentials)
         g_hash_table_replace(store->tenants, tenant->id, tenant);
     else
@@ -125,6 +128,7 @@ bool catalogue_load(Store *store, GError **error)
                "SELECT name, type, by_email, idempotent, takes_replies, sender, sealed_settings"
                " FROM provider",
                take_provider, error) &&
+           programmes_load(store, error) &&
            load_each(store,
                      "SELECT id, settings, sealed_credentials, provisioned, removing FROM tenant",
                      take_tenant, error);
@@ -179,8 +183,7 @@ GPtrArray *catalogue_users_of(const Store *store, const char *provider)
     GPtrArray *users = g_ptr_array_new();
     for (guint i = 0; i < ids->len; i++) {
         const Tenant *tenant = catalogue_any_tenant(store, ids->pdata[i], NULL);
-        if (g_ptr_array_find_with_equal_func(tenant->rules.provider_names, provider, g_str_equal,
-                                             NULL))
+        if (tenant_uses_provider(tenant, provider))
             g_ptr_array_add(users, tenant->id);
     }
     return users;
@@ -193,17 +196,27 @@ GPtrArray *catalogue_tenants_of_sender(const Store *store, const char *sender)
     void *tenant = NULL;
     g_hash_table_iter_init(&each, store->tenants);
     while (g_hash_table_iter_next(&each, NULL, &tenant))
-        if (message_rules_use_sender(&((const Tenant *)tenant)->rules, sender))
+        if (tenant_uses_sender(tenant, sender))
             g_ptr_array_add(users, tenant);
     return users;
 }
 
-bool catalogue_check_names(const Store *store, const Tenant *tenant, GError **error)
+bool catalogue_check_providers(const Store *store, const MessageRules *rules, GError **error)
 {
-    for (guint i = 0; i < tenant->rules.provider_names->len; i++)
-        if (catalogue_provider(store, tenant->rules.provider_names->pdata[i], error) == NULL)
+    for (guint i = 0; i < rules->provider_names->len; i++)
+        if (catalogue_provider(store, rules->provider_names->pdata[i], error) == NULL)
             return false;
     return true;
+}
+
+bool catalogue_check_names(const Store *store, const Tenant *tenant, GError **error)
+{
+    for (guint i = 0; i < tenant->mappings->len; i++) {
+        const char *name = ((const Mapping *)tenant->mappings->pdata[i])->programme;
+        if (!text_equal(name, NO_PROGRAMME) && programmes_find(store, name, error) == NULL)
+            return false;
+    }
+    return catalogue_check_providers(store, &tenant->rules, error);
 }
 
 bool catalogue_save_tenant(Store *store, const Tenant *tenant, GError **error)

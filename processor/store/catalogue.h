@@ -32,7 +32,10 @@ GPtrArray *catalogue_users_of(const Store *store, const char *provider);
 /* The Tenants that use it, borrowed. */
 GPtrArray *catalogue_tenants_of_sender(const Store *store, const char *sender);
 
-/* Whether all that its settings name exists. */
+/* ERROR_MISSING if they name a provider, or it names a provider or programme, that is not stored.
+ */
+MUST_USE bool catalogue_check_providers(const Store *store, const MessageRules *rules,
+                                        GError **error);
 MUST_USE bool catalogue_check_names(const Store *store, const Tenant *tenant, GError **error);
 /* Adds or replaces. If the settings differ, its appointments are marked to be planned again. */
 MUST_USE bool catalogue_save_tenant(Store *store, const Tenant *tenant, GError **error);

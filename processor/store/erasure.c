@@ -168,6 +168,7 @@ bool erasure_of_tenant_end(Store *store, const char *tenant_id, GError **error)
         "DELETE FROM site WHERE tenant_id = ?",
         "DELETE FROM hold WHERE tenant_id = ?",
         "DELETE FROM shared_phone WHERE tenant_id = ?",
+        "DELETE FROM service WHERE tenant_id = ?",
         "DELETE FROM token WHERE tenant_id = ?",
         "DELETE FROM tenant WHERE id = ?",
     };

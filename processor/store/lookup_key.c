@@ -28,3 +28,8 @@ GPtrArray *lookup_keys_of_phone(const Store *store, const char *e164)
             keys, g_strdup_printf("%" PRId64, lookup_key_of_phone(store, spellings->pdata[i])));
     return keys;
 }
+
+int64_t lookup_key_of_programme(const Store *store, const char *tenant_id, const char *filing)
+{
+    return vault_key(&store->vault, "programme", tenant_id, filing);
+}

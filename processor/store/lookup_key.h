@@ -9,3 +9,6 @@ int64_t lookup_key_of_identifier(const Store *store, const char *tenant_id, cons
 int64_t lookup_key_of_phone(const Store *store, const char *e164);
 /* Of every spelling that the number has had, as texts: for finding. Never empty. */
 GPtrArray *lookup_keys_of_phone(const Store *store, const char *e164);
+
+/* Of what privacy_filing() gives. */
+int64_t lookup_key_of_programme(const Store *store, const char *tenant_id, const char *filing);

@@ -105,13 +105,26 @@ bool opt_outs_whose_patient(Store *store, const Tenant *tenant, const char *phon
     return rows != NULL;
 }
 
-bool opt_outs_list(Store *store, const char *tenant_id, int64_t limit, RowSink sink, GError **error)
+bool opt_outs_check_shown(Store *store, const char *phone, const Hidden *hidden, GError **error)
+{
+    g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, phone);
+    g_autoptr(GString) query = g_string_new("SELECT count(*) FROM opt_out o");
+    sql_append(store->sql, query, " WHERE phone_key IN (?)", VALUES(as_texts(keys)));
+    hidden_filter_opt_outs(store->sql, query, hidden);
+    int64_t count = 0;
+    return sql_query_int(store->sql, query->str, NULL, &count, error) &&
+           (count > 0 || fail(error, ERROR_MISSING, NOT_OPTED_OUT));
+}
+
+bool opt_outs_list(Store *store, const char *tenant_id, const Hidden *hidden, int64_t limit,
+                   RowSink sink, GError **error)
 {
     g_autoptr(GString) query = g_string_new(
         "SELECT tenant_id, sender, created_at, sealed_phone FROM opt_out o WHERE (tenant_id <> ''"
         " OR sender = '' OR NOT EXISTS (SELECT 1 FROM opt_out same WHERE"
         " same.phone_key = o.phone_key AND same.sender = o.sender AND same.tenant_id <> ''))");
     sql_append_given(store->sql, query, " AND tenant_id = ?", as_text(tenant_id));
+    hidden_filter_opt_outs(store->sql, query, hidden);
     g_string_append(query, " ORDER BY created_at DESC");
     sql_append_given(store->sql, query, " LIMIT ?", as_int_or_null(limit));
 

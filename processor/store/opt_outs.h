@@ -5,7 +5,10 @@
 #pragma once
 
 #include "processor/rules/replies/opt_out.h"
+#include "processor/store/hidden.h"
 #include "processor/store/store.h"
+
+#define NOT_OPTED_OUT "that number has not opted out"
 
 /* Sets each Appointment's `opted_out`, by any spelling of any of its patient's numbers. */
 MUST_USE bool opt_outs_mark(Store *store, const GPtrArray *appointments, GError **error);
@@ -17,6 +20,9 @@ MUST_USE bool opt_outs_insert(Store *store, const char *phone, OptOutScope scope
 MUST_USE bool opt_outs_delete(Store *store, const char *phone, OptOutScope scope, GError **error);
 MUST_USE bool opt_outs_whose_patient(Store *store, const Tenant *tenant, const char *phone,
                                      PatientOf *whose, GError **error);
+/* ERROR_MISSING, as if there were none, if the number's opt-outs are hidden. */
+MUST_USE bool opt_outs_check_shown(Store *store, const char *phone, const Hidden *hidden,
+                                   GError **error);
 /* Rows of tenantId, phone, source, sender, shared and since. `tenant_id` may be NULL. */
-MUST_USE bool opt_outs_list(Store *store, const char *tenant_id, int64_t limit, RowSink sink,
-                            GError **error);
+MUST_USE bool opt_outs_list(Store *store, const char *tenant_id, const Hidden *hidden,
+                            int64_t limit, RowSink sink, GError **error);

@@ -68,6 +68,7 @@ bool replies_list(Store *store, ReplyFilter filter, RowSink sink, GError **error
         " r.needs_staff FROM reply r LEFT JOIN appointment a ON a.id = r.appointment_id WHERE ");
     g_string_append(query, filter.all ? "1" : "r.needs_staff = 1");
     sql_append_given(store->sql, query, " AND r.tenant_id = ?", as_text(filter.tenant_id));
+    hidden_filter_replies(store->sql, query, filter.hidden);
     if (appointment != NULL) {
         g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, appointment->contact.phone.text);
         sql_append(store->sql, query,
@@ -105,12 +106,13 @@ bool replies_helped_since(Store *store, const char *phone, Instant since, bool *
     return asked;
 }
 
-bool replies_find(Store *store, const char *id, const char *tenant_id, Reply *reply, GError **error)
+bool replies_find(Store *store, const char *id, ReplyFilter filter, Reply *reply, GError **error)
 {
-    g_autoptr(SqlRows) row = sql_query(store->sql,
-                                       "SELECT tenant_id, appointment_id FROM reply WHERE id = ?"
-                                       " AND tenant_id <=> COALESCE(?, tenant_id)",
-                                       VALUES(as_text(id), as_text(tenant_id)), error);
+    g_autoptr(GString) query = g_string_new("SELECT tenant_id, appointment_id FROM reply r");
+    sql_append(store->sql, query, " WHERE id = ?", VALUES(as_text(id)));
+    sql_append_given(store->sql, query, " AND tenant_id = ?", as_text(filter.tenant_id));
+    hidden_filter_replies(store->sql, query, filter.hidden);
+    g_autoptr(SqlRows) row = sql_query(store->sql, query->str, NULL, error);
     if (row == NULL)
         return false;
     if (!sql_next(row))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "processor/rules/replies/reply.h"
+#include "processor/store/hidden.h"
 #include "processor/store/store.h"
 
 typedef struct {
@@ -25,6 +26,7 @@ typedef struct {
         *appointment; /* those about it, and those from its phone that name no appointment */
     bool all;         /* not only those that need a person */
     int64_t limit;
+    const Hidden *hidden;
 } ReplyFilter;
 
 /*
@@ -39,7 +41,8 @@ GPtrArray *replies_confirmed(Store *store, const GPtrArray *appointment_ids, GEr
 /* Whether the number has been sent help since then. */
 MUST_USE bool replies_helped_since(Store *store, const char *phone, Instant since, bool *helped,
                                    GError **error);
-/* Fills in its tenant, interned, and its appointment. ERROR_MISSING unless it is that tenant's. */
-MUST_USE bool replies_find(Store *store, const char *id, const char *tenant_id, Reply *reply,
+/* Fills in its tenant, interned, and its appointment. ERROR_MISSING unless it is in the filter's
+ * tenant and not hidden. */
+MUST_USE bool replies_find(Store *store, const char *id, ReplyFilter filter, Reply *reply,
                            GError **error);
 MUST_USE bool replies_mark_closed(Store *store, const char *id, GError **error);

@@ -10,6 +10,7 @@ static void append_conditions(Store *store, GString *query, const Search *search
     Sql *sql = store->sql;
     sql_append_given(sql, query, " AND tenant_id = ?", as_text(search->tenant_id));
     sql_append_given(sql, query, " AND uuid = ?", as_text(search->uuid));
+    hidden_filter_appointments(sql, query, search->hidden);
     if (search->phone != NULL && *search->phone != '\0') {
         g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, search->phone);
         sql_append(sql, query, " AND phone_key IN (?)", VALUES(as_texts(keys)));
@@ -32,6 +33,7 @@ GPtrArray *search_appointment_ids(Store *store, const Search *search, GError **e
                                " (SELECT patient_key FROM appointment WHERE 1");
         append_conditions(store, query, search);
         g_string_append(query, ")");
+        hidden_filter_appointments(store->sql, query, search->hidden);
     }
     g_string_append(query, " ORDER BY start_at");
     sql_append_given(store->sql, query, " LIMIT ?", as_int_or_null(search->limit));
@@ -57,8 +59,7 @@ GPtrArray *search_tenants_of_phone(Store *store, const char *phone, const char *
     GPtrArray *tenants = g_ptr_array_new();
     while (sql_next(rows)) {
         const Tenant *tenant = catalogue_tenant(store, sql_take_text(rows), NULL);
-        if (tenant != NULL &&
-            (sql_take_bool(rows) || message_rules_use_sender(&tenant->rules, sender)))
+        if (tenant != NULL && (sql_take_bool(rows) || tenant_uses_sender(tenant, sender)))
             g_ptr_array_add(tenants, (Tenant *)tenant);
     }
     return tenants;
@@ -68,7 +69,7 @@ bool search_appointments(Store *store, const char *tenant_id, int64_t limit,
                          AppointmentVisitor *visit, void *context, GError **error)
 {
     g_autoptr(GString) query = g_string_new("SELECT tenant_id, uuid, precedence, start_at, status,"
-                                            " heard_at, keeping FROM appointment");
+                                            " heard_at, programme_key, keeping FROM appointment");
     sql_append_given(store->sql, query, " WHERE tenant_id = ?", as_text(tenant_id));
     g_string_append(query, " ORDER BY tenant_id, start_at");
     sql_append_given(store->sql, query, " LIMIT ?", as_int_or_null(limit));
@@ -80,6 +81,7 @@ bool search_appointments(Store *store, const char *tenant_id, int64_t limit,
         row.start = sql_take_int(rows);
         row.status = sql_take_text(rows);
         row.heard_at = sql_take_int(rows);
+        row.programme_key = sql_take_int(rows);
         row.erased = sql_take_int(rows) != RETAIN_ALL;
         visit(&row, context);
     }

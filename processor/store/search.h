@@ -4,6 +4,7 @@
 
 #include "processor/queues/job.h"
 #include "processor/rules/message/message.h"
+#include "processor/store/hidden.h"
 #include "processor/store/store.h"
 
 /* Each member may be NULL, for no restriction. */
@@ -16,6 +17,7 @@ typedef struct {
     Instant until;
     int64_t limit;      /* or 0 */
     bool whole_patient; /* also the other appointments of the patients that are found */
+    const Hidden *hidden;
 } Search;
 
 /* In order of start. */
@@ -32,6 +34,7 @@ typedef struct {
     Instant start;
     const char *status;
     Instant heard_at;
+    int64_t programme_key;
     bool erased;
 } AppointmentRow;
 

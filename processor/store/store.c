@@ -276,6 +276,7 @@ void store_free(Store *store)
     g_ptr_array_unref(store->set_aside_ids);
     g_hash_table_unref(store->set_aside);
     g_hash_table_unref(store->providers);
+    g_hash_table_unref(store->programmes);
     dependency_free(store->dependency);
     g_string_free(store->log, TRUE);
     metrics_free(store->counts);

@@ -26,6 +26,7 @@ typedef struct {
     GHashTable *set_aside; /* Tenants that cannot be read here, which are not among `tenants` */
     GPtrArray *set_aside_ids;
     GHashTable *providers;
+    GHashTable *programmes;
 
     bool in_role;
     GAsyncQueue *pool;      /* to go back to, if it is from one */

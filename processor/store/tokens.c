@@ -32,6 +32,42 @@ char *tokens_add(Store *store, const char *name, const char *tenant_id, Instant 
     return audit_add(store, "token add", tenant_id, name, error) ? g_steal_pointer(&token) : NULL;
 }
 
+bool tokens_give_programmes(Store *store, const char *name, const char *programmes, GError **error)
+{
+    if (!sql_run(store->sql,
+                 "UPDATE token SET programmes = ? WHERE name = ? AND tenant_id IS NOT NULL",
+                 VALUES(as_text(programmes), as_text(name)), error))
+        return false;
+    if (sql_matched(store->sql) == 0)
+        return fail(error, ERROR_MISSING,
+                    "no staff token has that name, and an operator's sees every programme; see "
+                    "`clinicwire token list`");
+    g_autofree char *detail =
+        g_strdup_printf("%s: programmes: %s", name, programmes != NULL ? programmes : "none");
+    return audit_add(store, "token set", NULL, detail, error);
+}
+
+bool tokens_take_programme(Store *store, const char *programme, GError **error)
+{
+    return sql_run(store->sql,
+                   "UPDATE token SET programmes = NULLIF(TRIM(BOTH ',' FROM REPLACE("
+                   "CONCAT(',', programmes, ','), CONCAT(',', ?, ','), ',')), '')",
+                   VALUES(as_text(programme)), error);
+}
+
+GPtrArray *tokens_without_programme(Store *store, const GPtrArray *tenant_ids,
+                                    const char *programme, GError **error)
+{
+    if (tenant_ids->len == 0)
+        return g_ptr_array_new();
+    return sql_query_texts(
+        store->sql,
+        "SELECT CONCAT(name, ' (', tenant_id, ')') FROM token WHERE tenant_id IN (?)"
+        " AND NOT FIND_IN_SET(?, COALESCE(programmes, ''))"
+        " AND (expires_at IS NULL OR expires_at > ?) ORDER BY tenant_id, name",
+        VALUES(as_texts(tenant_ids), as_text(programme), as_time(instant_now())), error);
+}
+
 bool tokens_remove(Store *store, const char *hash, GError **error)
 {
     return sql_run(store->sql, "DELETE FROM token WHERE hash = ?", VALUES(as_text(hash)), error);
@@ -54,14 +90,14 @@ bool tokens_revoke(Store *store, const char *name, GError **error)
 bool tokens_list(Store *store, const char *tenant_id, RowSink sink, GError **error)
 {
     g_autoptr(GString) query = g_string_new(
-        "SELECT name, IF(tenant_id IS NULL, 'operator', 'staff'), tenant_id, created_at,"
-        " expires_at, used_at FROM token");
+        "SELECT name, IF(tenant_id IS NULL, 'operator', 'staff'), tenant_id, programmes,"
+        " created_at, expires_at, used_at FROM token");
     sql_append_given(store->sql, query, " WHERE tenant_id = ?", as_text(tenant_id));
     g_string_append(query, " ORDER BY name");
     return sql_list(store->sql, query->str,
                     FIELDS(TEXT_COLUMN("name"), TEXT_COLUMN("role"), TEXT_COLUMN("tenantId"),
-                           TIME_COLUMN("createdAt"), TIME_COLUMN("expiresAt"),
-                           TIME_COLUMN("usedAt")),
+                           TEXT_COLUMN("programmes"), TIME_COLUMN("createdAt"),
+                           TIME_COLUMN("expiresAt"), TIME_COLUMN("usedAt")),
                     sink, error);
 }
 
@@ -71,13 +107,15 @@ bool tokens_find(Store *store, const char *token, Bearer *bearer, GError **error
     Instant now = instant_now();
     g_autofree char *hash = hash_of(token != NULL ? token : "");
     g_autoptr(SqlRows) row = sql_query(store->sql,
-                                       "SELECT name, COALESCE(tenant_id, ''), used_at FROM token"
+                                       "SELECT name, COALESCE(tenant_id, ''), programmes, used_at"
+                                       " FROM token"
                                        " WHERE hash = ? AND (expires_at IS NULL OR expires_at > ?)",
                                        VALUES(as_text(hash), as_time(now)), error);
     if (row == NULL || !sql_next(row))
         return row != NULL;
     g_strlcpy(bearer->name, sql_take_text(row), sizeof bearer->name);
     g_strlcpy(bearer->tenant_id, sql_take_text(row), sizeof bearer->tenant_id);
+    bearer->programmes = g_intern_string(sql_take_text(row));
     return now - sql_take_int(row) < USE_NOTED_EVERY ||
            sql_run(store->sql, "UPDATE token SET used_at = ? WHERE name = ?",
                    VALUES(as_time(now), as_text(bearer->name)), error);

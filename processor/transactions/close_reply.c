@@ -25,10 +25,10 @@ static bool remind_again(Store *store, const Id *appointment_id, GError **error)
            cancellations_stop_following(store, appointment_id, error);
 }
 
-bool close_reply(Store *store, const char *id, const char *tenant_id, bool remind, GError **error)
+bool close_reply(Store *store, const char *id, ReplyFilter filter, bool remind, GError **error)
 {
     Reply reply = {0};
-    return replies_find(store, id, tenant_id, &reply, error) &&
+    return replies_find(store, id, filter, &reply, error) &&
            (!remind || remind_again(store, &reply.appointment_id, error)) &&
            replies_mark_closed(store, id, error) &&
            audit_add(store, "replies close", reply.tenant_id, id, error);

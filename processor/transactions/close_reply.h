@@ -1,8 +1,8 @@
 /* Staff have dealt with a reply. */
 #pragma once
 
-#include "processor/store/store.h"
+#include "processor/store/replies.h"
 
-/* `tenant_id` may be NULL. With `remind`, the patient is coming after all. */
-MUST_USE bool close_reply(Store *store, const char *id, const char *tenant_id, bool remind,
+/* It must be one that the filter shows. With `remind`, the patient is coming after all. */
+MUST_USE bool close_reply(Store *store, const char *id, ReplyFilter filter, bool remind,
                           GError **error);

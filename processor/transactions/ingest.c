@@ -11,6 +11,7 @@
 #include "processor/store/history.h"
 #include "processor/store/holds.h"
 #include "processor/store/rejected_rows.h"
+#include "processor/store/services.h"
 #include "processor/store/shared_phones.h"
 #include "processor/store/sites.h"
 #include "processor/transactions/follow_cancellations.h"
@@ -142,6 +143,23 @@ static bool is_wanted_event(const Inspection *inspection)
     return inspection->event != NULL && !inspection->tenant->removing;
 }
 
+/* From the events themselves, since a later one of the batch may replace a name. */
+static bool note_services(Store *store, const GArray *inspections, GError **error)
+{
+    g_autoptr(GArray) sightings = g_array_new(FALSE, FALSE, sizeof(Sighting));
+    for (guint i = 0; i < inspections->len; i++) {
+        const Inspection *each = &g_array_index(inspections, Inspection, i);
+        if (!is_wanted_event(each))
+            continue;
+        const Sighting sighting = {each->tenant, &each->event->facts, true};
+        g_array_append_val(sightings, sighting);
+    }
+    /* A name that comes with its uuid may place appointments that have only one of the two. */
+    g_autoptr(GPtrArray) remapped = g_ptr_array_new();
+    return services_note(store, sightings, remapped, error) &&
+           catalogue_want_replan(store, remapped, error);
+}
+
 static bool look_for_shared_phones(Store *store, const Appointments *saved, GError **error)
 {
     g_autoptr(GPtrArray) tenant_ids = shared_phones_find(store, appointments_all(saved), error);
@@ -242,7 +260,7 @@ bool ingest(Store *store, const GPtrArray *arrivals, IngestMode mode, int64_t *r
     g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(VisitChange));
     const SiteNews news = {inspections, changes, &doubts, mode != INGEST_REPLAY,
                            mode == INGEST_CAUGHT_UP};
-    return holds_read_doubts(store, &doubts, error) &&
+    return holds_read_doubts(store, &doubts, error) && note_services(store, inspections, error) &&
            ingest_events(store, arrivals, inspections, &doubts, changes, error) &&
            hear_the_rest(store, inspections, error) &&
            keep_refused(store, arrivals, inspections, refused, error) &&

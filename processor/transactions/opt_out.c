@@ -85,7 +85,7 @@ bool opt_in_by_staff(Store *store, const char *phone, const char *tenant_id, GEr
     if (scopes == NULL || (tenant_id != NULL && !keep_own(store, phone, tenant_id, scopes, error)))
         return false;
     if (scopes->len == 0)
-        return fail(error, ERROR_MISSING, "that number has not opted out");
+        return fail(error, ERROR_MISSING, NOT_OPTED_OUT);
     for (guint i = 0; i < scopes->len; i++)
         if (!lift(store, phone, g_array_index(scopes, OptOutScope, i), error))
             return false;

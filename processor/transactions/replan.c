@@ -8,15 +8,32 @@
 #include "processor/store/lookup_key.h"
 #include "processor/store/phone_replans.h"
 #include "processor/store/search.h"
+#include "processor/store/services.h"
 
 /* Enough for a family. One transaction may have many numbers, so it is far below a batch. */
 #define PLANNED_AT_ONCE 20
+
+/* Appointments that an earlier release stored have services that no event has listed. */
+static bool note_services(Store *store, Appointments *appointments, GError **error)
+{
+    const GPtrArray *all = appointments_all(appointments);
+    g_autoptr(GArray) sightings = g_array_new(FALSE, FALSE, sizeof(Sighting));
+    for (guint i = 0; i < all->len; i++) {
+        const Appointment *appointment = all->pdata[i];
+        const Sighting sighting = {appointment->tenant, &appointment->facts, false};
+        g_array_append_val(sightings, sighting);
+    }
+    g_autoptr(GPtrArray) remapped = g_ptr_array_new();
+    return services_note(store, sightings, remapped, error) &&
+           (remapped->len == 0 || appointments_relate(appointments, error));
+}
 
 bool replan_ids(Store *store, const GPtrArray *ids, GError **error)
 {
     g_autoptr(Appointments) appointments = appointments_lock(store, ids, error);
     g_auto(Doubts) doubts = {0};
-    if (appointments == NULL || !holds_read_doubts(store, &doubts, error))
+    if (appointments == NULL || !note_services(store, appointments, error) ||
+        !holds_read_doubts(store, &doubts, error))
         return false;
     const GPtrArray *all = appointments_all(appointments);
     for (guint i = 0; i < all->len; i++) {

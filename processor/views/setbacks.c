@@ -4,12 +4,14 @@
 #include "processor/providers/provider.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/rejected_rows.h"
+#include "processor/views/service_list.h"
 
 #include <inttypes.h>
 
 /* clang-format off */
 static const Metric SET_ASIDE = {"clinicwire_set_aside", "Tenants and providers whose settings cannot be read."};
 static const Metric NOT_KEPT = {"clinicwire_rejected_over_quota", "Refused events that were not kept."};
+static const Metric UNMAPPED = {"clinicwire_services_unmapped", "New services that get no messages until they are mapped."};
 /* clang-format on */
 
 char *setbacks_provider_problem(const Store *store, const char *name)
@@ -68,12 +70,18 @@ bool setbacks_list(Store *store, SetbackVisitor *visit, void *context, GError **
 {
     setbacks_of_tenants(store, visit, context);
     setbacks_of_providers(store, visit, context);
-    return setbacks_of_quota(store, NULL, visit, context, error);
+    return service_list_waiting(store, visit, context, error) &&
+           setbacks_of_quota(store, NULL, visit, context, error);
 }
 
 static void count(const Setback *setback, void *metrics)
 {
     metrics_add(metrics, &SET_ASIDE, FIELDS({"kind", as_text(setback->subject)}), 1);
+}
+
+static void count_service(const Setback *setback G_GNUC_UNUSED, void *metrics)
+{
+    metrics_add(metrics, &UNMAPPED, NULL, 1);
 }
 
 bool setbacks_measure(Store *store, Metrics *metrics, GError **error)
@@ -86,5 +94,6 @@ bool setbacks_measure(Store *store, Metrics *metrics, GError **error)
     g_autoptr(GArray) overflows = rejected_rows_overflows(store, error);
     for (guint i = 0; overflows != NULL && i < overflows->len; i++)
         metrics_add(metrics, &NOT_KEPT, NULL, (double)g_array_index(overflows, Overflow, i).events);
-    return overflows != NULL;
+    metrics_set(metrics, &UNMAPPED, NULL, 0);
+    return overflows != NULL && service_list_waiting(store, count_service, metrics, error);
 }

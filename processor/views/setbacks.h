@@ -1,10 +1,10 @@
-/* Tenants and providers that are set aside, and refused events that were over their quota. */
+/* Tenants and providers that are set aside, services that wait, and refused events over quota. */
 #pragma once
 
 #include "processor/store/store.h"
 
 typedef struct {
-    const char *subject; /* "tenants", "providers" or "rejected events" */
+    const char *subject; /* "tenants", "providers", "services" or "rejected events" */
     bool stops_work;
     const char *words; /* what is wrong, and what to do */
 } Setback;

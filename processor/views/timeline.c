@@ -100,7 +100,8 @@ static int by_due_time(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-bool timeline_list(Store *store, const Appointment *appointment, RowSink sink, GError **error)
+bool timeline_list(Store *store, const Appointment *appointment, const Hidden *hidden, RowSink sink,
+                   GError **error)
 {
     Telling telling = {appointment, sink, "Events"};
     if (!history_events(store, appointment, tell_event, &telling, error))
@@ -118,7 +119,9 @@ bool timeline_list(Store *store, const Appointment *appointment, RowSink sink, G
     }
 
     telling.section = "Replies";
-    const ReplyFilter filter = {
-        .tenant_id = appointment->tenant->id, .appointment = appointment, .all = true};
+    const ReplyFilter filter = {.tenant_id = appointment->tenant->id,
+                                .appointment = appointment,
+                                .all = true,
+                                .hidden = hidden};
     return replies_list(store, filter, (RowSink){tell_reply, &telling}, error);
 }

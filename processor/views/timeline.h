@@ -5,10 +5,11 @@
 #pragma once
 
 #include "processor/rules/appointment/appointment.h"
+#include "processor/store/hidden.h"
 #include "processor/store/store.h"
 
-MUST_USE bool timeline_list(Store *store, const Appointment *appointment, RowSink sink,
-                            GError **error);
+MUST_USE bool timeline_list(Store *store, const Appointment *appointment, const Hidden *hidden,
+                            RowSink sink, GError **error);
 
 /* In the clinic's zone, or "no date". */
 TimeText timeline_local_time(const Appointment *appointment, Instant at);

@@ -62,7 +62,8 @@ char *api_read_member(const ApiCall *call, const char *name, GError **error)
     return text;
 }
 
-/* The one place that decides whose data a call may touch. Handlers use only `tenant`. */
+/* The one place that decides whose data a call may touch. Handlers use only `tenant`, and what
+ * handle() hides of it. */
 static bool set_scope(ApiCall *call, Audience audience, GError **error)
 {
     const char *own = text_or_null(call->bearer.tenant_id);
@@ -86,9 +87,14 @@ static bool is_upload(const ApiRoute *route)
 static bool handle(const ApiRoute *route, ApiCall *call, GError **error)
 {
     g_autofree char *actor = g_strconcat("token ", call->bearer.name, NULL);
+    bool is_staff = call->bearer.tenant_id[0] != '\0';
+    g_autoptr(Hidden) hidden =
+        is_staff ? hidden_new(call->store, call->tenant, call->bearer.programmes) : NULL;
+    call->hidden = hidden;
     call->store->actor = actor;
     bool done = route->handle(call, error);
     call->store->actor = NULL;
+    call->hidden = NULL;
     return done;
 }
 

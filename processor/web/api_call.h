@@ -3,6 +3,7 @@
 
 #include "common/http/web.h"
 #include "processor/rules/tenant/tenant.h"
+#include "processor/store/hidden.h"
 #include "processor/store/tokens.h"
 
 #define API_ROW_LIMIT 2000
@@ -15,6 +16,7 @@ typedef struct {
     /* A staff token's own, or the one that an operator asked for. NULL means all. */
     const Tenant *tenant;
     const char *tenant_id;
+    const Hidden *hidden; /* of that tenant's, from this token */
     Json *answer;
 } ApiCall;
 

@@ -44,6 +44,7 @@ static bool list_days(ApiCall *call, bool calls_only, GError **error)
         .since = zone_from_wall(zone, midnight),
         .until = zone_from_wall(zone, midnight + days * DAY),
         .limit = API_ROW_LIMIT + 1,
+        .hidden = call->hidden,
     };
     g_autoptr(GPtrArray) ids = search_appointment_ids(call->store, &search, error);
     return ids != NULL && list_visits(call, ids, calls_only, error) &&
@@ -74,12 +75,14 @@ bool api_search(ApiCall *call, GError **error)
     Search search = {.tenant_id = call->tenant_id,
                      .patient = text,
                      .limit = API_ROW_LIMIT + 1,
-                     .whole_patient = true};
+                     .whole_patient = true,
+                     .hidden = call->hidden};
     g_autoptr(GPtrArray) ids = search_appointment_ids(call->store, &search, error);
     Phone phone = phone_in_scope(call, text);
     if (ids != NULL && ids->len == 0 && phone.text[0] != '\0') {
-        search =
-            (Search){.tenant_id = call->tenant_id, .phone = phone.text, .limit = API_ROW_LIMIT + 1};
+        search.patient = NULL;
+        search.whole_patient = false;
+        search.phone = phone.text;
         g_ptr_array_unref(ids);
         ids = search_appointment_ids(call->store, &search, error);
     }
@@ -98,23 +101,31 @@ bool api_timeline(ApiCall *call, GError **error)
     if (!uuid_check("appointment", uuid, error))
         return false;
     Id id = appointment_id_of(call->tenant_id, uuid);
-    g_autoptr(GPtrArray) ids = text_split_list(id.text);
-    g_autoptr(Appointments) appointments = appointments_read(call->store, ids, error);
+    const Search search = {.tenant_id = call->tenant_id, .uuid = uuid, .hidden = call->hidden};
+    g_autoptr(GPtrArray) ids = search_appointment_ids(call->store, &search, error);
+    g_autoptr(Appointments) appointments =
+        ids != NULL ? appointments_read(call->store, ids, error) : NULL;
     if (appointments == NULL)
         return false;
     const Appointment *appointment = appointments_find(appointments, &id);
     if (appointment == NULL)
         return fail(error, ERROR_MISSING, "the centre has no such appointment for this clinic");
     return visits_list(call->store, ids, false, json_put_rows(call->answer, "rows"), error) &&
-           timeline_list(call->store, appointment, json_put_rows(call->answer, "timeline"),
-                         error) &&
+           timeline_list(call->store, appointment, call->hidden,
+                         json_put_rows(call->answer, "timeline"), error) &&
            note_look(call, "view appointment", uuid, error);
+}
+
+static ReplyFilter replies_in_scope(const ApiCall *call)
+{
+    return (ReplyFilter){
+        .tenant_id = call->tenant_id, .limit = API_ROW_LIMIT, .hidden = call->hidden};
 }
 
 bool api_replies(ApiCall *call, GError **error)
 {
-    const ReplyFilter filter = {.tenant_id = call->tenant_id, .limit = API_ROW_LIMIT};
-    return replies_list(call->store, filter, json_put_rows(call->answer, "rows"), error) &&
+    return replies_list(call->store, replies_in_scope(call), json_put_rows(call->answer, "rows"),
+                        error) &&
            note_look(call, "view replies", NULL, error);
 }
 
@@ -124,33 +135,37 @@ bool api_close_reply(ApiCall *call, GError **error)
     g_autoptr(Json) body = json_parse_object(call->request->body, NULL);
     bool remind = false;
     return id != NULL && json_read_bool(body, "remind", &remind, error) &&
-           close_reply(call->store, id, call->tenant_id, remind, error);
+           close_reply(call->store, id, replies_in_scope(call), remind, error);
 }
 
 bool api_opt_outs(ApiCall *call, GError **error)
 {
-    return opt_outs_list(call->store, call->tenant_id, API_ROW_LIMIT,
+    return opt_outs_list(call->store, call->tenant_id, call->hidden, API_ROW_LIMIT,
                          json_put_rows(call->answer, "rows"), error) &&
            note_look(call, "view opt-outs", NULL, error);
 }
 
-static bool change_opt_out(const ApiCall *call, OptOutChange *change, GError **error)
+static bool read_phone(const ApiCall *call, Phone *phone, GError **error)
 {
     g_autofree char *typed = api_read_member(call, "phone", error);
     if (typed == NULL)
         return false;
-    Phone phone = phone_in_scope(call, typed);
-    if (phone.text[0] == '\0')
-        return fail(error, ERROR_INVALID, "phone: is not a number; write it like +254700000001");
-    return change(call->store, phone.text, call->tenant_id, error);
+    *phone = phone_in_scope(call, typed);
+    return phone->text[0] != '\0' ||
+           fail(error, ERROR_INVALID, "phone: is not a number; write it like +254700000001");
 }
 
 bool api_add_opt_out(ApiCall *call, GError **error)
 {
-    return change_opt_out(call, opt_out_by_staff, error);
+    Phone phone;
+    return read_phone(call, &phone, error) &&
+           opt_out_by_staff(call->store, phone.text, call->tenant_id, error);
 }
 
 bool api_lift_opt_out(ApiCall *call, GError **error)
 {
-    return change_opt_out(call, opt_in_by_staff, error);
+    Phone phone;
+    return read_phone(call, &phone, error) &&
+           opt_outs_check_shown(call->store, phone.text, call->hidden, error) &&
+           opt_in_by_staff(call->store, phone.text, call->tenant_id, error);
 }

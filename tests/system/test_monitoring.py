@@ -29,6 +29,7 @@ CASES = {
     "CertificateExpiring": ('clinicwire_certificate_expiry_timestamp_seconds{subject="a"}',
                             "864000x120", "8640000x120"),
     "SetAside": ('clinicwire_set_aside{kind="tenants"}', "1x120", "0x120"),
+    "ServiceUnmapped": ("clinicwire_services_unmapped", "1x120", "0x120"),
     "RejectedOverQuota": ("clinicwire_rejected_over_quota", "0x100 7x20", "7x120"),
     "CentreDown": ("clinicwire_messages_overdue", "0x60", "0x120"),
     "CriticalResultUnanswered": ("clinicwire_alerts_unacknowledged", "1x120", "0x110 1x10"),

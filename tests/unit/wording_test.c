@@ -214,7 +214,8 @@ static void saving_tells_of_cost_and_of_missing_texts(void **state)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
         g_autoptr(Tenant) tenant = tenant_having(CASES[i].key, CASES[i].value);
-        g_autoptr(GPtrArray) notes = text_review_notes(tenant, CASES[i].route, NOW);
+        g_autoptr(GPtrArray) notes =
+            text_review_notes((Texts){tenant, &tenant->rules, CASES[i].route}, NOW);
         expect_equal(CASES[i].value, notes->len, CASES[i].part != NULL);
         if (CASES[i].part != NULL)
             expect_within(notes->pdata[0], CASES[i].part);

@@ -90,9 +90,29 @@ void appointment_read_contact(Appointment *appointment)
     appointment->contact = contact_of(&appointment->facts, appointment->tenant->region.text);
 }
 
+void appointment_place(Appointment *appointment, const GPtrArray *seen)
+{
+    const Facts *facts = &appointment->facts;
+    g_autoptr(Service) service = service_new(facts->service_uuid, facts->service, false);
+    appointment->placement = service_place(service, appointment->tenant, seen);
+    appointment->rules = tenant_rules_in(appointment->tenant, appointment->placement.programme);
+}
+
+static void erase_programme(Appointment *appointment)
+{
+    appointment->placement = (Placement){0};
+    appointment->rules = &appointment->tenant->rules;
+    for (guint i = 0; i < appointment->messages->len; i++) {
+        Message *message = appointment->messages->pdata[i];
+        if (message->reason == REASON_SILENT_PROGRAMME)
+            message->reason = REASON_ERASED;
+    }
+}
+
 void appointment_erase(Appointment *appointment)
 {
     facts_erase_personal(&appointment->facts);
+    erase_programme(appointment);
     appointment_read_contact(appointment);
     /* From here on, only an event newer than any so far can state a fact. */
     for (int fact = 0; fact < FACT_COUNT; fact++)

@@ -3,6 +3,7 @@
 
 #include "common/protocol/event.h"
 #include "processor/rules/message/message.h"
+#include "processor/rules/programme/service.h"
 #include "processor/rules/tenant/tenant.h"
 
 /* Stored by number. */
@@ -22,7 +23,8 @@ typedef struct {
 typedef struct {
     Id id;
     const Tenant *tenant;
-    const MessageRules *rules;
+    const MessageRules *rules; /* its programme's, or else the tenant's */
+    Placement placement;       /* follows from its service */
     char *uuid;
     Facts facts;
     Contact contact;               /* follows from the facts */
@@ -59,6 +61,8 @@ int64_t event_version(const Event *event, const Tenant *tenant, Instant arrived)
 EventEffect appointment_apply(Appointment *appointment, const Event *event, int64_t version,
                               Instant now);
 void appointment_erase(Appointment *appointment);
+/* Gives it the rules of its service's programme. `seen` is as for service_place(). */
+void appointment_place(Appointment *appointment, const GPtrArray *seen);
 /* After setting the facts in any other way. */
 void appointment_read_contact(Appointment *appointment);
 

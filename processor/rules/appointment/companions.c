@@ -13,6 +13,7 @@ static bool is_part_of_trip(Reason why_off)
 static bool may_accompany(const Appointment *one, const Appointment *other)
 {
     return one != other && one->tenant == other->tenant && one->rules == other->rules &&
+           one->placement.awaits_mapping == other->placement.awaits_mapping &&
            text_equal(one->facts.location, other->facts.location);
 }
 

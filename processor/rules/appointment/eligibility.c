@@ -49,6 +49,10 @@ static Reason eligibility_of_contact(const Appointment *appointment)
 Reason eligibility_of_patient(const Appointment *appointment)
 {
     const Facts *facts = &appointment->facts;
+    if (programme_is_silent(appointment->placement.programme))
+        return REASON_SILENT_PROGRAMME;
+    if (appointment->placement.awaits_mapping)
+        return REASON_UNMAPPED_SERVICE;
     if (facts->patient_state == PATIENT_DECEASED)
         return REASON_DECEASED;
     if (facts->patient_state == PATIENT_VOIDED)

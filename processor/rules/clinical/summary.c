@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/programme/privacy.h"
 
 #include <string.h>
 
@@ -51,7 +52,8 @@ char *summary_text(const Tenant *tenant, const ClinicalEvent *event, const GPtrA
     g_autoptr(GPtrArray) coming = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < booked->len; i++) {
         const Appointment *appointment = booked->pdata[i];
-        if (eligibility_of_appointment(appointment) == REASON_NONE)
+        if (eligibility_of_appointment(appointment) == REASON_NONE &&
+            !privacy_applies(tenant, appointment->placement))
             g_ptr_array_add(
                 coming,
                 g_strjoin("  ", zone_format(tenant->zone, appointment_start(appointment)).text,

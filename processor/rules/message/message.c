@@ -48,6 +48,8 @@ static const struct {
     [REASON_RESTORED] = {"restored", "it may have gone after the database's backup was taken"},
     [REASON_SHARED_PHONE] = {"shared_phone", "too many patients have that number for it to be theirs"},
     [REASON_LANDLINE] = {"landline", "the patient has only a landline, which takes no texts"},
+    [REASON_SILENT_PROGRAMME] = {"silent_programme", "its programme is silent, and sends nothing"},
+    [REASON_UNMAPPED_SERVICE] = {"unmapped_service", "its service is new, and waits to be mapped to a programme"},
     [REASON_UNREAD_EVENTS] = {"unread_events", "the broker may have changes that are not stored yet"},
     [REASON_SITE_CATCHING_UP] = {"site_catching_up", "the site is still sending its changes"},
     [REASON_TWO_AGENTS] = {"two_agents", "a copy of the site may have made changes"},

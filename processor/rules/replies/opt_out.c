@@ -6,8 +6,7 @@ bool opt_out_covers(OptOutScope scope, const Tenant *tenant)
 {
     if (!text_equal(scope.tenant_id, OPT_OUT_ANY))
         return text_equal(scope.tenant_id, tenant->id);
-    return text_equal(scope.sender, OPT_OUT_ANY) ||
-           message_rules_use_sender(&tenant->rules, scope.sender);
+    return text_equal(scope.sender, OPT_OUT_ANY) || tenant_uses_sender(tenant, scope.sender);
 }
 
 bool opt_out_is_shared(OptOutScope scope, const GPtrArray *users)

@@ -108,9 +108,11 @@ static bool is_listed(const char *name, const char *answer, const GPtrArray *ten
 {
     bool found = tenants->len == 0 && any_lists(templates_built_in(), NULL, name, answer);
     for (guint i = 0; i < tenants->len && !found; i++) {
-        const GPtrArray *own = ((const Tenant *)tenants->pdata[i])->rules.templates;
-        found =
-            any_lists(own, own, name, answer) || any_lists(templates_built_in(), own, name, answer);
+        for (guint j = 0; tenant_rules_at(tenants->pdata[i], j) != NULL && !found; j++) {
+            const GPtrArray *own = tenant_rules_at(tenants->pdata[i], j)->templates;
+            found = any_lists(own, own, name, answer) ||
+                    any_lists(templates_built_in(), own, name, answer);
+        }
     }
     return found;
 }

@@ -11,12 +11,14 @@ char *same_day_group(const Appointment *appointment, const Message *message)
     const char *patient = appointment->facts.patient_uuid;
     if (patient == NULL || kind_traits(message->kind)->is_answer)
         return NULL;
-    g_autofree char *news =
-        g_strdup_printf("%s %s %" PRId64 " %" PRId64, patient, kind_name(message->kind),
-                        message->start, message->offset);
-    if (appointment->rules->remind_at.set)
-        return g_steal_pointer(&news);
-    return g_strjoin(" ", news, "at", appointment->facts.location, NULL);
+    GString *group = g_string_new(NULL);
+    g_string_printf(group, "%s %s %" PRId64 " %" PRId64, patient, kind_name(message->kind),
+                    message->start, message->offset);
+    if (appointment->placement.programme != NULL)
+        g_string_append_printf(group, " in %s", appointment->placement.programme->name);
+    if (!appointment->rules->remind_at.set && appointment->facts.location != NULL)
+        g_string_append_printf(group, " at %s", appointment->facts.location);
+    return g_string_free(group, FALSE);
 }
 
 bool same_day_may_be_shared(const Appointment *appointment, const Message *message)

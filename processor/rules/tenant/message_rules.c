@@ -83,6 +83,11 @@ void message_rules_clear(MessageRules *rules)
     replace_array(&rules->templates, NULL);
 }
 
+bool message_rules_name_provider(const MessageRules *rules, const char *name)
+{
+    return g_ptr_array_find_with_equal_func(rules->provider_names, name, g_str_equal, NULL);
+}
+
 bool message_rules_use_sender(const MessageRules *rules, const char *sender)
 {
     for (guint i = 0; i < rules->providers->len; i++) {

@@ -44,6 +44,7 @@ SettingParser setting_templates; /* GPtrArray * of Templates */
 void message_rules_resolve(MessageRules *rules, GHashTable *providers);
 void message_rules_clear(MessageRules *rules);
 
+bool message_rules_name_provider(const MessageRules *rules, const char *name);
 bool message_rules_use_sender(const MessageRules *rules, const char *sender);
 bool message_rules_use_address(const MessageRules *rules, AddressKind address);
 /* The StoredProviders that can reach the contact, in order, beginning at `from` if it is one. */

@@ -57,6 +57,8 @@ const Setting TENANT_SETTINGS[] = {
      .help = "for patients whose own language is unknown or has no texts"},
     {"templates", setting_templates, AT(rules.templates), .document = true,
      .help = "the clinic's own texts"},
+    {"programmes", setting_mappings, AT(mappings), .list = true,
+     .help = "each service's programme, by name or uuid, like \"ART Clinic = art, GBV = silent\""},
     {"remind_statuses", setting_text, AT(remind_statuses), .most = 500,
      .help = "further OpenMRS statuses to remind, such as Requested"},
     {"require_consent", setting_switch, AT(require_consent), "no",
@@ -99,11 +101,18 @@ const Setting TENANT_SETTINGS[] = {
 };
 /* clang-format on */
 
+static void tenant_programme_clear(void *used)
+{
+    message_rules_clear(&((TenantProgramme *)used)->rules);
+}
+
 Tenant *tenant_new(const char *id)
 {
     Tenant *tenant = g_new0(Tenant, 1);
     tenant->id = g_strdup(id);
     tenant->settings = settings_new(TENANT_SETTINGS, tenant);
+    tenant->programmes = g_array_new(FALSE, FALSE, sizeof(TenantProgramme));
+    g_array_set_clear_func(tenant->programmes, tenant_programme_clear);
     tenant->credentials.keys = g_array_new(FALSE, FALSE, sizeof(Key));
     return tenant;
 }
@@ -181,6 +190,8 @@ void tenant_free(Tenant *tenant)
         return;
     g_free(tenant->id);
     g_free(tenant->problem);
+    g_array_unref(tenant->programmes);
+    g_ptr_array_unref(tenant->mappings);
     message_rules_clear(&tenant->rules);
     settings_free(tenant->settings);
     g_free(tenant->credentials.password);
@@ -192,4 +203,87 @@ void tenant_free(Tenant *tenant)
 const char *tenant_display_name(const Tenant *tenant)
 {
     return tenant->name != NULL ? tenant->name : tenant->id;
+}
+
+bool tenant_resolve(Tenant *tenant, GHashTable *providers, GHashTable *programmes, GError **error)
+{
+    message_rules_resolve(&tenant->rules, providers);
+    for (guint i = 0; i < tenant->mappings->len; i++) {
+        const char *name = ((const Mapping *)tenant->mappings->pdata[i])->programme;
+        if (text_equal(name, NO_PROGRAMME) || tenant_programme(tenant, name) != NULL)
+            continue;
+        const Programme *programme = g_hash_table_lookup(programmes, name);
+        if (programme == NULL)
+            return fail(error, ERROR_MISSING, "its programme %s is missing", name);
+        if (programme->problem != NULL)
+            return fail(error, ERROR_INVALID, "its programme %s needs `programme set` (%s)", name,
+                        programme->problem);
+        TenantProgramme used = {programme, programme_rules_over(programme, &tenant->rules)};
+        message_rules_resolve(&used.rules, providers);
+        g_array_append_val(tenant->programmes, used);
+    }
+    return true;
+}
+
+const TenantProgramme *tenant_programme(const Tenant *tenant, const char *name)
+{
+    for (guint i = 0; i < tenant->programmes->len; i++) {
+        const TenantProgramme *used = &g_array_index(tenant->programmes, TenantProgramme, i);
+        if (text_equal(used->programme->name, name))
+            return used;
+    }
+    return NULL;
+}
+
+const MessageRules *tenant_rules_in(const Tenant *tenant, const Programme *programme)
+{
+    const TenantProgramme *used = tenant_programme(tenant, programme_name(programme));
+    return used != NULL ? &used->rules : &tenant->rules;
+}
+
+bool tenant_has_guarded_programme(const Tenant *tenant)
+{
+    for (guint i = 0; i < tenant->programmes->len; i++) {
+        const Programme *programme =
+            g_array_index(tenant->programmes, TenantProgramme, i).programme;
+        if (programme->is_private || programme_is_silent(programme))
+            return true;
+    }
+    return false;
+}
+
+const MessageRules *tenant_rules_at(const Tenant *tenant, guint index)
+{
+    if (index > tenant->programmes->len)
+        return NULL;
+    return index == 0 ? &tenant->rules
+                      : &g_array_index(tenant->programmes, TenantProgramme, index - 1).rules;
+}
+
+bool tenant_uses_sender(const Tenant *tenant, const char *sender)
+{
+    for (guint i = 0; tenant_rules_at(tenant, i) != NULL; i++)
+        if (message_rules_use_sender(tenant_rules_at(tenant, i), sender))
+            return true;
+    return false;
+}
+
+bool tenant_uses_provider(const Tenant *tenant, const char *name)
+{
+    for (guint i = 0; tenant_rules_at(tenant, i) != NULL; i++)
+        if (message_rules_name_provider(tenant_rules_at(tenant, i), name))
+            return true;
+    return false;
+}
+
+const char *tenant_state(const Tenant *tenant, Instant now)
+{
+    if (tenant->problem != NULL)
+        return "set_aside";
+    if (tenant->removing)
+        return "half_removed";
+    if (!tenant->provisioned)
+        return "half_added";
+    Period pause = calendar_pause_around(&tenant->pause_dates, tenant->zone, now);
+    return tenant->paused || pause.until != NEVER ? "paused" : "active";
 }

@@ -3,6 +3,8 @@
 
 #include "common/crypto/crypto.h"
 #include "common/protocol/clinical.h"
+#include "processor/rules/programme/mapping.h"
+#include "processor/rules/programme/programme.h"
 #include "processor/rules/tenant/message_rules.h"
 
 typedef enum {
@@ -23,6 +25,12 @@ typedef struct {
     Id config_id;
 } Credentials;
 
+/* A programme as one tenant has it. */
+typedef struct {
+    const Programme *programme;
+    MessageRules rules;
+} TenantProgramme;
+
 typedef struct {
     char *id;
     const char *name;
@@ -31,6 +39,8 @@ typedef struct {
     const char *groups;
     MessageRules rules;
     QuietHours quiet;
+    GPtrArray *mappings;
+    GArray *programmes; /* the TenantProgrammes that those name, once they are resolved */
     const char *remind_statuses;
     bool require_consent;
     bool paused;
@@ -71,3 +81,19 @@ void tenant_free(Tenant *tenant);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tenant, tenant_free)
 
 const char *tenant_display_name(const Tenant *tenant);
+/* active, paused, half_added, half_removed or set_aside */
+const char *tenant_state(const Tenant *tenant, Instant now);
+
+/* Finds its providers and programmes, in tables by name. */
+MUST_USE bool tenant_resolve(Tenant *tenant, GHashTable *providers, GHashTable *programmes,
+                             GError **error);
+const TenantProgramme *tenant_programme(const Tenant *tenant, const char *name);
+/* Its own for NULL. */
+const MessageRules *tenant_rules_in(const Tenant *tenant, const Programme *programme);
+/* Whether any is silent or private, so that a visit in the wrong one does harm. */
+bool tenant_has_guarded_programme(const Tenant *tenant);
+/* Its own rules at 0, then each programme's, then NULL. */
+const MessageRules *tenant_rules_at(const Tenant *tenant, guint index);
+/* In any of its rules. */
+bool tenant_uses_sender(const Tenant *tenant, const char *sender);
+bool tenant_uses_provider(const Tenant *tenant, const char *name);

@@ -192,3 +192,13 @@ char *template_fill(const char *text, const char *const values[PLACEHOLDER_COUNT
     }
     return g_strstrip(g_string_free(out, FALSE));
 }
+
+bool template_tells_why(const char *text)
+{
+    for (const char *at = text; *at != '\0'; at++) {
+        int placeholder = *at == '{' ? take_placeholder(&at) : -1;
+        if (placeholder == PLACEHOLDER_SERVICE || placeholder == PLACEHOLDER_INSTRUCTIONS)
+            return true;
+    }
+    return false;
+}

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 #define TEMPLATE_LIMIT 600 /* characters */
 
@@ -38,3 +39,5 @@ char *templates_missing(const GPtrArray *own, const char *said);
 
 /* Values are never read as template text themselves. */
 char *template_fill(const char *text, const char *const values[PLACEHOLDER_COUNT]);
+/* Whether the text names the service or gives its instructions. */
+bool template_tells_why(const char *text);

@@ -9,9 +9,9 @@
 
 #define CALENDAR_WARNING (123 * DAY) /* the longest four months */
 
-char *text_review_example(const Tenant *tenant, const char *language, MessageKind kind,
-                          TextRoute route, Instant now)
+char *text_review_example(Texts texts, const char *language, MessageKind kind, Instant now)
 {
+    const Tenant *tenant = texts.tenant;
     const Facts facts = {
         .patient_name = (char *)"Patient Name",
         .location = (char *)"Location",
@@ -19,19 +19,19 @@ char *text_review_example(const Tenant *tenant, const char *language, MessageKin
         .instructions = (char *)"Instructions.",
         .language = (char *)language,
     };
-    const Appointment example = {.tenant = tenant, .rules = &tenant->rules, .facts = facts};
+    const Appointment example = {.tenant = tenant, .rules = texts.rules, .facts = facts};
     Instant wall = calendar_wall_midnight(tenant->zone, now) + DAY + 9 * HOUR;
     const Message message = {.kind = kind, .start = zone_from_wall(tenant->zone, wall)};
-    g_autofree char *text = compose_message(&example, &message, route.takes_replies, now);
-    return spelling_for_gsm(text, route.drop_accents);
+    g_autofree char *text = compose_message(&example, &message, texts.route.takes_replies, now);
+    return spelling_for_gsm(text, texts.route.drop_accents);
 }
 
 /* The codes of its own language and of those it has texts in, borrowed. */
-static GPtrArray *languages_of(const Tenant *tenant)
+static GPtrArray *languages_of(const MessageRules *rules)
 {
-    const GPtrArray *own = tenant->rules.templates;
+    const GPtrArray *own = rules->templates;
     GPtrArray *codes = g_ptr_array_new();
-    const Template *usual = templates_find(own, tenant->rules.language, "reminder");
+    const Template *usual = templates_find(own, rules->language, "reminder");
     if (usual != NULL)
         g_ptr_array_add(codes, usual->language);
     for (guint i = 0; own != NULL && i < own->len; i++) {
@@ -60,15 +60,14 @@ static void append_cause(GString *note, const Tenant *tenant, const char *text)
         g_string_append(note, " Respell it, or set the provider's drop_accents.");
 }
 
-static void note_cost(GPtrArray *notes, const Tenant *tenant, const char *code, TextRoute route,
-                      Instant now)
+static void note_cost(GPtrArray *notes, Texts texts, const char *code, Instant now)
 {
     g_autoptr(GPtrArray) costly = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *first = NULL;
     for (MessageKind kind = 0; kind < KIND_COUNT; kind++) {
-        if (templates_find(tenant->rules.templates, code, kind_name(kind)) == NULL)
+        if (templates_find(texts.rules->templates, code, kind_name(kind)) == NULL)
             continue;
-        g_autofree char *text = text_review_example(tenant, code, kind, route, now);
+        g_autofree char *text = text_review_example(texts, code, kind, now);
         int segments = segments_count(text);
         if (segments == 1)
             continue;
@@ -81,7 +80,7 @@ static void note_cost(GPtrArray *notes, const Tenant *tenant, const char *code, 
     g_autofree char *list = text_join(costly, ", ");
     GString *note = g_string_new(NULL);
     g_string_printf(note, "[%s] texts cost extra SMS segments: %s.", code, list);
-    append_cause(note, tenant, first);
+    append_cause(note, texts.tenant, first);
     g_ptr_array_add(notes, g_string_free(note, FALSE));
 }
 
@@ -103,21 +102,21 @@ static void note_missing(GPtrArray *notes, const GPtrArray *own, const char *cod
     }
 }
 
-GPtrArray *text_review_notes(const Tenant *tenant, TextRoute route, Instant now)
+GPtrArray *text_review_notes(Texts texts, Instant now)
 {
     GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) codes = languages_of(tenant);
+    g_autoptr(GPtrArray) codes = languages_of(texts.rules);
     for (guint i = 0; i < codes->len; i++) {
-        if (route.counts_segments)
-            note_cost(notes, tenant, codes->pdata[i], route, now);
-        note_missing(notes, tenant->rules.templates, codes->pdata[i]);
+        if (texts.route.counts_segments)
+            note_cost(notes, texts, codes->pdata[i], now);
+        note_missing(notes, texts.rules->templates, codes->pdata[i]);
     }
     return notes;
 }
 
 static bool uses_bikram_sambat(const Tenant *tenant)
 {
-    g_autoptr(GPtrArray) codes = languages_of(tenant);
+    g_autoptr(GPtrArray) codes = languages_of(&tenant->rules);
     /* Patients there may have Nepali as their language, whatever the clinic's is. */
     if (text_equal(tenant->region.text, "NP"))
         g_ptr_array_add(codes, (char *)"ne");

@@ -10,10 +10,16 @@ typedef struct {
     bool drop_accents;
 } TextRoute;
 
+/* A tenant's texts under its own rules or a programme's. */
+typedef struct {
+    const Tenant *tenant;
+    const MessageRules *rules;
+    TextRoute route;
+} Texts;
+
 /* A message of this kind about tomorrow at 09:00, with example values. */
-char *text_review_example(const Tenant *tenant, const char *language, MessageKind kind,
-                          TextRoute route, Instant now);
+char *text_review_example(Texts texts, const char *language, MessageKind kind, Instant now);
 /* Sentences on texts that cost extra segments, or that a language lacks. */
-GPtrArray *text_review_notes(const Tenant *tenant, TextRoute route, Instant now);
+GPtrArray *text_review_notes(Texts texts, Instant now);
 /* NULL unless it writes Bikram Sambat dates, and the table ends within four months. */
 char *text_review_calendar(const Tenant *tenant, Instant now);

@@ -1,0 +1,42 @@
+#include "processor/cli/programme_notes.h"
+
+#include "common/base/text.h"
+#include "common/cli/listing.h"
+#include "processor/cli/centre.h"
+#include "processor/cli/text_notes.h"
+#include "processor/store/catalogue.h"
+#include "processor/store/tokens.h"
+#include "processor/views/service_list.h"
+
+bool programme_notes_print_tokens(Store *store, const Programme *programme,
+                                  const GPtrArray *tenant_ids, GError **error)
+{
+    if (!programme->is_private)
+        return true;
+    g_autoptr(GPtrArray) tokens =
+        tokens_without_programme(store, tenant_ids, programme->name, error);
+    if (tokens == NULL || tokens->len == 0)
+        return tokens != NULL;
+    listing_say("%s is private. Its patients are hidden from these tokens, until `token set NAME "
+                "--programmes %s`:",
+                programme->name, programme->name);
+    for (guint i = 0; i < tokens->len; i++)
+        listing_say("  %s", (char *)tokens->pdata[i]);
+    return true;
+}
+
+bool programme_notes_print(Store *store, const char *tenant_id, GError **error)
+{
+    const Tenant *tenant = catalogue_tenant(store, tenant_id, error);
+    if (tenant == NULL)
+        return false;
+    g_autoptr(GPtrArray) ids = text_split_list(tenant->id);
+    for (guint i = 0; i < tenant->programmes->len; i++) {
+        const Programme *programme =
+            g_array_index(tenant->programmes, TenantProgramme, i).programme;
+        text_notes_print_in(store, tenant, programme);
+        if (!programme_notes_print_tokens(store, programme, ids, error))
+            return false;
+    }
+    return service_list_setbacks(store, tenant, centre_say_setback, NULL, error);
+}

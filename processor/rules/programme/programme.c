@@ -1,0 +1,142 @@
+#include "processor/rules/programme/programme.h"
+
+#include "common/base/text.h"
+#include "common/protocol/routing.h"
+#include "processor/rules/message/kind.h"
+#include "processor/rules/text/template.h"
+
+#define AT(member) offsetof(Programme, member)
+
+static bool parse_offsets_or_none(const Setting *setting, const char *text, void *member,
+                                  GError **error)
+{
+    if (text != NULL && !text_alike(text, "none"))
+        return setting_offsets(setting, text, member, error);
+    *(Offsets *)member = (Offsets){0};
+    return true;
+}
+
+/* clang-format off */
+const Setting PROGRAMME_SETTINGS[] = {
+    {"remind", parse_offsets_or_none, AT(rules.offsets), .least = SECOND, .most = LONGEST_OFFSET,
+     .help = "how long before the start each reminder goes; none sends nothing of any kind"},
+    {"remind_at", setting_time_of_day, AT(rules.remind_at),
+     .help = "for booking by the day: the hour at which reminders go; none for booking by the hour"},
+    {"provider", setting_providers, AT(rules.provider_names), .list = true,
+     .help = "the providers to send through, in order"},
+    {"templates", setting_templates, AT(rules.templates), .document = true,
+     .help = "its own texts"},
+    {"notify_changes", setting_switch, AT(rules.notify_changes),
+     .help = "tell a patient who has had a message when the appointment moves or is cancelled"},
+    {"confirm_bookings", setting_switch, AT(rules.confirm_bookings),
+     .help = "send a confirmation of each new booking"},
+    {"follow_up_missed", setting_switch, AT(rules.follow_up_missed),
+     .help = "write to a patient whose appointment is marked Missed"},
+    {"private", setting_switch, AT(is_private), "no",
+     .help = "hide its patients from staff tokens that were not given the programme"},
+    {0},
+};
+/* clang-format on */
+
+bool programme_name_check(const char *name, GError **error)
+{
+    if (text_equal(name, NO_PROGRAMME))
+        return fail(error, ERROR_USAGE,
+                    NO_PROGRAMME " means a tenant's own rules; use another name");
+    return tenant_id_check(name, NULL) ||
+           fail(error, ERROR_USAGE, "a programme's name has up to 63 of a-z, 0-9, - and _");
+}
+
+Programme *programme_new(const char *name)
+{
+    Programme *programme = g_new0(Programme, 1);
+    programme->name = g_strdup(name);
+    programme->settings = settings_new(PROGRAMME_SETTINGS, programme);
+    return programme;
+}
+
+void programme_free(Programme *programme)
+{
+    if (programme == NULL)
+        return;
+    g_free(programme->name);
+    g_free(programme->problem);
+    message_rules_clear(&programme->rules);
+    settings_free(programme->settings);
+    g_free(programme);
+}
+
+bool programme_sets(const Programme *programme, const char *key)
+{
+    return programme != NULL && settings_given(programme->settings, key) != NULL;
+}
+
+bool programme_is_silent(const Programme *programme)
+{
+    return programme_sets(programme, "remind") && programme->rules.offsets.count == 0;
+}
+
+bool programme_is_private(const Programme *programme)
+{
+    return programme != NULL && programme->is_private;
+}
+
+const char *programme_name(const Programme *programme)
+{
+    return programme != NULL ? programme->name : NULL;
+}
+
+/*
+ * A programme's words were chosen for its patients, so the tenant's text of the same kind must not
+ * reach them in another language either. Nor does a private one take a text that tells why they
+ * come.
+ */
+static bool inherits(const Programme *programme, const Template *tenants)
+{
+    if (programme->is_private && template_tells_why(tenants->text))
+        return false;
+    const GPtrArray *own = programme->rules.templates;
+    bool is_message = kind_from_name(tenants->name) >= 0 || text_equal(tenants->name, "subject");
+    for (guint i = 0; own != NULL && i < own->len; i++) {
+        const Template *template = own->pdata[i];
+        if (text_equal(template->name, tenants->name) &&
+            (is_message || text_equal(template->language, tenants->language)))
+            return false;
+    }
+    return true;
+}
+
+static GPtrArray *templates_over(const Programme *programme, const GPtrArray *tenants)
+{
+    GPtrArray *templates = g_ptr_array_new();
+    if (programme->rules.templates != NULL)
+        g_ptr_array_extend(templates, programme->rules.templates, NULL, NULL);
+    for (guint i = 0; tenants != NULL && i < tenants->len; i++)
+        if (inherits(programme, tenants->pdata[i]))
+            g_ptr_array_add(templates, tenants->pdata[i]);
+    return templates;
+}
+
+static const MessageRules *source_of(const char *key, const Programme *programme,
+                                     const MessageRules *tenants)
+{
+    return programme_sets(programme, key) ? &programme->rules : tenants;
+}
+
+MessageRules programme_rules_over(const Programme *programme, const MessageRules *tenants)
+{
+    /* A silent one keeps the tenant's offsets, so that each reminder is stored with its reason. */
+    bool has_offsets = programme->rules.offsets.count > 0;
+    return (MessageRules){
+        .provider_names =
+            g_ptr_array_ref(source_of("provider", programme, tenants)->provider_names),
+        .offsets = has_offsets ? programme->rules.offsets : tenants->offsets,
+        .remind_at = source_of("remind_at", programme, tenants)->remind_at,
+        .language = tenants->language,
+        .templates = templates_over(programme, tenants->templates),
+        .notify_changes = source_of("notify_changes", programme, tenants)->notify_changes,
+        .notice_delay = tenants->notice_delay,
+        .confirm_bookings = source_of("confirm_bookings", programme, tenants)->confirm_bookings,
+        .follow_up_missed = source_of("follow_up_missed", programme, tenants)->follow_up_missed,
+    };
+}

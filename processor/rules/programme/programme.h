@@ -1,0 +1,32 @@
+/* A named set of message rules, for the services of any tenant. */
+#pragma once
+
+#include "processor/rules/tenant/message_rules.h"
+
+/* In a mapping, it stands for the tenant's own rules. */
+#define NO_PROGRAMME "default"
+
+typedef struct {
+    char *name;
+    MessageRules rules; /* only the members that it sets count */
+    bool is_private;
+    Settings *settings;
+    char *problem; /* why its stored settings cannot be read; or NULL */
+} Programme;
+
+extern const Setting PROGRAMME_SETTINGS[];
+
+MUST_USE bool programme_name_check(const char *name, GError **error);
+Programme *programme_new(const char *name);
+void programme_free(Programme *programme);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Programme, programme_free)
+
+/* These three are false for NULL. */
+bool programme_sets(const Programme *programme, const char *key);
+bool programme_is_silent(const Programme *programme);
+bool programme_is_private(const Programme *programme);
+/* NULL for NULL. */
+const char *programme_name(const Programme *programme);
+
+/* Its rules, with a tenant's for what it leaves out. They borrow from both, and are unresolved. */
+MessageRules programme_rules_over(const Programme *programme, const MessageRules *tenants);

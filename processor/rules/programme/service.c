@@ -1,0 +1,85 @@
+#include "processor/rules/programme/service.h"
+
+#include "common/base/text.h"
+
+Service *service_new(const char *uuid, const char *name, bool is_new)
+{
+    Service *service = g_new(Service, 1);
+    *service =
+        (Service){g_strdup(uuid), g_strdup(name), mapping_fold(uuid), mapping_fold(name), is_new};
+    return service;
+}
+
+void service_free(Service *service)
+{
+    if (service == NULL)
+        return;
+    g_free(service->uuid);
+    g_free(service->name);
+    g_free(service->folded_uuid);
+    g_free(service->folded_name);
+    g_free(service);
+}
+
+char *service_identity(const Service *service)
+{
+    if (service->uuid == NULL)
+        return g_strdup(service->folded_name);
+    return g_strjoin(" ", "uuid", service->folded_uuid, service->folded_name, NULL);
+}
+
+bool service_is_named(const Service *service, const Mapping *mapping)
+{
+    return text_equal(mapping->folded, service->folded_uuid) ||
+           text_equal(mapping->folded, service->folded_name);
+}
+
+/* Its own, or else the one that its name has come with. */
+static const char *uuid_of(const Service *service, const GPtrArray *seen)
+{
+    const char *uuid = service->folded_uuid;
+    for (guint i = 0; i < seen->len && uuid == NULL && service->name != NULL; i++) {
+        const Service *other = seen->pdata[i];
+        if (text_equal(other->folded_name, service->folded_name))
+            uuid = other->folded_uuid;
+    }
+    return uuid;
+}
+
+/* By uuid, then by name, then by the other names that the uuid has had. */
+static const Mapping *mapping_of(const Service *service, const char *uuid,
+                                 const GPtrArray *mappings, const GPtrArray *seen)
+{
+    const Mapping *mapping = mapping_find(mappings, uuid);
+    if (mapping == NULL)
+        mapping = mapping_find(mappings, service->folded_name);
+    for (guint i = 0; i < seen->len && mapping == NULL && uuid != NULL; i++) {
+        const Service *other = seen->pdata[i];
+        if (text_equal(other->folded_uuid, uuid))
+            mapping = mapping_find(mappings, other->folded_name);
+    }
+    return mapping;
+}
+
+static bool is_new_name(const char *folded, const GPtrArray *seen)
+{
+    for (guint i = 0; i < seen->len; i++) {
+        const Service *other = seen->pdata[i];
+        if (text_equal(other->folded_name, folded) && !other->is_new)
+            return false;
+    }
+    return folded != NULL;
+}
+
+Placement service_place(const Service *service, const Tenant *tenant, const GPtrArray *seen)
+{
+    const char *uuid = uuid_of(service, seen);
+    const Mapping *mapping = mapping_of(service, uuid, tenant->mappings, seen);
+    const TenantProgramme *used =
+        mapping != NULL ? tenant_programme(tenant, mapping->programme) : NULL;
+    if (used != NULL)
+        return (Placement){mapping, used->programme, false};
+    bool may_be_renamed =
+        mapping == NULL && uuid == NULL && is_new_name(service->folded_name, seen);
+    return (Placement){mapping, NULL, may_be_renamed && tenant_has_guarded_programme(tenant)};
+}

@@ -1,0 +1,29 @@
+/* The services that each site has sent. Their names are sealed, and outlive their appointments. */
+#pragma once
+
+#include "common/protocol/facts.h"
+#include "processor/rules/programme/service.h"
+#include "processor/store/store.h"
+
+/* A service, as an event or a stored appointment gives it. */
+typedef struct {
+    const Tenant *tenant;
+    const Facts *facts;
+    bool is_news; /* from an event, and not from what was stored long ago */
+} Sighting;
+
+/* Stores those that are not known yet, and adds to `remapped` their tenants' ids, if they have
+ * mappings. */
+MUST_USE bool services_note(Store *store, const GArray *sightings, GPtrArray *remapped,
+                            GError **error);
+/* The tenant's Services, newest first. */
+GPtrArray *services_read(Store *store, const char *tenant_id, GError **error);
+/* Gives each Appointment its programme. */
+MUST_USE bool services_place(Store *store, const GPtrArray *appointments, GError **error);
+/* The ids of the tenants that have a service which came as new. */
+GPtrArray *services_tenants_with_new(Store *store, GError **error);
+
+/* For the appointments' column; 0 if it has neither uuid nor name. */
+int64_t services_key(const Store *store, const char *tenant_id, const char *uuid, const char *name);
+/* From each key to the number of appointments with details that have it. */
+GHashTable *services_count_appointments(Store *store, const char *tenant_id, GError **error);
