@@ -45,6 +45,8 @@ static void texts_are_respelled_only_if_they_then_fit(void **state)
         {"“A” – B…", "\"A\" - B...", NULL},
         {"Miloš’s café, Łódź", NULL, "Milos's café, Lodz"},
         {"Ọ\u0300ṣun", NULL, "Osun"},
+        {"● Ngʽang՚a № 5⁃Ĳ 9∶00", "* Ng'ang'a No 5-IJ 9:00", NULL},
+        {"Ɗanƙo", NULL, "Danko"},
         {"1½ m² ’", NULL, NULL},
         {"Сара’s š", NULL, NULL},
         {"क्\u200dष – ’", NULL, NULL},
@@ -76,8 +78,9 @@ static void a_placeholder_is_no_name(void **state)
 static void languages_are_known_without_their_accents(void **state)
 {
     static const char *const CASES[][2] = {
-        {"fr", "Francais"}, {"fr", "FRANC\u0327AIS"}, {"es", "Espanol"}, {"pt", "portugues"},
-        {"am", "አማርኛ"},     {"ne", "नेपाली"},          {"ne", "Nepali"},
+        {"fr", "Francais"},  {"fr", "FRANC\u0327AIS"}, {"es", "Espanol"},
+        {"pt", "portugues"}, {"am", "አማርኛ"},           {"ne", "नेपाली"},
+        {"ne", "Nepali"},    {"fr", "Français."},      {"es", "Spanish; Castilian"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
         expect_equal(CASES[i][1], language_matches(CASES[i][0], CASES[i][1]), true);

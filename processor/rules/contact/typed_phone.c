@@ -114,12 +114,18 @@ static gboolean undo_exponent(const GMatchInfo *match, GString *out, void *unuse
     return FALSE;
 }
 
-/* After less than a whole number, a point only sets its last digits apart. */
+/* Nobody groups digits so, and zeros taken for digits would fill out a number that is too short. */
+static bool looks_like_a_quantity(const char *text)
+{
+    return g_regex_match_simple("[.,]0$|[1-9]\\d{6}[.,]", text, 0, 0);
+}
+
+/* After a small part of a number, a point only sets its last digits apart. */
 static gboolean undo_decimals(const GMatchInfo *match, GString *out, void *region)
 {
     g_autofree char *whole = g_match_info_fetch(match, 1);
     g_autofree char *all = g_match_info_fetch(match, 0);
-    if (read_span(whole, strchr(whole, '\0'), region).is_valid)
+    if (looks_like_a_quantity(all) || read_span(whole, strchr(whole, '\0'), region).is_valid)
         all[strlen(whole)] = '/';
     g_string_append(out, all);
     return FALSE;

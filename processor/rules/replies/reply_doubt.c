@@ -5,7 +5,13 @@
 #include <unicode/uchar.h>
 
 static const char FRIENDLY[] = "👍👌🙏✅✔✓☑🙂😊☺❤♥🆗";
-static const char EMOTICON[] = "[:;=]-?[(\\[/\\\\|]|[(\\[]-?[:;=]";
+static const char JOINING[] = "+=";
+/*
+ * Faces that frown, either way round or straight on, "not" as programmers write it, a percentage,
+ * and the semicolon that a Greek keyboard gives for its question mark.
+ */
+static const char UNFRIENDLY[] = "[:;=]['’]?-?[(\\[{/\\\\@]|^[^(\\[]*[)\\]]-?['’]?[:;=]|"
+                                 "[-.;]_+[-.;]|(^|\\s)!\\w|!=|%|;\\s*$";
 
 static bool is_question(gunichar character)
 {
@@ -22,15 +28,17 @@ static bool is_unknown_symbol(gunichar character)
     GUnicodeType type = g_unichar_type(character);
     bool strikes_out = g_unichar_combining_class(character) == 1 ||
                        (type == G_UNICODE_ENCLOSING_MARK && character != keycap);
-    bool is_symbol = type == G_UNICODE_OTHER_SYMBOL || type == G_UNICODE_UNASSIGNED ||
-                     type == G_UNICODE_PRIVATE_USE ||
-                     (type == G_UNICODE_MATH_SYMBOL && character > 0x7f);
+    bool is_symbol =
+        type == G_UNICODE_OTHER_SYMBOL || type == G_UNICODE_UNASSIGNED ||
+        type == G_UNICODE_PRIVATE_USE || type == G_UNICODE_CURRENCY_SYMBOL ||
+        (type == G_UNICODE_MATH_SYMBOL && g_utf8_strchr(JOINING, -1, character) == NULL);
     return strikes_out || (is_symbol && g_utf8_strchr(FRIENDLY, -1, character) == NULL);
 }
 
 ReplySign reply_doubt_sign(const char *text)
 {
-    ReplySign sign = g_regex_match_simple(EMOTICON, text, 0, 0) ? SIGN_OTHER : SIGN_NONE;
+    g_autofree char *narrow = g_utf8_normalize(text, -1, G_NORMALIZE_ALL_COMPOSE);
+    ReplySign sign = g_regex_match_simple(UNFRIENDLY, narrow, 0, 0) ? SIGN_OTHER : SIGN_NONE;
     for (const char *at = text; *at != '\0'; at = g_utf8_next_char(at)) {
         if (is_question(g_utf8_get_char(at)))
             return SIGN_QUESTION;

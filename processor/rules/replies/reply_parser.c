@@ -10,6 +10,23 @@
 /* Longer than any answer, so that a letter costs no more to read than a word. */
 #define LONGEST_ANSWER 200
 #define LONGEST_PHRASE 4 /* words */
+#define ANY_LANGUAGE NULL
+
+typedef struct {
+    const GPtrArray *tenants;
+    const char *language;
+} Vocabulary;
+
+/* What has been read of a sentence so far. */
+typedef struct {
+    const GPtrArray *tenants;
+    GHashTable *languages; /* that it may still be in */
+    Meaning meaning;
+    int digits;
+    bool has_answer_word;
+    bool opens_with_link;
+    bool awaits_more;
+} Sentence;
 
 static const char *const LISTS[] = {
     [INTENT_CONFIRM] = "confirm_words",
@@ -51,13 +68,20 @@ static char *simplify(const char *text)
             continue;
         if (g_unichar_isdigit(character))
             g_string_append_c(out, (char)('0' + g_unichar_digit_value(character)));
-
         else if (g_unichar_isalpha(character) || g_unichar_ismark(character))
             g_string_append_unichar(out, character);
         else if (!g_str_has_suffix(out->str, " "))
             g_string_append_c(out, ' ');
     }
     return g_strstrip(g_string_free(out, FALSE));
+}
+
+/* As in "1yes", "code345" and "2345 thanks". */
+static char *part_joined_words(const char *words)
+{
+    g_autoptr(GRegex) joint = g_regex_new(
+        "(?<=\\d)(?=[^\\d ])|(?<=[^\\d ])(?=\\d)|(?<=^[12])(?=[3-9]{3}\\b)", 0, 0, NULL);
+    return g_regex_replace_literal(joint, words, -1, 0, " ", 0, NULL);
 }
 
 /* Takes the code off either end: "2 345", "2345", "2 code 345", "345 2". */
@@ -92,35 +116,38 @@ static bool lists(const char *list, const char *answer)
 }
 
 /* Those of `templates` that the tenant has not put others in place of. */
-static bool any_lists(const GPtrArray *templates, const GPtrArray *own, const char *name,
-                      const char *answer)
+static bool any_lists(const GPtrArray *templates, const GPtrArray *own, const char *language,
+                      const char *name, const char *answer)
 {
     for (guint i = 0; templates != NULL && i < templates->len; i++) {
         const Template *list = templates->pdata[i];
-        if (text_equal(list->name, name) && lists(list->text, answer) &&
-            templates_find(own, list->language, name) == list)
+        if (text_equal(list->name, name) &&
+            (language == ANY_LANGUAGE || text_equal(list->language, language)) &&
+            lists(list->text, answer) && templates_find(own, list->language, name) == list)
             return true;
     }
     return false;
 }
 
-static bool is_listed(const char *name, const char *answer, const GPtrArray *tenants)
+static bool is_listed(const char *name, const char *answer, Vocabulary vocabulary)
 {
-    bool found = tenants->len == 0 && any_lists(templates_built_in(), NULL, name, answer);
+    const GPtrArray *tenants = vocabulary.tenants;
+    const GPtrArray *ours = templates_built_in();
+    bool found = tenants->len == 0 && any_lists(ours, NULL, vocabulary.language, name, answer);
     for (guint i = 0; i < tenants->len && !found; i++) {
         for (guint j = 0; tenant_rules_at(tenants->pdata[i], j) != NULL && !found; j++) {
             const GPtrArray *own = tenant_rules_at(tenants->pdata[i], j)->templates;
-            found = any_lists(own, own, name, answer) ||
-                    any_lists(templates_built_in(), own, name, answer);
+            found = any_lists(own, own, vocabulary.language, name, answer) ||
+                    any_lists(ours, own, vocabulary.language, name, answer);
         }
     }
     return found;
 }
 
-static bool means(Intent intent, const char *answer, const GPtrArray *tenants)
+static bool means(Intent intent, const char *answer, Vocabulary vocabulary)
 {
     return lists(FIXED[intent], answer) ||
-           (intent < G_N_ELEMENTS(LISTS) && is_listed(LISTS[intent], answer, tenants));
+           (intent < G_N_ELEMENTS(LISTS) && is_listed(LISTS[intent], answer, vocabulary));
 }
 
 static Intent intent_of(const char *answer, const GPtrArray *tenants)
@@ -129,7 +156,7 @@ static Intent intent_of(const char *answer, const GPtrArray *tenants)
         return INTENT_STOP;
     Intent found = INTENT_UNCLEAR;
     for (Intent intent = INTENT_CONFIRM; intent <= INTENT_ACKNOWLEDGE; intent++) {
-        if (!means(intent, answer, tenants))
+        if (!means(intent, answer, (Vocabulary){tenants, ANY_LANGUAGE}))
             continue;
         if (found != INTENT_UNCLEAR)
             return INTENT_UNCLEAR;
@@ -139,50 +166,99 @@ static Intent intent_of(const char *answer, const GPtrArray *tenants)
 }
 
 /* Takes the longest run of words that means something, and returns how many that is. */
-static guint take_phrase(char **words, const GPtrArray *tenants, Intent *intent)
+static guint take_phrase(char **words, const GPtrArray *tenants, Intent *intent, GString *phrase)
 {
     for (guint count = MIN(g_strv_length(words), LONGEST_PHRASE); count > 0; count--) {
-        g_autoptr(GString) phrase = g_string_new(words[0]);
+        g_string_assign(phrase, words[0]);
         for (guint i = 1; i < count; i++)
             g_string_append_printf(phrase, " %s", words[i]);
         *intent = intent_of(phrase->str, tenants);
-        if (*intent != INTENT_UNCLEAR || is_listed("polite_words", phrase->str, tenants))
+        if (*intent != INTENT_UNCLEAR ||
+            is_listed("polite_words", phrase->str, (Vocabulary){tenants, ANY_LANGUAGE}))
             return count;
     }
     return 0;
 }
 
+static void add_languages(GHashTable *languages, const GPtrArray *templates)
+{
+    for (guint i = 0; templates != NULL && i < templates->len; i++)
+        g_hash_table_add(languages, (char *)((const Template *)templates->pdata[i])->language);
+}
+
+static GHashTable *languages_of(const GPtrArray *tenants)
+{
+    GHashTable *languages = g_hash_table_new(g_str_hash, g_str_equal);
+    add_languages(languages, templates_built_in());
+    for (guint i = 0; i < tenants->len; i++)
+        for (guint j = 0; tenant_rules_at(tenants->pdata[i], j) != NULL; j++)
+            add_languages(languages, tenant_rules_at(tenants->pdata[i], j)->templates);
+    return languages;
+}
+
+/* Keeps the languages that have this word in this list, and says whether any is left. */
+static bool narrow_languages(GHashTable *languages, const char *name, const char *word,
+                             const GPtrArray *tenants)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, languages);
+    for (void *language = NULL; g_hash_table_iter_next(&each, &language, NULL);)
+        if (!is_listed(name, word, (Vocabulary){tenants, language}))
+            g_hash_table_iter_remove(&each);
+    return g_hash_table_size(languages) > 0;
+}
+
+static bool hear_answer(Sentence *sentence, Intent intent, const char *phrase)
+{
+    bool agrees = sentence->meaning.intent == INTENT_UNCLEAR || sentence->meaning.intent == intent;
+    if (!agrees || (intent != INTENT_CONFIRM && intent != INTENT_CANCEL))
+        return false;
+    sentence->meaning.intent = intent;
+    sentence->awaits_more = false;
+    if (lists(FIXED[intent], phrase))
+        return ++sentence->digits == 1;
+    sentence->has_answer_word = true;
+    return narrow_languages(sentence->languages, LISTS[intent], phrase, sentence->tenants);
+}
+
+static bool hear_code_or_link(Sentence *sentence, const char *word)
+{
+    ReplyCode *code = &sentence->meaning.code;
+    bool is_code = code->text[0] == '\0' && g_regex_match_simple("^[3-9]{3}$", word, 0, 0);
+    sentence->awaits_more = !is_code;
+    if (is_code) {
+        g_strlcpy(code->text, word, sizeof code->text);
+        return true;
+    }
+    sentence->opens_with_link |= sentence->meaning.intent == INTENT_UNCLEAR;
+    return narrow_languages(sentence->languages, "linking_words", word, sentence->tenants);
+}
+
 /*
  * An answer in the invitation's own words, such as "2 to cancel, with code 345". Each word must be
- * known, and all must agree. A linking word must link two, as one language's "and" is another's
- * "no".
+ * known, and all must agree. All but the polite ones must be of one language, as one language's
+ * "and" or "yes" is another's "not".
  */
-static Meaning read_sentence(const char *sentence, const GPtrArray *tenants)
+static Meaning read_sentence(const char *text, const GPtrArray *tenants)
 {
-    g_auto(GStrv) words = g_strsplit(sentence, " ", -1);
-    Meaning meaning = {0};
-    bool awaits_more = false;
-    int digits = 0;
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    g_autoptr(GHashTable) languages = languages_of(tenants);
+    g_autoptr(GString) phrase = g_string_new(NULL);
+    Sentence sentence = {.tenants = tenants, .languages = languages};
     for (char **word = words; *word != NULL;) {
         Intent intent = INTENT_UNCLEAR;
-        guint taken = take_phrase(word, tenants, &intent);
-        bool is_code =
-            g_regex_match_simple("^[3-9]{3}$", *word, 0, 0) && meaning.code.text[0] == '\0';
-        bool links = taken == 0 && word != words && is_listed("linking_words", *word, tenants);
-        bool disagrees = intent != INTENT_UNCLEAR && meaning.intent != INTENT_UNCLEAR &&
-                         intent != meaning.intent;
-        digits += !is_code && g_ascii_isdigit(**word);
-        if ((taken == 0 && !is_code && !links) || disagrees || digits > 1)
+        guint taken = take_phrase(word, tenants, &intent, phrase);
+        if (taken == 0 && !hear_code_or_link(&sentence, *word))
             return (Meaning){0};
-        if (is_code)
-            g_strlcpy(meaning.code.text, *word, sizeof meaning.code.text);
-        if (intent != INTENT_UNCLEAR)
-            meaning.intent = intent;
-        awaits_more = links || (awaits_more && !is_code && intent == INTENT_UNCLEAR);
+        if (intent != INTENT_UNCLEAR && !hear_answer(&sentence, intent, phrase->str))
+            return (Meaning){0};
         word += MAX(taken, 1);
     }
-    bool is_answer = meaning.intent == INTENT_CONFIRM || meaning.intent == INTENT_CANCEL;
-    return is_answer && !awaits_more ? meaning : (Meaning){0};
+    /* "Pour annuler, 2" is an answer, but "le 2" is a date. */
+    bool says_it_twice = sentence.digits > 0 && sentence.has_answer_word;
+    bool is_whole = sentence.meaning.intent != INTENT_UNCLEAR && !sentence.awaits_more &&
+                    (!sentence.opens_with_link || says_it_twice);
+    return is_whole ? sentence.meaning : (Meaning){0};
 }
 
 Meaning reply_parse(const char *text, const GPtrArray *tenants)
@@ -193,8 +269,10 @@ Meaning reply_parse(const char *text, const GPtrArray *tenants)
     g_autofree char *words = simplify(text);
     g_autofree char *answer = take_code(words, &meaning.code);
     meaning.intent = intent_of(answer, tenants);
-    if (meaning.intent == INTENT_UNCLEAR)
-        meaning = read_sentence(words, tenants);
+    if (meaning.intent == INTENT_UNCLEAR) {
+        g_autofree char *parted = part_joined_words(words);
+        meaning = read_sentence(parted, tenants);
+    }
     /* A red sign beside STOP only says it louder. */
     ReplySign sign = reply_doubt_sign(text);
     bool is_in_doubt =

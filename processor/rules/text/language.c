@@ -37,7 +37,7 @@ bool language_matches(const char *code, const char *said)
     if (said == NULL)
         return false;
     g_autofree char *first = without_accents(said);
-    first[strcspn(first, "-_(")] = '\0';
+    first[strcspn(first, "-_(.,;/")] = '\0';
     g_strstrip(first);
     return text_alike(code, first) || text_alike(uloc_getISO3Language(code), first) ||
            is_named(code, "en", first) || is_named(code, code, first);

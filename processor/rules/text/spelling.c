@@ -9,11 +9,17 @@ typedef struct {
 
 /* Not Unicode's compatibility forms as a whole, which would make "11/2" of "1½" tablets. */
 static const Respelling LOOK_ALIKES[] = {
-    {"‘’‚‛ʼʻʹ′´`ꞌ‹›", "'"},
-    {"“”„‟″«»", "\""},
-    {"‐‑‒–—―−", "-"},
+    {"‘’‚‛ʼʻʹ′´`ꞌ‹›ʽˈ‵՚❛❜", "'"},
+    {"“”„‟″«»ʺ˝‶❝❞", "\""},
+    {"‐‑‒–—―−⁃﹘﹣", "-"},
     {"…", "..."},
-    {"•", "*"},
+    {"․", "."},
+    {"∶꞉", ":"},
+    {"•∙●▪◦∗", "*"},
+    {"\u2800\u3164", " "},
+    {"№", "No"},
+    {"ĳ", "ij"},
+    {"Ĳ", "IJ"},
     {"×", "x"},
     {"⁄∕", "/"},
     {"ﬀ", "ff"},
@@ -21,13 +27,15 @@ static const Respelling LOOK_ALIKES[] = {
     {"ﬂ", "fl"},
     {"ﬃ", "ffi"},
     {"ﬄ", "ffl"},
+    {"ﬅﬆ", "st"},
     {0},
 };
 
 /* Unicode does not take these apart into a letter and a mark. */
 static const Respelling STROKED[] = {
-    {"ł", "l"}, {"Ł", "L"}, {"đ", "d"},  {"Đ", "D"},  {"ħ", "h"},
-    {"Ħ", "H"}, {"ı", "i"}, {"œ", "oe"}, {"Œ", "OE"}, {0},
+    {"ł", "l"}, {"Ł", "L"},  {"đɗ", "d"}, {"ĐÐƊ", "D"}, {"ɓ", "b"}, {"Ɓ", "B"},
+    {"ƙ", "k"}, {"Ƙ", "K"},  {"ƴ", "y"},  {"Ƴ", "Y"},   {"ħ", "h"}, {"Ħ", "H"},
+    {"ı", "i"}, {"œ", "oe"}, {"Œ", "OE"}, {0},
 };
 
 static const char *look_up(const Respelling *table, gunichar character)
