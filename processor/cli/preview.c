@@ -30,6 +30,8 @@ static void print_templates(const Centre *centre, const Tenant *tenant, const Pr
     Instant now = instant_now();
     g_autoptr(Listing) listing = listing_new(json, "kind,language,from,segments,encoding,text", "");
     for (MessageKind kind = 0; kind < KIND_COUNT; kind++) {
+        if (kind_traits(kind)->is_free_text)
+            continue;
         const Template *template = compose_choose(&example, kind_name(kind));
         g_autofree char *text = text_review_example(texts, language, kind, now);
         listing_add(listing,

@@ -3,6 +3,7 @@
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"
+#include "processor/cli/closure_notes.h"
 #include "processor/cli/programme_notes.h"
 #include "processor/cli/selection.h"
 #include "processor/cli/tenant_edit.h"
@@ -41,7 +42,9 @@ static bool report_on(const Centre *centre, const char *id, GError **error)
     if (call_flag(centre->call, "programmes") != NULL &&
         !programme_notes_print(centre->store, id, error))
         return false;
-    return true;
+    bool closes_days =
+        call_flag(centre->call, "to") != NULL || call_flag(centre->call, "pause_dates") != NULL;
+    return !closes_days || closure_notes_print(centre->store, tenant, error);
 }
 
 static bool edit_one(const Centre *centre, const char *action, TenantEdit *edit, GError **error)

@@ -5,6 +5,7 @@
 #include "processor/rules/appointment/eligibility.h"
 #include "processor/rules/programme/privacy.h"
 #include "processor/rules/sending/same_day.h"
+#include "processor/store/announcements.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/lookup_key.h"
 #include "processor/store/message_rows.h"
@@ -153,6 +154,7 @@ static Appointments *load(Store *store, const GPtrArray *ids, const char *lock, 
 {
     g_autoptr(Appointments) appointments = load_alone(store, ids, lock, error);
     if (appointments == NULL || !load_messages(appointments, lock, error) ||
+        !announcements_attach(store, appointments->all, error) ||
         !appointments_relate(appointments, error))
         return NULL;
     return g_steal_pointer(&appointments);

@@ -40,6 +40,7 @@ static const struct {
     {"receipt", "match_at", 0, NULL},
     {"receipt", "received_at", 0, NULL},
     {"rejected", "received_at", 0, NULL},
+    {"announcement", "announced_at", 0, NULL},
     {"token", "used_at", 0, NULL},
     {"message", "wake_at", 5 * MINUTE, "state = 'sending'"},
     {"message", "not_before", 0, "state IN ('scheduled', 'queued', 'skipped')"},

@@ -115,6 +115,9 @@ bool erasure_of_old_rows(Store *store, Instant now, bool *more, GError **error)
     /* An entry's id must outlast the broker's copy, or that would be replayed. */
     return delete_batch(store, "DELETE FROM journal WHERE published_at < ? LIMIT ?",
                         as_int(now - 2 * config->journal_retention), more, error) &&
+           /* Two days after its midnight, a day is over in every zone. */
+           delete_batch(store, "DELETE FROM announcement WHERE day < ? LIMIT ?",
+                        as_int(now - config->detail_retention - 2 * DAY), more, error) &&
            run_each(store, WITH_DETAILS, as_int(now - config->detail_retention), more, error) &&
            run_each(store, WITH_RECORDS, as_int(now - config->record_retention), more, error);
 }
@@ -132,6 +135,7 @@ bool erasure_of_tenant_batch(Store *store, const char *tenant_id, int64_t *erase
         "DELETE FROM rejected WHERE tenant_id = ? LIMIT ?",
         "DELETE FROM reply WHERE tenant_id = ? LIMIT ?",
         "DELETE FROM opt_out WHERE tenant_id = ? LIMIT ?",
+        "DELETE FROM announcement WHERE tenant_id = ? LIMIT ?",
         "DELETE FROM task WHERE tenant_id = ? LIMIT ?",
         "DELETE FROM alert WHERE tenant_id = ? LIMIT ?",
         "DELETE FROM discharge WHERE tenant_id = ? LIMIT ?",

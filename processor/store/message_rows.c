@@ -30,6 +30,7 @@ static const Column COLUMNS[] = {
     {"start_at", AT(start), COLUMN_NUMBER_OR_NULL},
     {"wall", AT(wall), COLUMN_NUMBER_OR_NULL},
     {"offset_from_start", AT(offset), COLUMN_NUMBER},
+    {"announcement_id", AT(announcement_id), COLUMN_ID},
     {"state", AT(state), COLUMN_STATE},
     {"reason", AT(reason), COLUMN_REASON},
     {"waiting_for", AT(waiting_for), COLUMN_REASON},
@@ -57,7 +58,7 @@ static Value value_of(const Message *message, const Column *column)
     const void *member = (const char *)message + column->offset;
     switch (column->type) {
     case COLUMN_ID:
-        return as_text(((const Id *)member)->text);
+        return as_text(text_or_null(((const Id *)member)->text));
     case COLUMN_KIND:
         return as_text(kind_name(*(const MessageKind *)member));
     case COLUMN_STATE:

@@ -27,7 +27,7 @@ static void give_row(const Appointment *appointment, ReminderStatus reminder, bo
         {"serviceName", as_text(facts->service)}, {"reminder", as_text(reminder.word)},
         {"reminderAt", as_time(reminder.at)}, {"reason", as_text(reason_name(reminder.reason))},
         {"reasonInWords", as_text(words)}, {"timeInDoubt", as_bool(reminder.in_doubt)},
-        {"confirmed", as_bool(confirmed)},
+        {"clinicClosed", as_bool(reminder.closed)}, {"confirmed", as_bool(confirmed)},
         {"cancelRequested",
          as_bool(eligibility_of_appointment(appointment) == REASON_CANCEL_REQUESTED)},
         {"needsCall", as_bool(reminder.needs_call)});
@@ -49,7 +49,8 @@ bool visits_list(Store *store, const GPtrArray *ids, bool calls_only, RowSink si
             continue;
         ReminderStatus reminder = reminder_status_in_doubt(appointment, &doubts);
         bool is_confirmed = g_ptr_array_find_with_equal_func(confirmed, id.text, g_str_equal, NULL);
-        reminder.needs_call = reminder.needs_call && (reminder.in_doubt || !is_confirmed);
+        reminder.needs_call =
+            reminder.needs_call && (reminder.in_doubt || reminder.closed || !is_confirmed);
         if (!calls_only || reminder.needs_call)
             give_row(appointment, reminder, is_confirmed, sink);
     }

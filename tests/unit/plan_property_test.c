@@ -14,6 +14,7 @@ static const char *const SETTINGS[] = {
     "remind_at=10:00 remind=2d,1d",
     "confirm_bookings=yes notice_delay=0s",
     "pause_dates=2027-03-09",
+    "pause_dates=2027-03-08..2027-03-09 remind=3d,2d,1d,1h confirm_bookings=yes",
 };
 static const char *const STARTS[] = {"2027-03-10T06:30", "2027-03-10T15:00", "2027-03-11T09:00"};
 static const char *const STATUSES[] = {"Scheduled", "Scheduled", "Scheduled", "Cancelled",

@@ -198,10 +198,37 @@ static void visits_of_different_programmes_are_not_combined(void **state)
     assert_string_not_equal(groups->pdata[0], groups->pdata[2]);
 }
 
+static void an_announcement_spares_the_silent_and_the_unnamed_private(void **state)
+{
+    static const struct Case {
+        const char *service;
+        const char *named;
+        bool goes;
+    } CASES[] = {
+        {"OPD", NULL, true},
+        {"ART Clinic", NULL, false},
+        {"ART Clinic", "art clinic", true},
+        {"GBV Recovery", NULL, false},
+        {"GBV Recovery", "GBV Recovery", false},
+        {"Not mapped yet", "Not mapped yet", false},
+    };
+    g_autoptr(Tenant) tenant = tenant_mapping(MAPPED);
+    for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {
+        g_autoptr(Appointment) appointment = visit(tenant, "a", c->service);
+        g_autoptr(Announcement) announcement = announcement_new(tenant->id, at("2027-03-10T00:00"));
+        announcement->id = id_random();
+        announcement->service = g_strdup(c->named);
+        assert_true(announcement_set_text(announcement, NULL, "Closed", NULL));
+        const Message *message = plan_announce(appointment, announcement, at("2027-03-09T09:00"));
+        expect_equal(c->service, message != NULL && message_is_waiting(message), c->goes);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(mappings_are_read_as_people_type_them),
+        cmocka_unit_test(an_announcement_spares_the_silent_and_the_unnamed_private),
         cmocka_unit_test(a_service_finds_its_programme),
         cmocka_unit_test(what_a_programme_leaves_out_comes_from_the_tenant),
         cmocka_unit_test(a_tenants_explicit_words_do_not_reach_a_programmes_patients),

@@ -24,6 +24,7 @@ Appointment *appointment_new(const Tenant *tenant, const char *uuid)
     appointment->messages = g_ptr_array_new_with_free_func(g_free);
     appointment->inherited = g_array_new(FALSE, FALSE, sizeof(Message));
     appointment->companions = g_array_new(FALSE, FALSE, sizeof(Companion));
+    appointment->announcements = g_ptr_array_new_with_free_func((GDestroyNotify)announcement_unref);
     return appointment;
 }
 
@@ -36,6 +37,7 @@ void appointment_free(Appointment *appointment)
     g_ptr_array_unref(appointment->messages);
     g_array_unref(appointment->inherited);
     g_array_unref(appointment->companions);
+    g_ptr_array_unref(appointment->announcements);
     g_free(appointment);
 }
 
@@ -172,6 +174,18 @@ Message *appointment_find_message(const Appointment *appointment, const Id *id)
         Message *message = appointment->messages->pdata[i];
         if (text_equal(message->id.text, id->text))
             return message;
+    }
+    return NULL;
+}
+
+const Announcement *appointment_announcement(const Appointment *appointment, const Message *message)
+{
+    if (message->kind != KIND_ANNOUNCEMENT)
+        return NULL;
+    for (guint i = 0; i < appointment->announcements->len; i++) {
+        const Announcement *announcement = appointment->announcements->pdata[i];
+        if (text_equal(announcement->id.text, message->announcement_id.text))
+            return announcement;
     }
     return NULL;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/protocol/event.h"
+#include "processor/rules/message/announcement.h"
 #include "processor/rules/message/message.h"
 #include "processor/rules/programme/service.h"
 #include "processor/rules/tenant/tenant.h"
@@ -40,9 +41,10 @@ typedef struct {
     Instant changed_at;   /* when its site moved it or called it off, unless that was undone */
     Instant start_before; /* and the start that it had until then */
     GPtrArray *messages;
-    GArray *inherited;  /* copies of the messages of the appointment that it replaces */
-    GArray *companions; /* Companions */
-    bool changed;       /* apart from its messages */
+    GArray *inherited;        /* copies of the messages of the appointment that it replaces */
+    GArray *companions;       /* Companions */
+    GPtrArray *announcements; /* among them, those that its messages carry */
+    bool changed;             /* apart from its messages */
 } Appointment;
 
 typedef enum {
@@ -76,5 +78,8 @@ Instant appointment_last_needed(const Appointment *appointment);
 /* What it adds to its site's tally, or 0. */
 int64_t appointment_tally_term(const Appointment *appointment);
 Message *appointment_find_message(const Appointment *appointment, const Id *id);
+/* The one that the message carries. NULL for another kind, or once it is erased. */
+const Announcement *appointment_announcement(const Appointment *appointment,
+                                             const Message *message);
 /* The newest message that told the patient of this appointment or the one it replaces, or NULL. */
 const Message *appointment_last_told(const Appointment *appointment);

@@ -1,5 +1,6 @@
 #include "processor/rules/appointment/reminder_status.h"
 
+#include "processor/rules/appointment/closure.h"
 #include "processor/rules/appointment/eligibility.h"
 #include "processor/rules/plan/timing.h"
 
@@ -62,6 +63,11 @@ ReminderStatus reminder_status_of(const Appointment *appointment, Instant now)
     ReminderStatus reminder =
         best != NULL ? status_by(best) : (ReminderStatus){.word = "not_sent", .reason = off};
     reminder.by = best;
+
+    Closure closure = closure_of(appointment, now);
+    reminder.closed = closure == CLOSURE_TOLD_TO_COME;
+    if (closure != CLOSURE_NONE)
+        reminder.needs_call = closure != CLOSURE_ANNOUNCED;
     reminder.needs_call = reminder.needs_call && may_call(appointment) && off == REASON_NONE &&
                           appointment_start(appointment) > now;
     return reminder;

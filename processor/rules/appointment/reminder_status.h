@@ -11,6 +11,7 @@ typedef struct {
     bool needs_call;
     bool in_doubt;     /* a lasting hold is the reason */
     const Message *by; /* the appointment's message that decides it, or NULL */
+    bool closed;       /* the patient was told to come on a day that is now paused */
 } ReminderStatus;
 
 ReminderStatus reminder_status_of(const Appointment *appointment, Instant now);

@@ -5,6 +5,7 @@
 #define UNREAD_FOR_LONG (5 * SECOND)
 /* Lifting the hold wakes them too. */
 #define MASS_CHANGE_RECHECK MINUTE
+#define RESTORE_RECHECK (5 * SECOND)
 
 void doubts_clear(Doubts *doubts)
 {
@@ -83,9 +84,22 @@ static bool is_cleared(const Doubts *doubts, const Message *message)
     return doubts_are_fresh(doubts) || ABS(doubts->now - message->wake_at) <= FRESH;
 }
 
+/* No hold stops an announcement, but one that came back with a backup may have gone since. */
+static bool may_repeat_announcement(const Doubts *doubts, const Message *message)
+{
+    if (message->kind != KIND_ANNOUNCEMENT)
+        return false;
+    const Hold *hold = in_force(doubts, HOLD_OF_CENTRE, HOLD_RESTORE);
+    return hold != NULL ? message->ready_at < hold->since : !doubts->database_is_current;
+}
+
 bool doubts_put_back(const Doubts *doubts, const Appointment *appointment, const Site *site,
                      Message *message)
 {
+    if (may_repeat_announcement(doubts, message)) {
+        message_hold(message, REASON_RESTORE, doubts->now + RESTORE_RECHECK);
+        return true;
+    }
     if (message->by_hand)
         return false;
     const char *tenant_id = appointment->tenant->id;

@@ -9,6 +9,8 @@ static const KindTraits KINDS[KIND_COUNT] = {
     [KIND_CONFIRMATION] = {"confirmation", .tells = TELLS_TIME},
     [KIND_MISSED] = {"missed", .tells = TELLS_NOTHING},
     [KIND_REPLY] = {"reply", .tells = TELLS_NOTHING, .is_answer = true},
+    [KIND_ANNOUNCEMENT] = {"announcement", .tells = TELLS_NOTHING, .is_free_text = true,
+                           .goes_in_pause = true},
 };
 
 const KindTraits *kind_traits(MessageKind kind)

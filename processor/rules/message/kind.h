@@ -10,6 +10,7 @@ typedef enum {
     KIND_CONFIRMATION,
     KIND_MISSED,
     KIND_REPLY, /* help, for a patient whose reply was not understood */
+    KIND_ANNOUNCEMENT,
     KIND_COUNT,
 } MessageKind;
 
@@ -24,7 +25,9 @@ typedef struct {
     const char *name; /* stored, and the key of its text */
     Tells tells;
     bool lasts_until_start;
-    bool is_answer; /* to what the patient has just written, so it waits for nothing */
+    bool is_answer;    /* to what the patient has just written, so it waits for nothing */
+    bool is_free_text; /* a person wrote it, so it has no template */
+    bool goes_in_pause;
 } KindTraits;
 
 const KindTraits *kind_traits(MessageKind kind);

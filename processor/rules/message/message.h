@@ -27,6 +27,8 @@ typedef enum {
     REASON_RULES_CHANGED,
     REASON_SUPERSEDED,
     REASON_COMBINED,
+    REASON_WITHDRAWN,
+    REASON_NOT_ADDRESSED,
     REASON_STARTED,
     REASON_EXPIRED,
     REASON_UNDATED,
@@ -82,6 +84,7 @@ typedef struct {
     Instant start; /* that it speaks of; the day's midnight for a clinic that books by the day */
     Instant wall;  /* the appointment's start on the clinic's clock, when it was last planned */
     Duration offset;
+    Id announcement_id; /* empty for other kinds */
     MessageState state;
     Reason reason;      /* for failed, unknown and skipped */
     Reason waiting_for; /* for scheduled; it becomes the reason if time runs out */

@@ -60,16 +60,16 @@ static void schedule(const Plan *plan, Message *message, SendTime time)
 {
     Instant wake_at = time.at;
     Reason waiting_for = message->not_before > plan->now ? message->waiting_for : REASON_NONE;
-    if (plan->tenant->paused) {
+    if (plan->tenant->paused && !kind_traits(message->kind)->goes_in_pause) {
         wake_at = message->expires_at;
         waiting_for = REASON_PAUSED;
-    } else if (time.at <= plan->now && plan->occasion.site_silent &&
+    } else if (time.at <= plan->now && plan->occasion.site_silent && !message->by_hand &&
                plan->tenant->hold_when_silent) {
         wake_at = MIN(plan->now + SILENCE_RECHECK, message->expires_at);
         waiting_for = REASON_SITE_SILENT;
     }
     if (time.cause != REASON_NONE)
-        message->due_at = time.at;
+        message->due_at = time.early_from != NEVER ? time.early_from : time.at;
     else if (message->due_at > plan->now || message->ready_at > plan->now)
         message->due_at = message->ready_at;
     if (wake_at <= plan->now && message_is_waiting(message) && message->wake_at != NEVER &&
@@ -90,7 +90,7 @@ Instant plan_decide(const Plan *plan, Message *message, Reason why_not, bool may
         message_skip(message, why_not);
         return NEVER;
     }
-    SendTime time = timing_for(message, plan->tenant, may_go_early, plan->now);
+    SendTime time = timing_for(plan->appointment, message, may_go_early, plan->now);
     if (time.at == NEVER)
         message_skip(message,
                      time.cause != REASON_NONE ? time.cause : reason_for_lateness(message));
@@ -159,6 +159,7 @@ void plan_messages(Appointment *appointment, Occasion occasion)
     bool about_to_be_told = plan_notices(&plan);
     if (start != NEVER && appointment->retention_stage != RETAIN_VERSION)
         plan_reminders(&plan, about_to_be_told);
+    plan_announcements(&plan);
     withdraw_the_rest(&plan);
 }
 

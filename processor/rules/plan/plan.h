@@ -27,4 +27,7 @@ bool plan_resend(Appointment *appointment, Message *message, Instant now);
 /* Adds a help text, to go by the provider that the reply came by. False if it cannot go. */
 bool plan_help(Appointment *appointment, const Id *reply_id, const char *provider, Instant now);
 
+/* Adds its message, unless that is there already. NULL if it is not for this appointment. */
+Message *plan_announce(Appointment *appointment, Announcement *announcement, Instant now);
+
 void plan_withdraw_cancellation(Appointment *appointment, Instant now);

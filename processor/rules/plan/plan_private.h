@@ -31,4 +31,5 @@ Reason plan_why_not_to_come(const Plan *plan);
 
 /* True if one that gives the current start is about to go. */
 bool plan_notices(Plan *plan);
+void plan_announcements(Plan *plan);
 void plan_reminders(Plan *plan, bool about_to_be_told);

@@ -73,6 +73,23 @@ static void supersede_late_ones(const Slot *slots, int count, Instant told_at,
     }
 }
 
+/* One that a pause moves is dropped if the patient hears the same on that day, or has since. */
+static void supersede_moved_ones(const Plan *plan, const Slot *slots, int count, Instant told_at)
+{
+    Zone *zone = plan->tenant->zone;
+    for (int i = 0; i < count; i++) {
+        Message *reminder = slots[i].message;
+        if (!message_is_waiting(reminder))
+            continue;
+        Period eve = timing_before_pause(plan->appointment, reminder);
+        if (eve.until != NEVER && told_at != NEVER &&
+            zone_to_wall(zone, told_at) >= calendar_wall_midnight(zone, eve.from))
+            message_skip(reminder, REASON_SUPERSEDED);
+        else
+            told_at = MAX(told_at, slots[i].goes_at);
+    }
+}
+
 void plan_reminders(Plan *plan, bool about_to_be_told)
 {
     const Offsets *offsets = &plan->rules->offsets;
@@ -98,5 +115,7 @@ void plan_reminders(Plan *plan, bool about_to_be_told)
         reminded = reminded || goes_at != NEVER;
         slots[count++] = (Slot){reminder, goes_at};
     }
-    supersede_late_ones(slots, count, knows_start ? told->attempted_at : NEVER, about_to_be_told);
+    Instant told_at = knows_start ? told->attempted_at : NEVER;
+    supersede_late_ones(slots, count, told_at, about_to_be_told);
+    supersede_moved_ones(plan, slots, count, about_to_be_told ? plan->now : told_at);
 }

@@ -5,35 +5,80 @@
 /* Leaves time for retries before the quiet hours begin. */
 #define EVENING_MARGIN (30 * MINUTE)
 
-static SendTime first_free_time(const Tenant *tenant, Instant from, Instant limit)
+static SendTime first_free_time(const Tenant *tenant, const Message *message, Instant from)
 {
+    bool heeds_pauses = !kind_traits(message->kind)->goes_in_pause;
     SendTime time = {.at = from};
-    while (time.at < limit) {
+    while (time.at < message->expires_at) {
         Period pause = calendar_pause_around(&tenant->pause_dates, tenant->zone, time.at);
         Period quiet = calendar_quiet_around(&tenant->quiet, tenant->zone, time.at);
-        if (pause.until != NEVER)
-            time = (SendTime){pause.until, REASON_PAUSED};
+        if (pause.until != NEVER && heeds_pauses)
+            time = (SendTime){.at = pause.until, .cause = REASON_PAUSED};
         else if (quiet.until != NEVER)
-            time = (SendTime){quiet.until, time.cause ? time.cause : REASON_QUIET_HOURS};
+            time = (SendTime){.at = quiet.until,
+                              .cause = time.cause ? time.cause : REASON_QUIET_HOURS};
         else
             return time;
     }
-    return (SendTime){NEVER, time.cause};
+    return (SendTime){.at = NEVER, .cause = time.cause};
 }
 
-SendTime timing_for(const Message *message, const Tenant *tenant, bool may_go_early, Instant now)
+/* The last stretch that is free before the quiet hours and pauses in which `shut` falls. */
+static Period evening_before(const Tenant *tenant, Instant shut)
 {
+    Instant nightfall = shut;
+    for (Instant at = shut;; at = nightfall - MINUTE) {
+        Period pause = calendar_pause_around(&tenant->pause_dates, tenant->zone, at);
+        Period quiet = calendar_quiet_around(&tenant->quiet, tenant->zone, at);
+        if (pause.until == NEVER && quiet.until == NEVER)
+            return (Period){nightfall - EVENING_MARGIN, nightfall};
+        /* Where a clock change skips its beginning, that reads as later than it was. */
+        nightfall = MIN(at, pause.until != NEVER ? pause.from : quiet.from);
+    }
+}
+
+Period timing_before_pause(const Appointment *appointment, const Message *message)
+{
+    const Tenant *tenant = appointment->tenant;
+    if (message->kind != KIND_REMINDER || tenant->pause_dates.count == 0 ||
+        first_free_time(tenant, message, message->ready_at).cause != REASON_PAUSED)
+        return (Period){0};
+    Period eve = evening_before(tenant, message->ready_at);
+    TimeOfDay hour = appointment->rules->remind_at;
+    Instant day = calendar_wall_midnight(tenant->zone, eve.from);
+    if (hour.set)
+        eve.from = MIN(eve.from, zone_from_wall(tenant->zone, day + hour.since_midnight));
+    return eve;
+}
+
+static SendTime time_within(const Tenant *tenant, const Message *message, Period period,
+                            Instant soonest, Reason cause)
+{
+    Instant due = first_free_time(tenant, message, period.from).at;
+    Instant at = first_free_time(tenant, message, MAX(soonest, period.from)).at;
+    return (SendTime){at < period.until ? at : NEVER, cause, due};
+}
+
+SendTime timing_for(const Appointment *appointment, const Message *message, bool may_go_early,
+                    Instant now)
+{
+    const Tenant *tenant = appointment->tenant;
     Instant soonest = MAX(now, message->not_before);
     Instant wanted = MAX(soonest, message->ready_at);
     /* A patient who has just written is awake. */
     if (kind_traits(message->kind)->is_answer)
         return (SendTime){.at = wanted < message->expires_at ? wanted : NEVER};
-    SendTime time = first_free_time(tenant, wanted, message->expires_at);
+    Period eve = timing_before_pause(appointment, message);
+    if (soonest < eve.until) {
+        SendTime early = time_within(tenant, message, eve, soonest, REASON_PAUSED);
+        if (early.at != NEVER)
+            return early;
+    }
+    SendTime time = first_free_time(tenant, message, wanted);
     if (time.at != NEVER || time.cause != REASON_QUIET_HOURS || !may_go_early)
         return time;
-    Instant nightfall = calendar_quiet_around(&tenant->quiet, tenant->zone, wanted).from;
-    Instant evening = MAX(soonest, nightfall - EVENING_MARGIN);
-    return (SendTime){first_free_time(tenant, evening, nightfall).at, REASON_QUIET_HOURS};
+    return time_within(tenant, message, evening_before(tenant, wanted), soonest,
+                       REASON_QUIET_HOURS);
 }
 
 Instant timing_of_reminder(const Appointment *appointment, int offset_index)

@@ -4,12 +4,19 @@
 #include "processor/rules/appointment/appointment.h"
 
 typedef struct {
-    Instant at;   /* NEVER if there is no such time before it expires */
-    Reason cause; /* what moved it, or ruled it out */
+    Instant at;         /* NEVER if there is no such time before it expires */
+    Reason cause;       /* what moved it, or ruled it out */
+    Instant early_from; /* if it was brought forward: to when, though that may be past */
 } SendTime;
 
-/* With `may_go_early`, a message for which the morning is too late goes the evening before. */
-SendTime timing_for(const Message *message, const Tenant *tenant, bool may_go_early, Instant now);
+/*
+ * A reminder that a pause would swallow goes before it, while there is time. With `may_go_early`,
+ * so does a message for which the morning is too late go before the quiet hours.
+ */
+SendTime timing_for(const Appointment *appointment, const Message *message, bool may_go_early,
+                    Instant now);
+/* When a reminder that a pause would swallow goes instead. Empty for any other message. */
+Period timing_before_pause(const Appointment *appointment, const Message *message);
 /* When the reminder with this offset is ready, or NEVER if the clinic's way of booking has none. */
 Instant timing_of_reminder(const Appointment *appointment, int offset_index);
 /* The start as a message names it: its trip's, or the day's midnight where a clinic books so. */

@@ -1,6 +1,7 @@
 #include "processor/rules/sending/same_day.h"
 
 #include "common/base/text.h"
+#include "processor/rules/appointment/audience.h"
 
 #include <inttypes.h>
 
@@ -8,6 +9,10 @@
 
 char *same_day_group(const Appointment *appointment, const Message *message)
 {
+    const Announcement *announcement = appointment_announcement(appointment, message);
+    if (announcement != NULL)
+        return g_strdup_printf("%s %" PRId64 " %s", audience_address(appointment),
+                               announcement->day, announcement->text);
     const char *patient = appointment->facts.patient_uuid;
     if (patient == NULL || kind_traits(message->kind)->is_answer)
         return NULL;
@@ -38,7 +43,8 @@ static bool takes_back(const AppointmentMessage *later, const AppointmentMessage
     const Message *news = &later->message;
     const Message *old = &earlier->message;
     if (!may_have_gone(news) || news->attempted_at <= old->attempted_at ||
-        kind_traits(news->kind)->is_answer)
+        kind_traits(news->kind)->is_answer || kind_traits(news->kind)->is_free_text ||
+        kind_traits(old->kind)->is_free_text)
         return false;
     if (news->start == old->start)
         return (message_tells(news) == TELLS_IT_IS_OFF) != (message_tells(old) == TELLS_IT_IS_OFF);

@@ -1,7 +1,7 @@
 /*
  * Where a clinic books by the day, one message speaks for all of a patient's appointments that day,
  * and elsewhere for those of one trip. Messages that would say the same thing form a group, of
- * which the patient needs only one.
+ * which the patient needs only one. An announcement's messages to one phone are a group too.
  */
 #pragma once
 

@@ -85,9 +85,19 @@ char *compose_text(const Appointment *appointment, const char *name, Instant sta
     return fill(appointment, compose_choose(appointment, name), EXAMPLE_CODE, start, now);
 }
 
+static char *announced_text(const Appointment *appointment, const Message *message)
+{
+    const Announcement *announcement = appointment_announcement(appointment, message);
+    const char *own = appointment->facts.language;
+    const char *language = own != NULL ? own : appointment->rules->language;
+    return g_strdup(announcement != NULL ? announcement_text_in(announcement, language) : "");
+}
+
 char *compose_message(const Appointment *appointment, const Message *message, bool takes_replies,
                       Instant now)
 {
+    if (kind_traits(message->kind)->is_free_text)
+        return announced_text(appointment, message);
     Template template = *compose_choose(appointment, kind_name(message->kind));
     const Template *invitation =
         templates_find(appointment->rules->templates, template.language, "invitation");

@@ -12,7 +12,8 @@ function visitColumns(tenant) {
     Phone: (row) => phone(row.phoneNumber),
     Status: (row) => [row.status ?? "Booked", " ", row.confirmed ? badge("confirmed") : null,
       row.cancelRequested ? badge("asked_to_cancel") : null],
-    Reminder: (row) => [badge(row.reminder), note(row.reasonInWords)],
+    Reminder: (row) => [badge(row.reminder), " ", row.clinicClosed ? badge("clinic_closed") : null,
+      note(row.clinicClosed ? "told to come on a day that is now closed" : null), note(row.reasonInWords)],
   };
 }
 

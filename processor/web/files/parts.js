@@ -20,7 +20,7 @@ export function phone(number) {
 const TONES = {
   good: ["in_sync", "up", "delivered", "sent", "confirmed", "acknowledged"],
   warn: ["behind", "paused", "unknown", "not_sent", "escalated", "asked_to_cancel", "held"],
-  bad: ["set_aside", "silent", "mismatched", "down", "failed", "open"],
+  bad: ["set_aside", "silent", "mismatched", "down", "failed", "open", "clinic_closed"],
 };
 
 export function badge(word) {

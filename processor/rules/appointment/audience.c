@@ -1,0 +1,27 @@
+#include "processor/rules/appointment/audience.h"
+
+#include "common/base/text.h"
+#include "processor/rules/programme/mapping.h"
+#include "processor/rules/programme/privacy.h"
+
+bool audience_includes(const Announcement *announcement, const Appointment *appointment)
+{
+    Instant start = appointment_start(appointment);
+    if (start == NEVER ||
+        calendar_wall_midnight(appointment->tenant->zone, start) != announcement->day)
+        return false;
+    /* A stranger may read the phone, so a private programme is never written to in passing. */
+    if (announcement->service == NULL)
+        return !privacy_applies(appointment->tenant, appointment->placement);
+    g_autofree char *named = mapping_fold(announcement->service);
+    g_autofree char *service = mapping_fold(appointment->facts.service);
+    return text_equal(named, service);
+}
+
+const char *audience_address(const Appointment *appointment)
+{
+    g_autoptr(GPtrArray) route =
+        message_rules_route(appointment->rules, &appointment->contact, NULL);
+    const StoredProvider *first = route->len > 0 ? route->pdata[0] : NULL;
+    return first != NULL ? channel_address(first->channel, &appointment->contact) : NULL;
+}

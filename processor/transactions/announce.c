@@ -1,0 +1,42 @@
+#include "processor/transactions/announce.h"
+
+#include "processor/rules/plan/plan.h"
+#include "processor/store/announcements.h"
+#include "processor/store/appointments.h"
+#include "processor/store/audit.h"
+#include "processor/store/catalogue.h"
+#include "processor/store/holds.h"
+
+bool announce_begin(Store *store, const Announcement *announcement, const char *detail,
+                    GError **error)
+{
+    const Tenant *tenant = catalogue_tenant(store, announcement->tenant_id, error);
+    if (tenant == NULL)
+        return false;
+    if (tenant->removing)
+        return fail(error, ERROR_INVALID, "%s is being removed, and sends nothing", tenant->id);
+    return announcements_save(store, announcement, error) &&
+           audit_add(store, "announce", tenant->id, detail, error);
+}
+
+bool announce_batch(Store *store, const Id *id, const GPtrArray *appointment_ids, GError **error)
+{
+    g_autoptr(Appointments) appointments = appointments_lock(store, appointment_ids, error);
+    /* As it is now, since someone may have withdrawn it between two batches. */
+    g_autoptr(Announcement) announcement =
+        appointments != NULL ? announcements_find(store, id->text, error) : NULL;
+    g_auto(Doubts) doubts = {0};
+    if (announcement == NULL || !holds_read_doubts(store, &doubts, error))
+        return false;
+    const GPtrArray *all = appointments_all(appointments);
+    for (guint i = 0; i < all->len; i++)
+        plan_announce(all->pdata[i], announcement, doubts_planning_time(&doubts));
+    return appointments_save(appointments, error);
+}
+
+bool announce_withdraw(Store *store, const Announcement *announcement, GError **error)
+{
+    const Id *id = &announcement->id;
+    return announcements_mark_withdrawn(store, id, error) &&
+           audit_add(store, "announce withdraw", announcement->tenant_id, id->text, error);
+}
