@@ -217,6 +217,7 @@ static void an_announcement_spares_the_silent_and_the_unnamed_private(void **sta
         g_autoptr(Appointment) appointment = visit(tenant, "a", c->service);
         g_autoptr(Announcement) announcement = announcement_new(tenant->id, at("2027-03-10T00:00"));
         announcement->id = id_random();
+        appointment->facts.service = g_strdup(c->service);
         announcement->service = g_strdup(c->named);
         assert_true(announcement_set_text(announcement, NULL, "Closed", NULL));
         const Message *message = plan_announce(appointment, announcement, at("2027-03-09T09:00"));
