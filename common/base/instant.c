@@ -144,3 +144,10 @@ TimeText duration_describe(Duration duration)
                count == 1 ? "" : "s");
     return out;
 }
+
+TimeText day_format(Instant wall)
+{
+    TimeText day = instant_format(wall);
+    day.text[sizeof "2027-03-10" - 1] = '\0';
+    return day;
+}

@@ -37,6 +37,8 @@ MUST_USE bool written_time_parse(const char *text, WrittenTime *time, GError **e
 TimeText written_time_format(WrittenTime time);
 /* 2027-03-10T06:00:00Z */
 TimeText instant_format(Instant instant);
+/* 2027-03-10, of a wall time */
+TimeText day_format(Instant wall);
 
 /* 500ms, 5s, 10m, 1h, 2d, or a sum such as 1h30m. */
 MUST_USE bool duration_parse(const char *text, Duration *duration, GError **error);

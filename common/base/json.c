@@ -144,6 +144,21 @@ bool json_read_time(const Json *object, const char *name, WrittenTime *time, GEr
     return true;
 }
 
+bool json_read_day(const Json *object, const char *name, Instant *day, GError **error)
+{
+    g_autofree char *text = NULL;
+    if (!json_read_text(object, name, &text, error))
+        return false;
+    if (text == NULL)
+        return true;
+    g_autofree char *midnight = g_strconcat(text, "T00:00", NULL);
+    WrittenTime time = {0};
+    if (!written_time_parse(midnight, &time, NULL))
+        return fail(error, ERROR_INVALID, "%s: must be a date like 2027-03-10", name);
+    *day = time.at;
+    return true;
+}
+
 bool json_read_bool(const Json *object, const char *name, bool *truth, GError **error)
 {
     if (!json_has(object, name))

@@ -32,6 +32,8 @@ MUST_USE bool json_read_count(const Json *object, const char *name, int64_t most
                               GError **error);
 MUST_USE bool json_read_time(const Json *object, const char *name, WrittenTime *time,
                              GError **error);
+/* 2027-03-10, as the wall time of its midnight. */
+MUST_USE bool json_read_day(const Json *object, const char *name, Instant *day, GError **error);
 MUST_USE bool json_read_bool(const Json *object, const char *name, bool *truth, GError **error);
 bool json_has(const Json *object, const char *name);
 

@@ -10,6 +10,8 @@ typedef enum {
     FACT_TEXT,
     FACT_TIME,
     FACT_CONSENT,
+    FACT_DAY,
+    FACT_FLAG,
     FACT_PATIENT_STATE,
 } FactKind;
 
@@ -36,6 +38,9 @@ static const struct {
     {"consent", offsetof(Facts, consent), FACT_CONSENT, false},
     {"patientState", offsetof(Facts, patient_state), FACT_PATIENT_STATE, false},
     {"serviceUuid", offsetof(Facts, service_uuid), FACT_TEXT, true},
+    {"visitsWatched", offsetof(Facts, watched), FACT_FLAG, false},
+    {"cameOn", offsetof(Facts, came_on), FACT_DAY, true},
+    {"exitedOn", offsetof(Facts, exited_on), FACT_DAY, true},
 };
 
 #define FACTS_OF_RELEASE_1 16
@@ -56,6 +61,7 @@ static const void *const_member(const Facts *facts, int fact)
 static Value value_of(const Facts *facts, int fact, TimeText *spelling)
 {
     const WrittenTime *time = NULL;
+    Instant day = NEVER;
     switch (FACTS[fact].kind) {
     case FACT_TEXT:
         return as_text(*(char *const *)const_member(facts, fact));
@@ -63,6 +69,12 @@ static Value value_of(const Facts *facts, int fact, TimeText *spelling)
         time = const_member(facts, fact);
         *spelling = written_time_format(*time);
         return as_text(time->at != NEVER ? spelling->text : NULL);
+    case FACT_DAY:
+        day = *(const Instant *)const_member(facts, fact);
+        *spelling = day_format(day);
+        return as_text(day != NEVER ? spelling->text : NULL);
+    case FACT_FLAG:
+        return *(const bool *)const_member(facts, fact) ? as_bool(true) : as_text(NULL);
     case FACT_CONSENT:
         if (facts->consent == CONSENT_UNSTATED)
             return as_text(NULL);
@@ -95,6 +107,12 @@ void facts_copy_one(Facts *to, const Facts *from, int fact)
         break;
     case FACT_TIME:
         memcpy(member(to, fact), const_member(from, fact), sizeof(WrittenTime));
+        break;
+    case FACT_DAY:
+        memcpy(member(to, fact), const_member(from, fact), sizeof(Instant));
+        break;
+    case FACT_FLAG:
+        memcpy(member(to, fact), const_member(from, fact), sizeof(bool));
         break;
     case FACT_CONSENT:
         to->consent = from->consent;
@@ -135,6 +153,10 @@ static bool read_fact(Facts *facts, const Json *object, int fact, GError **error
         return json_read_text(object, name, member(facts, fact), error);
     case FACT_TIME:
         return json_read_time(object, name, member(facts, fact), error);
+    case FACT_DAY:
+        return json_read_day(object, name, member(facts, fact), error);
+    case FACT_FLAG:
+        return json_read_bool(object, name, member(facts, fact), error);
     case FACT_CONSENT:
         return read_consent(facts, object, name, error);
     default:
@@ -178,9 +200,10 @@ int64_t facts_fingerprint(const Facts *facts)
 
 void facts_erase_personal(Facts *facts)
 {
+    const Facts none = {0};
     for (int fact = 0; fact < FACT_COUNT; fact++)
         if (FACTS[fact].personal)
-            text_replace(member(facts, fact), NULL);
+            facts_copy_one(facts, &none, fact);
 }
 
 void facts_clear(Facts *facts)

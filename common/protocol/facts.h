@@ -38,10 +38,15 @@ typedef struct {
     Consent consent;
     PatientState patient_state;
     char *service_uuid;
+    bool watched; /* its source looks for the patient's visits, so that finding none tells something
+                   */
+    /* These two are days: their midnight on the site's clock, counted as if that were UTC. */
+    Instant came_on;   /* the first visit that counts for it */
+    Instant exited_on; /* a transfer or an exit from care, since it was booked */
 } Facts;
 
 /* Facts are numbered in the order above, so that they can be merged one by one. */
-#define FACT_COUNT 17
+#define FACT_COUNT 20
 typedef uint32_t FactSet;
 #define ALL_FACTS ((FactSet)((1 << FACT_COUNT) - 1))
 /* Those that existing OpenMRS plugins know: the first seven. A service's uuid goes with its name.

@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-#define LONGEST_INTERVAL_MS (30 * DAY / MILLISECOND)
+#define LONGEST_INTERVAL_MS (MOST_WATCH_DAYS * DAY / MILLISECOND)
 
 int64_t tally_term(const char *uuid, int64_t sequence)
 {
@@ -31,6 +31,9 @@ GBytes *heartbeat_format(const Heartbeat *heartbeat)
     json_put_present(object, "readProblem", as_text(text_or_null(heartbeat->read_problem)));
     json_put_present(object, "unmatchedExclusions",
                      as_int_or_null(heartbeat->unmatched_exclusions));
+    json_put_present(object, "watchDays", as_int_or_null(heartbeat->watch_days));
+    json_put_present(object, "visitsReadAt", as_time(heartbeat->visits_read_at));
+    json_put_present(object, "entryDelayMs", as_int_or_null(heartbeat->entry_delay / MILLISECOND));
     return text_to_bytes(json_format(object));
 }
 
@@ -64,6 +67,9 @@ bool heartbeat_parse(GBytes *body, Heartbeat *heartbeat, GError **error)
            wire_read_instant(object, "cutoff", &heartbeat->cutoff, error) &&
            read_interval(object, "intervalMs", &heartbeat->interval, error) &&
            read_interval(object, "readIntervalMs", &heartbeat->read_interval, error) &&
+           json_read_count(object, "watchDays", MOST_WATCH_DAYS, &heartbeat->watch_days, error) &&
+           wire_read_instant(object, "visitsReadAt", &heartbeat->visits_read_at, error) &&
+           read_interval(object, "entryDelayMs", &heartbeat->entry_delay, error) &&
            json_read_count(object, "backlog", G_MAXINT, &heartbeat->backlog, error) &&
            json_read_count(object, "heldBack", G_MAXINT, &heartbeat->held_back, error) &&
            json_read_count(object, "count", G_MAXINT, &heartbeat->tally.count, error) &&

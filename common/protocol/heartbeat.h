@@ -5,6 +5,9 @@
 #include "common/crypto/crypto.h"
 
 #define HEARTBEAT_SCHEMA_VERSION 1
+/* An appointment is watched until so many days after its own have ended. */
+#define USUAL_WATCH_DAYS 35
+#define MOST_WATCH_DAYS 120
 
 /* An order-free summary of appointments and the versions that they are at. */
 typedef struct {
@@ -35,6 +38,10 @@ typedef struct {
     /* Of what starts at or after `cutoff`, or is undated and open. NEVER while it is changing. */
     Instant cutoff;
     Tally tally;
+    /* These are 0 from an agent that does not look for visits. */
+    int64_t watch_days;
+    Instant visits_read_at; /* when the last whole look began whose findings are ahead of this */
+    Duration entry_delay;   /* nine visits in ten are typed in within this of their day's end */
 } Heartbeat;
 
 GBytes *heartbeat_format(const Heartbeat *heartbeat);
