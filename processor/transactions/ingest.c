@@ -1,7 +1,6 @@
 #include "processor/transactions/ingest.h"
 
 #include "common/base/text.h"
-#include "common/protocol/status_group.h"
 #include "processor/rules/plan/plan.h"
 #include "processor/rules/plan/plan_restore.h"
 #include "processor/store/appointments.h"
@@ -24,6 +23,12 @@
 #include <inttypes.h>
 
 typedef struct {
+    Appointment *appointment;
+    const Event *event;
+    Before before;
+} News;
+
+typedef struct {
     Store *store;
     const Doubts *doubts;
     Instant now; /* to plan by */
@@ -32,6 +37,7 @@ typedef struct {
     GHashTable *touched;      /* Appointment to RestoreDoubt */
     GArray *changes;
     GPtrArray *excluded; /* ids */
+    GArray *news;        /* which waits until each appointment has its programme's rules */
     SqlBatch *history;
     int64_t applied;
     int64_t ignored;
@@ -58,9 +64,8 @@ static void note_change(Batch *batch, Appointment *appointment, const Event *eve
 
 static bool apply_event(Batch *batch, Appointment *appointment, const Event *event, int64_t version)
 {
-    bool was_known = appointment->precedence != 0;
+    const News news = {appointment, event, plan_before_event(appointment)};
     Instant start_before = mass_change_start_before(appointment, event);
-    bool was_missed = status_group_of(appointment->facts.status) == STATUS_MISSED;
     int doubt = (int)plan_restore_doubt(appointment, event, batch->store->restored_at);
     int earlier = GPOINTER_TO_INT(g_hash_table_lookup(batch->touched, appointment));
     g_hash_table_insert(batch->touched, appointment, GINT_TO_POINTER(MAX(doubt, earlier)));
@@ -69,7 +74,7 @@ static bool apply_event(Batch *batch, Appointment *appointment, const Event *eve
     if (appointment_is_excluded(appointment))
         g_ptr_array_add(batch->excluded, appointment->id.text);
     note_change(batch, appointment, event, start_before);
-    plan_news(appointment, event, was_known, was_missed, batch->now);
+    g_array_append_val(batch->news, news);
     return true;
 }
 
@@ -125,6 +130,10 @@ static bool plan_touched(Batch *batch, GError **error)
     if (!appointments_relate(batch->appointments, error) ||
         !forget_again(batch->store, appointments_all(batch->appointments), error))
         return false;
+    for (guint i = 0; i < batch->news->len; i++) {
+        const News *news = &g_array_index(batch->news, News, i);
+        plan_news(news->appointment, news->event, news->before, batch->now);
+    }
     const GPtrArray *appointments = appointments_all(batch->appointments);
     for (guint i = 0; i < appointments->len; i++) {
         Appointment *appointment = appointments->pdata[i];
@@ -189,6 +198,7 @@ static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray 
     note_companions(companions, appointments);
     g_autoptr(GHashTable) touched = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) excluded = g_ptr_array_new();
+    g_autoptr(GArray) news = g_array_new(FALSE, FALSE, sizeof(News));
 
     g_autoptr(SqlBatch) history = history_rows_new(store);
     Batch batch = {
@@ -200,6 +210,7 @@ static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray 
         .touched = touched,
         .changes = changes,
         .excluded = excluded,
+        .news = news,
         .history = history,
     };
     for (guint i = 0; i < inspections->len; i++) {

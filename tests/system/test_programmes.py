@@ -105,3 +105,13 @@ def test_a_private_programme_is_hidden_from_staff_who_were_not_given_it(gateway,
     centre.api(desk, "opt-outs/lift", {"phone": "0700000001"}, status=404)
     centre.cli("token", "set", "desk", "--programmes=ART")
     assert seen(desk) == seen(nurse)
+
+
+def test_a_new_booking_is_confirmed_by_its_programmes_rule(running, hook):
+    running.quick.cli("programme", "add", "anc", "--confirm-bookings=yes")
+    running.quick.cli("tenant", "set", "clinic", "--programmes=Antenatal = anc")
+    running.publish(event("other", ahead(days=3), serviceName="Dental"),
+                    event("own", ahead(days=3), serviceName="Antenatal"))
+    running.expect("own", "sent", "scheduled", "scheduled")
+    assert running.states("other") == ["scheduled", "scheduled"]
+    assert [each["kind"] for each in hook.messages()] == ["confirmation"]

@@ -53,9 +53,9 @@ static int run_history(guint32 seed, Property *holds)
         /* The window moves on, so that new events keep coming among the repeats. */
         const Event *event =
             events->pdata[g_rand_int_range(chance, 0, 2 + step * (EVENTS - 1) / STEPS)];
-        bool was_known = appointment->precedence != 0;
+        Before before = plan_before_event(appointment);
         if (appointment_apply(appointment, event, event->sequence, now) == EVENT_APPLIED)
-            plan_news(appointment, event, was_known, false, now);
+            plan_news(appointment, event, before, now);
         plan_messages(appointment, (Occasion){.now = now, .after_change = true});
         holds(appointment, now, seed);
         now += 2 * MINUTE;

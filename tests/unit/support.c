@@ -43,9 +43,9 @@ void hear_event(Appointment *appointment, const char *when, EventType type, cons
     g_autofree char *members =
         g_strdup_printf("'phoneNumber': '+254700000001', 'startDateTime': '%s'", start);
     g_autoptr(Event) event = event_with(type, now, members);
-    bool was_known = appointment->precedence != 0;
+    Before before = plan_before_event(appointment);
     appointment_apply(appointment, event, now, now);
-    plan_news(appointment, event, was_known, false, now);
+    plan_news(appointment, event, before, now);
     plan_messages(appointment, (Occasion){.now = now, .after_change = true});
 }
 

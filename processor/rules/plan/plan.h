@@ -14,12 +14,18 @@ typedef struct {
 
 void plan_messages(Appointment *appointment, Occasion occasion);
 
+/* What was so of an appointment until an event came. */
+typedef struct {
+    bool was_known;
+    bool was_missed;
+} Before;
+
+Before plan_before_event(const Appointment *appointment);
 /*
  * Adds the messages that only news gives rise to: the confirmation of a booking, and the follow-up
  * of a missed appointment. Call it after applying the event, with what was so before.
  */
-void plan_news(Appointment *appointment, const Event *event, bool was_known, bool was_missed,
-               Instant now);
+void plan_news(Appointment *appointment, const Event *event, Before before, Instant now);
 
 /* Makes a failed or unknown message go again, if it still holds. */
 bool plan_resend(Appointment *appointment, Message *message, Instant now);

@@ -105,8 +105,15 @@ static void add_news(Appointment *appointment, MessageKind kind, Instant expires
     message->expires_at = expires_at;
 }
 
-void plan_news(Appointment *appointment, const Event *event, bool was_known, bool was_missed,
-               Instant now)
+Before plan_before_event(const Appointment *appointment)
+{
+    return (Before){
+        .was_known = appointment->precedence != 0,
+        .was_missed = status_group_of(appointment->facts.status) == STATUS_MISSED,
+    };
+}
+
+void plan_news(Appointment *appointment, const Event *event, Before before, Instant now)
 {
     const MessageRules *rules = appointment->rules;
     Instant start = appointment_start(appointment);
@@ -114,12 +121,12 @@ void plan_news(Appointment *appointment, const Event *event, bool was_known, boo
         return;
     /* A plugin that was installed late sends UPDATED for old bookings. The agent's is a collapse.
      */
-    bool is_booking = !was_known && (event->type == EVENT_CREATED || event->sequence != 0) &&
+    bool is_booking = !before.was_known && (event->type == EVENT_CREATED || event->sequence != 0) &&
                       appointment->facts.replaces_uuid == NULL;
     if (rules->confirm_bookings && is_booking && start > now)
         add_news(appointment, KIND_CONFIRMATION, start, now);
     if (rules->follow_up_missed && status_group_of(appointment->facts.status) == STATUS_MISSED &&
-        !was_missed && start <= now && now - start < LATEST_FOLLOW_UP)
+        !before.was_missed && start <= now && now - start < LATEST_FOLLOW_UP)
         add_news(appointment, KIND_MISSED, now + NEWS_LIFETIME, now);
 }
 
