@@ -26,7 +26,7 @@ embed(MIGRATIONS store/migrations/*.sql)
 embed(TEMPLATE_FILES rules/text/templates.ini)
 embed(NUMBERING_FILES rules/contact/numbering.txt)
 embed(WEB_FILES web/files/*)
-target_link_libraries(centre PUBLIC common PRIVATE PkgConfig::ICU ${CSV} ${PHONENUMBER} ${PROTOBUF})
+target_link_libraries(centre PUBLIC common PRIVATE m PkgConfig::ICU ${CSV} ${PHONENUMBER} ${PROTOBUF})
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.c)
 add_executable(clinicwire ${commands})

@@ -185,6 +185,10 @@ static Json *from_value(Value value)
         return json_object_new_string(value.text);
     case VALUE_INT:
         return json_object_new_int64(value.number);
+    case VALUE_FRACTION: {
+        g_autofree char *digits = value_display(value);
+        return json_object_new_double_s(value.fraction, digits);
+    }
     case VALUE_BOOL:
         return json_object_new_boolean(value.number != 0);
     case VALUE_TIME:

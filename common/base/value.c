@@ -11,6 +11,9 @@ char *value_display(Value value)
         return text_printable(value.text);
     case VALUE_INT:
         return g_strdup_printf("%" PRId64, value.number);
+    case VALUE_FRACTION:
+        return g_strdup(g_ascii_formatd((char[G_ASCII_DTOSTR_BUF_SIZE]){0}, G_ASCII_DTOSTR_BUF_SIZE,
+                                        "%.4f", value.fraction));
     case VALUE_BOOL:
         return g_strdup(value.number ? "yes" : "no");
     case VALUE_TIME:

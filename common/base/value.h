@@ -15,6 +15,7 @@ typedef enum {
     VALUE_TIME,
     VALUE_BYTES,
     VALUE_TEXTS,
+    VALUE_FRACTION,
 } ValueKind;
 
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct {
     union {
         const char *text;
         int64_t number;
+        double fraction;
         GBytes *bytes;
         const GPtrArray *texts;
     };
@@ -55,6 +57,12 @@ static inline Value as_int(int64_t number)
 static inline Value as_int_or_null(int64_t number)
 {
     return (Value){.kind = number != 0 ? VALUE_INT : VALUE_NULL, .number = number};
+}
+
+/* Shown to four places. It is not for SQL. */
+static inline Value as_fraction(double fraction)
+{
+    return (Value){.kind = VALUE_FRACTION, .fraction = fraction};
 }
 
 static inline Value as_bool(bool truth)

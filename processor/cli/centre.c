@@ -1,7 +1,9 @@
 #include "processor/cli/centre.h"
 
+#include "common/base/text.h"
 #include "common/cli/listing.h"
 #include "processor/store/catalogue.h"
+#include "processor/store/programmes.h"
 #include "processor/transactions/keep_journal.h"
 
 #include <stdio.h>
@@ -48,6 +50,24 @@ bool centre_list(const Invocation *call, Lister *lister, const char *columns, co
         return false;
     listing_finish(listing);
     return true;
+}
+
+Listing *centre_table_or_csv(const Invocation *call, const char *columns, const char *if_empty,
+                             GError **error)
+{
+    if (!call_switch(call, "csv"))
+        return listing_new(call_switch(call, "json"), columns, if_empty);
+    if (!call_switch(call, "json"))
+        return listing_new_csv(columns);
+    error_set(error, ERROR_USAGE, "give --json or --csv, not both");
+    return NULL;
+}
+
+bool centre_check_programme(const Centre *centre, GError **error)
+{
+    const char *name = call_flag(centre->call, "programme");
+    return name == NULL || text_alike(name, NO_PROGRAMME) ||
+           programmes_find(centre->store, name, error) != NULL;
 }
 
 const Tenant *centre_required_tenant(const Centre *centre, GError **error)

@@ -1,6 +1,7 @@
 /* What most commands begin with: the settings, the database, and the flags that they share. */
 #pragma once
 
+#include "common/cli/listing.h"
 #include "processor/providers/provider.h"
 #include "processor/rules/tenant/tenant.h"
 #include "processor/store/store.h"
@@ -11,6 +12,8 @@
 #define LIMIT_FLAG {"limit", "N", "At most so many rows"}
 #define DRY_RUN_FLAG {"dry-run", NULL, "Show what it would do, and change nothing"}
 #define YES_FLAG {"yes", NULL, "Go ahead without asking"}
+#define CSV_FLAG {"csv", NULL, "Print CSV, for a spreadsheet"}
+#define PROGRAMME_FLAG {"programme", "NAME", "Only this programme's; default is for visits in none"}
 /* clang-format on */
 
 typedef struct {
@@ -31,6 +34,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Centre, centre_free)
 typedef bool Lister(const Centre *centre, RowSink sink, GError **error);
 MUST_USE bool centre_list(const Invocation *call, Lister *lister, const char *columns,
                           const char *if_empty, GError **error);
+
+/* As listing_new(), by --json and --csv. */
+Listing *centre_table_or_csv(const Invocation *call, const char *columns, const char *if_empty,
+                             GError **error);
+/* That --programme, if it is given, names one. */
+MUST_USE bool centre_check_programme(const Centre *centre, GError **error);
 
 /* The tenant that --tenant must name. It lasts until the next transaction. */
 const Tenant *centre_required_tenant(const Centre *centre, GError **error);

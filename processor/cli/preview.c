@@ -20,28 +20,37 @@ static const char *encoding_of(const char *text)
     return segments_fit_gsm(text) ? "GSM-7" : "UCS-2";
 }
 
+/* `step` is of a ladder, from 0, and is 0 for any other kind. */
+static void print_template(Listing *listing, Texts texts, const Programme *programme,
+                           const char *language, MessageKind kind, int step)
+{
+    const Appointment example = {
+        .tenant = texts.tenant, .rules = texts.rules, .facts.language = (char *)language};
+    const Template *template =
+        step > 0 ? compose_choose_step(&example, step) : compose_choose(&example, kind_name(kind));
+    const Message message = {.kind = kind,
+                             .offset = step > 0 ? texts.rules->follow_up.after_start[step] : 0};
+    g_autofree char *text = text_review_example(texts, language, message, instant_now());
+    listing_add(listing,
+                FIELDS({"kind", as_text(kind_name(kind))}, {"name", as_text(template->name)},
+                       {"language", as_text(template->language)},
+                       {"template", as_text(template->text)},
+                       {"programme", as_text(programme_name(programme))},
+                       {"from", as_text(rule_sources_of_text(texts.tenant, programme, template))},
+                       {"segments", as_int(segments_count(text))},
+                       {"encoding", as_text(encoding_of(text))}, {"text", as_text(text)}));
+}
+
 static void print_templates(const Centre *centre, const Tenant *tenant, const Programme *programme,
                             bool json)
 {
     const char *language = call_flag(centre->call, "language");
     Texts texts = texts_of(centre->store, tenant, programme);
-    const Appointment example = {
-        .tenant = tenant, .rules = texts.rules, .facts.language = (char *)language};
-    Instant now = instant_now();
-    g_autoptr(Listing) listing = listing_new(json, "kind,language,from,segments,encoding,text", "");
+    g_autoptr(Listing) listing = listing_new(json, "name,language,from,segments,encoding,text", "");
     for (MessageKind kind = 0; kind < KIND_COUNT; kind++) {
-        if (kind_traits(kind)->is_free_text)
-            continue;
-        const Template *template = compose_choose(&example, kind_name(kind));
-        g_autofree char *text = text_review_example(texts, language, kind, now);
-        listing_add(listing,
-                    FIELDS({"kind", as_text(kind_name(kind))},
-                           {"language", as_text(template->language)},
-                           {"template", as_text(template->text)},
-                           {"programme", as_text(programme_name(programme))},
-                           {"from", as_text(rule_sources_of_text(tenant, programme, template))},
-                           {"segments", as_int(segments_count(text))},
-                           {"encoding", as_text(encoding_of(text))}, {"text", as_text(text)}));
+        int steps = kind == KIND_MISSED ? MAX(texts.rules->follow_up.count, 1) : 1;
+        for (int step = 0; step < steps && !kind_traits(kind)->is_free_text; step++)
+            print_template(listing, texts, programme, language, kind, step);
     }
     listing_finish(listing);
 }

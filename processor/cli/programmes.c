@@ -10,6 +10,8 @@
 #include "processor/store/catalogue.h"
 #include "processor/store/programmes.h"
 #include "processor/store/tokens.h"
+#include "processor/store/trials.h"
+#include "processor/transactions/change_ladders.h"
 
 #include <stdio.h>
 
@@ -25,6 +27,9 @@ static bool save(Store *store, Programme *programme, const Invocation *call, con
     g_autofree char *changes =
         settings_describe_changes(stored != NULL ? stored->settings : NULL, programme->settings);
     g_autoptr(GPtrArray) users = programmes_users(store, programme->name);
+    if (call_flag(call, "follow_up") != NULL &&
+        !change_ladders(store, users, &programme->rules.follow_up, error))
+        return false;
     return catalogue_check_providers(store, &programme->rules, error) &&
            programmes_save(store, programme, error) && catalogue_want_replan(store, users, error) &&
            audit_add(store, action, programme->name, changes, error);
@@ -131,6 +136,10 @@ static bool remove_if_unused(Store *store, const char *name, GError **error)
     const Programme *programme = programmes_find(store, name, error);
     if (programme == NULL)
         return false;
+    const Trial *trial = trials_using(store, programme->name);
+    if (trial != NULL)
+        return fail(error, ERROR_INVALID, "%s is in the trial %s; end that with `trial stop`",
+                    programme->name, trial->name);
     g_autoptr(GPtrArray) users = programmes_users(store, programme->name);
     if (users->len > 0)
         return fail(error, ERROR_INVALID,

@@ -78,11 +78,9 @@ static bool read_month(const Centre *centre, ReportFilter *filter, GError **erro
 
 static bool report(const Invocation *call, GError **error)
 {
-    bool json = call_switch(call, "json");
-    bool csv = call_switch(call, "csv");
-    if (json && csv)
-        return fail(error, ERROR_USAGE, "give --json or --csv, not both");
-    g_autoptr(Centre) centre = centre_open_for_any_tenant(call, error);
+    g_autoptr(Listing) listing =
+        centre_table_or_csv(call, COLUMNS, "Nothing in that period.", error);
+    g_autoptr(Centre) centre = listing != NULL ? centre_open_for_any_tenant(call, error) : NULL;
     ReportFilter filter = {.tenant_id = call_flag(call, "tenant"),
                            .provider = call_flag(call, "provider")};
     g_auto(Selection) selection = {0};
@@ -92,8 +90,6 @@ static bool report(const Invocation *call, GError **error)
         !read_month(centre, &filter, error))
         return false;
 
-    g_autoptr(Listing) listing =
-        csv ? listing_new_csv(COLUMNS) : listing_new(json, COLUMNS, "Nothing in that period.");
     g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(ReportRow));
     Reporting reporting = {listing, totals, &selection};
     progress_show("Counting", 0, 0);
@@ -103,7 +99,7 @@ static bool report(const Invocation *call, GError **error)
         return false;
 
     /* A program or a spreadsheet would add a total in with the rest. */
-    if (!json && !csv)
+    if (!call_switch(call, "json") && !call_switch(call, "csv"))
         add_totals(listing, totals);
     listing_finish(listing);
     return true;
@@ -119,7 +115,6 @@ const Command COMMAND_REPORT = {
                    {"provider", "NAME", "Only what was tried through this provider"},
                    {"month", "YYYY-MM", "One calendar month"},
                    {"since", "TIME", "From this date, time or age (30d) on"},
-                   {"until", "TIME", "Up to this one"}, JSON_FLAG,
-                   {"csv", NULL, "Print CSV, for a spreadsheet"}),
+                   {"until", "TIME", "Up to this one"}, JSON_FLAG, CSV_FLAG),
     .run = report,
 };

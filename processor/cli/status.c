@@ -82,7 +82,7 @@ static bool give_sites(const Centre *centre, RowSink sink, GError **error)
 
 static bool status(const Invocation *call, GError **error)
 {
-    return centre_list(call, give_sites, "tenantId,state,heardAt,backlog,warnings",
+    return centre_list(call, give_sites, "tenantId,state,heardAt,backlog,entryDelay,warnings",
                        "No tenants. Add one with `clinicwire tenant add`.", error);
 }
 

@@ -5,6 +5,7 @@
 #include "processor/cli/selection.h"
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
+#include "processor/transactions/change_ladders.h"
 #include "processor/transactions/replan.h"
 
 char *tenant_describe_changes(const Store *store, const Tenant *tenant)
@@ -17,6 +18,7 @@ bool tenant_save_audited(Store *store, const Tenant *tenant, const char *action,
 {
     g_autofree char *changes = tenant_describe_changes(store, tenant);
     return catalogue_save_tenant(store, tenant, error) &&
+           change_ladders_of(store, catalogue_any_tenant(store, tenant->id, NULL), tenant, error) &&
            audit_add(store, action, tenant->id, changes, error);
 }
 

@@ -3,6 +3,8 @@
 #include "common/cli/listing.h"
 #include "processor/cli/centre.h"
 #include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/attendance/attendance.h"
+#include "processor/rules/attendance/follow_up.h"
 #include "processor/rules/text/compose.h"
 #include "processor/store/appointments.h"
 #include "processor/store/holds.h"
@@ -37,10 +39,44 @@ static void explain_programme(const Appointment *appointment)
     }
     listing_say("  Programme: %s%s, since the tenant maps \"%s\" to it", programme->name,
                 programme->is_private ? " (private)" : "", appointment->placement.mapping->service);
+    const Trial *trial = appointment->placement.trial;
+    if (trial != NULL)
+        listing_say("    in the trial %s, the arm %s sets its reminders and follow-ups",
+                    trial->name, trial->arms[appointment->placement.arm].programme);
     rule_sources_list(appointment->tenant, programme, (RowSink){print_rule, NULL});
     const Template *text = compose_choose(appointment, kind_name(KIND_REMINDER));
     listing_say("    the reminder's text: in %s (from the %s)", text->language,
                 rule_sources_of_text(appointment->tenant, programme, text));
+}
+
+static const char *why_unknown(const Appointment *appointment)
+{
+    if (appointment->retention_stage != RETAIN_ALL)
+        return "its details were erased first";
+    if (appointment->evidence.day_is_thin)
+        return "almost nobody is recorded as coming that day, so the data is not in yet";
+    if (!appointment->facts.watched)
+        return "its source does not report visits, and its status says nothing";
+    return appointment->verdict.awaits_read != NEVER ? "the site has not been read since"
+                                                     : "it was never a firm booking";
+}
+
+static void explain_attendance(const Appointment *appointment)
+{
+    Attendance attendance = appointment->verdict.attendance;
+    Instant came_on = attendance_came_on(appointment);
+    if (attendance == ATTENDANCE_UNKNOWN)
+        listing_say("  Attendance: unknown, because %s", why_unknown(appointment));
+    else if (came_on != NEVER &&
+             (attendance == ATTENDANCE_CAME || attendance == ATTENDANCE_CAME_LATE))
+        listing_say("  Attendance: %s, on %s", attendance_name(attendance),
+                    day_format(came_on).text);
+    else if (attendance != ATTENDANCE_NONE)
+        listing_say("  Attendance: %s", attendance_name(attendance));
+    if (attendance == ATTENDANCE_MISSED && appointment->rules->follow_up.count > 0 &&
+        !follow_up_has_ladder(appointment))
+        listing_say("  It is not followed up by text: it fell due before follow-up was on, or "
+                    "before its site was first read.");
 }
 
 static bool explain(Store *store, const Appointment *appointment, GError **error)
@@ -53,6 +89,7 @@ static bool explain(Store *store, const Appointment *appointment, GError **error
                 zone_name(appointment->tenant->zone));
     listing_say("  Status: %s", status != NULL ? status : "none given");
     explain_programme(appointment);
+    explain_attendance(appointment);
     Reason why_not = eligibility_of(appointment);
     if (why_not != REASON_NONE)
         listing_say("  No reminder goes now, because %s.", reason_in_words(why_not));

@@ -56,14 +56,16 @@ static bool tidy(Store *store)
 {
     Progress replanned = {0};
     bool more_phones = false;
+    bool more_to_judge = false;
     bool more_to_replay = false;
     bool more_to_purge = false;
     return STORE_TRY(store, end_attempts_overdue) && STORE_TRY(store, take_receipts_unmatched) &&
            STORE_TRY(store, revive_refused) && STORE_TRY(store, replan_batch, NULL, &replanned) &&
            STORE_TRY(store, replan_phone_batch, &more_phones) &&
+           STORE_TRY(store, replan_for_attendance, &more_to_judge) &&
            STORE_TRY(store, replay_rejected_of_mended, &more_to_replay) &&
            STORE_TRY(store, purge, &more_to_purge) &&
-           (replanned.more || more_phones || more_to_replay || more_to_purge);
+           (replanned.more || more_phones || more_to_judge || more_to_replay || more_to_purge);
 }
 
 void *upkeep_run(void *context)

@@ -3,24 +3,31 @@
 #include "common/base/text.h"
 #include "processor/rules/appointment/companions.h"
 #include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/attendance/attendance.h"
+#include "processor/rules/attendance/other_visits.h"
 #include "processor/rules/programme/privacy.h"
 #include "processor/rules/sending/same_day.h"
 #include "processor/store/announcements.h"
+#include "processor/store/attendance_counts.h"
 #include "processor/store/catalogue.h"
+#include "processor/store/evidence.h"
 #include "processor/store/lookup_key.h"
 #include "processor/store/message_rows.h"
 #include "processor/store/opt_outs.h"
 #include "processor/store/patient_history.h"
 #include "processor/store/predecessors.h"
+#include "processor/store/sealed_facts.h"
 #include "processor/store/services.h"
 #include "processor/store/shared_phones.h"
+#include "processor/store/trials.h"
 
 #define FIXED_COLUMNS "id, tenant_id, uuid, received_at"
-#define CHANGING_COLUMNS                                                                   \
-    "precedence, agent_sequence, heard_at, keeping, forgotten, cancel_start, changed_at, " \
-    "start_before, sealed_facts,"                                                          \
-    " start_at, status, is_on, replaces_id, tally_term, last_needed_at, patient_key, "     \
-    "identifier_key, phone_key, second_phone_key, service_key, programme_key"
+#define CHANGING_COLUMNS                                                                    \
+    "precedence, agent_sequence, heard_at, keeping, forgotten, cancel_start, changed_at, "  \
+    "start_before, sealed_facts,"                                                           \
+    " start_at, status, is_on, replaces_id, tally_term, last_needed_at, patient_key, "      \
+    "identifier_key, phone_key, second_phone_key, service_key, programme_key, attendance, " \
+    "returned_after, judge_at, awaits_read, counted, verdict_at, month, arm_key"
 
 static const Metric MESSAGES = {"clinicwire_messages_total",
                                 "Messages that have come to each state."};
@@ -30,6 +37,8 @@ typedef struct {
     Appointment *appointment;
     bool stored;
     Instant last_needed;
+    bool had_details;
+    AttendanceVerdict verdict;
     GArray *messages;
 } Loaded;
 
@@ -57,36 +66,6 @@ static Loaded *add_loaded(Appointments *appointments, const Tenant *tenant, cons
     return loaded;
 }
 
-static GBytes *seal_facts(const Store *store, const Appointment *appointment)
-{
-    g_autoptr(Json) object = json_from_fields(NULL);
-    Json *stated_by = json_from_fields(NULL);
-    facts_to_json(&appointment->facts, object);
-    for (int fact = 0; fact < FACT_COUNT; fact++)
-        if (appointment->stated_by[fact] != appointment->precedence)
-            json_put(stated_by, fact_name(fact), as_int(appointment->stated_by[fact]));
-    json_put_child(object, "statedBy", stated_by);
-    g_autoptr(GBytes) plain = text_to_bytes(json_format(object));
-    return vault_seal(&store->vault, "facts", appointment->id.text, plain);
-}
-
-static bool open_facts(const Store *store, Appointment *appointment, GBytes *sealed, GError **error)
-{
-    g_autoptr(Json) object =
-        vault_open_json(&store->vault, "facts", appointment->id.text, sealed, error);
-    if (object == NULL || !facts_from_json(&appointment->facts, object, error))
-        return false;
-    appointment_read_contact(appointment);
-    const Json *stated_by = json_member(object, "statedBy");
-    for (int fact = 0; fact < FACT_COUNT; fact++) {
-        appointment->stated_by[fact] = appointment->precedence;
-        if (!json_read_count(stated_by, fact_name(fact), INT64_MAX, &appointment->stated_by[fact],
-                             error))
-            return false;
-    }
-    return true;
-}
-
 static void take_appointment(Appointments *appointments, SqlRows *rows)
 {
     const Tenant *tenant = catalogue_tenant(appointments->store, sql_take_text(rows), NULL);
@@ -104,9 +83,16 @@ static void take_appointment(Appointments *appointments, SqlRows *rows)
     appointment->cancel_start = sql_take_int(rows);
     appointment->changed_at = sql_take_int(rows);
     appointment->start_before = sql_take_int(rows);
+    appointment->verdict.attendance = attendance_from_name(sql_take_text(rows));
+    appointment->verdict.returned_after = (Prompt)sql_take_int(rows);
+    appointment->verdict.judge_at = sql_take_int(rows);
+    appointment->verdict.awaits_read = sql_take_int(rows);
+    appointment->counted = sql_take_bool(rows);
+    loaded->verdict = appointment->verdict;
+    loaded->had_details = appointment->retention_stage == RETAIN_ALL;
     g_autoptr(GBytes) sealed = sql_take_bytes(rows);
     g_autoptr(GError) damage = NULL;
-    if (open_facts(appointments->store, appointment, sealed, &damage))
+    if (sealed_facts_open(appointments->store, appointment, sealed, &damage))
         return;
     /* One bad row must not stop a batch. Out of the tally, it comes back with the next resync. */
     LOG_WARNING("appointment.unreadable", {"problem", as_text(damage->message)});
@@ -141,7 +127,8 @@ static Appointments *load_alone(Store *store, const GPtrArray *ids, const char *
         return g_steal_pointer(&appointments);
     g_autofree char *query = g_strconcat(
         "SELECT tenant_id, uuid, last_needed_at, precedence, agent_sequence, heard_at, keeping,"
-        " forgotten, cancel_start, changed_at, start_before, sealed_facts FROM appointment"
+        " forgotten, cancel_start, changed_at, start_before, attendance, returned_after, judge_at,"
+        " awaits_read, counted, sealed_facts FROM appointment"
         " FORCE INDEX (PRIMARY) WHERE id IN (?) ",
         lock, NULL);
     g_autoptr(SqlRows) rows = sql_query(store->sql, query, VALUES(as_texts(ids)), error);
@@ -202,33 +189,66 @@ Appointment *appointments_add(Appointments *appointments, const Tenant *tenant, 
     return add_loaded(appointments, tenant, uuid)->appointment;
 }
 
+static bool place(const Appointments *appointments, GError **error)
+{
+    if (!services_place(appointments->store, appointments->all, error))
+        return false;
+    trials_assign(appointments->store, appointments->all);
+    return true;
+}
+
+/* `ids` is NULL after a failure. */
+static Appointments *load_others(Store *store, const GPtrArray *ids, GError **error)
+{
+    g_autoptr(Appointments) others = ids != NULL ? load_alone(store, ids, "", error) : NULL;
+    return others != NULL && place(others, error) ? g_steal_pointer(&others) : NULL;
+}
+
 static bool find_companions(Appointments *appointments, GError **error)
 {
     g_autoptr(GPtrArray) ids =
         patient_history_nearby(appointments->store, appointments->all, error);
-    g_autoptr(Appointments) others =
-        ids != NULL ? load_alone(appointments->store, ids, "", error) : NULL;
-    if (others == NULL || !services_place(appointments->store, others->all, error))
+    g_autoptr(Appointments) others = load_others(appointments->store, ids, error);
+    if (others != NULL)
+        companions_find(appointments->all, others->all);
+    return others != NULL;
+}
+
+static bool gather_evidence(Appointments *appointments, GError **error)
+{
+    Store *store = appointments->store;
+    Instant now = instant_now();
+    for (guint i = 0; i < appointments->all->len; i++)
+        ((Appointment *)appointments->all->pdata[i])->evidence = (Evidence){0};
+    g_autoptr(GPtrArray) ids = patient_history_others(store, appointments->all, now, error);
+    g_autoptr(Appointments) others = load_others(store, ids, error);
+    if (others == NULL)
         return false;
-    companions_find(appointments->all, others->all);
+    g_autoptr(GPtrArray) together = g_ptr_array_copy(appointments->all, NULL, NULL);
+    g_ptr_array_extend(together, others->all, NULL, NULL);
+    if (!evidence_of_sites(store, together, now, error))
+        return false;
+    other_visits_weigh(together, now);
     return true;
 }
 
 bool appointments_relate(Appointments *appointments, GError **error)
 {
-    return services_place(appointments->store, appointments->all, error) &&
-           find_companions(appointments, error) &&
+    return place(appointments, error) && find_companions(appointments, error) &&
            predecessors_inherit(appointments->store, appointments->all, error) &&
            opt_outs_mark(appointments->store, appointments->all, error) &&
-           shared_phones_mark(appointments->store, appointments->all, error);
+           shared_phones_mark(appointments->store, appointments->all, error) &&
+           gather_evidence(appointments, error);
 }
 
 static void add_appointment_row(SqlBatch *batch, const Store *store, const Appointment *appointment)
 {
     const Tenant *tenant = appointment->tenant;
     const Facts *facts = &appointment->facts;
-
-    g_autoptr(GBytes) sealed = seal_facts(store, appointment);
+    const AttendanceVerdict *verdict = &appointment->verdict;
+    Placement placement = appointment->placement;
+    Instant start = appointment_start(appointment);
+    g_autoptr(GBytes) sealed = sealed_facts_seal(store, appointment);
     sql_batch_add(
         batch,
         VALUES(
@@ -237,9 +257,8 @@ static void add_appointment_row(SqlBatch *batch, const Store *store, const Appoi
             as_int(appointment->agent_sequence), as_int(appointment->heard_at),
             as_int(appointment->retention_stage), as_bool(appointment->forgotten),
             as_time(appointment->cancel_start), as_time(appointment->changed_at),
-            as_time(appointment->start_before), as_bytes(sealed),
-            as_time(appointment_start(appointment)), as_text(facts->status),
-            as_bool(eligibility_of_appointment(appointment) == REASON_NONE),
+            as_time(appointment->start_before), as_bytes(sealed), as_time(start),
+            as_text(facts->status), as_bool(eligibility_of_appointment(appointment) == REASON_NONE),
             as_text(text_or_null(appointment_replaced_id(appointment).text)),
             as_int(appointment_tally_term(appointment)),
             as_int(appointment_last_needed(appointment)),
@@ -248,8 +267,13 @@ static void add_appointment_row(SqlBatch *batch, const Store *store, const Appoi
             as_int_or_null(lookup_key_of_phone(store, appointment->contact.phone.text)),
             as_int_or_null(lookup_key_of_phone(store, appointment->contact.other_phones[0].text)),
             as_int_or_null(services_key(store, tenant->id, facts->service_uuid, facts->service)),
-            as_int_or_null(lookup_key_of_programme(store, tenant->id,
-                                                   privacy_filing(appointment->placement)))));
+            as_int_or_null(lookup_key_of_programme(store, tenant->id, privacy_filing(placement))),
+            as_text(attendance_name(verdict->attendance)), as_int(verdict->returned_after),
+            as_time(verdict->judge_at), as_time(verdict->awaits_read),
+            as_bool(appointment->counted),
+            as_time(start != NEVER ? attendance_verdict_at(appointment) : NEVER),
+            as_int(calendar_month(tenant->zone, start)),
+            as_int_or_null(trials_arm_key(store, placement.trial, placement.arm))));
 }
 
 static void add_message_rows(SqlBatch *batch, Store *store, const Loaded *loaded)
@@ -275,9 +299,42 @@ static void add_message_rows(SqlBatch *batch, Store *store, const Loaded *loaded
     }
 }
 
+static bool has_changed(const Loaded *loaded)
+{
+    const Appointment *appointment = loaded->appointment;
+    const AttendanceVerdict *verdict = &appointment->verdict;
+    return appointment->changed || appointment_last_needed(appointment) != loaded->last_needed ||
+           verdict->attendance != loaded->verdict.attendance ||
+           verdict->returned_after != loaded->verdict.returned_after ||
+           verdict->judge_at != loaded->verdict.judge_at ||
+           verdict->awaits_read != loaded->verdict.awaits_read;
+}
+
+/* While their rows still say which programme and arm they were in. */
+static bool count_the_erased(const Appointments *appointments, GError **error)
+{
+    Instant now = instant_now();
+    g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    for (guint i = 0; i < appointments->all->len; i++) {
+        Appointment *appointment = appointments->all->pdata[i];
+        const Loaded *loaded = g_hash_table_lookup(appointments->loaded, appointment->id.text);
+        if (!loaded->had_details || appointment->retention_stage == RETAIN_ALL)
+            continue;
+        attendance_judge(appointment, now);
+        if (appointment->counted || appointment->verdict.attendance == ATTENDANCE_NONE ||
+            appointment_start(appointment) > now)
+            continue;
+        appointment->counted = true;
+        g_ptr_array_add(ids, appointment->id.text);
+    }
+    return ids->len == 0 || attendance_counts_keep(appointments->store, ids, error);
+}
+
 bool appointments_save(Appointments *appointments, GError **error)
 {
     Store *store = appointments->store;
+    if (!count_the_erased(appointments, error))
+        return false;
     /* A new row has no lock yet. A plain INSERT makes the loser of a race begin again. */
     g_autoptr(SqlBatch) added =
         sql_insert_new(store->sql, "appointment", FIXED_COLUMNS ", " CHANGING_COLUMNS, "");
@@ -289,8 +346,7 @@ bool appointments_save(Appointments *appointments, GError **error)
         const Loaded *loaded = g_hash_table_lookup(appointments->loaded, appointment->id.text);
         if (!loaded->stored)
             add_appointment_row(added, store, appointment);
-        else if (appointment->changed ||
-                 appointment_last_needed(appointment) != loaded->last_needed)
+        else if (has_changed(loaded))
             add_appointment_row(changed, store, appointment);
         add_message_rows(messages, store, loaded);
     }

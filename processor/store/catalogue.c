@@ -90,6 +90,7 @@ static void take_tenant(Store *store, SqlRows *rows)
     g_autoptr(GBytes) credentials = sql_take_bytes(rows);
     tenant->provisioned = sql_take_bool(rows);
     tenant->removing = sql_take_bool(rows);
+    tenant->follow_up_since = sql_take_int(rows);
     g_autoptr(GError) problem = NULL;
     /* Both are read whatever comes of the other, so that mending keeps all that is sound. */
     bool has_settings = settings_import(tenant->settings, settings, &problem) &&
@@ -130,7 +131,8 @@ bool catalogue_load(Store *store, GError **error)
                take_provider, error) &&
            programmes_load(store, error) &&
            load_each(store,
-                     "SELECT id, settings, sealed_credentials, provisioned, removing FROM tenant",
+                     "SELECT id, settings, sealed_credentials, provisioned, removing, "
+                     "follow_up_since FROM tenant",
                      take_tenant, error);
 }
 
@@ -296,6 +298,13 @@ bool catalogue_want_replan(Store *store, const GPtrArray *tenant_ids, GError **e
     g_autoptr(GString) statement = g_string_new("UPDATE tenant SET replan_after = ''");
     sql_append_given(store->sql, statement, " WHERE id IN (?)", as_texts(tenant_ids));
     return sql_run(store->sql, statement->str, NULL, error);
+}
+
+bool catalogue_note_new_ladders(Store *store, const GPtrArray *tenant_ids, GError **error)
+{
+    return tenant_ids->len == 0 ||
+           sql_run(store->sql, "UPDATE tenant SET follow_up_since = ? WHERE id IN (?)",
+                   VALUES(as_time(instant_now()), as_texts(tenant_ids)), error);
 }
 
 GBytes *catalogue_sealed_credentials(const Store *store, const Tenant *tenant)

@@ -61,6 +61,7 @@ MUST_USE bool catalogue_replan_set_aside(Store *store, GError **error);
 
 /* Has the appointments of these tenants, or of all for NULL, planned again from the first. */
 MUST_USE bool catalogue_want_replan(Store *store, const GPtrArray *tenant_ids, GError **error);
+MUST_USE bool catalogue_note_new_ladders(Store *store, const GPtrArray *tenant_ids, GError **error);
 
 /* For the journal, as they are stored. The second needs STORE_RECONFIGURE(). */
 GBytes *catalogue_sealed_credentials(const Store *store, const Tenant *tenant);

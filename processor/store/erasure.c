@@ -136,6 +136,7 @@ bool erasure_of_tenant_batch(Store *store, const char *tenant_id, int64_t *erase
         "DELETE FROM reply WHERE tenant_id = ? LIMIT ?",
         "DELETE FROM opt_out WHERE tenant_id = ? LIMIT ?",
         "DELETE FROM announcement WHERE tenant_id = ? LIMIT ?",
+        "DELETE FROM attendance_count WHERE tenant_id = ? LIMIT ?",
         "DELETE FROM task WHERE tenant_id = ? LIMIT ?",
         "DELETE FROM alert WHERE tenant_id = ? LIMIT ?",
         "DELETE FROM discharge WHERE tenant_id = ? LIMIT ?",

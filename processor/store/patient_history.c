@@ -1,6 +1,7 @@
 #include "processor/store/patient_history.h"
 
 #include "processor/rules/appointment/companions.h"
+#include "processor/rules/attendance/other_visits.h"
 #include "processor/rules/programme/privacy.h"
 #include "processor/rules/replies/reply.h"
 #include "processor/store/lookup_key.h"
@@ -10,6 +11,7 @@
 
 /* Far more than any batch of real patients has. */
 #define MOST_NEARBY 2000
+#define MOST_VISITS 200 /* of one patient, nearest to today */
 
 static Value patient_key(const Store *store, const Appointment *appointment)
 {
@@ -90,5 +92,30 @@ GPtrArray *patient_history_nearby(Store *store, const GPtrArray *appointments, G
                            VALUES(as_texts(keys), as_int(period.from - COMPANION_RANGE),
                                   as_int(period.until + COMPANION_RANGE), as_texts(ids),
                                   as_int(MOST_NEARBY)),
+                           error);
+}
+
+GPtrArray *patient_history_others(Store *store, const GPtrArray *appointments, Instant now,
+                                  GError **error)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    for (guint i = 0; i < appointments->len; i++) {
+        Appointment *appointment = appointments->pdata[i];
+        g_ptr_array_add(ids, appointment->id.text);
+        if (appointment->facts.patient_uuid != NULL && other_visits_matter(appointment, now))
+            g_ptr_array_add(keys,
+                            g_strdup_printf("%" PRId64, patient_key(store, appointment).number));
+    }
+    if (keys->len == 0)
+        return g_ptr_array_new();
+    /* A limit for each patient, so that one with a test's thousands hides no other's rebooking. */
+    return sql_query_texts(store->sql,
+                           "SELECT id FROM (SELECT id, ROW_NUMBER() OVER (PARTITION BY patient_key "
+                           "ORDER BY ABS(start_at - ?)) AS place"
+                           " FROM appointment FORCE INDEX (by_patient) WHERE patient_key IN (?) "
+                           "AND start_at IS NOT NULL AND id NOT IN (?))"
+                           " nearest WHERE place <= ?",
+                           VALUES(as_time(now), as_texts(keys), as_texts(ids), as_int(MOST_VISITS)),
                            error);
 }

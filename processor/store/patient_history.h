@@ -19,3 +19,6 @@ GPtrArray *patient_history_reminded(Store *store, const char *phone, const char 
 
 /* The ids of these Appointments' patients' other visits that may be their companions. */
 GPtrArray *patient_history_nearby(Store *store, const GPtrArray *appointments, GError **error);
+/* The same for all their other visits, of those whose attendance may depend on them. */
+GPtrArray *patient_history_others(Store *store, const GPtrArray *appointments, Instant now,
+                                  GError **error);

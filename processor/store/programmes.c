@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "processor/rules/tenant/tenant.h"
 #include "processor/store/lookup_key.h"
+#include "processor/store/trials.h"
 
 bool programmes_load(Store *store, GError **error)
 {
@@ -17,7 +18,7 @@ bool programmes_load(Store *store, GError **error)
             programme->problem = text_printable(problem->message);
         g_hash_table_replace(store->programmes, programme->name, programme);
     }
-    return rows != NULL;
+    return rows != NULL && trials_load(store, error);
 }
 
 const Programme *programmes_find(const Store *store, const char *name, GError **error)
@@ -30,12 +31,23 @@ const Programme *programmes_find(const Store *store, const char *name, GError **
     return programme;
 }
 
+static bool has_it_as_arm(const Tenant *tenant, const char *name)
+{
+    for (guint i = 0; i < tenant->programmes->len; i++) {
+        const Trial *trial = programme_running_trial(
+            g_array_index(tenant->programmes, TenantProgramme, i).programme);
+        if (trial != NULL && trial_names_programme(trial, name))
+            return true;
+    }
+    return false;
+}
+
 static void add_users(GPtrArray *users, GHashTable *tenants, const char *name)
 {
     g_autoptr(GPtrArray) ids = text_sorted_keys(tenants);
     for (guint i = 0; i < ids->len; i++) {
         const Tenant *tenant = g_hash_table_lookup(tenants, ids->pdata[i]);
-        if (mapping_names_programme(tenant->mappings, name))
+        if (mapping_names_programme(tenant->mappings, name) || has_it_as_arm(tenant, name))
             g_ptr_array_add(users, tenant->id);
     }
 }
@@ -50,12 +62,11 @@ GPtrArray *programmes_users(const Store *store, const char *name)
 
 const char *programmes_name_of_key(const Store *store, const char *tenant_id, int64_t key)
 {
-    const Tenant *tenant = g_hash_table_lookup(store->tenants, tenant_id);
-    for (guint i = 0; key != 0 && tenant != NULL && i < tenant->programmes->len; i++) {
-        const char *name = g_array_index(tenant->programmes, TenantProgramme, i).programme->name;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, store->programmes);
+    for (void *name = NULL; key != 0 && g_hash_table_iter_next(&each, &name, NULL);)
         if (lookup_key_of_programme(store, tenant_id, name) == key)
             return name;
-    }
     return NULL;
 }
 

@@ -10,6 +10,8 @@ static void append_conditions(Store *store, GString *query, const Search *search
     Sql *sql = store->sql;
     sql_append_given(sql, query, " AND tenant_id = ?", as_text(search->tenant_id));
     sql_append_given(sql, query, " AND uuid = ?", as_text(search->uuid));
+    sql_append_given(sql, query, " AND attendance = ?",
+                     as_text(attendance_name(search->attendance)));
     hidden_filter_appointments(sql, query, search->hidden);
     if (search->phone != NULL && *search->phone != '\0') {
         g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, search->phone);
@@ -68,8 +70,9 @@ GPtrArray *search_tenants_of_phone(Store *store, const char *phone, const char *
 bool search_appointments(Store *store, const char *tenant_id, int64_t limit,
                          AppointmentVisitor *visit, void *context, GError **error)
 {
-    g_autoptr(GString) query = g_string_new("SELECT tenant_id, uuid, precedence, start_at, status,"
-                                            " heard_at, programme_key, keeping FROM appointment");
+    g_autoptr(GString) query =
+        g_string_new("SELECT tenant_id, uuid, precedence, start_at, status,"
+                     " heard_at, programme_key, keeping, attendance FROM appointment");
     sql_append_given(store->sql, query, " WHERE tenant_id = ?", as_text(tenant_id));
     g_string_append(query, " ORDER BY tenant_id, start_at");
     sql_append_given(store->sql, query, " LIMIT ?", as_int_or_null(limit));
@@ -83,6 +86,7 @@ bool search_appointments(Store *store, const char *tenant_id, int64_t limit,
         row.heard_at = sql_take_int(rows);
         row.programme_key = sql_take_int(rows);
         row.erased = sql_take_int(rows) != RETAIN_ALL;
+        row.attendance = attendance_from_name(sql_take_text(rows));
         visit(&row, context);
     }
     return rows != NULL && sql_rows_complete(rows, error);

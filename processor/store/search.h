@@ -3,6 +3,7 @@
 #pragma once
 
 #include "processor/queues/job.h"
+#include "processor/rules/attendance/verdict.h"
 #include "processor/rules/message/message.h"
 #include "processor/store/hidden.h"
 #include "processor/store/store.h"
@@ -18,6 +19,7 @@ typedef struct {
     int64_t limit;      /* or 0 */
     bool whole_patient; /* also the other appointments of the patients that are found */
     const Hidden *hidden;
+    Attendance attendance; /* as last judged; or ATTENDANCE_NONE */
 } Search;
 
 /* In order of start. */
@@ -36,6 +38,7 @@ typedef struct {
     Instant heard_at;
     int64_t programme_key;
     bool erased;
+    Attendance attendance;
 } AppointmentRow;
 
 typedef void AppointmentVisitor(const AppointmentRow *row, void *context);

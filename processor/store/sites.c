@@ -6,7 +6,7 @@
 #define SAVED_COLUMNS                                                                          \
     "heartbeat, heard_at, in_touch_at, last_event_at, changed_at, changes, earlier_run_id,"    \
     " rival_at, two_agents_at, tainted, clock_error, usual_clock_error, witness, mismatches, " \
-    "resync_wanted, resyncs"
+    "resync_wanted, resyncs, visits_read_at"
 #define SELECT_SITES "SELECT tenant_id, " SAVED_COLUMNS ", resync_at FROM site"
 
 static GHashTable *query_sites(Store *store, const char *query, const Value *values, GError **error)
@@ -36,6 +36,7 @@ static GHashTable *query_sites(Store *store, const char *query, const Value *val
         site->mismatches = sql_take_int(rows);
         site->resync_wanted = sql_take_bool(rows);
         site->resyncs = sql_take_int(rows);
+        site->visits_read_at = sql_take_int(rows);
         site->resync_at = sql_take_int(rows);
     }
     return sites;
@@ -106,15 +107,15 @@ bool sites_save(Store *store, GHashTable *sites, GError **error)
         const Site *site = sites_find(sites, ids->pdata[i]);
         g_autoptr(GBytes) heartbeat =
             site->heard_at != NEVER ? heartbeat_format(&site->last) : NULL;
-        sql_batch_add(rows,
-                      VALUES(as_text(ids->pdata[i]), as_bytes(heartbeat), as_time(site->heard_at),
-                             as_time(site->in_touch_at), as_time(site->last_event_at),
-                             as_time(site->changes.last_at), as_int(site->changes.length),
-                             as_text(site->earlier_run_id.text), as_time(site->rival_at),
-                             as_time(site->two_agents_at), as_bool(site->tainted),
-                             as_int(site->clock_error), as_int(site->usual_clock_error),
-                             as_int(site->witness), as_int(site->mismatches),
-                             as_bool(site->resync_wanted), as_int(site->resyncs)));
+        sql_batch_add(rows, VALUES(as_text(ids->pdata[i]), as_bytes(heartbeat),
+                                   as_time(site->heard_at), as_time(site->in_touch_at),
+                                   as_time(site->last_event_at), as_time(site->changes.last_at),
+                                   as_int(site->changes.length), as_text(site->earlier_run_id.text),
+                                   as_time(site->rival_at), as_time(site->two_agents_at),
+                                   as_bool(site->tainted), as_int(site->clock_error),
+                                   as_int(site->usual_clock_error), as_int(site->witness),
+                                   as_int(site->mismatches), as_bool(site->resync_wanted),
+                                   as_int(site->resyncs), as_time(site->visits_read_at)));
     }
     return sql_batch_finish(rows, error);
 }

@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/changes.h"
+#include "processor/store/evidence.h"
 #include "processor/store/holds.h"
 #include "processor/store/sites.h"
 #include "processor/transactions/inspection.h"
@@ -42,7 +43,8 @@ static bool hear_heartbeat(Store *store, const SiteNews *news, guint index, GHas
     if (site_state(site, now) != before)
         STORE_LOG(store, "info", "site", {"tenant", as_text(each->tenant->id)},
                   {"state", as_text(site_state_name(site_state(site, now)))});
-    return true;
+    return site->visits_read_at == NEVER ||
+           evidence_wake_site(store, each->tenant->id, site->visits_read_at, error);
 }
 
 static bool hear_each(Store *store, const SiteNews *news, GHashTable *last_events,

@@ -7,6 +7,7 @@
 #include "processor/store/cancellations.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/erasure.h"
+#include "processor/store/evidence.h"
 #include "processor/store/history.h"
 #include "processor/store/holds.h"
 #include "processor/store/rejected_rows.h"
@@ -226,6 +227,7 @@ static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray 
            sql_batch_finish(history, error) && erasure_of_texts(store, excluded, error) &&
            cancellations_wake(store, appointments_all(appointments), error) &&
            plan_companions(store, companions, appointments, error) &&
+           evidence_wake_others(store, appointments_all(appointments), error) &&
            look_for_shared_phones(store, appointments, error);
 }
 

@@ -4,6 +4,7 @@
 #include "processor/rules/plan/plan.h"
 #include "processor/store/appointments.h"
 #include "processor/store/catalogue.h"
+#include "processor/store/evidence.h"
 #include "processor/store/holds.h"
 #include "processor/store/lookup_key.h"
 #include "processor/store/phone_replans.h"
@@ -95,4 +96,15 @@ bool replan_batch(Store *store, const char *tenant_id, Progress *progress, GErro
     progress->count = ids->len;
     const char *after = ids->len == APPOINTMENT_BATCH ? ids->pdata[ids->len - 1] : NULL;
     return catalogue_save_replan(store, place.tenant_id, after, error);
+}
+
+bool replan_for_attendance(Store *store, bool *more, GError **error)
+{
+    g_auto(Doubts) doubts = {0};
+    g_autoptr(GPtrArray) ids =
+        holds_read_doubts(store, &doubts, error)
+            ? evidence_lock_due(store, doubts_planning_time(&doubts), APPOINTMENT_BATCH, error)
+            : NULL;
+    *more = ids != NULL && ids->len == APPOINTMENT_BATCH;
+    return ids != NULL && (ids->len == 0 || replan_ids(store, ids, error));
 }

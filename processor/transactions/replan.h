@@ -12,3 +12,5 @@ MUST_USE bool replan_phone_batch(Store *store, bool *more, GError **error);
 MUST_USE bool replan_batch(Store *store, const char *tenant_id, Progress *progress, GError **error);
 
 MUST_USE bool replan_ids(Store *store, const GPtrArray *ids, GError **error);
+/* A batch of those that time, or news of other rows, may give another attendance. */
+MUST_USE bool replan_for_attendance(Store *store, bool *more, GError **error);

@@ -25,26 +25,27 @@ typedef struct {
     ProviderCache *providers;
     GHashTable *recipients; /* by address */
     Forecast *forecast;
-} Trial;
+} Rehearsal;
 
-static void route(const Trial *trial, const Appointment *appointment, const Message *message,
-                  Recipient *recipient)
+static void route(const Rehearsal *rehearsal, const Appointment *appointment,
+                  const Message *message, Recipient *recipient)
 {
     g_autoptr(GPtrArray) candidates =
         message_rules_route(appointment->rules, &appointment->contact, NULL);
     const StoredProvider *stored = candidates->pdata[0];
-    const Provider *provider = provider_cache_get(trial->providers, stored, trial->store->loads);
-    g_autofree char *composed = compose_message(appointment, message, false, trial->now);
+    const Provider *provider =
+        provider_cache_get(rehearsal->providers, stored, rehearsal->store->loads);
+    g_autofree char *composed = compose_message(appointment, message, false, rehearsal->now);
     g_autofree char *text = spelling_for_gsm(composed, provider != NULL && provider->drop_accents);
     recipient->price = provider != NULL ? provider->price : (Price){0};
     /* Of those who share a phone, any one's language may be the one that goes. */
     recipient->segments = MAX(recipient->segments, channel_segments(stored->channel, text));
 }
 
-static void try_appointment(const Trial *trial, Appointment *appointment)
+static void try_appointment(const Rehearsal *rehearsal, Appointment *appointment)
 {
-    Forecast *forecast = trial->forecast;
-    const Message *message = plan_announce(appointment, trial->announcement, trial->now);
+    Forecast *forecast = rehearsal->forecast;
+    const Message *message = plan_announce(appointment, rehearsal->announcement, rehearsal->now);
     if (message == NULL)
         return;
     forecast->visits++;
@@ -55,14 +56,14 @@ static void try_appointment(const Trial *trial, Appointment *appointment)
     const char *address = audience_address(appointment);
     if (address == NULL)
         return;
-    if (!g_hash_table_contains(trial->recipients, address))
-        g_hash_table_insert(trial->recipients, g_strdup(address), g_new0(Recipient, 1));
-    Recipient *recipient = g_hash_table_lookup(trial->recipients, address);
+    if (!g_hash_table_contains(rehearsal->recipients, address))
+        g_hash_table_insert(rehearsal->recipients, g_strdup(address), g_new0(Recipient, 1));
+    Recipient *recipient = g_hash_table_lookup(rehearsal->recipients, address);
     if (message_was_told(message)) {
         recipient->has_it = true;
         return;
     }
-    route(trial, appointment, message, recipient);
+    route(rehearsal, appointment, message, recipient);
     forecast->goes_at = MAX(forecast->goes_at, message->due_at);
 }
 
@@ -98,7 +99,8 @@ bool announcement_forecast(Store *store, Announcement *announcement,
     g_autoptr(ProviderCache) providers = provider_cache_new();
     g_autoptr(GHashTable) recipients =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    const Trial trial = {store, announcement, instant_now(), providers, recipients, forecast};
+    const Rehearsal rehearsal = {store,     announcement, instant_now(),
+                                 providers, recipients,   forecast};
     *forecast = (Forecast){.costs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     for (guint start = 0; start < appointment_ids->len; start += APPOINTMENT_BATCH) {
         g_autoptr(GPtrArray) ids = text_slice(appointment_ids, start, APPOINTMENT_BATCH);
@@ -107,7 +109,7 @@ bool announcement_forecast(Store *store, Announcement *announcement,
             return false;
         const GPtrArray *all = appointments_all(appointments);
         for (guint i = 0; i < all->len; i++)
-            try_appointment(&trial, all->pdata[i]);
+            try_appointment(&rehearsal, all->pdata[i]);
     }
     g_hash_table_foreach(recipients, add_up, forecast);
 

@@ -127,6 +127,10 @@ static void add_site(RowSink sink, const Overview *overview, const Tenant *tenan
              {"version", as_text(last->version[0] != '\0' ? last->version : NULL)},
              {"wrongClock", as_bool(site_has_wrong_clock(site))},
              {"twoAgents", as_bool(site_has_two_agents(site))}, {"paused", as_bool(tenant->paused)},
+             {"visitsReadAt", as_time(site->visits_read_at)},
+             {"watchDays", as_int_or_null(last->watch_days)},
+             {"entryDelay",
+              as_text(last->watch_days > 0 ? duration_format(last->entry_delay).text : NULL)},
              {"segmentsThisMonth", as_int(segments)}, {"warnings", as_texts(warnings)});
 }
 

@@ -65,6 +65,8 @@ static void tell_message(const Telling *telling, const Message *message)
     g_autoptr(GString) text = g_string_new(kind_name(message->kind));
     if (message->kind == KIND_REMINDER)
         g_string_append_printf(text, " %s before", duration_format(message->offset).text);
+    if (message->kind == KIND_MISSED && message->offset != 0)
+        g_string_append_printf(text, " %s after", duration_format(message->offset).text);
     g_string_append_printf(text, ": %s", state_name(message->state));
     if (message->reason != REASON_NONE)
         g_string_append_printf(text, ", because %s (%s)", reason_in_words(message->reason),
@@ -93,6 +95,18 @@ static void tell_reply(void *telling, const Field *reply)
     tell(telling, 0, field_named(reply, "receivedAt").number, text);
 }
 
+static void tell_call(const Telling *telling, const PhoneCall *call)
+{
+    g_autoptr(GString) text = g_string_new(phone_call_traits(call->outcome)->words);
+    if (call->day != NEVER)
+        g_string_append_printf(text, " on %s", day_format(call->day).text);
+    if (call->by != NULL)
+        g_string_append_printf(text, " (%s)", call->by);
+    if (call->note != NULL)
+        g_string_append_printf(text, ": %s", call->note);
+    tell(telling, 0, call->at, text);
+}
+
 static int by_due_time(const void *a, const void *b)
 {
     Instant first = (*(const Message *const *)a)->due_at;
@@ -117,6 +131,10 @@ bool timeline_list(Store *store, const Appointment *appointment, const Hidden *h
             !history_receipts(store, messages->pdata[i], tell_receipt, &telling, error))
             return false;
     }
+
+    telling.section = "Calls";
+    for (guint i = 0; i < appointment->calls->len; i++)
+        tell_call(&telling, appointment->calls->pdata[i]);
 
     telling.section = "Replies";
     const ReplyFilter filter = {.tenant_id = appointment->tenant->id,

@@ -1,6 +1,6 @@
 /*
  * What happened to one appointment, in plain words, for `why` and the dashboard. Rows of section
- * (Events, Messages or Replies), depth, at, localTime and text.
+ * (Events, Messages, Calls or Replies), depth, at, localTime and text.
  */
 #pragma once
 

@@ -30,7 +30,8 @@ static void give_row(const Appointment *appointment, ReminderStatus reminder, bo
         {"clinicClosed", as_bool(reminder.closed)}, {"confirmed", as_bool(confirmed)},
         {"cancelRequested",
          as_bool(eligibility_of_appointment(appointment) == REASON_CANCEL_REQUESTED)},
-        {"needsCall", as_bool(reminder.needs_call)});
+        {"needsCall", as_bool(reminder.needs_call)},
+        {"attendance", as_text(attendance_name(appointment->verdict.attendance))});
 }
 
 bool visits_list(Store *store, const GPtrArray *ids, bool calls_only, RowSink sink, GError **error)

@@ -49,6 +49,12 @@ ApiHandler api_opt_outs;
 ApiHandler api_add_opt_out;
 ApiHandler api_lift_opt_out;
 
+/* api_attendance.c */
+ApiHandler api_overdue;
+ApiHandler api_record_call;
+ApiHandler api_attendance;
+ApiHandler api_trials;
+
 /* api_clinical.c */
 ApiHandler api_alerts;
 ApiHandler api_acknowledge;

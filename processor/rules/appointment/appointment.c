@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "common/protocol/heartbeat.h"
 #include "common/protocol/status_group.h"
+#include "processor/rules/attendance/follow_up.h"
 
 #include <string.h>
 
@@ -25,6 +26,7 @@ Appointment *appointment_new(const Tenant *tenant, const char *uuid)
     appointment->inherited = g_array_new(FALSE, FALSE, sizeof(Message));
     appointment->companions = g_array_new(FALSE, FALSE, sizeof(Companion));
     appointment->announcements = g_ptr_array_new_with_free_func((GDestroyNotify)announcement_unref);
+    appointment->calls = g_ptr_array_new_with_free_func((GDestroyNotify)phone_call_free);
     return appointment;
 }
 
@@ -38,6 +40,7 @@ void appointment_free(Appointment *appointment)
     g_array_unref(appointment->inherited);
     g_array_unref(appointment->companions);
     g_ptr_array_unref(appointment->announcements);
+    g_ptr_array_unref(appointment->calls);
     g_free(appointment);
 }
 
@@ -61,6 +64,16 @@ static void merge_facts(Appointment *appointment, const Event *event, int64_t pr
     }
 }
 
+/* A site tells of a past visit for weeks, which is no reason to hold its patient's details again.
+ */
+static bool only_looks_back(const Appointment *appointment, const Event *event, Instant now)
+{
+    Instant start = appointment_start(appointment);
+    Instant stated = zone_resolve(appointment->tenant->zone, event->facts.start);
+    return (event->catch_up || event->facts.watched) && start != NEVER && start < now &&
+           (stated == start || stated == NEVER);
+}
+
 EventEffect appointment_apply(Appointment *appointment, const Event *event, int64_t version,
                               Instant now)
 {
@@ -69,7 +82,11 @@ EventEffect appointment_apply(Appointment *appointment, const Event *event, int6
     appointment->agent_sequence = MAX(appointment->agent_sequence, event->sequence);
     if (appointment->retention_stage != RETAIN_ALL && precedence <= appointment->precedence)
         return EVENT_OUTDATED;
+    bool stays_erased =
+        appointment->retention_stage != RETAIN_ALL && only_looks_back(appointment, event, now);
+    Instant start = appointment_start(appointment);
     merge_facts(appointment, event, precedence);
+    appointment->counted = appointment->counted && appointment_start(appointment) == start;
     appointment->retention_stage = RETAIN_ALL;
     if (appointment->forgotten)
         facts_erase_personal(&appointment->facts);
@@ -82,7 +99,7 @@ EventEffect appointment_apply(Appointment *appointment, const Event *event, int6
         appointment->cancel_start = NEVER;
     appointment->precedence = precedence;
     appointment->heard_at = now;
-    if (appointment_is_excluded(appointment))
+    if (stays_erased || appointment_is_excluded(appointment))
         appointment_erase(appointment);
     return EVENT_APPLIED;
 }
@@ -100,13 +117,24 @@ void appointment_place(Appointment *appointment, const GPtrArray *seen)
     appointment->rules = tenant_rules_in(appointment->tenant, appointment->placement.programme);
 }
 
+void appointment_assign(Appointment *appointment, const Trial *trial, uint64_t hash)
+{
+    Placement *placement = &appointment->placement;
+    placement->trial = trial;
+    placement->arm = trial_arm_of(trial, hash);
+    if (trial->stopped_at == NEVER)
+        appointment->rules =
+            &tenant_programme(appointment->tenant, trial->programme)->arms[placement->arm];
+}
+
 static void erase_programme(Appointment *appointment)
 {
     appointment->placement = (Placement){0};
     appointment->rules = &appointment->tenant->rules;
     for (guint i = 0; i < appointment->messages->len; i++) {
         Message *message = appointment->messages->pdata[i];
-        if (message->reason == REASON_SILENT_PROGRAMME)
+        if (message->reason == REASON_SILENT_PROGRAMME || message->reason == REASON_SILENT_ARM ||
+            message->reason == REASON_EXITED)
             message->reason = REASON_ERASED;
     }
 }
@@ -115,6 +143,7 @@ void appointment_erase(Appointment *appointment)
 {
     facts_erase_personal(&appointment->facts);
     erase_programme(appointment);
+    g_ptr_array_set_size(appointment->calls, 0);
     appointment_read_contact(appointment);
     /* From here on, only an event newer than any so far can state a fact. */
     for (int fact = 0; fact < FACT_COUNT; fact++)
@@ -149,6 +178,7 @@ Instant appointment_last_needed(const Appointment *appointment)
     Instant start = appointment_start(appointment);
     Instant end = zone_resolve(appointment->tenant->zone, appointment->facts.end);
     Instant last = start != NEVER ? MAX(start, end) : appointment->heard_at;
+    last = MAX(last, follow_up_ends_at(appointment));
     for (guint i = 0; i < appointment->messages->len; i++) {
         const Message *message = appointment->messages->pdata[i];
         last = MAX(last, message->attempted_at);
@@ -166,6 +196,12 @@ int64_t appointment_tally_term(const Appointment *appointment)
         status_group_is_closed(status_group_of(appointment->facts.status)))
         return 0;
     return tally_term(appointment->uuid, appointment->agent_sequence);
+}
+
+const PhoneCall *appointment_last_call(const Appointment *appointment)
+{
+    const PhoneCall *call = calls_last(appointment->calls);
+    return call != NULL && call->start == appointment_start(appointment) ? call : NULL;
 }
 
 Message *appointment_find_message(const Appointment *appointment, const Id *id)

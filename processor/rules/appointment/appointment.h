@@ -2,6 +2,8 @@
 #pragma once
 
 #include "common/protocol/event.h"
+#include "processor/rules/attendance/phone_call.h"
+#include "processor/rules/attendance/verdict.h"
 #include "processor/rules/message/announcement.h"
 #include "processor/rules/message/message.h"
 #include "processor/rules/programme/service.h"
@@ -44,7 +46,17 @@ typedef struct {
     GArray *inherited;        /* copies of the messages of the appointment that it replaces */
     GArray *companions;       /* Companions */
     GPtrArray *announcements; /* among them, those that its messages carry */
-    bool changed;             /* apart from its messages */
+
+    AttendanceVerdict verdict; /* as last judged */
+    Evidence evidence;
+    GPtrArray *calls; /* oldest first */
+    /* Each of these is a start that it has had, so that moving it begins afresh. */
+    Instant followed_start; /* follow-up was on before it fell due */
+    Instant closed_start;   /* the clinic was paused on that day */
+    Instant history_start;  /* a first sync brought it, already past */
+    bool counted;           /* among the attendance counts that outlive its details */
+
+    bool changed; /* apart from its messages */
 } Appointment;
 
 typedef enum {
@@ -65,6 +77,8 @@ EventEffect appointment_apply(Appointment *appointment, const Event *event, int6
 void appointment_erase(Appointment *appointment);
 /* Gives it the rules of its service's programme. `seen` is as for service_place(). */
 void appointment_place(Appointment *appointment, const GPtrArray *seen);
+/* Then, if a trial takes it in: `hash` is keyed, of the trial and the patient. */
+void appointment_assign(Appointment *appointment, const Trial *trial, uint64_t hash);
 /* After setting the facts in any other way. */
 void appointment_read_contact(Appointment *appointment);
 
@@ -77,6 +91,8 @@ Id appointment_replaced_id(const Appointment *appointment);
 Instant appointment_last_needed(const Appointment *appointment);
 /* What it adds to its site's tally, or 0. */
 int64_t appointment_tally_term(const Appointment *appointment);
+/* The newest call, if it was about the visit at this start. */
+const PhoneCall *appointment_last_call(const Appointment *appointment);
 Message *appointment_find_message(const Appointment *appointment, const Id *id);
 /* The one that the message carries. NULL for another kind, or once it is erased. */
 const Announcement *appointment_announcement(const Appointment *appointment,

@@ -57,6 +57,9 @@ Reason eligibility_of_patient(const Appointment *appointment)
         return REASON_DECEASED;
     if (facts->patient_state == PATIENT_VOIDED)
         return REASON_PATIENT_VOIDED;
+    Reason barred = calls_bar_texts(appointment->calls, appointment->contact.phone.text);
+    if (barred != REASON_NONE)
+        return barred;
     if (facts->consent == CONSENT_REFUSED ||
         (appointment->tenant->require_consent && facts->consent != CONSENT_GIVEN))
         return REASON_NO_CONSENT;

@@ -32,7 +32,8 @@ static ReminderStatus status_by(const Message *message)
     if (message->reason == REASON_COMBINED)
         return (ReminderStatus){"sent", .at = message->attempted_at};
     if (message->state == STATE_SKIPPED)
-        return (ReminderStatus){"not_sent", message->reason, .needs_call = true};
+        return (ReminderStatus){"not_sent", message->reason,
+                                .needs_call = message->reason != REASON_SILENT_ARM};
     if (message_is_waiting(message) || message->state == STATE_SENDING)
         return (ReminderStatus){"waiting", message->waiting_for, .at = message->due_at};
     return (ReminderStatus){state_name(message->state), message->reason, message->attempted_at,

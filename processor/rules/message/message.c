@@ -59,6 +59,16 @@ static const struct {
     [REASON_CLOCK] = {"clock", "the centre's clock has jumped"},
     [REASON_RESTORE] = {"restore", "the centre's database has gone back in time"},
     [REASON_BROKER_UNREACHABLE] = {"broker_unreachable", "the broker has long been unreachable"},
+    [REASON_CAME] = {"came", "the patient has been to the clinic"},
+    [REASON_REBOOKED] = {"rebooked", "the patient has a later booking"},
+    [REASON_EXITED] = {"exited", "the patient has transferred out or left care"},
+    [REASON_SETTLED_BY_CALL] = {"settled_by_call", "a call has settled it"},
+    [REASON_WRONG_NUMBER] = {"wrong_number", "a call found that the number is not the patient's"},
+    [REASON_NO_EVIDENCE] = {"no_evidence", "it is not known whether the patient came"},
+    [REASON_SITE_NOT_READ] = {"site_not_read", "the site's visits have not been read since it fell due"},
+    [REASON_NOT_WATCHED] = {"not_watched", "the site no longer watches that day"},
+    [REASON_ONE_LADDER] = {"one_ladder", "the patient is followed up for an earlier visit"},
+    [REASON_SILENT_ARM] = {"silent_arm", "the patient's arm of a trial gets none"},
 };
 /* clang-format on */
 

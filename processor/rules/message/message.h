@@ -67,6 +67,16 @@ typedef enum {
     REASON_CLOCK,
     REASON_RESTORE,
     REASON_BROKER_UNREACHABLE,
+    REASON_CAME,
+    REASON_REBOOKED,
+    REASON_EXITED,
+    REASON_SETTLED_BY_CALL,
+    REASON_WRONG_NUMBER,
+    REASON_NO_EVIDENCE,
+    REASON_SITE_NOT_READ,
+    REASON_NOT_WATCHED,
+    REASON_ONE_LADDER,
+    REASON_SILENT_ARM,
     REASON_COUNT,
 } Reason;
 
@@ -81,9 +91,9 @@ typedef enum {
 typedef struct {
     Id id;
     MessageKind kind;
-    Instant start; /* that it speaks of; the day's midnight for a clinic that books by the day */
-    Instant wall;  /* the appointment's start on the clinic's clock, when it was last planned */
-    Duration offset;
+    Instant start;   /* that it speaks of; the day's midnight for a clinic that books by the day */
+    Instant wall;    /* the appointment's start on the clinic's clock, when it was last planned */
+    Duration offset; /* before the start for a reminder, and after it for a step of a ladder */
     Id announcement_id; /* empty for other kinds */
     MessageState state;
     Reason reason;      /* for failed, unknown and skipped */

@@ -2,6 +2,7 @@
 
 #include "processor/rules/appointment/companions.h"
 #include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/attendance/attendance.h"
 #include "processor/rules/plan/plan_private.h"
 #include "processor/rules/plan/timing.h"
 
@@ -124,6 +125,8 @@ static Reason why_withdrawn(const Plan *plan, const Message *message)
         (plan->why_off != REASON_NONE && message_tells(message) != TELLS_IT_IS_OFF))
         return plan->why_off;
     bool speaks_of_another = message->start != plan->spoken_start;
+    if (message->kind == KIND_MISSED && message->offset != 0 && !speaks_of_another)
+        return REASON_RULES_CHANGED;
     if (message_tells(message) == TELLS_TIME && plan_has_same_start(plan, message) &&
         (speaks_of_another || message->kind == KIND_REMINDER))
         return REASON_RULES_CHANGED;
@@ -156,10 +159,13 @@ void plan_messages(Appointment *appointment, Occasion occasion)
         .why_unreachable = eligibility_of_patient(appointment),
         .decided = decided,
     };
+    attendance_judge(appointment, plan.now);
     bool about_to_be_told = plan_notices(&plan);
-    if (start != NEVER && appointment->retention_stage != RETAIN_VERSION)
+    bool is_history = appointment->history_start == appointment_start(appointment);
+    if (start != NEVER && !is_history && appointment->retention_stage != RETAIN_VERSION)
         plan_reminders(&plan, about_to_be_told);
     plan_announcements(&plan);
+    plan_follow_ups(&plan);
     withdraw_the_rest(&plan);
 }
 

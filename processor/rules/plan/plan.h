@@ -18,12 +18,13 @@ void plan_messages(Appointment *appointment, Occasion occasion);
 typedef struct {
     bool was_known;
     bool was_missed;
+    bool was_watched;
 } Before;
 
 Before plan_before_event(const Appointment *appointment);
 /*
  * Adds the messages that only news gives rise to: the confirmation of a booking, and the follow-up
- * of a missed appointment. Call it after applying the event, with what was so before.
+ * of a missed appointment. PhoneCall it after applying the event, with what was so before.
  */
 void plan_news(Appointment *appointment, const Event *event, Before before, Instant now);
 

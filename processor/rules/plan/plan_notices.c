@@ -1,5 +1,5 @@
 /*
- * Messages other than reminders. A change is told by comparing the appointment with what the
+ * Notices, confirmations and help. A change is told by comparing the appointment with what the
  * patient was last told, so that many edits give one notice, and an edit that is undone gives none.
  */
 #include "processor/rules/plan/plan_private.h"
@@ -69,13 +69,6 @@ static bool plan_confirmation(Plan *plan, Message *confirmation, const Message *
     return plan_decide(plan, confirmation, plan_why_not_to_come(plan), false) != NEVER;
 }
 
-static void plan_follow_up(Plan *plan, Message *follow_up)
-{
-    if (plan->rules->follow_up_missed && plan->why_off == REASON_MISSED &&
-        follow_up->start == plan->spoken_start && plan_take(plan, follow_up))
-        plan_decide(plan, follow_up, plan->why_unreachable, false);
-}
-
 bool plan_notices(Plan *plan)
 {
     const Message *told = appointment_last_told(plan->appointment);
@@ -86,8 +79,6 @@ bool plan_notices(Plan *plan)
         Message *message = messages->pdata[i];
         if (message->kind == KIND_CONFIRMATION && plan_confirmation(plan, message, told))
             about_to_tell = true;
-        if (message->kind == KIND_MISSED)
-            plan_follow_up(plan, message);
         if (message->kind == KIND_REPLY && plan_take(plan, message))
             plan_decide(plan, message, plan->why_unreachable, false);
     }
@@ -109,6 +100,7 @@ Before plan_before_event(const Appointment *appointment)
 {
     return (Before){
         .was_known = appointment->precedence != 0,
+        .was_watched = appointment->facts.watched,
         .was_missed = status_group_of(appointment->facts.status) == STATUS_MISSED,
     };
 }
@@ -117,6 +109,8 @@ void plan_news(Appointment *appointment, const Event *event, Before before, Inst
 {
     const MessageRules *rules = appointment->rules;
     Instant start = appointment_start(appointment);
+    if (start != NEVER && start <= now)
+        plan_follow_ups_note_past(appointment, event, before);
     if (event->catch_up || event_type_ends_appointment(event->type) || start == NEVER)
         return;
     /* A plugin that was installed late sends UPDATED for old bookings. The agent's is a collapse.

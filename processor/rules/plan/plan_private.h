@@ -32,4 +32,7 @@ Reason plan_why_not_to_come(const Plan *plan);
 /* True if one that gives the current start is about to go. */
 bool plan_notices(Plan *plan);
 void plan_announcements(Plan *plan);
+void plan_follow_ups(Plan *plan);
+/* After an event for a visit that has begun: what a catch-up brings to light starts no ladder. */
+void plan_follow_ups_note_past(Appointment *appointment, const Event *event, Before before);
 void plan_reminders(Plan *plan, bool about_to_be_told);

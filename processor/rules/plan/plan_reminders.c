@@ -50,6 +50,8 @@ static Reason why_not_to_remind(const Plan *plan, const Message *reminder)
     if (plan->why_off == REASON_NONE && plan->now >= plan->start)
         return reminder->waiting_for != REASON_NONE ? reminder->waiting_for : REASON_STARTED;
     Reason why_not = plan_why_not_to_come(plan);
+    if (why_not == REASON_NONE && plan->rules->is_silent_arm)
+        return REASON_SILENT_ARM;
     return why_not == REASON_NONE && is_repeat(plan, reminder) ? REASON_SUPERSEDED : why_not;
 }
 

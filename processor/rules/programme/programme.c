@@ -1,6 +1,7 @@
 #include "processor/rules/programme/programme.h"
 
 #include "common/base/text.h"
+#include "common/protocol/heartbeat.h"
 #include "common/protocol/routing.h"
 #include "processor/rules/message/kind.h"
 #include "processor/rules/text/template.h"
@@ -32,6 +33,8 @@ const Setting PROGRAMME_SETTINGS[] = {
      .help = "send a confirmation of each new booking"},
     {"follow_up_missed", setting_switch, AT(rules.follow_up_missed),
      .help = "write to a patient whose appointment is marked Missed"},
+    {"follow_up", setting_steps, AT(rules.follow_up), .least = SECOND, .most = MOST_WATCH_DAYS * DAY,
+     .help = "how long after a missed visit each text goes, like 1d,7d,28d; or none"},
     {"private", setting_switch, AT(is_private), "no",
      .help = "hide its patients from staff tokens that were not given the programme"},
     {0},
@@ -51,6 +54,7 @@ Programme *programme_new(const char *name)
 {
     Programme *programme = g_new0(Programme, 1);
     programme->name = g_strdup(name);
+    programme->trials = g_ptr_array_new_with_free_func(g_free);
     programme->settings = settings_new(PROGRAMME_SETTINGS, programme);
     return programme;
 }
@@ -61,6 +65,7 @@ void programme_free(Programme *programme)
         return;
     g_free(programme->name);
     g_free(programme->problem);
+    g_ptr_array_unref(programme->trials);
     message_rules_clear(&programme->rules);
     settings_free(programme->settings);
     g_free(programme);
@@ -96,10 +101,11 @@ static bool inherits(const Programme *programme, const Template *tenants)
     if (programme->is_private && template_tells_why(tenants->text))
         return false;
     const GPtrArray *own = programme->rules.templates;
-    bool is_message = kind_from_name(tenants->name) >= 0 || text_equal(tenants->name, "subject");
+    const char *kind = template_kind(tenants->name);
+    bool is_message = kind_from_name(kind) >= 0 || text_equal(kind, "subject");
     for (guint i = 0; own != NULL && i < own->len; i++) {
         const Template *template = own->pdata[i];
-        if (text_equal(template->name, tenants->name) &&
+        if (text_equal(template_kind(template->name), kind) &&
             (is_message || text_equal(template->language, tenants->language)))
             return false;
     }
@@ -138,5 +144,50 @@ MessageRules programme_rules_over(const Programme *programme, const MessageRules
         .notice_delay = tenants->notice_delay,
         .confirm_bookings = source_of("confirm_bookings", programme, tenants)->confirm_bookings,
         .follow_up_missed = source_of("follow_up_missed", programme, tenants)->follow_up_missed,
+        .follow_up = source_of("follow_up", programme, tenants)->follow_up,
     };
+}
+
+static bool arm_may_vary(const Template *template, const Programme *base)
+{
+    int kind = kind_from_name(template_kind(template->name));
+    return (kind == KIND_REMINDER || kind == KIND_MISSED) &&
+           !(base->is_private && template_tells_why(template->text));
+}
+
+MessageRules programme_rules_as_arm(const Programme *arm, const Programme *base,
+                                    const MessageRules *bases)
+{
+    g_autoptr(GPtrArray) own = g_ptr_array_new();
+    for (guint i = 0; arm->rules.templates != NULL && i < arm->rules.templates->len; i++)
+        if (arm_may_vary(arm->rules.templates->pdata[i], base))
+            g_ptr_array_add(own, arm->rules.templates->pdata[i]);
+    const Programme texts = {.rules.templates = own};
+
+    MessageRules rules = *bases;
+    rules.provider_names = g_ptr_array_ref(bases->provider_names);
+    rules.providers = NULL;
+    rules.templates =
+        arm != base ? templates_over(&texts, bases->templates) : g_ptr_array_ref(bases->templates);
+    rules.offsets = arm->rules.offsets.count > 0 ? arm->rules.offsets : bases->offsets;
+    rules.remind_at = source_of("remind_at", arm, bases)->remind_at;
+    rules.follow_up_missed = source_of("follow_up_missed", arm, bases)->follow_up_missed;
+    rules.follow_up = source_of("follow_up", arm, bases)->follow_up;
+    rules.is_silent_arm = programme_is_silent(arm);
+    return rules;
+}
+
+const Trial *programme_trial_at(const Programme *programme, Instant start)
+{
+    for (guint i = 0; programme != NULL && i < programme->trials->len; i++) {
+        const Trial *trial = programme->trials->pdata[i];
+        if (start >= trial->started_at && (trial->stopped_at == NEVER || start < trial->stopped_at))
+            return trial;
+    }
+    return NULL;
+}
+
+const Trial *programme_running_trial(const Programme *programme)
+{
+    return programme_trial_at(programme, INSTANT_MAX);
 }

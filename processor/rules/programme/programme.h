@@ -1,6 +1,7 @@
 /* A named set of message rules, for the services of any tenant. */
 #pragma once
 
+#include "processor/rules/programme/trial.h"
 #include "processor/rules/tenant/message_rules.h"
 
 /* In a mapping, it stands for the tenant's own rules. */
@@ -10,6 +11,7 @@ typedef struct {
     char *name;
     MessageRules rules; /* only the members that it sets count */
     bool is_private;
+    GPtrArray *trials; /* of its patients, past and running */
     Settings *settings;
     char *problem; /* why its stored settings cannot be read; or NULL */
 } Programme;
@@ -30,3 +32,10 @@ const char *programme_name(const Programme *programme);
 
 /* Its rules, with a tenant's for what it leaves out. They borrow from both, and are unresolved. */
 MessageRules programme_rules_over(const Programme *programme, const MessageRules *tenants);
+/* The same as an arm of a trial of `base`: only reminders and follow-ups are the arm's own. */
+MessageRules programme_rules_as_arm(const Programme *arm, const Programme *base,
+                                    const MessageRules *bases);
+
+/* The one that takes in a visit with this start, or NULL. */
+const Trial *programme_trial_at(const Programme *programme, Instant start);
+const Trial *programme_running_trial(const Programme *programme);

@@ -78,8 +78,9 @@ Placement service_place(const Service *service, const Tenant *tenant, const GPtr
     const TenantProgramme *used =
         mapping != NULL ? tenant_programme(tenant, mapping->programme) : NULL;
     if (used != NULL)
-        return (Placement){mapping, used->programme, false};
+        return (Placement){.mapping = mapping, .programme = used->programme};
     bool may_be_renamed =
         mapping == NULL && uuid == NULL && is_new_name(service->folded_name, seen);
-    return (Placement){mapping, NULL, may_be_renamed && tenant_has_guarded_programme(tenant)};
+    return (Placement){.mapping = mapping,
+                       .awaits_mapping = may_be_renamed && tenant_has_guarded_programme(tenant)};
 }

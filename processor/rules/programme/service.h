@@ -24,6 +24,8 @@ typedef struct {
     const Mapping *mapping;     /* that decides; or NULL */
     const Programme *programme; /* NULL for the tenant's own rules */
     bool awaits_mapping;        /* it may be a silent or private service under a new name */
+    const Trial *trial;         /* that takes the visit in; or NULL */
+    int arm;
 } Placement;
 
 /* `seen` has the tenant's Services, newest first. */

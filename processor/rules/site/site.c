@@ -76,6 +76,15 @@ bool site_reads_openmrs(const Site *site)
                                         last->clock - last->last_read <= longest);
 }
 
+/* The site's clock may be ahead, and the heartbeat may have waited, so both readings must hold. */
+static void note_visits_read(Site *site, const Heartbeat *heartbeat, Instant now)
+{
+    if (heartbeat->visits_read_at == NEVER || heartbeat->held_back > 0 || site->tainted)
+        return;
+    Instant by_our_clock = now - (heartbeat->clock - heartbeat->visits_read_at);
+    site->visits_read_at = MAX(site->visits_read_at, MIN(heartbeat->visits_read_at, by_our_clock));
+}
+
 void site_hear(Site *site, const Heartbeat *heartbeat, const Tally *ours, Instant now)
 {
     bool is_first = site->heard_at == NEVER;
@@ -97,6 +106,8 @@ void site_hear(Site *site, const Heartbeat *heartbeat, const Tally *ours, Instan
         site->tainted = false;
         site->two_agents_at = NEVER;
     }
+    if (agree)
+        note_visits_read(site, heartbeat, now);
     bool lasting = ours != NULL && site->mismatches >= LASTING_MISMATCH;
     /* An agent that has lost its state cannot know what was deleted meanwhile. */
     if ((lasting || (has_new_state && heartbeat->read_interval != 0)) && may_resync(site, now))

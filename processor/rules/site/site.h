@@ -21,6 +21,7 @@ typedef struct {
     Instant heard_at;
     Instant in_touch_at; /* its last word that counts: an agent's event, or that it reads OpenMRS */
     Instant last_event_at;
+    Instant visits_read_at; /* the centre has every visit and booking that the site had then */
     ChangeRun changes;
 
     Id earlier_run_id;

@@ -56,6 +56,21 @@ bool setting_offsets(const Setting *setting, const char *text, void *member, GEr
     return true;
 }
 
+bool setting_steps(const Setting *setting, const char *text, void *member, GError **error)
+{
+    Offsets times = {0};
+    g_autoptr(GPtrArray) items = text_split_list(text_alike(text, "none") ? NULL : text);
+    if (items->len > STEP_LIMIT)
+        return fail(error, ERROR_INVALID, "list up to %d times, like 1d,7d,28d", STEP_LIMIT);
+    if (items->len > 0 && !setting_offsets(setting, text, &times, error))
+        return false;
+    Steps *steps = member;
+    steps->count = times.count;
+    for (int i = 0; i < times.count; i++)
+        steps->after_start[i] = times.before_start[times.count - 1 - i];
+    return true;
+}
+
 bool setting_templates(const Setting *setting G_GNUC_UNUSED, const char *text, void *member,
                        GError **error)
 {

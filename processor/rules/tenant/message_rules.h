@@ -6,11 +6,18 @@
 
 #define LONGEST_OFFSET (90 * DAY)
 #define OFFSET_LIMIT 8
+#define STEP_LIMIT 5
 
 typedef struct {
     int count;
     Duration before_start[OFFSET_LIMIT]; /* longest first */
 } Offsets;
+
+/* A ladder of follow-ups. */
+typedef struct {
+    int count;
+    Duration after_start[STEP_LIMIT]; /* soonest first */
+} Steps;
 
 /* What all roles know of a provider. Only providers/ reads its settings. */
 typedef struct {
@@ -34,10 +41,13 @@ typedef struct {
     Duration notice_delay;
     bool confirm_bookings;
     bool follow_up_missed;
+    Steps follow_up;
+    bool is_silent_arm; /* of a trial: it has no reminders or follow-ups, and all else */
 } MessageRules;
 
 SettingParser setting_providers; /* GPtrArray * of names */
 SettingParser setting_offsets;   /* Offsets */
+SettingParser setting_steps;     /* Steps */
 SettingParser setting_templates; /* GPtrArray * of Templates */
 
 /* Finds its providers among names and their StoredProviders. */

@@ -1,6 +1,7 @@
 #include "processor/rules/tenant/tenant.h"
 
 #include "common/base/text.h"
+#include "common/protocol/heartbeat.h"
 #include "processor/rules/clinical/roster.h"
 #include "processor/rules/tenant/groups.h"
 #include "processor/rules/text/template.h"
@@ -71,6 +72,10 @@ const Setting TENANT_SETTINGS[] = {
      .help = "send a confirmation of each new booking"},
     {"follow_up_missed", setting_switch, AT(rules.follow_up_missed), "no",
      .help = "write to a patient whose appointment is marked Missed"},
+    {"follow_up", setting_steps, AT(rules.follow_up), .least = SECOND, .most = MOST_WATCH_DAYS * DAY,
+     .help = "how long after a missed visit each text goes, like 1d,7d,28d; or none"},
+    {"missed_after", setting_duration, AT(missed_after), "1d", .most = 28 * DAY,
+     .help = "how long after the end of its day a visit that nobody recorded is missed"},
     {"monthly_budget", setting_count, AT(monthly_budget), .most = G_MAXINT,
      .help = "the most SMS segments in a calendar month; unset or 0, no limit"},
     {"paused", setting_switch, AT(paused), "no",
@@ -103,7 +108,10 @@ const Setting TENANT_SETTINGS[] = {
 
 static void tenant_programme_clear(void *used)
 {
-    message_rules_clear(&((TenantProgramme *)used)->rules);
+    TenantProgramme *programme = used;
+    for (int i = 0; i < programme->arm_count; i++)
+        message_rules_clear(&programme->arms[i]);
+    message_rules_clear(&programme->rules);
 }
 
 Tenant *tenant_new(const char *id)
@@ -205,6 +213,33 @@ const char *tenant_display_name(const Tenant *tenant)
     return tenant->name != NULL ? tenant->name : tenant->id;
 }
 
+static const Programme *find_programme(GHashTable *programmes, const char *name, GError **error)
+{
+    const Programme *programme = g_hash_table_lookup(programmes, name);
+    if (programme == NULL)
+        error_set(error, ERROR_MISSING, "its programme %s is missing", name);
+    else if (programme->problem != NULL)
+        error_set(error, ERROR_INVALID, "its programme %s needs `programme set` (%s)", name,
+                  programme->problem);
+    else
+        return programme;
+    return NULL;
+}
+
+static bool resolve_arms(TenantProgramme *used, GHashTable *providers, GHashTable *programmes,
+                         GError **error)
+{
+    const Trial *trial = programme_running_trial(used->programme);
+    for (int i = 0; trial != NULL && i < trial->arm_count; i++) {
+        const Programme *arm = find_programme(programmes, trial->arms[i].programme, error);
+        if (arm == NULL)
+            return false;
+        used->arms[used->arm_count++] = programme_rules_as_arm(arm, used->programme, &used->rules);
+        message_rules_resolve(&used->arms[i], providers);
+    }
+    return true;
+}
+
 bool tenant_resolve(Tenant *tenant, GHashTable *providers, GHashTable *programmes, GError **error)
 {
     message_rules_resolve(&tenant->rules, providers);
@@ -212,15 +247,16 @@ bool tenant_resolve(Tenant *tenant, GHashTable *providers, GHashTable *programme
         const char *name = ((const Mapping *)tenant->mappings->pdata[i])->programme;
         if (text_equal(name, NO_PROGRAMME) || tenant_programme(tenant, name) != NULL)
             continue;
-        const Programme *programme = g_hash_table_lookup(programmes, name);
+        const Programme *programme = find_programme(programmes, name, error);
         if (programme == NULL)
-            return fail(error, ERROR_MISSING, "its programme %s is missing", name);
-        if (programme->problem != NULL)
-            return fail(error, ERROR_INVALID, "its programme %s needs `programme set` (%s)", name,
-                        programme->problem);
-        TenantProgramme used = {programme, programme_rules_over(programme, &tenant->rules)};
+            return false;
+        TenantProgramme used = {.programme = programme,
+                                .rules = programme_rules_over(programme, &tenant->rules)};
         message_rules_resolve(&used.rules, providers);
+        bool has_arms = resolve_arms(&used, providers, programmes, error);
         g_array_append_val(tenant->programmes, used);
+        if (!has_arms)
+            return false;
     }
     return true;
 }

@@ -29,6 +29,8 @@ typedef struct {
 typedef struct {
     const Programme *programme;
     MessageRules rules;
+    int arm_count; /* while it has a trial running */
+    MessageRules arms[ARM_LIMIT];
 } TenantProgramme;
 
 typedef struct {
@@ -43,6 +45,8 @@ typedef struct {
     GArray *programmes; /* the TenantProgrammes that those name, once they are resolved */
     const char *remind_statuses;
     bool require_consent;
+    Duration missed_after;
+    Instant follow_up_since; /* when the ladders of any of its services last changed */
     bool paused;
     bool hold_when_silent;
     int64_t mass_change_visits;

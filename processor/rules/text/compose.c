@@ -45,6 +45,31 @@ const Template *compose_choose(const Appointment *appointment, const char *name)
     return template != NULL ? template : templates_find(rules->templates, "en", name);
 }
 
+/* Steps take texts from one source, so that a clinic's careful words never give way to ours. */
+const Template *compose_choose_step(const Appointment *appointment, int step)
+{
+    const GPtrArray *own = appointment->rules->templates;
+    const Template *first = compose_choose(appointment, kind_name(KIND_MISSED));
+    bool is_own = templates_find_among(own, first->language, first->name) != NULL;
+    for (int number = step + 1; number > 1; number--) {
+        g_autofree char *name = g_strdup_printf("%s_%d", first->name, number);
+        const Template *template = is_own ? templates_find_among(own, first->language, name)
+                                          : templates_find(own, first->language, name);
+        if (template != NULL)
+            return template;
+    }
+    return first;
+}
+
+static const Template *choose_for(const Appointment *appointment, const Message *message)
+{
+    const Steps *steps = &appointment->rules->follow_up;
+    for (int step = 0; message->kind == KIND_MISSED && step < steps->count; step++)
+        if (steps->after_start[step] == message->offset)
+            return compose_choose_step(appointment, step);
+    return compose_choose(appointment, kind_name(message->kind));
+}
+
 static char *fill(const Appointment *appointment, const Template *template, const char *code,
                   Instant start, Instant now)
 {
@@ -98,7 +123,7 @@ char *compose_message(const Appointment *appointment, const Message *message, bo
 {
     if (kind_traits(message->kind)->is_free_text)
         return announced_text(appointment, message);
-    Template template = *compose_choose(appointment, kind_name(message->kind));
+    Template template = *choose_for(appointment, message);
     const Template *invitation =
         templates_find(appointment->rules->templates, template.language, "invitation");
     bool invites = takes_replies && invitation != NULL && message_tells(message) == TELLS_TIME;

@@ -17,7 +17,8 @@ static const char *const PLACEHOLDERS[PLACEHOLDER_COUNT] = {
 static const char ASKS_FOR_CANCEL[] =
     "\\bCANCEL\\b|(?i)\\b(reply|text|send|answer)( with)?\\W+cancel\\b";
 static const char NAMES[] =
-    "reminder, changed, cancelled, confirmation, missed, reply, subject, invitation, "
+    "reminder, changed, cancelled, confirmation, missed, missed_2, missed_3, missed_4, missed_5, "
+    "reply, subject, invitation, "
     "confirm_words, cancel_words, stop_words, start_words, linking_words, polite_words, calendar, "
     "clock, day_periods";
 
@@ -157,6 +158,11 @@ const Template *templates_find(const GPtrArray *own, const char *said, const cha
     return template != NULL ? template : templates_find_among(templates_built_in(), said, name);
 }
 
+const char *template_kind(const char *name)
+{
+    return g_str_has_prefix(name, "missed_") ? "missed" : name;
+}
+
 char *templates_missing(const GPtrArray *own, const char *said)
 {
     const GPtrArray *ours = templates_built_in();
@@ -164,6 +170,7 @@ char *templates_missing(const GPtrArray *own, const char *said)
     for (guint i = 0; i < ours->len; i++) {
         const Template *template = ours->pdata[i];
         if (text_equal(template->language, "en") &&
+            text_equal(template_kind(template->name), template->name) &&
             templates_find(own, said, template->name) == NULL)
             g_ptr_array_add(names, template->name);
     }

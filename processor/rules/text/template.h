@@ -41,3 +41,5 @@ char *templates_missing(const GPtrArray *own, const char *said);
 char *template_fill(const char *text, const char *const values[PLACEHOLDER_COUNT]);
 /* Whether the text names the service or gives its instructions. */
 bool template_tells_why(const char *text);
+/* "missed" for the text of any step of a ladder, and otherwise the name itself. */
+const char *template_kind(const char *name);

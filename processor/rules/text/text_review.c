@@ -9,7 +9,7 @@
 
 #define CALENDAR_WARNING (123 * DAY) /* the longest four months */
 
-char *text_review_example(Texts texts, const char *language, MessageKind kind, Instant now)
+char *text_review_example(Texts texts, const char *language, Message message, Instant now)
 {
     const Tenant *tenant = texts.tenant;
     const Facts facts = {
@@ -21,7 +21,7 @@ char *text_review_example(Texts texts, const char *language, MessageKind kind, I
     };
     const Appointment example = {.tenant = tenant, .rules = texts.rules, .facts = facts};
     Instant wall = calendar_wall_midnight(tenant->zone, now) + DAY + 9 * HOUR;
-    const Message message = {.kind = kind, .start = zone_from_wall(tenant->zone, wall)};
+    message.start = zone_from_wall(tenant->zone, wall);
     g_autofree char *text = compose_message(&example, &message, texts.route.takes_replies, now);
     return spelling_for_gsm(text, texts.route.drop_accents);
 }
@@ -67,7 +67,7 @@ static void note_cost(GPtrArray *notes, Texts texts, const char *code, Instant n
     for (MessageKind kind = 0; kind < KIND_COUNT; kind++) {
         if (templates_find(texts.rules->templates, code, kind_name(kind)) == NULL)
             continue;
-        g_autofree char *text = text_review_example(texts, code, kind, now);
+        g_autofree char *text = text_review_example(texts, code, (Message){.kind = kind}, now);
         int segments = segments_count(text);
         if (segments == 1)
             continue;

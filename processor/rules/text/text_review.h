@@ -17,8 +17,8 @@ typedef struct {
     TextRoute route;
 } Texts;
 
-/* A message of this kind about tomorrow at 09:00, with example values. */
-char *text_review_example(Texts texts, const char *language, MessageKind kind, Instant now);
+/* Its text, were it about tomorrow at 09:00, with example values. */
+char *text_review_example(Texts texts, const char *language, Message message, Instant now);
 /* Sentences on texts that cost extra segments, or that a language lacks. */
 GPtrArray *text_review_notes(Texts texts, Instant now);
 /* NULL unless it writes Bikram Sambat dates, and the table ends within four months. */

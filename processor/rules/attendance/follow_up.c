@@ -1,0 +1,105 @@
+#include "processor/rules/attendance/follow_up.h"
+
+#include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/attendance/attendance.h"
+
+#define USUAL_CALL_LATER (7 * DAY)
+
+bool follow_up_has_ladder(const Appointment *appointment)
+{
+    return appointment->rules->follow_up.count > 0 && appointment->followed_start != NEVER &&
+           appointment->followed_start == appointment_start(appointment);
+}
+
+static Instant at_reminding_hour(const Appointment *appointment, Instant earliest)
+{
+    Zone *zone = appointment->tenant->zone;
+    TimeOfDay hour = appointment->rules->remind_at;
+    if (!hour.set)
+        return earliest;
+    Instant wall = calendar_wall_midnight(zone, earliest) + hour.since_midnight;
+    return zone_from_wall(zone, wall >= zone_to_wall(zone, earliest) ? wall : wall + DAY);
+}
+
+Instant follow_up_step_at(const Appointment *appointment, int step)
+{
+    const MessageRules *rules = appointment->rules;
+    Instant start = rules->remind_at.set
+                        ? zone_from_wall(appointment->tenant->zone, attendance_day(appointment))
+                        : appointment_start(appointment);
+    Duration wait = MAX(appointment->tenant->missed_after, appointment->evidence.entry_delay);
+    return at_reminding_hour(appointment, MAX(start + rules->follow_up.after_start[step],
+                                              attendance_day_end(appointment) + wait));
+}
+
+Reason follow_up_why_ended(const Appointment *appointment)
+{
+    if (attendance_came_on(appointment) != NEVER)
+        return REASON_CAME;
+    if (appointment->evidence.is_rebooked)
+        return REASON_REBOOKED;
+    if (appointment->facts.exited_on != NEVER)
+        return REASON_EXITED;
+    const PhoneCall *call = appointment_last_call(appointment);
+    return call != NULL && phone_call_traits(call->outcome)->settles ? REASON_SETTLED_BY_CALL
+                                                                     : REASON_NONE;
+}
+
+Instant follow_up_promise_ends(const Appointment *appointment)
+{
+    const PhoneCall *call = appointment_last_call(appointment);
+    if (call == NULL || call->outcome != CALL_WILL_COME)
+        return NEVER;
+    Duration wait = MAX(appointment->tenant->missed_after, appointment->evidence.entry_delay);
+    return zone_from_wall(appointment->tenant->zone, call->day + DAY) + wait;
+}
+
+/* One who has opted out, or has no phone, is still missing, and may be sought in other ways. */
+static bool may_be_sought(const Appointment *appointment)
+{
+    Reason patient = eligibility_of_patient(appointment);
+    return patient != REASON_SILENT_PROGRAMME && patient != REASON_UNMAPPED_SERVICE &&
+           patient != REASON_DECEASED && patient != REASON_PATIENT_VOIDED &&
+           appointment->retention_stage == RETAIN_ALL && !appointment->forgotten;
+}
+
+Instant follow_up_ends_at(const Appointment *appointment)
+{
+    Attendance attendance = appointment->verdict.attendance;
+    bool may_be_missing = attendance == ATTENDANCE_PENDING || attendance == ATTENDANCE_MISSED ||
+                          attendance == ATTENDANCE_UNKNOWN;
+    if (appointment->rules->follow_up.count == 0 || appointment_start(appointment) == NEVER ||
+        !may_be_missing || !may_be_sought(appointment) ||
+        follow_up_why_ended(appointment) != REASON_NONE)
+        return NEVER;
+    return attendance_watch_end(appointment);
+}
+
+bool follow_up_is_overdue(const Appointment *appointment, Instant now)
+{
+    return attendance_of(appointment, now) == ATTENDANCE_MISSED && may_be_sought(appointment) &&
+           appointment->facts.exited_on == NEVER && now < attendance_watch_end(appointment);
+}
+
+Instant follow_up_hidden_until(const Appointment *appointment)
+{
+    Zone *zone = appointment->tenant->zone;
+    const PhoneCall *call = appointment_last_call(appointment);
+    if (call == NULL)
+        return NEVER;
+    Instant day = calendar_wall_midnight(zone, call->at);
+    switch (call->outcome) {
+    case CALL_WILL_COME:
+        return follow_up_promise_ends(appointment);
+    case CALL_NO_ANSWER:
+        return zone_from_wall(zone, day + DAY);
+    case CALL_LATER:
+        return zone_from_wall(zone, call->day != NEVER ? call->day : day + USUAL_CALL_LATER);
+    case CALL_WRONG_NUMBER:
+        return calls_bar_texts(appointment->calls, appointment->contact.phone.text) != REASON_NONE
+                   ? INSTANT_MAX
+                   : NEVER;
+    default:
+        return INSTANT_MAX;
+    }
+}

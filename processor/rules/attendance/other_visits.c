@@ -1,0 +1,105 @@
+#include "processor/rules/attendance/other_visits.h"
+
+#include "common/base/text.h"
+#include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/attendance/attendance.h"
+#include "processor/rules/attendance/follow_up.h"
+#include "processor/rules/programme/mapping.h"
+
+#include <string.h>
+
+bool other_visits_matter(const Appointment *appointment, Instant now)
+{
+    Instant start = appointment_start(appointment);
+    Attendance alone = attendance_of(appointment, now);
+    return appointment->retention_stage == RETAIN_ALL && start != NEVER && start <= now &&
+           alone != ATTENDANCE_NONE && alone != ATTENDANCE_CANCELLED && alone != ATTENDANCE_CAME;
+}
+
+static bool is_same_care(const Appointment *one, const Appointment *other)
+{
+    if (one->placement.programme != NULL && one->placement.programme == other->placement.programme)
+        return true;
+    if (one->facts.service_uuid != NULL && other->facts.service_uuid != NULL)
+        return text_alike(one->facts.service_uuid, other->facts.service_uuid);
+    g_autofree char *name = mapping_fold(one->facts.service);
+    g_autofree char *other_name = mapping_fold(other->facts.service);
+    return text_equal(name, other_name);
+}
+
+static bool is_booking(const Appointment *appointment)
+{
+    Reason why_off = eligibility_of_appointment(appointment);
+    return why_off != REASON_VOIDED && why_off != REASON_EXCLUDED && why_off != REASON_CANCELLED &&
+           appointment_start(appointment) != NEVER;
+}
+
+static void weigh_later_ones(Appointment *appointment, const GPtrArray *visits, Instant now)
+{
+    Evidence *evidence = &appointment->evidence;
+    Instant day = attendance_day(appointment);
+    for (guint i = 0; i < visits->len; i++) {
+        const Appointment *other = visits->pdata[i];
+        Instant other_day = attendance_day(other);
+        if (other == appointment || other_day < day)
+            continue;
+        evidence->is_rebooked |= other_day > day && is_same_care(appointment, other);
+        bool has_come = attendance_has_arrived(other) &&
+                        other_day <= calendar_wall_midnight(other->tenant->zone, now);
+        if (has_come && evidence->came_on == NEVER)
+            evidence->came_on = other_day;
+    }
+}
+
+static bool could_lead(const Appointment *appointment, Instant now)
+{
+    return follow_up_has_ladder(appointment) && !appointment->rules->is_silent_arm &&
+           attendance_of(appointment, now) == ATTENDANCE_MISSED &&
+           eligibility_of_patient(appointment) == REASON_NONE;
+}
+
+/* A visit that falls due while an earlier one's ladder runs has none of its own. */
+static void choose_ladders(const GPtrArray *visits, Instant now)
+{
+    Instant covered_until = NEVER;
+    for (guint i = 0; i < visits->len; i++) {
+        Appointment *visit = visits->pdata[i];
+        visit->evidence.has_other_ladder = appointment_start(visit) < covered_until;
+        if (!visit->evidence.has_other_ladder && could_lead(visit, now))
+            covered_until = follow_up_step_at(visit, visit->rules->follow_up.count - 1);
+    }
+}
+
+static int by_start(const void *a, const void *b)
+{
+    const Appointment *first = *(Appointment *const *)a;
+    const Appointment *second = *(Appointment *const *)b;
+    Duration lead = appointment_start(first) - appointment_start(second);
+    return lead != 0 ? (lead > 0) - (lead < 0) : strcmp(first->id.text, second->id.text);
+}
+
+static void weigh_patient(void *patient G_GNUC_UNUSED, void *data, void *now)
+{
+    GPtrArray *visits = data;
+    g_ptr_array_sort(visits, by_start);
+    for (guint i = 0; i < visits->len; i++)
+        weigh_later_ones(visits->pdata[i], visits, *(Instant *)now);
+    choose_ladders(visits, *(Instant *)now);
+}
+
+void other_visits_weigh(const GPtrArray *appointments, Instant now)
+{
+    g_autoptr(GHashTable) by_patient =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < appointments->len; i++) {
+        Appointment *appointment = appointments->pdata[i];
+        if (appointment->facts.patient_uuid == NULL || !is_booking(appointment))
+            continue;
+        g_autofree char *patient =
+            g_strconcat(appointment->tenant->id, " ", appointment->facts.patient_uuid, NULL);
+        if (!g_hash_table_contains(by_patient, patient))
+            g_hash_table_insert(by_patient, g_strdup(patient), g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(by_patient, patient), appointment);
+    }
+    g_hash_table_foreach(by_patient, weigh_patient, &now);
+}

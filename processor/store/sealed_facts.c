@@ -1,0 +1,76 @@
+#include "processor/store/sealed_facts.h"
+
+#include "common/base/text.h"
+
+static void put_calls(Json *object, const GPtrArray *calls)
+{
+    if (calls->len == 0)
+        return;
+    RowSink rows = json_put_rows(object, "calls");
+    for (guint i = 0; i < calls->len; i++) {
+        const PhoneCall *call = calls->pdata[i];
+        SINK_ROW(rows, {"at", as_int(call->at)},
+                 {"outcome", as_text(phone_call_traits(call->outcome)->name)},
+                 {"start", as_int(call->start)}, {"day", as_int(call->day)},
+                 {"phone", as_text(call->phone)}, {"by", as_text(call->by)},
+                 {"note", as_text(call->note)});
+    }
+}
+
+GBytes *sealed_facts_seal(const Store *store, const Appointment *appointment)
+{
+    g_autoptr(Json) object = json_from_fields(NULL);
+    Json *stated_by = json_from_fields(NULL);
+    facts_to_json(&appointment->facts, object);
+    for (int fact = 0; fact < FACT_COUNT; fact++)
+        if (appointment->stated_by[fact] != appointment->precedence)
+            json_put(stated_by, fact_name(fact), as_int(appointment->stated_by[fact]));
+    json_put_child(object, "statedBy", stated_by);
+    json_put_present(object, "followedStart", as_int_or_null(appointment->followed_start));
+    json_put_present(object, "closedStart", as_int_or_null(appointment->closed_start));
+    json_put_present(object, "historyStart", as_int_or_null(appointment->history_start));
+    put_calls(object, appointment->calls);
+    g_autoptr(GBytes) plain = text_to_bytes(json_format(object));
+    return vault_seal(&store->vault, "facts", appointment->id.text, plain);
+}
+
+static bool read_instant(const Json *object, const char *name, Instant *at, GError **error)
+{
+    return json_read_count(object, name, INT64_MAX, at, error);
+}
+
+static bool take_call(GPtrArray *calls, const Json *object, GError **error)
+{
+    PhoneCall *call = g_new0(PhoneCall, 1);
+    g_ptr_array_add(calls, call);
+    return call_outcome_parse(json_string(json_member(object, "outcome")), &call->outcome, error) &&
+           read_instant(object, "at", &call->at, error) &&
+           read_instant(object, "start", &call->start, error) &&
+           read_instant(object, "day", &call->day, error) &&
+           json_read_text(object, "phone", &call->phone, error) &&
+           json_read_text(object, "by", &call->by, error) &&
+           json_read_text(object, "note", &call->note, error);
+}
+
+bool sealed_facts_open(const Store *store, Appointment *appointment, GBytes *sealed, GError **error)
+{
+    g_autoptr(Json) object =
+        vault_open_json(&store->vault, "facts", appointment->id.text, sealed, error);
+    if (object == NULL || !facts_from_json(&appointment->facts, object, error))
+        return false;
+    appointment_read_contact(appointment);
+    const Json *stated_by = json_member(object, "statedBy");
+    for (int fact = 0; fact < FACT_COUNT; fact++) {
+        appointment->stated_by[fact] = appointment->precedence;
+        if (!json_read_count(stated_by, fact_name(fact), INT64_MAX, &appointment->stated_by[fact],
+                             error))
+            return false;
+    }
+    const Json *calls = json_member(object, "calls");
+    for (size_t i = 0; calls != NULL && i < json_length(calls); i++)
+        if (!take_call(appointment->calls, json_item(calls, i), error))
+            return false;
+    return read_instant(object, "followedStart", &appointment->followed_start, error) &&
+           read_instant(object, "closedStart", &appointment->closed_start, error) &&
+           read_instant(object, "historyStart", &appointment->history_start, error);
+}

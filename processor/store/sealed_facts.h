@@ -1,0 +1,10 @@
+/* The part of an appointment's row that is sealed: its facts, and the calls to its patient. */
+#pragma once
+
+#include "processor/rules/appointment/appointment.h"
+#include "processor/store/store.h"
+
+GBytes *sealed_facts_seal(const Store *store, const Appointment *appointment);
+/* Its precedence must be set. */
+MUST_USE bool sealed_facts_open(const Store *store, Appointment *appointment, GBytes *sealed,
+                                GError **error);

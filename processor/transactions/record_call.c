@@ -1,0 +1,92 @@
+#include "processor/transactions/record_call.h"
+
+#include "common/base/text.h"
+#include "processor/rules/attendance/follow_up.h"
+#include "processor/rules/plan/plan.h"
+#include "processor/store/appointments.h"
+#include "processor/store/audit.h"
+#include "processor/store/search.h"
+
+static bool read_report(const CallReport *report, const Appointment *appointment, PhoneCall *call,
+                        GError **error)
+{
+    if (appointment->retention_stage != RETAIN_ALL || appointment->forgotten)
+        return fail(error, ERROR_INVALID,
+                    "that patient's details are erased, so no call can be kept");
+    if (report->on != NULL && !calendar_parse_date(report->on, &call->day, error))
+        return fail_within(error, "on: ");
+    if (report->note != NULL) {
+        g_autofree char *one_line = text_printable(report->note);
+        call->note = text_trimmed(one_line);
+    }
+    call->start = appointment_start(appointment);
+    call->phone = g_strdup(text_or_null(appointment->contact.phone.text));
+    return call_outcome_parse(report->outcome, &call->outcome, error) &&
+           phone_call_check(call, calendar_wall_midnight(appointment->tenant->zone, call->at),
+                            error);
+}
+
+/*
+ * A patient is sought once, for all that they have missed, and a death or a wrong number holds for
+ * coming visits too. The note stays behind, since others may see those visits and not this one.
+ */
+static void pass_on(const PhoneCall *call, Appointment *other)
+{
+    Instant start = appointment_start(other);
+    const PhoneCall *last = calls_last(other->calls);
+    bool bears_on_texts =
+        phone_call_traits(call->outcome)->bars_texts != REASON_NONE ||
+        (last != NULL && phone_call_traits(last->outcome)->bars_texts != REASON_NONE);
+    bool both_are_past = MAX(start, call->start) <= call->at;
+    PhoneCall copy = *call;
+    copy.start = both_are_past ? start : NEVER;
+    copy.by = NULL;
+    copy.note = NULL;
+    if (both_are_past || bears_on_texts)
+        calls_add(other->calls, &copy);
+}
+
+static Appointments *lock_patient(Store *store, Search search, GError **error)
+{
+    g_autoptr(GPtrArray) shown = search_appointment_ids(store, &search, error);
+    if (shown != NULL && shown->len == 0)
+        error_set(error, ERROR_MISSING, "the centre has no such appointment for this clinic");
+    if (shown == NULL || shown->len == 0)
+        return NULL;
+    search.hidden = NULL;
+    search.whole_patient = true;
+    g_autoptr(GPtrArray) ids = search_appointment_ids(store, &search, error);
+    return ids != NULL ? appointments_lock(store, ids, error) : NULL;
+}
+
+bool record_call(Store *store, const char *tenant_id, const Hidden *hidden,
+                 const CallReport *report, Instant *hidden_until, GError **error)
+{
+    const char *uuid = report->appointment_uuid;
+    const Search search = {.tenant_id = tenant_id, .uuid = uuid, .hidden = hidden};
+    g_autoptr(Appointments) visits =
+        uuid_check("appointmentUuid", uuid, error) ? lock_patient(store, search, error) : NULL;
+    if (visits == NULL)
+        return false;
+    Id id = appointment_id_of(tenant_id, uuid);
+    Appointment *appointment = appointments_find(visits, &id);
+    if (appointment == NULL)
+        return fail(error, ERROR_MISSING, "the centre has no such appointment for this clinic");
+    g_autoptr(PhoneCall) call = g_new0(PhoneCall, 1);
+    *call = (PhoneCall){.at = instant_now(), .by = audit_actor(store)};
+    if (!read_report(report, appointment, call, error))
+        return false;
+    bool is_new = calls_add(appointment->calls, call);
+    *hidden_until = follow_up_hidden_until(appointment);
+
+    const GPtrArray *all = appointments_all(visits);
+    for (guint i = 0; is_new && i < all->len; i++) {
+        Appointment *visit = all->pdata[i];
+        if (visit != appointment)
+            pass_on(call, visit);
+        visit->changed = true;
+        plan_messages(visit, (Occasion){.now = call->at, .after_change = true});
+    }
+    return !is_new ||
+           (appointments_save(visits, error) && audit_add(store, "call", tenant_id, uuid, error));
+}

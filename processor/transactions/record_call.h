@@ -1,0 +1,17 @@
+/* A person has rung a patient about a visit. */
+#pragma once
+
+#include "processor/rules/attendance/phone_call.h"
+#include "processor/store/hidden.h"
+
+/* As it was typed. The last two may be NULL. */
+typedef struct {
+    const char *appointment_uuid;
+    const char *outcome;
+    const char *on;
+    const char *note;
+} CallReport;
+
+/* Sets *hidden_until as follow_up_hidden_until() gives it. */
+MUST_USE bool record_call(Store *store, const char *tenant_id, const Hidden *hidden,
+                          const CallReport *report, Instant *hidden_until, GError **error);
