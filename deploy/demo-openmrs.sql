@@ -72,6 +72,7 @@ CREATE TABLE patient_appointment (
     status VARCHAR(45) NOT NULL DEFAULT 'Scheduled',
     comments VARCHAR(255),
     related_appointment_id INT,
+    date_created DATETIME,
     voided BOOL DEFAULT 0,
     uuid VARCHAR(38) NOT NULL UNIQUE
 ) CHARACTER SET utf8mb4;
@@ -80,10 +81,37 @@ INSERT INTO person_attribute_type (name, uuid) VALUES ('Telephone Number', UUID(
 INSERT INTO location (name, uuid) VALUES ('Outpatients', UUID());
 INSERT INTO appointment_service (name, location_id, uuid) VALUES ('General Medicine', 1, UUID());
 
+CREATE TABLE visit (
+    visit_id INT PRIMARY KEY AUTO_INCREMENT,
+    patient_id INT NOT NULL,
+    date_started DATETIME NOT NULL,
+    date_stopped DATETIME,
+    voided BOOL NOT NULL DEFAULT 0,
+    KEY (patient_id)
+);
+
+CREATE TABLE encounter_type (
+    encounter_type_id INT PRIMARY KEY AUTO_INCREMENT,
+    name VARCHAR(50) NOT NULL,
+    uuid CHAR(38) NOT NULL UNIQUE
+) CHARACTER SET utf8mb4;
+
 CREATE TABLE encounter (
     encounter_id INT PRIMARY KEY AUTO_INCREMENT,
-    location_id INT
+    encounter_type INT NOT NULL DEFAULT 1,
+    patient_id INT NOT NULL,
+    visit_id INT,
+    location_id INT,
+    encounter_datetime DATETIME NOT NULL,
+    date_created DATETIME,
+    voided BOOL NOT NULL DEFAULT 0,
+    uuid CHAR(38),
+    KEY (patient_id),
+    KEY (visit_id),
+    KEY (encounter_datetime)
 );
+
+INSERT INTO encounter_type (name, uuid) VALUES ('Consultation', UUID()), ('Lab Results', UUID());
 
 CREATE TABLE concept_name (
     concept_name_id INT PRIMARY KEY AUTO_INCREMENT,

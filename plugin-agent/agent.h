@@ -32,5 +32,3 @@ void *publisher_run(void *context);
 void *listener_run(void *context);
 
 BrokerGreeting listener_greet;
-/* The pause after a read that took so long. */
-Duration reader_pause(const AgentConfig *config, Duration took);

@@ -2,25 +2,41 @@
 
 #include "common/base/log.h"
 #include "common/base/stop.h"
+#include "common/base/text.h"
 #include "common/protocol/status_group.h"
 #include "plugin-agent/openmrs/snapshot.h"
+#include "plugin-agent/pace.h"
 #include "plugin-agent/state/excluded.h"
 #include "plugin-agent/state/metadata.h"
 #include "plugin-agent/state/outbox.h"
 #include "plugin-agent/state/tracked.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #define BATCH_SIZE 250
 #define LEAST_MASS_DISAPPEARANCE 20
 
 typedef struct {
+    int64_t coming; /* today's and the undated too */
+    int64_t all;
+} Counts;
+
+typedef struct {
     State *state;
     Snapshot *snapshot;
     Instant now;
+    Instant today; /* when it began */
+    Instant watched_since;
+    int64_t scope;
     GPtrArray *batch;
     GByteArray *seen; /* a bit for each tracked id */
-    int64_t known;    /* rows that were tracked when the read began */
+    Metadata before;
+    Counts known; /* rows that were tracked when the read began */
+    Counts gone;
+    bool looks_back;
+    Duration look_back_took;
+    Duration entry_delay;
     _Atomic int64_t *found;
 } Capture;
 
@@ -46,13 +62,19 @@ static EventType event_type_for(const Sighting *sighting, Tracked tracked)
     return tracked.id != 0 ? EVENT_UPDATED : EVENT_CREATED;
 }
 
-/* True where nothing has changed but the agent, which did not use to read the service's uuid. */
-static bool only_adds_service_uuid(const Sighting *sighting, Tracked tracked)
+/* True where nothing has changed but what the agent can read: it did not use to have these. */
+static bool only_adds_later_facts(const Sighting *sighting, Tracked tracked)
 {
+    if (tracked.id == 0 || sighting->voided)
+        return false;
     Facts as_before = sighting->facts;
+    as_before.watched = false;
+    as_before.came_on = NEVER;
+    as_before.exited_on = NEVER;
+    if (facts_fingerprint(&as_before) == tracked.fingerprint)
+        return true;
     as_before.service_uuid = NULL;
-    return tracked.id != 0 && !sighting->voided &&
-           facts_fingerprint(&as_before) == tracked.fingerprint;
+    return facts_fingerprint(&as_before) == tracked.fingerprint;
 }
 
 static void publish(Capture *capture, Metadata *metadata, const Sighting *sighting, Tracked tracked)
@@ -60,7 +82,10 @@ static void publish(Capture *capture, Metadata *metadata, const Sighting *sighti
     Instant now = instant_now();
     Id event_id = id_random();
     metadata->sequence = MAX(metadata->sequence + 1, now);
-    bool is_supplement = only_adds_service_uuid(sighting, tracked);
+    bool is_supplement = only_adds_later_facts(sighting, tracked);
+    bool is_coming = sighting_matters_since(sighting, capture->now);
+    /* It was there all along, and only the agent's release or its settings kept it out. */
+    bool is_history = tracked.id == 0 && !is_coming && metadata->scope != capture->scope;
     const Event event = {
         .type = event_type_for(sighting, tracked),
         .appointment_uuid = sighting->uuid,
@@ -71,9 +96,8 @@ static void publish(Capture *capture, Metadata *metadata, const Sighting *sighti
         .agent_id = metadata->agent_id.text,
         .sequence = metadata->sequence,
         .redated = metadata->has_synced && tracked.id == 0 &&
-                   sighting->row_id <= capture->state->newest_rows[sighting->module] &&
-                   !sighting->voided,
-        .catch_up = !metadata->has_synced || is_supplement ||
+                   sighting->row_id <= capture->state->newest_rows[sighting->module] && is_coming,
+        .catch_up = !metadata->has_synced || is_supplement || is_history ||
                     (tracked.id != 0 && tracked.fingerprint == FINGERPRINT_UNKNOWN),
     };
     /* An event that still waits may be news, such as a booking, which this one would hide. */
@@ -85,13 +109,13 @@ static void compare(Capture *capture, Metadata *metadata, const Sighting *sighti
 {
     State *state = capture->state;
     Tracked tracked = tracked_find(state, sighting->uuid);
-    if (tracked.id == 0 && !sighting_matters_since(sighting, capture->now))
+    if (tracked.id == 0 && !sighting_matters_since(sighting, capture->watched_since))
         return;
     int64_t fingerprint = facts_fingerprint(&sighting->facts);
     bool changed = sighting->voided || fingerprint != tracked.fingerprint;
     if (changed)
         publish(capture, metadata, sighting, tracked);
-    if (!sighting_matters_since(sighting, capture->now - WATCHED_AFTER_START)) {
+    if (!sighting_matters_since(sighting, capture->watched_since)) {
         tracked_forget(state, sighting->uuid);
         return;
     }
@@ -126,14 +150,15 @@ static bool take_sighting(Sighting *sighting, void *context, GError **error)
 
 typedef bool UnseenVisitor(Capture *capture, const GPtrArray *uuids, void *context, GError **error);
 
-/* Visits, a batch at a time, the tracked rows that this read has not met. */
-static bool visit_unseen(Capture *capture, UnseenVisitor *visit, void *context, GError **error)
+/* Visits, a batch at a time, the tracked rows from `since` on that this read has not met. */
+static bool visit_unseen(Capture *capture, Instant since, UnseenVisitor *visit, void *context,
+                         GError **error)
 {
     int64_t id = 0;
     for (;;) {
         g_autoptr(GPtrArray) uuids = g_ptr_array_new_with_free_func(g_free);
         state_begin(capture->state);
-        SqliteRows *rows = tracked_list_after(capture->state, id);
+        SqliteRows *rows = tracked_list_after(capture->state, id, since);
         while (uuids->len < BATCH_SIZE && sqlite_next(rows)) {
             id = sqlite_take_int(rows);
             if (!was_seen(capture, id))
@@ -175,30 +200,91 @@ static bool void_gone(Capture *capture, const GPtrArray *uuids, void *unused G_G
     return commit_batch(capture, error);
 }
 
-/* A wrong database or an old backup looks like this. New bookings must not end the hold. */
-static bool must_hold_back(const Capture *capture, const Metadata *metadata, int64_t gone)
+/* A row counts as gone only after a whole read, and a look-up by its key, have missed it. */
+static bool find_gone(Capture *capture, Instant since, int64_t *gone, GError **error)
 {
-    if (metadata->released || gone < LEAST_MASS_DISAPPEARANCE)
-        return false;
-    return metadata->held_back > 0 || 2 * gone > capture->known;
+    return commit_batch(capture, error) && visit_unseen(capture, since, look_up, NULL, error) &&
+           visit_unseen(capture, since, count_gone, gone, error);
 }
 
-static bool settle_gone(Capture *capture, const Metadata *before, GError **error)
+static bool read_coming(Capture *capture, GError **error)
 {
-    int64_t gone = 0;
-    if (!visit_unseen(capture, count_gone, &gone, error))
+    return snapshot_read_since(capture->snapshot, capture->today, take_sighting, capture, error) &&
+           find_gone(capture, capture->today, &capture->gone.coming, error);
+}
+
+/* The look-up by key is also the last look at a row that has left the watched days. */
+static bool look_back(Capture *capture, GError **error)
+{
+    /* Whether many have vanished is judged on all of them. */
+    capture->looks_back =
+        capture->looks_back || capture->gone.coming > 0 || capture->before.held_back > 0;
+    if (!capture->looks_back)
+        return true;
+    Snapshot *snapshot = capture->snapshot;
+    Instant began = instant_monotonic();
+    bool whole =
+        snapshot_read_between(snapshot, capture->watched_since, capture->today, take_sighting,
+                              capture, error) &&
+        find_gone(capture, NEVER, &capture->gone.all, error) &&
+        (snapshot->visits == NULL ||
+         visits_measure_entry_delay(snapshot->visits, snapshot->sql, &capture->entry_delay, error));
+    capture->look_back_took = instant_monotonic() - began;
+    return whole;
+}
+
+/*
+ * A wrong database looks like this, and so does an old backup, which still has the past days. New
+ * bookings must not end the hold.
+ */
+static bool must_hold_back(const Capture *capture)
+{
+    Counts gone = capture->gone;
+    if (capture->before.released || gone.all < LEAST_MASS_DISAPPEARANCE)
         return false;
-    int64_t held_back = must_hold_back(capture, before, gone) ? gone : 0;
-    if (gone > held_back && !visit_unseen(capture, void_gone, NULL, error))
+    return capture->before.held_back > 0 || 2 * gone.all > capture->known.all ||
+           2 * gone.coming > capture->known.coming;
+}
+
+/* Within a turn, once all that the read found is in the outbox. */
+static void note_look_back(const Capture *capture, Metadata *metadata)
+{
+    State *state = capture->state;
+    /* A file that was started afresh meanwhile has lost some of the findings. */
+    if (!capture->looks_back || !text_equal(metadata->agent_id.text, capture->before.agent_id.text))
+        return;
+    bool vouches = capture->snapshot->visits != NULL && metadata->held_back == 0 &&
+                   !state->awaits_rest_of_resync;
+    state->look_back = (LookBack){
+        .visits_read_at = vouches ? capture->now : NEVER,
+        .next_at =
+            instant_monotonic() + pace_after_look_back(state->config, capture->look_back_took),
+        .took = capture->look_back_took,
+    };
+    metadata->scope = capture->scope;
+    metadata->entry_delay = capture->entry_delay;
+}
+
+static bool settle(Capture *capture, GError **error)
+{
+    int64_t gone = capture->gone.all;
+    int64_t held_back = must_hold_back(capture) ? gone : 0;
+    if (gone > held_back && !visit_unseen(capture, NEVER, void_gone, NULL, error))
         return false;
-    if (held_back != before->held_back)
+    if (held_back != capture->before.held_back)
         LOG_WARNING(held_back > 0 ? "capture.holding_back" : "capture.hold_ended",
                     {"vanished", as_int(gone)});
+    const char *problem = capture->snapshot->visit_sources->problem;
+    if (problem != NULL && capture->before.visits_problem[0] == '\0')
+        LOG_WARNING("visits.unwatched", {"problem", as_text(problem)});
     state_begin(capture->state);
     Metadata metadata = metadata_read(capture->state);
     metadata.has_synced = true;
     metadata.held_back = held_back;
     metadata.released = metadata.released && held_back > 0;
+    g_strlcpy(metadata.visits_problem, problem != NULL ? problem : "",
+              sizeof metadata.visits_problem);
+    note_look_back(capture, &metadata);
     metadata_write(capture->state, &metadata);
     return state_commit(capture->state, error);
 }
@@ -230,29 +316,50 @@ static bool follow_exclusions(Capture *capture, GError **error)
     return true;
 }
 
-bool capture_changes(State *state, _Atomic int64_t *found, GError **error)
+static int64_t scope_of(const AgentConfig *config)
+{
+    g_autofree char *settings =
+        g_strdup_printf("%" PRId64 "\n%s\n%s", config->watch_days,
+                        config->exclude_services != NULL ? config->exclude_services : "",
+                        config->exclude_locations != NULL ? config->exclude_locations : "");
+    return digest_number(crypto_hash(settings, strlen(settings)));
+}
+
+static bool begin(Capture *capture, GError **error)
+{
+    State *state = capture->state;
+    capture->now = instant_now();
+    capture->today = agent_config_midnight(state->config, capture->now, 0);
+    capture->watched_since = agent_config_watched_since(state->config, capture->now);
+    capture->scope = scope_of(state->config);
+    if (!state_begin_adding(state, error))
+        return false;
+    capture->before = metadata_read(state);
+    capture->known = (Counts){tracked_count(state, capture->today), tracked_count(state, NEVER)};
+    capture->looks_back = instant_monotonic() >= state->look_back.next_at;
+    return state_commit(state, error);
+}
+
+bool capture_changes(State *state, _Atomic int64_t *found, Duration *paced_apart, GError **error)
 {
     g_autoptr(GPtrArray) batch = g_ptr_array_new_with_free_func((GDestroyNotify)sighting_free);
     g_autoptr(GByteArray) seen = g_byte_array_new();
-    Capture capture = {.state = state, .now = instant_now(), .batch = batch, .seen = seen};
+    Capture capture = {.state = state, .batch = batch, .seen = seen};
     capture.found = found;
-    if (!state_begin_adding(state, error))
-        return false;
-    Metadata before = metadata_read(state);
-    capture.known = tracked_count(state);
-    if (!state_commit(state, error))
+    if (!begin(&capture, error))
         return false;
 
+    bool look_back_is_due = capture.looks_back;
     g_autoptr(Snapshot) snapshot = snapshot_open(state->config, error);
     capture.snapshot = snapshot;
-    /* A row counts as gone only after a whole read, and a look-up by its key, have missed it. */
     bool whole = snapshot != NULL && follow_exclusions(&capture, error) &&
-                 snapshot_read_since(snapshot, capture.now - WATCHED_AFTER_START, take_sighting,
-                                     &capture, error) &&
-                 commit_batch(&capture, error) && visit_unseen(&capture, look_up, NULL, error) &&
-                 settle_gone(&capture, &before, error);
+                 snapshot_watch_visits(snapshot, capture.now, error) &&
+                 read_coming(&capture, error) && look_back(&capture, error) &&
+                 settle(&capture, error);
     if (whole)
         memcpy(state->newest_rows, snapshot->newest_rows, sizeof state->newest_rows);
+    if (whole && look_back_is_due)
+        *paced_apart = capture.look_back_took;
     if (*found > 0)
         LOG_INFO("capture.changes", {"events", as_int(*found)});
     return whole;

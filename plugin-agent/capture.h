@@ -6,11 +6,10 @@
 
 #include "plugin-agent/state/state.h"
 
-/* Staff mark an appointment Missed or Completed for some days afterwards. */
-#define WATCHED_AFTER_START (7 * DAY)
-
 /*
- * What a read that fails has committed stays valid; the next one does the rest. *found goes up
- * with each change, for other threads to see.
+ * It reads today and what is coming, and then the past days if a look back is due. What a read that
+ * fails has committed stays valid; the next one does the rest. *found goes up with each change, for
+ * other threads to see. *paced_apart is how long a look back took that had a pause of its own.
  */
-MUST_USE bool capture_changes(State *state, _Atomic int64_t *found, GError **error);
+MUST_USE bool capture_changes(State *state, _Atomic int64_t *found, Duration *paced_apart,
+                              GError **error);

@@ -1,6 +1,7 @@
 #include "plugin-agent/config.h"
 
 #include "common/protocol/envelope.h"
+#include "common/protocol/heartbeat.h"
 #include "common/protocol/routing.h"
 
 #include <string.h>
@@ -102,6 +103,15 @@ const Setting AGENT_SETTINGS[] = {
      .help = "the same for locations"},
     {"send_comments", setting_switch, AT(send_comments), "no",
      .help = "send staff comments as the patient's instructions"},
+    {"watch_days", setting_count, AT(watch_days), G_STRINGIFY(USUAL_WATCH_DAYS),
+     .least = 1, .most = MOST_WATCH_DAYS,
+     .help = "for how many days after its own an appointment is watched for a visit"},
+    {"early_days", setting_count, AT(early_days), "3", .most = 30,
+     .help = "how many days early a visit still counts for an appointment"},
+    {"non_visit_types", setting_text, AT(non_visit_types),
+     .help = "encounter types, by name or uuid, that are no visit, besides the known ones"},
+    {"exit_concepts", setting_text, AT(exit_concepts),
+     .help = "obs that mean a transfer or an exit, each CONCEPT or CONCEPT=ANSWER, by uuid or id"},
     {"clinical", setting_workflows, AT(workflows),
      .help = "the clinical workflows to read OpenMRS for, as the centre wrote them"},
     {"discharge_types", setting_text, AT(discharge_types),
@@ -198,6 +208,23 @@ void agent_config_free(AgentConfig *config)
     endpoint_free(config->openmrs);
     settings_free(config->settings);
     g_free(config);
+}
+
+Zone *agent_config_local_zone(const AgentConfig *config)
+{
+    return config->clinic_zone != NULL ? config->clinic_zone : config->openmrs_zone;
+}
+
+Instant agent_config_midnight(const AgentConfig *config, Instant now, int64_t days_back)
+{
+    Zone *zone = agent_config_local_zone(config);
+    Instant wall = zone_to_wall(zone, now);
+    return zone_from_wall(zone, wall - wall % DAY - days_back * DAY);
+}
+
+Instant agent_config_watched_since(const AgentConfig *config, Instant now)
+{
+    return agent_config_midnight(config, now, config->watch_days);
 }
 
 Sql *agent_config_connect(const AgentConfig *config, const Endpoint *login, GError **error)

@@ -58,6 +58,10 @@ typedef struct {
     const char *exclude_services;
     const char *exclude_locations;
     bool send_comments;
+    int64_t watch_days;
+    int64_t early_days;
+    const char *non_visit_types;
+    const char *exit_concepts;
     Workflows workflows;
     const char *discharge_types;
 
@@ -79,6 +83,13 @@ bool agent_config_has_changed(const AgentConfig *config);
 MUST_USE bool agent_config_finish(AgentConfig *config, GError **error);
 void agent_config_free(AgentConfig *config);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgentConfig, agent_config_free)
+
+/* The clinic's zone, whose days are the ones that count. */
+Zone *agent_config_local_zone(const AgentConfig *config);
+/* When the local day began that is so many days before that of `now`. */
+Instant agent_config_midnight(const AgentConfig *config, Instant now, int64_t days_back);
+/* The earliest start that is watched. */
+Instant agent_config_watched_since(const AgentConfig *config, Instant now);
 
 /* Connects to OpenMRS's database, as `login` says, with the TLS that the settings demand. */
 Sql *agent_config_connect(const AgentConfig *config, const Endpoint *login, GError **error);

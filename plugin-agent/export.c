@@ -27,7 +27,8 @@ static bool bring_up_to_date(State *state, _Atomic int64_t *found, GError **erro
     g_autoptr(GError) failure = NULL;
     if (!watch_clinical_tables(state, true, &failure))
         LOG_WARNING("export.without_clinical", {"problem", as_text(failure->message)});
-    return capture_changes(state, found, error);
+    Duration unused = 0;
+    return capture_changes(state, found, &unused, error);
 }
 
 typedef void EntryReader(State *state, int64_t id, GQueue *entries);

@@ -21,6 +21,8 @@ static GBytes *read_pushed(Pushed *pushed, const char *tenant, GBytes *body, GEr
     /* These mark what the agent read from the database, and count in its tally. */
     pushed->appointment->sequence = 0;
     text_replace(&pushed->appointment->agent_id, NULL);
+    /* Nobody looks for a pushed appointment's visits, so finding none must not count. */
+    pushed->appointment->facts.watched = false;
     return event_format(pushed->appointment, tenant);
 }
 

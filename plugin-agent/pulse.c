@@ -52,12 +52,17 @@ static void describe(const Agent *agent, Heartbeat *heartbeat)
         .write_back = agent->config->openmrs_url != NULL,
         .clock = instant_now(),
         .interval = agent->config->heartbeat_interval,
-        .read_interval = agent->read_interval + agent->read_took,
+        .read_interval = agent->read_interval + agent->read_took + state->look_back.took,
         .held_back = metadata.held_back,
         .last_read = agent->last_read,
         .unmatched_exclusions = unmatched->len,
     };
     describe_read_problem(agent, heartbeat);
+    if (agent->openmrs != NULL && metadata.visits_problem[0] == '\0') {
+        heartbeat->watch_days = agent->config->watch_days;
+        heartbeat->visits_read_at = state->look_back.visits_read_at;
+        heartbeat->entry_delay = metadata.entry_delay;
+    }
     if (agent->config->sealing.present)
         heartbeat->key_id = envelope_key_id(&agent->config->sealing.key);
     Instant cutoff = heartbeat->clock - heartbeat->clock % SECOND;
@@ -80,6 +85,9 @@ PulseOrder pulse_take(Pulse *pulse, const Agent *agent, int64_t waiting, Heartbe
     /* After a break, even one event may be a cancellation that the centre has long lacked. */
     if (burst || pulse->sent_at == NEVER) {
         heartbeat->backlog = MAX(waiting, more_to_come ? 1 : 0);
+        /* The centre takes silence for absence up to that time, and a visit may be waiting. */
+        if (waiting > 0)
+            heartbeat->visits_read_at = NEVER;
         return PULSE_AHEAD;
     }
     return due || pulse->behind || heartbeat->cutoff != NEVER ? PULSE_BEHIND : PULSE_NONE;

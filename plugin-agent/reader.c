@@ -3,29 +3,22 @@
 
 #include "common/base/stop.h"
 #include "plugin-agent/capture.h"
+#include "plugin-agent/pace.h"
 #include "plugin-agent/watch.h"
 
-#define SHORTEST_DEFAULT_PAUSE (5 * SECOND)
 #define ROUNDS_PER_ORDER_READ 12
-#define IDLE_TIME_PER_BUSY_TIME 19 /* busy 5% of the time */
-
-Duration reader_pause(const AgentConfig *config, Duration took)
-{
-    if (config->poll_interval != 0)
-        return config->poll_interval;
-    return MAX(SHORTEST_DEFAULT_PAUSE, took * IDLE_TIME_PER_BUSY_TIME);
-}
 
 static void read_once(Agent *agent)
 {
     g_autoptr(GMutexLocker) reading = g_mutex_locker_new(&agent->reading);
     g_autoptr(GError) error = NULL;
     Instant began = instant_monotonic();
-    bool whole = capture_changes(agent->state, &agent->found_by_read, &error);
-    agent->read_took = instant_monotonic() - began;
+    Duration paced_apart = 0;
+    bool whole = capture_changes(agent->state, &agent->found_by_read, &paced_apart, &error);
+    agent->read_took = instant_monotonic() - began - paced_apart;
     /* Time spent waiting on a dead server was no work for it, and must not put off the retry. */
     if (whole || !error_is(error, ERROR_UNAVAILABLE))
-        agent->read_interval = reader_pause(agent->config, agent->read_took);
+        agent->read_interval = pace_after_read(agent->config, agent->read_took);
     if (whole) {
         agent->last_read = instant_now();
         agent->read_failed = false;
@@ -64,7 +57,7 @@ void *watcher_run(void *context)
             dependency_up(agent->clinical);
         else
             dependency_down(agent->clinical, error->message);
-        Duration pause = reader_pause(agent->config, 0);
+        Duration pause = pace_after_read(agent->config, 0);
         Duration backoff = dependency_wait(agent->clinical);
         stop_sleep(MAX(pause, backoff));
     }

@@ -1,6 +1,7 @@
 #include "plugin-agent/report.h"
 
 #include "common/base/metrics.h"
+#include "common/base/text.h"
 #include "plugin-agent/state/excluded.h"
 #include "plugin-agent/state/outbox.h"
 #include "plugin-agent/state/tracked.h"
@@ -14,7 +15,8 @@ bool report_from_state(Report *report, State *state, GError **error)
     report->metadata = metadata_read(state);
     report->backlog = outbox_count(state);
     report->oldest = outbox_oldest(state);
-    report->tracked = tracked_count(state);
+    report->tracked = tracked_count(state, NEVER);
+    report->look_back = state->look_back;
     report->unmatched_exclusions = excluded_list_unmatched(state);
     report->disk_bytes = state_size(state);
     return state_commit(state, error);
@@ -66,6 +68,30 @@ static void append_links(GString *out, const Report *report)
                                duration_describe(age_of(report->last_read)).text, report->tracked);
 }
 
+static bool watches_visits(const Report *report)
+{
+    return report->config->openmrs != NULL && report->metadata.scope != 0 &&
+           report->metadata.visits_problem[0] == '\0';
+}
+
+static void append_visits(GString *out, const Report *report)
+{
+    const Metadata *metadata = &report->metadata;
+    if (report->config->openmrs != NULL && metadata->visits_problem[0] != '\0')
+        g_string_append_printf(out, "Visits:     NOT watched, so who came is unknown:\n%12s%s\n",
+                               "", metadata->visits_problem);
+    if (!watches_visits(report))
+        return;
+    g_string_append_printf(out,
+                           "Visits:     watched for %" PRId64 " days; nine in ten are typed in ",
+                           report->config->watch_days);
+    if (metadata->entry_delay == 0)
+        g_string_append(out, "on the day\n");
+    else
+        g_string_append_printf(out, "within %s of their day\n",
+                               duration_describe(metadata->entry_delay).text);
+}
+
 char *report_in_words(const Report *report)
 {
     const Metadata *metadata = &report->metadata;
@@ -74,6 +100,7 @@ char *report_in_words(const Report *report)
                            report->running ? "running" : "NOT running", report->config->tenant);
     if (report->running)
         append_links(out, report);
+    append_visits(out, report);
     if (report->backlog == 0)
         g_string_append(out, "Backlog:    0; nothing waits to be sent\n");
     else
@@ -108,6 +135,7 @@ char *report_as_json(const Report *report)
 {
     const Metadata *metadata = &report->metadata;
     g_autofree char *last_error = g_utf8_make_valid(metadata->last_error, -1);
+    g_autofree char *visits_problem = g_utf8_make_valid(metadata->visits_problem, -1);
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     const GPtrArray *unmatched = count_unmatched(report) > 0 ? report->unmatched_exclusions : none;
     g_autofree char *json = json_format_fields(FIELDS(
@@ -116,6 +144,10 @@ char *report_as_json(const Report *report)
         {"oldestAgeSeconds", as_int(age_of(report->oldest) / SECOND)},
         {"watched", as_int(report->tracked)}, {"heldBack", as_int(metadata->held_back)},
         {"unmatchedExclusions", as_texts(unmatched)}, {"lastRead", as_time(report->last_read)},
+        {"watchDays", as_int(watches_visits(report) ? report->config->watch_days : 0)},
+        {"visitsReadAt", as_time(report->look_back.visits_read_at)},
+        {"entryDelaySeconds", as_int(metadata->entry_delay / SECOND)},
+        {"visitsProblem", as_text(text_or_null(visits_problem))},
         {"diskBytes", as_int(report->disk_bytes)},
         {"brokerProblem", as_text(report->broker_problem)},
         {"openmrsProblem", as_text(report->openmrs_problem)},
@@ -147,6 +179,8 @@ char *report_as_metrics(const Report *report)
          (double)report->last_read / SECOND},
         {{"clinicwire_agent_read_duration_seconds", "How long the last read took."},
          (double)report->read_took / SECOND},
+        {{"clinicwire_agent_look_back_duration_seconds", "How long the past days last took, on top."},
+         (double)report->look_back.took / SECOND},
         {{"clinicwire_agent_state_bytes", "The size of the state database."},
          (double)report->disk_bytes},
         {{"clinicwire_agent_broker_up", "1 if events can be published."},

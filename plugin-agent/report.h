@@ -16,6 +16,7 @@ typedef struct {
     int64_t disk_bytes;
     Instant last_read;
     Duration read_took;
+    LookBack look_back;
     int64_t published;
     char *broker_problem;
     char *openmrs_problem;

@@ -2,7 +2,8 @@
 
 #include "common/protocol/status_group.h"
 
-Standing standing_of(const Sighting *sighting, Tracked tracked, bool in_outbox, Instant now)
+Standing standing_of(const Sighting *sighting, Tracked tracked, bool in_outbox,
+                     Instant watched_since)
 {
     bool is_tracked = tracked.id != 0;
     if (sighting == NULL && is_tracked)
@@ -10,7 +11,7 @@ Standing standing_of(const Sighting *sighting, Tracked tracked, bool in_outbox, 
     if (sighting == NULL)
         return in_outbox ? STANDING_WAITING : STANDING_UNKNOWN;
     if (is_tracked ? sighting->voided || facts_fingerprint(&sighting->facts) != tracked.fingerprint
-                   : sighting_matters_since(sighting, now))
+                   : sighting_matters_since(sighting, watched_since))
         return STANDING_UNREAD;
     if (in_outbox)
         return STANDING_WAITING;
@@ -30,7 +31,7 @@ const char *standing_in_words(Standing standing)
         [STANDING_GONE] = "Gone from OpenMRS, and the centre has not been told. If that lasts, see "
                           "`clinicwire-agent status`.",
         [STANDING_VOIDED] = "Voided in OpenMRS, so nobody is reminded.",
-        [STANDING_OVER] = "Not watched: it is over, or was when the agent first saw it.",
+        [STANDING_OVER] = "Not watched: it is older than watch_days, or closed with no date.",
         [STANDING_CONFIRMED] = "Confirmed by the broker, as it is now. The centre's `clinicwire "
                                "why` tells what was sent.",
         [STANDING_UNKNOWN] = "Unknown to the agent.",

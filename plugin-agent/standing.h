@@ -16,7 +16,8 @@ typedef enum {
 } Standing;
 
 /* `sighting` is NULL if OpenMRS has no such row. */
-Standing standing_of(const Sighting *sighting, Tracked tracked, bool in_outbox, Instant now);
+Standing standing_of(const Sighting *sighting, Tracked tracked, bool in_outbox,
+                     Instant watched_since);
 const char *standing_in_words(Standing standing);
 /* Sentences on what, in OpenMRS's own data, keeps a reminder from the patient. Borrowed. */
 GPtrArray *standing_obstacles(const Facts *facts);

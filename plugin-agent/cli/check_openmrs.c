@@ -89,6 +89,27 @@ static bool check_appointments(CheckReport *report, Snapshot *snapshot, GError *
     return true;
 }
 
+static bool check_visits(CheckReport *report, const Snapshot *snapshot, GError **error)
+{
+    g_autoptr(VisitSources) sources =
+        visit_sources_discover(snapshot->sql, snapshot->layout, snapshot->config, error);
+    if (sources == NULL)
+        return false;
+    if (sources->problem != NULL) {
+        check_report_add(report, "visits", VERDICT_WARNING, "who came is unknown: %s",
+                         sources->problem);
+        return true;
+    }
+    g_autofree char *ignored = text_join(sources->ignored_names, ", ");
+    check_report_add(report, "visits", VERDICT_OK, "every encounter type counts%s%s",
+                     *ignored != '\0' ? " but " : "", ignored);
+    for (guint i = 0; i < sources->unmatched->len; i++)
+        check_report_add(report, "non_visit_types", VERDICT_WARNING,
+                         "\"%s\" matches no encounter type; give its name or uuid",
+                         (const char *)sources->unmatched->pdata[i]);
+    return true;
+}
+
 static void report_exclusion(CheckReport *report, const Exclusion *exclusion)
 {
     if (exclusion->unmatched)
@@ -174,8 +195,8 @@ static bool check_database(CheckReport *report, const AgentConfig *config, GErro
                      config->openmrs->label);
     report_layout(report, snapshot->layout);
     return check_grants(report, snapshot, error) && check_exclusions(report, snapshot, error) &&
-           check_appointments(report, snapshot, error) && check_zone(report, snapshot, error) &&
-           check_own_sms(report, snapshot, error);
+           check_appointments(report, snapshot, error) && check_visits(report, snapshot, error) &&
+           check_zone(report, snapshot, error) && check_own_sms(report, snapshot, error);
 }
 
 void check_openmrs(CheckReport *report, const AgentConfig *config)

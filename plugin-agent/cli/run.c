@@ -4,6 +4,7 @@
 #include "common/base/stop.h"
 #include "common/protocol/event.h"
 #include "plugin-agent/control.h"
+#include "plugin-agent/pace.h"
 #include "plugin-agent/state/clinical_progress.h"
 #include "plugin-agent/web.h"
 
@@ -32,7 +33,7 @@ static void agent_init(Agent *agent, const AgentConfig *config, State *state)
     if (config->openmrs == NULL)
         return;
     agent->openmrs = dependency_new("openmrs", "reading", limit);
-    agent->read_interval = reader_pause(config, 0);
+    agent->read_interval = pace_after_read(config, 0);
     if ((config->workflows & WATCHING_WORKFLOWS) != 0)
         agent->clinical = dependency_new("openmrs", "clinical", limit);
 }

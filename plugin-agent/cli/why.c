@@ -2,7 +2,6 @@
 #include "plugin-agent/cli/commands.h"
 
 #include "common/cli/listing.h"
-#include "plugin-agent/capture.h"
 #include "plugin-agent/control.h"
 #include "plugin-agent/standing.h"
 #include "plugin-agent/state/excluded.h"
@@ -15,6 +14,7 @@ typedef struct {
     State *state; /* NULL if the agent has never run */
     const char *uuid;
     const char *patient;
+    Instant watched_since;
 } Inquiry;
 
 static bool collect(Sighting *sighting, void *sightings, GError **error G_GNUC_UNUSED)
@@ -30,7 +30,7 @@ static bool read_openmrs(const Inquiry *inquiry, GPtrArray *sightings, GError **
                fail(error, ERROR_USAGE,
                     "openmrs_database_url is not set, so give an appointment's uuid");
     g_autoptr(Snapshot) snapshot = snapshot_open(inquiry->config, error);
-    if (snapshot == NULL)
+    if (snapshot == NULL || !snapshot_watch_visits(snapshot, instant_now(), error))
         return fail_advising(error, "`clinicwire-agent check` tells more");
     if (inquiry->state != NULL) {
         state_begin(inquiry->state);
@@ -39,19 +39,33 @@ static bool read_openmrs(const Inquiry *inquiry, GPtrArray *sightings, GError **
             return false;
     }
     if (inquiry->patient != NULL)
-        return snapshot_read_patient(snapshot, inquiry->patient,
-                                     instant_now() - WATCHED_AFTER_START, collect, sightings,
-                                     error);
+        return snapshot_read_patient(snapshot, inquiry->patient, inquiry->watched_since, collect,
+                                     sightings, error);
     g_autoptr(GPtrArray) uuids = g_ptr_array_new();
     g_ptr_array_add(uuids, (char *)inquiry->uuid);
     return snapshot_look_up(snapshot, uuids, collect, sightings, error);
+}
+
+static void describe_visit(const AgentConfig *config, const Facts *facts)
+{
+    if (facts->start.at == NEVER ||
+        facts->start.at >= agent_config_midnight(config, instant_now(), -1))
+        return;
+    if (!facts->watched)
+        listing_say("  Visit: not looked for. `clinicwire-agent check` says why.");
+    else if (facts->came_on == NEVER)
+        listing_say("  Visit: none is recorded that counts for it.");
+    else
+        listing_say("  Visit: %s", day_format(facts->came_on).text);
+    if (facts->exited_on != NEVER)
+        listing_say("  Transfer or exit: %s", day_format(facts->exited_on).text);
 }
 
 static void describe(const AgentConfig *config, const Sighting *sighting)
 {
     const Facts *facts = &sighting->facts;
     Instant start = sighting->excluded_by != NULL ? sighting->excluded_start : facts->start.at;
-    Zone *zone = config->clinic_zone != NULL ? config->clinic_zone : config->openmrs_zone;
+    Zone *zone = agent_config_local_zone(config);
     if (start != NEVER)
         listing_say("  Start: %s (%s)", zone_format(zone, start).text, zone_name(zone));
     if (sighting->excluded_by != NULL)
@@ -65,6 +79,7 @@ static void describe(const AgentConfig *config, const Sighting *sighting)
     for (size_t i = 0; i < G_N_ELEMENTS(details); i++)
         if (details[i].value.kind != VALUE_NULL)
             listing_say("  %s: %s", details[i].name, details[i].value.text);
+    describe_visit(config, facts);
     g_autoptr(GPtrArray) obstacles = standing_obstacles(facts);
     for (guint i = 0; i < obstacles->len; i++)
         listing_say("  %s", (const char *)obstacles->pdata[i]);
@@ -82,7 +97,7 @@ static bool explain(const Inquiry *inquiry, const char *uuid, const Sighting *si
         if (!state_commit(inquiry->state, error))
             return false;
     }
-    Standing standing = standing_of(sighting, tracked, in_outbox, instant_now());
+    Standing standing = standing_of(sighting, tracked, in_outbox, inquiry->watched_since);
     if (standing == STANDING_UNKNOWN)
         return fail(error, ERROR_MISSING,
                     "the agent reads no appointment with that uuid, and no pushed event for it "
@@ -123,6 +138,8 @@ static bool why(const Invocation *call, GError **error)
         return fail_with(error, &failure);
     inquiry.config = config;
     inquiry.state = state;
+    if (config->openmrs != NULL)
+        inquiry.watched_since = agent_config_watched_since(config, instant_now());
 
     g_autoptr(GPtrArray) sightings = g_ptr_array_new_with_free_func((GDestroyNotify)sighting_free);
     if (!read_openmrs(&inquiry, sightings, error))
@@ -131,7 +148,7 @@ static bool why(const Invocation *call, GError **error)
     if (sightings->len == 0 && inquiry.uuid != NULL)
         return explain(&inquiry, inquiry.uuid, NULL, error);
     if (sightings->len == 0)
-        listing_say("OpenMRS has no appointment for that patient, coming or in the last week.");
+        listing_say("OpenMRS has no appointment for that patient, coming or within watch_days.");
     for (guint i = 0; i < sightings->len; i++) {
         const Sighting *sighting = sightings->pdata[i];
         if (!explain(&inquiry, sighting->uuid, sighting, error))
@@ -147,6 +164,6 @@ const Command COMMAND_WHY = {
     .summary = "Tell what the agent makes of an appointment, and whether the centre has it.",
     .example = "why --patient 100008E",
     .flags = FLAGS(
-        {"patient", "IDENTIFIER", "This patient's appointments, coming and of the last week"}),
+        {"patient", "IDENTIFIER", "This patient's appointments, coming and within watch_days"}),
     .run = why,
 };

@@ -26,11 +26,23 @@ static const char COLUMNS_QUERY[] =
     " ('patient_appointment', 'patient_appointment_audit', 'appointment_service',"
     " 'appointmentscheduling_appointment', 'appointmentscheduling_appointment_type',"
     " 'person_merge_log', 'patient_identifier', 'global_property', 'concept', 'concept_name',"
-    " 'obs', 'obs_reference_range', 'orders', 'drug_order', 'encounter_diagnosis', 'location')";
+    " 'obs', 'obs_reference_range', 'orders', 'drug_order', 'encounter_diagnosis', 'location',"
+    " 'visit', 'encounter', 'encounter_type')";
 
 bool layout_has(const Layout *layout, const char *name)
 {
     return g_hash_table_contains(layout->columns, name);
+}
+
+bool layout_has_columns(const Layout *layout, const char *table, const char *list)
+{
+    g_autoptr(GPtrArray) columns = text_split_list(list);
+    for (guint i = 0; i < columns->len; i++) {
+        g_autofree char *name = g_strconcat(table, ".", columns->pdata[i], NULL);
+        if (!layout_has(layout, name))
+            return false;
+    }
+    return true;
 }
 
 bool layout_has_module(const Layout *layout, Module module)

@@ -34,6 +34,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Layout, layout_free)
 
 /* A table, or table.column, that this account can see. */
 bool layout_has(const Layout *layout, const char *name);
+bool layout_has_columns(const Layout *layout, const char *table, const char *list);
 bool layout_has_module(const Layout *layout, Module module);
 const char *module_name(Module module);
 /* A global property. *value stays NULL if it is unset. */

@@ -76,7 +76,7 @@ void query_append_name_and_identifier(GString *query, const Layout *layout)
                            layout_has(layout, "patient_identifier") ? IDENTIFIER : "NULL");
 }
 
-static void append_patient_columns(GString *query, const Layout *layout)
+static void append_patient_columns(GString *query, const Layout *layout, const char *more)
 {
     g_string_append(query, ", p.uuid, p.dead, p.voided OR patient.voided");
     query_append_name_and_identifier(query, layout);
@@ -85,6 +85,7 @@ static void append_patient_columns(GString *query, const Layout *layout)
     append_detail(query, &layout->email);
     append_answer(query, layout, &layout->language);
     append_answer(query, layout, &layout->consent);
+    g_string_append(query, more);
 }
 
 /* Every join is a LEFT JOIN, so that a dangling reference hides no appointment. */
@@ -99,7 +100,7 @@ static void append_patient_joins(GString *query, const Layout *layout)
         layout_has(layout, "person_merge_log") ? MERGE_WINNER : "a.patient_id");
 }
 
-static void append_appointments_module(GString *query, const Layout *layout)
+static void append_appointments_module(GString *query, const Layout *layout, const char *more)
 {
     bool has_series = layout_has(layout, "patient_appointment.related_appointment_id");
     g_string_append_printf(query,
@@ -110,7 +111,7 @@ static void append_appointments_module(GString *query, const Layout *layout)
                                ? "(SELECT r.uuid FROM patient_appointment r"
                                  " WHERE r.patient_appointment_id = a.related_appointment_id)"
                                : "NULL");
-    append_patient_columns(query, layout);
+    append_patient_columns(query, layout, more);
     g_string_append(
         query,
         " FROM patient_appointment a"
@@ -134,7 +135,7 @@ static void append_not_migrated(GString *query, const Layout *layout)
                            charset, quoted_collation);
 }
 
-static void append_scheduling_module(GString *query, const Layout *layout)
+static void append_scheduling_module(GString *query, const Layout *layout, const char *more)
 {
     bool has_confidential =
         layout_has(layout, "appointmentscheduling_appointment_type.confidential");
@@ -144,7 +145,7 @@ static void append_scheduling_module(GString *query, const Layout *layout)
         " slot.end_date, a.status, a.reason, s.name, s.uuid, %s, l.name, l.uuid,"
         " NULL",
         has_confidential ? "s.confidential" : "0");
-    append_patient_columns(query, layout);
+    append_patient_columns(query, layout, more);
     g_string_append(query, " FROM appointmentscheduling_appointment a"
                            " LEFT JOIN appointmentscheduling_time_slot slot"
                            " ON slot.time_slot_id = a.time_slot_id"
@@ -157,13 +158,13 @@ static void append_scheduling_module(GString *query, const Layout *layout)
     append_not_migrated(query, layout);
 }
 
-GString *query_appointments(const Layout *layout, Module module)
+GString *query_appointments(const Layout *layout, Module module, const char *more)
 {
     GString *query = g_string_new(NULL);
     if (module == MODULE_APPOINTMENTS)
-        append_appointments_module(query, layout);
+        append_appointments_module(query, layout, more);
     else
-        append_scheduling_module(query, layout);
+        append_scheduling_module(query, layout, more);
     return query;
 }
 

@@ -3,8 +3,11 @@
 
 #include "plugin-agent/openmrs/layout.h"
 
-/* The columns that snapshot.c takes, up to an open WHERE. The appointment's table is `a`. */
-GString *query_appointments(const Layout *layout, Module module);
+/*
+ * The columns that snapshot.c takes and then `more`, up to an open WHERE. The appointment's table
+ * is `a`, and the patient's `p`.
+ */
+GString *query_appointments(const Layout *layout, Module module, const char *more);
 /* The column that holds the start. */
 const char *query_start_column(Module module);
 const char *query_newest_row(Module module);

@@ -105,6 +105,8 @@ static Sighting *take_sighting(SqlRows *rows, const Snapshot *snapshot)
         take_named(rows, &facts->location, &location_uuid, snapshot, EXCLUDE_LOCATIONS);
     facts->replaces_uuid = cell_take_uuid(rows);
     take_patient(rows, snapshot, facts);
+    if (snapshot->visits != NULL)
+        visits_take(snapshot->visits, rows, facts);
     if (service_excluded || location_excluded) {
         sighting->voided = true;
         sighting->excluded_by = service_excluded ? EXCLUDE_SERVICES : EXCLUDE_LOCATIONS;
@@ -132,11 +134,39 @@ static bool visit_rows(Snapshot *snapshot, Module module, const char *query, Sig
     return sql_rows_complete(rows, error);
 }
 
+static GString *begin_query(const Snapshot *snapshot, Module module, VisitFloors floors)
+{
+    g_autofree char *more =
+        snapshot->visits != NULL ? visits_columns(snapshot->visits, module, floors) : g_strdup("");
+    return query_appointments(snapshot->layout, module, more);
+}
+
+bool snapshot_read_between(Snapshot *snapshot, Instant since, Instant until, SightingVisitor *visit,
+                           void *context, GError **error)
+{
+    Zone *zone = snapshot->config->openmrs_zone;
+    VisitFloors floors = {0};
+    if (snapshot->visits != NULL &&
+        !visits_find_floors(snapshot->visits, snapshot->sql, since, &floors, error))
+        return false;
+    for (Module module = 0; module < MODULE_COUNT; module++) {
+        if (!layout_has_module(snapshot->layout, module))
+            continue;
+        const char *start = query_start_column(module);
+        g_autoptr(GString) query = begin_query(snapshot, module, floors);
+        g_string_append_printf(query, "%s >= '%s:00' AND %s < '%s:00'", start,
+                               zone_format(zone, since).text, start, zone_format(zone, until).text);
+        if (!visit_rows(snapshot, module, query->str, visit, context, error))
+            return false;
+    }
+    return true;
+}
+
 static GString *query_since(const Snapshot *snapshot, Module module, Instant since)
 {
     TimeText wall = zone_format(snapshot->config->openmrs_zone, since);
     const char *start = query_start_column(module);
-    GString *query = query_appointments(snapshot->layout, module);
+    GString *query = begin_query(snapshot, module, (VisitFloors){0});
     g_string_append_printf(query, "(%s >= '%s:00' OR %s IS NULL OR %s < '1970-01-01 00:00:01')",
                            start, wall.text, start, start);
     return query;
@@ -164,7 +194,7 @@ bool snapshot_look_up(Snapshot *snapshot, const GPtrArray *uuids, SightingVisito
     for (Module module = 0; module < MODULE_COUNT; module++) {
         if (!layout_has_module(snapshot->layout, module))
             continue;
-        g_autoptr(GString) query = query_appointments(snapshot->layout, module);
+        g_autoptr(GString) query = begin_query(snapshot, module, (VisitFloors){0});
         sql_append(snapshot->sql, query, "a.uuid IN (?)", VALUES(as_texts(uuids)));
         if (!visit_rows(snapshot, module, query->str, visit, context, error))
             return false;
@@ -222,11 +252,24 @@ Snapshot *snapshot_open(const AgentConfig *config, GError **error)
     return snapshot->layout != NULL ? g_steal_pointer(&snapshot) : NULL;
 }
 
+bool snapshot_watch_visits(Snapshot *snapshot, Instant now, GError **error)
+{
+    snapshot->visit_sources =
+        visit_sources_discover(snapshot->sql, snapshot->layout, snapshot->config, error);
+    if (snapshot->visit_sources == NULL || snapshot->visit_sources->problem != NULL)
+        return snapshot->visit_sources != NULL;
+    snapshot->visits = visits_open(snapshot->sql, snapshot->layout, snapshot->visit_sources,
+                                   snapshot->config, now, error);
+    return snapshot->visits != NULL;
+}
+
 void snapshot_free(Snapshot *snapshot)
 {
     if (snapshot == NULL)
         return;
     g_ptr_array_unref(snapshot->exclusions);
+    visits_free(snapshot->visits);
+    visit_sources_free(snapshot->visit_sources);
     layout_free(snapshot->layout);
     sql_free(snapshot->sql);
     g_free(snapshot);

@@ -3,6 +3,7 @@
 
 #include "common/protocol/facts.h"
 #include "plugin-agent/openmrs/exclusions.h"
+#include "plugin-agent/openmrs/visits.h"
 
 /* One appointment as it was read. */
 typedef struct {
@@ -27,6 +28,8 @@ typedef struct {
     const AgentConfig *config;
     Sql *sql;
     Layout *layout;
+    VisitSources *visit_sources;
+    Visits *visits;                    /* NULL unless they are watched */
     GPtrArray *exclusions;             /* which the caller tells what they have matched before */
     int64_t unusable_rows;             /* passed over for want of a uuid */
     int64_t newest_rows[MODULE_COUNT]; /* their ids, as the last whole read began */
@@ -37,6 +40,12 @@ Snapshot *snapshot_open(const AgentConfig *config, GError **error);
 void snapshot_free(Snapshot *snapshot);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_free)
 
+/* From now on sightings tell who came, unless `visit_sources` has a problem. */
+MUST_USE bool snapshot_watch_visits(Snapshot *snapshot, Instant now, GError **error);
+
+/* Those that start at or after `since` and before `until`. */
+MUST_USE bool snapshot_read_between(Snapshot *snapshot, Instant since, Instant until,
+                                    SightingVisitor *visit, void *context, GError **error);
 /* Those that start at or after `since`, and those with no date. */
 MUST_USE bool snapshot_read_since(Snapshot *snapshot, Instant since, SightingVisitor *visit,
                                   void *context, GError **error);

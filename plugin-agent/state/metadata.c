@@ -1,12 +1,18 @@
 #include "plugin-agent/state/metadata.h"
 
+#define CHANGING                                                                   \
+    "sequence, has_synced, held_back, released, last_error, last_error_at, scope," \
+    " entry_delay, visits_problem"
+#define NEW_VALUES "?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9"
+
 Metadata metadata_read(State *state)
 {
     Metadata metadata = {0};
     g_autoptr(SqliteRows) rows =
         sqlite_query(state->sqlite,
                      "SELECT agent_id, sequence, has_synced, held_back, released,"
-                     " ifnull(last_error, ''), last_error_at FROM agent",
+                     " ifnull(last_error, ''), last_error_at, scope, entry_delay,"
+                     " visits_problem FROM agent",
                      NULL);
     if (!sqlite_next(rows))
         return metadata;
@@ -17,17 +23,20 @@ Metadata metadata_read(State *state)
     metadata.released = sqlite_take_int(rows) != 0;
     g_strlcpy(metadata.last_error, sqlite_take_text(rows), sizeof metadata.last_error);
     metadata.last_error_at = sqlite_take_int(rows);
+    metadata.scope = sqlite_take_int(rows);
+    metadata.entry_delay = sqlite_take_int(rows);
+    g_strlcpy(metadata.visits_problem, sqlite_take_text(rows), sizeof metadata.visits_problem);
     return metadata;
 }
 
 void metadata_write(State *state, const Metadata *metadata)
 {
     sqlite_run(state->sqlite,
-               "UPDATE agent SET (sequence, has_synced, held_back, released, last_error,"
-               " last_error_at) = (?1, ?2, ?3, ?4, ?5, ?6)"
-               " WHERE (sequence, has_synced, held_back, released, last_error, last_error_at)"
-               " IS NOT (?1, ?2, ?3, ?4, ?5, ?6)",
+               "UPDATE agent SET (" CHANGING ") = (" NEW_VALUES ")"
+               " WHERE (" CHANGING ") IS NOT (" NEW_VALUES ")",
                VALUES(as_int(metadata->sequence), as_bool(metadata->has_synced),
                       as_int(metadata->held_back), as_bool(metadata->released),
-                      as_text(metadata->last_error), as_int(metadata->last_error_at)));
+                      as_text(metadata->last_error), as_int(metadata->last_error_at),
+                      as_int(metadata->scope), as_int(metadata->entry_delay),
+                      as_text(metadata->visits_problem)));
 }

@@ -11,6 +11,9 @@ typedef struct {
     bool released;     /* and that person has said to go on */
     char last_error[512];
     Instant last_error_at;
+    int64_t scope; /* a digest of the settings that chose the past rows of the last look back */
+    Duration entry_delay;
+    char visits_problem[256]; /* why the last read could not look for visits; or empty */
 } Metadata;
 
 Metadata metadata_read(State *state);

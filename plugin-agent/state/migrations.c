@@ -38,7 +38,7 @@ static void create_first_tables(Sqlite *sqlite, const char *tenant)
  * Of a backlog, only the cancellations and voids (types 3 and 4) are ranked anew, and the rest keep
  * their order: to rewrite every row would take as much disk again, which a site may not have.
  */
-static void add_ranks_and_exclusions(Sqlite *sqlite, const char *tenant G_GNUC_UNUSED)
+static void add_ranks_exclusions_and_visits(Sqlite *sqlite, const char *tenant G_GNUC_UNUSED)
 {
     sqlite_script(sqlite,
                   "ALTER TABLE outbox ADD COLUMN needed_at INTEGER NOT NULL DEFAULT 1;"
@@ -47,14 +47,17 @@ static void add_ranks_and_exclusions(Sqlite *sqlite, const char *tenant G_GNUC_U
                   "  WHERE older.uuid = outbox.uuid AND older.id < outbox.id);"
                   "CREATE INDEX outbox_by_need ON outbox (needed_at);"
                   "CREATE TABLE excluded ("
-                  "  exclusion TEXT, uuid TEXT, PRIMARY KEY (exclusion, uuid)) WITHOUT ROWID;");
+                  "  exclusion TEXT, uuid TEXT, PRIMARY KEY (exclusion, uuid)) WITHOUT ROWID;"
+                  "ALTER TABLE agent ADD COLUMN scope INTEGER NOT NULL DEFAULT 0;"
+                  "ALTER TABLE agent ADD COLUMN entry_delay INTEGER NOT NULL DEFAULT 0;"
+                  "ALTER TABLE agent ADD COLUMN visits_problem TEXT NOT NULL DEFAULT '';");
 }
 
 /* By the format that each starts from. A new file takes them all, so none is edited once released.
  */
 static Migration *const MIGRATIONS[] = {
     [0] = create_first_tables,
-    [1] = add_ranks_and_exclusions,
+    [1] = add_ranks_exclusions_and_visits,
 };
 G_STATIC_ASSERT(G_N_ELEMENTS(MIGRATIONS) == STATE_FORMAT_VERSION);
 

@@ -25,19 +25,20 @@ static Instant stale_at(State *state, const Event *event)
 /* The centre may hold the start that is tracked, or one that an unsent event was to replace. */
 static Instant needed_at(State *state, const Event *event)
 {
-    if (event_type_ends_appointment(event->type) ||
-        status_group_of(event->facts.status) == STATUS_CANCELLED)
-        return NEEDED_AT_ONCE;
     WrittenTime written = event->facts.start;
     Zone *zone = state->config->clinic_zone;
     Instant start = zone != NULL ? zone_resolve(zone, written) : written.at;
-    return sqlite_query_int(
+    Instant now = instant_now();
+    Instant soonest = sqlite_query_int(
         state->sqlite,
         "SELECT min(at) FROM (SELECT ?2 AS at UNION ALL SELECT ?3"
         " UNION ALL SELECT start_at FROM tracked WHERE uuid = ?1"
         " UNION ALL SELECT needed_at FROM outbox WHERE uuid = ?1) WHERE at >= ?4",
-        VALUES(as_text(event->appointment_uuid), as_int(start), as_int(NEEDED_LAST),
-               as_int(instant_now())));
+        VALUES(as_text(event->appointment_uuid), as_int(start), as_int(NEEDED_LAST), as_int(now)));
+    bool is_off = event_type_ends_appointment(event->type) ||
+                  status_group_of(event->facts.status) == STATUS_CANCELLED;
+    bool is_history = event->catch_up && written.at != NEVER && soonest == NEEDED_LAST;
+    return is_off && !is_history ? NEEDED_AT_ONCE : soonest;
 }
 
 /*

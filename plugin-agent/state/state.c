@@ -144,6 +144,7 @@ static bool open_database(State *state, GError **error)
     bool read_only = state->access == STATE_READ_ONLY;
     sqlite_free(state->sqlite);
     state->sqlite = sqlite_open(path, read_only);
+    state->look_back = (LookBack){0};
     int64_t version = sqlite_query_int(state->sqlite, "PRAGMA user_version", NULL);
     if (version > STATE_FORMAT_VERSION)
         return fail(error, ERROR_SETUP,

@@ -15,6 +15,13 @@ typedef enum {
     STATE_READ_ONLY,  /* ERROR_CONFLICT if it has an older format, which only a writer upgrades */
 } StateAccess;
 
+/* The last read that took in the past days too. All zeroes has the next read do so. */
+typedef struct {
+    Instant visits_read_at; /* when it began, if all its findings reached the outbox; or NEVER */
+    Instant next_at;        /* monotonic */
+    Duration took;
+} LookBack;
+
 typedef struct {
     const AgentConfig *config;
     StateAccess access;
@@ -24,6 +31,9 @@ typedef struct {
     /* As the last whole read of OpenMRS began. A row up to these that turns up is no new booking.
      */
     int64_t newest_rows[MODULE_COUNT];
+    /* These two are used within a turn. They are not on disk, so an idle agent writes nothing. */
+    LookBack look_back;
+    bool awaits_rest_of_resync;
     /* The same for every process that locks this folder until the machine restarts; or empty. */
     Id place_id;
     bool has_warned_of_exclusions; /* in this process */

@@ -29,15 +29,19 @@ void tracked_forget(State *state, const char *uuid)
     sqlite_run(state->sqlite, "DELETE FROM tracked WHERE uuid = ?", VALUES(as_text(uuid)));
 }
 
-int64_t tracked_count(State *state)
+int64_t tracked_count(State *state, Instant since)
 {
-    return sqlite_query_int(state->sqlite, "SELECT count(*) FROM tracked", NULL);
+    return sqlite_query_int(state->sqlite,
+                            "SELECT count(*) FROM tracked WHERE ifnull(start_at >= ?, 1)",
+                            VALUES(as_int(since)));
 }
 
-SqliteRows *tracked_list_after(State *state, int64_t id)
+SqliteRows *tracked_list_after(State *state, int64_t id, Instant since)
 {
-    return sqlite_query(state->sqlite, "SELECT id, uuid FROM tracked WHERE id > ? ORDER BY id",
-                        VALUES(as_int(id)));
+    return sqlite_query(
+        state->sqlite,
+        "SELECT id, uuid FROM tracked WHERE id > ? AND ifnull(start_at >= ?, 1) ORDER BY id",
+        VALUES(as_int(id), as_int(since)));
 }
 
 bool tracked_tally(State *state, Instant cutoff, Tally *tally)
@@ -58,6 +62,8 @@ bool tracked_tally(State *state, Instant cutoff, Tally *tally)
 
 void tracked_accept_resync(State *state, const Resync *resync)
 {
+    state->look_back = (LookBack){0};
+    state->awaits_rest_of_resync = !resync->last;
     sqlite_run(state->sqlite, "UPDATE agent SET sequence = max(sequence, ?)",
                VALUES(as_int(resync->floor)));
     /* Once tracked, each is looked up in OpenMRS like any other, and voided if it is gone. */
@@ -74,6 +80,7 @@ void tracked_accept_resync(State *state, const Resync *resync)
 
 void tracked_doubt_those_not_in_outbox(State *state)
 {
+    state->look_back = (LookBack){0};
     sqlite_run(
         state->sqlite,
         "UPDATE tracked SET fingerprint = ? WHERE uuid NOT IN (SELECT uuid FROM outbox WHERE "

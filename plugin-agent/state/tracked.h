@@ -21,9 +21,10 @@ Tracked tracked_find(State *state, const char *uuid);
 int64_t tracked_save(State *state, const char *uuid, int64_t fingerprint, Instant start,
                      int64_t sequence);
 void tracked_forget(State *state, const char *uuid);
-int64_t tracked_count(State *state);
+/* These two take those that start at or after `since`, or are undated. NEVER takes all. */
+int64_t tracked_count(State *state, Instant since);
 /* Rows of id and uuid, in order of id. */
-SqliteRows *tracked_list_after(State *state, int64_t id);
+SqliteRows *tracked_list_after(State *state, int64_t id, Instant since);
 /* False while a resync has rows that are yet to be read again. */
 bool tracked_tally(State *state, Instant cutoff, Tally *tally);
 void tracked_accept_resync(State *state, const Resync *resync);

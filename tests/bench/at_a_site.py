@@ -142,9 +142,24 @@ def distance(rig):
     return {**rates, "times": rates["agent_per_s"] / rates["one_at_a_time_per_s"]}
 
 
+def add_history(openmrs, encounters, patients):
+    """Over 900 days, in the order that they happened, three to a visit."""
+    visits = encounters // 3 + 1
+    moment = f"NOW() - INTERVAL ({visits} - @visit) * 900 * 86400 DIV {visits} SECOND"
+    openmrs.sql(f"""
+        SET unique_checks = 0, foreign_key_checks = 0;
+        INSERT INTO visit (visit_id, patient_id, date_started)
+            SELECT @visit := seq, 1 + CRC32(@visit) MOD {patients}, {moment} FROM seq_1_to_{visits};
+        INSERT INTO encounter (visit_id, patient_id, encounter_type, encounter_datetime,
+                               date_created)
+            SELECT @visit := 1 + seq DIV 3, 1 + CRC32(@visit) MOD {patients}, 1 + (seq MOD 7 = 0),
+                {moment}, {moment} FROM seq_1_to_{encounters};
+        ANALYZE TABLE visit, encounter""")
+
+
 def idle(rig):
     rows, upcoming, patients = (rig.sized(count) for count in (500_000, 25_000, 100_000))
-    rig.add_tenant()
+    rig.add_tenant(timezone="UTC")
     site = Site(rig, zone="UTC")
     site.build = OPTIMISED
     site.openmrs.sql(f"""
@@ -158,8 +173,12 @@ def idle(rig):
             SELECT person_id, 1, 700000000 + person_id FROM person;
         INSERT INTO patient_appointment (patient_id, uuid, start_date_time, end_date_time)
             SELECT 1 + seq * 7919 MOD {patients}, MD5(seq), @start := NOW()
-                + INTERVAL IF(seq > {rows - upcoming}, 2 + seq MOD 90, -(10 + seq MOD 900))
+                + INTERVAL IF(seq > {rows - upcoming}, 2 + seq MOD 90, -(seq MOD 900))
                 DAY, @start + INTERVAL 1 HOUR FROM seq_1_to_{rows}""")
+    add_history(site.openmrs, rig.sized(5_000_000), patients)
+    coming, watched = (site.openmrs.sql(
+        "SELECT count(*) FROM patient_appointment WHERE start_date_time >= CURDATE() - INTERVAL"
+        " %s DAY", days)[0][0] for days in (0, 35))
     address = f"127.0.0.1:{free_port()}"
     site.start(http_listen=address, poll_interval="4s", openmrs_database_tls="yes",
                openmrs_ca_file=rig.servers.ca_file)
@@ -169,20 +188,21 @@ def idle(rig):
                           re.M)
         return found and float(found[1])
 
-    def next_pass():
+    def next_pass(part="read"):
         last = metric("last_read_timestamp_seconds")
         while metric("last_read_timestamp_seconds") == last:
             time.sleep(0.5)
-        return metric("read_duration_seconds")
+        return metric(f"{part}_duration_seconds")
 
     def written():
         return int(re.search(r"^write_bytes: (\d+)", Path(
             f"/proc/{site.agent.process.pid}/io").read_text(), re.M)[1])
 
-    until(lambda: metric("published_events_total") == upcoming, 300)
+    until(lambda: metric("published_events_total") == watched, 300)
     next_pass()
     before = written()
-    times = rig.medians(agent_s=next_pass, bare_s=lambda: rig.bench(
-        "query", count=upcoming, database_url=site.openmrs.url))
-    return {**times, "times": times["agent_s"] / times["bare_s"],
+    times = rig.medians(
+        agent_s=next_pass, look_back_s=lambda: next_pass("look_back"),
+        bare_s=lambda: rig.bench("query", count=coming, database_url=site.openmrs.url))
+    return {**times, "past_rows": watched - coming, "times": times["agent_s"] / times["bare_s"],
             "bytes_written": written() - before, "agent_peak_mb": megabytes(site.agent.process.pid)}

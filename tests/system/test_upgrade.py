@@ -331,8 +331,9 @@ def test_an_upgraded_agent_adds_service_uuids_and_that_is_no_news(old, blank_cen
     site.agent.stop()
     with closed(sqlite3.connect(site.state_dir / "state.sqlite")) as state:
         waiting = [json.loads(body) for (body,) in state.execute("SELECT body FROM outbox")]
-    assert [(each["appointmentUuid"], each["serviceUuid"], each["catchUp"])
-            for each in waiting[3:]] == [("known", "art-uuid", True), ("new", "art-uuid", True)]
+    assert [(each["appointmentUuid"], each.get("serviceUuid"), each["catchUp"])
+            for each in waiting[3:]] == [("known", "art-uuid", True), ("no-service", None, True),
+                                         ("new", "art-uuid", True)]
 
     roles = centre.start()
     site.start()

@@ -29,7 +29,7 @@ static void only_what_the_broker_has_as_it_is_now_is_confirmed(void **state)
         {"the link is down", COMING, SAME, true, STANDING_WAITING},
         {"just booked", COMING, UNTRACKED, false, STANDING_UNREAD},
         {"just edited", COMING, DIFFERENT, true, STANDING_UNREAD},
-        {"entered late", PAST, UNTRACKED, false, STANDING_OVER},
+        {"too old", PAST, UNTRACKED, false, STANDING_OVER},
         {"just voided", VOIDED, SAME, false, STANDING_UNREAD},
         {"voided", VOIDED, UNTRACKED, false, STANDING_VOIDED},
         {"just excluded", EXCLUDED, DIFFERENT, false, STANDING_UNREAD},

@@ -100,6 +100,16 @@ class OpenMRS:
         self.sql(f"UPDATE patient_appointment SET {assignments} WHERE uuid = %s",
                  *columns.values(), uuid)
 
+    def encounter_type(self, name):
+        found = self.sql("SELECT encounter_type_id FROM encounter_type WHERE name = %s", name)
+        return found[0][0] if found else self.add("encounter_type", name=name)
+
+    def attend(self, patient, moment, **columns):
+        """A consultation, typed in there and then. Gives the encounter's id."""
+        usual = {"encounter_type": self.encounter_type("Consultation"),
+                 "encounter_datetime": self.wall(moment), "date_created": self.wall(moment)}
+        return self.add("encounter", patient_id=patient, **{**usual, **columns})
+
     def observe(self, value, patient=None, **columns):
         """A potassium result, for which 6.5 is critical."""
         self.sql("INSERT IGNORE INTO concept_numeric (concept_id, hi_critical, units)"

@@ -1,0 +1,51 @@
+#include "plugin-agent/openmrs/local_time.h"
+
+#include <inttypes.h>
+
+#define EPOCH_DAY_NUMBER 719528
+#define EXACT_FOR (183 * DAY)
+/* Clocks change on one of these. */
+#define QUARTER_HOUR (15 * MINUTE)
+
+static int64_t seconds_ahead(const AgentConfig *config, Instant instant)
+{
+    return (zone_to_wall(agent_config_local_zone(config), instant) -
+            zone_to_wall(config->openmrs_zone, instant)) /
+           SECOND;
+}
+
+char *local_time_of(const AgentConfig *config, const char *column, Instant now)
+{
+    g_autoptr(GString) earlier = g_string_new(NULL);
+    Instant at = now - now % DAY - EXACT_FOR;
+    int64_t ahead = seconds_ahead(config, at);
+    while (at < now + DAY) {
+        at += seconds_ahead(config, at + DAY) == ahead ? DAY : QUARTER_HOUR;
+        if (seconds_ahead(config, at) == ahead)
+            continue;
+        g_string_append_printf(earlier, " WHEN %s < '%s:00' THEN %" PRId64, column,
+                               zone_format(config->openmrs_zone, at).text, ahead);
+        ahead = seconds_ahead(config, at);
+    }
+    if (earlier->len > 0)
+        return g_strdup_printf("%s + INTERVAL (CASE%s ELSE %" PRId64 " END) SECOND", column,
+                               earlier->str, ahead);
+    return ahead != 0 ? g_strdup_printf("%s + INTERVAL %" PRId64 " SECOND", column, ahead)
+                      : g_strdup(column);
+}
+
+char *local_day_of(const AgentConfig *config, const char *column, Instant now)
+{
+    g_autofree char *time = local_time_of(config, column, now);
+    return g_strdup_printf("TO_DAYS(%s)", time);
+}
+
+int64_t local_day_number(const AgentConfig *config, Instant instant)
+{
+    return EPOCH_DAY_NUMBER + zone_to_wall(agent_config_local_zone(config), instant) / DAY;
+}
+
+Instant local_day_as_fact(int64_t number)
+{
+    return number > EPOCH_DAY_NUMBER ? (number - EPOCH_DAY_NUMBER) * DAY : NEVER;
+}

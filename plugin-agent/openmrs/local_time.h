@@ -1,0 +1,15 @@
+/*
+ * SQL for a stored time on the clinic's clock. OpenMRS may store another zone's times, and its
+ * server seldom has the zone tables that CONVERT_TZ() needs.
+ */
+#pragma once
+
+#include "plugin-agent/config.h"
+
+/* Right for the half year up to `now`. Older times may be off by a clock change. */
+char *local_time_of(const AgentConfig *config, const char *column, Instant now);
+/* The same as a day's number, as TO_DAYS() counts them. */
+char *local_day_of(const AgentConfig *config, const char *column, Instant now);
+int64_t local_day_number(const AgentConfig *config, Instant instant);
+/* A day's number as a fact holds it. NEVER for 0. */
+Instant local_day_as_fact(int64_t number);
