@@ -64,11 +64,13 @@ G_STATIC_ASSERT(G_N_ELEMENTS(MIGRATIONS) == STATE_FORMAT_VERSION);
 void migrations_apply(Sqlite *sqlite, int found, const char *tenant)
 {
     g_assert(found >= 0);
-    for (int format = found; format < STATE_FORMAT_VERSION; format++) {
-        g_autofree char *stamp = g_strdup_printf("PRAGMA user_version = %d", format + 1);
-        sqlite_script(sqlite, "BEGIN");
+    if (found == STATE_FORMAT_VERSION)
+        return;
+    g_autofree char *stamp = g_strdup_printf("PRAGMA user_version = %d", STATE_FORMAT_VERSION);
+    /* All at once, or `status` could find a new file in an old format. */
+    sqlite_script(sqlite, "BEGIN");
+    for (int format = found; format < STATE_FORMAT_VERSION; format++)
         MIGRATIONS[format](sqlite, tenant);
-        sqlite_script(sqlite, stamp);
-        sqlite_script(sqlite, "COMMIT");
-    }
+    sqlite_script(sqlite, stamp);
+    sqlite_script(sqlite, "COMMIT");
 }

@@ -7,6 +7,6 @@
 
 /*
  * Takes a file of format `found`, which is 0 for an empty one, to STATE_FORMAT_VERSION. A crash or
- * a failure leaves it whole at one of the formats on the way. A failure shows at sqlite_check().
+ * a failure leaves it whole as it was. A failure shows at sqlite_check().
  */
 void migrations_apply(Sqlite *sqlite, int found, const char *tenant);
