@@ -4,9 +4,9 @@
  */
 #include "common/amqp/broker_private.h"
 
-#include "common/protocol/envelope.h"
 #include "common/base/stop.h"
 #include "common/base/text.h"
+#include "common/protocol/envelope.h"
 
 #include <poll.h>
 #include <sys/time.h>

@@ -1,7 +1,7 @@
 #include "common/protocol/clinical.h"
 
-#include "common/protocol/event.h"
 #include "common/base/text.h"
+#include "common/protocol/event.h"
 
 static const char *const WORKFLOWS[] = {"paging", "discharge", "reconciliation", "sync"};
 

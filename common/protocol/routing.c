@@ -1,7 +1,7 @@
 #include "common/protocol/routing.h"
 
-#include "common/protocol/clinical.h"
 #include "common/base/text.h"
+#include "common/protocol/clinical.h"
 
 #include <string.h>
 

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "common/config/endpoint.h"
 #include "common/base/value.h"
+#include "common/config/endpoint.h"
 
 typedef struct {
     const Endpoint *endpoint;

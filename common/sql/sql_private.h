@@ -1,8 +1,8 @@
 /* Shared by the two files of the MariaDB adapter, and by nothing else. */
 #pragma once
 
-#include "common/sql/sql.h"
 #include "common/base/watchdog.h"
+#include "common/sql/sql.h"
 
 #include <mysql.h>
 

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Two clinics, with a booking, a move, a cancellation, programmes, a closure, an outage and an alert.
-# Each result is checked.
+# Two clinics, with a booking, a move, a cancellation, programmes, a closure, an outage, an alert
+# and a missed visit. Each result is checked.
 
 declare -A CLINIC_ZONE=([nairobi]=Africa/Nairobi [jacmel]=America/Port-au-Prince)
 # A server's zone need not be its clinic's.
@@ -130,6 +130,30 @@ show_escalation() {
         die "expected a page to the attending, and then one to the backup"
 }
 
+has_returned() {
+    [[ $(clinicwire report attendance --tenant nairobi --json 2>/dev/null | jq .returnedAfterText) == 1 ]]
+}
+
+show_missed_visit() {
+    clinicwire tenant set nairobi --follow-up 1d,7d,28d >/dev/null
+    # A demo cannot wait for days, so follow-up has been on for a week, and paper is never late.
+    sql clinicwire -e "UPDATE tenant SET follow_up_since = follow_up_since - 7 * 86400e6"
+    clinicwire tenant set nairobi --missed-after 0s >/dev/null
+    book nairobi visit-6 "0700 000006" "$(hours_from_now -72)"
+    SEEN=$((SEEN + 1))
+    await 60 "the follow-up" has_sent "$SEEN"
+    tail -n 1 "$SENT" | jq -er 'select(.appointmentUuid == "visit-6" and .kind == "missed") | "   \(.to)  \(.text)"' ||
+        die "expected a follow-up of visit-6"
+    clinicwire overdue --tenant nairobi
+
+    step "The patient comes back"
+    sql nairobi -e "SET @now = '$(stored_time nairobi "$(date +%s)")';
+        INSERT INTO encounter (patient_id, encounter_type, encounter_datetime, date_created, uuid)
+            SELECT patient_id, 1, @now, @now, UUID() FROM patient_appointment WHERE uuid = 'visit-6'"
+    await 60 "the return to be counted" has_returned
+    clinicwire report attendance --tenant nairobi
+}
+
 tell_story() {
     local soon later
     SEEN=0
@@ -164,6 +188,9 @@ tell_story() {
 
     step "A critical result at Nairobi, which the attending physician does not acknowledge"
     show_escalation
+
+    step "A patient at Nairobi was due three days ago, and no visit is recorded"
+    show_missed_visit
 
     step "clinicwire why visit-1"
     clinicwire why visit-1

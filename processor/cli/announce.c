@@ -5,6 +5,7 @@
 #include "common/cli/listing.h"
 #include "processor/cli/centre.h"
 #include "processor/store/announcements.h"
+#include "processor/store/appointments.h"
 #include "processor/store/search.h"
 #include "processor/transactions/announce.h"
 #include "processor/transactions/progress.h"

@@ -5,7 +5,6 @@
 #include "processor/rules/appointment/reminder_status.h"
 #include "processor/store/appointments.h"
 #include "processor/store/search.h"
-#include "processor/transactions/progress.h"
 
 #include <stdio.h>
 

@@ -4,9 +4,9 @@
 #include "common/base/text.h"
 #include "common/cli/listing.h"
 #include "processor/cli/centre.h"
+#include "processor/store/appointments.h"
 #include "processor/store/audit.h"
 #include "processor/store/search.h"
-#include "processor/transactions/progress.h"
 #include "processor/transactions/resend.h"
 
 #include <inttypes.h>

@@ -8,6 +8,9 @@
 #include "processor/rules/appointment/appointment.h"
 #include "processor/store/store.h"
 
+/* Appointments in one transaction, so that none holds its locks for long. */
+#define APPOINTMENT_BATCH 200
+
 typedef struct Appointments Appointments;
 
 /* Within a transaction. Ids that are not stored are passed over. */

@@ -29,6 +29,7 @@ GBytes *sealed_facts_seal(const Store *store, const Appointment *appointment)
     json_put_present(object, "followedStart", as_int_or_null(appointment->followed_start));
     json_put_present(object, "closedStart", as_int_or_null(appointment->closed_start));
     json_put_present(object, "historyStart", as_int_or_null(appointment->history_start));
+    json_put_present(object, "typedAt", as_int_or_null(appointment->typed_at));
     put_calls(object, appointment->calls);
     g_autoptr(GBytes) plain = text_to_bytes(json_format(object));
     return vault_seal(&store->vault, "facts", appointment->id.text, plain);
@@ -71,6 +72,7 @@ bool sealed_facts_open(const Store *store, Appointment *appointment, GBytes *sea
         if (!take_call(appointment->calls, json_item(calls, i), error))
             return false;
     return read_instant(object, "followedStart", &appointment->followed_start, error) &&
+           read_instant(object, "typedAt", &appointment->typed_at, error) &&
            read_instant(object, "closedStart", &appointment->closed_start, error) &&
            read_instant(object, "historyStart", &appointment->history_start, error);
 }

@@ -4,9 +4,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Appointments in one transaction, so that none holds its locks for long. */
-#define APPOINTMENT_BATCH 200
-
 typedef struct {
     int64_t count;
     bool more;

@@ -1,6 +1,7 @@
 #include "processor/transactions/release_hold.h"
 
 #include "common/base/text.h"
+#include "processor/store/appointments.h"
 #include "processor/store/audit.h"
 #include "processor/store/changes.h"
 #include "processor/store/clock_readings.h"

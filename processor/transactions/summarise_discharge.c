@@ -7,7 +7,6 @@
 #include "processor/store/clinical_tasks.h"
 #include "processor/store/discharges.h"
 #include "processor/store/search.h"
-#include "processor/transactions/progress.h"
 
 static bool compose(Store *store, const Tenant *tenant, const ClinicalEvent *event, char **summary,
                     GError **error)

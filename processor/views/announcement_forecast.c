@@ -10,7 +10,6 @@
 #include "processor/store/appointments.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/send_limits.h"
-#include "processor/transactions/progress.h"
 
 typedef struct {
     bool has_it;

@@ -8,7 +8,6 @@
 #include "processor/store/appointments.h"
 #include "processor/store/search.h"
 #include "processor/store/sites.h"
-#include "processor/transactions/progress.h"
 #include "processor/views/timeline.h"
 
 typedef struct {

@@ -1,11 +1,10 @@
 """Who came: what the agent finds in OpenMRS, and what it tells the centre."""
 import json
-from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
 
-from harness.basics import SANITIZED, ahead, now, parse_time, until, until_equal
+from harness.basics import SANITIZED, ahead, day, now, parse_time, until, until_equal
 from harness.centre import event
 from harness.peers import Link
 from harness.release import release
@@ -16,11 +15,6 @@ from test_openmrs import dump, published
 NAIROBI = ZoneInfo("Africa/Nairobi")
 SCHEMAS = ["o3-3.7.1", "bahmni-0.94", "refapp-2.6-legacy"]
 KENYAEMR_TRACING = "1495edf8-2df2-11e9-b210-d663bd873d93"
-
-
-def day(offset, hour=10, minute=0, zone=NAIROBI):
-    date = now().astimezone(zone).date() + timedelta(days=offset)
-    return datetime.combine(date, time(hour, minute), zone)
 
 
 def date(offset):

@@ -51,6 +51,12 @@ def test_the_api_is_as_its_openapi_file_says(busy):
              {"eventType": "CRITICAL_RESULT", "alertId": "a", "timestamp": iso(now())})
     busy.start("clinical", reconcile_interval="1s")
     until(lambda: busy.rows("findings"))
+    busy.publish(event("absent", ahead(days=-3), status="Missed"))
+    until(lambda: busy.rows("overdue", "--tenant=clinic"))
+    for arm in ("a", "b"):
+        busy.quick.cli("programme", "add", arm)
+    busy.quick.cli("tenant", "set", "clinic", "--programmes=ART = a")
+    busy.quick.cli("trial", "start", "first", "--programme=a", "--arms=a,b")
     busy.sql("INSERT INTO hold (tenant_id, cause, id, since) VALUES ('', 'restore', 'a', 1)")
     for path in [path for method, path in routes if method == "GET"]:
         answer = busy.api(busy.operator, f"{path}?tenant=clinic&appointment=told")

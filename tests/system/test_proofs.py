@@ -18,7 +18,7 @@ def chaos(*flags, status=0, **env):
 
 def test_the_promises_hold_under_faults():
     assert chaos("--seed=1", "--faults=20", "--events=1000", "--build", SANITIZED).count(
-        "kept: ") == 12
+        "kept: ") == 13
 
 
 def test_a_cluster_of_rabbitmq_4_loses_its_leader_under_load():
@@ -57,14 +57,17 @@ def returning(answer, file, function):
     return path, head, f"{head} return {answer};"
 
 
-def test_the_checker_notices_holds_that_stop_nothing_and_never_lift(tmp_path):
+def test_the_checker_notices_useless_holds_and_an_ignored_rebooking(tmp_path):
     build = build_with(tmp_path, returning("doubts->now", "doubts.c", "doubts_horizon"),
                        returning("REASON_NONE", "doubts.c", "doubts_stop_tenant"),
                        returning("false", "doubts.c", "doubts_put_back"),
-                       returning("false", "mass_change.c", "mass_change_is_undone"))
+                       returning("false", "mass_change.c", "mass_change_is_undone"),
+                       ("processor/rules/attendance/other_visits.c", "is_rebooked |=",
+                        "is_rebooked &="))
     verdict = chaos("--seed=1", "--only=stop_inbound", "--only=clone_site", "--only=edit_in_mass",
                     "--faults=3", "--events=100", "--build", build, status=1)
     assert "BROKEN: nothing is sent against what the broker had confirmed" in verdict
+    assert "BROKEN: nobody is followed up whose visit or rebooking" in verdict
     assert "BROKEN: nothing done in a copy of a site reaches a patient" in verdict
     assert "BROKEN: no mass edit that is undone reaches a patient" in verdict
     assert "BROKEN: no hold outlasts its cause" in verdict

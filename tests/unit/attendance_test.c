@@ -168,6 +168,15 @@ static void a_step_waits_for_a_fresh_read_and_stops_at_a_visit(void **state)
     assert_int_equal(appointment->verdict.returned_after, PROMPT_NONE);
 }
 
+static void a_booking_typed_in_afterwards_waits_for_its_visit(void **state)
+{
+    g_autoptr(Tenant) tenant = tenant_with("remind=1d follow_up=1d");
+    g_autoptr(Appointment) appointment = appointment_new(tenant, "a");
+    hear(appointment, "2027-03-15T10:00", START, WATCHED);
+    read_site_and_send(appointment, "2027-03-15T10:01");
+    expect_messages(appointment, "started, missed:03-16 10:00");
+}
+
 static void new_steps_repeat_nothing(void **state)
 {
     g_autoptr(Tenant) tenant = tenant_with("remind=1d follow_up=2d,7d");
@@ -341,6 +350,7 @@ int main(void)
         cmocka_unit_test(an_early_visit_stops_no_reminder),
         cmocka_unit_test(steps_wait_for_the_verdict_and_for_paper),
         cmocka_unit_test(a_step_waits_for_a_fresh_read_and_stops_at_a_visit),
+        cmocka_unit_test(a_booking_typed_in_afterwards_waits_for_its_visit),
         cmocka_unit_test(new_steps_repeat_nothing),
         cmocka_unit_test(only_what_falls_due_afterwards_has_a_ladder),
         cmocka_unit_test(the_missed_status_keeps_its_timing),

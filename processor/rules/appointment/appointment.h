@@ -50,6 +50,7 @@ typedef struct {
     AttendanceVerdict verdict; /* as last judged */
     Evidence evidence;
     GPtrArray *calls; /* oldest first */
+    Instant typed_at; /* when its site gave it a start that was past on arrival; or NEVER */
     /* Each of these is a start that it has had, so that moving it begins afresh. */
     Instant followed_start; /* follow-up was on before it fell due */
     Instant closed_start;   /* the clinic was paused on that day */

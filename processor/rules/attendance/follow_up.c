@@ -28,8 +28,11 @@ Instant follow_up_step_at(const Appointment *appointment, int step)
                         ? zone_from_wall(appointment->tenant->zone, attendance_day(appointment))
                         : appointment_start(appointment);
     Duration wait = MAX(appointment->tenant->missed_after, appointment->evidence.entry_delay);
-    return at_reminding_hour(appointment, MAX(start + rules->follow_up.after_start[step],
-                                              attendance_day_end(appointment) + wait));
+    /* Whoever types in old files enters a booking first, and the visit that kept it afterwards. */
+    Instant data_in_at = MAX(attendance_day_end(appointment) + wait,
+                             appointment->typed_at + appointment->tenant->missed_after);
+    return at_reminding_hour(appointment,
+                             MAX(start + rules->follow_up.after_start[step], data_in_at));
 }
 
 Reason follow_up_why_ended(const Appointment *appointment)

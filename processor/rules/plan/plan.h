@@ -19,6 +19,7 @@ typedef struct {
     bool was_known;
     bool was_missed;
     bool was_watched;
+    Instant start;
 } Before;
 
 Before plan_before_event(const Appointment *appointment);

@@ -150,13 +150,16 @@ void plan_follow_ups(Plan *plan)
         plan_step(plan, step);
 }
 
-void plan_follow_ups_note_past(Appointment *appointment, const Event *event, Before before)
+void plan_follow_ups_note_past(Appointment *appointment, const Event *event, Before before,
+                               Instant now)
 {
     Instant start = appointment_start(appointment);
     if (event->catch_up && !before.was_known)
         appointment->history_start = start;
     if (event->catch_up && appointment->facts.watched && !before.was_watched)
         appointment->followed_start = NEVER;
+    if (!event->catch_up && before.start != start)
+        appointment->typed_at = MIN(zone_resolve(appointment->tenant->zone, event->timestamp), now);
     /* It was booked and fell due while the link was down, or was typed in afterwards. */
     if (!event->catch_up && !before.was_known && start >= appointment->tenant->follow_up_since)
         appointment->followed_start = start;

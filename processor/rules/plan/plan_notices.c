@@ -101,6 +101,7 @@ Before plan_before_event(const Appointment *appointment)
     return (Before){
         .was_known = appointment->precedence != 0,
         .was_watched = appointment->facts.watched,
+        .start = appointment_start(appointment),
         .was_missed = status_group_of(appointment->facts.status) == STATUS_MISSED,
     };
 }
@@ -110,7 +111,7 @@ void plan_news(Appointment *appointment, const Event *event, Before before, Inst
     const MessageRules *rules = appointment->rules;
     Instant start = appointment_start(appointment);
     if (start != NEVER && start <= now)
-        plan_follow_ups_note_past(appointment, event, before);
+        plan_follow_ups_note_past(appointment, event, before, now);
     if (event->catch_up || event_type_ends_appointment(event->type) || start == NEVER)
         return;
     /* A plugin that was installed late sends UPDATED for old bookings. The agent's is a collapse.

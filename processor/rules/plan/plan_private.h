@@ -34,5 +34,6 @@ bool plan_notices(Plan *plan);
 void plan_announcements(Plan *plan);
 void plan_follow_ups(Plan *plan);
 /* After an event for a visit that has begun: what a catch-up brings to light starts no ladder. */
-void plan_follow_ups_note_past(Appointment *appointment, const Event *event, Before before);
+void plan_follow_ups_note_past(Appointment *appointment, const Event *event, Before before,
+                               Instant now);
 void plan_reminders(Plan *plan, bool about_to_be_told);

@@ -67,6 +67,7 @@ def main():
             print(f"\n{len(history)} faults: {dict(Counter(fault.kind for fault in history))}")
             print(f"{world.events_stored()} events; messages:",
                   dict(world.centre.sql("SELECT state, count(*) FROM message GROUP BY state")))
+            print("kinds sent:", dict(Counter(call.kind for call in world.calls)))
             print("holds raised:", dict(world.holds_raised()))
         finally:
             world.close()

@@ -12,6 +12,10 @@ def seconds(text):
     return int(datetime.fromisoformat(text).timestamp())
 
 
+def of_coming_visits(world):
+    return [call for call in world.calls if call.kind != "missed"]
+
+
 def disagreements(world):
     found = []
     for site in world.sites:
@@ -34,14 +38,15 @@ def last_words(world):
 
 def misinformed(world):
     last = last_words(world)
-    return [uuid for site in world.sites for uuid, (status, start) in site.openmrs.live().items()
+    return [uuid for site in [*world.busy, world.steady]
+            for uuid, (status, start) in site.openmrs.live().items()
             if last.get(uuid) != (seconds(start) if status == "Scheduled" else None)]
 
 
 def doubled(world):
     ids = Counter(call.id for call in world.calls)
     reminders = Counter((call.appointmentUuid, call.expiresAt) for call in world.calls
-                        if call.kind == "reminder")
+                        if call.kind in ("reminder", "missed"))
     return [key for key, count in (ids + reminders).items() if count > 1]
 
 
@@ -56,15 +61,19 @@ def against_the_store(world):
     for name, *state in world.centre.sql(
             "SELECT message_id, status, voided, start_at DIV 1000000 FROM witness"):
         seen[name].append(tuple(state))
-    return [call.id for call in world.calls
+    return [call.id for call in of_coming_visits(world)
             if not seen[call.id] or not fits(call, *seen[call.id][-1])]
+
+
+def due_times(world):
+    return dict(world.centre.sql(
+        "SELECT id, GREATEST(min(at), LEAST(due_at, attempted_at) / 1e6) FROM message"
+        " JOIN planned ON message_id = id WHERE attempted_at IS NOT NULL GROUP BY id"))
 
 
 def against_the_broker(world):
     """A message must fit the newest event that the broker had when it fell due, or a later one."""
-    fell_due = dict(world.centre.sql(
-        "SELECT id, GREATEST(min(at), LEAST(due_at, attempted_at) / 1e6) FROM message"
-        " JOIN planned ON message_id = id WHERE attempted_at IS NOT NULL GROUP BY id"))
+    fell_due = due_times(world)
 
     def is_right(call):
         events = world.witness.events[call.appointmentUuid]
@@ -72,7 +81,17 @@ def against_the_broker(world):
         known = max((event.version for event in events if event.at < limit), default=0)
         return any(fits(call, event.status, event.voided, event.start and seconds(event.start))
                    for event in events if event.version >= known)
-    return [call.id for call in world.calls if not is_right(call)]
+    return [call.id for call in of_coming_visits(world) if not is_right(call)]
+
+
+def sought_needlessly(world):
+    fell_due, events = due_times(world), world.witness.events
+
+    def was_found(call):
+        news = [*[event for event in events[call.appointmentUuid] if event.came_on],
+                *events[f"{call.appointmentUuid}-again"]]
+        return any(event.at < fell_due.get(call.id, call.at) - ALLOWANCE for event in news)
+    return [call.id for call in world.calls if call.kind == "missed" and was_found(call)]
 
 
 def misled(world, site):
@@ -113,7 +132,8 @@ def misdirected(world):
     def is_right(call):
         site = sites[call.appointmentUuid.split("-")[0]]
         start = site.openmrs.wall(datetime.fromisoformat(call.expiresAt))
-        words = "is cancelled" if call.kind == "cancelled" else f"{start:%-d %B at %H:%M}"
+        words = {"cancelled": "is cancelled", "missed": "we missed you"}.get(
+            call.kind, f"{start:%-d %B at %H:%M}")
         return (call.tenantId, call.to) == (site.tenant, site.phone) and words in call.text
     return [call.id for call in world.calls if not is_right(call)]
 
@@ -136,6 +156,7 @@ def check(world, history):
         "nothing is sent twice": doubled(world),
         "nothing is sent against what the centre had stored": against_the_store(world),
         "nothing is sent against what the broker had confirmed": against_the_broker(world),
+        "nobody is followed up whose visit or rebooking the broker had": sought_needlessly(world),
         "nothing done in a copy of a site reaches a patient": misled(world, world.cloned),
         "no mass edit that is undone reaches a patient": misled(world, world.steady),
         "no hold outlasts its cause": world.holds(),

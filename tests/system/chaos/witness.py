@@ -29,7 +29,8 @@ class Witness:
         event = json.loads(body)
         self.events[event["appointmentUuid"]].append(SimpleNamespace(
             at=time.time(), version=int(event["sequence"]), status=event.get("status"),
-            voided=delivery.routing_key.endswith("VOIDED"), start=event.get("startDateTime")))
+            voided=delivery.routing_key.endswith("VOIDED"), start=event.get("startDateTime"),
+            came_on=event.get("cameOn")))
         channel.basic_ack(delivery.delivery_tag)
 
     def listen(self):

@@ -1,4 +1,4 @@
-"""Four sites, two of each role, a provider that can misbehave, and the staff who book."""
+"""Five sites, two of each role, a provider that can misbehave, and the staff who book."""
 import copy
 import itertools
 import json
@@ -75,6 +75,9 @@ class World:
         self.witness = Witness(self.centre)
         self.standing = {}
         self.numbers = itertools.count()
+        self.absent = self.open_site("absent", cluster, follow_up="1d", missed_after="0s")
+        self.centre.age_ladders()
+        self.consultation = self.absent.openmrs.encounter_type("Consultation")
         self.steady = self.open_site("steady", cluster, mass_change_visits=20)
         self.busy = [self.open_site(f"site{number}", cluster) for number in range(2)]
 
@@ -82,7 +85,7 @@ class World:
         self.centre.env = {"CLINICWIRE_COMMANDS_PREFIX": "orders.", "CLINICWIRE_MAX_ATTEMPTS": "20"}
         self.cloned = self.open_site("cloned", cluster)
         self.busy.append(self.cloned)
-        self.sites = [*self.busy, self.steady]
+        self.sites = [*self.busy, self.steady, self.absent]
         self.book_standing(self.cloned, range(5, 20))
         self.book_standing(self.steady, [*range(5, 23)] * 3)
 
@@ -91,6 +94,7 @@ class World:
         self.starters.update({site.tenant: site.start for site in self.sites})
         self.processes = {name: start() for name, start in self.starters.items()}
         until(lambda: self.standing.keys() <= {call.appointmentUuid for call in self.calls})
+        until(lambda: self.heartbeat(self.absent).get("visitsReadAt"))
 
     def start_role(self, name, clock=None):
         centre = self.centre
@@ -109,8 +113,9 @@ class World:
         urls = ",".join(self.servers.amqp_url(node, self.centre.name) for node in NODES)
         self.centre.config.write_text("\n".join([*lines, f"external_broker_url = {urls}"]))
 
-    def open_site(self, tenant, cluster, mass_change_visits=NEVER_MASS):
-        self.centre.add_tenant(tenant, sealing="off", mass_change_visits=mass_change_visits)
+    def open_site(self, tenant, cluster, **settings):
+        self.centre.add_tenant(tenant, sealing="off",
+                               **{"mass_change_visits": NEVER_MASS, **settings})
         site = Site(self.centre, tenant)
         site.build = self.centre.build
         site.phone = f"+25471234567{next(self.numbers)}"
@@ -152,18 +157,37 @@ class World:
                   if choice < 0.95 else "status = 'Scheduled'")
         return f"UPDATE patient_appointment SET {change} WHERE uuid = '{uuid}'"
 
+    def miss(self, dice, missed):
+        """A visit of yesterday's, whose text is due in seconds; or news of one who was missing."""
+        site = self.absent
+        uuid = dice.choice(missed[-15:]) if missed else None
+        choice = dice.random()
+        if choice < 0.5 or not uuid:
+            missed.append(f"absent-{len(missed)}")
+            return booking(site, missed[-1], site.openmrs.wall(ahead(days=-1, seconds=12)))
+        source = f"FROM patient_appointment WHERE uuid = '{uuid}'"
+        if choice < 0.8:
+            return f"""INSERT INTO encounter (patient_id, encounter_type, encounter_datetime,
+                date_created, uuid) SELECT patient_id, {self.consultation}, start_date_time,
+                start_date_time, UUID() {source}"""
+        return f"""INSERT IGNORE INTO patient_appointment (patient_id, start_date_time, uuid)
+            SELECT patient_id, start_date_time + INTERVAL 30 DAY, '{uuid}-again' {source}"""
+
     def start_traffic(self, seed, per_second):
         self.closing_time = threading.Event()
 
         def work():
             dice = random.Random(seed)
             booked = {site.tenant: [] for site in self.busy}
+            missed = []
             while not self.closing_time.wait(0.1):
                 site = dice.choice(self.busy)
                 edits = [self.edit(site, dice, booked[site.tenant])
                          for _ in range(max(round(per_second / 7), 1))]
                 try:
                     site.openmrs.sql(";".join(["BEGIN", *edits, "COMMIT"]))
+                    if dice.random() < 0.5:
+                        self.absent.openmrs.sql(f"BEGIN; {self.miss(dice, missed)}; COMMIT")
                 except pymysql.Error:
                     pass  # The database is down, so the staff could not book.
         self.staff = threading.Thread(target=work, daemon=True)

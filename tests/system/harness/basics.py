@@ -3,6 +3,7 @@ import socket
 import time
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -58,6 +59,12 @@ def now():
 
 def ahead(**amount):
     return (now() + timedelta(**amount)).replace(microsecond=0)
+
+
+def day(offset, hour=10, minute=0, zone=ZoneInfo("Africa/Nairobi")):
+    """A time on the clinic's clock, so many days from today."""
+    midnight = now().astimezone(zone).replace(hour=0, minute=0, second=0, microsecond=0)
+    return midnight + timedelta(days=offset, hours=hour, minutes=minute)
 
 
 def iso(moment):

@@ -156,6 +156,11 @@ class Centre:
     def age_holds(self, seconds):
         self.sql("UPDATE hold SET since = since - %s", seconds * 10**6)
 
+    def age_ladders(self, days=30):
+        """As if follow-up, and each trial, had begun so long ago. The roles must not run yet."""
+        self.sql("UPDATE tenant SET follow_up_since = follow_up_since - %s;"
+                 " UPDATE trial SET started_at = started_at - %s", *[days * 86400 * 10**6] * 2)
+
     def site(self, tenant="clinic"):
         return self.rows("status", "--tenant", tenant)[0]
 
