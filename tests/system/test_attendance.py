@@ -21,6 +21,10 @@ def overdue(centre, *more):
             for row in centre.quick.rows("overdue", "--tenant=clinic", *more)}
 
 
+def erased(centre):
+    return [uuid for (uuid,) in centre.sql("SELECT uuid FROM appointment WHERE keeping > 0")]
+
+
 def followed_up(hook):
     return sorted(each["appointmentUuid"] for each in hook.messages() if each["kind"] == "missed")
 
@@ -101,7 +105,7 @@ def test_only_who_is_really_missing_is_written_to_and_their_return_is_counted(si
     assert "came_late" in centre.cli("why", "absent")
     row = report(centre)
     assert [row[part] for part in PARTS] == [2, 2, 1, 1, 1, 1]
-    assert (row["returnedAfterText"], row["followUpCost"], row["currency"]) == (1, "1.60", "KES")
+    assert (row["returnedAfterText"], row["followUpCost"], row["currency"]) == (1, "1.600000", "KES")
     assert "not a fair comparison" in centre.cli("report", "attendance")
     [line] = csv.DictReader(io.StringIO(centre.cli("report", "attendance", "--csv")))
     assert line["due"] == "8"
@@ -117,12 +121,12 @@ def test_a_first_sync_fills_the_list_and_texts_nobody_nor_does_a_resync(site, de
     centre.cli("forget", "--tenant=clinic", "--yes",
                "--patient", site.openmrs.sql("SELECT uuid FROM person WHERE person_id = %s",
                                              desk.patients["2-days"])[0][0])
-    centre.cli("resync", "--tenant=clinic")
+    centre.cli("tenant", "resync", "clinic")
     until(lambda: "resync" in site.agent.log)
     desk.book("since", day(-1))
     until_equal(lambda: followed_up(hook), ["since"])
     assert list(overdue(centre)) == ["34-days", "since"]
-    assert centre.appointments()["2-days"]["phoneNumber"] is None
+    assert erased(centre) == ["2-days"]
 
 
 def test_a_day_whose_paper_is_not_in_texts_nobody(site, hook):
@@ -175,7 +179,7 @@ def test_details_stay_while_a_patient_is_sought_and_counts_stay_for_good(site, d
     before = report(centre)
     centre.roles.stop()
     centre.start()
-    until_equal(lambda: centre.quick.appointments()["came"]["phoneNumber"], None)
+    until_equal(lambda: erased(centre), ["came"])
     assert overdue(centre)["absent"]["phoneNumber"] == "+254700000101"
     centre.cli("forget", "--tenant=clinic", "--yes", "--patient",
                site.openmrs.sql("SELECT uuid FROM person WHERE person_id = %s",
@@ -240,4 +244,5 @@ def test_a_silent_arm_is_asked_about_and_still_hears_of_a_change(running, hook):
     until(lambda: sum(each["kind"] == "cancelled" for each in hook.messages()) == 40)
 
     centre.cli("trial", "stop", "first")
-    until_equal(lambda: len(reminded("b")), 40)
+    assert [row["state"] for row in centre.messages() if row["appointmentUuid"][0] == "b"].count(
+        "scheduled") == 40

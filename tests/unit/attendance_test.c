@@ -173,8 +173,34 @@ static void a_booking_typed_in_afterwards_waits_for_its_visit(void **state)
     g_autoptr(Tenant) tenant = tenant_with("remind=1d follow_up=1d");
     g_autoptr(Appointment) appointment = appointment_new(tenant, "a");
     hear(appointment, "2027-03-15T10:00", START, WATCHED);
+    appointment->evidence.read_at = local(appointment, "2027-03-15T09:59");
+    assert_int_equal(attendance_of(appointment, local(appointment, "2027-03-15T10:00")),
+                     ATTENDANCE_UNKNOWN);
     read_site_and_send(appointment, "2027-03-15T10:01");
     expect_messages(appointment, "started, missed:03-16 10:00");
+}
+
+static void a_silent_arm_hears_of_a_change_when_the_others_would(void **state)
+{
+    static const struct Case {
+        const char *changed_at;
+        const char *start;
+        const char *status;
+        const char *expected;
+    } CASES[] = {
+        {"2027-03-05T10:00", START, "'status': 'Cancelled'", "cancelled"},
+        {"2027-03-09T10:00", START, "'status': 'Cancelled'", "silent_arm, cancelled:sent"},
+        {"2027-03-09T10:00", "2027-03-10T08:00", "'status': 'Scheduled'",
+         "silent_arm, changed:sent, silent_arm"},
+    };
+    g_autoptr(Tenant) tenant = tenant_with("remind=1d");
+    tenant->rules.is_silent_arm = true;
+    for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {
+        g_autoptr(Appointment) appointment = booked(tenant, "a", START, WATCHED);
+        hear(appointment, c->changed_at, c->start, c->status);
+        send_what_is_due(appointment, "2027-03-09T10:05");
+        expect_messages(appointment, c->expected);
+    }
 }
 
 static void new_steps_repeat_nothing(void **state)
@@ -351,6 +377,7 @@ int main(void)
         cmocka_unit_test(steps_wait_for_the_verdict_and_for_paper),
         cmocka_unit_test(a_step_waits_for_a_fresh_read_and_stops_at_a_visit),
         cmocka_unit_test(a_booking_typed_in_afterwards_waits_for_its_visit),
+        cmocka_unit_test(a_silent_arm_hears_of_a_change_when_the_others_would),
         cmocka_unit_test(new_steps_repeat_nothing),
         cmocka_unit_test(only_what_falls_due_afterwards_has_a_ladder),
         cmocka_unit_test(the_missed_status_keeps_its_timing),

@@ -50,13 +50,19 @@ static bool is_watched(const Appointment *appointment)
     return appointment->facts.watched && !appointment->forgotten;
 }
 
+/* A booking that is typed in late comes among the rest of its day's paper, which must all be in. */
+static Instant read_needed(const Appointment *appointment)
+{
+    return MAX(attendance_verdict_at(appointment), appointment->typed_at);
+}
+
 static bool is_known_to_be_absent(const Appointment *appointment)
 {
     Reason why_off = eligibility_of_appointment(appointment);
     if (why_off == REASON_MISSED)
         return true;
     return why_off == REASON_NONE && is_watched(appointment) &&
-           appointment->evidence.read_at >= attendance_verdict_at(appointment);
+           appointment->evidence.read_at >= read_needed(appointment);
 }
 
 Attendance attendance_of(const Appointment *appointment, Instant now)
@@ -119,9 +125,8 @@ static AttendanceVerdict verdict_of(const Appointment *appointment, Instant now)
     }
     if (verdict.attendance != ATTENDANCE_UNKNOWN)
         return verdict;
-    Instant verdict_at = attendance_verdict_at(appointment);
-    if (is_watched(appointment) && appointment->evidence.read_at < verdict_at)
-        verdict.awaits_read = verdict_at;
+    if (is_watched(appointment) && appointment->evidence.read_at < read_needed(appointment))
+        verdict.awaits_read = read_needed(appointment);
     else if (is_known_to_be_absent(appointment) && now < attendance_watch_end(appointment))
         verdict.judge_at = now - now % THIN_DAY_RECHECK + THIN_DAY_RECHECK;
     return verdict;

@@ -118,6 +118,12 @@ bool message_was_told(const Message *message)
     return !message_is_waiting(message) && message->state != STATE_FAILED;
 }
 
+bool message_was_withheld(const Message *message, Instant now)
+{
+    return message->kind == KIND_REMINDER && message->state == STATE_SKIPPED &&
+           message->reason == REASON_SILENT_ARM && message->ready_at <= now;
+}
+
 Tells message_tells(const Message *message)
 {
     return kind_traits(message->kind)->tells;

@@ -133,6 +133,8 @@ bool message_is_waiting(const Message *message);
 /* The patient has it, or may have. */
 bool message_was_told(const Message *message);
 
+/* Whether it would have gone by now, but for the patient's arm of a trial. That is final. */
+bool message_was_withheld(const Message *message, Instant now);
 Tells message_tells(const Message *message);
 
 void message_end(Message *message, MessageState state, Reason reason);

@@ -33,6 +33,7 @@ bool plan_take(Plan *plan, Message *message)
         return message_is_open(message);
     /* Once its time is past, its reason is history. Only a change can lift a spent budget. */
     return message_is_open(message) && plan->now < message->expires_at &&
+           !message_was_withheld(message, plan->now) &&
            (message->reason != REASON_OVER_BUDGET || plan->occasion.after_change);
 }
 

@@ -158,7 +158,7 @@ void plan_follow_ups_note_past(Appointment *appointment, const Event *event, Bef
         appointment->history_start = start;
     if (event->catch_up && appointment->facts.watched && !before.was_watched)
         appointment->followed_start = NEVER;
-    if (!event->catch_up && before.start != start)
+    if (before.start != start)
         appointment->typed_at = MIN(zone_resolve(appointment->tenant->zone, event->timestamp), now);
     /* It was booked and fell due while the link was down, or was typed in afterwards. */
     if (!event->catch_up && !before.was_known && start >= appointment->tenant->follow_up_since)

@@ -45,13 +45,13 @@ static bool is_repeat(const Plan *plan, const Message *reminder)
     return false;
 }
 
-static Reason why_not_to_remind(const Plan *plan, const Message *reminder)
+static Reason why_not_to_remind(const Plan *plan, const Message *reminder, bool about_to_be_told)
 {
     if (plan->why_off == REASON_NONE && plan->now >= plan->start)
         return reminder->waiting_for != REASON_NONE ? reminder->waiting_for : REASON_STARTED;
     Reason why_not = plan_why_not_to_come(plan);
     if (why_not == REASON_NONE && plan->rules->is_silent_arm)
-        return REASON_SILENT_ARM;
+        return about_to_be_told ? REASON_SUPERSEDED : REASON_SILENT_ARM;
     return why_not == REASON_NONE && is_repeat(plan, reminder) ? REASON_SUPERSEDED : why_not;
 }
 
@@ -112,7 +112,8 @@ void plan_reminders(Plan *plan, bool about_to_be_told)
             reminder->offset = offset;
             reminder->ready_at = ready_at;
             reminder->expires_at = plan->start;
-            goes_at = plan_decide(plan, reminder, why_not_to_remind(plan, reminder), !reminded);
+            goes_at = plan_decide(plan, reminder,
+                                  why_not_to_remind(plan, reminder, about_to_be_told), !reminded);
         }
         reminded = reminded || goes_at != NEVER;
         slots[count++] = (Slot){reminder, goes_at};
