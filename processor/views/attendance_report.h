@@ -7,9 +7,9 @@
 #define ATTENDANCE_COLUMNS                                                           \
     "due,came,cameLate,cancelled,rebooked,missed,unknown,pending,returnedAfterText," \
     "returnedAfterCall,cost,followUpCost,currency"
-#define NOT_A_FAIR_COMPARISON                                                                   \
-    "Patients who were texted or rung differ from those who were not, so these figures do not " \
-    "show what the messages did. Only a trial does."
+#define NOT_A_FAIR_COMPARISON                                                                 \
+    "Patients who were texted or rung differ from those who were not, so that is not a fair " \
+    "comparison. Only a trial shows what the messages did."
 
 typedef struct {
     bool tenant;

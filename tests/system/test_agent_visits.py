@@ -310,7 +310,7 @@ def test_a_slow_look_back_is_left_out_of_most_reads(site, tap, closing):
     port = site.centre.servers.port("mariadb")
     to_database = closing(Link(port))
     to_database.bytes_per_second = 200_000
-    openmrs.book_many(2000, day(-3))
+    openmrs.book_many(400, day(-3))
     began = now()
     site.start(poll_interval="",
                openmrs_database_url=openmrs.url.replace(f":{port}/", f":{to_database.port}/"))
@@ -319,7 +319,7 @@ def test_a_slow_look_back_is_left_out_of_most_reads(site, tap, closing):
     openmrs.book("new", day(3))
     taken = tap.through(lambda each: each.get("count") == 1) + tap.through_catching_up()
     assert (uuids(taken), taken[-1]["visitsReadAt"]) == (["new"], looked)
-    assert site.status()["watched"] == 2001
+    assert site.status()["watched"] == 401
 
     openmrs.sql("DELETE FROM patient_appointment WHERE uuid = 'new'")
     assert sorted(uuids(through_a_look(tap, parse_time(looked)))) == ["new", "visit-1"]

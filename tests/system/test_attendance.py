@@ -123,7 +123,7 @@ def test_a_first_sync_fills_the_list_and_texts_nobody_nor_does_a_resync(site, de
                                              desk.patients["2-days"])[0][0])
     centre.cli("tenant", "resync", "clinic")
     until(lambda: "resync" in site.agent.log)
-    desk.book("since", day(-1))
+    desk.book("since", day(-2))
     until_equal(lambda: followed_up(hook), ["since"])
     assert list(overdue(centre)) == ["34-days", "since"]
     assert erased(centre) == ["2-days"]
@@ -218,7 +218,7 @@ def test_a_private_programme_shows_others_no_patient_and_no_small_cell(gateway, 
 
 def test_a_silent_arm_is_asked_about_and_still_hears_of_a_change(running, hook):
     centre = running
-    centre.cli("programme", "add", "art", "--remind=1d")
+    centre.cli("programme", "add", "art", "--remind=1d,1h")
     centre.cli("programme", "add", "nothing", "--remind=none")
     centre.cli("tenant", "set", "clinic", "--programmes=ART = art")
     begin = ("trial", "start", "first", "--programme=art", "--arms=nothing,art")

@@ -26,6 +26,7 @@ def plain(centre):
 def published(site, **settings):
     """Runs the agent for one whole read. Gives the newest event of each appointment."""
     site.start(**settings)
+    until(lambda: "agent.started" in site.agent.log)
     until(lambda: (status := site.status())["lastRead"] and status["backlog"] == 0)
     site.agent.stop()
     events = {}

@@ -229,14 +229,16 @@ class Estate:
     def exchange(self, which):
         """An event, a result, a heartbeat and a command pass between the running programs."""
         centre = self.centre
+        running = ".".join(map(str, version(self.site.build, "clinicwire-agent")))
+        until_equal(lambda: centre.site()["version"], running)
+        # Release 1 names no place, so its successor is held at first, as a copy of it would be.
         self.book_due(f"booked-{which}")
+        centre.expect(f"booked-{which}", "sent", "scheduled")
         self.observe(8 + len(self.results))
         self.gateway.reply("2", self.phone(f"cancels-{which}"))
         until_equal(lambda: centre.rows("replies", "--all")[0]["outcome"], "cancelled")
         assert self.site.openmrs.live()[f"cancels-{which}"][0] == "Cancelled"
         self.site.expect_agreement()
-        running = ".".join(map(str, version(self.site.build, "clinicwire-agent")))
-        until_equal(lambda: centre.site()["version"], running)
 
     def expect_each_went_once(self):
         centre = self.centre
