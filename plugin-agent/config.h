@@ -57,11 +57,11 @@ typedef struct {
     const char *consent_yes;
     const char *exclude_services;
     const char *exclude_locations;
-    bool send_comments;
     int64_t watch_days;
     int64_t early_days;
     const char *non_visit_types;
     const char *exit_concepts;
+    bool send_comments;
     Workflows workflows;
     const char *discharge_types;
 

@@ -30,6 +30,7 @@ GBytes *sealed_facts_seal(const Store *store, const Appointment *appointment)
     json_put_present(object, "closedStart", as_int_or_null(appointment->closed_start));
     json_put_present(object, "historyStart", as_int_or_null(appointment->history_start));
     json_put_present(object, "typedAt", as_int_or_null(appointment->typed_at));
+    json_put_present(object, "soughtUntil", as_int_or_null(appointment->sought_until));
     put_calls(object, appointment->calls);
     g_autoptr(GBytes) plain = text_to_bytes(json_format(object));
     return vault_seal(&store->vault, "facts", appointment->id.text, plain);
@@ -73,6 +74,7 @@ bool sealed_facts_open(const Store *store, Appointment *appointment, GBytes *sea
             return false;
     return read_instant(object, "followedStart", &appointment->followed_start, error) &&
            read_instant(object, "typedAt", &appointment->typed_at, error) &&
+           read_instant(object, "soughtUntil", &appointment->sought_until, error) &&
            read_instant(object, "closedStart", &appointment->closed_start, error) &&
            read_instant(object, "historyStart", &appointment->history_start, error);
 }

@@ -75,7 +75,7 @@ bool keep_journal(Store *store, Broker *broker, JournalKeeper *keeper, GError **
 {
     g_autofree char *queue = topology_generation_queue(store->config);
     Marks marks = {0};
-    JournalPosition position;
+    JournalPosition position = {0};
     if (!fetch_marks(store, broker, queue, &marks, error))
         return false;
     keeper->empty_turns = marks.generation > 0 ? 0 : keeper->empty_turns + 1;

@@ -37,12 +37,12 @@ static void pass_on(const PhoneCall *call, Appointment *other)
     bool bears_on_texts =
         phone_call_traits(call->outcome)->bars_texts != REASON_NONE ||
         (last != NULL && phone_call_traits(last->outcome)->bars_texts != REASON_NONE);
-    bool both_are_past = MAX(start, call->start) <= call->at;
+    bool is_past = start <= call->at;
     PhoneCall copy = *call;
-    copy.start = both_are_past ? start : NEVER;
+    copy.start = is_past ? start : NEVER;
     copy.by = NULL;
     copy.note = NULL;
-    if (both_are_past || bears_on_texts)
+    if (is_past || bears_on_texts)
         calls_add(other->calls, &copy);
 }
 

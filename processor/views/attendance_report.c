@@ -115,15 +115,15 @@ static void take_count(const AttendanceCount *count, void *context)
     const char *programme = known != NULL ? known : unnamed;
     if (query->programme != NULL && !text_alike(query->programme, programme))
         return;
-    /* A guarded programme keeps a line of its own, or a total less the rest would give it away. */
+    /* A guarded programme is never summed, or a total less the rest would give a cell away. */
     bool is_guarded =
         count->programme_key != 0 &&
         !reader_sees(query->reader,
                      known != NULL ? programmes_find(report->store, known, NULL) : NULL);
     Line key = {
-        .tenant_id = query->by.tenant ? g_intern_string(count->tenant_id) : NULL,
+        .tenant_id = query->by.tenant || is_guarded ? g_intern_string(count->tenant_id) : NULL,
         .programme = query->by.programme || is_guarded ? g_intern_string(programme) : NULL,
-        .month = query->by.month ? count->month : 0,
+        .month = query->by.month || is_guarded ? count->month : 0,
         .is_guarded = is_guarded,
     };
     const Tenant *tenant = catalogue_any_tenant(report->store, count->tenant_id, NULL);

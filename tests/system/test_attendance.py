@@ -105,7 +105,8 @@ def test_only_who_is_really_missing_is_written_to_and_their_return_is_counted(si
     assert "came_late" in centre.cli("why", "absent")
     row = report(centre)
     assert [row[part] for part in PARTS] == [2, 2, 1, 1, 1, 1]
-    assert (row["returnedAfterText"], row["followUpCost"], row["currency"]) == (1, "1.600000", "KES")
+    assert (row["returnedAfterText"], row["followUpCost"], row["currency"]) == (
+        1, "1.600000", "KES")
     assert "not a fair comparison" in centre.cli("report", "attendance")
     [line] = csv.DictReader(io.StringIO(centre.cli("report", "attendance", "--csv")))
     assert line["due"] == "8"
@@ -157,7 +158,10 @@ def test_a_call_hides_the_patient_and_may_end_the_ladder(site, desk, hook):
     assert "until" in centre.cli(*call, f"--on={day(2):%F}", "--note=Has no bus fare")
     centre.api(staff, "calls", {"appointmentUuid": "silent", "outcome": "shrug"}, 400)
     centre.api(staff, "calls", {"appointmentUuid": "nobody", "outcome": "died"}, 404)
-    settling = {"appointmentUuid": "moved-away", "outcome": "transferred"}
+    desk.book("elsewhere", day(9), like="moved-away",
+              appointment_service_id=site.openmrs.add("appointment_service", name="Eyes"))
+    until(lambda: "elsewhere" in verdicts(centre))
+    settling = {"appointmentUuid": "elsewhere", "outcome": "transferred"}
     assert centre.api(staff, "calls", settling)["settled"]
     assert centre.api(staff, "calls", settling)["settled"]
     assert [row["appointmentUuid"] for row in centre.api(staff, "overdue")["rows"]] == ["silent"]
@@ -210,6 +214,7 @@ def test_a_private_programme_shows_others_no_patient_and_no_small_cell(gateway, 
 
     def cells(token):
         [row] = centre.api(token, "attendance")["rows"]
+        assert (row["month"] is not None) == row["withheld"]
         return [row[name] for name in ("due", "came", "cancelled", "missed")]
     assert (cells(nurse), cells(desk)) == ([17, 9, 6, 2], [17, 9, None, None])
     assert [len(centre.api(token, "overdue")["rows"]) for token in (nurse, desk)] == [2, 0]

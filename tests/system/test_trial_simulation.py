@@ -8,7 +8,8 @@ from harness.basics import OPTIMISED, day, until, until_equal
 from harness.site import Site
 
 PATIENTS = 20000
-DAYS = (-9, -8, -7, -6)
+# Past the usual retention, so that an arm with no ladder must be kept as long as the others.
+DAYS = (-19, -18, -17, -16)
 COME = 0.60
 RETURN_ANYWAY = 0.08
 PLANTED = 0.06
@@ -24,7 +25,7 @@ def set_up(centre, folder):
     centre.cli("programme", "add", "usual")
     for arm, text in (("placebo", "We missed you."), ("persuasive", PERSUASIVE)):
         (folder / "texts.ini").write_text(f"[en]\nmissed = {text}\n")
-        centre.cli("programme", "add", arm, "--follow-up=1d",
+        centre.cli("programme", "add", arm, "--follow-up=7d",
                    f"--templates-file={folder}/texts.ini")
     centre.cli("tenant", "set", "clinic", "--programmes=General Medicine = usual")
     centre.cli("trial", "start", "words", "--programme=usual", "--arms=usual,placebo,persuasive",
@@ -63,7 +64,7 @@ def expect_counts(centre, **counts):
 def test_a_planted_effect_is_found_and_no_other(centre, hook, tmp_path):
     centre = centre.quick
     set_up(centre, tmp_path)
-    centre.start()
+    roles = centre.start()
     site = Site(centre)
     site.build = OPTIMISED
     openmrs = site.openmrs
@@ -85,6 +86,8 @@ def test_a_planted_effect_is_found_and_no_other(centre, hook, tmp_path):
     texts = {each["appointmentUuid"]: each["text"] for each in hook.messages()}
     assert len(texts) == len(hook.messages()) and not texts.keys() & (came - mislaid)
 
+    roles.stop()
+    centre.start()  # It erases what is due as it starts.
     returned = {uuid for uuid in fates.keys() - came
                 if fates[uuid] < COME + RETURN_ANYWAY + PLANTED * (texts.get(uuid) == PERSUASIVE)}
     type_in(openmrs, mislaid)

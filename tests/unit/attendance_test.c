@@ -163,7 +163,7 @@ static void a_step_waits_for_a_fresh_read_and_stops_at_a_visit(void **state)
     hear(appointment, "2027-03-14T12:00", START, WATCHED ", 'cameOn': '2027-03-13'");
     expect_messages(appointment, "started, missed:sent, missed:came, missed:came");
     assert_int_equal(appointment->verdict.returned_after, PROMPT_TEXT);
-    assert_int_equal(appointment_last_needed(appointment), first->attempted_at);
+    assert_int_equal(appointment_last_needed(appointment), local(appointment, "2027-03-14T12:00"));
     hear(appointment, "2027-03-14T13:00", START, WATCHED ", 'cameOn': '2027-03-11'");
     assert_int_equal(appointment->verdict.returned_after, PROMPT_NONE);
 }
@@ -309,6 +309,52 @@ static void other_visits_tell_of_this_one(void **state)
     }
 }
 
+static void weigh_and_send(Appointment *one, Appointment *other, const char *when)
+{
+    g_autoptr(GPtrArray) both = g_ptr_array_new();
+    g_ptr_array_add(both, one);
+    g_ptr_array_add(both, other);
+    one->evidence = (Evidence){.read_at = local(one, when)};
+    other->evidence = one->evidence;
+    other_visits_weigh(both, local(one, when));
+    send_what_is_due(one, when);
+    send_what_is_due(other, when);
+}
+
+static void a_ladder_passes_to_the_next_visit_and_repeats_nothing(void **state)
+{
+    g_autoptr(Tenant) tenant = tenant_with("remind=1d follow_up=1d,7d");
+    g_autoptr(Appointment) first = booked(tenant, "a", START, WATCHED);
+    g_autoptr(Appointment) second = booked(tenant, "b", "2027-03-10T14:00", WATCHED);
+    weigh_and_send(first, second, "2027-03-12T10:00");
+    expect_messages(first, "started, missed:sent, missed:03-17 09:00");
+    expect_messages(second, "started, missed:one_ladder, missed:one_ladder");
+    ring(first, "2027-03-12T11:00", CALL_ALREADY_CAME, NULL);
+    weigh_and_send(first, second, "2027-03-12T11:00");
+    expect_messages(second, "started, missed:superseded, missed:03-17 14:00");
+}
+
+static void a_corrected_time_keeps_its_ladder(void **state)
+{
+    g_autoptr(Tenant) tenant = tenant_with(LADDER);
+    g_autoptr(Appointment) appointment = booked(tenant, "a", START, WATCHED);
+    hear(appointment, "2027-03-11T10:00", "2027-03-10T10:00", WATCHED);
+    assert_true(follow_up_has_ladder(appointment));
+}
+
+static void details_outlast_a_call_that_may_be_a_slip(void **state)
+{
+    g_autoptr(Tenant) tenant = tenant_with("remind=1d follow_up=34d");
+    g_autoptr(Appointment) appointment = booked(tenant, "a", START, WATCHED);
+    read_site_and_send(appointment, "2027-03-12T10:00");
+    ring(appointment, "2027-03-30T10:00", CALL_DIED, NULL);
+    read_site_and_send(appointment, "2027-03-30T10:00");
+    read_site_and_send(appointment, "2027-03-31T10:00");
+    assert_int_equal(appointment_last_needed(appointment), local(appointment, "2027-03-30T10:00"));
+    assert_true(follow_up_is_overdue(appointment, local(appointment, "2027-03-31T10:00")));
+    assert_int_equal(follow_up_hidden_until(appointment), INSTANT_MAX);
+}
+
 static void each_call_hides_for_its_own_time(void **state)
 {
     static const struct Case {
@@ -382,6 +428,9 @@ int main(void)
         cmocka_unit_test(only_what_falls_due_afterwards_has_a_ladder),
         cmocka_unit_test(the_missed_status_keeps_its_timing),
         cmocka_unit_test(other_visits_tell_of_this_one),
+        cmocka_unit_test(a_ladder_passes_to_the_next_visit_and_repeats_nothing),
+        cmocka_unit_test(a_corrected_time_keeps_its_ladder),
+        cmocka_unit_test(details_outlast_a_call_that_may_be_a_slip),
         cmocka_unit_test(each_call_hides_for_its_own_time),
         cmocka_unit_test(a_step_never_trades_own_words_for_ours),
         cmocka_unit_test(erased_details_stay_erased),

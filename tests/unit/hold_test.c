@@ -48,7 +48,7 @@ static void a_mass_change_is_many_and_a_large_share_at_once(void **state)
 {
     static const struct Case {
         const char *name;
-        int changes;
+        int64_t changes;
         Duration apart;
         int64_t unchanged;
         bool held;

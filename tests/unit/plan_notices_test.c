@@ -112,16 +112,16 @@ static void a_restore_doubts_what_could_have_gone(void **state)
 static void only_a_new_booking_is_beyond_doubt_after_a_restore(void **state)
 {
     static const struct {
-        EventType type;
         const char *members;
         Duration after_restore;
+        EventType type;
         RestoreDoubt expected;
     } CASES[] = {
-        {EVENT_CREATED, "'status': 'Scheduled'", HOUR, DOUBT_NOTHING},
-        {EVENT_CREATED, "'catchUp': true", HOUR, DOUBT_NOTICES_TOO},
-        {EVENT_UPDATED, "'sequence': '5'", HOUR, DOUBT_NOTICES_TOO},
-        {EVENT_UPDATED, "'status': 'Scheduled'", HOUR, DOUBT_WHAT_WAS_DUE},
-        {EVENT_CANCELLED, "'status': 'Cancelled'", -HOUR, DOUBT_NOTICES_TOO},
+        {"'status': 'Scheduled'", HOUR, EVENT_CREATED, DOUBT_NOTHING},
+        {"'catchUp': true", HOUR, EVENT_CREATED, DOUBT_NOTICES_TOO},
+        {"'sequence': '5'", HOUR, EVENT_UPDATED, DOUBT_NOTICES_TOO},
+        {"'status': 'Scheduled'", HOUR, EVENT_UPDATED, DOUBT_WHAT_WAS_DUE},
+        {"'status': 'Cancelled'", -HOUR, EVENT_CANCELLED, DOUBT_NOTICES_TOO},
     };
     g_autoptr(Tenant) tenant = tenant_with("");
     g_autoptr(Appointment) appointment = appointment_new(tenant, "a");

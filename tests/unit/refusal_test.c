@@ -142,7 +142,7 @@ static void bad_numbers_fail_and_never_keep_a_good_one_waiting(void **state)
     };
     for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {
         Circuit circuit = {0};
-        Message messages[16];
+        g_autofree Message *messages = g_new0(Message, 16);
         for (uint16_t i = 0; i <= c->bad; i++)
             messages[i] = (Message){.expires_at = NOW + DAY};
         Message *good = &messages[c->bad];

@@ -26,7 +26,7 @@ static Site after_heartbeats(const char *letters)
         const Heartbeat heartbeat = {
             .place_id = {{*letter == 'p' ? 'b' : 'a'}},
             .agent_id = {{*letter == 'n' ? 'b' : 'a'}},
-            .run_id = {{strchr("pr", *letter) != NULL ? *letter : (char)'a'}},
+            .run_id = {{(char)(strchr("pr", *letter) != NULL ? *letter : 'a')}},
             .clock = now,
             .interval = INTERVAL,
             .read_interval = INTERVAL,

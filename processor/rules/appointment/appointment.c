@@ -122,9 +122,12 @@ void appointment_assign(Appointment *appointment, const Trial *trial, uint64_t h
     Placement *placement = &appointment->placement;
     placement->trial = trial;
     placement->arm = trial_arm_of(trial, hash);
-    if (trial->stopped_at == NEVER)
-        appointment->rules =
-            &tenant_programme(appointment->tenant, trial->programme)->arms[placement->arm];
+    if (trial->stopped_at != NEVER)
+        return;
+    const MessageRules *arms = tenant_programme(appointment->tenant, trial->programme)->arms;
+    appointment->rules = &arms[placement->arm];
+    for (int arm = 0; arm < trial->arm_count; arm++)
+        placement->trial_follows_up |= arms[arm].follow_up.count > 0;
 }
 
 static void erase_programme(Appointment *appointment)
@@ -241,4 +244,15 @@ const Message *appointment_last_told(const Appointment *appointment)
     for (guint i = 0; i < appointment->messages->len; i++)
         last = later_told(last, appointment->messages->pdata[i]);
     return last;
+}
+
+const Message *appointment_withheld(const Appointment *appointment, Instant now)
+{
+    for (guint i = 0; i < appointment->inherited->len; i++)
+        if (message_was_withheld(&g_array_index(appointment->inherited, Message, i), now))
+            return &g_array_index(appointment->inherited, Message, i);
+    for (guint i = 0; i < appointment->messages->len; i++)
+        if (message_was_withheld(appointment->messages->pdata[i], now))
+            return appointment->messages->pdata[i];
+    return NULL;
 }

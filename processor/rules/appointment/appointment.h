@@ -49,8 +49,9 @@ typedef struct {
 
     AttendanceVerdict verdict; /* as last judged */
     Evidence evidence;
-    GPtrArray *calls; /* oldest first */
-    Instant typed_at; /* when its site gave it a start that was past on arrival; or NEVER */
+    GPtrArray *calls;     /* oldest first */
+    Instant typed_at;     /* when its site gave it a start that was past on arrival; or NEVER */
+    Instant sought_until; /* when its follow-up ended, or will at the latest; or NEVER */
     /* Each of these is a start that it has had, so that moving it begins afresh. */
     Instant followed_start; /* follow-up was on before it fell due */
     Instant closed_start;   /* the clinic was paused on that day */
@@ -100,3 +101,5 @@ const Announcement *appointment_announcement(const Appointment *appointment,
                                              const Message *message);
 /* The newest message that told the patient of this appointment or the one it replaces, or NULL. */
 const Message *appointment_last_told(const Appointment *appointment);
+/* A reminder of either that a trial has kept from the patient, or NULL. */
+const Message *appointment_withheld(const Appointment *appointment, Instant now);

@@ -62,20 +62,39 @@ static bool may_be_sought(const Appointment *appointment)
 {
     Reason patient = eligibility_of_patient(appointment);
     return patient != REASON_SILENT_PROGRAMME && patient != REASON_UNMAPPED_SERVICE &&
-           patient != REASON_DECEASED && patient != REASON_PATIENT_VOIDED &&
-           appointment->retention_stage == RETAIN_ALL && !appointment->forgotten;
+           appointment->facts.patient_state != PATIENT_DECEASED &&
+           patient != REASON_PATIENT_VOIDED && appointment->retention_stage == RETAIN_ALL &&
+           !appointment->forgotten;
 }
 
-Instant follow_up_ends_at(const Appointment *appointment)
+static bool is_still_awaited(const Appointment *appointment)
 {
     Attendance attendance = appointment->verdict.attendance;
     bool may_be_missing = attendance == ATTENDANCE_PENDING || attendance == ATTENDANCE_MISSED ||
                           attendance == ATTENDANCE_UNKNOWN;
-    if (appointment->rules->follow_up.count == 0 || appointment_start(appointment) == NEVER ||
-        !may_be_missing || !may_be_sought(appointment) ||
-        follow_up_why_ended(appointment) != REASON_NONE)
-        return NEVER;
-    return attendance_watch_end(appointment);
+    if (appointment_start(appointment) == NEVER || !may_be_sought(appointment))
+        return false;
+    /* An arm whose returns were counted for longer would seem the better. */
+    if (appointment->placement.trial_follows_up)
+        return may_be_missing || attendance == ATTENDANCE_REBOOKED;
+    return appointment->rules->follow_up.count > 0 && may_be_missing &&
+           follow_up_why_ended(appointment) == REASON_NONE;
+}
+
+Instant follow_up_ends_at(const Appointment *appointment)
+{
+    return is_still_awaited(appointment) ? attendance_watch_end(appointment)
+                                         : appointment->sought_until;
+}
+
+void follow_up_note_end(Appointment *appointment, Instant now)
+{
+    bool is_sought =
+        appointment->verdict.attendance == ATTENDANCE_MISSED && is_still_awaited(appointment);
+    Instant until =
+        is_sought ? attendance_watch_end(appointment) : MIN(appointment->sought_until, now);
+    appointment->changed |= until != appointment->sought_until;
+    appointment->sought_until = until;
 }
 
 bool follow_up_is_overdue(const Appointment *appointment, Instant now)

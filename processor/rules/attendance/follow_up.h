@@ -13,6 +13,8 @@ Reason follow_up_why_ended(const Appointment *appointment);
 Instant follow_up_promise_ends(const Appointment *appointment);
 /* Until when its details are needed for following up; or NEVER. */
 Instant follow_up_ends_at(const Appointment *appointment);
+/* Once it is judged. Retention counts from the end, so that a slip can still be mended. */
+void follow_up_note_end(Appointment *appointment, Instant now);
 
 /* Whether it belongs on the overdue list, if no call hides it. */
 bool follow_up_is_overdue(const Appointment *appointment, Instant now);

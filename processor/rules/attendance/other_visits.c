@@ -51,10 +51,26 @@ static void weigh_later_ones(Appointment *appointment, const GPtrArray *visits, 
     }
 }
 
+static void note_texts(const Appointment *texted, const GPtrArray *visits)
+{
+    Instant latest = NEVER;
+    for (guint i = 0; i < texted->messages->len; i++) {
+        const Message *message = texted->messages->pdata[i];
+        if (message->kind == KIND_MISSED && message_was_told(message))
+            latest = MAX(latest, message->attempted_at);
+    }
+    for (guint i = 0; i < visits->len; i++) {
+        Appointment *other = visits->pdata[i];
+        if (other != texted)
+            other->evidence.followed_up_at = MAX(other->evidence.followed_up_at, latest);
+    }
+}
+
 static bool could_lead(const Appointment *appointment, Instant now)
 {
     return follow_up_has_ladder(appointment) && !appointment->rules->is_silent_arm &&
            attendance_of(appointment, now) == ATTENDANCE_MISSED &&
+           follow_up_why_ended(appointment) == REASON_NONE &&
            eligibility_of_patient(appointment) == REASON_NONE;
 }
 
@@ -82,8 +98,10 @@ static void weigh_patient(void *patient G_GNUC_UNUSED, void *data, void *now)
 {
     GPtrArray *visits = data;
     g_ptr_array_sort(visits, by_start);
-    for (guint i = 0; i < visits->len; i++)
+    for (guint i = 0; i < visits->len; i++) {
         weigh_later_ones(visits->pdata[i], visits, *(Instant *)now);
+        note_texts(visits->pdata[i], visits);
+    }
     choose_ladders(visits, *(Instant *)now);
 }
 

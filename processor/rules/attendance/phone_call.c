@@ -7,7 +7,7 @@
 
 static const CallTraits OUTCOMES[CALL_OUTCOME_COUNT] = {
     [CALL_WILL_COME] = {"will_come", "will come", .may_bring_back = true},
-    [CALL_NO_ANSWER] = {"no_answer", "no answer"},
+    [CALL_NO_ANSWER] = {"no_answer", "no answer", .may_bring_back = false},
     [CALL_LATER] = {"call_later", "call later", .may_bring_back = true},
     [CALL_WRONG_NUMBER] = {"wrong_number", "wrong number", .bars_texts = REASON_WRONG_NUMBER},
     [CALL_ALREADY_CAME] = {"already_came", "already came", .settles = true},

@@ -41,6 +41,7 @@ typedef struct {
     Instant came_on;
     bool is_rebooked;
     bool has_other_ladder;
+    Instant followed_up_at; /* their newest text of a missed visit; or NEVER */
 } Evidence;
 
 /* NULL for ATTENDANCE_NONE. */

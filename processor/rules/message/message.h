@@ -112,11 +112,11 @@ typedef struct {
     int64_t tries;        /* counted against that provider */
     Instant refused_at;   /* by that provider, for a cause that may be its own */
     int64_t claim;        /* names the worker's job that began the attempt */
-    bool maybe_sent;      /* an idempotent provider may have it already */
     int64_t group;        /* shared by messages of which the patient needs only one */
     DeadLetter dead_letter;
-    bool by_hand;   /* a person has asked for it, so no hold stops it */
-    Reason despite; /* the doubt in spite of which it went, as last known */
+    bool maybe_sent; /* an idempotent provider may have it already */
+    bool by_hand;    /* a person has asked for it, so no hold stops it */
+    Reason despite;  /* the doubt in spite of which it went, as last known */
 } Message;
 
 const char *state_name(MessageState state);

@@ -20,10 +20,13 @@ static bool is_about_this_day(const Plan *plan, const Message *message)
                attendance_day(plan->appointment);
 }
 
-/* The patient has had as many, under other rules or for a Missed status, or one since it was due.
- */
+/* The patient has had as many, or one since it was due, for this visit or another. */
 static bool is_repeat(const Plan *plan, const Message *message, int step)
 {
+    Instant due_day =
+        zone_from_wall(plan->tenant->zone, attendance_day(plan->appointment) + message->offset);
+    if (plan->appointment->evidence.followed_up_at >= due_day)
+        return true;
     const GPtrArray *messages = plan->appointment->messages;
     int had = 0;
     for (guint i = 0; i < messages->len; i++) {
@@ -136,6 +139,7 @@ void plan_follow_ups(Plan *plan)
     Appointment *appointment = plan->appointment;
     bool has_steps = false;
     note_whether_followed(plan);
+    follow_up_note_end(appointment, plan->now);
     for (guint i = 0; i < appointment->messages->len; i++) {
         Message *message = appointment->messages->pdata[i];
         has_steps |= is_step(message) && is_about_this_day(plan, message);
@@ -154,6 +158,11 @@ void plan_follow_ups_note_past(Appointment *appointment, const Event *event, Bef
                                Instant now)
 {
     Instant start = appointment_start(appointment);
+    /* Its time is corrected, but it is the same visit. */
+    if (appointment->followed_start == before.start && before.start != NEVER &&
+        calendar_wall_midnight(appointment->tenant->zone, before.start) ==
+            attendance_day(appointment))
+        appointment->followed_start = start;
     if (event->catch_up && !before.was_known)
         appointment->history_start = start;
     if (event->catch_up && appointment->facts.watched && !before.was_watched)

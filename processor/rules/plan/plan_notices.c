@@ -69,24 +69,12 @@ static bool plan_confirmation(Plan *plan, Message *confirmation, const Message *
     return plan_decide(plan, confirmation, plan_why_not_to_come(plan), false) != NEVER;
 }
 
-/* A trial's silent arm hears of a change just when the other arms would. */
-static const Message *find_withheld(const Plan *plan)
-{
-    const Appointment *appointment = plan->appointment;
-    for (guint i = 0; i < appointment->inherited->len; i++)
-        if (message_was_withheld(&g_array_index(appointment->inherited, Message, i), plan->now))
-            return &g_array_index(appointment->inherited, Message, i);
-    for (guint i = 0; i < appointment->messages->len; i++)
-        if (message_was_withheld(appointment->messages->pdata[i], plan->now))
-            return appointment->messages->pdata[i];
-    return NULL;
-}
-
 bool plan_notices(Plan *plan)
 {
     const Message *told = appointment_last_told(plan->appointment);
     bool tells = plan->rules->notify_changes || plan->appointment->cancel_start != NEVER;
-    const Message *known = told != NULL ? told : find_withheld(plan);
+    /* A trial's silent arm hears of a change just when the other arms would. */
+    const Message *known = told != NULL ? told : appointment_withheld(plan->appointment, plan->now);
     bool about_to_tell = known != NULL && tells && plan_change(plan, known);
     const GPtrArray *messages = plan->appointment->messages;
     for (guint i = 0; i < messages->len; i++) {

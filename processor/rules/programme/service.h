@@ -26,6 +26,7 @@ typedef struct {
     bool awaits_mapping;        /* it may be a silent or private service under a new name */
     const Trial *trial;         /* that takes the visit in; or NULL */
     int arm;
+    bool trial_follows_up; /* in any of its arms */
 } Placement;
 
 /* `seen` has the tenant's Services, newest first. */
