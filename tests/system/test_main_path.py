@@ -99,7 +99,7 @@ def test_changes_in_openmrs_stop_move_and_bring_back_reminders(site):
     for reason, patient in patients.items():
         openmrs.book(reason, ahead(days=3), patient)
     openmrs.book("moved", ahead(days=3))
-    openmrs.book("history", ahead(days=-30))
+    openmrs.book("history", ahead(days=-90))  # Before the watched days.
     site.start()
     until_equal(lambda: len(centre.messages()), 14)
 
