@@ -11,7 +11,7 @@ from contextlib import closing as closed
 
 import pytest
 
-from harness.basics import SANITIZED, ahead, free_port, until, until_equal
+from harness.basics import SANITIZED, ahead, day, free_port, until, until_equal
 from harness.centre import event
 from harness.gateway import Gateway, RestApi
 from harness.peers import Link
@@ -345,6 +345,43 @@ def test_an_upgraded_agent_adds_service_uuids_and_that_is_no_news(old, blank_cen
     assert [(each["appointmentUuid"], each["kind"]) for each in hook.messages()] == [
         ("new", "confirmation")]
     assert "resync.requested" not in roles.log
+
+
+def test_what_release_1_stored_joins_programmes_announcements_and_attendance(old, blank_centre,
+                                                                             hook):
+    centre = blank_centre
+    centre.build = old
+    centre.cli("init")
+    centre.add_provider("hook", "webhook", url=hook.url)
+    centre.add_tenant()
+    roles = centre.start()
+    coming = day(3)
+    centre.publish(event("art", coming, serviceName="ART", phoneNumber="+254700000002"),
+                   event("gbv", coming, serviceName="GBV", phoneNumber="+254700000003"),
+                   event("came", day(-3), status="Completed"),
+                   event("missed", day(-3), status="Missed"),
+                   event("unrecorded", day(-3)))
+    until_equal(lambda: len(centre.appointments()), 5)
+    roles.stop()
+
+    centre.build = SANITIZED
+    centre.cli("init")
+    centre.start()
+    centre.cli("programme", "add", "early", "--remind=1w")
+    centre.cli("programme", "add", "silent", "--remind=none")
+    centre.cli("tenant", "set", "clinic", "--programmes=ART = early, GBV = silent",
+               "--follow-up=1d", "--missed-after=0s")
+    hook.expect(1, "art")
+    until_equal(lambda: set(centre.states("gbv")), {"skipped silent_programme"})
+    until_equal(lambda: {uuid: row["attendance"] for uuid, row in centre.appointments().items()},
+                {"art": "pending", "gbv": "pending", "came": "came", "missed": "missed",
+                 "unrecorded": "unknown"})
+    until_equal(lambda: [sum(row[part] for row in centre.rows("report", "attendance"))
+                         for part in ("due", "came", "missed", "unknown")], [3, 1, 1, 1])
+    centre.cli("announce", "--tenant=clinic", f"--on={coming:%F}", "--text=Closed", "--yes")
+    centre.settle()
+    assert [(each["to"], each["kind"]) for each in hook.messages()] == [
+        ("+254700000002", "reminder"), ("+254700000002", "announcement")]
 
 
 def tables(centre):
