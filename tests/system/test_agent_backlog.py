@@ -74,6 +74,7 @@ def limit_file_size(agent, size):
     resource.prlimit(agent.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
 
+@pytest.mark.slow
 def test_cancellations_go_first_and_then_the_soonest_visits(site, link, tap):
     openmrs = site.openmrs
     for uuid, days in {"over": 1, "put-off": 2, "moved-twice": 4, "brought-near": 50,
@@ -169,6 +170,7 @@ def test_heartbeats_go_ahead_of_a_burst_and_behind_it(site, tap):
         assert len(backlogs(taken)) == 2
 
 
+@pytest.mark.slow
 def test_a_long_read_shows_a_backlog_until_it_ends(site, tap, closing):
     port = site.centre.servers.port("mariadb")
     to_database = closing(Link(port))
@@ -244,6 +246,7 @@ def await_reads(tap, count=3):
     return tap.through(lambda each: reads.add(each.get("lastRead")) or len(reads - {None}) > count)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("setting, table, column", [
     ("exclude_services", "appointment_service", "appointment_service_id"),
     ("exclude_locations", "location", "location_id")])
@@ -273,6 +276,7 @@ def test_an_exclusion_follows_what_it_has_matched(site, tap, setting, table, col
     until_equal(lambda: site.status()["unmatchedExclusions"], [f"{setting} = GBV Recovery"])
 
 
+@pytest.mark.slow
 def test_an_exclusion_that_matches_nothing_is_loud_and_costs_no_writes(site, tap):
     address = f"127.0.0.1:{free_port()}"
     site.settings.update(heartbeat_interval="100ms", exclude_services="General Medicine, Dentl",

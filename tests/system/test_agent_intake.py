@@ -74,6 +74,7 @@ def test_the_fsync_comes_before_each_202(pusher):
         ["request", "sync", "reply"]] * 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent_runs", [False, True])
 def test_submit_takes_each_shape_and_names_bad_lines(pusher, agent_runs):
     if agent_runs:

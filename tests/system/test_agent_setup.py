@@ -90,6 +90,7 @@ def issue_certificate(folder, ca_folder, name, days):
          *signer, "-out", "peer.pem"], cwd=folder)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name, days, trusted, newest, words", [
     ("localhost", -1, True, ssl.TLSVersion.TLSv1_3, "expired"),
     ("elsewhere.example", 9, True, ssl.TLSVersion.TLSv1_3, "name"),

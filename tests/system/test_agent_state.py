@@ -140,6 +140,7 @@ def test_writes_that_fail_lose_nothing(site):
     site.expect_agreement()
 
 
+@pytest.mark.slow
 def test_status_follows_a_site_through_its_states(site):
     centre = site.centre
     assert centre.site()["state"] == "never_connected"
@@ -176,6 +177,7 @@ def test_a_resync_by_hand_sends_no_confirmation_and_no_reminder_again(site, hook
     assert [message["kind"] for message in hook.messages()] == ["reminder"]
 
 
+@pytest.mark.slow
 def test_a_tenant_can_hold_reminders_while_its_site_is_silent(site, hook):
     centre = site.centre
     site.start()

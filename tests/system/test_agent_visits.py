@@ -107,6 +107,7 @@ def expect_only_visits_that_count(site):
     assert all(each["visitsWatched"] and each["catchUp"] for each in events.values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("schema", SCHEMAS)
 def test_only_visits_that_count_are_found(plain, schema):
     expect_only_visits_that_count(site_on(plain, schema))

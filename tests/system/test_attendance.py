@@ -145,6 +145,7 @@ def test_a_day_whose_paper_is_not_in_texts_nobody(site, hook):
     assert followed_up(hook) == ["visit-7"]
 
 
+@pytest.mark.slow
 def test_a_call_hides_the_patient_and_may_end_the_ladder(site, desk, hook):
     centre = site.centre
     staff = centre.token("front-desk", "--tenant=clinic")
@@ -174,6 +175,7 @@ def test_a_call_hides_the_patient_and_may_end_the_ladder(site, desk, hook):
     until_equal(lambda: report(centre.quick)["returnedAfterCall"], 1)
 
 
+@pytest.mark.slow
 def test_details_stay_while_a_patient_is_sought_and_counts_stay_for_good(site, desk, hook):
     centre = site.centre
     start(site)
@@ -221,6 +223,7 @@ def test_a_private_programme_shows_others_no_patient_and_no_small_cell(gateway, 
     centre.api(desk, "calls", {"appointmentUuid": "v0", "outcome": "died"}, 404)
 
 
+@pytest.mark.slow
 def test_a_silent_arm_is_asked_about_and_still_hears_of_a_change(running, hook):
     centre = running
     centre.cli("programme", "add", "art", "--remind=1d,1h")

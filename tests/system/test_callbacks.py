@@ -36,6 +36,7 @@ def test_a_failure_outranks_a_late_sent(gateway, centre, hook):
     assert centre.states("a") == ["failed undelivered", "scheduled"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("answer", [200, 500, HANG_UP])
 def test_a_receipt_before_the_answer_is_the_last_word(gateway, centre, hook, answer):
     hook.answer = lambda request: gateway.receipt(hook.messages()[0], "delivered") or answer
@@ -161,6 +162,7 @@ def test_a_receipt_waits_for_the_reference_that_it_names(africas_talking, centre
     assert centre.states("a")[1] == "skipped opted_out"
 
 
+@pytest.mark.slow
 def test_a_number_settles_an_unknown_only_if_it_has_just_one(africas_talking, centre, hook):
     hook.answer = lambda request: HANG_UP
     other = "+254700000002"

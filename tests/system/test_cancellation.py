@@ -30,6 +30,7 @@ def start_and_remind(site, **settings):
     site.expect_state("in_sync")
 
 
+@pytest.mark.slow
 def test_from_kannels_smsc_across_an_outage_to_openmrs_and_back(centre, closing):
     centre.go_public()
     centre.add_provider("sms", "kannel", username="clinicwire", password="kannel-secret",
@@ -62,6 +63,7 @@ def test_from_kannels_smsc_across_an_outage_to_openmrs_and_back(centre, closing)
     until_equal(lambda: outcome(centre), "opted_out")
 
 
+@pytest.mark.slow
 def test_the_legacy_module_is_cancelled_its_own_way(gateway, centre, closing):
     site = Site(centre, files=[shared("openmrs/refapp-2.6-legacy/schema.sql")])
     site.openmrs.book_legacy("a", ahead(hours=5))
@@ -87,6 +89,7 @@ def test_it_waits_out_openmrs_and_a_lost_command_and_can_be_undone(clinic, gatew
     assert "scheduled" in centre.states("a")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change, expected", [
     ({"start_date_time": "2099-01-01 09:00"}, "moved"), ({"status": "CheckedIn"}, "begun")])
 def test_it_is_dropped_if_the_appointment_changed_meanwhile(clinic, gateway, centre, change,
@@ -105,6 +108,7 @@ def test_it_is_dropped_if_the_appointment_changed_meanwhile(clinic, gateway, cen
     until_equal(lambda: centre.states("a").count("scheduled"), 2 if expected == "moved" else 0)
 
 
+@pytest.mark.slow
 def test_without_write_back_it_is_for_staff_until_they_cancel(clinic, gateway, centre, hook):
     start_and_remind(clinic, openmrs_url="")
     gateway.reply("2")

@@ -31,6 +31,7 @@ def start_watching(site):
     until(lambda: "dependency.up name=openmrs for=clinical" in site.agent.log)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("distribution", ["o3-3.7.1", "bahmni-0.94", "refapp-2.6-legacy"])
 def test_only_a_new_critical_result_pages(centre, distribution):
     site = hospital(centre, distribution)
@@ -119,6 +120,7 @@ class Minio:
         self.process.wait()
 
 
+@pytest.mark.slow
 def test_a_summary_is_stored_once_storage_is_back(centre, closing):
     minio = closing(Minio(centre.folder))
     site = hospital(centre)
@@ -150,6 +152,7 @@ def test_a_summary_is_stored_once_storage_is_back(centre, closing):
         assert part in summary
 
 
+@pytest.mark.slow
 def test_findings_are_reported_once_and_close_themselves(centre, hook):
     site = hospital(centre, alert_limit="1s", order_limit="1h", findings_contact="0711000009")
     centre.start(reconcile_interval="1s")

@@ -70,6 +70,7 @@ def test_the_told_are_listed_until_each_phone_has_the_announcement(gateway, cent
     assert to_call() == set()
 
 
+@pytest.mark.slow
 def test_it_can_be_withdrawn_and_given_again_and_is_erased(running, hook, start, day):
     centre = running
     centre.quick.cli("tenant", "pause", "clinic")

@@ -40,6 +40,7 @@ def busy(gateway, centre, hook):
     return centre
 
 
+@pytest.mark.slow
 def test_the_api_is_as_its_openapi_file_says(busy):
     spec = json.loads(http(f"{busy.url}/openapi.json")[1])
     routes = re.findall(r'\{"(GET|POST)", "([^"]+)"', (ROOT / "processor/web/api.c").read_text())
@@ -68,6 +69,7 @@ def test_the_api_is_as_its_openapi_file_says(busy):
             assert set(answer["rows"][0]) == set(spec["components"]["schemas"][name]["properties"])
 
 
+@pytest.mark.slow
 def test_staff_see_only_their_own_and_each_look_is_recorded(busy):
     for path in ("overview", "rejected", "dead-letters", "appointments?tenant=other"):
         busy.api(busy.staff, path, status=403)
@@ -89,6 +91,7 @@ def test_staff_see_only_their_own_and_each_look_is_recorded(busy):
     busy.api(brief, "me", status=401)
 
 
+@pytest.mark.slow
 def test_staff_work_by_keyboard_on_a_phone(busy, closing):
     browser = closing(Browser(busy.folder))
     browser.resize(375, 760)
@@ -140,6 +143,7 @@ def test_the_operators_page_updates_itself_and_says_when_it_cannot(busy, closing
     browser.expect("The centre does not answer")
 
 
+@pytest.mark.slow
 def test_the_report_adds_up_and_is_safe_in_a_spreadsheet(busy):
     busy.sql("UPDATE attempt SET cost_millionths = 800000, currency = '=1,'"
              " WHERE outcome = 'accepted'")
@@ -161,6 +165,7 @@ def test_the_report_adds_up_and_is_safe_in_a_spreadsheet(busy):
     assert busy.rows("report", "--month=2020-01") == []
 
 
+@pytest.mark.slow
 def test_public_metrics_need_a_token_and_logs_can_be_json(gateway, centre):
     proxied = {"X-Forwarded-For": "192.0.2.7"}
     assert http(f"{centre.url}/metrics", headers=proxied)[0] == 401

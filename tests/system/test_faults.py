@@ -89,6 +89,7 @@ def test_two_of_each_role(busy_site, hook):
     assert all("state=sent" in daemon.log for daemon in both)
 
 
+@pytest.mark.slow
 def test_a_job_that_the_broker_lost_is_queued_again(centre, hook):
     centre.add_tenant()
     centre.start("inbound", "scheduler")
@@ -125,6 +126,7 @@ def test_an_unroutable_event_stays_in_the_outbox(site, hook):
     hook.expect(1)
 
 
+@pytest.mark.slow
 def test_the_agent_drains_while_openmrs_is_down(site, link, hook):
     link.cut()
     site.openmrs.book("a")
@@ -139,6 +141,7 @@ def test_the_agent_drains_while_openmrs_is_down(site, link, hook):
     site.expect_state("behind")
 
 
+@pytest.mark.slow
 def test_an_old_confirm_never_removes_a_newer_event(site, link):
     site.start(heartbeat_interval="1h")
     site.expect_state("in_sync")

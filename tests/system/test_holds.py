@@ -147,6 +147,7 @@ def test_a_copy_of_a_site_tells_nobody_anything(gateway, centre, hook, closing):
     assert (kinds(hook), centre.holds()) == ({"reminder": 31, "cancelled": 1}, {})
 
 
+@pytest.mark.slow
 def test_a_restart_is_no_second_agent(site, hook):
     site.start(heartbeat_interval="10m")
     site.expect_state("in_sync")
@@ -180,6 +181,7 @@ def test_a_mass_edit_is_held_until_it_is_undone(site, hook):
     assert len(hook.requests) == 1
 
 
+@pytest.mark.slow
 def test_a_lasting_hold_shows_everywhere_and_can_be_released(gateway, centre, hook):
     centre.cli("tenant", "set", "clinic", "--mass-change-visits=10",
                "--findings-contact=0700000009")
@@ -207,6 +209,7 @@ def test_a_lasting_hold_shows_everywhere_and_can_be_released(gateway, centre, ho
     assert "no such hold" in centre.refusal("holds", "release", hold["id"], "--yes")
 
 
+@pytest.mark.slow
 def test_a_placeholder_number_gets_nothing_until_it_is_allowed(running, hook):
     centre = running
     later = ahead(hours=24, seconds=3)

@@ -115,6 +115,7 @@ def test_blank_brokers_are_rebuilt_by_init(centre, hook):
     assert {each["appointmentUuid"] for each in hook.expect(2)} == {"queued", "on-the-broker"}
 
 
+@pytest.mark.slow
 def test_after_a_restore_nobody_is_reminded_twice(site, hook):
     centre = site.centre
     client = f"--defaults-file={centre.servers.folder}/client.cnf"
@@ -148,6 +149,7 @@ def test_after_a_restore_nobody_is_reminded_twice(site, hook):
     assert hook.repeated() == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("program", ["clinicwire", "clinicwire-agent"])
 def test_every_command_has_help_with_an_example(program):
     path = SANITIZED / program

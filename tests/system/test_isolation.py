@@ -27,6 +27,7 @@ def test_a_web_role_with_the_old_key_still_takes_a_stop(gateway, centre):
                                          f"--http-listen=127.0.0.1:{free_port()}")
 
 
+@pytest.mark.slow
 def test_a_stop_from_a_much_shared_number_holds_at_once_and_is_planned_in_batches(
         gateway, centre, hook):
     def skipped():
@@ -49,6 +50,7 @@ def test_a_stop_from_a_much_shared_number_holds_at_once_and_is_planned_in_batche
     until_equal(lambda: centre.sql("SELECT count(*) FROM phone_replan"), [(0,)])
 
 
+@pytest.mark.slow
 def test_a_reply_finds_its_appointment_among_more_than_are_locked(gateway, centre, hook):
     centre.publish(*[event(f"visit-{n}") for n in range(120)])
     messages = hook.expect(120)
@@ -61,6 +63,7 @@ def test_a_reply_finds_its_appointment_among_more_than_are_locked(gateway, centr
             "confirmed", message["appointmentUuid"])
 
 
+@pytest.mark.slow
 def test_a_tenant_that_cannot_be_read_is_set_aside_until_it_is_mended(centre, hook):
     for tenant in ("clinic", "lost"):
         centre.quick.add_tenant(tenant, name="Kept name")
@@ -123,6 +126,7 @@ def test_a_provider_that_cannot_be_read_is_passed_over_until_it_is_mended(centre
     assert [request.path for request in hook.requests] == ["/", "/first"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault, cure, error", [
     ("CREATE TRIGGER fussy BEFORE INSERT ON appointment FOR EACH ROW"
      " IF LEFT(NEW.uuid, 3) = 'bad' THEN SIGNAL SQLSTATE '45000'; END IF",
@@ -151,6 +155,7 @@ def test_an_event_that_the_database_refuses_holds_up_no_other(centre, fault, cur
     assert f"{bad} accepted" in centre.cli("rejected", "replay")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("last_answer", [200, HANG_UP])
 def test_a_finding_is_reported_until_it_has_gone_or_may_have(centre, hook, last_answer):
     centre.quick.add_tenant(clinical="reconciliation", findings_contact="0711000009")
@@ -207,6 +212,7 @@ def test_a_sync_file_of_tiny_lines_is_refused_in_little_memory(centre):
     assert not centre.sql("SELECT * FROM batch") and not centre.sql("SELECT * FROM batch_part")
 
 
+@pytest.mark.slow
 def test_an_import_that_was_cut_short_applies_nothing_and_can_be_repeated(centre):
     centre.quick.add_tenant(clinical="sync")
     site = Site(centre)

@@ -173,6 +173,7 @@ def test_the_same_uuid_at_two_tenants_is_two_appointments(running, hook):
     assert f"{start + timedelta(hours=5, minutes=45):%H:%M}" in texts["added-later"]
 
 
+@pytest.mark.slow
 def test_queue_names_come_from_the_environment(blank_centre, hook):
     centre = blank_centre
     names = ["appointment_exchange", "inbound_queue", "commands_prefix", "notification_queue",
@@ -194,6 +195,7 @@ def test_queue_names_come_from_the_environment(blank_centre, hook):
         assert queues and all(name.startswith("other.") for name in queues)
 
 
+@pytest.mark.slow
 def test_a_worker_has_hundreds_of_calls_in_flight_and_finishes_them_on_sigterm(site, hook):
     hook.answer = hook.stall
     site.centre.cli("provider", "set", "hook", "--set", "timeout=2m")
@@ -207,6 +209,7 @@ def test_a_worker_has_hundreds_of_calls_in_flight_and_finishes_them_on_sigterm(s
     assert len(site.centre.rows("messages", "--state", "sent")) == 300
 
 
+@pytest.mark.slow
 def test_retries_double_then_go_to_the_dlq_and_can_be_replayed(running, hook):
     hook.answer = lambda request: 503
     running.publish(event("a"))

@@ -51,6 +51,7 @@ def test_an_alert_fires_when_it_should_and_has_a_runbook_entry(name, tmp_path):
     assert f"\n## {name}\n" in (ROOT / "docs/runbook.md").read_text()
 
 
+@pytest.mark.slow
 def test_every_query_is_valid_and_names_only_real_metrics(gateway, centre, hook):
     run(["promtool", "check", "config", "--syntax-only", FOLDER / "prometheus.yml"])
     panels = json.loads((FOLDER / "grafana.json").read_text())["panels"]

@@ -1,7 +1,10 @@
 """Second numbers, landlines, and numbers that their country rewrites."""
+import pytest
+
 from harness.centre import event
 
 
+@pytest.mark.slow
 def test_opt_outs_and_replies_follow_a_patients_numbers(gateway, centre, hook):
     centre.publish(event("two", phoneNumber="0711300001", alternatePhoneNumber="0711300002"),
                    event("desk", phoneNumber="020 2345678"),

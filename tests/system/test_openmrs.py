@@ -40,6 +40,7 @@ def published(site, **settings):
     return events
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name, attribute", [
     ("o3-3.7.1", "Telephone Number"), ("o3-3.7.1", "Telephone contact"),
     ("bahmni-0.94", "phoneNumber")])
@@ -60,6 +61,7 @@ def test_the_phone_is_found_and_a_next_of_kins_never_is(plain, name, attribute):
     assert published(site, send_comments="yes")["own"]["instructions"] == "Très tôt"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["o3-3.7.1", "bahmni-0.94", "refapp-2.6-legacy"])
 def test_a_service_is_given_by_its_uuid_too(plain, name):
     site = Site(plain, files=dump(name))

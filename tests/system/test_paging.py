@@ -64,6 +64,7 @@ def ward(centre, hook):
     return Ward(centre, hook)
 
 
+@pytest.mark.slow
 def test_an_unanswered_page_goes_through_the_dlq_to_the_backup(ward, centre, hook):
     ward.open("2s", "3s")
     ward.alert("a", "a", timestamp=iso(now() - timedelta(hours=3)))
@@ -78,6 +79,7 @@ def test_an_unanswered_page_goes_through_the_dlq_to_the_backup(ward, centre, hoo
     assert "\nescalations_total 1\n" in http(f"{centre.url}/metrics")[1]
 
 
+@pytest.mark.slow
 def test_many_wait_at_once_and_each_way_acknowledges_one(ward, centre, hook):
     ward.open("20m", "20m")
     ward.alert(*[f"filler-{number}" for number in range(60)])
@@ -100,6 +102,7 @@ def test_many_wait_at_once_and_each_way_acknowledges_one(ward, centre, hook):
         "api", "command", "link", "reply"}
 
 
+@pytest.mark.slow
 def test_an_acknowledgment_in_the_dlq_stops_the_escalation(ward, centre):
     ward.open("1s", "6s")
     ward.alert("a")
@@ -111,6 +114,7 @@ def test_an_acknowledgment_in_the_dlq_stops_the_escalation(ward, centre):
     assert "\nescalations_total 0\n" in http(f"{centre.url}/metrics")[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["stop", "kill"])
 def test_a_restart_neither_pages_again_nor_restarts_the_clock(ward, ending):
     ward.open("20m", "20m")
@@ -126,6 +130,7 @@ def test_a_restart_neither_pages_again_nor_restarts_the_clock(ward, ending):
     assert ward.recipients() == [ATTENDING] * 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("answer, state", [(400, "failed"), (HANG_UP, "unknown")])
 def test_a_page_that_may_not_have_gone_escalates_at_once(ward, hook, answer, state):
     answers = iter([answer, 503, 200])
@@ -136,6 +141,7 @@ def test_a_page_that_may_not_have_gone_escalates_at_once(ward, hook, answer, sta
     assert ward.recipients() == [ATTENDING, BACKUP, BACKUP]
 
 
+@pytest.mark.slow
 def test_an_undelivered_page_escalates_at_once(ward, hook):
     ward.open("20m", "20m")
     ward.alert("a")
@@ -172,6 +178,7 @@ def test_the_ttl_changes_with_a_message_inside_and_a_lost_one_is_swept(ward, cen
     ward.expect("a", "escalated", "sent", "sent")
 
 
+@pytest.mark.slow
 def test_a_page_does_not_wait_behind_reminders(ward, centre, hook):
     centre.cli("provider", "set", "hook", "--set=rate=1")
     centre.add_tenant("busy")
@@ -183,6 +190,7 @@ def test_a_page_does_not_wait_behind_reminders(ward, centre, hook):
     assert len(hook.requests) < 200
 
 
+@pytest.mark.slow
 def test_it_is_off_until_turned_on_and_needs_contacts(running):
     result = {"alertId": "a", "timestamp": iso(now())}
     running.publish(result, prefix="clinical", kind="CRITICAL_RESULT")

@@ -7,6 +7,8 @@ import re
 
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
+import pytest
+
 from harness.basics import ROOT, ahead, free_port, iso, now, until, until_equal
 from harness.centre import PHONE, event
 from harness.peers import Link
@@ -89,6 +91,7 @@ def test_planted_details_are_found_nowhere(site, link, hook):
     assert len(found_in(planted, centre.servers.folder / "mariadb" / openmrs.name)) >= 6
 
 
+@pytest.mark.slow
 def test_planted_results_and_replies_are_found_nowhere(gateway, centre, hook):
     planted = ["Wombatium", "ID-55443322", "722334455", "Axolotl"]
     centre.add_tenant("ward", clinical="paging", attending="0711000001", backup="0711000002")
@@ -119,6 +122,7 @@ def test_tampered_and_cross_tenant_envelopes_are_refused(running, hook):
     assert list(running.appointments()) == ["good"]
 
 
+@pytest.mark.slow
 def test_a_tenant_can_require_sealing(running):
     running.cli("tenant", "set", "clinic", "--sealing", "required")
     running.publish(event("plain"))
@@ -126,6 +130,7 @@ def test_a_tenant_can_require_sealing(running):
     assert running.appointments() == {}
 
 
+@pytest.mark.slow
 def test_key_rotation_while_running(running, hook):
     running.publish(event("before"))
     hook.expect(1)
@@ -137,6 +142,7 @@ def test_key_rotation_while_running(running, hook):
     assert "wrong key" in running.refusal("status", "--key-file", retired)
 
 
+@pytest.mark.slow
 def test_a_wrong_or_missing_key_stops_a_role_and_rejects_nothing(centre, hook):
     centre.add_tenant()
     centre.publish(event("a"))
@@ -169,6 +175,7 @@ def test_tls_to_mariadb_cannot_be_stripped(centre, closing):
     assert b"admin" in link.sent
 
 
+@pytest.mark.slow
 def test_details_are_erased_and_a_replay_brings_nothing_back(centre, hook):
     centre.add_tenant()
     roles = centre.start(detail_retention="2s")

@@ -1,4 +1,6 @@
 """Rules for each service, and who may see its patients."""
+import pytest
+
 from harness.basics import ahead, until_equal
 from harness.centre import event
 
@@ -62,6 +64,7 @@ def test_each_service_has_its_rules_and_a_new_name_waits(running, hook, tmp_path
     assert set(running.states("g")) == {"skipped erased"}
 
 
+@pytest.mark.slow
 def test_a_mapping_survives_a_rename_in_openmrs(site, hook):
     centre = site.centre.quick
     centre.cli("programme", "add", "silent", "--remind=none")
@@ -77,6 +80,7 @@ def test_a_mapping_survives_a_rename_in_openmrs(site, hook):
     assert hook.requests == []
 
 
+@pytest.mark.slow
 def test_a_private_programme_is_hidden_from_staff_who_were_not_given_it(gateway, centre, hook):
     cli = centre.quick.cli
     cli("programme", "add", "art")

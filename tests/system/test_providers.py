@@ -25,6 +25,7 @@ def say_only_instructions(centre, provider):
     centre.start()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text, encoding, parts", [
     ("0123456789" * 20, "utf-8", 2), (HINDI, "utf-16-be", 2), ("موعدك غدا", "utf-16-be", 1),
     ("ቀጠሮ አለዎት", "utf-16-be", 1)], ids=["200 characters", "Hindi", "Arabic", "Amharic"])

@@ -17,6 +17,7 @@ def count_in(centre, state):
     return len(centre.rows("messages", "--state", state))
 
 
+@pytest.mark.slow
 def test_all_of_a_run_goes_once_the_gateway_is_back(running, hook):
     hook.answer = lambda request: 401 + len(hook.requests) % 4
     running.publish(*[event(f"visit-{index}", phoneNumber=number(index)) for index in range(4)])

@@ -3,6 +3,8 @@ import json
 
 import pika
 
+import pytest
+
 from harness.basics import until_equal
 from harness.centre import event
 
@@ -34,6 +36,7 @@ def test_each_bad_event_is_kept_with_its_cause_and_holds_up_nothing(running, hoo
     assert list(running.appointments()) == ["good"]
 
 
+@pytest.mark.slow
 def test_an_unknown_tenants_event_is_replayed_once_it_is_added(running, hook):
     body = event("a")
     running.publish(body, tenant="late", url=running.servers.amqp_url("external", running.name))
@@ -48,6 +51,7 @@ def test_an_unknown_tenants_event_is_replayed_once_it_is_added(running, hook):
     assert running.rows("rejected", "list") == []
 
 
+@pytest.mark.slow
 def test_deeply_nested_amqp_headers_do_not_stop_inbound(running, hook):
     table = b"\0\0\0\0"
     for _ in range(15000):

@@ -1,4 +1,6 @@
 """What patients' replies mean, and STOP."""
+import pytest
+
 from harness.basics import ahead, now, until, until_equal
 from harness.centre import PHONE, event
 from harness.gateway import code_in
@@ -18,6 +20,7 @@ def test_a_confirmation_shows_in_why_and_counts_once(gateway, centre, hook):
     assert centre.rows("replies") == []
 
 
+@pytest.mark.slow
 def test_a_bare_2_cancels_none_of_several_and_a_code_picks_one(gateway, centre, hook):
     remind(centre, hook, "mother")
     child = remind(centre, hook, "child")
@@ -33,6 +36,7 @@ def test_a_bare_2_cancels_none_of_several_and_a_code_picks_one(gateway, centre, 
     assert "scheduled" in centre.states("mother")
 
 
+@pytest.mark.slow
 def test_a_reply_that_fits_two_clinics_is_the_operators(gateway, centre, hook):
     centre.add_tenant("other")
     remind(centre, hook, "a")
@@ -70,6 +74,7 @@ def test_a_2_cancels_none_of_a_days_several_visits(gateway, centre, hook):
     assert gateway.reply("2")["outcome"] == "several_that_day"
 
 
+@pytest.mark.slow
 def test_a_clinic_sets_its_own_words(gateway, centre, hook):
     texts = centre.folder / "texts"
     texts.write_text("[en]\ninvitation = Reply CANCEL {code}")
@@ -81,6 +86,7 @@ def test_a_clinic_sets_its_own_words(gateway, centre, hook):
     assert gateway.reply("हाँ।")["outcome"] == gateway.reply("THEEK  hai")["outcome"] == "confirmed"
 
 
+@pytest.mark.slow
 def test_stop_covers_every_clinic_of_the_sender_and_every_provider(gateway, centre, hook):
     centre.add_provider("second", "webhook", url=hook.url)
     centre.add_tenant("sharing", provider="second,hook")
@@ -100,6 +106,7 @@ def test_stop_covers_every_clinic_of_the_sender_and_every_provider(gateway, cent
     assert centre.states("a") == ["sent", "scheduled"]
 
 
+@pytest.mark.slow
 def test_stop_outlives_the_purge_which_takes_the_reply(gateway, centre, hook):
     centre.publish(event("old", now()))
     gateway.reply("STOP")
@@ -111,6 +118,7 @@ def test_stop_outlives_the_purge_which_takes_the_reply(gateway, centre, hook):
     centre.expect("new", "skipped opted_out", "skipped opted_out")
 
 
+@pytest.mark.slow
 def test_staff_keep_their_own_opt_outs(gateway, centre, hook):
     centre.add_tenant("other")
     number = ["--tenant", "clinic", "--phone", "0700 000001"]
@@ -142,6 +150,7 @@ def test_forget_erases_replies(gateway, centre, hook):
     assert [(row["from"], row["text"]) for row in centre.rows("replies", "--all")] == [(None, None)]
 
 
+@pytest.mark.slow
 def test_stop_follows_a_clinic_that_has_changed_its_sender(gateway, centre, hook):
     centre.add_provider("second", "webhook", url=hook.url)
     centre.add_tenant("other")

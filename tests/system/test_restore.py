@@ -22,6 +22,7 @@ def opted_out(centre):
     return {row["phone"] for row in centre.rows("optout", "list")}
 
 
+@pytest.mark.slow
 def test_an_unannounced_restore_is_noticed_and_a_stop_comes_back(gateway, centre, hook):
     other = "+254700000002"
     centre.quick.cli("provider", "pause", "hook")

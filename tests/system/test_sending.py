@@ -43,6 +43,7 @@ def test_an_idempotent_provider_is_asked_again_with_the_same_key(running, hook):
     assert len(hook.requests) == 2 and len(hook.repeated()) == 1
 
 
+@pytest.mark.slow
 def test_an_outage_opens_the_circuit_and_uses_up_no_attempts(running, hook):
     running.cli("provider", "set", "hook", "--set", "concurrency=5")
     hook.answer = lambda request: 503
@@ -63,6 +64,7 @@ def test_an_outage_opens_the_circuit_and_uses_up_no_attempts(running, hook):
     assert provider_state(running) == "up"
 
 
+@pytest.mark.slow
 def test_unknown_outcomes_open_the_circuit_too(running, hook):
     running.cli("provider", "set", "hook", "--set", "concurrency=2")
     hook.answer = lambda request: HANG_UP
@@ -74,6 +76,7 @@ def test_unknown_outcomes_open_the_circuit_too(running, hook):
     assert len(hook.requests) == 40 and hook.repeated() == []
 
 
+@pytest.mark.slow
 def test_retry_after_holds_every_worker(running, hook):
     running.start("worker")
     hook.answer = lambda request: (429, "", {"Retry-After": 4}) if len(hook.requests) == 1 else 200
@@ -84,6 +87,7 @@ def test_retry_after_holds_every_worker(running, hook):
     assert hook.requests[1].at - hook.requests[0].at >= 4
 
 
+@pytest.mark.slow
 def test_a_rate_limit_holds_across_workers(running, hook):
     running.cli("provider", "set", "hook", "--set", "rate=20")
     running.start("worker")
@@ -108,6 +112,7 @@ def test_a_stalled_provider_delays_no_other(running, hook, closing):
     hook.released.set()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("trouble", ["paused", "unreachable"])
 def test_the_next_provider_takes_over(centre, hook, trouble):
     centre.add_provider("first", "webhook", url="http://127.0.0.1:1")

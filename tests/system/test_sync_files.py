@@ -25,6 +25,7 @@ def applied(centre):
     until(lambda: all(row["appliedAt"] for row in centre.rows("imports")))
 
 
+@pytest.mark.slow
 def test_lost_repeated_and_reordered_files_end_the_same(island, centre, hook):
     openmrs = island.openmrs
     for uuid in ("kept", "cancelled", "deleted"):
@@ -54,6 +55,7 @@ def test_lost_repeated_and_reordered_files_end_the_same(island, centre, hook):
     assert len(hook.messages()) == 1 and centre.rows("rejected", "list") == []
 
 
+@pytest.mark.slow
 def test_an_export_has_what_the_broker_already_confirmed(island, centre):
     island.openmrs.book_many(900, ahead(days=5))
     island.start()

@@ -19,6 +19,7 @@ def write_tenants(centre, text):
     return ["tenant", "apply", path, "--agent-configs", centre.folder]
 
 
+@pytest.mark.slow
 def test_new_offsets_and_zone_apply_to_stored_appointments(running):
     start = ahead(days=9)
     running.publish(event("a", startDateTime=f"{start:%FT%T}"))
@@ -80,6 +81,7 @@ def test_an_interrupted_apply_is_finished_by_repeating_it(centre, count):
         centre.publish(event("a"), tenant=f"site-{number}")
 
 
+@pytest.mark.slow
 def test_a_paused_tenant_plans_and_resuming_sends_no_stale_burst(centre, hook):
     centre.add_tenant(paused="yes", remind="72h,48h,24h,1h")
     centre.start()
@@ -105,6 +107,7 @@ def test_a_pause_can_cover_dates(running):
     running.expect("ordinary", "scheduled", "scheduled")
 
 
+@pytest.mark.slow
 def test_rotation_keeps_the_site_working_and_loses_no_sealed_event(site, hook):
     centre = site.centre
     old_url = centre.agent_setting("clinic", "broker_url")
@@ -137,6 +140,7 @@ def test_a_lost_config_is_issued_again(centre):
     assert (centre.folder / "again.ini").read_text() == centre.agent_config("clinic").read_text()
 
 
+@pytest.mark.slow
 def test_removal_closes_connections_and_erases_only_that_tenant(site, hook):
     centre = site.centre
     centre.add_tenant("other")
@@ -157,6 +161,7 @@ def test_removal_closes_connections_and_erases_only_that_tenant(site, hook):
         "tenant remove", "tenant add"]
 
 
+@pytest.mark.slow
 def test_one_tenants_flood_does_not_delay_another(centre, hook):
     centre.cli("provider", "set", "hook", "--set", "rate=50")
     centre.add_tenant()
@@ -174,6 +179,7 @@ def test_one_tenants_flood_does_not_delay_another(centre, hook):
     assert len(hook.requests) < 1000
 
 
+@pytest.mark.slow
 def test_secrets_are_never_printed(centre):
     secret = centre.folder / "secret"
     secret.write_text("HUSH1\n")

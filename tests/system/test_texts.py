@@ -2,6 +2,8 @@
 from datetime import timedelta
 from zoneinfo import ZoneInfo
 
+import pytest
+
 from harness.basics import ahead, iso, now, parse_time, until, until_equal
 from harness.centre import event
 
@@ -32,6 +34,7 @@ def test_templates_are_checked_when_saved_and_previewed(running):
     assert first["dueAt"] == iso(start - timedelta(hours=24))
 
 
+@pytest.mark.slow
 def test_several_edits_give_one_notice_and_only_to_someone_who_was_told(running, hook):
     running.cli("tenant", "set", "clinic", "--notice-delay", "3s")
     running.publish(event("told"), event("untold", ahead(days=3)))
