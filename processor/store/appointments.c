@@ -27,7 +27,7 @@
     "start_before, sealed_facts,"                                                           \
     " start_at, status, is_on, replaces_id, tally_term, last_needed_at, patient_key, "      \
     "identifier_key, phone_key, second_phone_key, service_key, programme_key, attendance, " \
-    "returned_after, judge_at, awaits_read, counted, verdict_at, month, arm_key"
+    "returned_after, judge_at, awaits_read, counted, verdict_at, month, arm_key, addressee"
 
 static const Metric MESSAGES = {"clinicwire_messages_total",
                                 "Messages that have come to each state."};
@@ -88,6 +88,7 @@ static void take_appointment(Appointments *appointments, SqlRows *rows)
     appointment->verdict.judge_at = sql_take_int(rows);
     appointment->verdict.awaits_read = sql_take_int(rows);
     appointment->counted = sql_take_bool(rows);
+    appointment->addressees.current = sql_take_int(rows);
     loaded->verdict = appointment->verdict;
     loaded->had_details = appointment->retention_stage == RETAIN_ALL;
     g_autoptr(GBytes) sealed = sql_take_bytes(rows);
@@ -128,7 +129,7 @@ static Appointments *load_alone(Store *store, const GPtrArray *ids, const char *
     g_autofree char *query = g_strconcat(
         "SELECT tenant_id, uuid, last_needed_at, precedence, agent_sequence, heard_at, keeping,"
         " forgotten, cancel_start, changed_at, start_before, attendance, returned_after, judge_at,"
-        " awaits_read, counted, sealed_facts FROM appointment"
+        " awaits_read, counted, addressee, sealed_facts FROM appointment"
         " FORCE INDEX (PRIMARY) WHERE id IN (?) ",
         lock, NULL);
     g_autoptr(SqlRows) rows = sql_query(store->sql, query, VALUES(as_texts(ids)), error);
@@ -273,7 +274,8 @@ static void add_appointment_row(SqlBatch *batch, const Store *store, const Appoi
             as_bool(appointment->counted),
             as_time(start != NEVER ? attendance_verdict_at(appointment) : NEVER),
             as_int(calendar_month(tenant->zone, start)),
-            as_int_or_null(trials_arm_key(store, placement.trial, placement.arm))));
+            as_int_or_null(trials_arm_key(store, placement.trial, placement.arm)),
+            as_int(appointment->addressees.current)));
 }
 
 static void add_message_rows(SqlBatch *batch, Store *store, const Loaded *loaded)

@@ -5,17 +5,19 @@
 
 bool figures_totals(Store *store, Totals *totals, GError **error)
 {
+    Value a_minute_ago = as_time(instant_now() - MINUTE);
     g_autoptr(SqlRows) row = sql_query(
         store->sql,
         "SELECT (SELECT count(*) FROM message WHERE state IN ('scheduled', 'queued')),"
-        " (SELECT count(*) FROM message WHERE state IN ('scheduled', 'queued') AND wake_at < ?),"
+        " (SELECT count(*) FROM message WHERE state IN ('scheduled', 'queued') AND (wake_at < ?"
+        " OR waiting_for = 'provider_unavailable' AND due_at < ?)),"
         " (SELECT count(*) FROM message WHERE state = 'sending'),"
         " (SELECT count(*) FROM message WHERE dead_letter > 0), (SELECT count(*) FROM rejected),"
         " (SELECT count(*) FROM reply WHERE needs_staff = 1),"
         " (SELECT count(*) FROM alert WHERE " UNACKNOWLEDGED "),"
         " (SELECT count(*) FROM discharge WHERE erased = 0 AND stored_at IS NULL),"
         " (SELECT count(*) FROM finding WHERE closed_at IS NULL)",
-        VALUES(as_time(instant_now() - MINUTE)), error);
+        VALUES(a_minute_ago, a_minute_ago), error);
     if (row == NULL || !sql_next(row))
         return false;
     totals->waiting = sql_take_int(row);

@@ -31,6 +31,8 @@ static const Column COLUMNS[] = {
     {"wall", AT(wall), COLUMN_NUMBER_OR_NULL},
     {"offset_from_start", AT(offset), COLUMN_NUMBER},
     {"announcement_id", AT(announcement_id), COLUMN_ID},
+    {"addressee", AT(addressee), COLUMN_NUMBER},
+    {"went_astray", AT(went_astray), COLUMN_BOOL},
     {"state", AT(state), COLUMN_STATE},
     {"reason", AT(reason), COLUMN_REASON},
     {"waiting_for", AT(waiting_for), COLUMN_REASON},

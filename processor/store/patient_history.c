@@ -29,8 +29,11 @@ GArray *patient_history_messages(Store *store, const Appointment *appointment, G
 GArray *patient_history_group(Store *store, const Appointment *appointment, int64_t group,
                               GError **error)
 {
-    return message_rows_select(store->sql, "WHERE m.group_key = ? AND m.appointment_id <> ?",
-                               VALUES(as_int(group), as_text(appointment->id.text)), error);
+    return message_rows_select(
+        store->sql,
+        "JOIN appointment a ON a.id = m.appointment_id AND a.addressee = m.addressee"
+        " WHERE m.group_key = ? AND m.appointment_id <> ?",
+        VALUES(as_int(group), as_text(appointment->id.text)), error);
 }
 
 bool patient_history_trip_is_on(Store *store, const Appointment *appointment, Instant start,

@@ -36,9 +36,12 @@ static bool inherit(Store *store, GHashTable *in_hand, Appointment *appointment,
         return true;
 
     g_autoptr(GArray) rows = message_rows_of(store->sql, ids, "", error);
-    for (guint i = 0; rows != NULL && i < rows->len; i++)
-        g_array_append_val(appointment->inherited,
-                           g_array_index(rows, AppointmentMessage, i).message);
+    for (guint i = 0; rows != NULL && i < rows->len; i++) {
+        Message message = g_array_index(rows, AppointmentMessage, i).message;
+        /* They count as told to whoever this one was first booked for. */
+        message.addressee = 0;
+        g_array_append_val(appointment->inherited, message);
+    }
     return rows != NULL;
 }
 

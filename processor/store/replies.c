@@ -30,13 +30,13 @@ bool replies_add(Store *store, const Reply *reply, GError **error)
     return sql_run(
         store->sql,
         "INSERT INTO reply (id, provider, tenant_id, appointment_id, phone_key, received_at,"
-        " sealed_content, outcome, needs_staff, helped, start_at, follow_at)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        " sealed_content, outcome, needs_staff, helped, start_at, addressee, follow_at)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         VALUES(as_text(reply->id.text), as_text(reply->provider), as_text(reply->tenant_id),
                as_text(text_or_null(reply->appointment_id.text)),
                as_int_or_null(lookup_key_of_phone(store, reply->phone)), as_time(now),
                as_bytes(sealed), outcome, as_bool(reply_needs_staff(reply->outcome)),
-               as_bool(reply->helped), as_time(reply->start),
+               as_bool(reply->helped), as_time(reply->start), as_int(reply->addressee),
                as_time(reply->outcome == REPLY_CANCELLING ? now : NEVER)),
         error);
 }
@@ -89,7 +89,8 @@ GPtrArray *replies_confirmed(Store *store, const GPtrArray *appointment_ids, GEr
     return sql_query_texts(
         store->sql,
         "SELECT r.appointment_id FROM reply r JOIN appointment a ON a.id = r.appointment_id"
-        " WHERE r.appointment_id IN (?) AND r.outcome = 'confirmed' AND r.start_at = a.start_at",
+        " WHERE r.appointment_id IN (?) AND r.outcome = 'confirmed' AND r.start_at = a.start_at"
+        " AND r.addressee = a.addressee AND NOT a.cancel_start <=> a.start_at",
         VALUES(as_texts(appointment_ids)), error);
 }
 

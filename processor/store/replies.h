@@ -14,7 +14,8 @@ typedef struct {
     Id appointment_id;
     ReplyOutcome outcome;
     bool helped;
-    Instant start; /* the appointment's, when the reply came */
+    Instant start; /* these two are the appointment's, when the reply came */
+    int64_t addressee;
 } Reply;
 
 MUST_USE bool replies_has(Store *store, const Id *id, bool *known, GError **error);

@@ -17,6 +17,19 @@ static void put_calls(Json *object, const GPtrArray *calls)
     }
 }
 
+static void put_addressees(Json *object, const Addressees *addressees)
+{
+    json_put_present(object, "highestAddressee", as_int_or_null(addressees->highest));
+    if (addressees->known->len == 0)
+        return;
+    RowSink rows = json_put_rows(object, "addressees");
+    for (guint i = 0; i < addressees->known->len; i++) {
+        const Addressee *each = &g_array_index(addressees->known, Addressee, i);
+        SINK_ROW(rows, {"number", as_int(each->number)}, {"patient", as_int(each->patient)},
+                 {"name", as_int(each->name)}, {"address", as_int(each->address)});
+    }
+}
+
 GBytes *sealed_facts_seal(const Store *store, const Appointment *appointment)
 {
     g_autoptr(Json) object = json_from_fields(NULL);
@@ -32,13 +45,14 @@ GBytes *sealed_facts_seal(const Store *store, const Appointment *appointment)
     json_put_present(object, "typedAt", as_int_or_null(appointment->typed_at));
     json_put_present(object, "soughtUntil", as_int_or_null(appointment->sought_until));
     put_calls(object, appointment->calls);
+    put_addressees(object, &appointment->addressees);
     g_autoptr(GBytes) plain = text_to_bytes(json_format(object));
     return vault_seal(&store->vault, "facts", appointment->id.text, plain);
 }
 
-static bool read_instant(const Json *object, const char *name, Instant *at, GError **error)
+static bool read_number(const Json *object, const char *name, int64_t *number, GError **error)
 {
-    return json_read_count(object, name, INT64_MAX, at, error);
+    return json_read_count(object, name, INT64_MAX, number, error);
 }
 
 static bool take_call(GPtrArray *calls, const Json *object, GError **error)
@@ -46,12 +60,28 @@ static bool take_call(GPtrArray *calls, const Json *object, GError **error)
     PhoneCall *call = g_new0(PhoneCall, 1);
     g_ptr_array_add(calls, call);
     return call_outcome_parse(json_string(json_member(object, "outcome")), &call->outcome, error) &&
-           read_instant(object, "at", &call->at, error) &&
-           read_instant(object, "start", &call->start, error) &&
-           read_instant(object, "day", &call->day, error) &&
+           read_number(object, "at", &call->at, error) &&
+           read_number(object, "start", &call->start, error) &&
+           read_number(object, "day", &call->day, error) &&
            json_read_text(object, "phone", &call->phone, error) &&
            json_read_text(object, "by", &call->by, error) &&
            json_read_text(object, "note", &call->note, error);
+}
+
+static bool take_addressees(Addressees *addressees, const Json *object, GError **error)
+{
+    const Json *known = json_member(object, "addressees");
+    for (size_t i = 0; known != NULL && i < json_length(known); i++) {
+        const Json *item = json_item(known, i);
+        Addressee each = {0};
+        if (!read_number(item, "number", &each.number, error) ||
+            !read_number(item, "patient", &each.patient, error) ||
+            !read_number(item, "name", &each.name, error) ||
+            !read_number(item, "address", &each.address, error))
+            return false;
+        g_array_append_val(addressees->known, each);
+    }
+    return read_number(object, "highestAddressee", &addressees->highest, error);
 }
 
 bool sealed_facts_open(const Store *store, Appointment *appointment, GBytes *sealed, GError **error)
@@ -72,9 +102,10 @@ bool sealed_facts_open(const Store *store, Appointment *appointment, GBytes *sea
     for (size_t i = 0; calls != NULL && i < json_length(calls); i++)
         if (!take_call(appointment->calls, json_item(calls, i), error))
             return false;
-    return read_instant(object, "followedStart", &appointment->followed_start, error) &&
-           read_instant(object, "typedAt", &appointment->typed_at, error) &&
-           read_instant(object, "soughtUntil", &appointment->sought_until, error) &&
-           read_instant(object, "closedStart", &appointment->closed_start, error) &&
-           read_instant(object, "historyStart", &appointment->history_start, error);
+    return take_addressees(&appointment->addressees, object, error) &&
+           read_number(object, "followedStart", &appointment->followed_start, error) &&
+           read_number(object, "typedAt", &appointment->typed_at, error) &&
+           read_number(object, "soughtUntil", &appointment->sought_until, error) &&
+           read_number(object, "closedStart", &appointment->closed_start, error) &&
+           read_number(object, "historyStart", &appointment->history_start, error);
 }

@@ -126,6 +126,7 @@ static bool answer(Hearing *hearing, Meaning meaning, GError **error)
     } else if (about != NULL) {
         reply->appointment_id = about->id;
         reply->start = appointment_start(about);
+        reply->addressee = about->addressees.current;
         reply->tenant_id = about->tenant->id;
         if (reply->outcome == REPLY_CANCELLING && !request_cancellation(hearing, about, error))
             return false;

@@ -6,6 +6,7 @@
 #include "processor/store/appointments.h"
 #include "processor/store/holds.h"
 #include "processor/store/replies.h"
+#include "processor/store/send_limits.h"
 #include "processor/views/timeline.h"
 
 static void give_row(const Appointment *appointment, ReminderStatus reminder, bool confirmed,
@@ -34,13 +35,28 @@ static void give_row(const Appointment *appointment, ReminderStatus reminder, bo
         {"attendance", as_text(attendance_name(appointment->verdict.attendance))});
 }
 
+static bool providers_are_down(const SendLimits *limits, const Appointment *appointment)
+{
+    g_autoptr(GPtrArray) route =
+        message_rules_route(appointment->rules, &appointment->contact, NULL);
+    for (guint i = 0; i < route->len; i++) {
+        const Circuit *circuit =
+            send_limits_circuit(limits, ((const StoredProvider *)route->pdata[i])->name);
+        if (circuit != NULL && !circuit->paused && !circuit_is_open(circuit))
+            return false;
+    }
+    return route->len > 0;
+}
+
 bool visits_list(Store *store, const GPtrArray *ids, bool calls_only, RowSink sink, GError **error)
 {
     g_autoptr(Appointments) appointments = appointments_read(store, ids, error);
     g_autoptr(GPtrArray) confirmed =
         appointments != NULL ? replies_confirmed(store, ids, error) : NULL;
     g_auto(Doubts) doubts = {0};
-    if (confirmed == NULL || !holds_read_doubts(store, &doubts, error))
+    g_autoptr(SendLimits) limits =
+        confirmed != NULL ? send_limits_read_circuits(store, error) : NULL;
+    if (limits == NULL || !holds_read_doubts(store, &doubts, error))
         return false;
 
     for (guint i = 0; i < ids->len; i++) {
@@ -48,7 +64,8 @@ bool visits_list(Store *store, const GPtrArray *ids, bool calls_only, RowSink si
         const Appointment *appointment = appointments_find(appointments, &id);
         if (appointment == NULL)
             continue;
-        ReminderStatus reminder = reminder_status_in_doubt(appointment, &doubts);
+        ReminderStatus reminder =
+            reminder_status_in_doubt(appointment, &doubts, providers_are_down(limits, appointment));
         bool is_confirmed = g_ptr_array_find_with_equal_func(confirmed, id.text, g_str_equal, NULL);
         reminder.needs_call =
             reminder.needs_call && (reminder.in_doubt || reminder.closed || !is_confirmed);

@@ -22,6 +22,7 @@ Appointment *appointment_new(const Tenant *tenant, const char *uuid)
     appointment->tenant = tenant;
     appointment->rules = &tenant->rules;
     appointment->uuid = g_strdup(uuid);
+    appointment->addressees.known = g_array_new(FALSE, FALSE, sizeof(Addressee));
     appointment->messages = g_ptr_array_new_with_free_func(g_free);
     appointment->inherited = g_array_new(FALSE, FALSE, sizeof(Message));
     appointment->companions = g_array_new(FALSE, FALSE, sizeof(Companion));
@@ -36,6 +37,7 @@ void appointment_free(Appointment *appointment)
         return;
     g_free(appointment->uuid);
     facts_clear(&appointment->facts);
+    g_array_unref(appointment->addressees.known);
     g_ptr_array_unref(appointment->messages);
     g_array_unref(appointment->inherited);
     g_array_unref(appointment->companions);
@@ -74,6 +76,22 @@ static bool only_looks_back(const Appointment *appointment, const Event *event, 
            (stated == start || stated == NEVER);
 }
 
+static Addressee addressee_now(const Appointment *appointment)
+{
+    return addressee_of(&appointment->facts, &appointment->contact, appointment->rules);
+}
+
+/* What one patient has said, by text or on the phone, does not hold for the next. */
+static void follow_addressee(Appointment *appointment, Addressee before)
+{
+    Addressee after = addressee_now(appointment);
+    addressees_follow(&appointment->addressees, before, after);
+    if (addressee_is_same_patient(&before, &after))
+        return;
+    appointment->cancel_start = NEVER;
+    g_ptr_array_set_size(appointment->calls, 0);
+}
+
 EventEffect appointment_apply(Appointment *appointment, const Event *event, int64_t version,
                               Instant now)
 {
@@ -85,12 +103,14 @@ EventEffect appointment_apply(Appointment *appointment, const Event *event, int6
     bool stays_erased =
         appointment->retention_stage != RETAIN_ALL && only_looks_back(appointment, event, now);
     Instant start = appointment_start(appointment);
+    Addressee addressee = addressee_now(appointment);
     merge_facts(appointment, event, precedence);
     appointment->counted = appointment->counted && appointment_start(appointment) == start;
     appointment->retention_stage = RETAIN_ALL;
     if (appointment->forgotten)
         facts_erase_personal(&appointment->facts);
     appointment_read_contact(appointment);
+    follow_addressee(appointment, addressee);
     if (precedence < appointment->precedence)
         return EVENT_OUTDATED;
     /* Staff who undo a cancellation overrule the patient's request for it. */
@@ -146,6 +166,7 @@ void appointment_erase(Appointment *appointment)
 {
     facts_erase_personal(&appointment->facts);
     erase_programme(appointment);
+    g_array_set_size(appointment->addressees.known, 0);
     g_ptr_array_set_size(appointment->calls, 0);
     appointment_read_contact(appointment);
     /* From here on, only an event newer than any so far can state a fact. */
@@ -207,6 +228,15 @@ const PhoneCall *appointment_last_call(const Appointment *appointment)
     return call != NULL && call->start == appointment_start(appointment) ? call : NULL;
 }
 
+GPtrArray *appointment_all_messages(const Appointment *appointment)
+{
+    GPtrArray *all = g_ptr_array_new();
+    for (guint i = 0; i < appointment->inherited->len; i++)
+        g_ptr_array_add(all, &g_array_index(appointment->inherited, Message, i));
+    g_ptr_array_extend(all, appointment->messages, NULL, NULL);
+    return all;
+}
+
 Message *appointment_find_message(const Appointment *appointment, const Id *id)
 {
     for (guint i = 0; i < appointment->messages->len; i++) {
@@ -229,30 +259,46 @@ const Announcement *appointment_announcement(const Appointment *appointment, con
     return NULL;
 }
 
-static const Message *later_told(const Message *known, const Message *other)
+bool appointment_addresses(const Appointment *appointment, const Message *message)
 {
-    if (message_tells(other) == TELLS_NOTHING || !message_was_told(other))
-        return known;
-    return known == NULL || other->attempted_at >= known->attempted_at ? other : known;
+    return message->addressee == appointment->addressees.current;
+}
+
+static bool is_for_patient(const Appointment *appointment, const Message *message)
+{
+    return addressees_is_same_patient(&appointment->addressees, message->addressee);
+}
+
+static const Message *last_told_among(const Appointment *appointment,
+                                      bool (*counts)(const Appointment *, const Message *))
+{
+    g_autoptr(GPtrArray) all = appointment_all_messages(appointment);
+    const Message *last = NULL;
+    for (guint i = 0; i < all->len; i++) {
+        const Message *message = all->pdata[i];
+        if (message_tells(message) != TELLS_NOTHING && message_was_told(message) &&
+            counts(appointment, message) &&
+            (last == NULL || message->attempted_at >= last->attempted_at))
+            last = message;
+    }
+    return last;
 }
 
 const Message *appointment_last_told(const Appointment *appointment)
 {
-    const Message *last = NULL;
-    for (guint i = 0; i < appointment->inherited->len; i++)
-        last = later_told(last, &g_array_index(appointment->inherited, Message, i));
-    for (guint i = 0; i < appointment->messages->len; i++)
-        last = later_told(last, appointment->messages->pdata[i]);
-    return last;
+    return last_told_among(appointment, is_for_patient);
+}
+
+const Message *appointment_last_reached(const Appointment *appointment)
+{
+    return last_told_among(appointment, appointment_addresses);
 }
 
 const Message *appointment_withheld(const Appointment *appointment, Instant now)
 {
-    for (guint i = 0; i < appointment->inherited->len; i++)
-        if (message_was_withheld(&g_array_index(appointment->inherited, Message, i), now))
-            return &g_array_index(appointment->inherited, Message, i);
-    for (guint i = 0; i < appointment->messages->len; i++)
-        if (message_was_withheld(appointment->messages->pdata[i], now))
-            return appointment->messages->pdata[i];
+    g_autoptr(GPtrArray) all = appointment_all_messages(appointment);
+    for (guint i = 0; i < all->len; i++)
+        if (message_was_withheld(all->pdata[i], now))
+            return all->pdata[i];
     return NULL;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/protocol/event.h"
+#include "processor/rules/appointment/addressee.h"
 #include "processor/rules/attendance/phone_call.h"
 #include "processor/rules/attendance/verdict.h"
 #include "processor/rules/message/announcement.h"
@@ -30,7 +31,8 @@ typedef struct {
     Placement placement;       /* follows from its service */
     char *uuid;
     Facts facts;
-    Contact contact;               /* follows from the facts */
+    Contact contact; /* follows from the facts */
+    Addressees addressees;
     int64_t stated_by[FACT_COUNT]; /* the precedence of the event that each fact is from */
     int64_t precedence;            /* of the newest event; 0 before the first */
     int64_t agent_sequence;
@@ -95,11 +97,17 @@ Instant appointment_last_needed(const Appointment *appointment);
 int64_t appointment_tally_term(const Appointment *appointment);
 /* The newest call, if it was about the visit at this start. */
 const PhoneCall *appointment_last_call(const Appointment *appointment);
+/* Those that it has inherited, and then its own; borrowed. */
+GPtrArray *appointment_all_messages(const Appointment *appointment);
 Message *appointment_find_message(const Appointment *appointment, const Id *id);
 /* The one that the message carries. NULL for another kind, or once it is erased. */
 const Announcement *appointment_announcement(const Appointment *appointment,
                                              const Message *message);
 /* The newest message that told the patient of this appointment or the one it replaces, or NULL. */
 const Message *appointment_last_told(const Appointment *appointment);
+/* The same among those that went to the address that the patient has now. */
+const Message *appointment_last_reached(const Appointment *appointment);
+/* Whether the message is for its present patient, at their present address. */
+bool appointment_addresses(const Appointment *appointment, const Message *message);
 /* A reminder of either that a trial has kept from the patient, or NULL. */
 const Message *appointment_withheld(const Appointment *appointment, Instant now);

@@ -20,8 +20,5 @@ bool audience_includes(const Announcement *announcement, const Appointment *appo
 
 const char *audience_address(const Appointment *appointment)
 {
-    g_autoptr(GPtrArray) route =
-        message_rules_route(appointment->rules, &appointment->contact, NULL);
-    const StoredProvider *first = route->len > 0 ? route->pdata[0] : NULL;
-    return first != NULL ? channel_address(first->channel, &appointment->contact) : NULL;
+    return message_rules_address(appointment->rules, &appointment->contact);
 }

@@ -12,6 +12,7 @@ static bool was_announced_since(const Appointment *appointment, Instant since)
         bool has_gone = message->state == STATE_SENT || message->state == STATE_DELIVERED ||
                         message->reason == REASON_COMBINED;
         if (message->kind == KIND_ANNOUNCEMENT && has_gone && message->attempted_at >= since &&
+            appointment_addresses(appointment, message) &&
             calendar_wall_midnight(zone, message->start) == day)
             return true;
     }

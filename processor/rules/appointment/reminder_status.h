@@ -8,6 +8,7 @@ typedef struct {
     const char *word; /* delivered, sent, waiting, unknown, failed or not_sent */
     Reason reason;    /* for the last three, or why it waits */
     Instant at;       /* when it went, or is due */
+    bool may_set_out; /* for a visit that is to come, or that they believe is */
     bool needs_call;
     bool in_doubt;     /* a lasting hold is the reason */
     const Message *by; /* the appointment's message that decides it, or NULL */
@@ -16,5 +17,6 @@ typedef struct {
 
 ReminderStatus reminder_status_of(const Appointment *appointment, Instant now);
 
-/* The same, given the holds. */
-ReminderStatus reminder_status_in_doubt(const Appointment *appointment, const Doubts *doubts);
+/* The same, given the holds, and whether every provider that could take its messages is down. */
+ReminderStatus reminder_status_in_doubt(const Appointment *appointment, const Doubts *doubts,
+                                        bool providers_are_down);

@@ -69,6 +69,8 @@ static const struct {
     [REASON_NOT_WATCHED] = {"not_watched", "the site no longer watches that day"},
     [REASON_ONE_LADDER] = {"one_ladder", "the patient is followed up for an earlier visit"},
     [REASON_SILENT_ARM] = {"silent_arm", "the patient's arm of a trial gets none"},
+    [REASON_READDRESSED] = {"readdressed", "it was for another number, or another patient"},
+    [REASON_LATE] = {"late", "it should have gone by now, and has not"},
 };
 /* clang-format on */
 

@@ -77,6 +77,8 @@ typedef enum {
     REASON_NOT_WATCHED,
     REASON_ONE_LADDER,
     REASON_SILENT_ARM,
+    REASON_READDRESSED,
+    REASON_LATE,
     REASON_COUNT,
 } Reason;
 
@@ -95,6 +97,8 @@ typedef struct {
     Instant wall;    /* the appointment's start on the clinic's clock, when it was last planned */
     Duration offset; /* before the start for a reminder, and after it for a step of a ladder */
     Id announcement_id; /* empty for other kinds */
+    int64_t addressee;  /* its number among the appointment's Addressees */
+    bool went_astray;   /* to a number that was corrected before addressees were kept */
     MessageState state;
     Reason reason;      /* for failed, unknown and skipped */
     Reason waiting_for; /* for scheduled; it becomes the reason if time runs out */

@@ -11,19 +11,48 @@
 
 #define SILENCE_RECHECK (5 * SECOND)
 
+/* Once it may have gone, or is an answer to one person, a message cannot follow a new number. */
+static bool is_bound_to_addressee(const Message *message)
+{
+    return !message_is_open(message) || message->maybe_sent ||
+           kind_traits(message->kind)->is_answer;
+}
+
+static Id id_of_copy(const char *identity, int copy)
+{
+    g_autofree char *whole =
+        copy == 0 ? g_strdup(identity) : g_strdup_printf("%s, copy %d", identity, copy);
+    return digest_id(crypto_hash(whole, strlen(whole)));
+}
+
+/* Each addressee gets a copy of its own, and one only. */
 Message *plan_find_or_add(Appointment *appointment, MessageKind kind, Instant start,
                           const char *distinction)
 {
     g_autofree char *identity = g_strdup_printf("%s %s %" PRId64 " %s", appointment->id.text,
                                                 kind_name(kind), start / SECOND, distinction);
-    Id id = digest_id(crypto_hash(identity, strlen(identity)));
-    Message *message = appointment_find_message(appointment, &id);
-    if (message != NULL)
-        return message;
-    message = g_new(Message, 1);
-    *message = (Message){.id = id, .kind = kind, .start = start, .state = STATE_SCHEDULED};
-    g_ptr_array_add(appointment->messages, message);
-    return message;
+    Message *unused = NULL;
+    Id id;
+    for (int copy = 0;; copy++) {
+        id = id_of_copy(identity, copy);
+        Message *message = appointment_find_message(appointment, &id);
+        if (message == NULL)
+            break;
+        if (!is_bound_to_addressee(message))
+            unused = unused != NULL ? unused : message;
+        else if (appointment_addresses(appointment, message))
+            return message;
+    }
+    if (unused != NULL)
+        return unused;
+    Message *added = g_new(Message, 1);
+    *added = (Message){.id = id,
+                       .kind = kind,
+                       .start = start,
+                       .addressee = appointment->addressees.current,
+                       .state = STATE_SCHEDULED};
+    g_ptr_array_add(appointment->messages, added);
+    return added;
 }
 
 bool plan_take(Plan *plan, Message *message)
@@ -88,6 +117,10 @@ Instant plan_decide(const Plan *plan, Message *message, Reason why_not, bool may
     message->wall = plan->start != NEVER ? zone_to_wall(plan->tenant->zone, plan->start) : NEVER;
     if (message->due_at == NEVER)
         message->due_at = message->ready_at;
+    if (!is_bound_to_addressee(message))
+        message->addressee = plan->appointment->addressees.current;
+    if (!appointment_addresses(plan->appointment, message))
+        why_not = REASON_READDRESSED;
     if (why_not != REASON_NONE) {
         message_skip(message, why_not);
         return NEVER;
@@ -126,6 +159,8 @@ static Reason why_withdrawn(const Plan *plan, const Message *message)
         (plan->why_off != REASON_NONE && message_tells(message) != TELLS_IT_IS_OFF))
         return plan->why_off;
     bool speaks_of_another = message->start != plan->spoken_start;
+    if (!appointment_addresses(plan->appointment, message) && !speaks_of_another)
+        return REASON_READDRESSED;
     if (message->kind == KIND_MISSED && message->offset != 0 && !speaks_of_another)
         return REASON_RULES_CHANGED;
     if (message_tells(message) == TELLS_TIME && plan_has_same_start(plan, message) &&
@@ -172,7 +207,8 @@ void plan_messages(Appointment *appointment, Occasion occasion)
 
 bool plan_resend(Appointment *appointment, Message *message, Instant now)
 {
-    if (message->state != STATE_FAILED && message->state != STATE_UNKNOWN)
+    if ((message->state != STATE_FAILED && message->state != STATE_UNKNOWN) ||
+        !appointment_addresses(appointment, message))
         return false;
     const Occasion occasion = {.now = now, .after_change = true};
     message->dead_letter = DEAD_LETTER_NONE;
@@ -183,6 +219,7 @@ bool plan_resend(Appointment *appointment, Message *message, Instant now)
     message->refused_at = NEVER;
     message->by_hand = true;
     message->maybe_sent = false;
+    message->went_astray = false;
     plan_messages(appointment, occasion);
     if (message_is_waiting(message))
         return true;

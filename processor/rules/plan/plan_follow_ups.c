@@ -31,7 +31,8 @@ static bool is_repeat(const Plan *plan, const Message *message, int step)
     int had = 0;
     for (guint i = 0; i < messages->len; i++) {
         const Message *other = messages->pdata[i];
-        if (other == message || !is_about_this_day(plan, other))
+        if (other == message || !is_about_this_day(plan, other) ||
+            !appointment_addresses(plan->appointment, other))
             continue;
         if (message_was_told(other) && other->attempted_at >= message->ready_at)
             return true;

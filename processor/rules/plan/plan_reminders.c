@@ -24,6 +24,7 @@ static bool rules_have_offset(const MessageRules *rules, Duration offset)
 static bool stands_for(const Plan *plan, const Message *earlier, const Message *reminder)
 {
     if (earlier->kind != KIND_REMINDER || !message_was_told(earlier) ||
+        !appointment_addresses(plan->appointment, earlier) ||
         (earlier->start != reminder->start && !plan_has_same_start(plan, earlier)))
         return false;
     if (earlier->offset == reminder->offset)
@@ -35,12 +36,9 @@ static bool stands_for(const Plan *plan, const Message *earlier, const Message *
 /* It went under other rules, or for the appointment that this one replaces. */
 static bool is_repeat(const Plan *plan, const Message *reminder)
 {
-    const Appointment *appointment = plan->appointment;
-    for (guint i = 0; i < appointment->inherited->len; i++)
-        if (stands_for(plan, &g_array_index(appointment->inherited, Message, i), reminder))
-            return true;
-    for (guint i = 0; i < appointment->messages->len; i++)
-        if (stands_for(plan, appointment->messages->pdata[i], reminder))
+    g_autoptr(GPtrArray) all = appointment_all_messages(plan->appointment);
+    for (guint i = 0; i < all->len; i++)
+        if (stands_for(plan, all->pdata[i], reminder))
             return true;
     return false;
 }
@@ -95,7 +93,7 @@ static void supersede_moved_ones(const Plan *plan, const Slot *slots, int count,
 void plan_reminders(Plan *plan, bool about_to_be_told)
 {
     const Offsets *offsets = &plan->rules->offsets;
-    const Message *told = appointment_last_told(plan->appointment);
+    const Message *told = appointment_last_reached(plan->appointment);
     bool knows_start = told != NULL && timing_names_start(plan->appointment, told);
     bool reminded = knows_start && told->kind == KIND_REMINDER;
     Slot slots[OFFSET_LIMIT];

@@ -76,7 +76,7 @@ static ReplyOutcome decide_for(Intent intent, const Appointment *appointment, co
     if (why_not == REASON_CANCEL_REQUESTED || why_not == REASON_CANCELLED)
         return intent == INTENT_CANCEL ? REPLY_REPEATED : REPLY_CHANGED_MIND;
 
-    const Message *told = appointment_last_told(appointment);
+    const Message *told = appointment_last_reached(appointment);
     bool knows_start = told != NULL && timing_names_start(appointment, told);
     if (!knows_start || !text_equal(appointment->contact.phone.text, phone))
         return REPLY_CHANGED;
@@ -115,7 +115,7 @@ ReplyOutcome reply_follow_cancellation(const Appointment *appointment, Instant s
 {
     if (eligibility_of_appointment(appointment) == REASON_CANCELLED)
         return REPLY_CANCELLED;
-    if (appointment_start(appointment) != start ||
+    if (appointment_start(appointment) != start || appointment->cancel_start != start ||
         appointment_last_event(appointment) == EVENT_VOIDED)
         return REPLY_MOVED;
     if (has_begun(appointment, now))

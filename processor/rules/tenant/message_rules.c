@@ -136,3 +136,10 @@ GPtrArray *message_rules_route(const MessageRules *rules, const Contact *contact
     }
     return route;
 }
+
+const char *message_rules_address(const MessageRules *rules, const Contact *contact)
+{
+    g_autoptr(GPtrArray) route = message_rules_route(rules, contact, NULL);
+    const StoredProvider *first = route->len > 0 ? route->pdata[0] : NULL;
+    return first != NULL ? channel_address(first->channel, contact) : NULL;
+}

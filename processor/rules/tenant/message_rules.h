@@ -59,3 +59,5 @@ bool message_rules_use_sender(const MessageRules *rules, const char *sender);
 bool message_rules_use_address(const MessageRules *rules, AddressKind address);
 /* The StoredProviders that can reach the contact, in order, beginning at `from` if it is one. */
 GPtrArray *message_rules_route(const MessageRules *rules, const Contact *contact, const char *from);
+/* Where the first of those would send, borrowed from the contact; or NULL. */
+const char *message_rules_address(const MessageRules *rules, const Contact *contact);

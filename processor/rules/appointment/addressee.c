@@ -1,0 +1,88 @@
+#include "processor/rules/appointment/addressee.h"
+
+#include "common/crypto/crypto.h"
+
+#include <string.h>
+
+/* Enough to tell a few apart, and no more. */
+#define MARK_RANGE (1 << 30)
+
+static int64_t mark_of(const char *text)
+{
+    if (text == NULL)
+        return 0;
+    g_autofree char *folded = g_utf8_casefold(text, -1);
+    return 1 + digest_number(crypto_hash(folded, strlen(folded))) % MARK_RANGE;
+}
+
+Addressee addressee_of(const Facts *facts, const Contact *contact, const MessageRules *rules)
+{
+    /* That others have the number too is no change to this patient's. */
+    Contact own = *contact;
+    own.phone_shared = false;
+    return (Addressee){.patient = mark_of(facts->patient_uuid),
+                       .name = mark_of(facts->patient_name),
+                       .address = mark_of(message_rules_address(rules, &own))};
+}
+
+/* Merging two records of one patient changes the uuid, and leaves the name. */
+bool addressee_is_same_patient(const Addressee *one, const Addressee *other)
+{
+    return one->patient == 0 || other->patient == 0 || one->patient == other->patient ||
+           (one->name != 0 && one->name == other->name);
+}
+
+static Addressee *find_number(const Addressees *addressees, int64_t number)
+{
+    for (guint i = 0; i < addressees->known->len; i++)
+        if (g_array_index(addressees->known, Addressee, i).number == number)
+            return &g_array_index(addressees->known, Addressee, i);
+    return NULL;
+}
+
+static bool is_same(const Addressee *one, const Addressee *other)
+{
+    return one->address == other->address && addressee_is_same_patient(one, other);
+}
+
+static void remember(Addressees *addressees, Addressee addressee)
+{
+    Addressee *known = find_number(addressees, addressees->current);
+    addressee.number = addressees->current;
+    if (known != NULL) {
+        *known = addressee;
+        return;
+    }
+    g_array_append_val(addressees->known, addressee);
+    if (addressees->known->len > ADDRESSEES_KEPT)
+        g_array_remove_index(addressees->known, 0);
+}
+
+static int64_t number_for(Addressees *addressees, const Addressee *addressee)
+{
+    for (guint i = 0; i < addressees->known->len; i++)
+        if (is_same(&g_array_index(addressees->known, Addressee, i), addressee))
+            return g_array_index(addressees->known, Addressee, i).number;
+    return ++addressees->highest;
+}
+
+void addressees_follow(Addressees *addressees, Addressee before, Addressee after)
+{
+    if (is_same(&before, &after))
+        return;
+    if (before.address != 0)
+        remember(addressees, before);
+    /* Nothing can have gone to one that never had an address. */
+    const Addressee *current = find_number(addressees, addressees->current);
+    if (current == NULL || (after.address == 0 && addressee_is_same_patient(current, &after)))
+        return;
+    addressees->current = number_for(addressees, &after);
+    remember(addressees, after);
+}
+
+bool addressees_is_same_patient(const Addressees *addressees, int64_t number)
+{
+    const Addressee *that = find_number(addressees, number);
+    const Addressee *current = find_number(addressees, addressees->current);
+    return that == NULL || current == NULL || addressee_is_same_patient(that, current);
+}

@@ -1,0 +1,34 @@
+/*
+ * Whom an appointment's messages are for: one patient at one address. A clerk may correct the
+ * number or give the visit to another patient, and what went before has then told nobody new.
+ * Each addressee that an appointment has had keeps its number, so an edit that is undone repeats
+ * nothing.
+ */
+#pragma once
+
+#include "common/protocol/facts.h"
+#include "processor/rules/tenant/message_rules.h"
+
+#define ADDRESSEES_KEPT 10
+
+/* Short hashes, which are 0 for what is not known. */
+typedef struct {
+    int64_t number;
+    int64_t patient;
+    int64_t name;
+    int64_t address;
+} Addressee;
+
+typedef struct {
+    int64_t current;
+    int64_t highest;
+    GArray *known; /* Addressees, oldest first; empty until the first change */
+} Addressees;
+
+Addressee addressee_of(const Facts *facts, const Contact *contact, const MessageRules *rules);
+bool addressee_is_same_patient(const Addressee *one, const Addressee *other);
+
+/* After an event. */
+void addressees_follow(Addressees *addressees, Addressee before, Addressee after);
+/* Whether that one is the current patient, at whatever address. */
+bool addressees_is_same_patient(const Addressees *addressees, int64_t number);
