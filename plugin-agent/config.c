@@ -97,6 +97,8 @@ const Setting AGENT_SETTINGS[] = {
      .help = "or the concept whose latest obs holds it"},
     {"consent_yes", setting_text, AT(consent_yes), "yes,y,true,1,1065,oui,si,sim,ndiyo,ja",
      .help = "the answers, or concept ids, that give consent; any other refuses it"},
+    {"call_only_attribute", setting_text, AT(call_only_attribute),
+     .help = "the person attribute that, with one of those answers, marks a patient to be rung and not texted"},
     {"exclude_services", setting_text, AT(exclude_services),
      .help = "services, by name or uuid, whose appointments never leave the site"},
     {"exclude_locations", setting_text, AT(exclude_locations),

@@ -55,6 +55,7 @@ typedef struct {
     const char *consent_attribute;
     const char *consent_concept;
     const char *consent_yes;
+    const char *call_only_attribute;
     const char *exclude_services;
     const char *exclude_locations;
     int64_t watch_days;

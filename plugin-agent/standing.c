@@ -51,7 +51,8 @@ GPtrArray *standing_obstacles(const Facts *facts)
         {facts->start.at == NEVER, "It has no date, so there is nothing to remind of."},
         {status_group_of(facts->status) != STATUS_UPCOMING,
          "Its status is not one that is usually reminded."},
-        {facts->consent == CONSENT_REFUSED, "The patient has not consented to reminders."},
+        {facts->consent == ANSWER_NO, "The patient has not consented to reminders."},
+        {facts->call_only == ANSWER_YES, "The patient is marked to be rung, and not texted."},
         {facts->patient_state == PATIENT_DECEASED, "The patient is marked as dead."},
         {facts->patient_state == PATIENT_VOIDED, "The patient is voided in OpenMRS."},
     };

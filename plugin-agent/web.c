@@ -11,7 +11,7 @@ WebReply web_report(Agent *agent, const char *type, char *(*format)(const Report
     g_autoptr(GError) error = NULL;
     if (!report_from_agent(&report, agent, &error))
         return web_error(503, error->message);
-    return (WebReply){200, type, format(&report)};
+    return (WebReply){200, type, .body = format(&report)};
 }
 
 WebReply web_store_events(Agent *agent, const GPtrArray *events)

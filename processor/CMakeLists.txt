@@ -4,12 +4,13 @@ find_library(CSV csv REQUIRED)
 find_library(PHONENUMBER phonenumber REQUIRED)
 find_library(PROTOBUF protobuf REQUIRED)
 
-# Defines TABLE, of EmbeddedFiles, from the files that match PATTERN.
+# Defines TABLE, of EmbeddedFiles, from the files that match PATTERN, in its folder and below.
 function(embed table pattern)
-    file(GLOB paths CONFIGURE_DEPENDS ${pattern})
+    file(GLOB_RECURSE paths CONFIGURE_DEPENDS ${pattern})
+    get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR}/${pattern} DIRECTORY)
     set(code "#include \"common/base/embedded.h\"\nconst EmbeddedFile ${table}[] = {\n")
     foreach(path ${paths})
-        get_filename_component(name ${path} NAME)
+        file(RELATIVE_PATH name ${folder} ${path})
         file(READ ${path} hex HEX)
         string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
         string(APPEND code "    {\"${name}\", \"${escaped}\"},\n")

@@ -3,7 +3,7 @@
 
 /* The build's embed() makes a table of these, in order of name and ending with a NULL one. */
 typedef struct {
-    const char *name; /* without its folder */
+    const char *name; /* from the folder that was embedded */
     const char *text;
 } EmbeddedFile;
 

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static void field_free(void *data)
@@ -72,4 +73,13 @@ char *form_format(const Field *fields)
         g_string_append_uri_escaped(form, text, NULL, FALSE);
     }
     return g_string_free(form, FALSE);
+}
+
+bool form_read_number(const GPtrArray *form, const char *name, int64_t least, int64_t most,
+                      int64_t *number, GError **error)
+{
+    const char *text = form_text(form, name);
+    return text == NULL || g_ascii_string_to_signed(text, 10, least, most, number, NULL) ||
+           fail(error, ERROR_INVALID, "%s: must be a whole number from %" PRId64 " to %" PRId64,
+                name, least, most);
 }

@@ -19,6 +19,9 @@ MUST_USE bool form_parse(GPtrArray *form, const char *encoded, GError **error);
 const FormField *form_find(const GPtrArray *form, const char *name);
 /* NULL if it is missing or empty. */
 const char *form_text(const GPtrArray *form, const char *name);
+/* Leaves *number alone if it is. */
+MUST_USE bool form_read_number(const GPtrArray *form, const char *name, int64_t least, int64_t most,
+                               int64_t *number, GError **error);
 
 /* Leaves out nulls. */
 char *form_format(const Field *fields);

@@ -56,6 +56,9 @@ static enum MHD_Result send_reply(struct MHD_Connection *connection, WebReply re
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     MHD_add_response_header(response, "Content-Security-Policy", PAGE_POLICY);
     MHD_add_response_header(response, "Referrer-Policy", "no-referrer");
+    if (reply.set_cookie != NULL)
+        MHD_add_response_header(response, "Set-Cookie", reply.set_cookie);
+    g_free(reply.set_cookie);
     enum MHD_Result queued = MHD_queue_response(connection, reply.status, response);
     MHD_destroy_response(response);
     return queued;

@@ -21,6 +21,17 @@ const char *web_bearer_token(const WebRequest *request)
     return authorization + strlen(SCHEME);
 }
 
+char *web_cookie(const WebRequest *request, const char *name)
+{
+    const char *header = web_header(request, "cookie");
+    g_auto(GStrv) pairs = g_strsplit(header != NULL ? header : "", ";", -1);
+    g_autofree char *start = g_strconcat(name, "=", NULL);
+    for (char **pair = pairs; *pair != NULL; pair++)
+        if (g_str_has_prefix(g_strstrip(*pair), start))
+            return g_strdup(*pair + strlen(start));
+    return NULL;
+}
+
 const char *web_query(const WebRequest *request)
 {
     const char *mark = strchr(request->target, '?');
@@ -36,7 +47,7 @@ bool web_request_is(const WebRequest *request, const char *method, const char *p
 WebReply web_json(unsigned status, const Field *fields)
 {
     g_autofree char *json = json_format_fields(fields);
-    return (WebReply){status, "application/json", g_strconcat(json, "\n", NULL)};
+    return (WebReply){status, "application/json", .body = g_strconcat(json, "\n", NULL)};
 }
 
 WebReply web_error(unsigned status, const char *message)

@@ -17,7 +17,8 @@ typedef struct {
 typedef struct {
     unsigned status;
     const char *type;
-    char *body; /* the server frees it */
+    char *body;       /* the server frees it, and the next */
+    char *set_cookie; /* or NULL */
 } WebReply;
 
 typedef WebReply WebHandler(const WebRequest *request, void *context);
@@ -26,6 +27,8 @@ typedef WebReply WebHandler(const WebRequest *request, void *context);
 const char *web_header(const WebRequest *request, const char *name);
 /* What follows "Authorization: Bearer", or NULL. */
 const char *web_bearer_token(const WebRequest *request);
+/* A copy of its value, or NULL. */
+char *web_cookie(const WebRequest *request, const char *name);
 /* What follows the "?", still encoded. */
 const char *web_query(const WebRequest *request);
 bool web_request_is(const WebRequest *request, const char *method, const char *path);

@@ -9,7 +9,7 @@
 typedef enum {
     FACT_TEXT,
     FACT_TIME,
-    FACT_CONSENT,
+    FACT_ANSWER,
     FACT_DAY,
     FACT_FLAG,
     FACT_PATIENT_STATE,
@@ -35,12 +35,13 @@ static const struct {
     {"alternatePhoneNumber", offsetof(Facts, alternate_phone), FACT_TEXT, true},
     {"email", offsetof(Facts, email), FACT_TEXT, true},
     {"language", offsetof(Facts, language), FACT_TEXT, true},
-    {"consent", offsetof(Facts, consent), FACT_CONSENT, false},
+    {"consent", offsetof(Facts, consent), FACT_ANSWER, false},
     {"patientState", offsetof(Facts, patient_state), FACT_PATIENT_STATE, false},
     {"serviceUuid", offsetof(Facts, service_uuid), FACT_TEXT, true},
     {"visitsWatched", offsetof(Facts, watched), FACT_FLAG, false},
     {"cameOn", offsetof(Facts, came_on), FACT_DAY, true},
     {"exitedOn", offsetof(Facts, exited_on), FACT_DAY, true},
+    {"callOnly", offsetof(Facts, call_only), FACT_ANSWER, true},
 };
 
 #define FACTS_OF_RELEASE_1 16
@@ -61,6 +62,7 @@ static const void *const_member(const Facts *facts, int fact)
 static Value value_of(const Facts *facts, int fact, TimeText *spelling)
 {
     const WrittenTime *time = NULL;
+    const Answer *answer = NULL;
     Instant day = NEVER;
     switch (FACTS[fact].kind) {
     case FACT_TEXT:
@@ -75,10 +77,9 @@ static Value value_of(const Facts *facts, int fact, TimeText *spelling)
         return as_text(day != NEVER ? spelling->text : NULL);
     case FACT_FLAG:
         return *(const bool *)const_member(facts, fact) ? as_bool(true) : as_text(NULL);
-    case FACT_CONSENT:
-        if (facts->consent == CONSENT_UNSTATED)
-            return as_text(NULL);
-        return as_bool(facts->consent == CONSENT_GIVEN);
+    case FACT_ANSWER:
+        answer = const_member(facts, fact);
+        return *answer != ANSWER_UNSTATED ? as_bool(*answer == ANSWER_YES) : as_text(NULL);
     default:
         return as_text(PATIENT_STATES[facts->patient_state]);
     }
@@ -114,8 +115,8 @@ void facts_copy_one(Facts *to, const Facts *from, int fact)
     case FACT_FLAG:
         memcpy(member(to, fact), const_member(from, fact), sizeof(bool));
         break;
-    case FACT_CONSENT:
-        to->consent = from->consent;
+    case FACT_ANSWER:
+        memcpy(member(to, fact), const_member(from, fact), sizeof(Answer));
         break;
     case FACT_PATIENT_STATE:
         to->patient_state = from->patient_state;
@@ -123,13 +124,13 @@ void facts_copy_one(Facts *to, const Facts *from, int fact)
     }
 }
 
-static bool read_consent(Facts *facts, const Json *object, const char *name, GError **error)
+static bool read_answer(const Json *object, const char *name, Answer *answer, GError **error)
 {
     bool given = false;
     if (!json_read_bool(object, name, &given, error))
         return false;
     if (json_has(object, name))
-        facts->consent = given ? CONSENT_GIVEN : CONSENT_REFUSED;
+        *answer = given ? ANSWER_YES : ANSWER_NO;
     return true;
 }
 
@@ -157,8 +158,8 @@ static bool read_fact(Facts *facts, const Json *object, int fact, GError **error
         return json_read_day(object, name, member(facts, fact), error);
     case FACT_FLAG:
         return json_read_bool(object, name, member(facts, fact), error);
-    case FACT_CONSENT:
-        return read_consent(facts, object, name, error);
+    case FACT_ANSWER:
+        return read_answer(object, name, member(facts, fact), error);
     default:
         return read_patient_state(facts, object, name, error);
     }

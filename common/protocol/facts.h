@@ -7,10 +7,10 @@
 #define STATUS_LIMIT 64
 
 typedef enum {
-    CONSENT_UNSTATED,
-    CONSENT_GIVEN,
-    CONSENT_REFUSED,
-} Consent;
+    ANSWER_UNSTATED,
+    ANSWER_YES,
+    ANSWER_NO,
+} Answer;
 
 typedef enum {
     PATIENT_UNSTATED,
@@ -35,7 +35,7 @@ typedef struct {
     char *alternate_phone;
     char *email;
     char *language;
-    Consent consent;
+    Answer consent;
     PatientState patient_state;
     char *service_uuid;
     bool watched; /* its source looks for the patient's visits, so that finding none tells something
@@ -43,10 +43,11 @@ typedef struct {
     /* These two are days: their midnight on the site's clock, counted as if that were UTC. */
     Instant came_on;   /* the first visit that counts for it */
     Instant exited_on; /* a transfer or an exit from care, since it was booked */
+    Answer call_only;  /* the patient is to be rung, and never texted */
 } Facts;
 
 /* Facts are numbered in the order above, so that they can be merged one by one. */
-#define FACT_COUNT 20
+#define FACT_COUNT 21
 typedef uint32_t FactSet;
 #define ALL_FACTS ((FactSet)((1 << FACT_COUNT) - 1))
 /* Those that existing OpenMRS plugins know: the first seven. A service's uuid goes with its name.

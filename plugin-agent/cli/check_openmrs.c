@@ -53,6 +53,7 @@ static void report_layout(CheckReport *report, const Layout *layout)
     report_detail(report, "email", &layout->email);
     report_detail(report, "language", &layout->language);
     report_detail(report, "consent", &layout->consent);
+    report_detail(report, "call only", &layout->call_only);
 }
 
 static bool count_sighting(Sighting *sighting, void *context, GError **error G_GNUC_UNUSED)

@@ -211,6 +211,8 @@ static bool find_details(Layout *layout, Sql *sql, const AgentConfig *config, GE
                           config->language_attribute, NULL, error) &&
            find_attribute(&layout->consent, types, "consent_attribute", config->consent_attribute,
                           NULL, error) &&
+           find_attribute(&layout->call_only, types, "call_only_attribute",
+                          config->call_only_attribute, NULL, error) &&
            find_concept(&layout->language, sql, "language_concept", config->language_concept,
                         error) &&
            find_concept(&layout->consent, sql, "consent_concept", config->consent_concept, error) &&
@@ -237,6 +239,7 @@ Layout *layout_discover(Sql *sql, const AgentConfig *config, GError **error)
     layout->email = detail_nowhere();
     layout->language = detail_nowhere();
     layout->consent = detail_nowhere();
+    layout->call_only = detail_nowhere();
     if (!read_columns(layout, sql, error) || !find_details(layout, sql, config, error))
         return NULL;
     return g_steal_pointer(&layout);
@@ -252,6 +255,7 @@ void layout_free(Layout *layout)
     detail_clear(&layout->email);
     detail_clear(&layout->language);
     detail_clear(&layout->consent);
+    detail_clear(&layout->call_only);
     g_free(layout->true_concept);
     g_free(layout);
 }

@@ -24,6 +24,7 @@ typedef struct {
     Detail email;
     Detail language;
     Detail consent;
+    Detail call_only;
     char *true_concept; /* the id that this site's forms store for "yes" */
 } Layout;
 

@@ -42,21 +42,20 @@ static char *take_language(SqlRows *rows)
     return concept_name != NULL ? concept_name : g_steal_pointer(&stored);
 }
 
-static Consent take_consent(SqlRows *rows, const Snapshot *snapshot)
+static Answer take_answer(SqlRows *rows, const Snapshot *snapshot, const Detail *detail)
 {
     g_autofree char *stored = cell_take_text(rows);
     g_autofree char *concept_name = cell_take_text(rows);
     if (stored == NULL)
-        return CONSENT_UNSTATED;
+        return ANSWER_UNSTATED;
     const Layout *layout = snapshot->layout;
     const char *yes = snapshot->config->consent_yes;
-    if (layout->consent.coded && text_equal(stored, layout->true_concept))
-        return CONSENT_GIVEN;
+    if (detail->coded && text_equal(stored, layout->true_concept))
+        return ANSWER_YES;
     /* Concept ids differ between sites, so the concept's own word comes first. */
     if (text_list_has("no,false", concept_name))
-        return CONSENT_REFUSED;
-    return text_list_has(yes, stored) || text_list_has(yes, concept_name) ? CONSENT_GIVEN
-                                                                          : CONSENT_REFUSED;
+        return ANSWER_NO;
+    return text_list_has(yes, stored) || text_list_has(yes, concept_name) ? ANSWER_YES : ANSWER_NO;
 }
 
 static void take_patient(SqlRows *rows, const Snapshot *snapshot, Facts *facts)
@@ -76,7 +75,8 @@ static void take_patient(SqlRows *rows, const Snapshot *snapshot, Facts *facts)
     facts->alternate_phone = cell_take_text(rows);
     facts->email = cell_take_text(rows);
     facts->language = take_language(rows);
-    facts->consent = take_consent(rows, snapshot);
+    facts->consent = take_answer(rows, snapshot, &snapshot->layout->consent);
+    facts->call_only = take_answer(rows, snapshot, &snapshot->layout->call_only);
 }
 
 static Sighting *take_sighting(SqlRows *rows, const Snapshot *snapshot)

@@ -5,12 +5,11 @@
 #include "common/cli/listing.h"
 #include "processor/cli/centre.h"
 #include "processor/store/announcements.h"
-#include "processor/store/appointments.h"
 #include "processor/store/search.h"
 #include "processor/transactions/announce.h"
 #include "processor/transactions/progress.h"
-#include "processor/transactions/replan.h"
 #include "processor/views/announcement_forecast.h"
+#include "processor/views/announcement_list.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -37,10 +36,8 @@ static bool read_texts(const Invocation *call, Announcement *announcement, GErro
 static bool read_day(const Invocation *call, const Tenant *tenant, Instant *day, GError **error)
 {
     const char *date = call_required_flag(call, "on", error);
-    if (date == NULL || !calendar_parse_date(date, day, error))
-        return false;
-    return *day >= calendar_wall_midnight(tenant->zone, instant_now()) ||
-           fail(error, ERROR_USAGE, "that day is over at the clinic; give today or a later one");
+    return date != NULL &&
+           calendar_parse_coming_date(date, tenant->zone, instant_now(), day, error);
 }
 
 /* An empty one, as from a variable that was not set, must not come to mean every service. */
@@ -118,21 +115,11 @@ static void print_forecast(const Store *store, const Tenant *tenant, const Forec
 static bool send_to_all(Store *store, const Announcement *announcement, const GPtrArray *ids,
                         const Forecast *forecast, GError **error)
 {
-    const Id *id = &announcement->id;
-    g_autofree char *detail = g_strdup_printf(
-        "%s, for %.10s: %" PRId64 " recipients, %" PRId64 " segments", id->text,
-        instant_format(announcement->day).text, forecast->recipients, forecast->segments);
-    if (!STORE_TRANSACT(store, error, announce_begin, announcement, detail))
+    g_autofree char *detail = forecast_for_audit(announcement, forecast);
+    if (!announce_to_all(store, announcement, ids, detail, error))
         return false;
-    for (guint start = 0; start < ids->len; start += APPOINTMENT_BATCH) {
-        g_autoptr(GPtrArray) slice = text_slice(ids, start, APPOINTMENT_BATCH);
-        progress_show("Appointments", start, ids->len);
-        if (!STORE_TRANSACT(store, error, announce_batch, id, slice))
-            return fail_advising(error, "then run this again, which sends nothing twice");
-    }
-    progress_end();
     printf("Announced. To stop what has not gone yet:\n  clinicwire announce withdraw %s\n",
-           id->text);
+           announcement->id.text);
     return true;
 }
 
@@ -144,10 +131,7 @@ static bool announce(const Invocation *call, GError **error)
         tenant != NULL ? read_announcement(centre, tenant, error) : NULL;
     if (announcement == NULL)
         return false;
-    const Search search = {.tenant_id = tenant->id,
-                           .since = zone_from_wall(tenant->zone, announcement->day),
-                           .until = zone_from_wall(tenant->zone, announcement->day + DAY)};
-    g_autoptr(GPtrArray) ids = search_appointment_ids(centre->store, &search, error);
+    g_autoptr(GPtrArray) ids = search_ids_of_day(centre->store, tenant, announcement->day, error);
     g_auto(Forecast) forecast = {0};
     if (ids == NULL || !announcement_forecast(centre->store, announcement, ids, &forecast, error))
         return false;
@@ -166,25 +150,7 @@ static bool announce(const Invocation *call, GError **error)
 
 static bool list_rows(const Centre *centre, RowSink sink, GError **error)
 {
-    g_autoptr(GPtrArray) all =
-        announcements_read(centre->store, centre->tenant_id, centre->limit, error);
-    for (guint i = 0; all != NULL && i < all->len; i++) {
-        const Announcement *announcement = all->pdata[i];
-        AnnouncementProgress progress;
-        if (!announcements_count(centre->store, &announcement->id, &progress, error))
-            return false;
-        g_autofree char *day = g_strdup_printf("%.10s", instant_format(announcement->day).text);
-        g_autoptr(GPtrArray) codes = text_sorted_keys(announcement->translations);
-        SINK_ROW(sink, {"id", as_text(announcement->id.text)},
-                 {"tenantId", as_text(announcement->tenant_id)}, {"on", as_text(day)},
-                 {"service", as_text(announcement->service)},
-                 {"announcedAt", as_time(announcement->announced_at)},
-                 {"withdrawn", as_bool(announcement->withdrawn)},
-                 {"waiting", as_int(progress.waiting)}, {"sent", as_int(progress.sent)},
-                 {"notSent", as_int(progress.not_sent)}, {"text", as_text(announcement->text)},
-                 {"languages", as_texts(codes)});
-    }
-    return all != NULL;
+    return announcement_list(centre->store, centre->tenant_id, centre->limit, true, sink, error);
 }
 
 static bool list(const Invocation *call, GError **error)
@@ -205,17 +171,6 @@ static bool print_progress(Store *store, const Id *id, GError **error)
     return true;
 }
 
-static bool skip_what_waits(Store *store, const Id *id, GError **error)
-{
-    g_autoptr(GPtrArray) ids = announcements_appointment_ids(store, id, error);
-    for (guint start = 0; ids != NULL && start < ids->len; start += APPOINTMENT_BATCH) {
-        g_autoptr(GPtrArray) slice = text_slice(ids, start, APPOINTMENT_BATCH);
-        if (!STORE_TRANSACT(store, error, replan_ids, slice))
-            return false;
-    }
-    return ids != NULL;
-}
-
 static bool withdraw(const Invocation *call, GError **error)
 {
     g_autoptr(Centre) centre = centre_open(call, error);
@@ -231,11 +186,10 @@ static bool withdraw(const Invocation *call, GError **error)
     if (call_switch(call, "dry-run"))
         return true;
     if (!call_confirm(call, "Withdraw it?", error) ||
-        !STORE_TRANSACT(store, error, announce_withdraw, announcement))
+        !announce_withdraw(store, announcement, error))
         return false;
     puts("Withdrawn.");
-    return skip_what_waits(store, &announcement->id, error) &&
-           print_progress(store, &announcement->id, error);
+    return print_progress(store, &announcement->id, error);
 }
 
 const Command COMMAND_ANNOUNCE = {

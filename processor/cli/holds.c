@@ -58,15 +58,8 @@ static bool release(const Invocation *call, GError **error)
         return true;
     if (!call_confirm(call, "Release it?", error))
         return false;
-    Progress progress = {0};
-    int64_t done = 0;
-    do {
-        if (!STORE_TRANSACT(centre->store, error, release_hold, &hold, &progress))
-            return fail_advising(error, "then run this again");
-        done += progress.count;
-        progress_show("Visits", done, hold.visits);
-    } while (progress.more);
-    progress_end();
+    if (!release_hold(centre->store, &hold, error))
+        return false;
     puts("Released.");
     return true;
 }

@@ -5,8 +5,38 @@
 #include "processor/cli/centre.h"
 #include "processor/cli/text_notes.h"
 #include "processor/store/catalogue.h"
+#include "processor/store/people.h"
 #include "processor/store/tokens.h"
 #include "processor/views/service_list.h"
+
+static bool covers_any(const Store *store, const Access *access, const GPtrArray *tenant_ids)
+{
+    for (guint i = 0; i < tenant_ids->len; i++) {
+        const Tenant *tenant = catalogue_any_tenant(store, tenant_ids->pdata[i], NULL);
+        if (tenant != NULL && access_covers(access, tenant))
+            return true;
+    }
+    return false;
+}
+
+static bool print_people(Store *store, const Programme *programme, const GPtrArray *tenant_ids,
+                         GError **error)
+{
+    g_autoptr(GPtrArray) people = people_read(store, error);
+    int shown = 0;
+    for (guint i = 0; people != NULL && i < people->len; i++) {
+        const Access *access = ((const Person *)people->pdata[i])->access;
+        if (access->role == ROLE_OPERATOR || text_list_has(access->programmes, programme->name) ||
+            !covers_any(store, access, tenant_ids))
+            continue;
+        if (shown++ == 0)
+            listing_say("The patients of %s are hidden from these people, until `people set NAME "
+                        "--programmes %s`:",
+                        programme->name, programme->name);
+        listing_say("  %s", access->name);
+    }
+    return people != NULL;
+}
 
 bool programme_notes_print_tokens(Store *store, const Programme *programme,
                                   const GPtrArray *tenant_ids, GError **error)
@@ -15,8 +45,10 @@ bool programme_notes_print_tokens(Store *store, const Programme *programme,
         return true;
     g_autoptr(GPtrArray) tokens =
         tokens_without_programme(store, tenant_ids, programme->name, error);
-    if (tokens == NULL || tokens->len == 0)
-        return tokens != NULL;
+    if (tokens == NULL || !print_people(store, programme, tenant_ids, error))
+        return false;
+    if (tokens->len == 0)
+        return true;
     listing_say("%s is private. Its patients are hidden from these tokens, until `token set NAME "
                 "--programmes %s`:",
                 programme->name, programme->name);

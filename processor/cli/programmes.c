@@ -8,8 +8,8 @@
 #include "processor/cli/text_notes.h"
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
+#include "processor/store/people.h"
 #include "processor/store/programmes.h"
-#include "processor/store/tokens.h"
 #include "processor/store/trials.h"
 #include "processor/transactions/change_ladders.h"
 
@@ -148,7 +148,7 @@ static bool remove_if_unused(Store *store, const char *name, GError **error)
                     programme->name, users->len, users->len == 1 ? "" : "s",
                     (char *)users->pdata[0]);
     return programmes_remove(store, programme->name, error) &&
-           tokens_take_programme(store, programme->name, error) &&
+           people_take_programme(store, programme->name, error) &&
            audit_add(store, "programme remove", programme->name, NULL, error);
 }
 

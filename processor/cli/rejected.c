@@ -22,8 +22,9 @@ static bool list(const Invocation *call, GError **error)
     if (centre == NULL)
         return false;
     const RejectedFilter filter = {.tenant_id = centre->tenant_id, .limit = centre->limit};
-    g_autoptr(Listing) listing = listing_new(
-        call_switch(call, "json"), "id,tenantId,receivedAt,reason", "No event has been refused.");
+    g_autoptr(Listing) listing =
+        listing_new(call_switch(call, "json"), "id,tenantId,kind,receivedAt,reason",
+                    "No event has been refused.");
     if (!rejected_list(centre->store, filter, print_row, listing, error))
         return false;
     listing_finish(listing);
@@ -94,6 +95,21 @@ static bool replay(const Invocation *call, GError **error)
                 ids->len - found);
 }
 
+static bool discard(const Invocation *call, GError **error)
+{
+    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(GPtrArray) ids = centre != NULL ? centre_arguments(centre) : NULL;
+    int64_t found = 0;
+    if (ids == NULL ||
+        !call_confirm(call, "They cannot be replayed afterwards. Discard them?", error) ||
+        !STORE_TRANSACT(centre->store, error, discard_rejected, ids, &found))
+        return false;
+    printf("%" PRId64 " discarded.\n", found);
+    return found == ids->len ||
+           fail(error, ERROR_MISSING, "%" PRId64 " were not found; see `clinicwire rejected list`",
+                ids->len - found);
+}
+
 const Command COMMAND_REJECTED_LIST = {
     .name = "rejected list",
     .summary = "List the events that were refused, and why.",
@@ -119,4 +135,15 @@ const Command COMMAND_REJECTED_REPLAY = {
     .example = "rejected replay --tenant hospital-nairobi",
     .flags = FLAGS(TENANT_FLAG, {"all", NULL, "All of them, as with no ID"}),
     .run = replay,
+};
+
+const Command COMMAND_REJECTED_DISCARD = {
+    .name = "rejected discard",
+    .arguments = "ID...",
+    .least_arguments = 1,
+    .most_arguments = ANY_NUMBER,
+    .summary = "Drop refused events for good, such as those that the site has since corrected.",
+    .example = "rejected discard 3fa85f6457174562",
+    .flags = FLAGS(YES_FLAG),
+    .run = discard,
 };

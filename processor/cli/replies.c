@@ -7,6 +7,7 @@
 #include "processor/store/replies.h"
 #include "processor/transactions/close_reply.h"
 #include "processor/transactions/opt_out.h"
+#include "processor/views/phone_holders.h"
 
 #include <stdio.h>
 
@@ -57,6 +58,25 @@ static bool list_opt_outs(const Invocation *call, GError **error)
                        "No number has opted out.", error);
 }
 
+static void name_patient(void *count, const Field *patient)
+{
+    const char *name = field_named(patient, "patientName").text;
+    (*(int *)count)++;
+    listing_say("It is the number of %s, at %s.", name != NULL ? name : "a patient",
+                field_named(patient, "tenantId").text);
+}
+
+static bool name_patients(const Centre *centre, Phone phone, GError **error)
+{
+    int count = 0;
+    if (!phone_holders_list(centre->store, centre->tenant_id, NULL, phone,
+                            (RowSink){name_patient, &count}, error))
+        return false;
+    if (count == 0)
+        puts("No patient has this number now. Check it: it holds for any who is given it.");
+    return true;
+}
+
 static bool change_opt_out(const Invocation *call, OptOutChange *change, const char *outcome,
                            GError **error)
 {
@@ -65,7 +85,8 @@ static bool change_opt_out(const Invocation *call, OptOutChange *change, const c
     if (centre == NULL || call_required_flag(call, "phone", error) == NULL ||
         !centre_read_phone(centre, "phone", &phone, error))
         return false;
-    if (!STORE_TRANSACT(centre->store, error, change, phone.text, centre->tenant_id))
+    if ((change == opt_out_by_staff && !name_patients(centre, phone, error)) ||
+        !STORE_TRANSACT(centre->store, error, change, phone.text, centre->tenant_id))
         return false;
     centre_copy_journal(centre);
     printf("%s %s from %s.\n", phone.text, outcome,

@@ -11,15 +11,6 @@ static bool is_in_any(const Tenant *tenant, const GPtrArray *groups)
     return false;
 }
 
-static bool check_group(const Store *store, const GPtrArray *ids, const char *group, GError **error)
-{
-    for (guint i = 0; i < ids->len; i++)
-        if (text_list_has(catalogue_any_tenant(store, ids->pdata[i], NULL)->groups, group))
-            return true;
-    return fail(error, ERROR_MISSING,
-                "no tenant is in the group %s; `clinicwire tenant list` shows the groups", group);
-}
-
 bool selection_is_bulk(const Invocation *call)
 {
     return call_flag(call, "group") != NULL || call_switch(call, "all");
@@ -44,7 +35,7 @@ bool selection_read(Selection *selection, const Centre *centre, const char *id, 
         return fail(error, ERROR_USAGE, "--group needs a name");
     g_autoptr(GPtrArray) ids = catalogue_all_ids(centre->store);
     for (guint i = 0; i < groups->len; i++)
-        if (!check_group(centre->store, ids, groups->pdata[i], error))
+        if (!catalogue_check_group(centre->store, groups->pdata[i], error))
             return false;
     for (guint i = 0; i < ids->len; i++)
         if (!by_group ||

@@ -3,24 +3,8 @@
 #include "common/base/text.h"
 #include "common/cli/listing.h"
 #include "processor/cli/selection.h"
-#include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
-#include "processor/transactions/change_ladders.h"
 #include "processor/transactions/replan.h"
-
-char *tenant_describe_changes(const Store *store, const Tenant *tenant)
-{
-    const Tenant *stored = catalogue_any_tenant(store, tenant->id, NULL);
-    return settings_describe_changes(stored != NULL ? stored->settings : NULL, tenant->settings);
-}
-
-bool tenant_save_audited(Store *store, const Tenant *tenant, const char *action, GError **error)
-{
-    g_autofree char *changes = tenant_describe_changes(store, tenant);
-    return catalogue_save_tenant(store, tenant, error) &&
-           change_ladders_of(store, catalogue_any_tenant(store, tenant->id, NULL), tenant, error) &&
-           audit_add(store, action, tenant->id, changes, error);
-}
 
 static Tenant *edited_copy(const Store *store, const Invocation *call, const char *id,
                            TenantEdit *edit, GError **error)

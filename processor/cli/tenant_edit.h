@@ -2,6 +2,7 @@
 #pragma once
 
 #include "processor/cli/centre.h"
+#include "processor/transactions/change_tenant.h"
 
 /* Changes a copy, whose settings are then checked. It may be run more than once. */
 typedef bool TenantEdit(Tenant *tenant, const Invocation *call, GError **error);
@@ -18,10 +19,5 @@ MUST_USE bool tenant_edit_each(const Centre *centre, const GPtrArray *ids, const
  */
 GPtrArray *tenant_edit_rehearse(const Centre *centre, const GPtrArray *ids, TenantEdit *edit,
                                 GError **error);
-/* Within STORE_RECONFIGURE(): adds or replaces the tenant, and notes what changed. */
-MUST_USE bool tenant_save_audited(Store *store, const Tenant *tenant, const char *action,
-                                  GError **error);
-/* "key: old -> new; ...", or NULL if no setting differs from the stored one. */
-char *tenant_describe_changes(const Store *store, const Tenant *tenant);
 /* Plans stored appointments again where settings have changed. NULL is for every tenant. */
 MUST_USE bool tenant_finish_replanning(Store *store, const char *tenant_id, GError **error);

@@ -8,6 +8,7 @@
 #include "processor/cli/selection.h"
 #include "processor/cli/tenant_edit.h"
 #include "processor/cli/text_notes.h"
+#include "processor/rules/tenant/pauses.h"
 #include "processor/store/catalogue.h"
 
 #include <stdio.h>
@@ -108,28 +109,6 @@ static bool set(const Invocation *call, GError **error)
     return true;
 }
 
-/* The stored pauses that end after today, with or without the one that today falls in. */
-static GPtrArray *coming_pauses(const Tenant *tenant, bool with_current)
-{
-    const PauseDates *pauses = &tenant->pause_dates;
-    Instant now = zone_to_wall(tenant->zone, instant_now());
-    GPtrArray *spans = g_ptr_array_new_with_free_func(g_free);
-    for (int i = 0; i < pauses->count; i++) {
-        Instant from = pauses->spans[i].from;
-        Instant until = pauses->spans[i].until;
-        if ((with_current ? until : from) > now)
-            g_ptr_array_add(spans, g_strdup_printf("%.10s..%.10s", instant_format(from).text,
-                                                   instant_format(until - DAY).text));
-    }
-    return spans;
-}
-
-static bool set_pauses(Tenant *tenant, const GPtrArray *spans, GError **error)
-{
-    g_autofree char *text = text_join(spans, ",");
-    return settings_set(tenant->settings, "pause_dates", text, error);
-}
-
 static bool begin_pause(Tenant *tenant, const Invocation *call, GError **error)
 {
     const char *from = call_flag(call, "from");
@@ -139,18 +118,12 @@ static bool begin_pause(Tenant *tenant, const Invocation *call, GError **error)
     if (to == NULL)
         return fail(error, ERROR_USAGE, "--from needs --to, the last day of the pause");
     g_autofree char *today = g_strndup(zone_format(tenant->zone, instant_now()).text, 10);
-    g_autoptr(GPtrArray) spans = coming_pauses(tenant, true);
-    g_autofree char *span = g_strconcat(from != NULL ? from : today, "..", to, NULL);
-    if (!g_ptr_array_find_with_equal_func(spans, span, g_str_equal, NULL))
-        g_ptr_array_add(spans, g_steal_pointer(&span));
-    return set_pauses(tenant, spans, error);
+    return pauses_add(tenant, from != NULL ? from : today, to, instant_now(), error);
 }
 
 static bool end_pause(Tenant *tenant, const Invocation *call G_GNUC_UNUSED, GError **error)
 {
-    g_autoptr(GPtrArray) spans = coming_pauses(tenant, false);
-    return settings_set(tenant->settings, "paused", NULL, error) &&
-           set_pauses(tenant, spans, error);
+    return pauses_resume(tenant, instant_now(), error);
 }
 
 static bool pause_tenant(const Invocation *call, GError **error)

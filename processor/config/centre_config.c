@@ -39,6 +39,8 @@ const Setting CENTRE_SETTINGS[] = {
      .help = "that certificate's key"},
     {"behind_proxy", setting_switch, AT(behind_proxy), "no",
      .help = "a proxy provides TLS, so the web role may listen without it beyond loopback"},
+    {"idle_limit", setting_duration, AT(idle_limit), "14d", .least = 5 * MINUTE, .most = 365 * DAY,
+     .help = "a device on which nobody has used the dashboard for so long is signed out"},
     {"request_timeout", setting_duration, AT(request_timeout), "15s", .least = SECOND,
      .most = 5 * MINUTE, .help = "how long a request to the web role may take to arrive"},
     {"connections_per_address", setting_count, AT(connections_per_address), "200", .least = 1,

@@ -30,6 +30,7 @@ typedef struct {
     const char *tls_cert_file;
     const char *tls_key_file;
     bool behind_proxy;
+    Duration idle_limit;
     Duration request_timeout;
     int64_t connections_per_address;
     bool log_json;

@@ -4,7 +4,8 @@
 #include "common/protocol/wire.h"
 
 static const char *const KINDS[JOURNAL_KIND_COUNT] = {
-    "opt_out", "opt_in", "forget", "revoke_token", "replace_credentials", "remove_tenant",
+    "opt_out",       "opt_in",        "forget", "revoke_token", "replace_credentials",
+    "remove_tenant", "remove_person",
 };
 
 GBytes *journal_entry_format(const JournalEntry *entry)

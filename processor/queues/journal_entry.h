@@ -13,6 +13,7 @@ typedef enum {
     JOURNAL_REVOKE_TOKEN,
     JOURNAL_REPLACE_CREDENTIALS,
     JOURNAL_REMOVE_TENANT,
+    JOURNAL_REMOVE_PERSON,
     JOURNAL_KIND_COUNT,
 } JournalKind;
 
@@ -22,7 +23,7 @@ typedef struct {
     const char *tenant_id;
     const char *phone;
     const char *sender;
-    const char *secret;     /* a token's hash, or sealed credentials in base64 */
+    const char *secret;     /* a token's hash, a person's id, or sealed credentials in base64 */
     GPtrArray *person_keys; /* a forgotten patient is known by keyed hashes alone */
     GPtrArray *appointment_ids;
     Json *source; /* owned by one that was parsed, as its two arrays are */

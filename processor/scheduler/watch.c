@@ -1,5 +1,6 @@
 /* Watches the clock, the queue of events and the sites that are held. */
 #include "common/base/stop.h"
+#include "common/base/text.h"
 #include "processor/queues/topology.h"
 #include "processor/scheduler/scheduler.h"
 #include "processor/store/clock_readings.h"
@@ -58,6 +59,14 @@ static void review_own_clock(Watcher *watcher)
         watcher->mended_offset = offset;
 }
 
+/* The dashboard may be served by another process, which would not know. */
+static bool note_servers_down(Store *store, GError **error)
+{
+    g_autoptr(GPtrArray) down = dependencies_down();
+    g_autofree char *names = text_join(down, ",");
+    return inbound_progress_note_servers_down(store, text_or_null(names), error);
+}
+
 /* False if the database failed, which ends the round. */
 static bool review(Watcher *watcher, bool slow_too)
 {
@@ -71,7 +80,8 @@ static bool review(Watcher *watcher, bool slow_too)
         watcher->broker_seen_at = instant_monotonic();
     return STORE_TRY(store, review_site_holds) &&
            (!slow_too ||
-            (STORE_TRY(store, review_held_messages) && STORE_TRY(store, review_shared_phones)));
+            (STORE_TRY(store, review_held_messages) && STORE_TRY(store, review_shared_phones) &&
+             STORE_TRY(store, note_servers_down)));
 }
 
 void *watch_run(void *context)

@@ -175,3 +175,17 @@ bool alerts_mark_acknowledged(Store *store, const ClinicalTask *task, const char
                   {"state", as_text(alert_state_name(ALERT_ACKNOWLEDGED))});
     return true;
 }
+
+bool alerts_mark_reopened(Store *store, const ClinicalTask *task, const char *by, GError **error)
+{
+    if (!sql_run(store->sql,
+                 "UPDATE alert SET state = IF(escalated_at IS NULL, ?, ?), acknowledged_at = NULL,"
+                 " acknowledged_by = NULL WHERE id = ? AND NOT erased"
+                 " AND COALESCE(acknowledged_by, ?) = ?",
+                 VALUES(as_int(ALERT_OPEN), as_int(ALERT_ESCALATED),
+                        as_text(clinical_task_row_id(task).text), as_text(by), as_text(by)),
+                 error))
+        return false;
+    return sql_matched(store->sql) > 0 ||
+           fail(error, ERROR_INVALID, "somebody else has acknowledged it, so it stays so");
+}

@@ -28,6 +28,9 @@ GArray *alerts_find_by_subject(Store *store, const char *subject, const char *te
 GArray *alerts_find_by_phone(Store *store, const char *phone, Instant since, GError **error);
 /* By the first digits of its row's id, unless it is erased. */
 GArray *alerts_find_by_prefix(Store *store, const char *digits, GError **error);
+/* ERROR_INVALID unless that is who acknowledged it. One that is open is left as it is. */
+MUST_USE bool alerts_mark_reopened(Store *store, const ClinicalTask *task, const char *by,
+                                   GError **error);
 /* Its tasks stay, and end when they next come up. */
 MUST_USE bool alerts_mark_acknowledged(Store *store, const ClinicalTask *task, const char *by,
                                        GError **error);

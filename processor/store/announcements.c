@@ -92,7 +92,7 @@ Announcement *announcements_find(Store *store, const char *id, GError **error)
     g_autofree char *ascii = g_str_to_ascii(id, "C");
     g_autoptr(GPtrArray) found = read_where(store, "id = ?", VALUES(as_text(ascii)), error);
     if (found != NULL && found->len == 0)
-        error_set(error, ERROR_MISSING, "there is no such announcement; see `announce list`");
+        error_set(error, ERROR_MISSING, NO_SUCH_ANNOUNCEMENT);
     return found != NULL && found->len > 0 ? announcement_ref(found->pdata[0]) : NULL;
 }
 

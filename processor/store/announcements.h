@@ -4,6 +4,8 @@
 #include "processor/rules/appointment/appointment.h"
 #include "processor/store/store.h"
 
+#define NO_SUCH_ANNOUNCEMENT "there is no such announcement; see `announce list`"
+
 /* The same for the same content, whatever the service's case and the languages' order. */
 Id announcements_id_of(const Store *store, const Announcement *announcement);
 /* One that is there already keeps its date, and is no longer withdrawn. */

@@ -9,6 +9,7 @@
 #include "processor/rules/sending/same_day.h"
 #include "processor/store/announcements.h"
 #include "processor/store/attendance_counts.h"
+#include "processor/store/call_only.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/evidence.h"
 #include "processor/store/lookup_key.h"
@@ -238,6 +239,7 @@ bool appointments_relate(Appointments *appointments, GError **error)
     return place(appointments, error) && find_companions(appointments, error) &&
            predecessors_inherit(appointments->store, appointments->all, error) &&
            opt_outs_mark(appointments->store, appointments->all, error) &&
+           call_only_mark(appointments->store, appointments->all, error) &&
            shared_phones_mark(appointments->store, appointments->all, error) &&
            gather_evidence(appointments, error);
 }

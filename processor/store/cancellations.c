@@ -57,9 +57,11 @@ bool cancellations_set_outcome(Store *store, const CancelJob *job, ReplyOutcome 
     Value name = as_text(reply_outcome_name(outcome));
     STORE_LOG(store, "info", "reply", {"id", id}, {"tenant", as_text(job->tenant_id)},
               {"outcome", name});
-    return sql_run(store->sql,
-                   "UPDATE reply SET outcome = ?, needs_staff = ?, detail = ? WHERE id = ?",
-                   VALUES(name, as_bool(reply_needs_staff(outcome)), as_text(detail), id), error);
+    return sql_run(
+        store->sql,
+        "UPDATE reply SET outcome = ?, needs_staff = ? AND closed_by IS NULL AND NOT erased,"
+        " detail = ? WHERE id = ?",
+        VALUES(name, as_bool(reply_needs_staff(outcome)), as_text(detail), id), error);
 }
 
 bool cancellations_read_request(Store *store, const CancelJob *job, CancelRequest *request,

@@ -318,3 +318,27 @@ bool catalogue_restore_credentials(Store *store, const char *tenant_id, GBytes *
     return sql_run(store->sql, "UPDATE tenant SET sealed_credentials = ? WHERE id = ?",
                    VALUES(as_bytes(sealed), as_text(tenant_id)), error);
 }
+
+bool catalogue_check_group(const Store *store, const char *group, GError **error)
+{
+    g_autoptr(GPtrArray) ids = catalogue_all_ids(store);
+    for (guint i = 0; i < ids->len; i++)
+        if (text_list_has(catalogue_any_tenant(store, ids->pdata[i], NULL)->groups, group))
+            return true;
+    return fail(error, ERROR_MISSING,
+                "no tenant is in the group %s; `clinicwire tenant list` shows the groups", group);
+}
+
+GPtrArray *catalogue_ids_covered(const Store *store, const Access *access)
+{
+    GPtrArray *covered = g_ptr_array_new();
+    bool is_by_name = access->role != ROLE_OPERATOR && access->groups == NULL;
+    g_autoptr(GPtrArray) ids =
+        is_by_name ? text_split_list(access->tenants) : catalogue_all_ids(store);
+    for (guint i = 0; i < ids->len; i++) {
+        const Tenant *tenant = catalogue_any_tenant(store, ids->pdata[i], NULL);
+        if (tenant != NULL && access_covers(access, tenant))
+            g_ptr_array_add(covered, tenant->id);
+    }
+    return covered;
+}

@@ -1,6 +1,7 @@
 /* Tenants and providers: read whole into memory, and changed within STORE_RECONFIGURE(). */
 #pragma once
 
+#include "processor/rules/access/access.h"
 #include "processor/rules/tenant/tenant.h"
 #include "processor/store/store.h"
 
@@ -16,6 +17,7 @@ const Tenant *catalogue_set_aside(const Store *store, const char *id);
 const Tenant *catalogue_any_tenant(const Store *store, const char *id, GError **error);
 /* Borrowed and sorted, with those that are set aside first. */
 GPtrArray *catalogue_all_ids(const Store *store);
+GPtrArray *catalogue_ids_covered(const Store *store, const Access *access);
 /* The value for the place in these two conditions. */
 Value catalogue_set_aside_ids(const Store *store);
 #define NOT_SET_ASIDE " tenant_id NOT IN (?) "
@@ -37,6 +39,8 @@ GPtrArray *catalogue_tenants_of_sender(const Store *store, const char *sender);
 MUST_USE bool catalogue_check_providers(const Store *store, const MessageRules *rules,
                                         GError **error);
 MUST_USE bool catalogue_check_names(const Store *store, const Tenant *tenant, GError **error);
+/* ERROR_MISSING unless some tenant is in it. */
+MUST_USE bool catalogue_check_group(const Store *store, const char *group, GError **error);
 /* Adds or replaces. If the settings differ, its appointments are marked to be planned again. */
 MUST_USE bool catalogue_save_tenant(Store *store, const Tenant *tenant, GError **error);
 /* Only commands read this mark, so it needs no STORE_RECONFIGURE(). */

@@ -46,6 +46,8 @@ static const struct {
     {"rejected", "received_at", 0, NULL},
     {"announcement", "announced_at", 0, NULL},
     {"token", "used_at", 0, NULL},
+    {"staff_sign_in", "used_at", 0, NULL},
+    {"staff_member", "invitation_expires_at", 30 * DAY, NULL},
     {"message", "wake_at", 5 * MINUTE, "state = 'sending'"},
     {"message", "not_before", 0, "state IN ('scheduled', 'queued', 'skipped')"},
     {"message", "ready_at", 0, "kind <> 'reminder'"},

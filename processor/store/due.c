@@ -109,6 +109,14 @@ bool due_mark_dead_letters_published(Store *store, const GArray *jobs, GError **
         error);
 }
 
+bool due_discard_dead_letters(Store *store, const GArray *jobs, GError **error)
+{
+    g_autoptr(GPtrArray) ids = message_ids(jobs);
+    return ids->len == 0 ||
+           sql_run(store->sql, "UPDATE message SET dead_letter = ? WHERE id IN (?)",
+                   VALUES(as_int(DEAD_LETTER_NONE), as_texts(ids)), error);
+}
+
 GPtrArray *due_appointments_by(Store *store, Instant moment, bool notices_too, GError **error)
 {
     return sql_query_texts(

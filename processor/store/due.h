@@ -16,6 +16,8 @@ MUST_USE bool due_lock_queued(Store *store, Instant before, int64_t limit, GArra
                               GError **error);
 MUST_USE bool due_read_dead_letters(Store *store, int64_t limit, GArray *jobs, GError **error);
 MUST_USE bool due_mark_queued(Store *store, const GArray *jobs, GError **error);
+/* They stay failed, and leave the dead letters. */
+MUST_USE bool due_discard_dead_letters(Store *store, const GArray *jobs, GError **error);
 MUST_USE bool due_mark_dead_letters_published(Store *store, const GArray *jobs, GError **error);
 /* The ids of the appointments with a waiting message that could have gone by then. */
 GPtrArray *due_appointments_by(Store *store, Instant moment, bool notices_too, GError **error);

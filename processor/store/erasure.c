@@ -2,6 +2,7 @@
 
 #include "processor/store/catalogue.h"
 #include "processor/store/lookup_key.h"
+#include "processor/store/people.h"
 
 #define OF_PERSON "tenant_id = ? AND (patient_key IN (?) OR identifier_key IN (?))"
 #define ABANDONED " applied_at IS NULL AND is_whole = 0 AND received_at < ? "
@@ -168,6 +169,7 @@ bool erasure_of_tenant_end(Store *store, const char *tenant_id, GError **error)
 {
     static const char *const STATEMENTS[] = {
         "DELETE FROM forgotten WHERE tenant_id = ?",
+        "DELETE FROM call_only WHERE tenant_id = ?",
         "DELETE FROM monthly_usage WHERE tenant_id = ?",
         "DELETE FROM rejected_overflow WHERE tenant_id = ?",
         "DELETE FROM site WHERE tenant_id = ?",
@@ -180,7 +182,7 @@ bool erasure_of_tenant_end(Store *store, const char *tenant_id, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(STATEMENTS); i++)
         if (!sql_run(store->sql, STATEMENTS[i], VALUES(as_text(tenant_id)), error))
             return false;
-    return true;
+    return people_take_tenant(store, tenant_id, error);
 }
 
 GPtrArray *erasure_find_forgotten(Store *store, const GPtrArray *keys, GError **error)

@@ -1,6 +1,7 @@
 /* The keyed hashes by which patients are looked up. Each is 0 for a detail that is missing. */
 #pragma once
 
+#include "processor/rules/appointment/appointment.h"
 #include "processor/store/store.h"
 
 int64_t lookup_key_of_patient(const Store *store, const char *tenant_id, const char *patient_uuid);
@@ -9,6 +10,13 @@ int64_t lookup_key_of_identifier(const Store *store, const char *tenant_id, cons
 int64_t lookup_key_of_phone(const Store *store, const char *e164);
 /* Of every spelling that the number has had, as texts: for finding. Never empty. */
 GPtrArray *lookup_keys_of_phone(const Store *store, const char *e164);
+/* The same for each of at least one. */
+GPtrArray *lookup_keys_of_phones(const Store *store, const GPtrArray *numbers);
 
 /* Of what privacy_filing() gives. */
 int64_t lookup_key_of_programme(const Store *store, const char *tenant_id, const char *filing);
+
+/* Adds it as text, unless it is 0. */
+void lookup_keys_add(GPtrArray *keys, int64_t key);
+/* Adds each key by which the appointment's patient is known, the surest first. */
+void lookup_keys_add_person(GPtrArray *keys, const Store *store, const Appointment *appointment);

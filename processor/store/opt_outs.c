@@ -4,6 +4,7 @@
 #include "processor/rules/appointment/appointment.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/lookup_key.h"
+#include "processor/store/sealed_facts.h"
 
 /* Tenants and senders are few, so their names are interned. */
 static OptOutScope take_scope(SqlRows *rows)
@@ -116,31 +117,70 @@ bool opt_outs_check_shown(Store *store, const char *phone, const Hidden *hidden,
            (count > 0 || fail(error, ERROR_MISSING, NOT_OPTED_OUT));
 }
 
+/* The latest of the tenant's visits that has the number in that column. */
+static void append_visit_by(Sql *sql, GString *query, const char *column, const char *tenant_id,
+                            const Hidden *hidden)
+{
+    g_string_append_printf(query, "(SELECT a.id FROM appointment a WHERE a.%s = o.phone_key",
+                           column);
+    sql_append(sql, query, " AND a.tenant_id = ?", VALUES(as_text(tenant_id)));
+    hidden_filter_appointments(sql, query, hidden);
+    g_string_append(query, " ORDER BY a.start_at DESC LIMIT 1)");
+}
+
+/* A row for every tenant is left out where one for a single tenant says the same. */
+static void append_listed(Sql *sql, GString *query, const char *tenant_id, const Hidden *hidden)
+{
+    Value tenant = as_text(tenant_id);
+    sql_append(
+        sql, query,
+        " WHERE (o.tenant_id <> '' OR o.sender = '' OR NOT EXISTS (SELECT 1 FROM opt_out same"
+        " WHERE same.phone_key = o.phone_key AND same.sender = o.sender"
+        " AND same.tenant_id <> '' AND same.tenant_id = COALESCE(?, same.tenant_id)))",
+        VALUES(tenant));
+    if (tenant_id != NULL)
+        sql_append(sql, query, " AND (o.tenant_id = ? OR o.tenant_id = '' AND v.id IS NOT NULL)",
+                   VALUES(tenant));
+    hidden_filter_opt_outs(sql, query, hidden);
+}
+
+static void give_opt_out(const Store *store, SqlRows *rows, const Tenant *tenant, RowSink sink)
+{
+    OptOutScope scope = take_scope(rows);
+    if (tenant != NULL && !opt_out_covers(scope, tenant))
+        return;
+    g_autoptr(GPtrArray) users = catalogue_tenants_of_sender(store, scope.sender);
+    Instant since = sql_take_int(rows);
+    g_autoptr(GBytes) sealed = sql_take_bytes(rows);
+    g_autoptr(GBytes) plain = vault_open(&store->vault, "phone", "opt_out", sealed, NULL);
+    g_autofree char *phone = plain != NULL ? text_from_bytes(plain) : NULL;
+    const char *visit_id = sql_take_text(rows);
+    g_autoptr(GBytes) facts = sql_take_bytes(rows);
+    g_autofree char *name = sealed_facts_patient_name(store, visit_id, facts);
+    SINK_ROW(sink, {"tenantId", as_text(text_or_null(scope.tenant_id))}, {"phone", as_text(phone)},
+             {"source", as_text(text_equal(scope.sender, OPT_OUT_ANY) ? "staff" : "patient")},
+             {"sender", as_text(text_or_null(scope.sender))},
+             {"shared", as_bool(opt_out_is_shared(scope, users))}, {"since", as_time(since)},
+             {"patientName", as_text(name)});
+}
+
 bool opt_outs_list(Store *store, const char *tenant_id, const Hidden *hidden, int64_t limit,
                    RowSink sink, GError **error)
 {
     g_autoptr(GString) query = g_string_new(
-        "SELECT tenant_id, sender, created_at, sealed_phone FROM opt_out o WHERE (tenant_id <> ''"
-        " OR sender = '' OR NOT EXISTS (SELECT 1 FROM opt_out same WHERE"
-        " same.phone_key = o.phone_key AND same.sender = o.sender AND same.tenant_id <> ''))");
-    sql_append_given(store->sql, query, " AND tenant_id = ?", as_text(tenant_id));
-    hidden_filter_opt_outs(store->sql, query, hidden);
-    g_string_append(query, " ORDER BY created_at DESC");
+        "SELECT o.tenant_id, o.sender, o.created_at, o.sealed_phone, v.id, v.sealed_facts"
+        " FROM opt_out o LEFT JOIN appointment v ON v.id = COALESCE(");
+    append_visit_by(store->sql, query, "phone_key", tenant_id, hidden);
+    g_string_append(query, ", ");
+    append_visit_by(store->sql, query, "second_phone_key", tenant_id, hidden);
+    g_string_append(query, ")");
+    append_listed(store->sql, query, tenant_id, hidden);
+    g_string_append(query, " ORDER BY o.created_at DESC");
     sql_append_given(store->sql, query, " LIMIT ?", as_int_or_null(limit));
 
+    const Tenant *tenant = tenant_id != NULL ? catalogue_tenant(store, tenant_id, NULL) : NULL;
     g_autoptr(SqlRows) rows = sql_stream(store->sql, query->str, NULL, error);
-    while (rows != NULL && sql_next(rows)) {
-        OptOutScope scope = take_scope(rows);
-        g_autoptr(GPtrArray) users = catalogue_tenants_of_sender(store, scope.sender);
-        Instant since = sql_take_int(rows);
-        g_autoptr(GBytes) sealed = sql_take_bytes(rows);
-        g_autoptr(GBytes) plain = vault_open(&store->vault, "phone", "opt_out", sealed, NULL);
-        g_autofree char *phone = plain != NULL ? text_from_bytes(plain) : NULL;
-        SINK_ROW(sink, {"tenantId", as_text(text_or_null(scope.tenant_id))},
-                 {"phone", as_text(phone)},
-                 {"source", as_text(text_equal(scope.sender, OPT_OUT_ANY) ? "staff" : "patient")},
-                 {"sender", as_text(text_or_null(scope.sender))},
-                 {"shared", as_bool(opt_out_is_shared(scope, users))}, {"since", as_time(since)});
-    }
+    while (rows != NULL && sql_next(rows))
+        give_opt_out(store, rows, tenant, sink);
     return rows != NULL && sql_rows_complete(rows, error);
 }

@@ -23,6 +23,7 @@ MUST_USE bool opt_outs_whose_patient(Store *store, const Tenant *tenant, const c
 /* ERROR_MISSING, as if there were none, if the number's opt-outs are hidden. */
 MUST_USE bool opt_outs_check_shown(Store *store, const char *phone, const Hidden *hidden,
                                    GError **error);
-/* Rows of tenantId, phone, source, sender, shared and since. `tenant_id` may be NULL. */
+/* Rows of tenantId, phone, source, sender, shared, since and patientName. A tenant's list has those
+ * of the whole centre that touch its patients. `tenant_id` may be NULL, which names nobody. */
 MUST_USE bool opt_outs_list(Store *store, const char *tenant_id, const Hidden *hidden,
                             int64_t limit, RowSink sink, GError **error);

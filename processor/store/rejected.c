@@ -6,10 +6,15 @@ bool rejected_list(Store *store, RejectedFilter filter, RejectedVisitor *visit, 
                    GError **error)
 {
     g_autoptr(GString) query = g_string_new(
-        "SELECT id, tenant_id, routing_key, reason, received_at FROM rejected WHERE 1");
+        "SELECT id, tenant_id, routing_key, reason, received_at, CASE WHEN " IS_CRITICAL_RESULT
+        " THEN 'critical_result' WHEN routing_key LIKE 'clinical.%' THEN 'clinical'"
+        " WHEN UPPER(routing_key) LIKE '%.HEARTBEAT' THEN 'heartbeat' ELSE 'appointment' END"
+        " FROM rejected WHERE ");
+    g_string_append(query, filter.critical_only ? IS_CRITICAL_RESULT : "1");
     sql_append_given(store->sql, query, " AND tenant_id = ?", as_text(filter.tenant_id));
     sql_append_given(store->sql, query, " AND id = ?", as_text(filter.id));
-    g_string_append(query, " ORDER BY received_at");
+    g_string_append(query, filter.newest_first ? " ORDER BY received_at DESC, id"
+                                               : " ORDER BY received_at, id");
     sql_append_given(store->sql, query, " LIMIT ?", as_int_or_null(filter.limit));
     g_autoptr(SqlRows) rows = sql_stream(store->sql, query->str, NULL, error);
     while (rows != NULL && sql_next(rows)) {
@@ -18,9 +23,15 @@ bool rejected_list(Store *store, RejectedFilter filter, RejectedVisitor *visit, 
         rejected.routing_key = sql_take_text(rows);
         rejected.reason = sql_take_text(rows);
         rejected.received_at = sql_take_int(rows);
+        rejected.kind = sql_take_text(rows);
         visit(&rejected, context);
     }
     return rows != NULL && sql_rows_complete(rows, error);
+}
+
+void rejected_give_row(const Rejected *rejected, void *sink)
+{
+    SINK_ROW(*(RowSink *)sink, REJECTED_FIELDS(rejected));
 }
 
 static void collect_id(const Rejected *rejected, void *ids)

@@ -10,6 +10,7 @@ typedef struct {
     const char *routing_key;
     const char *reason;
     Instant received_at;
+    const char *kind; /* critical_result, clinical, heartbeat or appointment */
 } Rejected;
 
 /* clang-format off */
@@ -17,6 +18,7 @@ typedef struct {
     {"id", as_text((rejected)->id)},                                                               \
     {"tenantId", as_text((rejected)->tenant_id)},                                                  \
     {"routingKey", as_text((rejected)->routing_key)},                                              \
+    {"kind", as_text((rejected)->kind)},                                                           \
     {"receivedAt", as_time((rejected)->received_at)},                                              \
     {"reason", as_text((rejected)->reason)}
 /* clang-format on */
@@ -25,9 +27,16 @@ typedef struct {
     const char *tenant_id; /* each may be NULL, or 0, for no restriction */
     const char *id;
     int64_t limit;
+    bool critical_only;
+    bool newest_first;
 } RejectedFilter;
 
+/* In SQL: one for which nobody has been paged, and somebody should have been. */
+#define IS_CRITICAL_RESULT "UPPER(routing_key) LIKE '%.CRITICAL_RESULT'"
+
 typedef void RejectedVisitor(const Rejected *rejected, void *context);
+/* Its context is a RowSink. */
+RejectedVisitor rejected_give_row;
 
 /* Oldest first. The visitor must not use the store. */
 MUST_USE bool rejected_list(Store *store, RejectedFilter filter, RejectedVisitor *visit,

@@ -41,32 +41,43 @@ bool replies_add(Store *store, const Reply *reply, GError **error)
         error);
 }
 
-static void give_row(const Store *store, SqlRows *rows, RowSink sink)
+static void reply_free(void *data)
 {
-    const char *id = sql_take_text(rows);
-    const char *tenant_id = sql_take_text(rows);
-    Instant received_at = sql_take_int(rows);
-    g_autoptr(GBytes) sealed = sql_take_bytes(rows);
-    g_autoptr(Json) content = vault_open_json(&store->vault, "reply", id, sealed, NULL);
-    ReplyOutcome outcome = reply_outcome_from_name(sql_take_text(rows));
-    const char *detail = sql_take_text(rows);
-    const char *uuid = sql_take_text(rows);
-    SINK_ROW(sink, {"id", as_text(id)}, {"tenantId", as_text(tenant_id)},
-             {"receivedAt", as_time(received_at)},
-             {"from", as_text(json_string(json_member(content, "from")))},
-             {"text", as_text(json_string(json_member(content, "text")))},
-             {"outcome", as_text(reply_outcome_name(outcome))},
-             {"meaning", as_text(reply_outcome_in_words(outcome))}, {"detail", as_text(detail)},
-             {"appointmentUuid", as_text(uuid)}, {"needsStaff", as_bool(sql_take_bool(rows))});
+    Reply *reply = data;
+    g_free((char *)reply->phone);
+    g_free((char *)reply->text);
+    g_free((char *)reply->detail);
+    g_free((char *)reply->appointment_uuid);
+    g_free((char *)reply->closed_by);
+    g_free(reply);
 }
 
-bool replies_list(Store *store, ReplyFilter filter, RowSink sink, GError **error)
+static Reply *take_reply_row(const Store *store, SqlRows *rows)
+{
+    Reply *reply = g_new0(Reply, 1);
+    reply->id = id_from_text(sql_take_text(rows));
+    reply->provider = g_intern_string(sql_take_text(rows));
+    reply->tenant_id = g_intern_string(sql_take_text(rows));
+    reply->appointment_id = id_from_text(sql_take_text(rows));
+    reply->addressee = sql_take_int(rows);
+    reply->received_at = sql_take_int(rows);
+    g_autoptr(GBytes) sealed = sql_take_bytes(rows);
+    g_autoptr(Json) content = vault_open_json(&store->vault, "reply", reply->id.text, sealed, NULL);
+    reply->phone = g_strdup(json_string(json_member(content, "from")));
+    reply->text = g_strdup(json_string(json_member(content, "text")));
+    reply->outcome = reply_outcome_from_name(sql_take_text(rows));
+    reply->detail = g_strdup(sql_take_text(rows));
+    reply->appointment_uuid = g_strdup(sql_take_text(rows));
+    reply->needs_staff = sql_take_bool(rows);
+    reply->closed_by = g_strdup(sql_take_text(rows));
+    return reply;
+}
+
+static void append_filter(Store *store, GString *query, ReplyFilter filter)
 {
     const Appointment *appointment = filter.appointment;
-    g_autoptr(GString) query = g_string_new(
-        "SELECT r.id, r.tenant_id, r.received_at, r.sealed_content, r.outcome, r.detail, a.uuid,"
-        " r.needs_staff FROM reply r LEFT JOIN appointment a ON a.id = r.appointment_id WHERE ");
     g_string_append(query, filter.all ? "1" : "r.needs_staff = 1");
+    sql_append_given(store->sql, query, " AND r.id = ?", as_text(filter.id));
     sql_append_given(store->sql, query, " AND r.tenant_id = ?", as_text(filter.tenant_id));
     hidden_filter_replies(store->sql, query, filter.hidden);
     if (appointment != NULL) {
@@ -75,13 +86,44 @@ bool replies_list(Store *store, ReplyFilter filter, RowSink sink, GError **error
                    " AND (r.appointment_id = ? OR r.appointment_id IS NULL AND r.phone_key IN (?))",
                    VALUES(as_text(appointment->id.text), as_texts(keys)));
     }
+    if (filter.phones != NULL) {
+        g_autoptr(GPtrArray) keys = lookup_keys_of_phones(store, filter.phones);
+        sql_append(store->sql, query, " AND r.phone_key IN (?)", VALUES(as_texts(keys)));
+    }
+}
+
+GPtrArray *replies_read(Store *store, ReplyFilter filter, GError **error)
+{
+    g_autoptr(GString) query = g_string_new(
+        "SELECT r.id, r.provider, r.tenant_id, r.appointment_id, r.addressee, r.received_at,"
+        " r.sealed_content, r.outcome, r.detail, a.uuid, r.needs_staff, r.closed_by"
+        " FROM reply r LEFT JOIN appointment a ON a.id = r.appointment_id WHERE ");
+    append_filter(store, query, filter);
     g_string_append(query, " ORDER BY r.received_at DESC");
     sql_append_given(store->sql, query, " LIMIT ?", as_int_or_null(filter.limit));
 
     g_autoptr(SqlRows) rows = sql_stream(store->sql, query->str, NULL, error);
+    g_autoptr(GPtrArray) replies = g_ptr_array_new_with_free_func(reply_free);
     while (rows != NULL && sql_next(rows))
-        give_row(store, rows, sink);
-    return rows != NULL && sql_rows_complete(rows, error);
+        g_ptr_array_add(replies, take_reply_row(store, rows));
+    return rows != NULL && sql_rows_complete(rows, error) ? g_steal_pointer(&replies) : NULL;
+}
+
+bool replies_list(Store *store, ReplyFilter filter, RowSink sink, GError **error)
+{
+    g_autoptr(GPtrArray) replies = replies_read(store, filter, error);
+    for (guint i = 0; replies != NULL && i < replies->len; i++) {
+        const Reply *reply = replies->pdata[i];
+        SINK_ROW(sink, {"id", as_text(reply->id.text)}, {"tenantId", as_text(reply->tenant_id)},
+                 {"receivedAt", as_time(reply->received_at)}, {"from", as_text(reply->phone)},
+                 {"text", as_text(reply->text)},
+                 {"outcome", as_text(reply_outcome_name(reply->outcome))},
+                 {"meaning", as_text(reply_outcome_in_words(reply->outcome))},
+                 {"detail", as_text(reply->detail)},
+                 {"appointmentUuid", as_text(reply->appointment_uuid)},
+                 {"needsStaff", as_bool(reply->needs_staff)});
+    }
+    return replies != NULL;
 }
 
 GPtrArray *replies_confirmed(Store *store, const GPtrArray *appointment_ids, GError **error)
@@ -107,24 +149,28 @@ bool replies_helped_since(Store *store, const char *phone, Instant since, bool *
     return asked;
 }
 
-bool replies_find(Store *store, const char *id, ReplyFilter filter, Reply *reply, GError **error)
+GPtrArray *replies_find(Store *store, const char *id, ReplyFilter filter, GError **error)
 {
-    g_autoptr(GString) query = g_string_new("SELECT tenant_id, appointment_id FROM reply r");
-    sql_append(store->sql, query, " WHERE id = ?", VALUES(as_text(id)));
-    sql_append_given(store->sql, query, " AND tenant_id = ?", as_text(filter.tenant_id));
-    hidden_filter_replies(store->sql, query, filter.hidden);
-    g_autoptr(SqlRows) row = sql_query(store->sql, query->str, NULL, error);
-    if (row == NULL)
-        return false;
-    if (!sql_next(row))
-        return fail(error, ERROR_MISSING, "there is no such reply; list them again");
-    reply->tenant_id = g_intern_string(sql_take_text(row));
-    reply->appointment_id = id_from_text(sql_take_text(row));
-    return true;
+    const ReplyFilter one = {
+        .tenant_id = filter.tenant_id, .all = true, .id = id, .hidden = filter.hidden};
+    g_autoptr(GPtrArray) found = replies_read(store, one, error);
+    if (found == NULL || found->len > 0)
+        return g_steal_pointer(&found);
+    error_set(error, ERROR_MISSING, "there is no such reply; list them again");
+    return NULL;
 }
 
-bool replies_mark_closed(Store *store, const char *id, GError **error)
+bool replies_mark_closed(Store *store, const char *id, const char *by, GError **error)
 {
-    return sql_run(store->sql, "UPDATE reply SET needs_staff = 0 WHERE id = ?", VALUES(as_text(id)),
+    return sql_run(store->sql,
+                   "UPDATE reply SET needs_staff = 0, closed_by = ? WHERE id = ? AND needs_staff",
+                   VALUES(as_text(by), as_text(id)), error);
+}
+
+bool replies_mark_reopened(Store *store, const Reply *reply, GError **error)
+{
+    return sql_run(store->sql,
+                   "UPDATE reply SET needs_staff = ?, closed_by = NULL WHERE id = ? AND NOT erased",
+                   VALUES(as_bool(reply_needs_staff(reply->outcome)), as_text(reply->id.text)),
                    error);
 }

@@ -30,6 +30,18 @@ static void put_addressees(Json *object, const Addressees *addressees)
     }
 }
 
+static void put_answers(Json *object, const GPtrArray *answers)
+{
+    if (answers->len == 0)
+        return;
+    RowSink rows = json_put_rows(object, "answers");
+    for (guint i = 0; i < answers->len; i++) {
+        const StaffAnswer *answer = answers->pdata[i];
+        SINK_ROW(rows, {"messageId", as_text(answer->message_id.text)},
+                 {"text", as_text(answer->text)}, {"by", as_text(answer->by)});
+    }
+}
+
 GBytes *sealed_facts_seal(const Store *store, const Appointment *appointment)
 {
     g_autoptr(Json) object = json_from_fields(NULL);
@@ -45,6 +57,7 @@ GBytes *sealed_facts_seal(const Store *store, const Appointment *appointment)
     json_put_present(object, "typedAt", as_int_or_null(appointment->typed_at));
     json_put_present(object, "soughtUntil", as_int_or_null(appointment->sought_until));
     put_calls(object, appointment->calls);
+    put_answers(object, appointment->answers);
     put_addressees(object, &appointment->addressees);
     g_autoptr(GBytes) plain = text_to_bytes(json_format(object));
     return vault_seal(&store->vault, "facts", appointment->id.text, plain);
@@ -84,6 +97,18 @@ static bool take_addressees(Addressees *addressees, const Json *object, GError *
     return read_number(object, "highestAddressee", &addressees->highest, error);
 }
 
+static void take_answers(GPtrArray *answers, const Json *array)
+{
+    for (size_t i = 0; array != NULL && i < json_length(array); i++) {
+        const Json *item = json_item(array, i);
+        StaffAnswer *answer = g_new(StaffAnswer, 1);
+        *answer = (StaffAnswer){id_from_text(json_string(json_member(item, "messageId"))),
+                                g_strdup(json_string(json_member(item, "text"))),
+                                g_strdup(json_string(json_member(item, "by")))};
+        g_ptr_array_add(answers, answer);
+    }
+}
+
 bool sealed_facts_open(const Store *store, Appointment *appointment, GBytes *sealed, GError **error)
 {
     g_autoptr(Json) object =
@@ -102,10 +127,17 @@ bool sealed_facts_open(const Store *store, Appointment *appointment, GBytes *sea
     for (size_t i = 0; calls != NULL && i < json_length(calls); i++)
         if (!take_call(appointment->calls, json_item(calls, i), error))
             return false;
+    take_answers(appointment->answers, json_member(object, "answers"));
     return take_addressees(&appointment->addressees, object, error) &&
            read_number(object, "followedStart", &appointment->followed_start, error) &&
            read_number(object, "typedAt", &appointment->typed_at, error) &&
            read_number(object, "soughtUntil", &appointment->sought_until, error) &&
            read_number(object, "closedStart", &appointment->closed_start, error) &&
            read_number(object, "historyStart", &appointment->history_start, error);
+}
+
+char *sealed_facts_patient_name(const Store *store, const char *id, GBytes *sealed)
+{
+    g_autoptr(Json) object = vault_open_json(&store->vault, "facts", id, sealed, NULL);
+    return g_strdup(json_string(json_member(object, "patientName")));
 }

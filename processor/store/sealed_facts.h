@@ -8,3 +8,5 @@ GBytes *sealed_facts_seal(const Store *store, const Appointment *appointment);
 /* Its precedence must be set. */
 MUST_USE bool sealed_facts_open(const Store *store, Appointment *appointment, GBytes *sealed,
                                 GError **error);
+/* Without the cost of reading the rest. NULL if there is none, or `sealed` is NULL. */
+char *sealed_facts_patient_name(const Store *store, const char *id, GBytes *sealed);

@@ -4,6 +4,7 @@
 #include "processor/store/catalogue.h"
 #include "processor/store/lookup_key.h"
 #include "processor/store/message_rows.h"
+#include "processor/store/sealed_facts.h"
 
 static void append_conditions(Store *store, GString *query, const Search *search)
 {
@@ -15,6 +16,11 @@ static void append_conditions(Store *store, GString *query, const Search *search
     hidden_filter_appointments(sql, query, search->hidden);
     if (search->phone != NULL && *search->phone != '\0') {
         g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, search->phone);
+        sql_append(sql, query, " AND (phone_key IN (?) OR ? AND second_phone_key IN (?))",
+                   VALUES(as_texts(keys), as_bool(search->second_phone_too), as_texts(keys)));
+    }
+    if (search->phones != NULL) {
+        g_autoptr(GPtrArray) keys = lookup_keys_of_phones(store, search->phones);
         sql_append(sql, query, " AND phone_key IN (?)", VALUES(as_texts(keys)));
     }
     sql_append_given(sql, query, " AND start_at >= ?", as_time(search->since));
@@ -37,8 +43,51 @@ GPtrArray *search_appointment_ids(Store *store, const Search *search, GError **e
         g_string_append(query, ")");
         hidden_filter_appointments(store->sql, query, search->hidden);
     }
-    g_string_append(query, " ORDER BY start_at");
+    g_string_append(query, search->latest_first ? " ORDER BY start_at DESC, id"
+                                                : " ORDER BY start_at, id");
     sql_append_given(store->sql, query, " LIMIT ?", as_int_or_null(search->limit));
+    return sql_query_texts(store->sql, query->str, NULL, error);
+}
+
+GPtrArray *search_ids_of_day(Store *store, const Tenant *tenant, Instant day, GError **error)
+{
+    const Search search = {.tenant_id = tenant->id,
+                           .since = zone_from_wall(tenant->zone, day),
+                           .until = zone_from_wall(tenant->zone, day + DAY)};
+    return search_appointment_ids(store, &search, error);
+}
+
+GPtrArray *search_ids_by_name(Store *store, const Search *search, const char *words, GError **error)
+{
+    g_autoptr(GString) query = g_string_new(NULL);
+    sql_append(store->sql, query,
+               "SELECT id, sealed_facts FROM appointment FORCE INDEX (by_tenant) WHERE keeping = ?",
+               VALUES(as_int(RETAIN_ALL)));
+    append_conditions(store, query, search);
+    g_string_append(query, " ORDER BY start_at, id");
+    g_autoptr(SqlRows) rows = sql_stream(store->sql, query->str, NULL, error);
+    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
+    while (rows != NULL && sql_next(rows)) {
+        const char *id = sql_take_text(rows);
+        g_autoptr(GBytes) sealed = sql_take_bytes(rows);
+        g_autofree char *name = sealed_facts_patient_name(store, id, sealed);
+        if (name != NULL && g_str_match_string(words, name, TRUE))
+            g_ptr_array_add(ids, g_strdup(id));
+    }
+    return rows != NULL && sql_rows_complete(rows, error) ? g_steal_pointer(&ids) : NULL;
+}
+
+GPtrArray *search_ids_owed_notice(Store *store, const char *tenant_id, const Hidden *hidden,
+                                  GError **error)
+{
+    g_autoptr(GString) query = g_string_new(NULL);
+    sql_append(store->sql, query,
+               "SELECT DISTINCT a.id FROM message m FORCE INDEX (notices)"
+               " JOIN appointment a ON a.id = m.appointment_id WHERE m.tenant_id = ?"
+               " AND m.kind IN ('changed', 'cancelled') AND m.expires_at > ?"
+               " AND m.state NOT IN ('sent', 'delivered')",
+               VALUES(as_text(tenant_id), as_time(instant_now())));
+    hidden_filter_appointments(store->sql, query, hidden);
     return sql_query_texts(store->sql, query->str, NULL, error);
 }
 
@@ -92,6 +141,14 @@ bool search_appointments(Store *store, const char *tenant_id, int64_t limit,
     return rows != NULL && sql_rows_complete(rows, error);
 }
 
+/* One for a visit that was over before the centre heard of it never had a chance to go. */
+static const char UNREACHED[] =
+    " AND m.expires_at >= ?"
+    " AND (m.state IN ('failed', 'unknown') OR m.state = 'skipped' AND a.received_at < m.expires_at"
+    " AND m.reason IN ('started', 'expired', 'provider_unavailable', 'over_budget', 'site_silent',"
+    " 'site_not_read', 'unread_events', 'site_catching_up', 'two_agents', 'mass_change', 'clock',"
+    " 'restore'))";
+
 /* All of it but the provider, and then the order. */
 static void append_message_filter(Sql *sql, GString *query, const MessageFilter *filter)
 {
@@ -101,7 +158,10 @@ static void append_message_filter(Sql *sql, GString *query, const MessageFilter 
     sql_append_given(sql, query, " AND m.due_at >= ?", as_time(filter->since));
     sql_append_given(sql, query, " AND m.due_at < ?", as_time(filter->until));
     g_string_append(query, filter->dead_letters ? " AND m.dead_letter > 0" : "");
-    g_string_append(query, " ORDER BY m.due_at, m.id");
+    sql_append_given(sql, query, UNREACHED, as_time(filter->unreached_since));
+    hidden_filter_appointments(sql, query, filter->hidden);
+    g_string_append(query, filter->newest_first ? " ORDER BY m.due_at DESC, m.id"
+                                                : " ORDER BY m.due_at, m.id");
     sql_append_given(sql, query, " LIMIT ?", as_int_or_null(filter->limit));
 }
 
@@ -151,7 +211,8 @@ static void give_message(const SendJob *job, const char *uuid, const Message *me
         {"waitingFor", as_text(reason_name(message->waiting_for))},
         {"dueAt", as_time(message->due_at)}, {"expiresAt", as_time(message->expires_at)},
         {"attempts", as_int(message->attempts)}, {"attemptedAt", as_time(message->attempted_at)},
-        {"provider", as_text(message->provider)});
+        {"provider", as_text(message->provider)},
+        {"deadLetter", as_bool(message->dead_letter != DEAD_LETTER_NONE)});
 }
 
 bool search_list_messages(Store *store, const MessageFilter *filter, RowSink sink, GError **error)

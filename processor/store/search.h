@@ -12,11 +12,14 @@
 typedef struct {
     const char *tenant_id;
     const char *uuid;
-    const char *patient; /* an identifier or a patient's uuid; needs the tenant */
-    const char *phone;   /* E.164 */
-    Instant since;       /* of the start */
+    const char *patient;     /* an identifier or a patient's uuid; needs the tenant */
+    const char *phone;       /* E.164 */
+    const GPtrArray *phones; /* any of these, which are not none */
+    bool second_phone_too;
+    Instant since; /* of the start */
     Instant until;
-    int64_t limit;      /* or 0 */
+    int64_t limit; /* or 0 */
+    bool latest_first;
     bool whole_patient; /* also the other appointments of the patients that are found */
     const Hidden *hidden;
     Attendance attendance; /* as last judged; or ATTENDANCE_NONE */
@@ -24,6 +27,15 @@ typedef struct {
 
 /* In order of start. */
 GPtrArray *search_appointment_ids(Store *store, const Search *search, GError **error);
+
+/* `day` is its midnight on the clinic's wall. */
+GPtrArray *search_ids_of_day(Store *store, const Tenant *tenant, Instant day, GError **error);
+/* Those whose patient has a name with words that begin as these do. It reads each of the rest. */
+GPtrArray *search_ids_by_name(Store *store, const Search *search, const char *words,
+                              GError **error);
+/* Those of a tenant with a notice that is still of use, and has not surely gone. */
+GPtrArray *search_ids_owed_notice(Store *store, const char *tenant_id, const Hidden *hidden,
+                                  GError **error);
 
 /* The Tenants that have written to the number from this sender, or that know it and would. */
 GPtrArray *search_tenants_of_phone(Store *store, const char *phone, const char *sender,
@@ -53,6 +65,10 @@ typedef struct {
     Instant since; /* of the time that it is due */
     Instant until;
     bool dead_letters;
+    /* Those, of use until then or later, that failed, may not have gone, or ran out of time. */
+    Instant unreached_since;
+    bool newest_first;
+    const Hidden *hidden;
     int64_t limit;
 } MessageFilter;
 

@@ -2,21 +2,16 @@
 
 #include "processor/store/audit.h"
 #include "processor/store/journal.h"
+#include "processor/store/secret.h"
 
 #define PREFIX "cw_"
 #define USE_NOTED_EVERY (10 * MINUTE)
 
-/* A token is 256 random bits, so a quick hash is as good as a slow one. */
-static char *hash_of(const char *token)
-{
-    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, token, -1);
-}
-
 char *tokens_add(Store *store, const char *name, const char *tenant_id, Instant expires_at,
                  GError **error)
 {
-    g_autofree char *token = g_strconcat(PREFIX, id_random().text, id_random().text, NULL);
-    g_autofree char *hash = hash_of(token);
+    g_autofree char *token = secret_new(PREFIX);
+    g_autofree char *hash = secret_hash(token);
     if (!sql_run(store->sql,
                  "INSERT IGNORE INTO token (name, tenant_id, hash, created_at, expires_at)"
                  " VALUES (?, ?, ?, ?, ?)",
@@ -45,14 +40,6 @@ bool tokens_give_programmes(Store *store, const char *name, const char *programm
     g_autofree char *detail =
         g_strdup_printf("%s: programmes: %s", name, programmes != NULL ? programmes : "none");
     return audit_add(store, "token set", NULL, detail, error);
-}
-
-bool tokens_take_programme(Store *store, const char *programme, GError **error)
-{
-    return sql_run(store->sql,
-                   "UPDATE token SET programmes = NULLIF(TRIM(BOTH ',' FROM REPLACE("
-                   "CONCAT(',', programmes, ','), CONCAT(',', ?, ','), ',')), '')",
-                   VALUES(as_text(programme)), error);
 }
 
 GPtrArray *tokens_without_programme(Store *store, const GPtrArray *tenant_ids,
@@ -101,22 +88,23 @@ bool tokens_list(Store *store, const char *tenant_id, RowSink sink, GError **err
                     sink, error);
 }
 
-bool tokens_find(Store *store, const char *token, Bearer *bearer, GError **error)
+bool tokens_find(Store *store, const char *token, Access **access, GError **error)
 {
-    *bearer = (Bearer){0};
     Instant now = instant_now();
-    g_autofree char *hash = hash_of(token != NULL ? token : "");
+    g_autofree char *hash = secret_hash(token);
     g_autoptr(SqlRows) row = sql_query(store->sql,
-                                       "SELECT name, COALESCE(tenant_id, ''), programmes, used_at"
-                                       " FROM token"
+                                       "SELECT name, tenant_id, programmes, used_at FROM token"
                                        " WHERE hash = ? AND (expires_at IS NULL OR expires_at > ?)",
                                        VALUES(as_text(hash), as_time(now)), error);
     if (row == NULL || !sql_next(row))
         return row != NULL;
-    g_strlcpy(bearer->name, sql_take_text(row), sizeof bearer->name);
-    g_strlcpy(bearer->tenant_id, sql_take_text(row), sizeof bearer->tenant_id);
-    bearer->programmes = g_intern_string(sql_take_text(row));
+    Access *found = g_new0(Access, 1);
+    *access = found;
+    found->name = g_strdup(sql_take_text(row));
+    found->tenants = g_strdup(sql_take_text(row));
+    found->role = found->tenants != NULL ? ROLE_DESK : ROLE_OPERATOR;
+    found->programmes = g_strdup(sql_take_text(row));
     return now - sql_take_int(row) < USE_NOTED_EVERY ||
            sql_run(store->sql, "UPDATE token SET used_at = ? WHERE name = ?",
-                   VALUES(as_time(now), as_text(bearer->name)), error);
+                   VALUES(as_time(now), as_text(found->name)), error);
 }

@@ -1,13 +1,8 @@
 /* Who may use the dashboard and the API. Only a hash of each token is stored. */
 #pragma once
 
+#include "processor/rules/access/access.h"
 #include "processor/store/store.h"
-
-typedef struct {
-    char name[TENANT_ID_LIMIT + 1];      /* empty if the token is not good */
-    char tenant_id[TENANT_ID_LIMIT + 1]; /* empty for an operator */
-    const char *programmes; /* the private ones that it may see, as an interned list; or NULL */
-} Bearer;
 
 /* Returns the token, which is never seen again. `tenant_id` is NULL for an operator's. */
 char *tokens_add(Store *store, const char *name, const char *tenant_id, Instant expires_at,
@@ -15,8 +10,6 @@ char *tokens_add(Store *store, const char *name, const char *tenant_id, Instant 
 /* Replaces the list of private programmes that a staff token may see. It may be NULL. */
 MUST_USE bool tokens_give_programmes(Store *store, const char *name, const char *programmes,
                                      GError **error);
-/* So that a later programme of that name is not open to them. */
-MUST_USE bool tokens_take_programme(Store *store, const char *programme, GError **error);
 /* "NAME (TENANT)" for each live token of these tenants that was not given the programme. */
 GPtrArray *tokens_without_programme(Store *store, const GPtrArray *tenant_ids,
                                     const char *programme, GError **error);
@@ -26,5 +19,5 @@ MUST_USE bool tokens_remove(Store *store, const char *hash, GError **error);
 /* Rows of name, role, tenantId, programmes, createdAt, expiresAt and usedAt. */
 MUST_USE bool tokens_list(Store *store, const char *tenant_id, RowSink sink, GError **error);
 
-/* `token` may be NULL. */
-MUST_USE bool tokens_find(Store *store, const char *token, Bearer *bearer, GError **error);
+/* `token` may be NULL. *access stays NULL unless it is good. A staff token is a desk's. */
+MUST_USE bool tokens_find(Store *store, const char *token, Access **access, GError **error);

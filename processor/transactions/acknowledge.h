@@ -24,3 +24,7 @@ char *acknowledge_link(const Store *store, const Id *id);
 /* From what follows ACK_PATH. It acknowledges only if told to, and gives the state after that. */
 MUST_USE bool acknowledge_by_link(Store *store, const char *signed_id, bool acknowledges,
                                   AlertState *state, GError **error);
+
+/* Takes back this actor's own acknowledgement, so that paging goes on. */
+MUST_USE bool acknowledge_undo(Store *store, const char *alert_id, const char *tenant_id,
+                               GError **error);

@@ -1,14 +1,17 @@
 #include "processor/transactions/announce.h"
 
+#include "common/base/text.h"
+#include "common/cli/listing.h"
 #include "processor/rules/plan/plan.h"
 #include "processor/store/announcements.h"
 #include "processor/store/appointments.h"
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/holds.h"
+#include "processor/transactions/replan.h"
 
-bool announce_begin(Store *store, const Announcement *announcement, const char *detail,
-                    GError **error)
+static bool begin(Store *store, const Announcement *announcement, const char *detail,
+                  GError **error)
 {
     const Tenant *tenant = catalogue_tenant(store, announcement->tenant_id, error);
     if (tenant == NULL)
@@ -19,7 +22,8 @@ bool announce_begin(Store *store, const Announcement *announcement, const char *
            audit_add(store, "announce", tenant->id, detail, error);
 }
 
-bool announce_batch(Store *store, const Id *id, const GPtrArray *appointment_ids, GError **error)
+static bool add_messages(Store *store, const Id *id, const GPtrArray *appointment_ids,
+                         GError **error)
 {
     g_autoptr(Appointments) appointments = appointments_lock(store, appointment_ids, error);
     /* As it is now, since someone may have withdrawn it between two batches. */
@@ -34,9 +38,37 @@ bool announce_batch(Store *store, const Id *id, const GPtrArray *appointment_ids
     return appointments_save(appointments, error);
 }
 
-bool announce_withdraw(Store *store, const Announcement *announcement, GError **error)
+static bool mark_withdrawn(Store *store, const Announcement *announcement, GError **error)
 {
     const Id *id = &announcement->id;
     return announcements_mark_withdrawn(store, id, error) &&
            audit_add(store, "announce withdraw", announcement->tenant_id, id->text, error);
+}
+
+bool announce_to_all(Store *store, const Announcement *announcement, const GPtrArray *ids,
+                     const char *detail, GError **error)
+{
+    if (!STORE_TRANSACT(store, error, begin, announcement, detail))
+        return false;
+    for (guint start = 0; start < ids->len; start += APPOINTMENT_BATCH) {
+        g_autoptr(GPtrArray) slice = text_slice(ids, start, APPOINTMENT_BATCH);
+        progress_show("Appointments", start, ids->len);
+        if (!STORE_TRANSACT(store, error, add_messages, &announcement->id, slice))
+            return fail_advising(error, "then run this again, which sends nothing twice");
+    }
+    progress_end();
+    return true;
+}
+
+bool announce_withdraw(Store *store, const Announcement *announcement, GError **error)
+{
+    if (!STORE_TRANSACT(store, error, mark_withdrawn, announcement))
+        return false;
+    g_autoptr(GPtrArray) ids = announcements_appointment_ids(store, &announcement->id, error);
+    for (guint start = 0; ids != NULL && start < ids->len; start += APPOINTMENT_BATCH) {
+        g_autoptr(GPtrArray) slice = text_slice(ids, start, APPOINTMENT_BATCH);
+        if (!STORE_TRANSACT(store, error, replan_ids, slice))
+            return false;
+    }
+    return ids != NULL;
 }

@@ -4,11 +4,9 @@
 #include "processor/rules/message/announcement.h"
 #include "processor/store/store.h"
 
-/* `detail` is for the audit list. */
-MUST_USE bool announce_begin(Store *store, const Announcement *announcement, const char *detail,
-                             GError **error);
-/* Adds its message to those of these appointments that it is for. */
-MUST_USE bool announce_batch(Store *store, const Id *id, const GPtrArray *appointment_ids,
-                             GError **error);
+/* These make transactions of their own. `ids` are the day's appointments, and `detail` is for the
+ * audit list. */
+MUST_USE bool announce_to_all(Store *store, const Announcement *announcement, const GPtrArray *ids,
+                              const char *detail, GError **error);
 /* No attempt begins after this, since each plans its appointment again. */
 MUST_USE bool announce_withdraw(Store *store, const Announcement *announcement, GError **error);

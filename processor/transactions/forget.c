@@ -1,9 +1,9 @@
 #include "processor/transactions/forget.h"
 
 #include "common/base/text.h"
-#include "processor/rules/contact/numbering_changes.h"
 #include "processor/rules/plan/plan.h"
 #include "processor/store/appointments.h"
+#include "processor/store/call_only.h"
 #include "processor/store/erasure.h"
 #include "processor/store/journal.h"
 #include "processor/store/lookup_key.h"
@@ -11,36 +11,11 @@
 #include "processor/store/search.h"
 #include "processor/transactions/inspection.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #define SHORTEST_TELLING_DETAIL 5
 /* Keeps an entry within what a broker delivers whole. The keys find the rest. */
 #define JOURNALLED_IDS 1000
-
-static void add_key(GPtrArray *keys, int64_t key)
-{
-    if (key != 0)
-        g_ptr_array_add(keys, g_strdup_printf("%" PRId64, key));
-}
-
-/* A plugin may send neither uuid nor identifier, and then name and phone together are the person.
- */
-static void add_person_keys(GPtrArray *keys, const Store *store, const Appointment *appointment)
-{
-    const char *tenant_id = appointment->tenant->id;
-    const Facts *facts = &appointment->facts;
-    add_key(keys, lookup_key_of_patient(store, tenant_id, facts->patient_uuid));
-    add_key(keys, lookup_key_of_identifier(store, tenant_id, facts->patient_identifier));
-    if (facts->patient_uuid != NULL || facts->patient_identifier != NULL)
-        return;
-    Phone phone = phone_read(facts->phone, appointment->tenant->region.text);
-    g_autoptr(GPtrArray) spellings = numbering_changes_spellings(phone.text);
-    for (guint i = 0; i < spellings->len && phone.text[0] != '\0'; i++) {
-        g_autofree char *person = g_strconcat(spellings->pdata[i], " ", facts->patient_name, NULL);
-        add_key(keys, vault_key(&store->vault, "person", tenant_id, person));
-    }
-}
 
 static void forget_appointment(Appointment *appointment)
 {
@@ -53,7 +28,7 @@ bool forget_again(Store *store, const GPtrArray *appointments, GError **error)
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) owners = g_ptr_array_new();
     for (guint i = 0; i < appointments->len; i++) {
-        add_person_keys(keys, store, appointments->pdata[i]);
+        lookup_keys_add_person(keys, store, appointments->pdata[i]);
         while (owners->len < keys->len)
             g_ptr_array_add(owners, appointments->pdata[i]);
     }
@@ -147,7 +122,7 @@ static bool erase_patient(Store *store, Forgetting *forgetting, const GPtrArray 
     add_telling_details(details, &(Facts){.patient_identifier = (char *)forgetting->identifier});
     for (guint i = 0; i < all->len; i++) {
         Appointment *appointment = all->pdata[i];
-        add_person_keys(keys, store, appointment);
+        lookup_keys_add_person(keys, store, appointment);
         add_telling_details(details, &appointment->facts);
         if (!erasure_of_replies(store, tenant_id, appointment->contact.phone.text, error))
             return false;
@@ -157,6 +132,7 @@ static bool erase_patient(Store *store, Forgetting *forgetting, const GPtrArray 
     forgetting->appointments = all->len;
     return appointments_save(appointments, error) && erasure_of_texts(store, ids, error) &&
            erasure_note_forgotten(store, tenant_id, keys, error) &&
+           call_only_erase(store, keys, error) &&
            erasure_of_clinical_events(store, tenant_id, keys, error) &&
            remove_rejected(store, forgetting, details, error);
 }
@@ -174,8 +150,8 @@ bool forget_patient(Store *store, Forgetting *forgetting, GError **error)
     const char *tenant_id = forgetting->tenant_id;
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
     /* With nothing stored today, the request still holds for what comes later. */
-    add_key(keys, lookup_key_of_identifier(store, tenant_id, forgetting->identifier));
-    add_key(keys, lookup_key_of_patient(store, tenant_id, forgetting->identifier));
+    lookup_keys_add(keys, lookup_key_of_identifier(store, tenant_id, forgetting->identifier));
+    lookup_keys_add(keys, lookup_key_of_patient(store, tenant_id, forgetting->identifier));
     g_autoptr(GPtrArray) ids = find_appointments(store, forgetting, error);
     if (ids == NULL || !erase_patient(store, forgetting, ids, keys, error))
         return false;

@@ -5,7 +5,7 @@
 #include "processor/rules/plan/plan.h"
 #include "processor/store/appointments.h"
 #include "processor/store/audit.h"
-#include "processor/store/search.h"
+#include "processor/store/patient_visits.h"
 
 static bool read_report(const CallReport *report, const Appointment *appointment, PhoneCall *call,
                         GError **error)
@@ -46,32 +46,21 @@ static void pass_on(const PhoneCall *call, Appointment *other)
         calls_add(other->calls, &copy);
 }
 
-static Appointments *lock_patient(Store *store, Search search, GError **error)
+static void plan_again(Appointment *visit)
 {
-    g_autoptr(GPtrArray) shown = search_appointment_ids(store, &search, error);
-    if (shown != NULL && shown->len == 0)
-        error_set(error, ERROR_MISSING, "the centre has no such appointment for this clinic");
-    if (shown == NULL || shown->len == 0)
-        return NULL;
-    search.hidden = NULL;
-    search.whole_patient = true;
-    g_autoptr(GPtrArray) ids = search_appointment_ids(store, &search, error);
-    return ids != NULL ? appointments_lock(store, ids, error) : NULL;
+    visit->changed = true;
+    plan_messages(visit, (Occasion){.now = instant_now(), .after_change = true});
 }
 
 bool record_call(Store *store, const char *tenant_id, const Hidden *hidden,
                  const CallReport *report, Instant *hidden_until, GError **error)
 {
     const char *uuid = report->appointment_uuid;
-    const Search search = {.tenant_id = tenant_id, .uuid = uuid, .hidden = hidden};
+    Appointment *appointment = NULL;
     g_autoptr(Appointments) visits =
-        uuid_check("appointmentUuid", uuid, error) ? lock_patient(store, search, error) : NULL;
+        patient_visits_lock(store, (NamedVisit){tenant_id, uuid, hidden}, &appointment, error);
     if (visits == NULL)
         return false;
-    Id id = appointment_id_of(tenant_id, uuid);
-    Appointment *appointment = appointments_find(visits, &id);
-    if (appointment == NULL)
-        return fail(error, ERROR_MISSING, "the centre has no such appointment for this clinic");
     g_autoptr(PhoneCall) call = g_new0(PhoneCall, 1);
     *call = (PhoneCall){.at = instant_now(), .by = audit_actor(store)};
     if (!read_report(report, appointment, call, error))
@@ -84,9 +73,32 @@ bool record_call(Store *store, const char *tenant_id, const Hidden *hidden,
         Appointment *visit = all->pdata[i];
         if (visit != appointment)
             pass_on(call, visit);
-        visit->changed = true;
-        plan_messages(visit, (Occasion){.now = call->at, .after_change = true});
+        plan_again(visit);
     }
     return !is_new ||
            (appointments_save(visits, error) && audit_add(store, "call", tenant_id, uuid, error));
+}
+
+bool record_call_undo(Store *store, NamedVisit named, GError **error)
+{
+    Appointment *appointment = NULL;
+    g_autoptr(Appointments) visits = patient_visits_lock(store, named, &appointment, error);
+    if (visits == NULL)
+        return false;
+    const PhoneCall *last = calls_last(appointment->calls);
+    g_autofree char *actor = audit_actor(store);
+    if (last == NULL || !text_equal(last->by, actor))
+        return fail(error, ERROR_INVALID,
+                    "the last call is not yours; record another, which overrules it");
+    Instant at = last->at;
+    const GPtrArray *all = appointments_all(visits);
+    for (guint i = 0; i < all->len; i++) {
+        Appointment *visit = all->pdata[i];
+        const PhoneCall *copy = calls_last(visit->calls);
+        if (copy != NULL && copy->at == at)
+            g_ptr_array_remove_index(visit->calls, visit->calls->len - 1);
+        plan_again(visit);
+    }
+    return appointments_save(visits, error) &&
+           audit_add(store, "call undone", named.tenant_id, named.uuid, error);
 }

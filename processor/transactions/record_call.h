@@ -3,6 +3,7 @@
 
 #include "processor/rules/attendance/phone_call.h"
 #include "processor/store/hidden.h"
+#include "processor/store/patient_visits.h"
 
 /* As it was typed. The last two may be NULL. */
 typedef struct {
@@ -15,3 +16,5 @@ typedef struct {
 /* Sets *hidden_until as follow_up_hidden_until() gives it. */
 MUST_USE bool record_call(Store *store, const char *tenant_id, const Hidden *hidden,
                           const CallReport *report, Instant *hidden_until, GError **error);
+/* Takes back the visit's last call, if this actor recorded it. */
+MUST_USE bool record_call_undo(Store *store, NamedVisit named, GError **error);

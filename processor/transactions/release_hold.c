@@ -1,11 +1,13 @@
 #include "processor/transactions/release_hold.h"
 
 #include "common/base/text.h"
+#include "common/cli/listing.h"
 #include "processor/store/appointments.h"
 #include "processor/store/audit.h"
 #include "processor/store/changes.h"
 #include "processor/store/clock_readings.h"
 #include "processor/store/holds.h"
+#include "processor/transactions/progress.h"
 
 bool release_hold_find(Store *store, const char *id, Hold *hold, GError **error)
 {
@@ -40,11 +42,25 @@ static bool release(Store *store, Hold *hold, Progress *progress, GError **error
     }
 }
 
-bool release_hold(Store *store, const Hold *found, Progress *progress, GError **error)
+static bool release_batch(Store *store, const Hold *found, Progress *progress, GError **error)
 {
     *progress = (Progress){0};
     Hold hold = *found;
     return release(store, &hold, progress, error) &&
            (progress->more || audit_add(store, "holds release", text_or_null(hold.tenant_id),
                                         hold_cause_name(hold.cause), error));
+}
+
+bool release_hold(Store *store, const Hold *hold, GError **error)
+{
+    Progress progress = {0};
+    int64_t done = 0;
+    do {
+        if (!STORE_TRANSACT(store, error, release_batch, hold, &progress))
+            return fail_advising(error, "then run this again");
+        done += progress.count;
+        progress_show("Visits", done, hold->visits);
+    } while (progress.more);
+    progress_end();
+    return true;
 }

@@ -5,6 +5,7 @@
 #include "processor/store/erasure.h"
 #include "processor/store/journal.h"
 #include "processor/store/opt_outs.h"
+#include "processor/store/people.h"
 #include "processor/store/tokens.h"
 #include "processor/transactions/forget.h"
 #include "processor/transactions/remove_tenant.h"
@@ -59,6 +60,8 @@ static bool apply(Store *store, const JournalRecord *record, const JournalEntry 
         return forget_as_journalled(store, entry, error);
     case JOURNAL_REVOKE_TOKEN:
         return tokens_remove(store, entry->secret, error);
+    case JOURNAL_REMOVE_PERSON:
+        return people_remove(store, entry->secret, error);
     case JOURNAL_REPLACE_CREDENTIALS:
         return restore_credentials(store, entry, error);
     default:

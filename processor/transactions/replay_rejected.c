@@ -1,5 +1,7 @@
 #include "processor/transactions/replay_rejected.h"
 
+#include "common/base/text.h"
+#include "processor/store/audit.h"
 #include "processor/store/rejected.h"
 #include "processor/transactions/ingest_storable.h"
 
@@ -19,4 +21,13 @@ bool replay_rejected_of_mended(Store *store, bool *more, GError **error)
     Replayed replayed;
     *more = ids != NULL && ids->len == REPLAY_BATCH;
     return ids != NULL && (ids->len == 0 || replay_rejected(store, ids, &replayed, error));
+}
+
+bool discard_rejected(Store *store, const GPtrArray *ids, int64_t *found, GError **error)
+{
+    g_autofree char *detail = text_join(ids, ",");
+    if (!rejected_remove(store, ids, error))
+        return false;
+    *found = sql_matched(store->sql);
+    return audit_add(store, "rejected discard", NULL, detail, error);
 }

@@ -11,6 +11,8 @@
 #include "processor/store/catalogue.h"
 #include "processor/store/send_limits.h"
 
+#include <inttypes.h>
+
 typedef struct {
     bool has_it;
     Price price; /* of the first provider that would be tried */
@@ -119,4 +121,11 @@ bool announcement_forecast(Store *store, Announcement *announcement,
     forecast->exceeds_budget =
         !budget_allows(tenant, send_limits_segments_used(limits, tenant), forecast->segments);
     return true;
+}
+
+char *forecast_for_audit(const Announcement *announcement, const Forecast *forecast)
+{
+    return g_strdup_printf("%s, for %s: %" PRId64 " recipients, %" PRId64 " segments",
+                           announcement->id.text, day_format(announcement->day).text,
+                           forecast->recipients, forecast->segments);
 }

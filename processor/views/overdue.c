@@ -8,7 +8,7 @@
 #include "processor/store/appointments.h"
 #include "processor/store/search.h"
 #include "processor/store/sites.h"
-#include "processor/views/timeline.h"
+#include "processor/views/patient_fields.h"
 
 typedef struct {
     int64_t sent;
@@ -36,34 +36,18 @@ static Texting texting_of(const Appointment *appointment)
 
 static void give_row(const Appointment *appointment, Instant now, RowSink sink)
 {
-    static const PhoneCall NO_CALL;
-    const Facts *facts = &appointment->facts;
-    const char *phone = text_or_null(appointment->contact.phone.text);
-    const PhoneCall *last = appointment_last_call(appointment);
-    const PhoneCall *call = last != NULL ? last : &NO_CALL;
-    Instant start = appointment_start(appointment);
     Instant today = calendar_wall_midnight(appointment->tenant->zone, now);
     Texting texting = texting_of(appointment);
     Reason unreachable = eligibility_of_patient(appointment);
-    SINK_ROW(sink, {"tenantId", as_text(appointment->tenant->id)},
-             {"appointmentUuid", as_text(appointment->uuid)},
-             {"daysOverdue", as_int((today - attendance_day(appointment)) / DAY)},
-             {"startDateTime", as_time(start)},
-             {"localStart", as_text(timeline_local_time(appointment, start).text)},
-             {"patientName", as_text(facts->patient_name)},
-             {"patientIdentifier", as_text(facts->patient_identifier)},
-             {"phoneNumber", as_text(phone != NULL ? phone : facts->phone)},
-             {"serviceName", as_text(facts->service)},
-             {"programme", as_text(programme_name(appointment->placement.programme))},
-             {"textsSent", as_int(texting.sent)}, {"lastTextAt", as_time(texting.last_sent_at)},
-             {"nextTextAt", as_time(texting.next_at)},
-             {"reason", as_text(reason_name(unreachable))},
-             {"reasonInWords", as_text(reason_in_words(unreachable))},
-             {"lastCall", as_text(last != NULL ? phone_call_traits(last->outcome)->name : NULL)},
-             {"lastCallAt", as_time(call->at)}, {"lastCallBy", as_text(call->by)},
-             {"lastCallNote", as_text(call->note)},
-             {"lastCallOn", as_text(call->day != NEVER ? day_format(call->day).text : NULL)},
-             {"hiddenByCall", as_bool(follow_up_hidden_until(appointment) > now)});
+    patient_fields_give(
+        appointment,
+        FIELDS({"daysOverdue", as_int((today - attendance_day(appointment)) / DAY)},
+               {"textsSent", as_int(texting.sent)}, {"lastTextAt", as_time(texting.last_sent_at)},
+               {"nextTextAt", as_time(texting.next_at)},
+               {"reason", as_text(reason_name(unreachable))},
+               {"reasonInWords", as_text(reason_in_words(unreachable))},
+               {"hiddenByCall", as_bool(follow_up_hidden_until(appointment) > now)}),
+        sink);
 }
 
 static bool is_listed(const Appointment *appointment, OverdueFilter filter, Instant now)

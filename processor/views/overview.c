@@ -109,6 +109,25 @@ static GPtrArray *warnings_for(const Tenant *tenant, const Site *site, int64_t s
     return warnings;
 }
 
+/* The one that most concerns its staff, as a word that a page can translate. */
+static const char *cause_name(const Site *site, Instant caught_up_at)
+{
+    SiteState state = site_state(site, caught_up_at);
+    if (site_has_two_agents(site))
+        return "two_agents";
+    if (state == SITE_SILENT && !site_is_speaking(site, caught_up_at))
+        return "silent";
+    if (!site_reads_openmrs(site))
+        return "cannot_read";
+    return state < SITE_NEVER_CONNECTED ? site_state_name(state) : NULL;
+}
+
+/* A pause is listed among the warnings, but somebody chose it. */
+static bool has_trouble(const Tenant *tenant, const GPtrArray *warnings)
+{
+    return warnings->len > (tenant->paused ? 1 : 0);
+}
+
 static void add_site(RowSink sink, const Overview *overview, const Tenant *tenant)
 {
     const Site *site = sites_find(overview->sites, tenant->id);
@@ -116,22 +135,24 @@ static void add_site(RowSink sink, const Overview *overview, const Tenant *tenan
     int64_t segments = send_limits_segments_used(overview->limits, tenant);
     g_autoptr(GPtrArray) warnings = warnings_for(tenant, site, segments);
     add_doubts(warnings, overview, tenant, site);
-    SINK_ROW(sink, {"tenantId", as_text(tenant->id)},
-             {"name", as_text(tenant_display_name(tenant))},
-             {"state", as_text(tenant->problem != NULL
-                                   ? "set_aside"
-                                   : site_state_name(site_state(site, overview->caught_up_at)))},
-             {"heardAt", as_time(MAX(site->heard_at, site->last_event_at))},
-             {"backlog", as_int(last->backlog)}, {"heldBack", as_int(last->held_back)},
-             {"upcoming", as_int(last->tally.count)}, {"lastRead", as_time(last->last_read)},
-             {"version", as_text(last->version[0] != '\0' ? last->version : NULL)},
-             {"wrongClock", as_bool(site_has_wrong_clock(site))},
-             {"twoAgents", as_bool(site_has_two_agents(site))}, {"paused", as_bool(tenant->paused)},
-             {"visitsReadAt", as_time(site->visits_read_at)},
-             {"watchDays", as_int_or_null(last->watch_days)},
-             {"entryDelay",
-              as_text(last->watch_days > 0 ? duration_format(last->entry_delay).text : NULL)},
-             {"segmentsThisMonth", as_int(segments)}, {"warnings", as_texts(warnings)});
+    SINK_ROW(
+        sink, {"tenantId", as_text(tenant->id)}, {"name", as_text(tenant_display_name(tenant))},
+        {"state", as_text(tenant->problem != NULL
+                              ? "set_aside"
+                              : site_state_name(site_state(site, overview->caught_up_at)))},
+        {"heardAt", as_time(MAX(site->heard_at, site->last_event_at))},
+        {"backlog", as_int(last->backlog)}, {"heldBack", as_int(last->held_back)},
+        {"upcoming", as_int(last->tally.count)}, {"lastRead", as_time(last->last_read)},
+        {"version", as_text(last->version[0] != '\0' ? last->version : NULL)},
+        {"wrongClock", as_bool(site_has_wrong_clock(site))},
+        {"twoAgents", as_bool(site_has_two_agents(site))}, {"paused", as_bool(tenant->paused)},
+        {"visitsReadAt", as_time(site->visits_read_at)},
+        {"watchDays", as_int_or_null(last->watch_days)},
+        {"entryDelay",
+         as_text(last->watch_days > 0 ? duration_format(last->entry_delay).text : NULL)},
+        {"segmentsThisMonth", as_int(segments)}, {"warnings", as_texts(warnings)},
+        {"cause", as_text(cause_name(site, overview->caught_up_at))},
+        {"inTrouble", as_bool(has_trouble(tenant, warnings))}, {"groups", as_text(tenant->groups)});
 }
 
 typedef struct {
@@ -147,9 +168,7 @@ static int rank_of(const Overview *overview, const Tenant *tenant)
     int64_t segments = send_limits_segments_used(overview->limits, tenant);
     g_autoptr(GPtrArray) warnings = warnings_for(tenant, site, segments);
     add_doubts(warnings, overview, tenant, site);
-    /* A pause is listed among the warnings, but somebody chose it. */
-    bool has_trouble = warnings->len > (tenant->paused ? 1 : 0);
-    return site_rank(site_state(site, overview->caught_up_at), has_trouble);
+    return site_rank(site_state(site, overview->caught_up_at), has_trouble(tenant, warnings));
 }
 
 static int worst_first(const void *a, const void *b)

@@ -7,32 +7,31 @@
 #include "processor/store/holds.h"
 #include "processor/store/replies.h"
 #include "processor/store/send_limits.h"
-#include "processor/views/timeline.h"
+#include "processor/views/patient_fields.h"
 
 static void give_row(const Appointment *appointment, ReminderStatus reminder, bool confirmed,
                      RowSink sink)
 {
-    const Facts *facts = &appointment->facts;
-    const char *phone = text_or_null(appointment->contact.phone.text);
-    Instant start = appointment_start(appointment);
+    const char *status =
+        event_shown_status(appointment_last_event(appointment), appointment->facts.status);
     const char *reason = reason_in_words(reminder.reason);
+    Reason off = eligibility_of_appointment(appointment);
     g_autofree char *words =
         reminder.in_doubt ? g_strconcat("time in doubt: ", reason, NULL) : g_strdup(reason);
-    SINK_ROW(
-        sink, {"appointmentUuid", as_text(appointment->uuid)}, {"startDateTime", as_time(start)},
-        {"localStart", as_text(timeline_local_time(appointment, start).text)},
-        {"status", as_text(event_shown_status(appointment_last_event(appointment), facts->status))},
-        {"patientName", as_text(facts->patient_name)},
-        {"patientIdentifier", as_text(facts->patient_identifier)},
-        {"phoneNumber", as_text(phone != NULL ? phone : facts->phone)},
-        {"serviceName", as_text(facts->service)}, {"reminder", as_text(reminder.word)},
-        {"reminderAt", as_time(reminder.at)}, {"reason", as_text(reason_name(reminder.reason))},
-        {"reasonInWords", as_text(words)}, {"timeInDoubt", as_bool(reminder.in_doubt)},
-        {"clinicClosed", as_bool(reminder.closed)}, {"confirmed", as_bool(confirmed)},
-        {"cancelRequested",
-         as_bool(eligibility_of_appointment(appointment) == REASON_CANCEL_REQUESTED)},
-        {"needsCall", as_bool(reminder.needs_call)},
-        {"attendance", as_text(attendance_name(appointment->verdict.attendance))});
+    patient_fields_give(
+        appointment,
+        FIELDS({"status", as_text(status)},
+               {"standing", as_text(off != REASON_NONE ? reason_name(off) : "booked")},
+               {"reminder", as_text(reminder.word)},
+               {"reminderKind", as_text(reminder.by != NULL ? kind_name(reminder.by->kind) : NULL)},
+               {"reminderAt", as_time(reminder.at)},
+               {"reason", as_text(reason_name(reminder.reason))}, {"reasonInWords", as_text(words)},
+               {"timeInDoubt", as_bool(reminder.in_doubt)},
+               {"clinicClosed", as_bool(reminder.closed)}, {"confirmed", as_bool(confirmed)},
+               {"cancelRequested", as_bool(off == REASON_CANCEL_REQUESTED)},
+               {"needsCall", as_bool(reminder.needs_call)},
+               {"attendance", as_text(attendance_name(appointment->verdict.attendance))}),
+        sink);
 }
 
 static bool providers_are_down(const SendLimits *limits, const Appointment *appointment)
@@ -67,8 +66,10 @@ bool visits_list(Store *store, const GPtrArray *ids, bool calls_only, RowSink si
         ReminderStatus reminder =
             reminder_status_in_doubt(appointment, &doubts, providers_are_down(limits, appointment));
         bool is_confirmed = g_ptr_array_find_with_equal_func(confirmed, id.text, g_str_equal, NULL);
-        reminder.needs_call =
-            reminder.needs_call && (reminder.in_doubt || reminder.closed || !is_confirmed);
+        bool knows = is_confirmed && !reminder.in_doubt && !reminder.closed &&
+                     !appointment_is_call_only(appointment) &&
+                     eligibility_of_appointment(appointment) == REASON_NONE;
+        reminder.needs_call = reminder.needs_call && !knows;
         if (!calls_only || reminder.needs_call)
             give_row(appointment, reminder, is_confirmed, sink);
     }

@@ -10,7 +10,7 @@ static WebReply page(unsigned status, const char *markup)
 {
     return (WebReply){
         status, "text/html; charset=utf-8",
-        g_strdup_printf(
+        .body = g_strdup_printf(
             "<!doctype html><html lang=\"en\"><meta charset=\"utf-8\">"
             "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">"
             "<title>Critical result</title><link rel=\"stylesheet\" href=\"../style.css\">"

@@ -6,97 +6,124 @@
 #include "processor/web/api_call.h"
 #include "processor/web/failure.h"
 
-#include <inttypes.h>
+typedef enum {
+    SCOPE_NOBODY,  /* the visitor need not be known */
+    SCOPE_COVERED, /* one tenant, or all that the visitor covers */
+    SCOPE_ANY,     /* one tenant, or for an operator all */
+    SCOPE_ONE,
+} Scope;
 
 typedef enum {
-    FOR_OPERATORS,
-    FOR_ANY_SCOPE, /* one tenant, or for an operator all */
-    FOR_ONE_TENANT,
-} Audience;
+    IN_ONE_TRANSACTION,
+    IN_ITS_OWN, /* it is long, or changes tenants, and so makes transactions itself */
+} Work;
 
 typedef struct {
     const char *method;
     const char *path;
-    Audience audience;
+    Role least;
+    Scope scope;
+    Work work;
     ApiHandler *handle;
 } ApiRoute;
 
+/* clang-format off */
 static const ApiRoute ROUTES[] = {
-    {"GET", "me", FOR_ANY_SCOPE, api_me},
-    {"GET", "overview", FOR_OPERATORS, api_overview},
-    {"GET", "sites", FOR_ANY_SCOPE, api_sites},
-    {"GET", "holds", FOR_ANY_SCOPE, api_holds},
-    {"GET", "activity", FOR_ANY_SCOPE, api_activity},
-    {"GET", "dead-letters", FOR_OPERATORS, api_dead_letters},
-    {"GET", "rejected", FOR_OPERATORS, api_rejected},
-    {"GET", "appointments", FOR_ONE_TENANT, api_appointments},
-    {"GET", "calls", FOR_ONE_TENANT, api_calls},
-    {"POST", "calls", FOR_ONE_TENANT, api_record_call},
-    {"GET", "overdue", FOR_ONE_TENANT, api_overdue},
-    {"GET", "attendance", FOR_ANY_SCOPE, api_attendance},
-    {"GET", "trials", FOR_ANY_SCOPE, api_trials},
-    {"POST", "search", FOR_ONE_TENANT, api_search},
-    {"GET", "timeline", FOR_ONE_TENANT, api_timeline},
-    {"GET", "replies", FOR_ANY_SCOPE, api_replies},
-    {"POST", "replies/close", FOR_ANY_SCOPE, api_close_reply},
-    {"GET", "opt-outs", FOR_ANY_SCOPE, api_opt_outs},
-    {"POST", "opt-outs", FOR_ANY_SCOPE, api_add_opt_out},
-    {"POST", "opt-outs/lift", FOR_ANY_SCOPE, api_lift_opt_out},
-    {"GET", "alerts", FOR_ANY_SCOPE, api_alerts},
-    {"POST", "alerts/acknowledge", FOR_ANY_SCOPE, api_acknowledge},
-    {"GET", "findings", FOR_ANY_SCOPE, api_findings},
-    {"POST", "clinical-events", FOR_ONE_TENANT, api_raise},
-    {"POST", "sync-batches", FOR_ANY_SCOPE, api_import},
+    {"POST", "sign-in",                ROLE_DESK,     SCOPE_NOBODY,  IN_ONE_TRANSACTION, api_sign_in},
+    {"POST", "sign-out",               ROLE_DESK,     SCOPE_NOBODY,  IN_ONE_TRANSACTION, api_sign_out},
+    {"GET",  "me",                     ROLE_DESK,     SCOPE_COVERED, IN_ONE_TRANSACTION, api_me},
+    {"GET",  "sites",                  ROLE_DESK,     SCOPE_COVERED, IN_ONE_TRANSACTION, api_sites},
+    {"GET",  "attendance",             ROLE_DESK,     SCOPE_COVERED, IN_ONE_TRANSACTION, api_attendance},
+    {"GET",  "trials",                 ROLE_DESK,     SCOPE_COVERED, IN_ONE_TRANSACTION, api_trials},
+    {"GET",  "holds",                  ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_holds},
+    {"GET",  "activity",               ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_activity},
+    {"GET",  "unreached",              ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_unreached},
+    {"GET",  "appointments",           ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_appointments},
+    {"GET",  "calls",                  ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_calls},
+    {"POST", "calls",                  ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_record_call},
+    {"POST", "calls/undo",             ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_undo_call},
+    {"POST", "call-only",              ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_mark_call_only},
+    {"POST", "reminders/restart",      ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_restart_reminders},
+    {"GET",  "overdue",                ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_overdue},
+    {"POST", "search",                 ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_search},
+    {"GET",  "timeline",               ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_timeline},
+    {"GET",  "replies",                ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_replies},
+    {"GET",  "threads",                ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_threads},
+    {"POST", "replies/close",          ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_close_reply},
+    {"POST", "replies/reopen",         ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_reopen_reply},
+    {"POST", "replies/answer",         ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_answer_reply},
+    {"GET",  "opt-outs",               ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_opt_outs},
+    {"POST", "opt-outs",               ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_add_opt_out},
+    {"POST", "opt-outs/check",         ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_check_opt_out},
+    {"POST", "opt-outs/lift",          ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_lift_opt_out},
+    {"GET",  "alerts",                 ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_alerts},
+    {"POST", "alerts/acknowledge",     ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_acknowledge},
+    {"POST", "alerts/reopen",          ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_reopen_alert},
+    {"GET",  "findings",               ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_findings},
+    {"POST", "clinical-events",        ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_raise},
+    {"POST", "sync-batches",           ROLE_DESK,     SCOPE_ANY,     IN_ITS_OWN,         api_import},
+    {"GET",  "announcements",          ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_announcements},
+    {"POST", "announcements",          ROLE_LEAD,     SCOPE_ONE,     IN_ITS_OWN,         api_announce},
+    {"POST", "announcements/withdraw", ROLE_LEAD,     SCOPE_ONE,     IN_ITS_OWN,         api_withdraw_announcement},
+    {"POST", "closed-days",            ROLE_LEAD,     SCOPE_ONE,     IN_ITS_OWN,         api_close_day},
+    {"GET",  "people",                 ROLE_LEAD,     SCOPE_COVERED, IN_ONE_TRANSACTION, api_people},
+    {"POST", "people",                 ROLE_LEAD,     SCOPE_COVERED, IN_ONE_TRANSACTION, api_invite},
+    {"POST", "people/remove",          ROLE_LEAD,     SCOPE_COVERED, IN_ONE_TRANSACTION, api_remove_person},
+    {"GET",  "overview",               ROLE_OPERATOR, SCOPE_ANY,     IN_ONE_TRANSACTION, api_overview},
+    {"POST", "holds/release",          ROLE_OPERATOR, SCOPE_ANY,     IN_ITS_OWN,         api_release_hold},
+    {"POST", "providers/pause",        ROLE_OPERATOR, SCOPE_ANY,     IN_ONE_TRANSACTION, api_pause_provider},
+    {"POST", "sites/pause",            ROLE_OPERATOR, SCOPE_ONE,     IN_ITS_OWN,         api_pause_tenant},
+    {"POST", "unreached/resend",       ROLE_OPERATOR, SCOPE_ANY,     IN_ONE_TRANSACTION, api_resend},
+    {"GET",  "dead-letters",           ROLE_OPERATOR, SCOPE_ANY,     IN_ONE_TRANSACTION, api_dead_letters},
+    {"POST", "dead-letters/discard",   ROLE_OPERATOR, SCOPE_ANY,     IN_ONE_TRANSACTION, api_discard_dead_letters},
+    {"GET",  "rejected",               ROLE_OPERATOR, SCOPE_ANY,     IN_ONE_TRANSACTION, api_rejected},
+    {"POST", "rejected/replay",        ROLE_OPERATOR, SCOPE_ANY,     IN_ONE_TRANSACTION, api_replay_rejected},
+    {"POST", "rejected/discard",       ROLE_OPERATOR, SCOPE_ANY,     IN_ONE_TRANSACTION, api_discard_rejected},
 };
+/* clang-format on */
 
-bool api_read_number(const ApiCall *call, const char *name, int64_t most, int64_t *number,
-                     GError **error)
+static char *only_tenant(const Store *store, const Access *access)
 {
-    const char *text = form_text(call->query, name);
-    return text == NULL || g_ascii_string_to_signed(text, 10, 1, most, number, NULL) ||
-           fail(error, ERROR_INVALID, "%s: must be a whole number from 1 to %" PRId64, name, most);
+    if (access->role == ROLE_OPERATOR)
+        return NULL;
+    g_autoptr(GPtrArray) covered = catalogue_ids_covered(store, access);
+    return covered->len == 1 ? g_strdup(covered->pdata[0]) : NULL;
 }
 
-char *api_read_member(const ApiCall *call, const char *name, GError **error)
+/* The one place that decides whose data a call may touch. Handlers use only `tenant`, what
+ * handle() hides of it, and api_tenant_ids(). */
+static bool set_scope(ApiCall *call, const ApiRoute *route, GError **error)
 {
-    g_autoptr(Json) body = json_parse_object(call->request->body, error);
-    char *text = NULL;
-    if (body != NULL && json_read_text(body, name, &text, error) && text == NULL)
-        error_set(error, ERROR_INVALID, "%s: is missing", name);
-    return text;
-}
-
-/* The one place that decides whose data a call may touch. Handlers use only `tenant`, and what
- * handle() hides of it. */
-static bool set_scope(ApiCall *call, Audience audience, GError **error)
-{
-    const char *own = text_or_null(call->bearer.tenant_id);
+    const Access *access = call->visitor.access;
+    bool is_operator = access->role == ROLE_OPERATOR;
     const char *asked = form_text(call->query, "tenant");
-    if (own != NULL && (audience == FOR_OPERATORS || (asked != NULL && !text_equal(asked, own))))
-        return fail(error, ERROR_DENIED, "this token is for %s only", own);
+    const Tenant *named = asked != NULL ? catalogue_any_tenant(call->store, asked, NULL) : NULL;
+    if (access->role < route->least)
+        return fail(error, ERROR_DENIED, "that takes the role %s", role_name(route->least));
+    if (!is_operator && asked != NULL && (named == NULL || !access_covers(access, named)))
+        return fail(error, ERROR_DENIED, "you have no access to that clinic");
 
-    call->tenant_id = own != NULL ? own : asked;
+    g_free(call->tenant_id);
+    call->tenant_id = asked != NULL ? g_strdup(asked) : only_tenant(call->store, access);
     call->tenant = NULL;
     if (call->tenant_id == NULL)
-        return audience != FOR_ONE_TENANT || fail(error, ERROR_INVALID, "tenant: is missing");
+        return route->scope == SCOPE_COVERED || (route->scope == SCOPE_ANY && is_operator) ||
+               fail(error, ERROR_INVALID, "tenant: is missing");
     call->tenant = catalogue_tenant(call->store, call->tenant_id, error);
     return call->tenant != NULL;
 }
 
-static bool is_upload(const ApiRoute *route)
-{
-    return route != NULL && route->handle == api_import;
-}
-
 static bool handle(const ApiRoute *route, ApiCall *call, GError **error)
 {
-    g_autofree char *actor = g_strconcat("token ", call->bearer.name, NULL);
-    bool is_staff = call->bearer.tenant_id[0] != '\0';
-    g_autoptr(Hidden) hidden =
-        is_staff ? hidden_new(call->store, call->tenant, call->bearer.programmes) : NULL;
+    const Access *access = call->visitor.access;
+    g_autofree char *actor = visitor_actor(&call->visitor);
+    g_autoptr(Hidden) hidden = access->role != ROLE_OPERATOR && call->tenant != NULL
+                                   ? hidden_new(call->store, call->tenant, access->programmes)
+                                   : NULL;
     call->hidden = hidden;
     call->store->actor = actor;
     bool done = route->handle(call, error);
+    row_page_finish(&call->page, call->answer);
     call->store->actor = NULL;
     call->hidden = NULL;
     return done;
@@ -107,12 +134,14 @@ static bool serve(Store *store, const ApiRoute *route, ApiCall *call, GError **e
     call->store = store;
     json_free(call->answer);
     call->answer = json_from_fields(NULL);
-    if (!tokens_find(store, web_bearer_token(call->request), &call->bearer, error))
+    if (route->scope == SCOPE_NOBODY)
+        return visitor_check_not_forged(call->request, error) && route->handle(call, error);
+    if (!visitor_identify(store, call->request, &call->visitor, error))
         return false;
-    if (call->bearer.name[0] == '\0')
-        return true;
-    return set_scope(call, route->audience, error) &&
-           (is_upload(route) || handle(route, call, error));
+    return call->visitor.access == NULL ||
+           (set_scope(call, route, error) &&
+            row_page_read(&call->page, call->request, call->query, error) &&
+            (route->work == IN_ITS_OWN || handle(route, call, error)));
 }
 
 static const ApiRoute *find_route(const WebRequest *request)
@@ -125,47 +154,56 @@ static const ApiRoute *find_route(const WebRequest *request)
     return NULL;
 }
 
+static void api_call_clear(ApiCall *call)
+{
+    visitor_clear(&call->visitor);
+    row_page_clear(&call->page);
+    g_free(call->tenant_id);
+    json_free(call->body);
+    json_free(call->answer);
+    g_free(call->set_cookie);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ApiCall, api_call_clear)
+
 WebReply api_serve(StorePool *pool, const WebRequest *request)
 {
     g_autoptr(GPtrArray) query = form_new();
     const ApiRoute *route = find_route(request);
-    ApiCall call = {.request = request, .query = query};
+    g_auto(ApiCall) call = {.request = request, .query = query};
     if (route == NULL)
         return web_error(404, "there is no such route; /openapi.json lists them");
 
     g_autoptr(GError) error = NULL;
     g_autoptr(PooledStore) store =
         form_parse(query, web_query(request), &error) ? store_pool_take(pool, &error) : NULL;
-    bool done = store != NULL && STORE_TRANSACT(store, &error, serve, route, &call);
-    /* An upload is too long for one transaction, and makes its own. */
-    if (done && is_upload(route) && call.bearer.name[0] != '\0')
-        done = handle(route, &call, &error);
-    g_autoptr(Json) answer = call.answer;
-    if (!done)
+    if (store == NULL || !STORE_TRANSACT(store, &error, serve, route, &call))
         return failure_reply(error);
-    if (call.bearer.name[0] == '\0')
-        return web_error(401, "the token is missing, wrong, expired or revoked; ask for a new one");
-    return (WebReply){200, "application/json", json_format(answer)};
+    if (call.visitor.access == NULL && route->scope != SCOPE_NOBODY)
+        return web_error(401, "the token or sign-in is missing, wrong, expired or revoked; ask for "
+                              "a new one");
+    if (route->work == IN_ITS_OWN && !handle(route, &call, &error))
+        return failure_reply(error);
+    return (WebReply){200, "application/json", json_format(call.answer),
+                      g_steal_pointer(&call.set_cookie)};
 }
 
-/* Its name is empty unless the token is good. */
-static Bearer bearer_of(StorePool *pool, const WebRequest *request)
+/* False unless the visitor is known, and has at least that role. */
+static bool has_role(StorePool *pool, const WebRequest *request, Role least)
 {
-    Bearer bearer;
+    g_auto(Visitor) visitor = {0};
     g_autoptr(PooledStore) store = store_pool_take(pool, NULL);
-    if (store == NULL ||
-        !STORE_TRANSACT(store, NULL, tokens_find, web_bearer_token(request), &bearer))
-        return (Bearer){0};
-    return bearer;
+    return store != NULL && STORE_TRANSACT(store, NULL, visitor_identify, request, &visitor) &&
+           visitor.access != NULL && visitor.access->role >= least;
 }
 
 bool api_is_operator(StorePool *pool, const WebRequest *request)
 {
-    Bearer bearer = bearer_of(pool, request);
-    return bearer.name[0] != '\0' && bearer.tenant_id[0] == '\0';
+    return has_role(pool, request, ROLE_OPERATOR);
 }
 
 bool api_is_upload(StorePool *pool, const WebRequest *request)
 {
-    return is_upload(find_route(request)) && bearer_of(pool, request).name[0] != '\0';
+    const ApiRoute *route = find_route(request);
+    return route != NULL && route->handle == api_import && has_role(pool, request, route->least);
 }

@@ -1,10 +1,9 @@
 /* The API's calls about who came: the overdue list, calls to patients, and the figures. */
 #include "processor/web/api_call.h"
 
-#include "common/base/text.h"
 #include "common/http/form.h"
 #include "processor/rules/programme/mapping.h"
-#include "processor/store/audit.h"
+#include "processor/store/catalogue.h"
 #include "processor/store/trials.h"
 #include "processor/transactions/record_call.h"
 #include "processor/views/overdue.h"
@@ -13,21 +12,20 @@
 bool api_overdue(ApiCall *call, GError **error)
 {
     const OverdueFilter filter = {call->tenant, call->hidden, form_text(call->query, "programme"),
-                                  text_equal(form_text(call->query, "all"), "true")};
-    return overdue_list(call->store, filter, json_put_rows(call->answer, "rows"), error) &&
-           audit_note_look(call->store, "view overdue", call->tenant_id, NULL, error);
+                                  api_query_is(call, "all", "true")};
+    return overdue_list(call->store, filter, api_rows(call, NULL, 0), error) &&
+           api_note_look(call, "view overdue", NULL, error);
 }
 
 bool api_record_call(ApiCall *call, GError **error)
 {
     g_autofree char *uuid = api_read_member(call, "appointmentUuid", error);
     g_autofree char *outcome = uuid != NULL ? api_read_member(call, "outcome", error) : NULL;
-    g_autoptr(Json) body = json_parse_object(call->request->body, NULL);
     g_autofree char *on = NULL;
     g_autofree char *note = NULL;
     Instant until = NEVER;
-    if (outcome == NULL || !json_read_text(body, "on", &on, error) ||
-        !json_read_text(body, "note", &note, error) ||
+    if (outcome == NULL || !api_read_optional(call, "on", &on, error) ||
+        !api_read_optional(call, "note", &note, error) ||
         !record_call(call->store, call->tenant_id, call->hidden,
                      &(CallReport){uuid, outcome, on, note}, &until, error))
         return false;
@@ -36,15 +34,34 @@ bool api_record_call(ApiCall *call, GError **error)
     return true;
 }
 
+bool api_undo_call(ApiCall *call, GError **error)
+{
+    g_autofree char *uuid = api_read_member(call, "appointmentUuid", error);
+    return uuid != NULL && record_call_undo(call->store, api_named_visit(call, uuid), error);
+}
+
 static Reader reader_of(const ApiCall *call)
 {
-    return (Reader){call->bearer.tenant_id[0] == '\0', call->bearer.programmes};
+    const Access *access = call->visitor.access;
+    return (Reader){access->role == ROLE_OPERATOR, access->programmes};
 }
 
 /* NULL for all. */
 static GPtrArray *tenants_in_scope(const ApiCall *call)
 {
-    return call->tenant_id != NULL ? text_split_list(call->tenant_id) : NULL;
+    bool is_all = reader_of(call).sees_all && call->tenant_id == NULL &&
+                  form_text(call->query, "group") == NULL;
+    return is_all ? NULL : api_tenant_ids(call);
+}
+
+static bool any_has_programme(const Store *store, const GPtrArray *tenant_ids, const char *name)
+{
+    for (guint i = 0; i < tenant_ids->len; i++) {
+        const Tenant *tenant = catalogue_tenant(store, tenant_ids->pdata[i], NULL);
+        if (tenant != NULL && mapping_names_programme(tenant->mappings, name))
+            return true;
+    }
+    return false;
 }
 
 bool api_attendance(ApiCall *call, GError **error)
@@ -67,8 +84,7 @@ bool api_trials(ApiCall *call, GError **error)
     RowSink rows = json_put_rows(call->answer, "rows");
     for (guint i = 0; trials != NULL && i < trials->len; i++) {
         const Trial *trial = &g_array_index(trials, Trial, i);
-        if ((call->tenant == NULL ||
-             mapping_names_programme(call->tenant->mappings, trial->programme)) &&
+        if ((tenant_ids == NULL || any_has_programme(call->store, tenant_ids, trial->programme)) &&
             !trial_report(call->store, trial, tenant_ids, reader_of(call), rows, error))
             return false;
     }

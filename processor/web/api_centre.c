@@ -1,26 +1,42 @@
-/* The API's figures and lists that hold no patient's details. */
+/* The API's calls about the centre's health: figures, sites, providers and holds. */
 #include "processor/web/api_call.h"
 
+#include "processor/store/audit.h"
+#include "processor/store/catalogue.h"
 #include "processor/store/figures.h"
-#include "processor/store/rejected.h"
-#include "processor/store/search.h"
+#include "processor/store/holds.h"
+#include "processor/store/inbound_progress.h"
+#include "processor/transactions/change_tenant.h"
+#include "processor/transactions/release_hold.h"
 #include "processor/views/hold_list.h"
 #include "processor/views/overview.h"
 
 #define DEFAULT_HOURS 48
 #define MOST_HOURS (14L * 24)
-#define SET_ASIDE_SHOWN 100
 
-bool api_me(ApiCall *call, GError **error G_GNUC_UNUSED)
+static void put_totals(Json *answer, const Totals *totals)
 {
-    const Tenant *tenant = call->tenant;
-    json_put(call->answer, "name", as_text(call->bearer.name));
-    json_put(call->answer, "role",
-             as_text(call->bearer.tenant_id[0] != '\0' ? "staff" : "operator"));
-    json_put(call->answer, "tenantId", as_text(call->tenant_id));
-    json_put(call->answer, "tenantName",
-             as_text(tenant != NULL ? tenant_display_name(tenant) : NULL));
-    json_put(call->answer, "timezone", as_text(tenant != NULL ? zone_name(tenant->zone) : NULL));
+    json_put_child(
+        answer, "totals",
+        json_from_fields(FIELDS(
+            {"waiting", as_int(totals->waiting)}, {"overdue", as_int(totals->overdue)},
+            {"sending", as_int(totals->sending)}, {"deadLetters", as_int(totals->dead_letters)},
+            {"rejected", as_int(totals->rejected)}, {"replies", as_int(totals->replies)},
+            {"alerts", as_int(totals->alerts)}, {"discharges", as_int(totals->discharges)},
+            {"findings", as_int(totals->findings)})));
+}
+
+/* What a scheduler last found is no longer known once it has stopped looking. */
+static bool put_servers(ApiCall *call, GError **error)
+{
+    g_auto(Doubts) doubts = {0};
+    g_autoptr(GPtrArray) down = inbound_progress_servers_down(call->store, error);
+    if (down == NULL || !holds_read_doubts(call->store, &doubts, error))
+        return false;
+    bool scheduler_runs = doubts.now - doubts.clock.latest_at <= INBOUND_LATE;
+    g_ptr_array_set_size(down, scheduler_runs ? (int)down->len : 0);
+    json_put(call->answer, "schedulerRuns", as_bool(scheduler_runs));
+    json_put(call->answer, "serversDown", as_texts(down));
     return true;
 }
 
@@ -31,32 +47,42 @@ bool api_overview(ApiCall *call, GError **error)
     if (!overview_take(&overview, call->store, error) ||
         !figures_totals(call->store, &totals, error))
         return false;
-    json_put_child(
-        call->answer, "totals",
-        json_from_fields(FIELDS(
-            {"waiting", as_int(totals.waiting)}, {"overdue", as_int(totals.overdue)},
-            {"sending", as_int(totals.sending)}, {"deadLetters", as_int(totals.dead_letters)},
-            {"rejected", as_int(totals.rejected)}, {"replies", as_int(totals.replies)},
-            {"alerts", as_int(totals.alerts)}, {"discharges", as_int(totals.discharges)},
-            {"findings", as_int(totals.findings)})));
+    put_totals(call->answer, &totals);
     json_put(call->answer, "inboundCaughtUp",
              as_bool(instant_now() - overview.caught_up_at <= INBOUND_LATE));
     overview_list_providers(&overview, 0, json_put_rows(call->answer, "providers"));
-    return true;
+    return put_servers(call, error);
 }
 
 bool api_sites(ApiCall *call, GError **error)
 {
     g_auto(Overview) overview = {0};
+    g_autoptr(GPtrArray) ids = api_tenant_ids(call);
     if (!overview_take(&overview, call->store, error))
         return false;
-    overview_list_sites(&overview, call->tenant_id, 0, json_put_rows(call->answer, "rows"));
+    overview_list_these_sites(&overview, ids, 0, api_rows(call, "state,inTrouble,paused", 0));
     return true;
 }
 
 bool api_holds(ApiCall *call, GError **error)
 {
-    return hold_list(call->store, call->tenant_id, json_put_rows(call->answer, "rows"), error);
+    return hold_list(call->store, call->tenant_id, api_rows(call, "cause", 0), error);
+}
+
+bool api_release_hold(ApiCall *call, GError **error)
+{
+    g_autofree char *id = api_read_member(call, "id", error);
+    bool is_dry_run = false;
+    Hold hold;
+    HeldMessages held;
+    if (id == NULL || !api_read_flag(call, "dryRun", &is_dry_run, error) ||
+        !release_hold_find(call->store, id, &hold, error) ||
+        !holds_count_messages(call->store, &hold, NULL, &held, error))
+        return false;
+    json_put(call->answer, "toSend", as_int(held.total - held.expired));
+    json_put(call->answer, "tooLate", as_int(held.expired));
+    json_put(call->answer, "visits", as_int(hold.visits));
+    return is_dry_run || release_hold(call->store, &hold, error);
 }
 
 bool api_activity(ApiCall *call, GError **error)
@@ -67,23 +93,19 @@ bool api_activity(ApiCall *call, GError **error)
                             json_put_rows(call->answer, "rows"), error);
 }
 
-bool api_dead_letters(ApiCall *call, GError **error)
+bool api_pause_provider(ApiCall *call, GError **error)
 {
-    MessageFilter filter = {
-        .tenant_id = call->tenant_id, .dead_letters = true, .limit = SET_ASIDE_SHOWN};
-    return api_read_number(call, "limit", API_ROW_LIMIT, &filter.limit, error) &&
-           search_list_messages(call->store, &filter, json_put_rows(call->answer, "rows"), error);
+    g_autofree char *name = api_read_member(call, "name", error);
+    bool paused = true;
+    return name != NULL && api_read_flag(call, "paused", &paused, error) &&
+           catalogue_provider(call->store, name, error) != NULL &&
+           send_limits_pause_provider(call->store, name, paused, error) &&
+           audit_add(call->store, paused ? "provider pause" : "provider resume", name, NULL, error);
 }
 
-static void give_rejected(const Rejected *rejected, void *sink)
+bool api_pause_tenant(ApiCall *call, GError **error)
 {
-    SINK_ROW(*(RowSink *)sink, REJECTED_FIELDS(rejected));
-}
-
-bool api_rejected(ApiCall *call, GError **error)
-{
-    RejectedFilter filter = {.tenant_id = call->tenant_id, .limit = SET_ASIDE_SHOWN};
-    RowSink sink = json_put_rows(call->answer, "rows");
-    return api_read_number(call, "limit", API_ROW_LIMIT, &filter.limit, error) &&
-           rejected_list(call->store, filter, give_rejected, &sink, error);
+    bool paused = true;
+    return api_read_flag(call, "paused", &paused, error) &&
+           STORE_RECONFIGURE(call->store, error, change_tenant_paused, call->tenant_id, paused);
 }

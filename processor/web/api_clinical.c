@@ -2,17 +2,25 @@
 #include "processor/web/api_call.h"
 
 #include "processor/store/alerts.h"
-#include "processor/store/audit.h"
 #include "processor/store/findings.h"
+#include "processor/store/rejected.h"
 #include "processor/transactions/acknowledge.h"
 #include "processor/transactions/import_sync_file.h"
 #include "processor/transactions/take_clinical_event.h"
 
+#define REFUSED_SHOWN 50
+
 bool api_alerts(ApiCall *call, GError **error)
 {
-    return alerts_list(call->store, call->tenant_id, false, API_ROW_LIMIT,
-                       json_put_rows(call->answer, "rows"), error) &&
-           audit_note_look(call->store, "view alerts", call->tenant_id, NULL, error);
+    const RejectedFilter filter = {.tenant_id = call->tenant_id,
+                                   .limit = REFUSED_SHOWN,
+                                   .critical_only = true,
+                                   .newest_first = true};
+    RowSink refused = json_put_rows(call->answer, "refused");
+    return alerts_list(call->store, call->tenant_id, api_query_is(call, "all", "true"),
+                       API_ROW_LIMIT, api_rows(call, "state", 0), error) &&
+           rejected_list(call->store, filter, rejected_give_row, &refused, error) &&
+           api_note_look(call, "view alerts", NULL, error);
 }
 
 bool api_acknowledge(ApiCall *call, GError **error)
@@ -21,10 +29,16 @@ bool api_acknowledge(ApiCall *call, GError **error)
     return id != NULL && acknowledge_by_id(call->store, id, call->tenant_id, error);
 }
 
+bool api_reopen_alert(ApiCall *call, GError **error)
+{
+    g_autofree char *id = api_read_member(call, "alertId", error);
+    return id != NULL && acknowledge_undo(call->store, id, call->tenant_id, error);
+}
+
 bool api_findings(ApiCall *call, GError **error)
 {
     return findings_list(call->store, call->tenant_id, false, API_ROW_LIMIT,
-                         json_put_rows(call->answer, "rows"), error);
+                         api_rows(call, "kind", 0), error);
 }
 
 bool api_raise(ApiCall *call, GError **error)

@@ -51,5 +51,5 @@ WebReply hooks_serve(StorePool *pool, const WebRequest *request)
         return failure_reply(error);
     const char *answer = hooking.answer;
     return (WebReply){200, answer != NULL ? "text/xml" : "text/plain",
-                      g_strdup(answer != NULL ? answer : "")};
+                      .body = g_strdup(answer != NULL ? answer : "")};
 }

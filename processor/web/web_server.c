@@ -41,7 +41,7 @@ static WebReply serve_metrics(const WebServer *server, const WebRequest *request
         server->watches_centre ? store_pool_take(server->pool, NULL) : NULL;
     if (store != NULL && !STORE_TRANSACT(store, NULL, gauges_measure, gauges))
         metrics_clear(gauges);
-    return (WebReply){200, METRICS_TYPE, metrics_format(gauges)};
+    return (WebReply){200, METRICS_TYPE, .body = metrics_format(gauges)};
 }
 
 static WebReply serve_file(const WebRequest *request)
@@ -59,7 +59,7 @@ static WebReply serve_file(const WebRequest *request)
         web_request_is(request, "GET", request->path) ? embedded_text(WEB_FILES, name) : NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(TYPES) && text != NULL; i++)
         if (g_str_has_suffix(name, TYPES[i][0]))
-            return (WebReply){200, TYPES[i][1], g_strdup(text)};
+            return (WebReply){200, TYPES[i][1], .body = g_strdup(text)};
     return web_error(404, "there is no such route");
 }
 

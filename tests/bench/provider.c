@@ -19,7 +19,7 @@ static WebReply answer(const WebRequest *request, void *context)
     if (uuid != NULL)
         printf("%s %" PRId64 "\n", uuid, instant_now());
     g_usleep((gulong)options->spacing);
-    return (WebReply){200, "text/plain", g_strdup("")};
+    return (WebReply){200, "text/plain", .body = g_strdup("")};
 }
 
 bool serve_as_provider(const Options *options, GError **error)

@@ -32,7 +32,7 @@ static void any_order_and_any_repeats_give_one_result(void **state)
         assert_int_equal(appointment_last_event(appointment), EVENT_CANCELLED);
         assert_string_equal(appointment->facts.phone, "3");
         assert_null(appointment->facts.service);
-        assert_int_equal(appointment->facts.consent, CONSENT_REFUSED);
+        assert_int_equal(appointment->facts.consent, ANSWER_NO);
     }
     for (int i = 0; i < count; i++)
         event_free(events[i]);

@@ -65,7 +65,7 @@ static void not_everyone_who_was_missed_is_called(void **state)
         const char *members;
         Duration later;
         PatientState patient;
-        Consent consent;
+        Answer consent;
         bool opted_out;
         bool needs_call;
     } CASES[] = {
@@ -76,7 +76,7 @@ static void not_everyone_who_was_missed_is_called(void **state)
         {"already here", .members = ", 'status': 'CheckedIn'"},
         {"begun", .later = HOUR},
         {"has died", .patient = PATIENT_DECEASED},
-        {"refused consent", .consent = CONSENT_REFUSED},
+        {"refused consent", .consent = ANSWER_NO},
         {"said STOP", .opted_out = true},
     };
     g_autoptr(Tenant) tenant = tenant_with("");

@@ -13,7 +13,7 @@ static void each_kind_has_its_documented_name_and_traits(void **state)
         {"reminder", TELLS_TIME, false},        {"changed", TELLS_TIME, false},
         {"cancelled", TELLS_IT_IS_OFF, false},  {"confirmation", TELLS_TIME, false},
         {"missed", TELLS_NOTHING, false},       {"reply", TELLS_NOTHING, true},
-        {"announcement", TELLS_NOTHING, false},
+        {"announcement", TELLS_NOTHING, false}, {"staff", TELLS_NOTHING, true},
     };
     assert_int_equal(G_N_ELEMENTS(CASES), KIND_COUNT);
     for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {

@@ -24,6 +24,7 @@ Appointment *appointment_new(const Tenant *tenant, const char *uuid)
     appointment->uuid = g_strdup(uuid);
     appointment->addressees.known = g_array_new(FALSE, FALSE, sizeof(Addressee));
     appointment->messages = g_ptr_array_new_with_free_func(g_free);
+    appointment->answers = g_ptr_array_new_with_free_func((GDestroyNotify)staff_answer_free);
     appointment->inherited = g_array_new(FALSE, FALSE, sizeof(Message));
     appointment->companions = g_array_new(FALSE, FALSE, sizeof(Companion));
     appointment->announcements = g_ptr_array_new_with_free_func((GDestroyNotify)announcement_unref);
@@ -39,6 +40,7 @@ void appointment_free(Appointment *appointment)
     facts_clear(&appointment->facts);
     g_array_unref(appointment->addressees.known);
     g_ptr_array_unref(appointment->messages);
+    g_ptr_array_unref(appointment->answers);
     g_array_unref(appointment->inherited);
     g_array_unref(appointment->companions);
     g_ptr_array_unref(appointment->announcements);
@@ -157,7 +159,7 @@ static void erase_programme(Appointment *appointment)
     for (guint i = 0; i < appointment->messages->len; i++) {
         Message *message = appointment->messages->pdata[i];
         if (message->reason == REASON_SILENT_PROGRAMME || message->reason == REASON_SILENT_ARM ||
-            message->reason == REASON_EXITED)
+            message->reason == REASON_EXITED || message->reason == REASON_CALL_ONLY)
             message->reason = REASON_ERASED;
     }
 }
@@ -166,6 +168,7 @@ void appointment_erase(Appointment *appointment)
 {
     facts_erase_personal(&appointment->facts);
     erase_programme(appointment);
+    g_ptr_array_set_size(appointment->answers, 0);
     g_array_set_size(appointment->addressees.known, 0);
     g_ptr_array_set_size(appointment->calls, 0);
     appointment_read_contact(appointment);
@@ -257,6 +260,32 @@ const Announcement *appointment_announcement(const Appointment *appointment, con
             return announcement;
     }
     return NULL;
+}
+
+const StaffAnswer *appointment_answer(const Appointment *appointment, const Message *message)
+{
+    for (guint i = 0; i < appointment->answers->len; i++) {
+        const StaffAnswer *answer = appointment->answers->pdata[i];
+        if (text_equal(answer->message_id.text, message->id.text))
+            return answer;
+    }
+    return NULL;
+}
+
+char *appointment_patient_identity(const Appointment *appointment)
+{
+    const Facts *facts = &appointment->facts;
+    const char *tenant_id = appointment->tenant->id;
+    if (facts->patient_uuid != NULL)
+        return g_strjoin("\n", tenant_id, facts->patient_uuid, NULL);
+    return g_strjoin("\n", tenant_id, appointment->contact.phone.text,
+                     facts->patient_name != NULL ? facts->patient_name : "",
+                     facts->patient_identifier, NULL);
+}
+
+bool appointment_is_call_only(const Appointment *appointment)
+{
+    return appointment->marked_call_only || appointment->facts.call_only == ANSWER_YES;
 }
 
 bool appointment_addresses(const Appointment *appointment, const Message *message)

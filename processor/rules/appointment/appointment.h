@@ -6,6 +6,7 @@
 #include "processor/rules/attendance/phone_call.h"
 #include "processor/rules/attendance/verdict.h"
 #include "processor/rules/message/announcement.h"
+#include "processor/rules/message/free_text.h"
 #include "processor/rules/message/message.h"
 #include "processor/rules/programme/service.h"
 #include "processor/rules/tenant/tenant.h"
@@ -41,10 +42,12 @@ typedef struct {
     bool forgotten; /* its patient asked to be erased, for good */
 
     bool opted_out;
-    Instant cancel_start; /* the start that the patient has asked to cancel */
-    Instant changed_at;   /* when its site moved it or called it off, unless that was undone */
-    Instant start_before; /* and the start that it had until then */
+    bool marked_call_only; /* at the desk */
+    Instant cancel_start;  /* the start that the patient has asked to cancel */
+    Instant changed_at;    /* when its site moved it or called it off, unless that was undone */
+    Instant start_before;  /* and the start that it had until then */
     GPtrArray *messages;
+    GPtrArray *answers;       /* the StaffAnswers that its messages carry */
     GArray *inherited;        /* copies of the messages of the appointment that it replaces */
     GArray *companions;       /* Companions */
     GPtrArray *announcements; /* among them, those that its messages carry */
@@ -103,6 +106,11 @@ Message *appointment_find_message(const Appointment *appointment, const Id *id);
 /* The one that the message carries. NULL for another kind, or once it is erased. */
 const Announcement *appointment_announcement(const Appointment *appointment,
                                              const Message *message);
+/* The same for a text that staff typed. */
+const StaffAnswer *appointment_answer(const Appointment *appointment, const Message *message);
+/* The same for all the visits of one patient of one tenant, as far as that can be told. */
+char *appointment_patient_identity(const Appointment *appointment);
+bool appointment_is_call_only(const Appointment *appointment);
 /* The newest message that told the patient of this appointment or the one it replaces, or NULL. */
 const Message *appointment_last_told(const Appointment *appointment);
 /* The same among those that went to the address that the patient has now. */

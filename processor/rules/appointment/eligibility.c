@@ -60,11 +60,14 @@ Reason eligibility_of_patient(const Appointment *appointment)
     Reason barred = calls_bar_texts(appointment->calls, appointment->contact.phone.text);
     if (barred != REASON_NONE)
         return barred;
-    if (facts->consent == CONSENT_REFUSED ||
-        (appointment->tenant->require_consent && facts->consent != CONSENT_GIVEN))
+    if (facts->consent == ANSWER_NO ||
+        (appointment->tenant->require_consent && facts->consent != ANSWER_YES))
         return REASON_NO_CONSENT;
     if (appointment->forgotten || appointment->retention_stage != RETAIN_ALL)
         return REASON_ERASED;
+    /* One who cannot read texts may have stopped them, and still wants to be rung. */
+    if (appointment_is_call_only(appointment))
+        return REASON_CALL_ONLY;
     return appointment->opted_out ? REASON_OPTED_OUT : eligibility_of_contact(appointment);
 }
 

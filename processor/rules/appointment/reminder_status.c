@@ -15,8 +15,7 @@ static const int WEIGHTS[STATE_COUNT] = {
 
 static int weight_of(const Message *message)
 {
-    if (message->reason == REASON_SUPERSEDED || message->reason == REASON_RULES_CHANGED ||
-        message->reason == REASON_READDRESSED)
+    if (message_gave_way(message))
         return 0;
     if (message->went_astray)
         return WEIGHTS[STATE_FAILED];
@@ -91,19 +90,20 @@ static ReminderStatus status_by(const Message *message)
                             .needs_call = message->reason != REASON_NONE};
 }
 
-/* What went before was then sent to an address that has since proved not to be the patient's. */
-static bool lacks_address(Reason patient)
+/* Whatever went before has then told them nothing. */
+static bool takes_no_texts(Reason patient)
 {
     return patient == REASON_NO_PHONE || patient == REASON_INVALID_PHONE ||
            patient == REASON_NO_EMAIL || patient == REASON_SHARED_PHONE ||
-           patient == REASON_LANDLINE || patient == REASON_WRONG_NUMBER;
+           patient == REASON_LANDLINE || patient == REASON_WRONG_NUMBER ||
+           patient == REASON_CALL_ONLY;
 }
 
 /* Nobody rings a family after a death, or a patient who has refused to be contacted. */
 static bool may_call(const Appointment *appointment)
 {
     Reason patient = eligibility_of_patient(appointment);
-    return patient == REASON_NONE || lacks_address(patient);
+    return patient == REASON_NONE || takes_no_texts(patient);
 }
 
 static ReminderStatus status_by_messages(const Appointment *appointment, Instant now)
@@ -115,7 +115,7 @@ static ReminderStatus status_by_messages(const Appointment *appointment, Instant
     ReminderStatus reminder =
         best != NULL ? status_by(best) : (ReminderStatus){.word = "not_sent", .reason = off};
     bool is_coming = off == REASON_NONE && appointment_start(appointment) > now;
-    if (is_coming && lacks_address(patient))
+    if (is_coming && takes_no_texts(patient))
         reminder = (ReminderStatus){"not_sent", patient, .needs_call = true};
     reminder.by = best;
     reminder.may_set_out = is_coming || owed != NULL;
@@ -128,7 +128,7 @@ ReminderStatus reminder_status_of(const Appointment *appointment, Instant now)
     Closure closure = closure_of(appointment, now);
     reminder.closed = closure == CLOSURE_TOLD_TO_COME;
     if (closure != CLOSURE_NONE)
-        reminder.needs_call = closure != CLOSURE_ANNOUNCED;
+        reminder.needs_call = closure != CLOSURE_ANNOUNCED || appointment_is_call_only(appointment);
     reminder.needs_call = reminder.needs_call && reminder.may_set_out && may_call(appointment);
     return reminder;
 }

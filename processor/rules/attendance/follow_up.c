@@ -114,6 +114,7 @@ Instant follow_up_hidden_until(const Appointment *appointment)
     case CALL_WILL_COME:
         return follow_up_promise_ends(appointment);
     case CALL_NO_ANSWER:
+    case CALL_TOLD:
         return zone_from_wall(zone, day + DAY);
     case CALL_LATER:
         return zone_from_wall(zone, call->day != NEVER ? call->day : day + USUAL_CALL_LATER);

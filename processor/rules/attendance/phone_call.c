@@ -14,6 +14,7 @@ static const CallTraits OUTCOMES[CALL_OUTCOME_COUNT] = {
     [CALL_TRANSFERRED] = {"transferred", "transferred", .settles = true},
     [CALL_DECLINED] = {"declined", "declined", .may_bring_back = true, .settles = true},
     [CALL_DIED] = {"died", "died", .settles = true, .bars_texts = REASON_DECEASED},
+    [CALL_TOLD] = {"told", "was told", .may_bring_back = true},
 };
 
 const CallTraits *phone_call_traits(CallOutcome outcome)

@@ -16,6 +16,7 @@ typedef enum {
     CALL_TRANSFERRED,
     CALL_DECLINED,
     CALL_DIED,
+    CALL_TOLD, /* of a change, or a closed day */
     CALL_OUTCOME_COUNT,
 } CallOutcome;
 

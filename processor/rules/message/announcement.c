@@ -1,8 +1,8 @@
 #include "processor/rules/message/announcement.h"
 
 #include "common/base/text.h"
+#include "processor/rules/message/free_text.h"
 #include "processor/rules/text/language.h"
-#include "processor/rules/text/template.h"
 
 Announcement *announcement_new(const char *tenant_id, Instant day)
 {
@@ -33,16 +33,6 @@ void announcement_unref(Announcement *announcement)
         g_rc_box_release_full(announcement, clear);
 }
 
-static bool check_text(const char *text, GError **error)
-{
-    if (text != NULL && !g_utf8_validate(text, -1, NULL))
-        return fail(error, ERROR_INVALID, "the text is not UTF-8; check the terminal's encoding");
-    if (text == NULL || g_utf8_strlen(text, -1) > TEMPLATE_LIMIT)
-        return fail(error, ERROR_INVALID, "a text has 1 to %d characters", TEMPLATE_LIMIT);
-    return !g_regex_match_simple("(?![\\r\\n])\\p{Cc}", text, 0, 0) ||
-           fail(error, ERROR_INVALID, "the text has a tab or a control character; take it out");
-}
-
 static bool check_language(const Announcement *announcement, const char *code, GError **error)
 {
     if (!language_is_known(code))
@@ -57,7 +47,7 @@ bool announcement_set_text(Announcement *announcement, const char *language, con
                            GError **error)
 {
     g_autofree char *trimmed = text_trimmed(text);
-    if (!check_text(trimmed, error))
+    if (!free_text_check(trimmed, error))
         return false;
     if (language == NULL) {
         text_replace(&announcement->text, trimmed);

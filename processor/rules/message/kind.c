@@ -11,6 +11,8 @@ static const KindTraits KINDS[KIND_COUNT] = {
     [KIND_REPLY] = {"reply", .tells = TELLS_NOTHING, .is_answer = true},
     [KIND_ANNOUNCEMENT] = {"announcement", .tells = TELLS_NOTHING, .is_free_text = true,
                            .goes_in_pause = true},
+    [KIND_STAFF] = {"staff", .tells = TELLS_NOTHING, .is_answer = true, .is_free_text = true,
+                    .goes_in_pause = true},
 };
 
 const KindTraits *kind_traits(MessageKind kind)

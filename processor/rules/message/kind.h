@@ -11,6 +11,7 @@ typedef enum {
     KIND_MISSED,
     KIND_REPLY, /* help, for a patient whose reply was not understood */
     KIND_ANNOUNCEMENT,
+    KIND_STAFF, /* an answer that staff typed */
     KIND_COUNT,
 } MessageKind;
 

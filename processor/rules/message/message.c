@@ -71,6 +71,7 @@ static const struct {
     [REASON_SILENT_ARM] = {"silent_arm", "the patient's arm of a trial gets none"},
     [REASON_READDRESSED] = {"readdressed", "it was for another number, or another patient"},
     [REASON_LATE] = {"late", "it should have gone by now, and has not"},
+    [REASON_CALL_ONLY] = {"call_only", "the patient is marked: call, don't text"},
 };
 /* clang-format on */
 
@@ -118,6 +119,12 @@ bool message_was_told(const Message *message)
     if (message->state == STATE_SKIPPED)
         return message->reason == REASON_COMBINED;
     return !message_is_waiting(message) && message->state != STATE_FAILED;
+}
+
+bool message_gave_way(const Message *message)
+{
+    return message->reason == REASON_SUPERSEDED || message->reason == REASON_RULES_CHANGED ||
+           message->reason == REASON_READDRESSED;
 }
 
 bool message_was_withheld(const Message *message, Instant now)

@@ -79,6 +79,7 @@ typedef enum {
     REASON_SILENT_ARM,
     REASON_READDRESSED,
     REASON_LATE,
+    REASON_CALL_ONLY,
     REASON_COUNT,
 } Reason;
 
@@ -137,6 +138,8 @@ bool message_is_waiting(const Message *message);
 /* The patient has it, or may have. */
 bool message_was_told(const Message *message);
 
+/* It was dropped for another that says the same, and so tells staff nothing. */
+bool message_gave_way(const Message *message);
 /* Whether it would have gone by now, but for the patient's arm of a trial. That is final. */
 bool message_was_withheld(const Message *message, Instant now);
 Tells message_tells(const Message *message);

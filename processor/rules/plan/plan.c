@@ -200,6 +200,7 @@ void plan_messages(Appointment *appointment, Occasion occasion)
     bool is_history = appointment->history_start == appointment_start(appointment);
     if (start != NEVER && !is_history && appointment->retention_stage != RETAIN_VERSION)
         plan_reminders(&plan, about_to_be_told);
+    plan_answers(&plan);
     plan_announcements(&plan);
     plan_follow_ups(&plan);
     withdraw_the_rest(&plan);

@@ -25,7 +25,7 @@ typedef struct {
 Before plan_before_event(const Appointment *appointment);
 /*
  * Adds the messages that only news gives rise to: the confirmation of a booking, and the follow-up
- * of a missed appointment. PhoneCall it after applying the event, with what was so before.
+ * of a missed appointment. Call it after applying the event, with what was so before.
  */
 void plan_news(Appointment *appointment, const Event *event, Before before, Instant now);
 
@@ -34,6 +34,10 @@ bool plan_resend(Appointment *appointment, Message *message, Instant now);
 
 /* Adds a help text, to go by the provider that the reply came by. False if it cannot go. */
 bool plan_help(Appointment *appointment, const Id *reply_id, const char *provider, Instant now);
+
+/* The same for a text that staff have typed, unless it is there already. It fails with why not. */
+MUST_USE bool plan_answer(Appointment *appointment, const Id *reply_id, const char *provider,
+                          const StaffAnswer *answer, Instant now, GError **error);
 
 /* Adds its message, unless that is there already. NULL if it is not for this appointment. */
 Message *plan_announce(Appointment *appointment, Announcement *announcement, Instant now);

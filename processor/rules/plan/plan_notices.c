@@ -1,5 +1,5 @@
 /*
- * Notices, confirmations and help. A change is told by comparing the appointment with what the
+ * Notices and confirmations. A change is told by comparing the appointment with what the
  * patient was last told, so that many edits give one notice, and an edit that is undone gives none.
  */
 #include "processor/rules/plan/plan_private.h"
@@ -9,7 +9,6 @@
 
 #define NEWS_LIFETIME (2 * DAY)
 #define LATEST_FOLLOW_UP (14 * DAY)
-#define HELP_LIFETIME (6 * HOUR)
 
 /* The delay lets further edits come in, but never uses up more than half the time that is left. */
 static Instant after_delay(const MessageRules *rules, Instant now, Instant expires_at)
@@ -81,8 +80,6 @@ bool plan_notices(Plan *plan)
         Message *message = messages->pdata[i];
         if (message->kind == KIND_CONFIRMATION && plan_confirmation(plan, message, told))
             about_to_tell = true;
-        if (message->kind == KIND_REPLY && plan_take(plan, message))
-            plan_decide(plan, message, plan->why_unreachable, false);
     }
     return about_to_tell;
 }
@@ -125,15 +122,4 @@ void plan_news(Appointment *appointment, const Event *event, Before before, Inst
     if (rules->follow_up_missed && status_group_of(appointment->facts.status) == STATUS_MISSED &&
         !before.was_missed && start <= now && now - start < LATEST_FOLLOW_UP)
         add_news(appointment, KIND_MISSED, now + NEWS_LIFETIME, now);
-}
-
-bool plan_help(Appointment *appointment, const Id *reply_id, const char *provider, Instant now)
-{
-    Message *help =
-        plan_find_or_add(appointment, KIND_REPLY, appointment_start(appointment), reply_id->text);
-    help->ready_at = now;
-    help->expires_at = now + HELP_LIFETIME;
-    help->route = g_intern_string(provider);
-    plan_messages(appointment, (Occasion){.now = now});
-    return message_is_waiting(help);
 }

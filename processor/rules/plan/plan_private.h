@@ -31,6 +31,7 @@ Reason plan_why_not_to_come(const Plan *plan);
 
 /* True if one that gives the current start is about to go. */
 bool plan_notices(Plan *plan);
+void plan_answers(Plan *plan);
 void plan_announcements(Plan *plan);
 void plan_follow_ups(Plan *plan);
 /* After an event for a visit that has begun: what a catch-up brings to light starts no ladder. */

@@ -22,7 +22,7 @@ static const struct {
     [REPLY_UNKNOWN_CODE] = {"unknown_code", "its code fits no appointment; ask which is meant"},
     [REPLY_NO_APPOINTMENT] = {"no_appointment", "the number was told of no coming appointment"},
     [REPLY_CHANGED] = {"changed", "the appointment or its phone has changed since the reminder; call"},
-    [REPLY_CHANGED_MIND] = {"changed_mind", "the patient will come, but it was cancelled; book again"},
+    [REPLY_CHANGED_MIND] = {"changed_mind", "the patient will come after all; restart reminders, or if it is cancelled, book again"},
     [REPLY_SEVERAL_THAT_DAY] = {"several_that_day", "the patient has several that day; ask which to cancel"},
     [REPLY_OPTED_OUT_BY_CANCEL] = {"opted_out_by_cancel", "the provider took it as STOP, but it may mean the appointment; call"},
     [REPLY_STILL_OPTED_OUT] = {"still_opted_out", "the patient wants messages again, but another opt-out holds; lift it"},

@@ -76,6 +76,15 @@ bool setting_pause_dates(const Setting *setting G_GNUC_UNUSED, const char *text,
     return true;
 }
 
+bool calendar_parse_coming_date(const char *text, Zone *zone, Instant now, Instant *midnight,
+                                GError **error)
+{
+    return calendar_parse_date(text, midnight, error) &&
+           (*midnight >= calendar_wall_midnight(zone, now) ||
+            fail(error, ERROR_INVALID,
+                 "that day is over at the clinic; give today or a later one"));
+}
+
 Instant calendar_wall_midnight(Zone *zone, Instant instant)
 {
     Instant wall = zone_to_wall(zone, instant);

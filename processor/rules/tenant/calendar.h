@@ -37,6 +37,9 @@ SettingParser setting_pause_dates; /* 2026-12-25, 2027-01-01..2027-01-03 */
 
 /* The wall time at which the day begins. */
 MUST_USE bool calendar_parse_date(const char *text, Instant *midnight, GError **error);
+/* The same for one that must not be over. */
+MUST_USE bool calendar_parse_coming_date(const char *text, Zone *zone, Instant now,
+                                         Instant *midnight, GError **error);
 Instant calendar_wall_midnight(Zone *zone, Instant instant);
 bool calendar_hour_is_quiet(const QuietHours *quiet, TimeOfDay hour);
 /* The quiet hours, or the pause, that the instant falls in. */

@@ -110,8 +110,11 @@ char *compose_text(const Appointment *appointment, const char *name, Instant sta
     return fill(appointment, compose_choose(appointment, name), EXAMPLE_CODE, start, now);
 }
 
-static char *announced_text(const Appointment *appointment, const Message *message)
+static char *typed_text(const Appointment *appointment, const Message *message)
 {
+    const StaffAnswer *answer = appointment_answer(appointment, message);
+    if (answer != NULL)
+        return g_strdup(answer->text);
     const Announcement *announcement = appointment_announcement(appointment, message);
     const char *own = appointment->facts.language;
     const char *language = own != NULL ? own : appointment->rules->language;
@@ -122,7 +125,7 @@ char *compose_message(const Appointment *appointment, const Message *message, bo
                       Instant now)
 {
     if (kind_traits(message->kind)->is_free_text)
-        return announced_text(appointment, message);
+        return typed_text(appointment, message);
     Template template = *choose_for(appointment, message);
     const Template *invitation =
         templates_find(appointment->rules->templates, template.language, "invitation");

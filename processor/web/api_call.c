@@ -1,0 +1,98 @@
+#include "processor/web/api_call.h"
+
+#include "common/base/text.h"
+#include "common/http/form.h"
+#include "processor/store/audit.h"
+#include "processor/store/catalogue.h"
+
+#define MOST_IDS 100
+
+RowSink api_rows(ApiCall *call, const char *fields, int64_t usual_limit)
+{
+    return row_page_begin(&call->page, call->answer, fields, usual_limit);
+}
+
+bool api_read_number(const ApiCall *call, const char *name, int64_t most, int64_t *number,
+                     GError **error)
+{
+    return form_read_number(call->query, name, 1, most, number, error);
+}
+
+bool api_query_is(const ApiCall *call, const char *name, const char *value)
+{
+    return text_equal(form_text(call->query, name), value);
+}
+
+const Json *api_body(ApiCall *call, GError **error)
+{
+    if (call->body == NULL)
+        call->body = json_parse_object(call->request->body, error);
+    return call->body;
+}
+
+bool api_read_optional(ApiCall *call, const char *name, char **text, GError **error)
+{
+    return api_body(call, error) != NULL && json_read_text(call->body, name, text, error);
+}
+
+char *api_read_member(ApiCall *call, const char *name, GError **error)
+{
+    char *text = NULL;
+    if (api_read_optional(call, name, &text, error) && text == NULL)
+        error_set(error, ERROR_INVALID, "%s: is missing", name);
+    return text;
+}
+
+bool api_read_flag(ApiCall *call, const char *name, bool *truth, GError **error)
+{
+    return api_body(call, error) != NULL && json_read_bool(call->body, name, truth, error);
+}
+
+/* Ids are in hex, and their columns take nothing but ASCII. */
+static bool add_id(GPtrArray *ids, const char *id, GError **error)
+{
+    if (id == NULL || !g_str_is_ascii(id) || ids->len == MOST_IDS)
+        return fail(error, ERROR_INVALID, "ids: takes 1 to %d ids, as a list has them", MOST_IDS);
+    g_ptr_array_add(ids, g_strdup(id));
+    return true;
+}
+
+GPtrArray *api_read_ids(ApiCall *call, GError **error)
+{
+    if (api_body(call, error) == NULL)
+        return NULL;
+    const Json *given = json_member(call->body, "ids");
+    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
+    if (!json_is_array(given) || json_length(given) == 0) {
+        g_autofree char *id = api_read_member(call, "id", error);
+        return id != NULL && add_id(ids, id, error) ? g_steal_pointer(&ids) : NULL;
+    }
+    for (size_t i = 0; i < json_length(given); i++)
+        if (!add_id(ids, json_string(json_item(given, i)), error))
+            return NULL;
+    return g_steal_pointer(&ids);
+}
+
+bool api_note_look(const ApiCall *call, const char *action, const char *detail, GError **error)
+{
+    return audit_note_look(call->store, action, call->tenant_id, detail, error);
+}
+
+NamedVisit api_named_visit(const ApiCall *call, const char *uuid)
+{
+    return (NamedVisit){call->tenant_id, uuid, call->hidden};
+}
+
+GPtrArray *api_tenant_ids(const ApiCall *call)
+{
+    const char *group = form_text(call->query, "group");
+    g_autoptr(GPtrArray) covered = catalogue_ids_covered(call->store, call->visitor.access);
+    GPtrArray *ids = g_ptr_array_new();
+    for (guint i = 0; i < covered->len; i++) {
+        const Tenant *tenant = catalogue_any_tenant(call->store, covered->pdata[i], NULL);
+        if ((call->tenant_id == NULL || text_equal(call->tenant_id, tenant->id)) &&
+            (group == NULL || text_list_has(tenant->groups, group)))
+            g_ptr_array_add(ids, tenant->id);
+    }
+    return ids;
+}

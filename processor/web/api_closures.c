@@ -1,0 +1,118 @@
+/* The API's calls for closing a day, and telling its patients. */
+#include "processor/web/api_call.h"
+
+#include "common/base/text.h"
+#include "processor/rules/sending/price.h"
+#include "processor/store/announcements.h"
+#include "processor/store/search.h"
+#include "processor/transactions/announce.h"
+#include "processor/transactions/change_tenant.h"
+#include "processor/views/announcement_forecast.h"
+#include "processor/views/announcement_list.h"
+
+static bool sees_services(const ApiCall *call)
+{
+    return call->hidden == NULL;
+}
+
+bool api_announcements(ApiCall *call, GError **error)
+{
+    return announcement_list(call->store, call->tenant_id, API_ROW_LIMIT, sees_services(call),
+                             api_rows(call, NULL, 0), error);
+}
+
+static bool read_day(ApiCall *call, Instant *day, GError **error)
+{
+    g_autofree char *date = api_read_member(call, "on", error);
+    return date != NULL &&
+           (calendar_parse_coming_date(date, call->tenant->zone, instant_now(), day, error) ||
+            fail_within(error, "on: "));
+}
+
+static bool read_texts(ApiCall *call, Announcement *announcement, GError **error)
+{
+    g_autofree char *text = api_read_member(call, "text", error);
+    if (text == NULL)
+        return false;
+    if (!announcement_set_text(announcement, NULL, text, error))
+        return fail_within(error, "text: ");
+    Json *translations = json_member(call->body, "textIn");
+    g_autoptr(GPtrArray) codes = json_member_names(translations);
+    for (guint i = 0; i < codes->len; i++)
+        if (!announcement_set_text(announcement, codes->pdata[i],
+                                   json_string(json_member(translations, codes->pdata[i])), error))
+            return fail_within(error, "textIn: ");
+    return true;
+}
+
+static void put_forecast(Json *answer, const Forecast *forecast)
+{
+    json_put(answer, "visits", as_int(forecast->visits));
+    json_put(answer, "recipients", as_int(forecast->recipients));
+    json_put(answer, "alreadyTold", as_int(forecast->told));
+    json_put(answer, "segments", as_int(forecast->segments));
+    json_put(answer, "unpriced", as_int(forecast->unpriced));
+    json_put(answer, "goesAt", as_time(forecast->goes_at));
+    json_put(answer, "exceedsBudget", as_bool(forecast->exceeds_budget));
+    RowSink costs = json_put_rows(answer, "costs");
+    g_autoptr(GPtrArray) currencies = text_sorted_keys(forecast->costs);
+    for (guint i = 0; i < currencies->len; i++) {
+        const char *currency = currencies->pdata[i];
+        const int64_t *cost = g_hash_table_lookup(forecast->costs, currency);
+        g_autofree char *amount = amount_format(*cost, currency);
+        SINK_ROW(costs, {"cost", as_text(amount)}, {"currency", as_text(currency)});
+    }
+    RowSink left_out = json_put_rows(answer, "leftOut");
+    for (Reason reason = 0; reason < REASON_COUNT; reason++)
+        if (forecast->left_out[reason] > 0)
+            SINK_ROW(left_out, {"reason", as_text(reason_name(reason))},
+                     {"visits", as_int(forecast->left_out[reason])});
+}
+
+bool api_announce(ApiCall *call, GError **error)
+{
+    Store *store = call->store;
+    g_autoptr(Announcement) announcement = announcement_new(call->tenant_id, NEVER);
+    bool is_dry_run = false;
+    bool closes_day = false;
+    if (!read_day(call, &announcement->day, error) || !read_texts(call, announcement, error) ||
+        !api_read_flag(call, "dryRun", &is_dry_run, error) ||
+        !api_read_flag(call, "closeDay", &closes_day, error))
+        return false;
+    announcement->announced_at = instant_now();
+    announcement->id = announcements_id_of(store, announcement);
+    g_autoptr(GPtrArray) ids = search_ids_of_day(store, call->tenant, announcement->day, error);
+    g_auto(Forecast) forecast = {0};
+    if (ids == NULL || !announcement_forecast(store, announcement, ids, &forecast, error))
+        return false;
+    json_put(call->answer, "id", as_text(announcement->id.text));
+    put_forecast(call->answer, &forecast);
+    if (is_dry_run)
+        return true;
+    /* Closed first: if the rest fails, its patients are on the call list. */
+    g_autofree char *detail = forecast_for_audit(announcement, &forecast);
+    return (!closes_day || STORE_RECONFIGURE(store, error, change_tenant_day, call->tenant_id,
+                                             announcement->day, true)) &&
+           announce_to_all(store, announcement, ids, detail, error);
+}
+
+bool api_withdraw_announcement(ApiCall *call, GError **error)
+{
+    g_autofree char *id = api_read_member(call, "id", error);
+    g_autoptr(Announcement) announcement =
+        id != NULL ? announcements_find(call->store, id, error) : NULL;
+    if (announcement == NULL)
+        return false;
+    if (!text_equal(announcement->tenant_id, call->tenant_id) ||
+        (announcement->service != NULL && !sees_services(call)))
+        return fail(error, ERROR_MISSING, NO_SUCH_ANNOUNCEMENT);
+    return announce_withdraw(call->store, announcement, error);
+}
+
+bool api_close_day(ApiCall *call, GError **error)
+{
+    Instant day = NEVER;
+    bool closed = true;
+    return read_day(call, &day, error) && api_read_flag(call, "closed", &closed, error) &&
+           STORE_RECONFIGURE(call->store, error, change_tenant_day, call->tenant_id, day, closed);
+}

@@ -1,0 +1,93 @@
+/* The API's calls about messages that did not reach their patient, and events that were refused. */
+#include "processor/web/api_call.h"
+
+#include "common/base/text.h"
+#include "processor/store/audit.h"
+#include "processor/store/due.h"
+#include "processor/store/rejected.h"
+#include "processor/store/search.h"
+#include "processor/transactions/replay_rejected.h"
+#include "processor/transactions/resend.h"
+
+#define USUALLY_SHOWN 100
+#define DEFAULT_DAYS 7
+#define MOST_DAYS 90
+
+bool api_unreached(ApiCall *call, GError **error)
+{
+    int64_t days = DEFAULT_DAYS;
+    if (!api_read_number(call, "days", MOST_DAYS, &days, error))
+        return false;
+    const MessageFilter filter = {.tenant_id = call->tenant_id,
+                                  .unreached_since = instant_now() - days * DAY,
+                                  .newest_first = true,
+                                  .hidden = call->hidden};
+    return search_list_messages(call->store, &filter,
+                                api_rows(call, "state,provider", USUALLY_SHOWN), error);
+}
+
+bool api_dead_letters(ApiCall *call, GError **error)
+{
+    const MessageFilter filter = {.tenant_id = call->tenant_id,
+                                  .dead_letters = true,
+                                  .newest_first = api_query_is(call, "order", "newest")};
+    return search_list_messages(call->store, &filter, api_rows(call, "provider", USUALLY_SHOWN),
+                                error);
+}
+
+static GArray *find_jobs(ApiCall *call, const char *action, GError **error)
+{
+    g_autoptr(GPtrArray) ids = api_read_ids(call, error);
+    g_autofree char *detail = ids != NULL ? text_join(ids, ",") : NULL;
+    if (ids == NULL || !audit_add(call->store, action, call->tenant_id, detail, error))
+        return NULL;
+    return search_jobs(call->store, &(MessageFilter){.tenant_id = call->tenant_id, .ids = ids},
+                       error);
+}
+
+bool api_resend(ApiCall *call, GError **error)
+{
+    g_autoptr(GArray) jobs = find_jobs(call, "messages resend", error);
+    int64_t resent = 0;
+    if (jobs == NULL ||
+        !resend_messages(call->store, (const SendJob *)jobs->data, jobs->len, &resent, error))
+        return false;
+    json_put(call->answer, "resent", as_int(resent));
+    return true;
+}
+
+bool api_discard_dead_letters(ApiCall *call, GError **error)
+{
+    g_autoptr(GArray) jobs = find_jobs(call, "dlq discard", error);
+    return jobs != NULL && due_discard_dead_letters(call->store, jobs, error);
+}
+
+bool api_rejected(ApiCall *call, GError **error)
+{
+    const RejectedFilter filter = {.tenant_id = call->tenant_id,
+                                   .newest_first = api_query_is(call, "order", "newest")};
+    RowSink sink = api_rows(call, "kind", USUALLY_SHOWN);
+    return rejected_list(call->store, filter, rejected_give_row, &sink, error);
+}
+
+bool api_replay_rejected(ApiCall *call, GError **error)
+{
+    g_autoptr(GPtrArray) ids = api_read_ids(call, error);
+    Replayed replayed = {0};
+    if (ids == NULL || !replay_rejected(call->store, ids, &replayed, error))
+        return false;
+    g_autofree char *detail = text_join(ids, ",");
+    json_put(call->answer, "accepted", as_int(replayed.found - replayed.refused));
+    json_put(call->answer, "refused", as_int(replayed.refused));
+    return audit_add(call->store, "rejected replay", NULL, detail, error);
+}
+
+bool api_discard_rejected(ApiCall *call, GError **error)
+{
+    g_autoptr(GPtrArray) ids = api_read_ids(call, error);
+    int64_t found = 0;
+    if (ids == NULL || !discard_rejected(call->store, ids, &found, error))
+        return false;
+    json_put(call->answer, "discarded", as_int(found));
+    return true;
+}
