@@ -24,10 +24,12 @@ key_file = $SCRATCH/master.key
 http_listen = 127.0.0.1:$WEB_PORT
 public_url = http://127.0.0.1:$WEB_PORT
 paging_timeout = 2s
+reconcile_interval = 5s
+detail_retention = 45d
 INI
     touch "$SENT"
     clinicwire init >/dev/null
-    clinicwire provider add trial --type file --set "path=$SENT" >/dev/null
+    clinicwire provider add trial --type file --set "path=$SENT" --set "price=0.8 KES" >/dev/null
     launch "$SCRATCH/centre" clinicwire run
 }
 
@@ -69,6 +71,8 @@ tear_down() {
 explain_keeping() {
     step "It is still running. Its dashboard, signed in as an operator:"
     echo "http://127.0.0.1:$WEB_PORT/#token=$(clinicwire token add demo --json | jq -r .token)"
+    step "The same as that clinic's lead, in a private window. This link works once:"
+    clinicwire people invite "Demo lead" --role lead --tenants "$1" --json 2>/dev/null | jq -r .link
     step "Paste these to try it:"
     cat <<TEXT
 

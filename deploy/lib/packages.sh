@@ -47,6 +47,15 @@ ensure_packages() {
         die "could not install them; install them as root, and run this again"
 }
 
+# The dashboard's checkers, into tests/web/node_modules. The dashboard itself needs none of them.
+ensure_web_tools() {
+    local folder=$ROOT/tests/web
+    [[ $folder/node_modules/.package-lock.json -nt $folder/package-lock.json ]] && return
+    command -v npm >/dev/null || ensure_packages npm
+    (cd "$folder" && npm ci --ignore-scripts --no-audit --no-fund --silent) ||
+        die "npm could not install what tests/web/package.json lists; it needs Node.js 18.18 or later"
+}
+
 # build PRESET: into build-PRESET, showing the compiler's output only if it fails.
 build() {
     local log=$ROOT/build-$1/configure.log

@@ -79,7 +79,7 @@ static void tell_message(const Telling *telling, const Message *message)
                                reason_in_words(message->despite));
     bool was_tried = message->attempts > 0 && !message_is_open(message);
     if (!was_tried)
-        g_string_append(text, "; this is the time that it was planned for");
+        g_string_append(text, " (due then)");
     g_string_append_printf(text, " [%s]", message->id.text);
     tell(telling, 0, was_tried ? message->attempted_at : message->due_at, text);
 }

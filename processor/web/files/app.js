@@ -1,143 +1,174 @@
-// Sign-in, the address bar, and keeping the open page up to date.
-import * as centre from "./centre.js";
-import * as clinic from "./clinic.js";
-import { element, field, form, link, note } from "./parts.js";
+// Who is signed in, and which page the address names.
+import { api, Refusal } from "./lib/api.js";
+import { ask } from "./lib/dialog.js";
+import { button, byId, clinicAddress, link, paragraph, select } from "./lib/dom.js";
+import { attempt, clearNotices, explain } from "./lib/notices.js";
+import { OpenPage } from "./lib/open-page.js";
+import { language, LANGUAGES, t, word } from "./lib/words.js";
+import alerts from "./pages/alerts.js";
+import appointments from "./pages/appointments.js";
+import calls from "./pages/calls.js";
+import closures from "./pages/closures.js";
+import optOuts from "./pages/opt-outs.js";
+import overdue from "./pages/overdue.js";
+import overview from "./pages/overview.js";
+import people from "./pages/people.js";
+import replies from "./pages/replies.js";
+import reports from "./pages/reports.js";
+import search from "./pages/search.js";
+import setAside from "./pages/set-aside.js";
+import { invitationForm, signInForm } from "./pages/sign-in.js";
+import sites from "./pages/sites.js";
+import timeline from "./pages/timeline.js";
+import unreached from "./pages/unreached.js";
 
-const REFRESH_MS = 10000;
-const SHARED_TABS = { replies: ["Replies", clinic.replies], "opt-outs": ["Opt-outs", clinic.optOuts], alerts: ["Alerts", clinic.alerts] };
-const CENTRE_TABS = { "": ["Overview", centre.overview], "set-aside": ["Set aside", centre.setAside], ...SHARED_TABS };
+/** @typedef {import("./lib/types.js").Me} Me */
+/** @typedef {ConstructorParameters<typeof OpenPage>[0]} MakePage */
+/** @typedef {Record<string, [page: MakePage, leastRole: Me["access"]]>} Tabs */
+
+const ROLES = ["desk", "lead", "operator"];
+const RETRY_MS = 10000;
+
+/** @type {Tabs} */
 const CLINIC_TABS = {
-  appointments: ["Appointments", clinic.appointments],
-  calls: ["Call list", clinic.calls],
-  search: ["Search", clinic.search],
-  ...SHARED_TABS,
+  appointments: [appointments, "desk"],
+  calls: [calls, "desk"],
+  overdue: [overdue, "desk"],
+  replies: [replies, "desk"],
+  search: [search, "desk"],
+  alerts: [alerts, "desk"],
+  "opt-outs": [optOuts, "desk"],
+  unreached: [unreached, "desk"],
+  closures: [closures, "lead"],
+  reports: [reports, "lead"],
+  people: [people, "lead"],
 };
 
-const part = (id) => document.getElementById(id);
-let refresh = () => {};
+/** @type {Tabs} */
+const CENTRE_TABS = {
+  overview: [overview, "operator"],
+  sites: [sites, "desk"],
+  unreached: [unreached, "operator"],
+  "set-aside": [setAside, "operator"],
+  alerts: [alerts, "operator"],
+  replies: [replies, "operator"],
+  "opt-outs": [optOuts, "operator"],
+  reports: [reports, "lead"],
+  people: [people, "lead"],
+};
+
+/** @type {OpenPage | null} */
+let page = null;
 let openings = 0;
 
-function say(problem) {
-  part("problem").textContent = problem ?? "";
-  part("problem").hidden = !problem;
+function languageChoice() {
+  const choice = select(Object.entries(LANGUAGES).map(([code, strings]) => [code, strings.name]));
+  choice.ariaLabel = t("language");
+  choice.value = language;
+  choice.onchange = () => {
+    localStorage.setItem("language", choice.value);
+    location.reload();
+  };
+  return choice;
 }
 
-async function api(route, query = {}, body = undefined) {
-  const given = new URLSearchParams(Object.entries(query).filter(([, value]) => value));
-  const reply = await fetch(`api/v1/${route}?${given}`, {
-    method: body ? "POST" : "GET",
-    headers: { Authorization: `Bearer ${encodeURIComponent(sessionStorage.token)}` },
-    body: body && JSON.stringify(body),
-  }).catch(() => null);
-  const answer = await reply?.json().catch(() => null);
-  if (reply?.ok && answer) return answer;
-  const words = answer?.error ?? "the centre does not answer; trying again shortly";
-  throw Object.assign(new Error(`${words[0].toUpperCase()}${words.slice(1)}.`), { status: reply?.status });
-}
-
-function showSignIn(problem) {
+/** @type {(title: string, ...content: Node[]) => void} */
+function showPlain(title, ...content) {
+  page?.close();
+  page = null;
   openings += 1;
-  refresh = () => {};
-  delete sessionStorage.token;
-  const token = element("input", { type: "password", required: true, autocomplete: "current-password" });
-  const signIn = () => {
-    sessionStorage.token = token.value.trim();
-    open();
-  };
-  ["who", "tabs", "updated"].forEach((id) => part(id).replaceChildren());
-  part("sign-out").hidden = true;
-  part("title").textContent = "Sign in";
-  part("tools").replaceChildren(form(signIn, field("Token", token), element("button", {}, "Sign in")));
-  part("content").replaceChildren(note("The centre's operator makes one with: clinicwire token add"));
-  say(problem);
-  token.focus();
+  document.title = title;
+  byId("title").textContent = title;
+  byId("standing").hidden = true;
+  byId("content").className = "";
+  byId("content").replaceChildren(...content);
 }
 
-const report = (error) => (error.status === 401 ? showSignIn(error.message) : say(error.message));
-
-// Someone working by keyboard keeps their place when the page updates.
-function replaceContent(children) {
-  const fresh = element("div", {}, children);
-  if (fresh.innerHTML === part("content").innerHTML) return;
-  const controls = () => [...part("content").querySelectorAll("a, button")];
-  const place = controls().indexOf(document.activeElement);
-  part("content").replaceChildren(...fresh.childNodes);
-  if (place >= 0) (controls()[place] ?? part("title")).focus({ preventScroll: true });
+/** @param {Refusal} [refusal] */
+function showSignIn(refusal) {
+  const wasIn = sessionStorage.length > 0;
+  sessionStorage.clear();
+  document.querySelector("dialog")?.close();
+  ["who", "tabs", "printout"].forEach((id) => byId(id).replaceChildren());
+  byId("account").replaceChildren(languageChoice());
+  showPlain(t("signIn"), signInForm(open, refusal && wasIn ? explain(refusal) : ""));
+  byId("content").querySelector("input")?.focus();
 }
 
-function startPage(makePage, tenant, subject) {
-  const opening = openings;
-  let data;
-  let loads = 0;
-  const redraw = () => data !== undefined && replaceContent(page.show(data));
-  const reload = async () => {
-    const load = ++loads;
-    const isLatest = () => opening === openings && load === loads;
-    try {
-      const loaded = await page.load();
-      if (!isLatest()) return;
-      data = loaded;
-      say(null);
-      redraw();
-      part("updated").textContent = `Updated at ${new Date().toLocaleTimeString()}`;
-    } catch (error) {
-      if (isLatest() && data === undefined) part("content").replaceChildren();
-      if (isLatest()) report(error);
-    }
-  };
-  const change = (route, body, owner = tenant) => api(route, { tenant: owner }, body)
-    .then(() => part("content").replaceChildren()).then(reload).then(() => true, report);
-  const page = makePage({ api, change, redraw, reload, tenant, subject });
-
-  document.title = `${page.title} – Clinicwire`;
-  part("title").textContent = page.title;
-  part("title").focus({ preventScroll: true });
-  part("tools").replaceChildren(page.tools ?? "");
-  part("content").replaceChildren(note("Loading…"));
-  refresh = page.still ? () => {} : reload;
-  reload();
+/** @param {Me} me */
+async function signOut(me) {
+  if (me.isPerson && !(await ask(t("signOut"), paragraph(t("askSignOut")), t("signOut")))) return;
+  await attempt(t("signOut"), async () => {
+    if (me.isPerson) await api("sign-out", {}, {});
+    history.replaceState(null, "", "#/");
+    showSignIn();
+    sessionStorage.clear();
+    clearNotices();
+  });
 }
 
+/** @type {(me: Me, name: string, subject: string) => void} */
 function showPlace(me, name, subject) {
   const tenant = me.tenantId;
-  const tabs = tenant ? CLINIC_TABS : CENTRE_TABS;
-  const known = Object.hasOwn(tabs, name) ? name : Object.keys(tabs)[0];
+  const tabs = Object.entries(tenant ? CLINIC_TABS : CENTRE_TABS).filter(
+    ([, [, least]]) => ROLES.indexOf(me.access) >= ROLES.indexOf(least),
+  );
+  const [current, [make]] = tabs.find(([key]) => key === name) ?? tabs[0];
   const isTimeline = tenant && name === "timeline";
-  part("who").textContent = `${me.tenantName ?? "All clinics"} · ${me.name}`;
-  part("sign-out").hidden = false;
-  part("tabs").replaceChildren(
-    tenant && me.role === "operator" ? link("#/", "‹ All clinics") : "",
-    ...Object.entries(tabs).map(([key, [text]]) => {
-      const tab = link(tenant ? `#/clinic/${tenant}/${key}` : `#/${key}`, text);
-      if (key === known && !isTimeline) tab.setAttribute("aria-current", "page");
-      return tab;
-    }));
-  startPage(isTimeline ? clinic.timeline : tabs[known][1], tenant, subject);
+  /** @param {string} key */
+  const addressOf = (key) => (tenant ? clinicAddress(tenant, key) : `#/${key}`);
+  if (!isTimeline && current !== name) history.replaceState(null, "", addressOf(current));
+  byId("who").textContent = `${me.tenantName ?? t("allClinics")} · ${me.name}`;
+  byId("account").replaceChildren(
+    languageChoice(),
+    button(t("signOut"), () => signOut(me)),
+  );
+  byId("tabs").ariaLabel = t("pages");
+  byId("tabs").replaceChildren(
+    tenant && me.tenants.length !== 1 ? link("#/", `‹ ${t("allClinics")}`) : "",
+    ...tabs.map(([key]) =>
+      Object.assign(link(addressOf(key), word("tab", key)), {
+        ariaCurrent: key === current && !isTimeline ? "page" : null,
+      }),
+    ),
+  );
+  sessionStorage.setItem("signed in", "yes");
+  page = new OpenPage(isTimeline ? timeline : make, { me, tenant, subject }, showSignIn);
 }
 
 async function open() {
-  if (location.hash.startsWith("#token=")) {
-    sessionStorage.token = location.hash.slice("#token=".length);
+  const [, kind, secret] = location.hash.match(/^#(token|invitation)=(.*)/) ?? [];
+  if (kind === "invitation") return showPlain(t("welcome"), invitationForm(secret, open));
+  if (kind === "token") {
+    sessionStorage.clear();
+    sessionStorage.setItem("token", secret);
     history.replaceState(null, "", "#/");
   }
-  if (!sessionStorage.token) return showSignIn();
-  const opening = ++openings;
-  refresh = open;
+  showPlain(t("loading"));
+  const opening = openings;
   try {
     const words = location.hash.split("/").slice(1).map(decodeURIComponent);
-    const [tenant, name, subject] = words[0] === "clinic" ? words.slice(1) : [null, words[0]];
+    const [tenant, name, subject] = words[0] === "clinic" ? words.slice(1) : [null, ...words];
     const me = await api("me", { tenant });
-    if (opening === openings) showPlace(me, name ?? "", subject);
+    if (opening === openings) showPlace(me, name ?? "", subject ?? "");
   } catch (error) {
-    part("content").replaceChildren(link("#/", "Go to the first page"));
-    report(error);
+    if (opening !== openings) return;
+    if (error instanceof Refusal && error.status === 401) return showSignIn(error);
+    showPlain(
+      t("notLoaded"),
+      paragraph(explain(error)),
+      button(t("tryAgain"), open),
+      paragraph(link("#/", t("firstPage"))),
+    );
+    const failed = openings;
+    setTimeout(() => failed === openings && open(), RETRY_MS);
   }
 }
 
-part("sign-out").onclick = () => {
-  history.replaceState(null, "", "#/");
-  showSignIn();
-};
-window.onhashchange = open;
-setInterval(() => document.hidden || refresh(), REFRESH_MS);
+document.documentElement.lang = language;
+history.scrollRestoration = "manual";
+byId("notices").ariaLabel = t("notices");
+byId("account").replaceChildren(languageChoice());
+addEventListener("hashchange", open);
+addEventListener("attempted", () => page?.load(false));
 open();

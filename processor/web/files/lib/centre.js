@@ -1,0 +1,90 @@
+// What the pages about several clinics share: naming a clinic, and the operator's actions.
+import { api } from "./api.js";
+import { ask } from "./dialog.js";
+import { clinicAddress, link, note, paragraph } from "./dom.js";
+import { attempt } from "./notices.js";
+import { ago, count, t, why, word, wordBadge } from "./words.js";
+
+/** @typedef {import("./types.js").Message} Message */
+
+/**
+ * Puts a column for the clinic first, unless the page is one clinic's.
+ * @template {{tenantId: string | null}} Row
+ * @param {string | null} tenant
+ * @param {import("./rows.js").Column<Row>[]} columns
+ * @returns {import("./rows.js").Column<Row>[]}
+ */
+export const withClinic = (tenant, columns) =>
+  tenant
+    ? columns
+    : [
+        {
+          title: t("clinic"),
+          width: 0.7,
+          cell: (row) => (row.tenantId ? link(clinicAddress(row.tenantId), row.tenantId) : t("noOneClinic")),
+        },
+        ...columns,
+      ];
+
+/**
+ * @template {{paused: boolean}} Row
+ * @param {Row} now
+ * @param {(row: Row) => string} nameOf
+ * @param {(row: Row, paused: boolean) => Promise<unknown>} set
+ * @returns {import("./rows.js").Action<Row>}
+ */
+export function pauseAction(now, nameOf, set) {
+  /** @type {(row: Row, paused: boolean) => Promise<import("./notices.js").Done>} */
+  const change = async (row, paused) => {
+    await set(row, paused);
+    return {
+      text: t(paused ? "paused" : "resumed", { name: nameOf(row) }),
+      undo: () => change(row, !paused),
+    };
+  };
+  const text = t(now.paused ? "resume" : "pause");
+  return [text, (row) => attempt(`${text} ${nameOf(row)}`, () => change(row, !now.paused))];
+}
+
+/** @param {import("./types.js").Provider} provider */
+export const providerAction = ({ name, state }) =>
+  state !== "set_aside" &&
+  /** @type {import("./rows.js").Action<any>} */ (
+    pauseAction(
+      { paused: state === "paused" },
+      () => name,
+      (_, paused) => api("providers/pause", {}, { name, paused }),
+    )
+  );
+
+/** @type {import("./rows.js").Column<Message>[]} */
+export const MESSAGE_COLUMNS = [
+  {
+    title: t("message"),
+    cell: (row) => link(clinicAddress(row.tenantId, "timeline", row.appointmentUuid), word("kind", row.kind)),
+  },
+  { title: t("status"), cell: (row) => [wordBadge("state", row.state), note(why(row.reason))], width: 1.6 },
+  { title: t("provider"), cell: (row) => row.provider, width: 0.7 },
+  { title: t("when"), cell: (row) => ago(row.attemptedAt ?? row.expiresAt) },
+];
+
+/** @param {Message} row */
+export const messageName = (row) => `${word("kind", row.kind)} (${row.tenantId}, ${row.id.slice(0, 6)})`;
+
+/** @param {Message[]} rows */
+export async function resend(rows) {
+  const what = rows.length === 1 ? messageName(rows[0]) : t("theseMessages", { count: count(rows.length) });
+  const mayDouble = rows.some((row) => row.state === "unknown");
+  if (
+    !(await ask(
+      `${t("resend")}: ${what}`,
+      paragraph(t(mayDouble ? "askResendUnknown" : "askResend")),
+      t("resend"),
+    ))
+  )
+    return;
+  await attempt(`${t("resend")} ${what}`, async () => {
+    const { resent } = await api("unreached/resend", {}, { ids: rows.map((row) => row.id) });
+    return { text: t("resent", { what, resent, dropped: rows.length - resent }) };
+  });
+}

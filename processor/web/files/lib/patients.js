@@ -1,0 +1,197 @@
+// How the desk's lists show a patient and their visit, and what can be done from such a row.
+import { api } from "./api.js";
+import { ask } from "./dialog.js";
+import { badge, clinicAddress, element, field, link, note, paragraph, phone, select } from "./dom.js";
+import { remembered } from "./memory.js";
+import { attempt } from "./notices.js";
+import { actorName, ago, clinicTime, dayName, t, why, word, wordBadge, wordChoices } from "./words.js";
+
+/** @typedef {import("./types.js").Patient} Patient */
+/** @typedef {import("./types.js").Visit} Visit */
+
+const OUTCOMES = [
+  "will_come",
+  "told",
+  "no_answer",
+  "call_later",
+  "wrong_number",
+  "already_came",
+  "transferred",
+  "declined",
+  "died",
+];
+
+/** @param {{patientName: string | null, patientIdentifier?: string | null, phoneNumber?: string | null}} row */
+export const nameOf = (row) => row.patientName ?? row.patientIdentifier ?? row.phoneNumber ?? t("noName");
+/** @param {Patient} row */
+export const visitKey = (row) => row.appointmentUuid;
+/** @param {Patient} row */
+export const visitLink = (row) =>
+  link(clinicAddress(row.tenantId, "timeline", row.appointmentUuid), clinicTime(row.localStart));
+
+/** @param {Visit} row */
+export const visitState = (row) => [
+  row.standing === "unfamiliar_status" ? badge(row.status ?? "") : wordBadge("standing", row.standing),
+  " ",
+  row.confirmed && wordBadge("standing", "confirmed"),
+  " ",
+  row.clinicClosed && badge(t("clinicClosed"), "bad"),
+  " ",
+  row.standing === "booked" &&
+    row.attendance &&
+    row.attendance !== "pending" &&
+    wordBadge("attendance", row.attendance),
+];
+
+/** @param {Visit} row */
+function reminderState(row) {
+  const kind = row.reminderKind && row.reminderKind !== "reminder" ? word("kind", row.reminderKind) : null;
+  return [
+    wordBadge("state", row.reminder),
+    note(kind),
+    note(row.timeInDoubt && t("timeInDoubt")),
+    note(row.clinicClosed ? t("toldToComeOnClosedDay") : why(row.reason)),
+  ];
+}
+
+/** @param {Patient} row */
+function lastCall(row) {
+  if (!row.lastCall) return note(t("notCalled"));
+  return [
+    badge(word("call", row.lastCall)),
+    note(row.lastCallOn && dayName(row.lastCallOn)),
+    note([actorName(row.lastCallBy), ago(row.lastCallAt)].filter(Boolean).join(", ")),
+    note(row.lastCallNote),
+  ];
+}
+
+/** @type {Record<"when" | "patient" | "phone" | "lastCall", import("./rows.js").Column<Patient>>} */
+export const PATIENT = {
+  when: {
+    title: t("visit"),
+    cell: (row) => [visitLink(row), note(row.serviceName)],
+    plain: (row) => row.localStart,
+  },
+  patient: {
+    title: t("patient"),
+    cell: (row) => [
+      element("bdi", {}, row.patientName ?? t("noName")),
+      note(row.patientIdentifier),
+      row.callOnly && badge(t("callOnly"), "warn"),
+    ],
+  },
+  phone: { title: t("phone"), cell: (row) => phone(row.phoneNumber) },
+  lastCall: {
+    title: t("lastCall"),
+    cell: lastCall,
+    plain: (row) =>
+      [
+        row.lastCall && word("call", row.lastCall),
+        row.lastCallOn,
+        actorName(row.lastCallBy),
+        row.lastCallAt,
+        row.lastCallNote,
+      ]
+        .filter(Boolean)
+        .join("; "),
+  },
+};
+
+/** @type {import("./rows.js").Column<Visit>[]} */
+export const VISIT_COLUMNS = [
+  PATIENT.when,
+  PATIENT.patient,
+  PATIENT.phone,
+  { title: t("status"), cell: visitState },
+  { title: t("lastText"), cell: reminderState, width: 1.2 },
+];
+
+/**
+ * @param {import("./types.js").Me} me
+ * @returns {[HTMLSelectElement, [string, HTMLElement][]]} the control, and it as a list's choices
+ */
+export function programmeChoice(me) {
+  const named = me.programmes;
+  const control = remembered(
+    "programme",
+    select([["", t("allProgrammes")], ...named, ["default", t("noProgramme")]]),
+  );
+  return [control, named.length > 0 ? [[t("programme"), control]] : []];
+}
+
+/** @type {(route: string, row: Patient, more?: object) => Promise<unknown>} */
+const aboutVisit = (route, row, more = {}) =>
+  api(route, { tenant: row.tenantId }, { appointmentUuid: row.appointmentUuid, ...more });
+
+/**
+ * @param {Patient} row
+ * @param {string} today
+ */
+export async function recordCall(row, today) {
+  const who = { name: nameOf(row) };
+  const outcome = select([["", ""], ...wordChoices("call", OUTCOMES)]);
+  const visitDay = row.localStart.slice(0, 10);
+  const last = new Date(Date.parse(today) + 90 * 86400000).toISOString().slice(0, 10);
+  const on = element("input", { type: "date", min: today, max: last, disabled: true });
+  const text = element("textarea", { maxLength: 500, rows: 2 });
+  outcome.required = true;
+  outcome.onchange = () => {
+    on.required = outcome.value === "will_come";
+    on.disabled = !on.required && outcome.value !== "call_later";
+    on.value = on.required && visitDay >= today && visitDay <= last ? visitDay : "";
+  };
+  const content = [
+    paragraph(phone(row.phoneNumber)),
+    field(t("outcome"), outcome),
+    field(t("onDay"), on),
+    field(t("note"), text),
+  ];
+  if (!(await ask(t("callTo", who), content, t("save")))) return;
+  await attempt(t("callTo", who), async () => {
+    await aboutVisit("calls", row, { outcome: outcome.value, on: on.value, note: text.value });
+    return {
+      text: t("callRecorded", { ...who, outcome: word("call", outcome.value) }),
+      undo: () => aboutVisit("calls/undo", row).then(() => ({ text: t("callUndone", who) })),
+    };
+  });
+}
+
+/**
+ * @param {Patient} row
+ * @param {boolean} callOnly
+ * @returns {Promise<import("./notices.js").Done>}
+ */
+async function setCallOnly(row, callOnly) {
+  await aboutVisit("call-only", row, { callOnly });
+  return {
+    text: t(callOnly ? "markedCallOnly" : "markedTextAgain", { name: nameOf(row) }),
+    undo: () => setCallOnly(row, !callOnly),
+  };
+}
+
+/** @type {(row: Patient) => import("./rows.js").Action<Patient>} */
+export function callOnlyAction({ callOnly }) {
+  const text = t(callOnly ? "textAgain" : "callOnly");
+  return (
+    callOnly !== "openmrs" && [
+      text,
+      (row) => attempt(`${text}, ${nameOf(row)}`, () => setCallOnly(row, !callOnly)),
+    ]
+  );
+}
+
+/** @param {Patient} row */
+export async function restartReminders(row) {
+  const about = { name: nameOf(row), time: clinicTime(row.localStart) };
+  if (!(await ask(t("comingAfterAll"), paragraph(t("askRestart", about)), t("restartReminders")))) return;
+  await attempt(`${t("restartReminders")}, ${about.name}`, async () => {
+    await aboutVisit("reminders/restart", row);
+    return { text: t("restarted", about) };
+  });
+}
+
+/** @type {(row: Visit) => import("./rows.js").Action<Visit>[]} */
+export const visitActions = (row) => [
+  row.cancelRequested && [t("comingAfterAll"), restartReminders],
+  row.standing === "booked" && callOnlyAction(row),
+];

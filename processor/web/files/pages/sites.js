@@ -1,0 +1,65 @@
+// The clinics that somebody covers, worst first.
+import { api } from "../lib/api.js";
+import { pauseAction } from "../lib/centre.js";
+import { clinicAddress, link, note, select } from "../lib/dom.js";
+import { list } from "../lib/list.js";
+import { remembered } from "../lib/memory.js";
+import { ago, count, t, word, wordBadge } from "../lib/words.js";
+
+/** @typedef {import("../lib/types.js").Site} Site */
+
+/** @type {(place: import("../lib/types.js").Place) => import("../lib/types.js").Page} */
+export default function sites(place) {
+  const isOperator = place.me.access === "operator";
+  const trouble = select([
+    ["", t("all")],
+    ["true", t("inTrouble")],
+  ]);
+  trouble.value = place.subject === "trouble" ? "true" : "";
+  remembered("trouble", trouble);
+  const group = remembered("group", select([["", t("all")], ...place.me.groups]));
+  /** @type {[string, HTMLElement][]} */
+  const choices = [
+    [t("show"), trouble],
+    [t("group"), group],
+  ];
+  /** @type {import("../lib/rows.js").Column<Site>[]} */
+  const columns = [
+    {
+      title: t("clinic"),
+      cell: (site) => [
+        link(clinicAddress(site.tenantId), site.name),
+        note(site.name !== site.tenantId && site.tenantId),
+      ],
+    },
+    {
+      title: t("status"),
+      cell: (site) => [wordBadge("site", site.state), " ", site.paused && wordBadge("provider", "paused")],
+    },
+    { title: t("lastContact"), cell: (site) => ago(site.heardAt) },
+    { title: t("backlog"), width: 0.6, cell: (site) => count(site.backlog) },
+    {
+      title: t("cause"),
+      width: 2,
+      cell: (site) => (isOperator ? site.warnings.join("; ") : site.cause && word("siteCause", site.cause)),
+    },
+  ];
+  /** @type {(site: Site, paused: boolean) => Promise<unknown>} */
+  const setPaused = (site, paused) => api("sites/pause", { tenant: site.tenantId }, { paused });
+  return {
+    title: t("sitesTitle"),
+    parts: [
+      list(place, {
+        name: "sites",
+        fetch: (paging) => api("sites", { inTrouble: trouble.value, group: group.value, ...paging }),
+        choices: choices.slice(0, place.me.groups.length > 0 ? 2 : 1),
+        key: (site) => site.tenantId,
+        columns,
+        actions: isOperator
+          ? (site) => [site.state !== "set_aside" && pauseAction(site, ({ name }) => name, setPaused)]
+          : undefined,
+        empty: t("noSites"),
+      }),
+    ],
+  };
+}
