@@ -12,7 +12,7 @@ UPDATE message m JOIN made_up a ON a.id = m.appointment_id
       AND m.appointment_id IN (SELECT id FROM appointment WHERE phone_key IS NOT NULL AND is_on);
 
 UPDATE message m JOIN made_up a ON a.id = m.appointment_id SET
-    m.attempted_at = LEAST(m.due_at, @now),
+    m.attempted_at = LEAST(IF(m.kind = 'missed', a.start_at + m.offset_from_start, m.due_at), @now),
     m.state = CASE WHEN CRC32(m.appointment_id) % 100 < 4 THEN 'failed' WHEN CRC32(m.id) % 100 < 2 THEN 'unknown'
                    WHEN CRC32(m.id) % 100 < 12 THEN 'sent' ELSE 'delivered' END
     WHERE m.state = 'sent';

@@ -39,7 +39,7 @@ set_up_programmes() {
 
 month_has_settled() {
     [[ $(centre_sql "SELECT (SELECT count(*) FROM appointment WHERE uuid LIKE 'month-%') = 880
-        AND EXISTS (SELECT 1 FROM message WHERE kind = 'missed' AND state = 'sent' AND due_at < (UNIX_TIMESTAMP() - 5 * 86400) * 1e6)
+        AND NOT EXISTS (SELECT 1 FROM appointment WHERE attendance = 'unknown')
         AND NOT EXISTS (SELECT 1 FROM message WHERE state IN ('queued', 'sending')
                         OR state = 'scheduled' AND due_at < UNIX_TIMESTAMP() * 1e6)") == 1 ]]
 }

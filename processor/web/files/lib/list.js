@@ -138,7 +138,7 @@ export function list(place, listing) {
   return {
     node: element(
       "section",
-      {},
+      { id: listing.name },
       listing.title && heading(listing.title),
       form(() => turn(0), choices, filterField, listing.exports && exportButtons(place, listing, filter)),
       table.node,

@@ -16,6 +16,7 @@ export class OpenPage {
    */
   constructor(make, place, signedOut) {
     this.tenant = place.tenant;
+    this.subject = place.subject;
     this.signedOut = signedOut;
     this.page = make({ ...place, reload: () => this.load(true) });
     this.scroll = kept("scroll");
@@ -78,11 +79,17 @@ export class OpenPage {
     showStanding(this.state);
   }
 
+  /** Where the person left this page, or else the list that its address names. */
+  findPlace() {
+    scrollTo(0, Number(this.scroll.value));
+    if (!this.scroll.value) document.getElementById(this.subject)?.scrollIntoView();
+  }
+
   /** @param {((afresh: boolean) => void)[]} shows */
   show(shows) {
     if (this.wantsAfresh) {
       shows.forEach((show) => show(true));
-      if (!this.state.loadedAt) scrollTo(0, Number(this.scroll.value));
+      if (!this.state.loadedAt) this.findPlace();
     } else {
       // A screen that nobody is at puts its rows in order again.
       const isFree = isUnattended() && !rowInUse() && !document.querySelector("dialog");

@@ -292,7 +292,7 @@ const en = {
     trialsAreWhole: "A trial counts all of its months, whichever are chosen above.",
     trial: "Trial",
     arm: "Arm",
-    dueOfSize: "{due} of {size}",
+    dueOfSize: "{due} ({size} needed)",
     rate: "Came",
     difference: "Difference, in points",
     interval: "95% interval",
