@@ -29,11 +29,16 @@ GArray *patient_history_messages(Store *store, const Appointment *appointment, G
 GArray *patient_history_group(Store *store, const Appointment *appointment, int64_t group,
                               GError **error)
 {
+    /* Once its number has been corrected, another visit may still have the old one. */
+    g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, appointment->contact.phone.text);
     return message_rows_select(
         store->sql,
         "JOIN appointment a ON a.id = m.appointment_id AND a.addressee = m.addressee"
-        " WHERE m.group_key = ? AND m.appointment_id <> ?",
-        VALUES(as_int(group), as_text(appointment->id.text)), error);
+        " WHERE m.group_key = ? AND m.appointment_id <> ? AND (? OR COALESCE(a.phone_key, 0) IN "
+        "(?))",
+        VALUES(as_int(group), as_text(appointment->id.text),
+               as_bool(appointment->addressees.current == 0), as_texts(keys)),
+        error);
 }
 
 bool patient_history_trip_is_on(Store *store, const Appointment *appointment, Instant start,

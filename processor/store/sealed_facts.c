@@ -26,7 +26,8 @@ static void put_addressees(Json *object, const Addressees *addressees)
     for (guint i = 0; i < addressees->known->len; i++) {
         const Addressee *each = &g_array_index(addressees->known, Addressee, i);
         SINK_ROW(rows, {"number", as_int(each->number)}, {"patient", as_int(each->patient)},
-                 {"name", as_int(each->name)}, {"address", as_int(each->address)});
+                 {"name", as_int(each->name)}, {"address", as_int(each->address)},
+                 {"diedAt", as_int(each->died_at)});
     }
 }
 
@@ -90,7 +91,8 @@ static bool take_addressees(Addressees *addressees, const Json *object, GError *
         if (!read_number(item, "number", &each.number, error) ||
             !read_number(item, "patient", &each.patient, error) ||
             !read_number(item, "name", &each.name, error) ||
-            !read_number(item, "address", &each.address, error))
+            !read_number(item, "address", &each.address, error) ||
+            !read_number(item, "diedAt", &each.died_at, error))
             return false;
         g_array_append_val(addressees->known, each);
     }

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "processor/rules/plan/plan.h"
+#include "processor/rules/programme/privacy.h"
 #include "processor/store/appointments.h"
 #include "processor/store/audit.h"
 #include "processor/store/search.h"
@@ -13,16 +14,24 @@ static bool has_number(const Appointment *visit, const Reply *reply)
     return visit != NULL && text_equal(visit->contact.phone.text, reply->phone);
 }
 
-/* The one that it is about, or else the number's latest. */
+/* The one that it is about. Failing that a private one, since the reply is hidden as that is. */
 static Appointment *choose_visit(const Appointments *visits, const GPtrArray *ids,
                                  const Reply *reply)
 {
-    Appointment *visit = appointments_find(visits, &reply->appointment_id);
-    for (guint i = 0; i < ids->len && !has_number(visit, reply); i++) {
+    Appointment *chosen = appointments_find(visits, &reply->appointment_id);
+    if (has_number(chosen, reply))
+        return chosen;
+    chosen = NULL;
+    for (guint i = 0; i < ids->len; i++) {
         Id id = id_from_text(ids->pdata[i]);
-        visit = appointments_find(visits, &id);
+        Appointment *visit = appointments_find(visits, &id);
+        if (!has_number(visit, reply))
+            continue;
+        if (privacy_applies(visit->tenant, visit->placement))
+            return visit;
+        chosen = chosen != NULL ? chosen : visit;
     }
-    return has_number(visit, reply) ? visit : NULL;
+    return chosen;
 }
 
 static bool send_answer(Store *store, const Reply *reply, const Hidden *hidden, const char *text,

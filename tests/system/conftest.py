@@ -7,7 +7,9 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness.basics import accepts, free_port, tool, until  # noqa: E402
+from harness.browser import SCREENS, Browser  # noqa: E402
 from harness.centre import Centre  # noqa: E402
+from harness.clinic import fill_with_one_of_everything  # noqa: E402
 from harness.gateway import Gateway  # noqa: E402
 from harness.peers import HttpPeer, Link  # noqa: E402
 from harness.programs import run  # noqa: E402
@@ -72,6 +74,25 @@ def gateway(centre, hook):
     centre.quick.add_tenant()
     centre.roles = centre.start(port=centre.port)
     return Gateway(centre)
+
+
+@pytest.fixture
+def busy(gateway, centre, hook):
+    fill_with_one_of_everything(centre, gateway, hook)
+    return centre
+
+
+@pytest.fixture(params=SCREENS)
+def browser(request, tmp_path, closing):
+    return closing(Browser(tmp_path / "browser", request.param))
+
+
+@pytest.fixture
+def desk(gateway, centre, browser):
+    """A browser that is signed in as the clinic's staff."""
+    centre.staff = centre.quick.token("front-desk", "--tenant", "clinic")
+    browser.open(centre.url, centre.staff, "clinic/clinic/appointments")
+    return browser
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""The API, the dashboard in a real browser, and the report."""
+"""The API beneath the dashboard, its strings, and the report."""
 import csv
 import io
 import json
@@ -6,67 +6,71 @@ import re
 
 import jsonschema
 import pytest
-from selenium.webdriver import Keys
 
-from harness.basics import ROOT, ahead, iso, now, until, until_equal
-from harness.browser import Browser
+from harness.basics import ROOT, ahead, iso, now, until_equal
 from harness.centre import PHONE, event
+from harness.clinic import ROUTES, fill_the_other_lists
 from harness.programs import http
-
-MARKUP = "<img src=x onerror=alert(1)>"
-
-
-@pytest.fixture
-def busy(gateway, centre, hook):
-    """One of everything."""
-    centre.add_tenant("other")
-    centre.cli("tenant", "set", "clinic", "--name=Nairobi Clinic", "--alert-limit=1s",
-               "--clinical=paging,reconciliation", "--attending=0711000001", "--backup=0711000002")
-    hook.answer = lambda request: 503 if "0000004" in request.body else 200
-    centre.publish(event("told", patientName="Patient One", patientIdentifier="MRN-1"),
-                   event("no-phone", patientName=MARKUP, phoneNumber=None),
-                   event("died", phoneNumber=None, patientState="deceased"),
-                   event("dead-letter", phoneNumber="0700000004"),
-                   event("undated", startDateTime=None), b"not json")
-    centre.publish(event("secret", patientName="Elsewhere", phoneNumber="0700000005"),
-                   tenant="other")
-    centre.expect("told", "sent", "scheduled")
-    centre.expect("dead-letter", "failed attempts_exhausted", "scheduled")
-    gateway.receipt(hook.messages("told")[0], "delivered")
-    gateway.reply("I may be late")
-    centre.settle()
-    centre.operator = centre.token("operator")
-    centre.staff = centre.token("front-desk", "--tenant", "clinic")
-    return centre
 
 
 @pytest.mark.slow
 def test_the_api_is_as_its_openapi_file_says(busy):
     spec = json.loads(http(f"{busy.url}/openapi.json")[1])
-    routes = re.findall(r'\{"(GET|POST)", "([^"]+)"', (ROOT / "processor/web/api.c").read_text())
-    assert {(method.lower(), f"/{path}") for method, path in routes} == {
+    assert {(method.lower(), f"/{path}") for method, path in ROUTES} == {
         (method, path) for path, methods in spec["paths"].items() for method in methods}
 
-    busy.api(busy.staff, "opt-outs", {"phone": "0700000077"})
-    busy.api(busy.staff, "clinical-events",
-             {"eventType": "CRITICAL_RESULT", "alertId": "a", "timestamp": iso(now())})
-    busy.start("clinical", reconcile_interval="1s")
-    until(lambda: busy.rows("findings"))
-    busy.publish(event("absent", ahead(days=-3), status="Missed"))
-    until(lambda: busy.rows("overdue", "--tenant=clinic"))
-    for arm in ("a", "b"):
-        busy.quick.cli("programme", "add", arm)
-    busy.quick.cli("tenant", "set", "clinic", "--programmes=ART = a")
-    busy.quick.cli("trial", "start", "first", "--programme=a", "--arms=a,b")
-    busy.sql("INSERT INTO hold (tenant_id, cause, id, since) VALUES ('', 'restore', 'a', 1)")
-    for path in [path for method, path in routes if method == "GET"]:
+    fill_the_other_lists(busy)
+    for path in [path for method, path in ROUTES if method == "GET"]:
         answer = busy.api(busy.operator, f"{path}?tenant=clinic&appointment=told")
         schema = spec["paths"][f"/{path}"]["get"]["responses"]["200"]["content"]
         schema = schema["application/json"]["schema"]
         jsonschema.validate(answer, {**schema, "components": spec["components"]})
-        if "rows" in answer:
-            name = schema["properties"]["rows"]["items"]["$ref"].split("/")[-1]
-            assert set(answer["rows"][0]) == set(spec["components"]["schemas"][name]["properties"])
+        assert set(answer) == set(schema["properties"]), path
+        for member, its in schema["properties"].items():
+            if "$ref" in its.get("items", {}) and (path, member) != ("me", "tenants"):
+                row = spec["components"]["schemas"][its["items"]["$ref"].split("/")[-1]]
+                assert set(answer[member][0]) == set(row["properties"]), (path, member)
+
+
+@pytest.mark.parametrize("kind, source, pattern", [
+    ("reason", "message/message.c", r'\[REASON_\w+\] = \{"(\w+)"'),
+    ("kind", "message/kind.c", r'\[KIND_\w+\] = \{"(\w+)"'),
+    ("call", "attendance/phone_call.c", r'\[CALL_\w+\] = \{"(\w+)"'),
+    ("advice", "replies/reply.c", r'\[REPLY_\w+\] = \{"(\w+)"'),
+])
+def test_each_of_the_centres_codes_has_its_words(kind, source, pattern):
+    """The type checker sees to it that French has whatever English has."""
+    codes = re.findall(pattern, (ROOT / "processor/rules" / source).read_text(), re.S)
+    if kind == "advice":
+        codes = codes[codes.index("unclear"):]
+    strings = (ROOT / "processor/web/files/strings/en.js").read_text()
+    words = re.search(rf"\n    {kind}: \{{(.*?)\n    \}}", strings, re.S)[1]
+    assert len(codes) > 5
+    assert [code for code in codes if f" {code}:" not in words] == []
+
+
+def test_lists_page_and_filter(gateway, centre):
+    centre.publish(*[event(f"v{number}", ahead(days=2, minutes=number), patientName=name,
+                           phoneNumber=f"070000001{number}")
+                     for number, name in enumerate(["Zoë Demo", "Zoe Other", "Abel Demo"])])
+    token = centre.token("desk", "--tenant=clinic")
+
+    def found(query="", words=""):
+        status, text = http(f"{centre.url}/api/v1/appointments?days=7&{query}", None,
+                            {"Authorization": f"Bearer {token}", "Clinicwire-Filter": words})
+        answer = json.loads(text)
+        return (answer["total"], [row["appointmentUuid"] for row in answer["rows"]]) \
+            if status == 200 else status
+    until_equal(found, (3, ["v0", "v1", "v2"]))
+    assert found("offset=1&limit=1") == (3, ["v1"])
+    assert found("offset=1", "demo") == (2, ["v2"])
+    assert found(words="ZOE") == (2, ["v0", "v1"])
+    assert found(words="0700%20000012") == (1, ["v2"])
+    assert found("reminder=failed") == (0, [])
+    assert [found("limit=2001"), found("offset=-1"), found(words="%ff")] == [400] * 3
+    for text, uuids in {"zoe dem": ["v0"], "demo": ["v0", "v2"], "emo": [], "%": []}.items():
+        rows = centre.api(token, "search", {"text": text})["rows"]
+        assert [row["appointmentUuid"] for row in rows] == uuids
 
 
 @pytest.mark.slow
@@ -89,58 +93,6 @@ def test_staff_see_only_their_own_and_each_look_is_recorded(busy):
     busy.api(busy.staff, "me", status=401)
     brief = busy.token("brief", "--expires=1ms")
     busy.api(brief, "me", status=401)
-
-
-@pytest.mark.slow
-def test_staff_work_by_keyboard_on_a_phone(busy, closing):
-    browser = closing(Browser(busy.folder))
-    browser.resize(375, 760)
-    browser.driver.get(busy.url)
-    browser.expect("Sign in")
-    browser.type("wrong", Keys.ENTER)
-    browser.expect("wrong, expired or revoked")
-    browser.type(busy.staff, Keys.ENTER)
-    browser.expect("Patient One")
-    assert MARKUP in browser.text and "Elsewhere" not in browser.text
-    browser.photograph("phone-appointments")
-
-    browser.press("Call list")
-    until(lambda: "no phone number" in browser.text and "Patient One" not in browser.text)
-    browser.press("Search")
-    browser.expect("Each search is recorded")
-    browser.type(Keys.TAB, "MRN-1", Keys.ENTER)
-    browser.press(busy.api(busy.staff, "timeline?appointment=told")["rows"][0]["localStart"])
-    browser.expect("receipt: delivered")
-    browser.photograph("phone-timeline")
-
-    browser.press("Replies")
-    browser.expect("I may be late")
-    browser.photograph("phone-replies")
-    browser.press("Done")
-    browser.expect("No reply needs a person")
-    # A timed refresh clears the page's message, perhaps before it has been read.
-    browser.stop_refreshing()
-    browser.press("Opt-outs")
-    browser.expect("No number has opted out")
-    browser.type(Keys.TAB, "12", Keys.ENTER)
-    browser.expect("is not a number")
-
-
-@pytest.mark.slow
-def test_the_operators_page_updates_itself_and_says_when_it_cannot(busy, closing):
-    browser = closing(Browser(busy.folder))
-    browser.driver.get(f"{busy.url}/#token={busy.operator}")
-    browser.expect("1 delivered")
-    assert busy.operator not in browser.driver.current_url
-    browser.photograph("overview")
-    busy.add_tenant("newcomer")
-    browser.expect("newcomer")
-    browser.press("Set aside")
-    browser.expect("not valid JSON")
-    browser.photograph("set-aside")
-    assert browser.driver.get_log("browser") == []
-    busy.roles.stop()
-    browser.expect("The centre does not answer")
 
 
 @pytest.mark.slow

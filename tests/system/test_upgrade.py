@@ -384,6 +384,37 @@ def test_what_release_1_stored_joins_programmes_announcements_and_attendance(old
         ("+254700000002", "reminder"), ("+254700000002", "announcement")]
 
 
+def test_a_corrected_number_is_listed_by_the_upgrade_and_texted_only_after_it(old, blank_centre,
+                                                                              hook):
+    centre = blank_centre
+    centre.build = old
+    centre.go_public()
+    centre.cli("init")
+    centre.add_provider("hook", "webhook", url=hook.url)
+    centre.add_tenant()
+    staff = centre.token("desk", "--tenant=clinic")
+    roles = centre.start()
+    start = ahead(hours=5)
+    centre.publish(event("before", start), event("after", start, phoneNumber="0700000002"))
+    hook.expect(2)
+    centre.publish(event("before", start, phoneNumber="0700000003"), event("marker", day(9)),
+                   kind="UPDATED")
+    until(lambda: "marker" in centre.appointments())
+    centre.settle()
+    roles.stop()
+
+    centre.build = SANITIZED
+    centre.cli("init")
+    centre.start(port=centre.port)
+    centre.publish(event("after", start, phoneNumber="0700000004"), kind="UPDATED")
+    assert hook.expect(2, "after")[1]["to"] == "+254700000004"
+    until_equal(lambda: centre.sql("SELECT replan_after FROM tenant"), [(None,)])
+    centre.settle()
+    assert len(hook.requests) == 3
+    assert [(row["appointmentUuid"], row["reason"])
+            for row in centre.api(staff, "calls")["rows"]] == [("before", "readdressed")]
+
+
 def tables(centre):
     """Each table's definition and rows. Every run of `init` adds to the audit."""
     with centre.servers.sql(centre.name) as connection, connection.cursor() as cursor:

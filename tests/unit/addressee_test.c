@@ -6,6 +6,7 @@
 #define START (NOW + 6 * HOUR)
 #define AMINA "'patientUuid': 'p1', 'patientName': 'Amina', "
 #define BARAKA "'patientUuid': 'p2', 'patientName': 'Baraka', "
+#define NAMESAKE "'patientUuid': 'p3', 'patientName': 'Amina', "
 #define FIRST "'phoneNumber': '0700000001'"
 #define SECOND_PHONE "'phoneNumber': '0700000002'"
 
@@ -89,6 +90,69 @@ static void a_new_patient_gets_no_news_of_the_old_ones_visit(void **state)
     assert_int_equal(appointment->cancel_start, NEVER);
 }
 
+static void what_the_wrong_person_said_does_not_hold(void **state)
+{
+    static const struct Case {
+        const char *name;
+        const char *edits[3];
+        bool has_died; /* by a call; otherwise they asked to cancel */
+        int sent;
+    } CASES[] = {
+        {"a stranger had the mistyped number", {AMINA SECOND_PHONE}, false, 2},
+        {"a namesake cancelled", {NAMESAKE SECOND_PHONE}, false, 2},
+        {"a namesake has died", {NAMESAKE SECOND_PHONE}, true, 2},
+        {"the one who died has a new number", {AMINA SECOND_PHONE}, true, 1},
+        {"it is given back to the one who died",
+         {BARAKA SECOND_PHONE, AMINA SECOND_PHONE},
+         true,
+         2},
+    };
+    g_autoptr(Tenant) tenant = tenant_with("remind=24h");
+    for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {
+        g_autoptr(Appointment) appointment = appointment_new(tenant, "a");
+        Instant now = NOW;
+        hear(appointment, now, START, AMINA FIRST);
+        attempt_what_is_due(appointment, now, OUTCOME_ACCEPTED);
+        if (c->has_died)
+            calls_add(appointment->calls, &(PhoneCall){.at = now, .outcome = CALL_DIED});
+        else
+            appointment->cancel_start = START;
+        for (const char *const *edit = c->edits; *edit != NULL; edit++) {
+            now += MINUTE;
+            hear(appointment, now, START, *edit);
+            attempt_what_is_due(appointment, now, OUTCOME_ACCEPTED);
+        }
+        expect_equal(c->name, count_sent(appointment), c->sent);
+    }
+}
+
+static void a_notice_that_went_astray_goes_to_the_restored_number(void **state)
+{
+    g_autoptr(Tenant) tenant = tenant_with("remind=24h notice_delay=0s");
+    g_autoptr(Appointment) appointment = appointment_new(tenant, "a");
+    hear(appointment, NOW, START, FIRST);
+    attempt_what_is_due(appointment, NOW, OUTCOME_ACCEPTED);
+    hear(appointment, NOW + MINUTE, START, SECOND_PHONE ", 'status': 'Cancelled'");
+    attempt_what_is_due(appointment, NOW + MINUTE, OUTCOME_ACCEPTED);
+    hear(appointment, NOW + HOUR, START, FIRST ", 'status': 'Cancelled'");
+    assert_string_equal(reminder_status_of(appointment, NOW + HOUR).word, "waiting");
+    attempt_what_is_due(appointment, NOW + HOUR, OUTCOME_ACCEPTED);
+    expect_messages(appointment, "sent, cancelled:sent, cancelled, cancelled:sent");
+}
+
+static void a_message_that_was_tried_stays_with_its_number(void **state)
+{
+    g_autoptr(Tenant) tenant = tenant_with("remind=24h");
+    g_autoptr(Appointment) appointment = appointment_new(tenant, "a");
+    hear(appointment, NOW, START, FIRST);
+    Message *tried = appointment->messages->pdata[0];
+    attempt_begin(tried, "sms", NOW, NOW + MINUTE);
+    message_defer(tried, REASON_PROVIDER_UNAVAILABLE, NOW + MINUTE);
+    hear(appointment, NOW + SECOND, START, SECOND_PHONE);
+    attempt_what_is_due(appointment, NOW + HOUR, OUTCOME_ACCEPTED);
+    expect_messages(appointment, "readdressed, sent");
+}
+
 static void a_patient_whose_latest_notice_failed_is_called(void **state)
 {
     static const struct Case {
@@ -153,6 +217,9 @@ int main(void)
         cmocka_unit_test(each_patient_at_each_number_is_reminded_once),
         cmocka_unit_test(a_failure_at_the_old_number_is_not_resent_to_the_new),
         cmocka_unit_test(a_new_patient_gets_no_news_of_the_old_ones_visit),
+        cmocka_unit_test(what_the_wrong_person_said_does_not_hold),
+        cmocka_unit_test(a_notice_that_went_astray_goes_to_the_restored_number),
+        cmocka_unit_test(a_message_that_was_tried_stays_with_its_number),
         cmocka_unit_test(a_patient_whose_latest_notice_failed_is_called),
         cmocka_unit_test(a_reminder_that_is_stuck_puts_its_patient_on_the_list),
     };

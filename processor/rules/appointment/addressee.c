@@ -25,11 +25,11 @@ Addressee addressee_of(const Facts *facts, const Contact *contact, const Message
                        .address = mark_of(message_rules_address(rules, &own))};
 }
 
-/* Merging two records of one patient changes the uuid, and leaves the name. */
+/* Merging two records of one patient changes the uuid, and leaves the name and the number. */
 bool addressee_is_same_patient(const Addressee *one, const Addressee *other)
 {
     return one->patient == 0 || other->patient == 0 || one->patient == other->patient ||
-           (one->name != 0 && one->name == other->name);
+           (one->name != 0 && one->name == other->name && one->address == other->address);
 }
 
 static Addressee *find_number(const Addressees *addressees, int64_t number)
@@ -66,18 +66,31 @@ static int64_t number_for(Addressees *addressees, const Addressee *addressee)
     return ++addressees->highest;
 }
 
-void addressees_follow(Addressees *addressees, Addressee before, Addressee after)
+static Instant last_known_death(const Addressees *addressees, const Addressee *patient)
 {
+    for (guint i = addressees->known->len; i > 0; i--) {
+        const Addressee *each = &g_array_index(addressees->known, Addressee, i - 1);
+        if (each->patient == patient->patient && each->died_at != NEVER)
+            return each->died_at;
+    }
+    return NEVER;
+}
+
+Instant addressees_follow(Addressees *addressees, Addressee before, Addressee after)
+{
+    bool is_same_patient = addressee_is_same_patient(&before, &after);
     if (is_same(&before, &after))
-        return;
-    if (before.address != 0)
+        return before.died_at;
+    if (before.address != 0 || !is_same_patient)
         remember(addressees, before);
-    /* Nothing can have gone to one that never had an address. */
-    const Addressee *current = find_number(addressees, addressees->current);
-    if (current == NULL || (after.address == 0 && addressee_is_same_patient(current, &after)))
-        return;
+    /* Nothing can have gone to one that never had an address, or go to one that has lost it. */
+    if (is_same_patient &&
+        (after.address == 0 || find_number(addressees, addressees->current) == NULL))
+        return before.died_at;
+    after.died_at = is_same_patient ? before.died_at : last_known_death(addressees, &after);
     addressees->current = number_for(addressees, &after);
     remember(addressees, after);
+    return after.died_at;
 }
 
 bool addressees_is_same_patient(const Addressees *addressees, int64_t number)

@@ -80,18 +80,25 @@ static bool only_looks_back(const Appointment *appointment, const Event *event, 
 
 static Addressee addressee_now(const Appointment *appointment)
 {
-    return addressee_of(&appointment->facts, &appointment->contact, appointment->rules);
+    const PhoneCall *call = calls_last(appointment->calls);
+    Addressee now = addressee_of(&appointment->facts, &appointment->contact, appointment->rules);
+    now.died_at = call != NULL && call->outcome == CALL_DIED ? call->at : NEVER;
+    return now;
 }
 
-/* What one patient has said, by text or on the phone, does not hold for the next. */
 static void follow_addressee(Appointment *appointment, Addressee before)
 {
     Addressee after = addressee_now(appointment);
-    addressees_follow(&appointment->addressees, before, after);
+    int64_t number = appointment->addressees.current;
+    Instant died_at = addressees_follow(&appointment->addressees, before, after);
+    /* Whoever had a mistyped number may have asked to cancel. */
+    if (appointment->addressees.current != number)
+        appointment->cancel_start = NEVER;
     if (addressee_is_same_patient(&before, &after))
         return;
-    appointment->cancel_start = NEVER;
     g_ptr_array_set_size(appointment->calls, 0);
+    if (died_at != NEVER)
+        calls_add(appointment->calls, &(PhoneCall){.at = died_at, .outcome = CALL_DIED});
 }
 
 EventEffect appointment_apply(Appointment *appointment, const Event *event, int64_t version,
@@ -315,7 +322,8 @@ static const Message *last_told_among(const Appointment *appointment,
 
 const Message *appointment_last_told(const Appointment *appointment)
 {
-    return last_told_among(appointment, is_for_patient);
+    const Message *here = appointment_last_reached(appointment);
+    return here != NULL ? here : last_told_among(appointment, is_for_patient);
 }
 
 const Message *appointment_last_reached(const Appointment *appointment)

@@ -111,10 +111,11 @@ const StaffAnswer *appointment_answer(const Appointment *appointment, const Mess
 /* The same for all the visits of one patient of one tenant, as far as that can be told. */
 char *appointment_patient_identity(const Appointment *appointment);
 bool appointment_is_call_only(const Appointment *appointment);
-/* The newest message that told the patient of this appointment or the one it replaces, or NULL. */
-const Message *appointment_last_told(const Appointment *appointment);
-/* The same among those that went to the address that the patient has now. */
+/* The newest message that told of this appointment or the one it replaces, and that went to the
+ * present patient at their present address; or NULL. */
 const Message *appointment_last_reached(const Appointment *appointment);
+/* The same, or failing that to an earlier address, which may have been theirs too. */
+const Message *appointment_last_told(const Appointment *appointment);
 /* Whether the message is for its present patient, at their present address. */
 bool appointment_addresses(const Appointment *appointment, const Message *message);
 /* A reminder of either that a trial has kept from the patient, or NULL. */

@@ -17,7 +17,7 @@ static int weight_of(const Message *message)
 {
     if (message_gave_way(message))
         return 0;
-    if (message->went_astray)
+    if (message->went_astray && message_was_told(message))
         return WEIGHTS[STATE_FAILED];
     return WEIGHTS[message->reason == REASON_COMBINED ? STATE_SENT : message->state];
 }
@@ -65,7 +65,8 @@ static const Message *cancellation_owed(const Appointment *appointment, Instant 
     for (guint i = 0; told != NULL && i < appointment->messages->len; i++) {
         const Message *notice = appointment->messages->pdata[i];
         if (notice->kind == KIND_CANCELLED && notice->expires_at > now && weight_of(notice) > 0 &&
-            (notice == told || notice->ready_at >= told->attempted_at) &&
+            (notice == told || (notice->ready_at >= told->attempted_at &&
+                                appointment_addresses(appointment, notice))) &&
             (newest == NULL || notice->ready_at >= newest->ready_at))
             newest = notice;
     }
@@ -77,7 +78,7 @@ static const Message *cancellation_owed(const Appointment *appointment, Instant 
 
 static ReminderStatus status_by(const Message *message)
 {
-    if (message->went_astray)
+    if (message->went_astray && message_was_told(message))
         return (ReminderStatus){"not_sent", REASON_READDRESSED, .needs_call = true};
     if (message->reason == REASON_COMBINED)
         return (ReminderStatus){"sent", .at = message->attempted_at};

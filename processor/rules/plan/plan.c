@@ -11,10 +11,10 @@
 
 #define SILENCE_RECHECK (5 * SECOND)
 
-/* Once it may have gone, or is an answer to one person, a message cannot follow a new number. */
+/* Once it has been tried, or is an answer to one person, a message cannot follow a new number. */
 static bool is_bound_to_addressee(const Message *message)
 {
-    return !message_is_open(message) || message->maybe_sent ||
+    return !message_is_open(message) || message->attempts > 0 ||
            kind_traits(message->kind)->is_answer;
 }
 
@@ -220,7 +220,6 @@ bool plan_resend(Appointment *appointment, Message *message, Instant now)
     message->refused_at = NEVER;
     message->by_hand = true;
     message->maybe_sent = false;
-    message->went_astray = false;
     plan_messages(appointment, occasion);
     if (message_is_waiting(message))
         return true;

@@ -42,6 +42,7 @@ void attempt_begin(Message *message, const char *provider, Instant now, Instant 
     message->reason = REASON_NONE;
     message->waiting_for = REASON_NONE;
     message->wake_at = deadline;
+    message->went_astray = false;
     message->attempts++;
     message->attempted_at = now;
     message->provider = provider;

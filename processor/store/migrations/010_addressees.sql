@@ -13,4 +13,7 @@ UPDATE appointment a
     JOIN message m ON m.appointment_id = a.id
     JOIN attempt t ON t.message_id = m.id AND t.number = m.attempts
     SET m.went_astray = 1
-    WHERE a.start_at > UNIX_TIMESTAMP() * 1000000 AND t.phone_key <> a.phone_key;
+    WHERE a.start_at > UNIX_TIMESTAMP() * 1000000 AND t.phone_key <> COALESCE(a.phone_key, 0);
+
+UPDATE message m JOIN message sent ON sent.group_key = m.group_key SET m.went_astray = 1
+    WHERE sent.went_astray AND m.reason = 'combined';
