@@ -71,7 +71,7 @@ def county(gateway, centre, hook):
     quick.cli("tenant", "set", "clinic", "--groups=west", "--programmes=ART = art, OPD = default")
     for number, mark in enumerate(["clinic", "near", "far", "art"]):
         tenant, phone = mark.replace("art", "clinic"), f"+25470000001{number}"
-        details = {"patientName": f"Secret of-{mark}", "patientUuid": mark, "phoneNumber": phone,
+        details = {"patientName": f"Secret of-{mark}", "phoneNumber": phone,
                    "serviceName": "ART" if mark == "art" else "OPD"}
         centre.publish(event(f"of-{mark}", **details),
                        event(f"missed-of-{mark}", day(-3), status="Missed", **details),

@@ -187,7 +187,7 @@ def test_every_page_fits_its_screen_and_has_no_serious_barrier(busy, browser):
     for page in CENTRE_PAGES + [f"clinic/clinic/{page}" for page in CLINIC_PAGES]:
         browser.go(page)
         assert (page, browser.serious_violations()) == (page, [])
-        assert not {"undefined", "null", "NaN"} & set(browser.text.split()), page
+        assert not {"undefined", "false", "NaN"} & set(browser.text.split()), page
         browser.photograph(page.replace("/", "-"))
     browser.value("document.querySelector('.actions button').click()")
     until(lambda: browser.value("document.querySelector('dialog')"))
