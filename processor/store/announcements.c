@@ -5,9 +5,9 @@
 
 #define COLUMNS "id, tenant_id, day, announced_at, withdrawn, sealed_content"
 
-static GBytes *format_content(const Announcement *announcement, const char *service)
+static Json *content_of(const Announcement *announcement, const char *service)
 {
-    g_autoptr(Json) content =
+    Json *content =
         json_from_fields(FIELDS({"day", as_int(announcement->day)}, {"service", as_text(service)},
                                 {"text", as_text(announcement->text)}));
     Json *translations = json_from_fields(NULL);
@@ -16,21 +16,25 @@ static GBytes *format_content(const Announcement *announcement, const char *serv
         json_put(translations, codes->pdata[i],
                  as_text(g_hash_table_lookup(announcement->translations, codes->pdata[i])));
     json_put_child(content, "translations", translations);
-    return text_to_bytes(json_format(content));
+    return content;
 }
 
 Id announcements_id_of(const Store *store, const Announcement *announcement)
 {
     g_autofree char *service = mapping_fold(announcement->service);
-    g_autoptr(GBytes) content = format_content(announcement, service);
-    return digest_id(vault_hash(&store->vault, "announcement", announcement->tenant_id, content));
+    g_autoptr(Json) content = content_of(announcement, service);
+    g_autoptr(GBytes) bytes = text_to_bytes(json_format(content));
+    return digest_id(vault_hash(&store->vault, "announcement", announcement->tenant_id, bytes));
 }
 
-bool announcements_save(Store *store, const Announcement *announcement, GError **error)
+bool announcements_save(Store *store, const Announcement *announcement, bool day_is_closed,
+                        GError **error)
 {
     const char *id = announcement->id.text;
-    g_autoptr(GBytes) content = format_content(announcement, announcement->service);
-    g_autoptr(GBytes) sealed = vault_seal(&store->vault, "announcement", id, content);
+    g_autoptr(Json) content = content_of(announcement, announcement->service);
+    json_put(content, "dayWasClosed", as_bool(day_is_closed));
+    g_autoptr(GBytes) bytes = text_to_bytes(json_format(content));
+    g_autoptr(GBytes) sealed = vault_seal(&store->vault, "announcement", id, bytes);
     return sql_run(
         store->sql,
         "INSERT INTO announcement (" COLUMNS ") VALUES (?, ?, ?, ?, 0, ?)"
@@ -63,6 +67,8 @@ static Announcement *take_announcement(const Store *store, SqlRows *rows)
     }
     announcement->service = g_strdup(json_string(json_member(content, "service")));
     announcement->text = g_strdup(json_string(json_member(content, "text")));
+    if (!json_read_bool(content, "dayWasClosed", &announcement->day_was_closed, NULL))
+        return NULL;
     Json *translations = json_member(content, "translations");
     g_autoptr(GPtrArray) codes = json_member_names(translations);
     for (guint i = 0; i < codes->len; i++)

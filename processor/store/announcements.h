@@ -9,7 +9,8 @@
 /* The same for the same content, whatever the service's case and the languages' order. */
 Id announcements_id_of(const Store *store, const Announcement *announcement);
 /* One that is there already keeps its date, and is no longer withdrawn. */
-MUST_USE bool announcements_save(Store *store, const Announcement *announcement, GError **error);
+MUST_USE bool announcements_save(Store *store, const Announcement *announcement, bool day_is_closed,
+                                 GError **error);
 MUST_USE bool announcements_mark_withdrawn(Store *store, const Id *id, GError **error);
 
 /* ERROR_MISSING if there is none. */

@@ -159,6 +159,8 @@ static void append_message_filter(Sql *sql, GString *query, const MessageFilter 
     sql_append_given(sql, query, " AND m.due_at < ?", as_time(filter->until));
     g_string_append(query, filter->dead_letters ? " AND m.dead_letter > 0" : "");
     sql_append_given(sql, query, UNREACHED, as_time(filter->unreached_since));
+    sql_append_given(sql, query, " AND COALESCE(m.attempted_at, m.expires_at) >= ?",
+                     as_time(filter->unreached_since));
     hidden_filter_appointments(sql, query, filter->hidden);
     g_string_append(query, filter->newest_first ? " ORDER BY m.due_at DESC, m.id"
                                                 : " ORDER BY m.due_at, m.id");

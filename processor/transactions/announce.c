@@ -18,7 +18,9 @@ static bool begin(Store *store, const Announcement *announcement, const char *de
         return false;
     if (tenant->removing)
         return fail(error, ERROR_INVALID, "%s is being removed, and sends nothing", tenant->id);
-    return announcements_save(store, announcement, error) &&
+    Instant noon = zone_from_wall(tenant->zone, announcement->day + DAY / 2);
+    bool is_closed = calendar_pause_around(&tenant->pause_dates, tenant->zone, noon).until != NEVER;
+    return announcements_save(store, announcement, is_closed, error) &&
            audit_add(store, "announce", tenant->id, detail, error);
 }
 

@@ -46,7 +46,8 @@ static bool invite(Store *store, const Inviting *inviting, const Access *access,
     g_autoptr(Person) known = NULL;
     if (!may_manage(store, inviting->manager, access))
         return fail(error, ERROR_DENIED,
-                    "a lead invites only desk staff, to the lead's own clinics and programmes");
+                    "a lead invites only desk staff, to the lead's own programmes and clinics, "
+                    "named by their ids");
     if (!check_names(store, access, error) || !people_lock(store, access->name, &known, error))
         return false;
     /* It may be a namesake, whose device would gain this access. */

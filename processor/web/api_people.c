@@ -17,6 +17,7 @@ static void put_choices(ApiCall *call)
     g_autoptr(GPtrArray) ids = catalogue_ids_covered(call->store, access);
     g_autoptr(GHashTable) groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) programmes = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) private_ones = g_hash_table_new(g_str_hash, g_str_equal);
     RowSink clinics = json_put_rows(call->answer, "tenants");
     for (guint i = 0; i < ids->len; i++) {
         const Tenant *tenant = catalogue_tenant(call->store, ids->pdata[i], NULL);
@@ -34,12 +35,19 @@ static void put_choices(ApiCall *call)
             const Programme *each = g_array_index(tenant->programmes, TenantProgramme, j).programme;
             if (reader_sees(reader, each))
                 g_hash_table_add(programmes, each->name);
+            if (reader_sees(reader, each) && programme_is_private(each))
+                g_hash_table_add(private_ones, each->name);
         }
     }
     g_autoptr(GPtrArray) group_names = text_sorted_keys(groups);
     g_autoptr(GPtrArray) programme_names = text_sorted_keys(programmes);
     json_put(call->answer, "groups", as_texts(group_names));
     json_put(call->answer, "programmes", as_texts(programme_names));
+    g_autoptr(GPtrArray) private_names = text_sorted_keys(private_ones);
+    g_autoptr(GPtrArray) own_groups = text_split_list(access->groups);
+    json_put(call->answer, "privateProgrammes", as_texts(private_names));
+    json_put(call->answer, "ownGroups",
+             as_texts(access->role == ROLE_OPERATOR ? group_names : own_groups));
 }
 
 static void put_clinic(Json *answer, const Tenant *tenant)
@@ -58,12 +66,10 @@ static void put_clinic(Json *answer, const Tenant *tenant)
 bool api_me(ApiCall *call, GError **error G_GNUC_UNUSED)
 {
     const Access *access = call->visitor.access;
-    g_autoptr(GPtrArray) given = text_split_list(access->programmes);
     json_put(call->answer, "name", as_text(access->name));
     json_put(call->answer, "role", as_text(access->role == ROLE_OPERATOR ? "operator" : "staff"));
     json_put(call->answer, "access", as_text(role_name(access->role)));
     json_put(call->answer, "isPerson", as_bool(call->visitor.is_person));
-    json_put(call->answer, "privateProgrammes", as_texts(given));
     put_clinic(call->answer, call->tenant);
     put_choices(call);
     return true;

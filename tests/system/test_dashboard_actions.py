@@ -165,3 +165,18 @@ def test_an_opt_out_names_its_patients_and_a_short_number_is_refused(desk, centr
     desk.agree("Stop messages")
     desk.expect("No more messages go to Amina (+254712345678)")
     centre.expect("a", "skipped opted_out", "skipped opted_out")
+
+
+def test_two_answers_that_were_not_saved_are_both_kept(gateway, centre, hook, browser, closing):
+    remind(centre, hook, "a", "Amina")
+    gateway.reply("Where is it?")
+    link = closing(Link(centre.port))
+    browser.open(f"http://127.0.0.1:{link.port}", centre.token("desk", "--tenant=clinic"),
+                 "clinic/clinic/replies")
+    link.cut()
+    for text in ["First", "Second"]:
+        browser.use("Answer")
+        browser.fill("Your answer", text)
+        browser.use("Send")
+        browser.expect(f"Not saved: Answer to Amina: {text}")
+    assert browser.text.count("Not saved") == 2

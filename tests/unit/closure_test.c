@@ -96,12 +96,15 @@ static void the_told_are_rung_until_an_announcement_reaches_them(void **state)
         bool opted_out;
         bool closed;
         bool needs_call;
+        bool was_open;
     } CASES[] = {
         {"told", .reminded = true, .closed = true, .needs_call = true},
         {"not told", .needs_call = true},
         {"told, then said STOP", .reminded = true, .opted_out = true, .closed = true},
         {"told, then announced", .reminded = true, .announced = true},
         {"only announced", .announced = true},
+        {"announced while it was open", .reminded = true, .announced = true, .was_open = true,
+         .closed = true, .needs_call = true},
         {"it failed", OUTCOME_FAILED, true, true, .closed = true, .needs_call = true},
         {"it may have gone", OUTCOME_UNKNOWN, true, true, .closed = true, .needs_call = true},
     };
@@ -110,6 +113,7 @@ static void the_told_are_rung_until_an_announcement_reaches_them(void **state)
         g_autoptr(Appointment) appointment = appointment_new(tenant, "a");
         g_autoptr(Announcement) announcement = announcement_new("clinic", at("2027-03-08T00:00"));
         assert_true(announcement_set_text(announcement, NULL, "Closed.", NULL));
+        announcement->day_was_closed = !c->was_open;
         Instant now = wall(tenant, "2027-03-07T12:00");
         hear_event(appointment, "2027-03-01T12:00", EVENT_CREATED, MONDAY_AT_NINE);
         if (c->reminded)

@@ -3,20 +3,31 @@
 #include "processor/rules/appointment/eligibility.h"
 
 /* One that only may have gone leaves the patient to be rung. */
-static bool was_announced_since(const Appointment *appointment, Instant since)
+static const Message *last_announced(const Appointment *appointment)
 {
     Zone *zone = appointment->tenant->zone;
     Instant day = calendar_wall_midnight(zone, appointment_start(appointment));
+    const Message *last = NULL;
     for (guint i = 0; i < appointment->messages->len; i++) {
         const Message *message = appointment->messages->pdata[i];
         bool has_gone = message->state == STATE_SENT || message->state == STATE_DELIVERED ||
                         message->reason == REASON_COMBINED;
-        if (message->kind == KIND_ANNOUNCEMENT && has_gone && message->attempted_at >= since &&
+        if (message->kind == KIND_ANNOUNCEMENT && has_gone &&
             appointment_addresses(appointment, message) &&
-            calendar_wall_midnight(zone, message->start) == day)
-            return true;
+            calendar_wall_midnight(zone, message->start) == day &&
+            (last == NULL || message->attempted_at >= last->attempted_at))
+            last = message;
     }
-    return false;
+    return last;
+}
+
+static bool was_announced_since(const Appointment *appointment, Instant since)
+{
+    const Message *last = last_announced(appointment);
+    if (last == NULL || last->attempted_at < since)
+        return false;
+    const Announcement *announcement = appointment_announcement(appointment, last);
+    return announcement != NULL && announcement->day_was_closed;
 }
 
 Closure closure_of(const Appointment *appointment, Instant now)

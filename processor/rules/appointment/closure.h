@@ -7,7 +7,7 @@ typedef enum {
     CLOSURE_NONE, /* the day is open, or the visit is off or past */
     CLOSURE_NOT_REMINDED,
     CLOSURE_TOLD_TO_COME,
-    CLOSURE_ANNOUNCED, /* the last that they were sent is an announcement for that day */
+    CLOSURE_ANNOUNCED, /* the last that they were sent was announced while it was closed */
     CLOSURE_COUNT,
 } Closure;
 

@@ -74,6 +74,7 @@ function languageChoice() {
 
 /** @type {(title: string, ...content: Node[]) => void} */
 function showPlain(title, ...content) {
+  document.querySelector("dialog")?.close();
   page?.close();
   page = null;
   openings += 1;
@@ -88,7 +89,6 @@ function showPlain(title, ...content) {
 function showSignIn(refusal) {
   const wasIn = sessionStorage.length > 0;
   sessionStorage.clear();
-  document.querySelector("dialog")?.close();
   ["who", "tabs", "printout"].forEach((id) => byId(id).replaceChildren());
   byId("account").replaceChildren(languageChoice());
   showPlain(t("signIn"), signInForm(open, refusal && wasIn ? explain(refusal) : ""));

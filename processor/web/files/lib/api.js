@@ -28,6 +28,14 @@ for (const type of ["pointerdown", "keydown", "wheel"]) {
   );
 }
 
+/** @type {Set<{askedAt: number}>} */
+const unanswered = new Set();
+let wasLastLost = false;
+
+/** @param {number} patience  in milliseconds */
+export const isCentreSilent = (patience) =>
+  [...unanswered].some(({ askedAt }) => wasLastLost || Date.now() - askedAt > patience);
+
 export const isUnattended = () => Date.now() - touchedAt > UNATTENDED_AFTER_MS;
 /** A desk's own clock may be days out. */
 export const centreTime = () => Date.now() + clockLead;
@@ -55,6 +63,8 @@ export async function api(route, { filter, ...query } = {}, body = undefined) {
     .map(([name, value]) => [name, String(value)]);
   const giveUp = new AbortController();
   const timer = setTimeout(() => giveUp.abort(), PATIENCE_MS);
+  const request = { askedAt: Date.now() };
+  unanswered.add(request);
   const reply = await fetch(`api/v1/${route}?${new URLSearchParams(given)}`, {
     method: body ? "POST" : "GET",
     headers: headersFor(filter),
@@ -63,6 +73,8 @@ export async function api(route, { filter, ...query } = {}, body = undefined) {
   }).catch(() => null);
   const answer = await reply?.json().catch(() => null);
   clearTimeout(timer);
+  unanswered.delete(request);
+  wasLastLost = !answer;
   if (!reply || !answer) throw new Refusal(route, 0, "");
   clockLead = (Date.parse(reply.headers.get("Date") ?? "") || Date.now()) - Date.now();
   if (!reply.ok) throw new Refusal(route, reply.status, answer.error);

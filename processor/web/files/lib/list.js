@@ -53,6 +53,12 @@ function plainCell(column, row) {
   return parts.filter(Boolean).join("; ");
 }
 
+/** @param {HTMLElement} control */
+function chosenIn(control) {
+  if (control instanceof HTMLSelectElement) return control.value && control.selectedOptions[0].text;
+  return control instanceof HTMLInputElement ? control.value.trim() : "";
+}
+
 /**
  * @template Row
  * @param {import("./types.js").Place} place
@@ -83,7 +89,14 @@ function exportButtons({ me }, listing, filter) {
         ]);
       }),
     );
-  const title = () => [listing.title ?? document.title, me.tenantName, me.today, deviceTime(Date.now())];
+  const title = () => [
+    listing.title ?? document.title,
+    me.tenantName,
+    ...[...(listing.choices ?? []), /** @type {const} */ ([t("filter"), filter])].map(
+      ([label, control]) => chosenIn(control) && `${label}: ${chosenIn(control)}`,
+    ),
+    `${me.today} ${deviceTime(Date.now())}`,
+  ];
   return [
     exporter(t("print"), (lines) => printOut(title().filter(Boolean).join(" · "), lines)),
     exporter(t("download"), (lines) =>

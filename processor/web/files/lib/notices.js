@@ -68,7 +68,7 @@ function sayDone(doing, { text, undo }) {
 const underWay = new Set();
 
 /**
- * @param {string} doing  names the action and whom it is about
+ * @param {string} doing  names the action, whom it is about and what was typed: no other shares it
  * @param {Work} work
  * @returns {Promise<boolean>} whether it was done
  */

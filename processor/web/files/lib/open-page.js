@@ -1,5 +1,5 @@
 // Shows one page, and keeps it up to date or says that it is not.
-import { isUnattended, Refusal } from "./api.js";
+import { isCentreSilent, isUnattended, Refusal } from "./api.js";
 import { byId } from "./dom.js";
 import { kept } from "./memory.js";
 import { beginStanding, clinicWarnings, showStanding } from "./standing.js";
@@ -50,8 +50,7 @@ export class OpenPage {
     if (!this.isLoading && isDue && !document.hidden) this.load(false);
     // A tab that was hidden, or a laptop that slept, has old rows however quick the next answer is.
     const isOld = Date.now() - this.state.loadedAt > 3 * REFRESH_MS && this.state.loadedAt > 0;
-    this.state.isLate =
-      this.isLoading && (Date.now() - this.askedAt > LATE_MS || (isOld && !this.page.still));
+    this.state.isLate = isCentreSilent(LATE_MS) || (this.isLoading && isOld && !this.page.still);
     showStanding(this.state);
   }
 

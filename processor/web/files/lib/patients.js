@@ -70,7 +70,7 @@ export const PATIENT = {
   when: {
     title: t("visit"),
     cell: (row) => [visitLink(row), note(row.serviceName)],
-    plain: (row) => row.localStart,
+    plain: (row) => [row.localStart, row.serviceName].filter(Boolean).join("; "),
   },
   patient: {
     title: t("patient"),
@@ -147,7 +147,8 @@ export async function recordCall(row, today) {
     field(t("note"), text),
   ];
   if (!(await ask(t("callTo", who), content, t("save")))) return;
-  await attempt(t("callTo", who), async () => {
+  const saving = [t("callTo", who), row.patientIdentifier, word("call", outcome.value), text.value];
+  await attempt(saving.filter(Boolean).join(", "), async () => {
     await aboutVisit("calls", row, { outcome: outcome.value, on: on.value, note: text.value });
     return {
       text: t("callRecorded", { ...who, outcome: word("call", outcome.value) }),

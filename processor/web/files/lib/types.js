@@ -13,6 +13,7 @@
  * @property {string[]} groups
  * @property {string[]} programmes
  * @property {string[]} privateProgrammes
+ * @property {string[]} ownGroups  those that they see whole
  */
 
 /**

@@ -74,7 +74,7 @@ async function withdraw(tenant, row) {
 /** @param {import("../lib/types.js").Place} place */
 function closingForm({ me, tenant }) {
   const on = element("input", { type: "date", required: true, min: me.today });
-  const close = element("input", { type: "checkbox", checked: true });
+  const close = element("input", { type: "checkbox", defaultChecked: true });
   const text = element("textarea", { maxLength: LONGEST_TEXT, rows: 3 });
   const code = element("input", { size: 4, maxLength: 3, pattern: "[A-Za-z]{2,3}" });
   const other = element("textarea", { maxLength: LONGEST_TEXT, rows: 3 });
@@ -110,6 +110,10 @@ function closingForm({ me, tenant }) {
   node.oninput = () => {
     code.required = Boolean(other.value.trim());
     text.required = code.required || !close.checked;
+  };
+  node.onreset = () => {
+    code.required = false;
+    text.required = false;
   };
   return node;
 }

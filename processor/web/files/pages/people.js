@@ -74,7 +74,7 @@ function invitingForm({ me, tenant }) {
   const tenants = isOperator
     ? element("input")
     : select([["", ""], ...me.tenants.map(({ id, name: text }) => [id, text])]);
-  const groups = select(["", ...me.groups]);
+  const groups = select(["", ...me.ownGroups]);
   const programmes = me.privateProgrammes.map((value) => element("input", { type: "checkbox", value }));
   const file = element("input", { type: "file", accept: ".csv,text/csv" });
   file.onchange = async () => {
@@ -102,7 +102,7 @@ function invitingForm({ me, tenant }) {
       field(t("name"), name),
       isOperator && field(t("role"), role),
       !tenant && field(t(isOperator ? "clinicIds" : "clinic"), tenants),
-      !tenant && me.groups.length > 0 && field(t("orGroup"), groups),
+      !tenant && me.ownGroups.length > 0 && field(t("orGroup"), groups),
       programmes.map((box) => tick(t("maySee", { programme: box.value }), box)),
       element("button", {}, t("invite")),
     ),

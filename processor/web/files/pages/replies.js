@@ -105,7 +105,7 @@ async function answer(thread) {
     paragraph(note(t("answerGoesAsTyped", { phone: thread.from }))),
   ];
   if (!(await ask(t("answerTo", whose(thread)), content, t("send")))) return;
-  await attempt(t("answerTo", whose(thread)), async () => {
+  await attempt(`${t("answerTo", whose(thread))}: ${text.value}`, async () => {
     await api("replies/answer", { tenant: thread.tenantId }, { id: last?.id, text: text.value });
     return { text: t("answerQueued", whose(thread)) };
   });

@@ -1,6 +1,7 @@
 // Messages that failed, may not have gone, or ran out of time.
 import { api, centreTime } from "../lib/api.js";
 import { MESSAGE_COLUMNS, resend, withClinic } from "../lib/centre.js";
+import { ask } from "../lib/dialog.js";
 import { button, paragraph, select } from "../lib/dom.js";
 import { list } from "../lib/list.js";
 import { remembered } from "../lib/memory.js";
@@ -21,7 +22,7 @@ export default function unreached(place) {
   let shown = [];
   const resendFailed = () => {
     const failed = shown.filter((row) => row.state === "failed" && mayResend(row));
-    if (failed.length > 0) resend(failed);
+    return failed.length > 0 ? resend(failed) : ask(t("resendPage"), paragraph(t("noneToResend")));
   };
   return {
     title: t("unreachedTitle"),

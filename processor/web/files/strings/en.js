@@ -174,6 +174,7 @@ const en = {
     provider: "Provider",
     noneUnreached: "None failed, ran out of time or went unanswered in these days.",
     resend: "Resend",
+    noneToResend: "None on this page has failed and can still go.",
     resendPage: "Resend this page’s failed ones",
     theseMessages: "{count} messages",
     askResend: "Whatever still holds goes at once, even during a hold.",

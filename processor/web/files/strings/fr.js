@@ -174,6 +174,7 @@ const fr = {
     provider: "Opérateur SMS",
     noneUnreached: "Aucun échec, aucune expiration ni incertitude ces jours-ci.",
     resend: "Renvoyer",
+    noneToResend: "Aucun échec de cette page ne peut encore partir.",
     resendPage: "Renvoyer les échecs de cette page",
     theseMessages: "{count} messages",
     askResend: "Ce qui reste valable part aussitôt, même pendant une retenue.",
