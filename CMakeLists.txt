@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.16)
 project(clinicwire VERSION 0.2.0 LANGUAGES C)
 
 option(CLINICWIRE_CENTRE "Build the centre as well as the agent" ON)
+option(CLINICWIRE_KAFKA "Build the centre with its kafka role, which needs librdkafka" ON)
 option(CLINICWIRE_TESTS "Build the unit tests" OFF)
 option(CLINICWIRE_BENCH "Build the benchmarks' baselines" OFF)
 option(CLINICWIRE_STRICT "Treat warnings as errors" OFF)

@@ -7,7 +7,7 @@ import sys
 from graphlib import CycleError, TopologicalSorter
 from pathlib import PurePath
 
-ROLES = ["inbound", "scheduler", "worker", "web", "clinical"]
+ROLES = ["inbound", "scheduler", "worker", "web", "clinical", "kafka"]
 # A folder may include its own files, and those of the rows beneath it.
 CENTRE = [["cli"], ROLES, ["views", "transactions"], ["store", "providers"], ["queues"],
           ["config"], ["rules"]]

@@ -5,7 +5,7 @@
 BUILD_PACKAGES=(
     build-essential cmake ninja-build pkg-config tzdata libglib2.0-dev librabbitmq-dev
     libcurl4-openssl-dev libmariadb-dev libjson-c-dev libssl-dev libsqlite3-dev
-    libmicrohttpd-dev libinih-dev libicu-dev libphonenumber-dev libcsv-dev
+    libmicrohttpd-dev libinih-dev libicu-dev libphonenumber-dev libcsv-dev librdkafka-dev
 )
 # shellcheck disable=SC2034
 SERVER_PACKAGES=(rabbitmq-server mariadb-server-core mariadb-client-core openssl jq)

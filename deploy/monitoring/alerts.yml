@@ -55,6 +55,18 @@ groups:
         labels: {severity: page}
         annotations: {summary: "{{ $labels.provider }} is failing"}
 
+      - alert: KafkaBehind
+        expr: max by (topic) (clinicwire_kafka_lag) > 0
+        for: 3m
+        labels: {severity: page}
+        annotations: {summary: "Clinical events wait unread in {{ $labels.topic }}"}
+
+      - alert: KafkaUnreadable
+        expr: max by (topic) (clinicwire_kafka_up) == 0 or max by (topic) (clinicwire_kafka_up offset 1h) unless on (topic) clinicwire_kafka_up
+        for: 3m
+        labels: {severity: page}
+        annotations: {summary: "Nothing reads {{ $labels.topic }}"}
+
       - alert: RemindersLate
         expr: max(clinicwire_messages_overdue) > 0
         for: 10m

@@ -5,6 +5,7 @@
 #include "common/base/text.h"
 #include "processor/clinical/clinical.h"
 #include "processor/inbound/inbound.h"
+#include "processor/kafka/kafka.h"
 #include "processor/scheduler/scheduler.h"
 #include "processor/web/relay.h"
 #include "processor/web/web_server.h"
@@ -12,7 +13,8 @@
 
 #include <sys/resource.h>
 
-#define ROLES "inbound,scheduler,worker,web,clinical"
+#define USUAL_ROLES "inbound,scheduler,worker,web,clinical"
+#define ROLES USUAL_ROLES ",kafka"
 
 static const struct {
     const char *role;
@@ -32,9 +34,12 @@ static const struct {
     {"clinical", discharging_run},
     {"clinical", reporting_run},
     {"clinical", syncing_run},
+#ifdef CLINICWIRE_KAFKA
+    {"kafka", kafka_run},
+#endif
 };
 
-static char *chosen_roles(const Invocation *call, GError **error)
+static char *chosen_roles(const Invocation *call, const CentreConfig *config, GError **error)
 {
     g_autoptr(GPtrArray) roles = g_ptr_array_new();
     for (int i = 0; call_argument(call, i) != NULL; i++) {
@@ -45,11 +50,26 @@ static char *chosen_roles(const Invocation *call, GError **error)
         }
         g_ptr_array_add(roles, (char *)role);
     }
-    return roles->len > 0 ? text_join(roles, ",") : g_strdup(ROLES);
+    if (roles->len > 0)
+        return text_join(roles, ",");
+    return g_strdup(config->kafka.brokers != NULL ? ROLES : USUAL_ROLES);
+}
+
+static bool check_kafka(const CentreConfig *config, GError **error)
+{
+    if (!text_equal(THREADS[G_N_ELEMENTS(THREADS) - 1].role, "kafka"))
+        return fail(error, ERROR_USAGE,
+                    "this build has no kafka role; build with -DCLINICWIRE_KAFKA=ON");
+    return config->kafka.brokers != NULL ||
+           fail(error, ERROR_USAGE, "the kafka role needs kafka_brokers, such as kafka1:9093");
 }
 
 static bool check_brokers(const CentreConfig *config, const char *roles, GError **error)
 {
+    if (text_list_has(roles, "kafka") && !check_kafka(config, error))
+        return false;
+    if (text_alike(roles, "kafka"))
+        return true;
     bool needs_external = text_list_has(roles, "inbound") || text_list_has(roles, "scheduler") ||
                           text_list_has(roles, "web");
     return broker_config_require(needs_external ? &config->external : &config->internal, error);
@@ -67,9 +87,9 @@ static void allow_many_sockets(void)
 
 static bool run(const Invocation *call, GError **error)
 {
-    g_autofree char *roles = chosen_roles(call, error);
-    g_autoptr(CentreConfig) config = roles != NULL ? centre_config_load(call, error) : NULL;
-    if (config == NULL || !check_brokers(config, roles, error))
+    g_autoptr(CentreConfig) config = centre_config_load(call, error);
+    g_autofree char *roles = config != NULL ? chosen_roles(call, config, error) : NULL;
+    if (roles == NULL || !check_brokers(config, roles, error))
         return false;
     if (config->http_listen == NULL && call_argument(call, 0) != NULL &&
         text_list_has(roles, "web"))
@@ -96,8 +116,9 @@ const Command COMMAND_RUN = {
     .name = "run",
     .arguments = "[ROLE...]",
     .most_arguments = ANY_NUMBER,
-    .summary = "Run the roles that are named, or all of them, until stopped.\n"
-               "They are " ROLES ". Any number of each may run.",
+    .summary =
+        "Run the roles that are named, or all of them, until stopped.\n"
+        "They are " USUAL_ROLES ", and kafka if kafka_brokers is set.\nAny number of each may run.",
     .example = "run worker --http-listen 127.0.0.1:8080",
     .run = run,
 };

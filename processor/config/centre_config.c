@@ -85,6 +85,25 @@ const Setting CENTRE_SETTINGS[] = {
     {"s3_secret_key", setting_text, AT(s3_secret_key), .secret = true, .help = "its secret key"},
     {"s3_ca_file", setting_text, AT(s3_ca_file), .help = "its CA; unset, the system's"},
 
+    {"kafka_brokers", setting_text, AT(kafka.brokers),
+     .help = "host:port of Kafka's brokers; when set, `run` has the kafka role too"},
+    {"kafka_topic", setting_text, AT(kafka.topic), "alert.generated", .most = 249,
+     .help = "the topic of clinical events"},
+    {"kafka_group", setting_text, AT(kafka.group), "clinicwire", .most = 249,
+     .help = "the consumer group; a new one begins at the topic's end"},
+    {"kafka_tenant", setting_text, AT(kafka.tenant), .help = "the tenant of every record"},
+    {"kafka_tenants", setting_text, AT(kafka.tenants), .help = "or the tenants that a record may name"},
+    {"kafka_tenant_key", setting_text, AT(kafka.tenant_key), "tenantId",
+     .help = "the header, or else the field, in which it names one"},
+    {"kafka_tls", setting_switch, AT(kafka.tls), "no",
+     .help = "demand TLS to Kafka even where plain text is allowed"},
+    {"kafka_ca_file", setting_text, AT(kafka.ca_file),
+     .help = "its CA, which demands TLS too; unset, the system's"},
+    {"kafka_user", setting_text, AT(kafka.user), .help = "for SASL; unset, there is no login"},
+    {"kafka_password", setting_text, AT(kafka.password), .secret = true, .help = "that user's password"},
+    {"kafka_sasl", setting_text, AT(kafka.sasl), "SCRAM-SHA-512",
+     .help = "SCRAM-SHA-512, SCRAM-SHA-256 or PLAIN"},
+
     {"appointment_exchange", setting_text, AT(appointment_exchange), DEFAULT_APPOINTMENT_EXCHANGE,
      .most = NAME_LIMIT, .help = "the exchange that sites publish to"},
     {"inbound_queue", setting_text, AT(inbound_queue), "appointment.inbound",
@@ -172,7 +191,8 @@ static bool finish(CentreConfig *config, GError **error)
     if (config->internal.admin_url == NULL &&
         text_equal(config->internal.url, config->external.url))
         config->internal.admin_url = config->external.admin_url;
-    return finish_broker(config, &config->external, "external", error) &&
+    return kafka_config_finish(&config->kafka, config->allow_plaintext, error) &&
+           finish_broker(config, &config->external, "external", error) &&
            finish_broker(config, &config->internal, "internal", error);
 }
 

@@ -3,6 +3,7 @@
 
 #include "common/amqp/broker.h"
 #include "common/cli/command.h"
+#include "processor/config/kafka_config.h"
 #include "processor/rules/clinical/clinical_task.h"
 
 #define CENTRE_ENVIRONMENT_PREFIX "CLINICWIRE_"
@@ -67,6 +68,8 @@ typedef struct {
     const char *s3_access_key;
     const char *s3_secret_key;
     const char *s3_ca_file;
+
+    KafkaConfig kafka;
 
     Settings *settings;
     Endpoint *database;

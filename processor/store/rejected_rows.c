@@ -42,7 +42,8 @@ void rejected_rows_add(RejectedRows *rows, const Arrival *arrival, const Route *
 {
     /* A site with the wrong key would otherwise add a row with every heartbeat. */
     g_autoptr(GBytes) nothing = g_bytes_new_static("", 0);
-    GBytes *identity = text_alike(route->event, ROUTING_HEARTBEAT) ? nothing : arrival->body;
+    GBytes *content = arrival->identity != NULL ? arrival->identity : arrival->body;
+    GBytes *identity = text_alike(route->event, ROUTING_HEARTBEAT) ? nothing : content;
     Refused refused = {
         .id =
             digest_id(vault_hash(&rows->store->vault, "rejected", arrival->routing_key, identity)),

@@ -32,6 +32,8 @@ static bool inspect(const Store *store, const Arrival *arrival, Inspection *insp
                     GError **error)
 {
     const Route *route = &inspection->route;
+    if (arrival->refusal != NULL)
+        return fail(error, ERROR_INVALID, "%s", arrival->refusal);
     if (!routing_key_parse(arrival->routing_key, &inspection->route, error))
         return false;
     inspection->tenant = catalogue_tenant(store, route->tenant, NULL);

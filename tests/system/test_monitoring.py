@@ -25,6 +25,8 @@ CASES = {
                             "1500x120"),
     "DeadLetters": ("clinicwire_dead_letters", "1x120", "0x120"),
     "ProviderFailing": ('clinicwire_provider_up{provider="a"}', "0x120", "1x118 0 0"),
+    "KafkaBehind": ('clinicwire_kafka_lag{topic="a"}', "5x120", "0x118 5 5"),
+    "KafkaUnreadable": ('clinicwire_kafka_up{topic="a"}', "1x100", "1x118 0 0"),
     "RemindersLate": ("clinicwire_messages_overdue", "5x120", "0x115 5x5"),
     "CertificateExpiring": ('clinicwire_certificate_expiry_timestamp_seconds{subject="a"}',
                             "864000x120", "8640000x120"),
@@ -74,7 +76,8 @@ def test_every_query_is_valid_and_names_only_real_metrics(gateway, centre, hook)
         asked = " ".join(queries + [rule["expr"] for rule in RULES.values()])
         return (set(re.findall(r"\b(?:clinicwire|rabbitmq|escalations)_\w+", asked))
                 - set(re.findall(r"^\w+", text, re.M)))
-    until_equal(missing, set())
+    # test_kafka.py has these, since they need a broker.
+    until_equal(missing, {"clinicwire_kafka_lag", "clinicwire_kafka_up"})
 
 
 def test_every_role_has_metrics_of_its_own(centre):
