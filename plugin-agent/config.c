@@ -91,6 +91,10 @@ const Setting AGENT_SETTINGS[] = {
      .help = "the person attribute that holds the patient's language"},
     {"language_concept", setting_text, AT(language_concept),
      .help = "or the concept, by name, uuid or id, whose latest obs holds it"},
+    {"channel_attribute", setting_text, AT(channel_attribute),
+     .help = "the person attribute that holds the patient's preferred channel, such as WhatsApp"},
+    {"channel_concept", setting_text, AT(channel_concept),
+     .help = "or the concept whose latest obs holds it"},
     {"consent_attribute", setting_text, AT(consent_attribute),
      .help = "the person attribute that holds consent to reminders"},
     {"consent_concept", setting_text, AT(consent_concept),
@@ -145,6 +149,8 @@ static bool finish_openmrs(AgentConfig *config, GError **error)
         return fail(error, ERROR_INVALID, "set consent_attribute or consent_concept, not both");
     if (config->language_attribute != NULL && config->language_concept != NULL)
         return fail(error, ERROR_INVALID, "set language_attribute or language_concept, not both");
+    if (config->channel_attribute != NULL && config->channel_concept != NULL)
+        return fail(error, ERROR_INVALID, "set channel_attribute or channel_concept, not both");
     return true;
 }
 

@@ -52,6 +52,8 @@ typedef struct {
     const char *email_attribute;
     const char *language_attribute;
     const char *language_concept;
+    const char *channel_attribute;
+    const char *channel_concept;
     const char *consent_attribute;
     const char *consent_concept;
     const char *consent_yes;

@@ -224,6 +224,22 @@ void json_put_child(Json *object, const char *name, Json *child)
     json_object_object_add(object, name, child);
 }
 
+Json *json_add_object(Json *object, const char *name)
+{
+    Json *child = json_object_new_object();
+    json_put_child(object, name, child);
+    return child;
+}
+
+Json *json_add_item(Json *object, const char *array_name, const Field *fields)
+{
+    if (json_member(object, array_name) == NULL)
+        json_put_child(object, array_name, json_object_new_array());
+    Json *item = json_from_fields(fields);
+    json_object_array_add(json_member(object, array_name), item);
+    return item;
+}
+
 static void take_row(void *array, const Field *fields)
 {
     json_object_array_add(array, json_from_fields(fields));

@@ -43,6 +43,9 @@ void json_put(Json *object, const char *name, Value value);
 void json_put_present(Json *object, const char *name, Value value);
 /* Takes ownership of the child. */
 void json_put_child(Json *object, const char *name, Json *child);
+/* These give the new object, which its parent owns. The second makes the array if need be. */
+Json *json_add_object(Json *object, const char *name);
+Json *json_add_item(Json *object, const char *array_name, const Field *fields);
 /* Adds an array to the object. Each row that the sink takes becomes an object in it. */
 RowSink json_put_rows(Json *object, const char *name);
 char *json_format(Json *json);

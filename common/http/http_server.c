@@ -124,7 +124,9 @@ static void take_headers(HttpServer *server, struct MHD_Connection *connection, 
     arriving->headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     MHD_get_connection_values(connection, MHD_HEADER_KIND, keep_header, arriving->headers);
     request.headers = arriving->headers;
-    arriving->limit = service->body_limit;
+    bool is_roomy =
+        service->roomy_path != NULL && g_str_has_prefix(request.path, service->roomy_path);
+    arriving->limit = is_roomy ? service->roomy_limit : service->body_limit;
     if (service->is_upload != NULL && service->is_upload(&request, service->context))
         begin_upload(server, arriving);
     if (arriving->upload != NULL)

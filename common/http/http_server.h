@@ -8,7 +8,9 @@
 typedef struct {
     WebHandler *handle;
     void *context;
-    size_t body_limit; /* a longer body gets 413 without reaching the handler */
+    size_t body_limit;      /* a longer body gets 413 without reaching the handler */
+    const char *roomy_path; /* under which `roomy_limit` holds instead; or NULL */
+    size_t roomy_limit;
     /* Whether this request, whose body has yet to come, may have `upload_limit` and take its time.
      */
     bool (*is_upload)(const WebRequest *request, void *context);

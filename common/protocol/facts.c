@@ -42,6 +42,7 @@ static const struct {
     {"cameOn", offsetof(Facts, came_on), FACT_DAY, true},
     {"exitedOn", offsetof(Facts, exited_on), FACT_DAY, true},
     {"callOnly", offsetof(Facts, call_only), FACT_ANSWER, true},
+    {"preferredChannel", offsetof(Facts, channel), FACT_TEXT, true},
 };
 
 #define FACTS_OF_RELEASE_1 16

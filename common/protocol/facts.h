@@ -44,10 +44,11 @@ typedef struct {
     Instant came_on;   /* the first visit that counts for it */
     Instant exited_on; /* a transfer or an exit from care, since it was booked */
     Answer call_only;  /* the patient is to be rung, and never texted */
+    char *channel;     /* that the patient prefers, as the site wrote it */
 } Facts;
 
 /* Facts are numbered in the order above, so that they can be merged one by one. */
-#define FACT_COUNT 21
+#define FACT_COUNT 22
 typedef uint32_t FactSet;
 #define ALL_FACTS ((FactSet)((1 << FACT_COUNT) - 1))
 /* Those that existing OpenMRS plugins know: the first seven. A service's uuid goes with its name.

@@ -52,6 +52,7 @@ static void report_layout(CheckReport *report, const Layout *layout)
     report_detail(report, "alternate phone", &layout->alternate_phone);
     report_detail(report, "email", &layout->email);
     report_detail(report, "language", &layout->language);
+    report_detail(report, "channel", &layout->channel);
     report_detail(report, "consent", &layout->consent);
     report_detail(report, "call only", &layout->call_only);
 }

@@ -213,6 +213,9 @@ static bool find_details(Layout *layout, Sql *sql, const AgentConfig *config, GE
                           NULL, error) &&
            find_attribute(&layout->call_only, types, "call_only_attribute",
                           config->call_only_attribute, NULL, error) &&
+           find_attribute(&layout->channel, types, "channel_attribute", config->channel_attribute,
+                          NULL, error) &&
+           find_concept(&layout->channel, sql, "channel_concept", config->channel_concept, error) &&
            find_concept(&layout->language, sql, "language_concept", config->language_concept,
                         error) &&
            find_concept(&layout->consent, sql, "consent_concept", config->consent_concept, error) &&
@@ -238,6 +241,7 @@ Layout *layout_discover(Sql *sql, const AgentConfig *config, GError **error)
     layout->alternate_phone = detail_nowhere();
     layout->email = detail_nowhere();
     layout->language = detail_nowhere();
+    layout->channel = detail_nowhere();
     layout->consent = detail_nowhere();
     layout->call_only = detail_nowhere();
     if (!read_columns(layout, sql, error) || !find_details(layout, sql, config, error))
@@ -254,6 +258,7 @@ void layout_free(Layout *layout)
     detail_clear(&layout->alternate_phone);
     detail_clear(&layout->email);
     detail_clear(&layout->language);
+    detail_clear(&layout->channel);
     detail_clear(&layout->consent);
     detail_clear(&layout->call_only);
     g_free(layout->true_concept);

@@ -23,6 +23,7 @@ typedef struct {
     Detail alternate_phone;
     Detail email;
     Detail language;
+    Detail channel;
     Detail consent;
     Detail call_only;
     char *true_concept; /* the id that this site's forms store for "yes" */

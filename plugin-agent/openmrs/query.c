@@ -84,6 +84,7 @@ static void append_patient_columns(GString *query, const Layout *layout, const c
     append_detail(query, &layout->alternate_phone);
     append_detail(query, &layout->email);
     append_answer(query, layout, &layout->language);
+    append_answer(query, layout, &layout->channel);
     append_answer(query, layout, &layout->consent);
     append_answer(query, layout, &layout->call_only);
     g_string_append(query, more);

@@ -35,7 +35,7 @@ static bool take_named(SqlRows *rows, char **name, char **uuid, const Snapshot *
     return exclusions_cover(snapshot->exclusions, setting, *name, *uuid);
 }
 
-static char *take_language(SqlRows *rows)
+static char *take_choice(SqlRows *rows)
 {
     g_autofree char *stored = cell_take_text(rows);
     char *concept_name = cell_take_text(rows);
@@ -74,7 +74,8 @@ static void take_patient(SqlRows *rows, const Snapshot *snapshot, Facts *facts)
     facts->phone = cell_take_text(rows);
     facts->alternate_phone = cell_take_text(rows);
     facts->email = cell_take_text(rows);
-    facts->language = take_language(rows);
+    facts->language = take_choice(rows);
+    facts->channel = take_choice(rows);
     facts->consent = take_answer(rows, snapshot, &snapshot->layout->consent);
     facts->call_only = take_answer(rows, snapshot, &snapshot->layout->call_only);
 }

@@ -27,7 +27,7 @@ static void check_providers(CheckReport *report, const Store *store, const SendL
         g_autofree char *problem = setbacks_provider_problem(store, name);
         if (problem != NULL)
             continue;
-        if (circuit != NULL && circuit_is_open(circuit))
+        if (circuit != NULL && circuit_is_down(circuit))
             check_report_add(report, "providers", VERDICT_FAILED,
                              "%s is down (%s); try `clinicwire provider test`", name,
                              circuit->problem);

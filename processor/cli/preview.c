@@ -4,6 +4,7 @@
 #include "common/cli/listing.h"
 #include "processor/cli/centre.h"
 #include "processor/cli/text_notes.h"
+#include "processor/providers/wording.h"
 #include "processor/rules/text/compose.h"
 #include "processor/rules/text/segments.h"
 #include "processor/rules/text/spelling.h"
@@ -72,12 +73,11 @@ static void print_programme(const Centre *centre, const Tenant *tenant, const Pr
 static void print_message(Listing *listing, const Appointment *appointment, const Message *message)
 {
     const char *kind = kind_name(message->kind);
-    g_autoptr(GPtrArray) route =
-        message_rules_route(appointment->rules, &appointment->contact, message->route);
-    TextRoute first = text_route_through(route->len > 0 ? route->pdata[0] : NULL);
-    g_autofree char *composed =
-        compose_message(appointment, message, first.takes_replies, message->due_at);
-    g_autofree char *text = spelling_for_gsm(composed, first.drop_accents);
+    g_autoptr(ProviderCache) providers = provider_cache_new();
+    g_auto(Outgoing) outgoing = {0};
+    if (wording_by_first(providers, 0, appointment, message, message->due_at, &outgoing) == NULL)
+        outgoing.text = compose_message(appointment, message, false, message->due_at);
+    const char *text = outgoing.text;
     listing_add(
         listing,
         FIELDS({"id", as_text(message->id.text)}, {"appointmentUuid", as_text(appointment->uuid)},

@@ -7,6 +7,7 @@
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/programmes.h"
+#include "processor/store/send_limits.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -34,6 +35,8 @@ static bool save(Store *store, const Provider *provider, bool is_new, const char
         .settings = settings,
     };
     return catalogue_save_provider(store, &stored, error) &&
+           send_limits_expect_call(store, provider->name,
+                                   provider_call_due(provider, instant_now()), error) &&
            audit_add(store, is_new ? "provider add" : "provider set", provider->name, keys, error);
 }
 

@@ -1,6 +1,7 @@
 /* How providers are doing: list, show, pause, resume and test. */
 #include "processor/cli/commands.h"
 
+#include "common/base/text.h"
 #include "common/cli/listing.h"
 #include "processor/cli/centre.h"
 #include "processor/store/attempts.h"
@@ -26,6 +27,54 @@ static bool list(const Invocation *call, GError **error)
                        "No providers. Add one with `clinicwire provider add`.", error);
 }
 
+static void put_template(Json *shown, const ApprovedText *approved)
+{
+    g_autofree char *text = approved_text_to_submit(approved);
+    g_autoptr(ApprovedCall) example = approved_example(approved);
+    g_autoptr(GPtrArray) buttons = text_split_list(example->has_buttons ? "Confirm,Cancel" : NULL);
+    json_add_item(
+        shown, "templatesToSubmit",
+        FIELDS({"kind", as_text(kind_name(approved->kind))}, {"name", as_text(approved->name)},
+               {"language", as_text(approved->language)}, {"text", as_text(text)},
+               {"examples", as_texts(example->parameters)}, {"buttons", as_texts(buttons)},
+               {"lifetimeSeconds", as_int(APPROVED_LIFETIME / SECOND)}));
+}
+
+static void print_template(const ApprovedText *approved)
+{
+    g_autofree char *text = approved_text_to_submit(approved);
+    g_autoptr(ApprovedCall) example = approved_example(approved);
+    g_autofree char *examples = text_join(example->parameters, " | ");
+    putchar('\n');
+    listing_say("%s (%s), for the kind %s", approved->name, approved->language,
+                kind_name(approved->kind));
+    listing_say("  Body:     %s", text);
+    listing_say("  Examples: %s", examples);
+    if (example->has_buttons)
+        puts("  Buttons:  two quick replies, in its language: first Confirm, then Cancel");
+}
+
+static void print_with_templates(bool json, const Field *fields, const Provider *provider)
+{
+    g_autoptr(GArray) all = listing_with_settings(fields, provider->settings);
+    const GPtrArray *approved = provider->approved;
+    if (json) {
+        g_autoptr(Json) shown = json_from_fields(&g_array_index(all, Field, 0));
+        for (guint i = 0; approved != NULL && i < approved->len; i++)
+            put_template(shown, approved->pdata[i]);
+        g_autofree char *line = json_format(shown);
+        puts(line);
+        return;
+    }
+    listing_print_one(false, &g_array_index(all, Field, 0));
+    if (approved != NULL)
+        printf("\nSubmit these in the category Utility, each with message_send_ttl_seconds = %d.\n"
+               "Without that, WhatsApp goes on trying a reminder for 30 days.\n",
+               (int)(APPROVED_LIFETIME / SECOND));
+    for (guint i = 0; approved != NULL && i < approved->len; i++)
+        print_template(approved->pdata[i]);
+}
+
 static bool show(const Invocation *call, GError **error)
 {
     g_autoptr(Centre) centre = centre_open(call, error);
@@ -41,12 +90,12 @@ static bool show(const Invocation *call, GError **error)
     g_autofree char *opt_outs = provider_callback_url(provider, public_url, "optout");
     g_autofree char *reply_hook = provider_callback_url(provider, public_url, "reply");
     g_autofree char *replies = g_strconcat(reply_hook, provider->type->reply_query, NULL);
-    listing_print_settings(call_switch(call, "json"),
-                           FIELDS({"name", as_text(provider->name)},
-                                  {"type", as_text(provider->type->name)},
-                                  {"receiptUrl", as_text(receipts)}, {"replyUrl", as_text(replies)},
-                                  {"optOutUrl", as_text(opt_outs)}),
-                           provider->settings);
+    print_with_templates(call_switch(call, "json"),
+                         FIELDS({"name", as_text(provider->name)},
+                                {"type", as_text(provider->type->name)},
+                                {"receiptUrl", as_text(receipts)}, {"replyUrl", as_text(replies)},
+                                {"optOutUrl", as_text(opt_outs)}),
+                         provider);
     if (public_url == NULL && provider->type->hooks != NULL)
         (void)fputs("Set public_url to see its callback URLs.\n", stderr);
     return true;
@@ -129,6 +178,8 @@ static bool test(const Invocation *call, GError **error)
         .text = g_utf8_make_valid(text != NULL ? text : "This is a test from Clinicwire.", -1),
         .expires_at = instant_now() + HOUR,
     };
+    if (provider->approved != NULL && text == NULL)
+        outgoing.approved = approved_example(provider->approved->pdata[0]);
     if (outgoing.to == NULL ||
         !audit_add(centre->store, "provider test", provider->name, NULL, error))
         return false;

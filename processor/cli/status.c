@@ -37,7 +37,7 @@ static void print_providers(const Overview *overview)
         g_autofree char *problem = setbacks_provider_problem(overview->store, name);
         if (problem != NULL)
             continue;
-        if (circuit != NULL && circuit_is_open(circuit))
+        if (circuit != NULL && circuit_is_down(circuit))
             listing_say("Provider:  %s is %s: %s", name, circuit_state_name(circuit),
                         circuit->problem);
         else if (circuit != NULL)

@@ -118,9 +118,10 @@ static void read_receipt(const GPtrArray *form, Callback *callback)
         callback->detail = g_strdup(reason);
 }
 
-static bool read_callback(const Incoming *incoming, Callback *callback,
-                          GError **error G_GNUC_UNUSED)
+static bool read_callbacks(const Incoming *incoming, GPtrArray *callbacks,
+                           GError **error G_GNUC_UNUSED)
 {
+    Callback *callback = callbacks_add(callbacks);
     const GPtrArray *form = incoming->form;
     bool is_reply = text_equal(incoming->hook, "reply");
     callback->kind = is_reply ? CALLBACK_REPLY : CALLBACK_OPT_OUT;
@@ -140,5 +141,5 @@ const ProviderType PROVIDER_AFRICASTALKING = {
     .prepare = prepare,
     .interpret = interpret,
     .hooks = "receipt,reply,optout",
-    .read_callback = read_callback,
+    .read_callbacks = read_callbacks,
 };

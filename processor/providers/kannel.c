@@ -80,9 +80,10 @@ static void read_receipt(const Incoming *incoming, Callback *callback)
         callback->detail = g_strconcat("report ", status, NULL);
 }
 
-static bool read_callback(const Incoming *incoming, Callback *callback,
-                          GError **error G_GNUC_UNUSED)
+static bool read_callbacks(const Incoming *incoming, GPtrArray *callbacks,
+                           GError **error G_GNUC_UNUSED)
 {
+    Callback *callback = callbacks_add(callbacks);
     if (text_equal(incoming->hook, "receipt")) {
         read_receipt(incoming, callback);
         return true;
@@ -109,6 +110,6 @@ const ProviderType PROVIDER_KANNEL = {
     .prepare = prepare,
     .interpret = interpret,
     .hooks = "receipt,reply",
-    .read_callback = read_callback,
+    .read_callbacks = read_callbacks,
     .reply_query = "?id=%I&from=%p&coding=%c&text=%b",
 };

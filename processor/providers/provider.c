@@ -9,10 +9,21 @@
 #define HIGHEST_COST 1e9
 #define LONGEST_SENDER 100
 
-const ProviderType *const PROVIDER_TYPES[] = {
-    &PROVIDER_AFRICASTALKING, &PROVIDER_FILE, &PROVIDER_KANNEL, &PROVIDER_SMTP, &PROVIDER_TWILIO,
-    &PROVIDER_WEBHOOK,        NULL,
-};
+/* One line for each type's file. */
+#define EACH_TYPE(TYPE)           \
+    TYPE(PROVIDER_AFRICASTALKING) \
+    TYPE(PROVIDER_ANDROID)        \
+    TYPE(PROVIDER_FILE)           \
+    TYPE(PROVIDER_KANNEL)         \
+    TYPE(PROVIDER_SMTP)           \
+    TYPE(PROVIDER_TWILIO)         \
+    TYPE(PROVIDER_WEBHOOK)        \
+    TYPE(PROVIDER_WHATSAPP)
+
+#define DECLARE(name) extern const ProviderType name;
+#define ADDRESS_OF(name) &(name),
+EACH_TYPE(DECLARE)
+const ProviderType *const PROVIDER_TYPES[] = {EACH_TYPE(ADDRESS_OF) NULL};
 
 struct ProviderCache {
     int64_t edition;
@@ -29,6 +40,8 @@ Provider *provider_new(const char *name, const char *type_name, GError **error)
         Provider *provider = g_rc_box_new0(Provider);
         provider->name = g_strdup(name);
         provider->type = *type;
+        provider->idempotent = (*type)->is_idempotent;
+        provider->takes_replies = channel_traits((*type)->channel)->has_buttons;
         provider->settings = settings_new((*type)->settings, provider);
         return provider;
     }
@@ -79,6 +92,7 @@ static void provider_clear(void *data)
     Provider *provider = data;
     g_free(provider->name);
     settings_free(provider->settings);
+    g_clear_pointer(&provider->approved, g_ptr_array_unref);
 }
 
 void provider_unref(Provider *provider)
@@ -134,6 +148,7 @@ void outgoing_clear(Outgoing *outgoing)
     g_free(outgoing->to);
     g_free(outgoing->subject);
     g_free(outgoing->text);
+    approved_call_free(outgoing->approved);
     g_free(outgoing->receipt_url);
     *outgoing = (Outgoing){0};
 }

@@ -11,6 +11,7 @@
 #include "processor/rules/sending/callback.h"
 #include "processor/rules/sending/price.h"
 #include "processor/rules/tenant/message_rules.h"
+#include "processor/rules/text/approved.h"
 
 /* It owns its text, apart from `kind`. */
 typedef struct {
@@ -21,19 +22,12 @@ typedef struct {
     char *to; /* E.164, or an email address */
     char *subject;
     char *text;
+    ApprovedCall *approved; /* the same, for a channel that takes only approved texts */
     Instant expires_at;
     int64_t attempt;
-    char *receipt_url; /* NULL if the provider has nowhere to send one */
+    int64_t undelivered; /* the last attempt that a receipt said had failed, or 0 */
+    char *receipt_url;   /* NULL if the provider has nowhere to send one */
 } Outgoing;
-
-/* A request at one of a provider's hooks. */
-typedef struct {
-    const char *hook;
-    const char *url; /* as the provider knows it; NULL if public_url is not set */
-    const WebRequest *request;
-    const GPtrArray *query;
-    const GPtrArray *form; /* its body's fields */
-} Incoming;
 
 typedef struct ProviderType ProviderType;
 
@@ -43,6 +37,7 @@ typedef struct {
     const ProviderType *type;
     Settings *settings;
     int64_t rate;
+    Duration interval;
     int64_t concurrency;
     Duration timeout;
     Price price;
@@ -58,13 +53,28 @@ typedef struct {
     bool takes_replies;
     bool drop_accents;
     const char *callback_token;
+    const char *signing_key;
+    const char *verify_token;
+    Duration quiet_after;
+    GPtrArray *approved; /* ApprovedTexts; NULL if it sends any text */
 } Provider;
+
+/* A request at one of a provider's hooks. */
+typedef struct {
+    const Provider *provider;
+    const char *hook;
+    const char *url; /* as the provider knows it; NULL if public_url is not set */
+    const WebRequest *request;
+    const GPtrArray *query;
+    const GPtrArray *form; /* its body's fields */
+} Incoming;
 
 struct ProviderType {
     const char *name;
     const char *summary;
     Channel channel;
     bool checks_own_url; /* since it is not HTTP */
+    bool is_idempotent;  /* whatever its settings */
     const Setting *settings;
     /* What no single setting can check. May be NULL. */
     bool (*check)(const Provider *provider, GError **error);
@@ -78,7 +88,9 @@ struct ProviderType {
     const char *hooks;
     /* NULL for a type that signs nothing, whose URLs then hold a secret. */
     bool (*is_signed)(const Provider *provider, const Incoming *incoming);
-    bool (*read_callback)(const Incoming *incoming, Callback *callback, GError **error);
+    bool (*read_callbacks)(const Incoming *incoming, GPtrArray *callbacks, GError **error);
+    /* What to answer a GET that checks the URL, or NULL to refuse it. May itself be NULL. */
+    const char *(*handshake)(const Provider *provider, const Incoming *incoming);
     bool calls_back_in_json;
     const char *reply_query;     /* for the end of the reply URL, if it needs one */
     const char *callback_answer; /* XML, if it needs any */
@@ -102,7 +114,7 @@ struct ProviderType {
     {"timeout", setting_duration, PROVIDER_AT(timeout), "15s", .least = 100 * MILLISECOND,         \
      .most = 2 * MINUTE, .help = "how long to wait for an answer"},                                \
     {"price", setting_price, PROVIDER_AT(price),                                                   \
-     .help = "of an SMS segment or an email, such as 0.80 KES, where it states no cost"},          \
+     .help = "of an SMS segment or other message, such as 0.80 KES, if it states no cost"},        \
     {"drop_accents", setting_switch, PROVIDER_AT(drop_accents), "no",                              \
      .help = "take accents off letters where that makes a patient's text fit GSM-7"},              \
     {"ca_file", setting_text, PROVIDER_AT(ca_file), .help = "its CA; unset, the system's"},        \
@@ -111,12 +123,6 @@ struct ProviderType {
     {0}
 /* clang-format on */
 
-extern const ProviderType PROVIDER_AFRICASTALKING;
-extern const ProviderType PROVIDER_FILE;
-extern const ProviderType PROVIDER_KANNEL;
-extern const ProviderType PROVIDER_SMTP;
-extern const ProviderType PROVIDER_TWILIO;
-extern const ProviderType PROVIDER_WEBHOOK;
 /* Ends with NULL. */
 extern const ProviderType *const PROVIDER_TYPES[];
 
@@ -148,9 +154,12 @@ typedef struct {
 
 /* NULL if there is no public_url, or the type has no such hook. */
 char *provider_callback_url(const Provider *provider, const char *public_url, const char *hook);
-/* ERROR_DENIED unless it is surely from the provider. */
-MUST_USE bool provider_read_callback(const Provider *provider, const CallbackAddress *address,
-                                     const WebRequest *request, Callback *callback, GError **error);
+/* Adds to `callbacks`. *answer is what a handshake expects. ERROR_DENIED unless it is genuine. */
+MUST_USE bool provider_read_callbacks(const Provider *provider, const CallbackAddress *address,
+                                      const WebRequest *request, GPtrArray *callbacks,
+                                      char **answer, GError **error);
+/* By when it must call again to count as up; NEVER if it need not. */
+Instant provider_call_due(const Provider *provider, Instant now);
 
 void outgoing_clear(Outgoing *outgoing);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outgoing, outgoing_clear)
@@ -170,6 +179,9 @@ char *provider_url(const Provider *provider, const char *path);
 /* The receipt URL with our id for the attempt, then `more`; or NULL. And the reading of that id. */
 char *provider_receipt_url(const Outgoing *outgoing, const char *more);
 void provider_read_receipt_url(const Incoming *incoming, Callback *callback);
+/* Whether `signature`, which may be NULL, is signing_key's HMAC of the body and then `more`. */
+bool provider_is_hmac_hex(const Provider *provider, const Incoming *incoming, const char *more,
+                          const char *signature);
 /* The JSON that the webhook and file types both give. */
 char *provider_json(const Outgoing *outgoing);
 /* How many `unit`s are left before it expires; at least 1. */

@@ -61,6 +61,10 @@ static const struct {
 
 static bool check(const Provider *provider, GError **error)
 {
+    if (g_ascii_strncasecmp(provider->sender, "whatsapp:", strlen("whatsapp:")) == 0)
+        return fail(error, ERROR_INVALID,
+                    "from: this type sends only SMS; for WhatsApp use --type whatsapp, as "
+                    "docs/whatsapp.md says");
     return g_regex_match_simple("^AC[0-9a-fA-F]{32}\\z", provider->user, 0, 0) ||
            fail(error, ERROR_INVALID, "account_sid: must be AC and 32 hex digits");
 }
@@ -192,9 +196,10 @@ static void read_receipt(const Incoming *incoming, Callback *callback)
     callback->detail = code != NULL ? g_strconcat("error ", code, NULL) : NULL;
 }
 
-static bool read_callback(const Incoming *incoming, Callback *callback,
-                          GError **error G_GNUC_UNUSED)
+static bool read_callbacks(const Incoming *incoming, GPtrArray *callbacks,
+                           GError **error G_GNUC_UNUSED)
 {
+    Callback *callback = callbacks_add(callbacks);
     const GPtrArray *form = incoming->form;
     callback->reference = g_strdup(form_text(form, "MessageSid"));
     if (text_equal(incoming->hook, "receipt")) {
@@ -222,7 +227,7 @@ const ProviderType PROVIDER_TWILIO = {
     .interpret = interpret,
     .hooks = "receipt,reply",
     .is_signed = is_signed,
-    .read_callback = read_callback,
+    .read_callbacks = read_callbacks,
     .reply_query = RETRY_CALLBACKS,
     .callback_answer = "<Response/>",
 };

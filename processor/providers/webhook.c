@@ -120,8 +120,9 @@ static bool read_receipt(const Json *object, Callback *callback, GError **error)
            fail(error, ERROR_INVALID, "status: must be sent, delivered, failed or opted_out");
 }
 
-static bool read_callback(const Incoming *incoming, Callback *callback, GError **error)
+static bool read_callbacks(const Incoming *incoming, GPtrArray *callbacks, GError **error)
 {
+    Callback *callback = callbacks_add(callbacks);
     g_autoptr(Json) object = json_parse_object(incoming->request->body, error);
     if (object == NULL)
         return false;
@@ -143,6 +144,6 @@ const ProviderType PROVIDER_WEBHOOK = {
     .interpret = interpret,
     .hooks = "receipt,reply,optout",
     .is_signed = is_signed,
-    .read_callback = read_callback,
+    .read_callbacks = read_callbacks,
     .calls_back_in_json = true,
 };

@@ -1,6 +1,7 @@
 #include "processor/store/attempts.h"
 
 #include "common/base/text.h"
+#include "processor/rules/sending/callback.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/lookup_key.h"
 
@@ -80,14 +81,36 @@ bool attempts_recipient(Store *store, const Id *message_id, int64_t number, Phon
     return true;
 }
 
+bool attempts_found_absent(Store *store, const char *provider, const char *phone, Instant since,
+                           bool *is_absent, GError **error)
+{
+    g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, phone);
+    int64_t found = 0;
+    bool is_read = sql_query_int(
+        store->sql,
+        "SELECT count(*) FROM attempt WHERE phone_key IN (?) AND provider = ?"
+        " AND cause = ? AND started_at > ?",
+        VALUES(as_texts(keys), as_text(provider), as_int(CAUSE_NOT_ON_CHANNEL), as_int(since)),
+        &found, error);
+    *is_absent = found > 0;
+    return is_read;
+}
+
+bool attempts_last_undelivered(Store *store, const Id *message_id, int64_t *number, GError **error)
+{
+    return sql_query_int(store->sql,
+                         "SELECT max(number) FROM attempt WHERE message_id = ? AND receipt = ?",
+                         VALUES(as_text(message_id->text), as_int(RECEIPT_FAILED)), number, error);
+}
+
 SqlBatch *attempt_endings_new(Store *store)
 {
-    return sql_insert_new(
-        store->sql, "attempt", KEY_COLUMNS ", " ENDING_COLUMNS,
-        "ON DUPLICATE KEY UPDATE ended_at = VALUES(ended_at), outcome = VALUES(outcome),"
-        " detail = VALUES(detail), reference = VALUES(reference),"
-        " cost_millionths = COALESCE(VALUES(cost_millionths), cost_millionths),"
-        " currency = COALESCE(VALUES(currency), currency)");
+    return sql_insert_new(store->sql, "attempt", KEY_COLUMNS ", " ENDING_COLUMNS ", cause",
+                          "ON DUPLICATE KEY UPDATE cause = GREATEST(cause, VALUES(cause)),"
+                          " ended_at = VALUES(ended_at), outcome = VALUES(outcome),"
+                          " detail = VALUES(detail), reference = VALUES(reference),"
+                          " cost_millionths = COALESCE(VALUES(cost_millionths), cost_millionths),"
+                          " currency = COALESCE(VALUES(currency), currency)");
 }
 
 void attempt_endings_add(SqlBatch *rows, Store *store, const Appointment *appointment,
@@ -95,6 +118,8 @@ void attempt_endings_add(SqlBatch *rows, Store *store, const Appointment *appoin
 {
     const SendResult *result = &ending->result;
     g_autofree char *reference = text_printable(result->reference);
+    FailureCause cause =
+        result->reason == REASON_NOT_ON_WHATSAPP ? CAUSE_NOT_ON_CHANNEL : CAUSE_UNSTATED;
     count(store, message->provider, result->outcome);
     sql_batch_add(rows, VALUES(as_text(message->id.text), as_int(message->attempts),
                                as_text(appointment->id.text), as_text(appointment->tenant->id),
@@ -102,7 +127,7 @@ void attempt_endings_add(SqlBatch *rows, Store *store, const Appointment *appoin
                                as_int(ending->segments), as_time(instant_now()),
                                as_text(outcome_name(result->outcome)), as_text(result->detail),
                                as_text(text_or_null(reference)), as_int_or_null(result->cost),
-                               as_text(text_or_null(result->currency))));
+                               as_text(text_or_null(result->currency)), as_int(cause)));
 }
 
 GArray *attempts_overdue(Store *store, int64_t limit, GError **error)

@@ -35,6 +35,13 @@ MUST_USE bool attempts_add_for_staff(Store *store, const StaffAttempt *attempt, 
 MUST_USE bool attempts_recipient(Store *store, const Id *message_id, int64_t number, Phone *phone,
                                  GError **error);
 
+/* Whether the provider has said, of an attempt since then, that its channel lacks the number. */
+MUST_USE bool attempts_found_absent(Store *store, const char *provider, const char *phone,
+                                    Instant since, bool *is_absent, GError **error);
+/* The last that a receipt said had failed, or 0. */
+MUST_USE bool attempts_last_undelivered(Store *store, const Id *message_id, int64_t *number,
+                                        GError **error);
+
 typedef struct {
     SendJob job;
     int64_t claim;

@@ -19,6 +19,7 @@ static const struct {
     {"provider", "round_began", 0, NULL},
     {"provider", "cleared_at", 0, NULL},
     {"provider", "revive_from", 0, NULL},
+    {"provider", "call_due_at", HOUR, NULL},
     {"hold", "since", 0, NULL},
     {"site", "heard_at", 0, NULL},
     {"site", "in_touch_at", 0, NULL},

@@ -9,7 +9,7 @@
 
 #define SELECT_RECEIPTS                                                                  \
     "SELECT id, provider, message_id, number, reference, phone_key, status, opted_out, " \
-    "received_at"                                                                        \
+    "cause, received_at"                                                                 \
     " FROM receipt "
 #define SELECT_ATTEMPT "SELECT message_id, number, appointment_id FROM attempt "
 
@@ -66,9 +66,12 @@ bool receipts_note_on_attempt(Store *store, const Receipt *receipt, const Attemp
     Value id = as_text(attempt->message_id.text);
     Value number = as_int(attempt->number);
     return sql_run(store->sql,
-                   "UPDATE attempt SET receipt = GREATEST(receipt, ?),"
+                   "UPDATE attempt SET receipt = GREATEST(receipt, ?), cause = GREATEST(cause, ?),"
+                   " cost_millionths = IF(?, 0 * cost_millionths, cost_millionths),"
                    " reference = COALESCE(reference, ?) WHERE message_id = ? AND number = ?",
-                   VALUES(as_int(receipt->status), as_text(receipt->reference), id, number),
+                   VALUES(as_int(receipt->status), as_int(receipt->cause),
+                          as_bool(receipt->cause != CAUSE_UNSTATED), as_text(receipt->reference),
+                          id, number),
                    error) &&
            sql_query_int(store->sql,
                          "SELECT receipt FROM attempt WHERE message_id = ? AND number = ?",
@@ -111,6 +114,7 @@ static GArray *read_receipts(Store *store, const char *query, const Value *value
         receipt.phone_key = sql_take_int(rows);
         receipt.status = (ReceiptStatus)sql_take_int(rows);
         receipt.opted_out = sql_take_bool(rows);
+        receipt.cause = (FailureCause)sql_take_int(rows);
         receipt.received_at = sql_take_int(rows);
         g_array_append_val(receipts, receipt);
     }
@@ -127,13 +131,14 @@ GArray *receipts_add(Store *store, const StoredProvider *provider, const Callbac
     Value now = as_time(instant_now());
     if (!sql_run(store->sql,
                  "INSERT IGNORE INTO receipt (id, provider, message_id, number, reference,"
-                 " phone_key, status, detail, opted_out, received_at, match_at)"
-                 " VALUES (?, ?, ?, ?, LEFT(?, 80), ?, ?, LEFT(?, 80), ?, ?, ?)",
+                 " phone_key, status, detail, opted_out, cause, received_at, match_at)"
+                 " VALUES (?, ?, ?, ?, LEFT(?, 80), ?, ?, LEFT(?, 80), ?, ?, ?, ?)",
                  VALUES(as_text(id.text), as_text(provider->name),
                         as_text(text_or_null(receipt->message_id.text)), as_int(receipt->attempt),
                         as_text(receipt->reference),
                         as_int_or_null(lookup_key_of_phone(store, phone)), as_int(receipt->status),
-                        as_text(receipt->detail), as_bool(receipt->opted_out), now, now),
+                        as_text(receipt->detail), as_bool(receipt->opted_out),
+                        as_int(receipt->cause), now, now),
                  error))
         return NULL;
     return read_receipts(store, SELECT_RECEIPTS "WHERE id = ? AND match_at IS NOT NULL FOR UPDATE",

@@ -14,6 +14,7 @@ typedef struct {
     int64_t phone_key;
     ReceiptStatus status;
     bool opted_out;
+    FailureCause cause;
     Instant received_at;
 } Receipt;
 

@@ -147,7 +147,7 @@ static const char UNREACHED[] =
     " AND (m.state IN ('failed', 'unknown') OR m.state = 'skipped' AND a.received_at < m.expires_at"
     " AND m.reason IN ('started', 'expired', 'provider_unavailable', 'over_budget', 'site_silent',"
     " 'site_not_read', 'unread_events', 'site_catching_up', 'two_agents', 'mass_change', 'clock',"
-    " 'restore'))";
+    " 'restore', 'not_on_whatsapp', 'no_template'))";
 
 /* All of it but the provider, and then the order. */
 static void append_message_filter(Sql *sql, GString *query, const MessageFilter *filter)

@@ -5,10 +5,12 @@
 #include "processor/rules/sending/budget.h"
 #include "processor/store/catalogue.h"
 
+#define GONE_QUIET "it has gone quiet; check that the phone is on and online, and sends its ping"
+
 #define SELECT_CIRCUITS                                                                      \
     "SELECT name, paused, failures, opened_at, probe_at, closed_at, next_slot, problem,"     \
     " refusing_since, refusal, refused, refused_marks, round_began, cleared_at, revive_from" \
-    " FROM provider"
+    ", call_due_at FROM provider"
 
 typedef struct {
     Circuit circuit;
@@ -68,6 +70,11 @@ static bool read_circuits(SendLimits *limits, const char *query, const Value *va
         circuit->run.round_began = sql_take_int(rows);
         circuit->cleared_at = sql_take_int(rows);
         circuit->revive_from = sql_take_int(rows);
+        Instant call_due = sql_take_int(rows);
+        if (call_due != NEVER && call_due < limits->now) {
+            circuit->silent_since = call_due;
+            g_strlcpy(circuit->problem, GONE_QUIET, sizeof circuit->problem);
+        }
         loaded->stored = *circuit;
     }
     return rows != NULL;
@@ -244,4 +251,10 @@ bool send_limits_pause_provider(Store *store, const char *name, bool paused, GEr
                    "UPDATE provider SET closed_at = IF(paused, ?, closed_at), paused = ?,"
                    " probe_at = NULL WHERE name = ?",
                    VALUES(as_time(instant_now()), as_bool(paused), as_text(name)), error);
+}
+
+bool send_limits_expect_call(Store *store, const char *name, Instant by, GError **error)
+{
+    return sql_run(store->sql, "UPDATE provider SET call_due_at = ? WHERE name = ?",
+                   VALUES(as_time(by), as_text(name)), error);
 }

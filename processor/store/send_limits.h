@@ -33,3 +33,5 @@ MUST_USE bool send_limits_save(SendLimits *limits, GError **error);
 
 MUST_USE bool send_limits_pause_provider(Store *store, const char *name, bool paused,
                                          GError **error);
+/* It counts as down after that, unless `by` is NEVER. */
+MUST_USE bool send_limits_expect_call(Store *store, const char *name, Instant by, GError **error);

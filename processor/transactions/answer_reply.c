@@ -5,6 +5,7 @@
 #include "processor/rules/programme/privacy.h"
 #include "processor/store/appointments.h"
 #include "processor/store/audit.h"
+#include "processor/store/catalogue.h"
 #include "processor/store/search.h"
 
 #define MOST_VISITS 50
@@ -52,7 +53,11 @@ static bool send_answer(Store *store, const Reply *reply, const Hidden *hidden, 
                     "no patient of this clinic has that number, so no text can go to it; ring it");
     g_autofree char *by = audit_actor(store);
     const StaffAnswer answer = {.text = (char *)text, .by = by};
-    return plan_answer(visit, &reply->id, reply->provider, &answer, instant_now(), error) &&
+    const StoredProvider *way_in = catalogue_provider(store, reply->provider, NULL);
+    bool is_open =
+        way_in != NULL && channel_takes_answer(way_in->channel, reply->received_at, instant_now());
+    return plan_answer(visit, &reply->id, is_open ? reply->provider : NULL, &answer, instant_now(),
+                       error) &&
            appointments_save(visits, error);
 }
 

@@ -1,11 +1,11 @@
 #include "processor/transactions/begin_attempts.h"
 
 #include "common/base/text.h"
+#include "processor/providers/wording.h"
 #include "processor/rules/plan/plan.h"
 #include "processor/rules/sending/budget.h"
 #include "processor/rules/sending/same_day.h"
 #include "processor/rules/text/compose.h"
-#include "processor/rules/text/spelling.h"
 #include "processor/store/appointments.h"
 #include "processor/store/holds.h"
 #include "processor/store/patient_history.h"
@@ -17,6 +17,8 @@
 /* Time to start the call and to record its outcome, beyond the provider's own timeout. */
 #define START_ALLOWANCE (3 * SECOND)
 #define RECORDING_ALLOWANCE (7 * SECOND)
+/* People do join WhatsApp. */
+#define ABSENCE_REMEMBERED (14 * DAY)
 
 typedef struct {
     Store *store;
@@ -117,28 +119,49 @@ static CircuitAnswer ask(const Round *round, const Provider *provider, const Mes
         return CIRCUIT_SHUT;
     if (in_flight + begun >= provider->concurrency && !circuit_is_open(circuit))
         return CIRCUIT_BUSY;
-    return circuit_ask(circuit, provider->rate, provider->timeout, round->now, again);
+    Duration spacing = MAX(provider->interval, provider->rate > 0 ? SECOND / provider->rate : 0);
+    return circuit_ask(circuit, spacing, provider->timeout, round->now, again);
+}
+
+/* Words the message for the provider, or says why that cannot carry it. */
+static bool fit(const Round *round, Claim *claim, const Provider *provider,
+                const Appointment *appointment, const Message *message, Reason *unfit,
+                GError **error)
+{
+    Outgoing *outgoing = &claim->outgoing;
+    const Tenant *tenant = appointment->tenant;
+    bool is_absent = false;
+    *unfit = REASON_NO_TEMPLATE;
+    if (!wording_for(provider, appointment, message, round->now, outgoing))
+        return true;
+    if (outgoing->approved != NULL &&
+        !attempts_found_absent(round->store, provider->name, appointment->contact.phone.text,
+                               round->now - ABSENCE_REMEMBERED, &is_absent, error))
+        return false;
+    *unfit = is_absent ? REASON_NOT_ON_WHATSAPP : REASON_NONE;
+    if (!budget_allows(tenant, send_limits_segments_used(round->limits, tenant),
+                       channel_segments(provider->type->channel, outgoing->text)))
+        *unfit = REASON_OVER_BUDGET;
+    return message->attempts == 0 || !provider->idempotent ||
+           attempts_last_undelivered(round->store, &message->id, &outgoing->undelivered, error);
 }
 
 /* A provider that is merely busy is waited for. One that is shut is passed over for the next. */
-static void route(Round *round, Claim *claim, const Appointment *appointment, Message *message)
+static bool route(Round *round, Claim *claim, const Appointment *appointment, Message *message,
+                  GError **error)
 {
-    const Tenant *tenant = appointment->tenant;
-    int64_t used = send_limits_segments_used(round->limits, tenant);
     g_autoptr(GPtrArray) candidates =
         message_rules_route(appointment->rules, &appointment->contact, message->route);
-
     Instant reopens = INSTANT_MAX;
+    Reason unfit = REASON_OVER_BUDGET;
     for (guint i = 0; i < candidates->len; i++) {
         const StoredProvider *stored = candidates->pdata[i];
+        if (message->maybe_sent && !text_equal(stored->name, message->provider))
+            continue;
         Provider *provider = provider_cache_get(round->providers, stored, round->store->loads);
-        g_autofree char *text =
-            compose_message(appointment, message, stored->takes_replies, round->now);
-        g_free(claim->outgoing.text);
-        claim->outgoing.text = spelling_for_gsm(text, provider != NULL && provider->drop_accents);
-        int segments = channel_segments(stored->channel, claim->outgoing.text);
-        if ((message->maybe_sent && !text_equal(stored->name, message->provider)) ||
-            !budget_allows(tenant, used, segments))
+        if (provider != NULL && !fit(round, claim, provider, appointment, message, &unfit, error))
+            return false;
+        if (provider != NULL && unfit != REASON_NONE)
             continue;
         Instant again = round->now + MINUTE;
         CircuitAnswer answer =
@@ -152,13 +175,15 @@ static void route(Round *round, Claim *claim, const Appointment *appointment, Me
         claim->verdict = CLAIM_WAIT;
         claim->wait_until = again;
         if (answer == CIRCUIT_GO)
-            begin(round, claim, appointment, message, segments);
-        return;
+            begin(round, claim, appointment, message,
+                  channel_segments(stored->channel, claim->outgoing.text));
+        return true;
     }
     if (reopens != INSTANT_MAX)
         message_defer(message, REASON_PROVIDER_UNAVAILABLE, reopens);
     else
-        message_skip(message, REASON_OVER_BUDGET);
+        message_skip(message, unfit);
+    return true;
 }
 
 static bool is_due(const Message *message, Instant now)
@@ -181,8 +206,8 @@ static bool claim_one(Round *round, Claim *claim, Appointment *appointment, GErr
                   (Occasion){.now = round->now, .site_silent = silent && !message->by_hand});
     if (is_due(message, round->now) && !combine_with_group(round, appointment, message, error))
         return false;
-    if (is_due(message, round->now))
-        route(round, claim, appointment, message);
+    if (is_due(message, round->now) && !route(round, claim, appointment, message, error))
+        return false;
     if (claim->verdict == CLAIM_WAIT)
         message->waiting_for = REASON_PROVIDER_UNAVAILABLE;
     return true;

@@ -20,7 +20,7 @@ static void add_legs(Page *page, const GPtrArray *route, const SendLimits *limit
     for (guint i = 0; i < route->len; i++) {
         const StoredProvider *stored = route->pdata[i];
         const Circuit *circuit = send_limits_circuit(limits, stored->name);
-        if (circuit->paused || circuit_is_open(circuit) != down)
+        if (circuit->paused || circuit_is_down(circuit) != down)
             continue;
         Leg leg = {.provider = provider_from_stored(stored, NULL)};
         if (leg.provider == NULL)

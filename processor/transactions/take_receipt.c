@@ -1,10 +1,13 @@
 #include "processor/transactions/take_receipt.h"
 
 #include "processor/rules/plan/plan.h"
+#include "processor/rules/sending/retry.h"
 #include "processor/store/appointments.h"
+#include "processor/store/catalogue.h"
 #include "processor/store/receipts.h"
 #include "processor/transactions/opt_out.h"
 #include "processor/transactions/page_staff.h"
+#include "processor/transactions/report_calls.h"
 
 #define BATCH 100
 #define LONGEST_UNMATCHED DAY
@@ -15,6 +18,21 @@ static bool try_later(Store *store, const Receipt *receipt, GError **error)
     Duration age = now - receipt->received_at;
     Instant next = age < LONGEST_UNMATCHED ? now + MAX(age / 2, 100 * MILLISECOND) : NEVER;
     return receipts_match_at(store, receipt, next, error);
+}
+
+static void settle(const Store *store, Appointment *appointment, Message *message,
+                   const Receipt *receipt, int64_t attempt, ReceiptStatus highest)
+{
+    Instant now = instant_now();
+    bool was_told = message_was_told(message);
+    receipt_apply(message, attempt, highest);
+    if (was_told && message->state == STATE_FAILED && receipt->cause != CAUSE_UNSTATED) {
+        if (receipt->cause == CAUSE_NOT_ON_CHANNEL)
+            message->reason = REASON_NOT_ON_WHATSAPP;
+        retry_pass_on(appointment, message, catalogue_provider(store, receipt->provider, NULL),
+                      now);
+    }
+    plan_messages(appointment, (Occasion){.now = now});
 }
 
 static bool apply(Store *store, const Receipt *receipt, const AttemptKey *attempt, GError **error)
@@ -36,10 +54,8 @@ static bool apply(Store *store, const Receipt *receipt, const AttemptKey *attemp
     Appointment *appointment = appointments_find(appointments, &attempt->appointment_id);
     Message *message =
         appointment != NULL ? appointment_find_message(appointment, &attempt->message_id) : NULL;
-    if (message != NULL) {
-        receipt_apply(message, attempt->number, (ReceiptStatus)highest);
-        plan_messages(appointment, (Occasion){.now = instant_now()});
-    }
+    if (message != NULL)
+        settle(store, appointment, message, receipt, attempt->number, (ReceiptStatus)highest);
     return appointments_save(appointments, error) &&
            (!receipt->opted_out ||
             opt_out_by_provider(store, receipt->provider, &attempt->message_id, attempt->number,
@@ -64,7 +80,14 @@ bool take_receipt(Store *store, const StoredProvider *provider, const Callback *
                   const char *phone, GError **error)
 {
     g_autoptr(GArray) receipts = receipts_add(store, provider, receipt, phone, error);
-    return receipts != NULL && match_each(store, receipts, error);
+    if (receipts == NULL || !match_each(store, receipts, error))
+        return false;
+    if (receipts->len == 0 || receipt->cause != CAUSE_ACCOUNT)
+        return true;
+    /* Otherwise a provider that accepts everything and delivers nothing would show as up. */
+    SendResult result = send_result(OUTCOME_ACCOUNT, "%s", receipt->detail);
+    const DirectCall call = {provider->name, phone, instant_now(), &result};
+    return report_calls(store, &call, 1, error);
 }
 
 bool take_receipts_unmatched(Store *store, GError **error)

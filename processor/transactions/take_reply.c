@@ -5,9 +5,11 @@
 #include "processor/rules/plan/timing.h"
 #include "processor/rules/replies/reply_action.h"
 #include "processor/store/appointments.h"
+#include "processor/store/attempts.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/opt_outs.h"
 #include "processor/store/patient_history.h"
+#include "processor/store/receipts.h"
 #include "processor/store/replies.h"
 #include "processor/store/search.h"
 #include "processor/transactions/acknowledge.h"
@@ -25,6 +27,7 @@ typedef struct {
     Appointments *reminded;
     bool has_more;      /* than those: too many, or some of a tenant that is set aside */
     GPtrArray *tenants; /* that it may be meant for */
+    AttemptKey tapped;  /* whose button it is, if it is one */
     Reply reply;
 } Hearing;
 
@@ -48,6 +51,11 @@ static Appointments *lock_reminded(Hearing *hearing, GError **error)
         hearing->store, hearing->reply.phone, hearing->provider->sender, hearing->now, error);
     if (ids == NULL)
         return NULL;
+    if (hearing->tapped.number != 0) {
+        const Id *id = &hearing->tapped.appointment_id;
+        bool is_open = g_ptr_array_find_with_equal_func(ids, id->text, g_str_equal, NULL);
+        return appointments_lock_one(hearing->store, is_open ? id : &(Id){0}, error);
+    }
     g_autoptr(GPtrArray) some = likeliest(hearing, ids);
     Appointments *reminded = appointments_lock(hearing->store, some, error);
     hearing->has_more = reminded != NULL && appointments_all(reminded)->len < ids->len;
@@ -121,6 +129,8 @@ static bool answer(Hearing *hearing, Meaning meaning, GError **error)
     Appointment *about = NULL;
     reply->outcome = reply_decide(meaning, appointments_all(hearing->reminded), reply->phone,
                                   hearing->now, &about);
+    if (about != NULL && hearing->tapped.number != 0)
+        reply->outcome = reply_check_button(reply->outcome, about, &hearing->tapped.message_id);
     if (about != NULL && hearing->has_more && meaning.code.text[0] == '\0') {
         reply->outcome = reply->outcome == REPLY_UNCLEAR ? REPLY_UNCLEAR : REPLY_AMBIGUOUS;
     } else if (about != NULL) {
@@ -132,7 +142,8 @@ static bool answer(Hearing *hearing, Meaning meaning, GError **error)
             return false;
     }
 
-    return (!reply_deserves_help(reply->outcome) || offer_help(hearing, error)) &&
+    bool has_buttons = channel_traits(hearing->provider->channel)->has_buttons;
+    return (has_buttons || !reply_deserves_help(reply->outcome) || offer_help(hearing, error)) &&
            appointments_save(hearing->reminded, error);
 }
 
@@ -163,14 +174,19 @@ static bool acknowledge_or_answer(Hearing *hearing, Meaning meaning, GError **er
     return true;
 }
 
-static bool act(Hearing *hearing, CallbackKind kind, GError **error)
+static bool act(Hearing *hearing, const Callback *callback, GError **error)
 {
     Reply *reply = &hearing->reply;
     Meaning meaning = reply_parse(reply->text, hearing->tenants);
     if (hearing->tenants->len == 1)
         reply->tenant_id = ((const Tenant *)hearing->tenants->pdata[0])->id;
 
-    switch (reply_action(kind, meaning.intent, appointments_all(hearing->reminded)->len > 0)) {
+    if (hearing->tapped.number != 0)
+        return answer(hearing, (Meaning){.intent = callback->tapped}, error);
+    if (channel_traits(hearing->provider->channel)->has_buttons)
+        meaning = reply_beside_buttons(meaning);
+    switch (reply_action(callback->kind, meaning.intent,
+                         appointments_all(hearing->reminded)->len > 0)) {
     case ACTION_STOP:
         reply->outcome = reply_outcome_of_stop(meaning.intent);
         return opt_out_by_patient(hearing->store, reply->phone, hearing->provider->sender, error);
@@ -183,11 +199,27 @@ static bool act(Hearing *hearing, CallbackKind kind, GError **error)
     }
 }
 
+/* Who taps a button is who was sent it, however WhatsApp spells their number or hides it. */
+static bool find_tapped(Hearing *hearing, const Callback *callback, Phone *phone, GError **error)
+{
+    const Receipt about = {.provider = hearing->provider->name,
+                           .message_id = (char *)callback->message_id.text,
+                           .number = callback->attempt};
+    AttemptKey *tapped = &hearing->tapped;
+    return callback->tapped == INTENT_UNCLEAR ||
+           (receipts_find_attempt(hearing->store, &about, tapped, error) &&
+            attempts_recipient(hearing->store, &tapped->message_id, tapped->number, phone, error));
+}
+
 bool take_reply(Store *store, const StoredProvider *provider, const Callback *callback,
                 const char *phone, GError **error)
 {
     g_autofree char *identity = g_strjoin(" ", provider->name, callback->reference, NULL);
     Hearing hearing = {.store = store, .provider = provider, .now = instant_now()};
+    Phone recipient = {0};
+    if (!find_tapped(&hearing, callback, &recipient, error))
+        return false;
+    phone = recipient.text[0] != '\0' ? recipient.text : phone;
     hearing.reply = (Reply){
         .id = callback->reference != NULL ? digest_id(crypto_hash(identity, strlen(identity)))
                                           : id_random(),
@@ -209,6 +241,6 @@ bool take_reply(Store *store, const StoredProvider *provider, const Callback *ca
     hearing.reminded = reminded;
     g_autoptr(GPtrArray) tenants = reminded != NULL ? tenants_concerned(&hearing, error) : NULL;
     hearing.tenants = tenants;
-    return tenants != NULL && act(&hearing, callback->kind, error) &&
+    return tenants != NULL && act(&hearing, callback, error) &&
            replies_add(store, &hearing.reply, error);
 }

@@ -2,11 +2,10 @@
 
 #include "common/base/text.h"
 #include "processor/providers/provider.h"
+#include "processor/providers/wording.h"
 #include "processor/rules/appointment/audience.h"
 #include "processor/rules/plan/plan.h"
 #include "processor/rules/sending/budget.h"
-#include "processor/rules/text/compose.h"
-#include "processor/rules/text/spelling.h"
 #include "processor/store/appointments.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/send_limits.h"
@@ -31,16 +30,15 @@ typedef struct {
 static void route(const Rehearsal *rehearsal, const Appointment *appointment,
                   const Message *message, Recipient *recipient)
 {
-    g_autoptr(GPtrArray) candidates =
-        message_rules_route(appointment->rules, &appointment->contact, NULL);
-    const StoredProvider *stored = candidates->pdata[0];
-    const Provider *provider =
-        provider_cache_get(rehearsal->providers, stored, rehearsal->store->loads);
-    g_autofree char *composed = compose_message(appointment, message, false, rehearsal->now);
-    g_autofree char *text = spelling_for_gsm(composed, provider != NULL && provider->drop_accents);
-    recipient->price = provider != NULL ? provider->price : (Price){0};
+    g_auto(Outgoing) outgoing = {0};
+    const Provider *provider = wording_by_first(rehearsal->providers, rehearsal->store->loads,
+                                                appointment, message, rehearsal->now, &outgoing);
+    if (provider == NULL)
+        return;
+    recipient->price = provider->price;
     /* Of those who share a phone, any one's language may be the one that goes. */
-    recipient->segments = MAX(recipient->segments, channel_segments(stored->channel, text));
+    recipient->segments =
+        MAX(recipient->segments, channel_segments(provider->type->channel, outgoing.text));
 }
 
 static void try_appointment(const Rehearsal *rehearsal, Appointment *appointment)

@@ -77,7 +77,7 @@ static void measure_providers(const Overview *overview, Metrics *metrics)
     g_autoptr(GPtrArray) names = text_sorted_keys(overview->store->providers);
     for (guint i = 0; i < names->len; i++)
         metrics_set(metrics, &PROVIDER_UP, FIELDS({"provider", as_text(names->pdata[i])}),
-                    !circuit_is_open(send_limits_circuit(overview->limits, names->pdata[i])));
+                    !circuit_is_down(send_limits_circuit(overview->limits, names->pdata[i])));
 }
 
 bool gauges_measure(Store *store, Metrics *metrics, GError **error)

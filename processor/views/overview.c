@@ -210,8 +210,12 @@ void overview_list_providers(const Overview *overview, int64_t limit, RowSink si
         if (circuit != NULL)
             SINK_ROW(sink, {"name", as_text(provider->name)}, {"type", as_text(provider->type)},
                      {"state", as_text(unread != NULL ? "set_aside" : circuit_state_name(circuit))},
-                     {"tenants", as_int(users->len)}, {"downSince", as_time(circuit->opened_at)},
-                     {"problem", as_text(unread == NULL && circuit->failures > 0 ? circuit->problem
-                                                                                 : unread)});
+                     {"tenants", as_int(users->len)},
+                     {"downSince", as_time(circuit_is_open(circuit) ? circuit->opened_at
+                                                                    : circuit->silent_since)},
+                     {"problem",
+                      as_text(unread == NULL && (circuit->failures > 0 || circuit_is_down(circuit))
+                                  ? circuit->problem
+                                  : unread)});
     }
 }

@@ -232,11 +232,13 @@ static bool read_replies(Gathering *gathering, Store *store, GPtrArray *picked, 
 bool threads_list(Store *store, ReplyFilter filter, const ThreadSinks *sinks, GError **error)
 {
     g_autoptr(GPtrArray) picked = replies_read(store, filter, error);
+    if (picked == NULL)
+        return false;
     g_autoptr(GPtrArray) phones = g_ptr_array_new();
-    for (guint i = 0; picked != NULL && i < picked->len; i++)
+    for (guint i = 0; i < picked->len; i++)
         add_once(phones, ((Reply *)picked->pdata[i])->phone);
     if (phones->len == 0)
-        return picked != NULL;
+        return true;
     const ReplyFilter whole = {
         .tenant_id = filter.tenant_id, .all = true, .phones = phones, .hidden = filter.hidden};
     g_auto(Gathering) gathering = {.threads = g_ptr_array_new_with_free_func(thread_free)};

@@ -41,7 +41,7 @@ static bool providers_are_down(const SendLimits *limits, const Appointment *appo
     for (guint i = 0; i < route->len; i++) {
         const Circuit *circuit =
             send_limits_circuit(limits, ((const StoredProvider *)route->pdata[i])->name);
-        if (circuit != NULL && !circuit->paused && !circuit_is_open(circuit))
+        if (circuit != NULL && !circuit->paused && !circuit_is_down(circuit))
             return false;
     }
     return route->len > 0;

@@ -179,10 +179,11 @@ WebReply api_serve(StorePool *pool, const WebRequest *request)
         form_parse(query, web_query(request), &error) ? store_pool_take(pool, &error) : NULL;
     if (store == NULL || !STORE_TRANSACT(store, &error, serve, route, &call))
         return failure_reply(error);
-    if (call.visitor.access == NULL && route->scope != SCOPE_NOBODY)
+    bool is_known = call.visitor.access != NULL;
+    if (!is_known && route->scope != SCOPE_NOBODY)
         return web_error(401, "the token or sign-in is missing, wrong, expired or revoked; ask for "
                               "a new one");
-    if (route->work == IN_ITS_OWN && !handle(route, &call, &error))
+    if (is_known && route->work == IN_ITS_OWN && !handle(route, &call, &error))
         return failure_reply(error);
     return (WebReply){200, "application/json", json_format(call.answer),
                       g_steal_pointer(&call.set_cookie)};

@@ -2,6 +2,7 @@
 
 #include "processor/providers/provider.h"
 #include "processor/store/catalogue.h"
+#include "processor/store/send_limits.h"
 #include "processor/transactions/take_callback.h"
 #include "processor/web/failure.h"
 
@@ -16,13 +17,14 @@ typedef struct {
     const char *hook;
     const char *token;  /* or NULL */
     const char *answer; /* that its provider expects, or NULL */
+    char *challenge;    /* to give back in a handshake, or NULL */
 } Hooking;
 
 static bool read_and_take(Store *store, Hooking *hooking, GError **error)
 {
     const StoredProvider *stored = catalogue_provider(store, hooking->provider, NULL);
     g_autoptr(Provider) provider = provider_from_stored(stored, NULL);
-    g_auto(Callback) callback = {0};
+    g_autoptr(GPtrArray) callbacks = callbacks_new();
     /* A gateway that is told to try later does not give up a STOP. */
     if (provider == NULL && stored != NULL)
         return fail(error, ERROR_UNAVAILABLE, "the provider %s is set aside", stored->name);
@@ -30,12 +32,18 @@ static bool read_and_take(Store *store, Hooking *hooking, GError **error)
         return fail(error, ERROR_DENIED, CALLBACK_REFUSAL);
     hooking->answer = provider->type->callback_answer;
     const CallbackAddress address = {store->config->public_url, hooking->hook, hooking->token};
-    if (!provider_read_callback(provider, &address, hooking->request, &callback, error))
+    if (!provider_read_callbacks(provider, &address, hooking->request, callbacks,
+                                 &hooking->challenge, error))
         return false;
 
     metrics_add(store->counts, &CALLBACKS,
-                FIELDS({"provider", as_text(provider->name)}, {"hook", as_text(hooking->hook)}), 1);
-    return take_callback(store, stored, &callback, error);
+                FIELDS({"provider", as_text(provider->name)}, {"hook", as_text(hooking->hook)}),
+                callbacks->len);
+    for (guint i = 0; i < callbacks->len; i++)
+        if (!take_callback(store, stored, callbacks->pdata[i], error))
+            return false;
+    Instant due = provider_call_due(provider, instant_now());
+    return due == NEVER || send_limits_expect_call(store, provider->name, due, error);
 }
 
 WebReply hooks_serve(StorePool *pool, const WebRequest *request)
@@ -44,11 +52,15 @@ WebReply hooks_serve(StorePool *pool, const WebRequest *request)
     if (g_strv_length(parts) < 2)
         return web_error(404, "there is no such route");
 
-    Hooking hooking = {request, parts[0], parts[1], parts[2], NULL};
+    Hooking hooking = {request, parts[0], parts[1], parts[2], NULL, NULL};
     g_autoptr(GError) error = NULL;
     g_autoptr(PooledStore) store = store_pool_take(pool, &error);
-    if (store == NULL || !STORE_TRANSACT(store, &error, read_and_take, &hooking))
+    bool is_taken = store != NULL && STORE_TRANSACT(store, &error, read_and_take, &hooking);
+    g_autofree char *challenge = hooking.challenge;
+    if (!is_taken)
         return failure_reply(error);
+    if (challenge != NULL)
+        return (WebReply){200, "text/plain", .body = g_steal_pointer(&challenge)};
     const char *answer = hooking.answer;
     return (WebReply){200, answer != NULL ? "text/xml" : "text/plain",
                       .body = g_strdup(answer != NULL ? answer : "")};

@@ -14,6 +14,8 @@
 #include "processor/web/hooks.h"
 
 #define BODY_LIMIT EVENT_SIZE_LIMIT
+/* The most that Meta puts in one batch. */
+#define CALLBACK_LIMIT ((size_t)3 * 1024 * 1024)
 #define CONNECTION_LIMIT 1000
 #define PEM_LIMIT ((size_t)1024 * 1024)
 
@@ -132,6 +134,8 @@ WebServer *web_server_open(const CentreConfig *config, const char *roles, GError
         .handle = serve,
         .context = server,
         .body_limit = BODY_LIMIT,
+        .roomy_path = HOOKS_PATH,
+        .roomy_limit = CALLBACK_LIMIT,
         .is_upload = is_upload,
         .upload_limit = SYNC_FILE_LIMIT,
         .connection_limit = CONNECTION_LIMIT,

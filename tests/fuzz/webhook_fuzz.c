@@ -10,24 +10,30 @@
 
 static void check_reading(const ProviderType *type, const Incoming *incoming)
 {
-    g_auto(Callback) callback = {0};
+    g_autoptr(GPtrArray) callbacks = callbacks_new();
     g_autoptr(GPtrArray) tenants = g_ptr_array_new();
-    if (!type->read_callback(incoming, &callback, NULL) || callback.text == NULL)
+    if (!type->read_callbacks(incoming, callbacks, NULL))
         return;
-    g_assert(g_utf8_validate(callback.text, -1, NULL));
-    g_assert(reply_parse(callback.text, tenants).intent <= INTENT_ACKNOWLEDGE);
+    for (guint i = 0; i < callbacks->len; i++) {
+        const char *text = ((const Callback *)callbacks->pdata[i])->text;
+        g_assert(text == NULL || g_utf8_validate(text, -1, NULL));
+        g_assert(text == NULL || reply_parse(text, tenants).intent <= INTENT_ACKNOWLEDGE);
+    }
 }
 
 static void check_type(const ProviderType *type, const WebRequest *request, const GPtrArray *form)
 {
     g_autoptr(Provider) provider = provider_new("sms", type->name, NULL);
     provider->secret = "secret";
+    provider->signing_key = "secret";
+    provider->sender = "1";
     g_autoptr(GPtrArray) hooks = text_split_list(type->hooks);
     for (guint i = 0; i < hooks->len; i++) {
         const CallbackAddress address = {"https://example.org", hooks->pdata[i], "guess"};
-        g_auto(Callback) callback = {0};
-        g_assert(!provider_read_callback(provider, &address, request, &callback, NULL));
-        check_reading(type, &(Incoming){hooks->pdata[i], NULL, request, form, form});
+        g_autoptr(GPtrArray) callbacks = callbacks_new();
+        g_autofree char *answer = NULL;
+        g_assert(!provider_read_callbacks(provider, &address, request, callbacks, &answer, NULL));
+        check_reading(type, &(Incoming){provider, hooks->pdata[i], NULL, request, form, form});
     }
 }
 
@@ -40,6 +46,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GHashTable) headers = g_hash_table_new(g_str_hash, g_str_equal);
     g_hash_table_insert(headers, (char *)"x-twilio-signature", target);
     g_hash_table_insert(headers, (char *)"webhook-signature", target);
+    g_hash_table_insert(headers, (char *)"x-hub-signature-256", text);
+    g_hash_table_insert(headers, (char *)"x-signature", text);
+    g_hash_table_insert(headers, (char *)"x-timestamp", now);
     g_hash_table_insert(headers, (char *)"webhook-id", target);
     g_hash_table_insert(headers, (char *)"webhook-timestamp", now);
     const WebRequest request = {

@@ -58,7 +58,7 @@ def test_what_is_not_genuine_or_is_too_large_changes_nothing(gateway, centre):
     stop = {"from": PHONE, "text": "STOP"}
     assert gateway.call("reply", stop, secret="another") == 403
     assert gateway.call("reply", stop, age=600) == 403
-    assert gateway.call("reply", {**stop, "padding": "x" * 70000}) == 413
+    assert gateway.call("reply", {**stop, "padding": "x" * 3 * 2**20}) == 413
     assert http(f"{centre.url}/hooks/hook/reply", "{}")[0] == 403
     assert http(f"{centre.url}/hooks/nobody/reply", "{}")[0] == 403
     assert gateway.call("reply", {"text": "STOP"}) == 400

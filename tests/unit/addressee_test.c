@@ -158,15 +158,15 @@ static void a_patient_whose_latest_notice_failed_is_called(void **state)
     static const struct Case {
         const char *name;
         const char *status; /* as the visit goes back to its first time */
-        Outcome outcome;
         const char *word;
+        Outcome outcome;
         bool needs_call;
     } CASES[] = {
-        {"moved back, and told", "Scheduled", OUTCOME_ACCEPTED, "sent", false},
-        {"moved back, and not told", "Scheduled", OUTCOME_FAILED, "failed", true},
-        {"called off, and told", "Cancelled", OUTCOME_ACCEPTED, "sent", false},
-        {"called off, and not told", "Cancelled", OUTCOME_FAILED, "failed", true},
-        {"called off, and perhaps told", "Cancelled", OUTCOME_UNKNOWN, "unknown", true},
+        {"moved back, and told", "Scheduled", "sent", OUTCOME_ACCEPTED, false},
+        {"moved back, and not told", "Scheduled", "failed", OUTCOME_FAILED, true},
+        {"called off, and told", "Cancelled", "sent", OUTCOME_ACCEPTED, false},
+        {"called off, and not told", "Cancelled", "failed", OUTCOME_FAILED, true},
+        {"called off, and perhaps told", "Cancelled", "unknown", OUTCOME_UNKNOWN, true},
     };
     g_autoptr(Tenant) tenant = tenant_with("remind=24h notice_delay=0s");
     for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {

@@ -110,7 +110,8 @@ static void calls_are_paced(void **state)
         int64_t calls = 0;
         Instant again = NEVER;
         for (Instant now = NOW; now < NOW + 2 * SECOND; now += MILLISECOND) {
-            CircuitAnswer answer = circuit_ask(&circuit, c->rate, CALL_TIMEOUT, now, &again);
+            CircuitAnswer answer = circuit_ask(&circuit, c->rate > 0 ? SECOND / c->rate : 0,
+                                               CALL_TIMEOUT, now, &again);
             /* The first second may run a little ahead, so the second is the one that counts. */
             calls += answer == CIRCUIT_GO && now >= NOW + SECOND;
             expect_equal(c->name, answer == CIRCUIT_SHUT, c->paused);

@@ -6,54 +6,38 @@
 
 #include <string.h>
 
-#define TWILIO(code) &PROVIDER_TWILIO, 400, "{\"code\": " #code "}"
-#define AFRICAS_TALKING(code)      \
-    &PROVIDER_AFRICASTALKING, 201, \
-        "{\"SMSMessageData\": {\"Recipients\": [{\"statusCode\": " #code "}]}}"
+#define TWILIO(code) "twilio", 400, "{\"code\": " #code "}"
+#define WHATSAPP(code) "whatsapp", 400, "{\"error\": {\"code\": " #code "}}"
+#define AFRICAS_TALKING(code) \
+    "africastalking", 201, "{\"SMSMessageData\": {\"Recipients\": [{\"statusCode\": " #code "}]}}"
 
 static void an_answer_opens_the_circuit_at_once_in_a_run_or_never(void **state)
 {
     static const struct Case {
-        const ProviderType *type;
+        const char *type;
         long status;
         const char *body;
         int opens_at; /* of 33 recipients; 0 for never */
     } CASES[] = {
-        {&PROVIDER_WEBHOOK, 400, "", 5},
-        {&PROVIDER_WEBHOOK, 401, "", 5},
-        {&PROVIDER_WEBHOOK, 402, "", 5},
-        {&PROVIDER_WEBHOOK, 403, "", 5},
-        {&PROVIDER_WEBHOOK, 404, "", 5},
-        {&PROVIDER_SMTP, 550, "", 5},
-        {&PROVIDER_SMTP, 552, "", 5},
-        {&PROVIDER_SMTP, 554, "", 5},
-        {&PROVIDER_KANNEL, 400, "", 5},
-        {TWILIO(21408), 5},
-        {TWILIO(21612), 5},
-        {TWILIO(21999), 5},
-        {TWILIO(21211), 0},
-        {TWILIO(21610), 0},
-        {TWILIO(21614), 0},
-        {TWILIO(21267), 1},
-        {TWILIO(21603), 1},
-        {TWILIO(21659), 1},
-        {TWILIO(21660), 1},
-        {TWILIO(21661), 1},
-        {TWILIO(21701), 1},
-        {TWILIO(21703), 1},
-        {TWILIO(21704), 1},
-        {TWILIO(21705), 1},
-        {TWILIO(21709), 1},
-        {AFRICAS_TALKING(403), 0},
-        {AFRICAS_TALKING(405), 1},
-        {AFRICAS_TALKING(406), 5},
-        {AFRICAS_TALKING(407), 5},
-        {AFRICAS_TALKING(409), 5},
+        {"webhook", 400, "", 5},   {"webhook", 401, "", 5},   {"webhook", 402, "", 5},
+        {"webhook", 403, "", 5},   {"webhook", 404, "", 5},   {"smtp", 550, "", 5},
+        {"smtp", 552, "", 5},      {"smtp", 554, "", 5},      {"kannel", 400, "", 5},
+        {"android", 400, "", 5},   {"android", 401, "", 1},   {WHATSAPP(0), 1},
+        {WHATSAPP(190), 1},        {WHATSAPP(250), 1},        {WHATSAPP(131042), 1},
+        {WHATSAPP(131026), 0},     {WHATSAPP(132001), 5},     {WHATSAPP(999999), 5},
+        {TWILIO(21408), 5},        {TWILIO(21612), 5},        {TWILIO(21999), 5},
+        {TWILIO(21211), 0},        {TWILIO(21610), 0},        {TWILIO(21614), 0},
+        {TWILIO(21267), 1},        {TWILIO(21603), 1},        {TWILIO(21659), 1},
+        {TWILIO(21660), 1},        {TWILIO(21661), 1},        {TWILIO(21701), 1},
+        {TWILIO(21703), 1},        {TWILIO(21704), 1},        {TWILIO(21705), 1},
+        {TWILIO(21709), 1},        {AFRICAS_TALKING(403), 0}, {AFRICAS_TALKING(405), 1},
+        {AFRICAS_TALKING(406), 5}, {AFRICAS_TALKING(407), 5}, {AFRICAS_TALKING(409), 5},
         {AFRICAS_TALKING(502), 5},
     };
     for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {
         g_autoptr(GString) body = g_string_new(c->body);
-        SendResult result = c->type->interpret(
+        g_autoptr(Provider) provider = provider_new("one", c->type, NULL);
+        SendResult result = provider->type->interpret(
             &(HttpResponse){.status = c->status, .body = body, .about_recipient = true});
         Circuit circuit = {0};
         int opened_at = 0;

@@ -37,6 +37,7 @@ static void each_channel_has_its_address_and_cost(void **state)
     } CASES[] = {
         {"sms", CHANNEL_SMS, "+254700000001", false, 2},
         {"email", CHANNEL_EMAIL, "a@example.org", true, 0},
+        {"whatsapp, not opted in", CHANNEL_WHATSAPP, NULL, false, 0},
     };
     assert_int_equal(G_N_ELEMENTS(CASES), CHANNEL_COUNT);
     const Contact contact = {.phone.text = "+254700000001", .email = "a@example.org"};

@@ -136,6 +136,8 @@ EventEffect appointment_apply(Appointment *appointment, const Event *event, int6
 void appointment_read_contact(Appointment *appointment)
 {
     appointment->contact = contact_of(&appointment->facts, appointment->tenant->region.text);
+    appointment->contact.allows_whatsapp = channel_allows_whatsapp(
+        appointment->facts.channel, appointment->tenant->consent_covers_whatsapp);
 }
 
 void appointment_place(Appointment *appointment, const GPtrArray *seen)

@@ -43,6 +43,8 @@ static Reason eligibility_of_contact(const Appointment *appointment)
         return REASON_SHARED_PHONE;
     if (appointment->contact.phone.is_landline)
         return REASON_LANDLINE;
+    if (appointment->contact.phone.text[0] != '\0')
+        return REASON_NO_WHATSAPP_CONSENT;
     return appointment->contact.phone_mistyped ? REASON_INVALID_PHONE : REASON_NO_PHONE;
 }
 

@@ -97,7 +97,7 @@ static bool takes_no_texts(Reason patient)
     return patient == REASON_NO_PHONE || patient == REASON_INVALID_PHONE ||
            patient == REASON_NO_EMAIL || patient == REASON_SHARED_PHONE ||
            patient == REASON_LANDLINE || patient == REASON_WRONG_NUMBER ||
-           patient == REASON_CALL_ONLY;
+           patient == REASON_CALL_ONLY || patient == REASON_NO_WHATSAPP_CONSENT;
 }
 
 /* Nobody rings a family after a death, or a patient who has refused to be contacted. */

@@ -7,6 +7,7 @@
 typedef enum {
     CHANNEL_SMS = 0,
     CHANNEL_EMAIL = 1,
+    CHANNEL_WHATSAPP = 2,
     CHANNEL_COUNT,
 } Channel;
 
@@ -20,10 +21,16 @@ typedef struct {
     const char *address_in_help; /* what stands for one in a command */
     bool has_subject;
     bool counts_segments;
+    bool needs_opt_in;
+    bool has_buttons;       /* so no typed word confirms or cancels */
+    Duration answer_window; /* after a patient's message, for free text; 0 for no limit */
 } ChannelTraits;
 
 const ChannelTraits *channel_traits(Channel channel);
 /* Borrowed from the contact. NULL if it has none of that kind. */
 const char *channel_address(Channel channel, const Contact *contact);
+/* What a patient's stated preference says of WhatsApp. */
+bool channel_allows_whatsapp(const char *preferred, bool consent_covers_it);
+bool channel_takes_answer(Channel channel, Instant written_at, Instant now);
 /* What the text takes of a budget. */
 int channel_segments(Channel channel, const char *text);

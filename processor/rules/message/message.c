@@ -72,6 +72,9 @@ static const struct {
     [REASON_READDRESSED] = {"readdressed", "it was for another number, or another patient"},
     [REASON_LATE] = {"late", "it should have gone by now, and has not"},
     [REASON_CALL_ONLY] = {"call_only", "the patient is marked: call, don't text"},
+    [REASON_NO_WHATSAPP_CONSENT] = {"no_whatsapp_consent", "the patient has not opted in to WhatsApp, and the clinic has no SMS provider"},
+    [REASON_NOT_ON_WHATSAPP] = {"not_on_whatsapp", "the number is not on WhatsApp"},
+    [REASON_NO_TEMPLATE] = {"no_template", "WhatsApp has no approved template for it, and no other provider follows"},
 };
 /* clang-format on */
 

@@ -55,15 +55,21 @@ Message *plan_find_or_add(Appointment *appointment, MessageKind kind, Instant st
     return added;
 }
 
+static bool is_found_when_sending(Reason reason)
+{
+    return reason == REASON_OVER_BUDGET || reason == REASON_NOT_ON_WHATSAPP ||
+           reason == REASON_NO_TEMPLATE;
+}
+
 bool plan_take(Plan *plan, Message *message)
 {
     g_ptr_array_add(plan->decided, message);
     if (message->state != STATE_SKIPPED)
         return message_is_open(message);
-    /* Once its time is past, its reason is history. Only a change can lift a spent budget. */
+    /* Once its time is past, its reason is history. Only a change lifts what a worker found. */
     return message_is_open(message) && plan->now < message->expires_at &&
            !message_was_withheld(message, plan->now) &&
-           (message->reason != REASON_OVER_BUDGET || plan->occasion.after_change);
+           (!is_found_when_sending(message->reason) || plan->occasion.after_change);
 }
 
 static Reason reason_for_lateness(const Message *message)

@@ -110,6 +110,22 @@ ReplyOutcome reply_decide(Meaning meaning, const GPtrArray *reminded, const char
     return decide_for(meaning.intent, *about, phone, now);
 }
 
+ReplyOutcome reply_check_button(ReplyOutcome outcome, const Appointment *appointment,
+                                const Id *message_id)
+{
+    const Message *message = appointment_find_message(appointment, message_id);
+    bool holds = message != NULL && timing_names_start(appointment, message) &&
+                 appointment_addresses(appointment, message);
+    bool acts = outcome == REPLY_CONFIRMED || outcome == REPLY_CANCELLING;
+    return acts && !holds ? REPLY_CHANGED : outcome;
+}
+
+Meaning reply_beside_buttons(Meaning typed)
+{
+    bool is_answer = typed.intent == INTENT_CONFIRM || typed.intent == INTENT_CANCEL;
+    return is_answer ? (Meaning){.intent = INTENT_UNCLEAR} : typed;
+}
+
 ReplyOutcome reply_follow_cancellation(const Appointment *appointment, Instant start,
                                        ReplyOutcome before, bool site_writes_back, Instant now)
 {

@@ -46,6 +46,12 @@ bool reply_deserves_help(ReplyOutcome outcome);
 ReplyOutcome reply_decide(Meaning meaning, const GPtrArray *reminded, const char *phone,
                           Instant now, Appointment **about);
 
+/* A button answers for the time that its own message gave, and not for a later one. */
+ReplyOutcome reply_check_button(ReplyOutcome outcome, const Appointment *appointment,
+                                const Id *message_id);
+/* Where there are buttons, typed words about a visit are for staff to read. */
+Meaning reply_beside_buttons(Meaning typed);
+
 /* How a patient's request to cancel stands now, given how it stood. */
 ReplyOutcome reply_follow_cancellation(const Appointment *appointment, Instant start,
                                        ReplyOutcome before, bool site_writes_back, Instant now);

@@ -3,6 +3,8 @@
 
 #include "processor/rules/message/message.h"
 
+#define REFERENCE_LIMIT 79
+
 typedef enum {
     OUTCOME_ACCEPTED,
     OUTCOME_RETRY,   /* surely not sent */
@@ -18,7 +20,7 @@ typedef struct {
     int64_t refusal;
     Duration retry_after;
     char detail[200]; /* our own words and the provider's codes; never its text, which may quote */
-    char reference[80];
+    char reference[REFERENCE_LIMIT + 1];
     int64_t cost; /* in millionths of the currency */
     char currency[4];
 } SendResult;

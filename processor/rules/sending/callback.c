@@ -4,13 +4,26 @@
 
 static const char *const NAMES[] = {NULL, "sent", "failed", "delivered"};
 
-void callback_clear(Callback *callback)
+static void callback_free(void *data)
 {
+    Callback *callback = data;
     g_free(callback->reference);
     g_free(callback->phone);
     g_free(callback->text);
     g_free(callback->detail);
-    *callback = (Callback){0};
+    g_free(callback);
+}
+
+GPtrArray *callbacks_new(void)
+{
+    return g_ptr_array_new_with_free_func(callback_free);
+}
+
+Callback *callbacks_add(GPtrArray *callbacks)
+{
+    Callback *callback = g_new0(Callback, 1);
+    g_ptr_array_add(callbacks, callback);
+    return callback;
 }
 
 const char *receipt_name(ReceiptStatus status)

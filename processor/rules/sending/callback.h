@@ -2,6 +2,7 @@
 #pragma once
 
 #include "processor/rules/message/message.h"
+#include "processor/rules/replies/reply_parser.h"
 
 typedef enum {
     CALLBACK_NOTHING, /* such as a status that says nothing new */
@@ -20,6 +21,14 @@ typedef enum {
     RECEIPT_DELIVERED = 3,
 } ReceiptStatus;
 
+/* What a failure proves. All but the first prove that it never arrived. Stored by number. */
+typedef enum {
+    CAUSE_UNSTATED = 0,
+    CAUSE_NOT_SENT = 1,
+    CAUSE_NOT_ON_CHANNEL = 2,
+    CAUSE_ACCOUNT = 3,
+} FailureCause;
+
 /* It owns its text. */
 typedef struct {
     CallbackKind kind;
@@ -31,10 +40,14 @@ typedef struct {
     ReceiptStatus status;
     char *detail;   /* the provider's code */
     bool opted_out; /* is why it failed */
+    FailureCause cause;
+    Intent tapped; /* the button of that message, for a reply; or INTENT_UNCLEAR */
 } Callback;
 
-void callback_clear(Callback *callback);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Callback, callback_clear)
+/* An array of Callbacks, since one request may bring many. */
+GPtrArray *callbacks_new(void);
+/* Gives the empty one that it adds. */
+Callback *callbacks_add(GPtrArray *callbacks);
 
 /* NULL for RECEIPT_NONE. */
 const char *receipt_name(ReceiptStatus status);

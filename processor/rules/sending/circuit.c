@@ -17,11 +17,16 @@ bool circuit_is_open(const Circuit *circuit)
     return circuit->opened_at != NEVER;
 }
 
+bool circuit_is_down(const Circuit *circuit)
+{
+    return circuit_is_open(circuit) || circuit->silent_since != NEVER;
+}
+
 const char *circuit_state_name(const Circuit *circuit)
 {
     if (circuit->paused)
         return "paused";
-    return circuit_is_open(circuit) ? "down" : "up";
+    return circuit_is_down(circuit) ? "down" : "up";
 }
 
 /* A long outage is probed less often. */
@@ -30,19 +35,18 @@ static Duration probe_wait(const Circuit *circuit, Instant now)
     return CLAMP((now - circuit->opened_at) / 4, SHORTEST_PROBE_WAIT, LONGEST_PROBE_WAIT);
 }
 
-static int64_t current_rate(const Circuit *circuit, int64_t per_second, Instant now)
+static Duration current_spacing(const Circuit *circuit, Duration spacing, Instant now)
 {
     int64_t step = MAX(now - circuit->closed_at, 0) / RECOVERY_STEP;
     if (step >= RECOVERY_STEPS)
-        return per_second;
-    int64_t recovering = (int64_t)RECOVERY_RATE << step;
-    return per_second > 0 ? MIN(per_second, recovering) : recovering;
+        return spacing;
+    return MAX(spacing, SECOND / ((int64_t)RECOVERY_RATE << step));
 }
 
-CircuitAnswer circuit_ask(Circuit *circuit, int64_t per_second, Duration call_timeout, Instant now,
+CircuitAnswer circuit_ask(Circuit *circuit, Duration spacing, Duration call_timeout, Instant now,
                           Instant *again)
 {
-    if (circuit->paused) {
+    if (circuit->paused || circuit->silent_since != NEVER) {
         *again = now + PAUSE_RECHECK;
         return CIRCUIT_SHUT;
     }
@@ -50,13 +54,13 @@ CircuitAnswer circuit_ask(Circuit *circuit, int64_t per_second, Duration call_ti
         *again = MIN(circuit->probe_at, now + probe_wait(circuit, now));
         return CIRCUIT_SHUT;
     }
-    int64_t rate = current_rate(circuit, per_second, now);
-    if (rate > 0 && circuit->next_slot > now + BURST) {
+    Duration gap = current_spacing(circuit, spacing, now);
+    if (gap > 0 && circuit->next_slot > now + BURST) {
         *again = circuit->next_slot;
         return CIRCUIT_BUSY;
     }
-    if (rate > 0)
-        circuit->next_slot = MAX(circuit->next_slot, now) + SECOND / rate;
+    if (gap > 0)
+        circuit->next_slot = MAX(circuit->next_slot, now) + gap;
     /* This call is the probe. No other goes until it is answered or its time is up. */
     if (circuit_is_open(circuit))
         circuit->probe_at = now + call_timeout + probe_wait(circuit, now);

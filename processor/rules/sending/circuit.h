@@ -26,7 +26,8 @@ typedef struct {
 
 typedef struct {
     bool paused;
-    int64_t failures; /* in a row */
+    Instant silent_since; /* when it should have called us, and has not; or NEVER */
+    int64_t failures;     /* in a row */
     Instant opened_at;
     Instant probe_at; /* while it is open, the earliest next call */
     Instant closed_at;
@@ -43,13 +44,15 @@ typedef enum {
     CIRCUIT_SHUT, /* for a while: try another provider, or put the message back */
 } CircuitAnswer;
 
-/* Takes a turn if it says go, and otherwise says when to ask again. A rate of 0 is no limit. */
-CircuitAnswer circuit_ask(Circuit *circuit, int64_t per_second, Duration call_timeout, Instant now,
+/* Takes a turn if it says go, and otherwise says when to ask again. Calls keep `spacing`. */
+CircuitAnswer circuit_ask(Circuit *circuit, Duration spacing, Duration call_timeout, Instant now,
                           Instant *again);
 /* Whether a message that was refused before must leave the probe to others, and until when. */
 bool circuit_saves_probe(const Circuit *circuit, Instant refused_at, Instant now, Instant *again);
 /* True if the provider counts as down, so that the result says nothing about the message. */
 bool circuit_report(Circuit *circuit, const SendResult *result, CircuitCall call, Instant now);
 bool circuit_is_open(const Circuit *circuit);
+/* Open, or silent. */
+bool circuit_is_down(const Circuit *circuit);
 /* up, down or paused. */
 const char *circuit_state_name(const Circuit *circuit);

@@ -92,3 +92,16 @@ void retry_revive(Appointment *appointment, Message *message, Instant now)
     message_defer(message, REASON_PROVIDER_UNAVAILABLE, now + SECOND);
     plan_messages(appointment, (Occasion){.now = now});
 }
+
+void retry_pass_on(Appointment *appointment, Message *message, const StoredProvider *provider,
+                   Instant now)
+{
+    RetryPolicy policy = {0};
+    bool by_hand = message->by_hand;
+    retry_consider_providers(&policy, appointment, message, provider);
+    if (policy.next_provider == NULL || !plan_resend(appointment, message, now))
+        return;
+    message->by_hand = by_hand;
+    message->route = g_intern_string(policy.next_provider);
+    plan_messages(appointment, (Occasion){.now = now});
+}

@@ -18,3 +18,6 @@ void retry_consider_providers(RetryPolicy *policy, const Appointment *appointmen
 void retry_decide(Message *message, const SendResult *result, RetryPolicy policy, Instant now);
 /* Its refusal has turned out to be one of a run, so it waits again, if it still holds. */
 void retry_revive(Appointment *appointment, Message *message, Instant now);
+/* A receipt has proved that it never arrived, so the next provider gets it, if it still holds. */
+void retry_pass_on(Appointment *appointment, Message *message, const StoredProvider *provider,
+                   Instant now);

@@ -64,6 +64,8 @@ const Setting TENANT_SETTINGS[] = {
      .help = "further OpenMRS statuses to remind, such as Requested"},
     {"require_consent", setting_switch, AT(require_consent), "no",
      .help = "send only to patients whose consent is recorded"},
+    {"consent_covers_whatsapp", setting_switch, AT(consent_covers_whatsapp), "no",
+     .help = "patients who have stated no preferred channel may be sent WhatsApp messages"},
     {"notify_changes", setting_switch, AT(rules.notify_changes), "yes",
      .help = "tell a patient who has had a message when the appointment moves or is cancelled"},
     {"notice_delay", setting_duration, AT(rules.notice_delay), "1m", .most = DAY,

@@ -45,6 +45,7 @@ typedef struct {
     GArray *programmes; /* the TenantProgrammes that those name, once they are resolved */
     const char *remind_statuses;
     bool require_consent;
+    bool consent_covers_whatsapp;
     Duration missed_after;
     Instant follow_up_since; /* when the ladders of any of its services last changed */
     bool paused;

@@ -134,3 +134,36 @@ char *compose_message(const Appointment *appointment, const Message *message, bo
     template.text = text;
     return fill(appointment, &template, reply_code_of(&appointment->id).text, message->start, now);
 }
+
+typedef struct {
+    const Appointment *appointment;
+    char *language;
+    Instant start;
+    Instant now;
+} Filling;
+
+static char *fill_parameter(const char *parameter, const void *context)
+{
+    const Filling *filling = context;
+    const Template template = {.language = filling->language, .text = (char *)parameter};
+    return fill(filling->appointment, &template, NULL, filling->start, filling->now);
+}
+
+ApprovedCall *compose_approved(const Appointment *appointment, const Message *message,
+                               const GPtrArray *texts, Instant now)
+{
+    /* A private programme's careful words give way only to a provider that it has chosen. */
+    const Programme *programme = appointment->placement.programme;
+    if (kind_traits(message->kind)->is_free_text ||
+        (programme_is_private(programme) && !programme_sets(programme, "provider")))
+        return NULL;
+    const ApprovedText *approved = approved_find(texts, appointment->facts.language, message->kind);
+    /* Never in English, if an SMS would be in the patient's own language. */
+    if (approved == NULL)
+        approved = approved_find(texts, choose_for(appointment, message)->language, message->kind);
+    if (approved == NULL)
+        return NULL;
+    g_autofree char *language = g_strdelimit(g_ascii_strdown(approved->language, -1), "_", '-');
+    return approved_fill(approved, fill_parameter,
+                         &(Filling){appointment, language, message->start, now});
+}

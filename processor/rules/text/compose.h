@@ -2,6 +2,7 @@
 #pragma once
 
 #include "processor/rules/appointment/appointment.h"
+#include "processor/rules/text/approved.h"
 #include "processor/rules/text/template.h"
 
 /* `name` is a kind's name, or "subject". The patient's language comes first, then the rules'. */
@@ -12,3 +13,6 @@ char *compose_message(const Appointment *appointment, const Message *message, bo
                       Instant now);
 /* For a step of its ladder, from 0. One that has no text takes that of the step before. */
 const Template *compose_choose_step(const Appointment *appointment, int step);
+/* By one of the ApprovedTexts, or NULL if none will do. */
+ApprovedCall *compose_approved(const Appointment *appointment, const Message *message,
+                               const GPtrArray *texts, Instant now);

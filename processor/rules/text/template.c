@@ -51,7 +51,7 @@ static bool check_placeholder(const char **cursor, bool in_brackets, GError **er
     return true;
 }
 
-static bool check_text(const char *text, GError **error)
+bool template_check(const char *text, GError **error)
 {
     if (*text == '\0' || g_utf8_strlen(text, -1) > TEMPLATE_LIMIT)
         return fail(error, ERROR_INVALID, "a text has 1 to %d characters", TEMPLATE_LIMIT);
@@ -87,7 +87,7 @@ static bool check_entry(const char *language, const IniEntry *entry, GError **er
         return true;
     if (!text_list_has(NAMES, entry->key))
         return fail(error, ERROR_INVALID, "\"%s\" is not one of %s", entry->key, NAMES);
-    if (!check_text(entry->value, error) || !date_style_check(entry->key, entry->value, error))
+    if (!template_check(entry->value, error) || !date_style_check(entry->key, entry->value, error))
         return false;
     if (!g_str_has_suffix(entry->key, "_words") &&
         g_regex_match_simple(ASKS_FOR_CANCEL, entry->value, 0, 0))

@@ -37,6 +37,8 @@ const Template *templates_find_among(const GPtrArray *templates, const char *sai
 /* The names of all the texts that English has and this language lacks, or NULL. */
 char *templates_missing(const GPtrArray *own, const char *said);
 
+/* Its length, brackets and placeholders. */
+bool template_check(const char *text, GError **error);
 /* Values are never read as template text themselves. */
 char *template_fill(const char *text, const char *const values[PLACEHOLDER_COUNT]);
 /* Whether the text names the service or gives its instructions. */

@@ -1,0 +1,227 @@
+"""WhatsApp, against a stand-in that is checked against Meta's specification."""
+import json
+
+import jsonschema
+import pytest
+
+from harness.basics import ahead, shared, until, until_equal
+from harness.centre import PHONE, event
+from harness.channels import Meta, open_channel, provider_row
+from harness.gateway import RestApi
+from harness.programs import http
+from harness.site import Site
+
+COVERED = {"consent_covers_whatsapp": "yes"}
+
+
+@pytest.fixture
+def meta(centre, closing):
+    return open_channel(Meta, centre, closing, tenant=COVERED, timeout="2s", price="0.004 USD")
+
+
+def specification():
+    found = json.loads(shared("whatsapp/whatsapp_messages.openapi.json").read_text())
+    # Its own pattern for a button's index refuses "0".
+    for part in (found["components"]["schemas"]["TemplateComponent"],
+                 found["components"]["schemas"]["ButtonComponent"]["allOf"][1]):
+        part["properties"]["index"]["pattern"] = "^[0-9]$"
+    # And its TextMessage refuses the fields that every message must have.
+    del found["components"]["schemas"]["TextMessage"]["allOf"][1]["additionalProperties"]
+    return found
+
+
+def check(content, schema):
+    jsonschema.validate(content, {"$ref": f"#/components/schemas/{schema}",
+                                  "components": specification()["components"]})
+
+
+def outcomes(centre):
+    return [row["outcome"] for row in centre.rows("replies", "--all")]
+
+
+def test_requests_and_sample_webhooks_fit_the_specification(meta, centre, hook):
+    examples = specification()["paths"]["/whatsapp/webhooks"]["post"]["requestBody"]["content"][
+        "application/json"]["examples"]
+    centre.publish(event("a"))
+    sent = meta.await_taken(1)
+    check(sent, "TemplateMessage")
+    body, *buttons = sent["template"]["components"]
+    check(body, "BodyComponent")
+    for parameter in body["parameters"]:
+        check(parameter, "TextParameter")
+    for button in buttons:
+        check(button, "ButtonComponent")
+        check(button["parameters"][0], "ButtonPayloadParameter")
+    assert (len(body["parameters"]), [each["index"] for each in buttons]) == (2, ["0", "1"])
+    check(meta.batch(meta.status(sent, "failed", 131026)), "WebhookPayload")
+    centre.cli("provider", "test", "whatsapp", f"--to={PHONE}", "--text=Hello")
+    check(meta.await_taken(2), "TextMessage")
+
+    assert {meta.deliver(example["value"]) for example in examples.values()} == {200}
+    texts = [row["text"] for row in centre.rows("replies", "--all")]
+    assert len(texts) >= 10
+    assert {"Does it come in another color?", "[WhatsApp image] Taj Mahal"} <= set(texts)
+
+
+def test_the_handshake_and_the_signature(meta, centre):
+    url = f"{centre.rows('provider', 'show', 'whatsapp')[0]['replyUrl']}?hub.mode=subscribe"
+    assert http(f"{url}&hub.verify_token=words&hub.challenge=115") == (200, "115")
+    assert http(f"{url}&hub.verify_token=guess&hub.challenge=115")[0] == 403
+    assert meta.deliver(meta.batch(meta.text("STOP")), b"guess") == 403
+    meta.tell(meta.text("STOP"), number_id="2")
+    assert outcomes(centre) == []
+    meta.tell(*[{"statuses": [{"id": "x" * 200, "status": "deleted"}]}] * 999, meta.text("Last"))
+    assert outcomes(centre) == ["no_appointment"]
+    assert meta.post('{"object":"whatsapp_business_account","entry":[]}', {
+        "X-Hub-Signature-256":
+        "sha256=56a21e195072d3c07ec2bbf608e0dfeaf322e1917ec30f0cb399c2a43588216e"}) == 200
+
+
+@pytest.mark.slow
+def test_from_a_tapped_cancel_to_a_cancelled_row(centre, hook, closing):
+    meta = open_channel(Meta, centre, closing)
+    site = Site(centre)
+    site.settings.update(closing(RestApi(site.openmrs)).settings)
+    for uuid, phone, channel in [("a", "0700000001", " whatsapp"), ("twin", "0700000001", "SMS"),
+                                 ("unasked", "0700000003", None)]:
+        patient = site.openmrs.patient(phone)
+        if channel:
+            site.openmrs.set_attribute(patient, "Channel", channel)
+        site.openmrs.book(uuid, patient=patient)
+    site.start(channel_attribute="Channel")
+    sent = meta.await_taken(1)
+    assert {each["appointmentUuid"] for each in hook.expect(2)} == {"twin", "unasked"}
+    site.expect_state("in_sync")
+    tap = meta.tap(sent, "Cancel")
+    meta.tell(meta.status(sent, "read"), tap, meta.status(sent, "delivered"))
+    meta.tell(tap, meta.status(sent, "sent"))
+    until_equal(lambda: outcomes(centre), ["cancelled"])
+    assert site.openmrs.sql("SELECT uuid FROM patient_appointment WHERE status = 'Cancelled'") == [
+        ("a",)]
+    assert centre.states("a")[0] == "delivered"
+
+
+def test_a_button_answers_only_for_its_own_visit_and_time(meta, centre):
+    centre.publish(event("a"))
+    old = meta.await_taken(1)
+    centre.publish(event("b", ahead(hours=9)))
+    other = meta.await_taken(2)
+    centre.publish(event("a", ahead(hours=7)), kind="UPDATED")
+    new = meta.await_taken(3)
+    centre.settle()
+    for sent, label, outcome, uuid in [(old, "Cancel", "changed", "a"),
+                                       (new, "Confirm", "confirmed", "a"),
+                                       (other, "Confirm", "confirmed", "b")]:
+        meta.tell(meta.tap(sent, label))
+        latest = centre.rows("replies", "--all")[0]
+        assert (latest["outcome"], latest["appointmentUuid"]) == (outcome, uuid)
+
+
+def test_not_on_whatsapp_moves_on_once_and_is_remembered(meta, centre, hook):
+    centre.publish(event("a"))
+    sent = meta.await_taken(1)
+    for _ in range(2):
+        meta.tell(meta.status(sent, "failed", 131026), meta.status(sent, "sent"))
+        hook.expect(1)
+    centre.publish(event("b", ahead(hours=9)))
+    hook.expect(2)
+    centre.expect("a", "sent", "scheduled")
+    assert len(meta.taken) == 1
+    assert centre.sql("SELECT cost_millionths FROM attempt WHERE provider = 'whatsapp'") == [(0,)]
+
+
+def test_a_failure_that_comes_before_the_answer_moves_on_too(meta, centre, hook):
+    def fail_first(request):
+        answer = meta.serve(request)
+        meta.tell(meta.status(meta.taken[0], "failed", 131026))
+        return answer
+    meta.answer = fail_first
+    centre.publish(event("a"))
+    centre.expect("a", "sent", "scheduled")
+    hook.expect(1)
+
+
+def test_nothing_moves_on_that_may_have_gone_or_no_longer_holds(meta, centre, hook):
+    centre.quick.cli("tenant", "set", "clinic", "--notify-changes=no")
+    centre.publish(event("a"))
+    meta.tell(meta.status(meta.await_taken(1), "failed", 131000))
+    centre.expect("a", "failed undelivered", "scheduled")
+    centre.publish(event("b", phoneNumber="0700000002"))
+    sent = meta.await_taken(2)
+    centre.publish(event("b", phoneNumber="0700000002"), kind="CANCELLED")
+    centre.expect("b", "sent", "skipped cancelled")
+    meta.tell(meta.status(sent, "failed", 131026))
+    centre.expect("b", "failed not_on_whatsapp", "skipped cancelled")
+    assert not hook.requests
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("fault, state, taken, texted", [
+    ("login", "sent", 0, 1), ("credit", "sent", 0, 1), ("absent", "sent", 0, 1),
+    ("throttle", "sent", 1, 0), ("stall", "unknown no_answer", 1, 0),
+    ("hang up", "unknown no_answer", 1, 0)])
+def test_a_fault_sends_no_duplicate(meta, centre, hook, fault, state, taken, texted):
+    meta.faults = [fault]
+    centre.publish(event("a"))
+    centre.expect("a", state, "scheduled")
+    assert (len(meta.taken), len(hook.requests)) == (taken, texted)
+    if taken:
+        meta.tell(meta.status(meta.taken[0], "delivered"))
+        centre.expect("a", "delivered", "scheduled")
+        assert centre.sql("SELECT segments, cost_millionths FROM attempt WHERE receipt > 0") == [
+            (0, 4000)]
+
+
+def test_an_unpaid_account_that_accepts_everything_shows_as_down(meta, centre, hook):
+    centre.publish(event("a"))
+    meta.tell(meta.status(meta.await_taken(1), "failed", 131042))
+    hook.expect(1)
+    row = provider_row(centre, "whatsapp")
+    assert row["state"] == "down" and "payment" in row["problem"]
+
+
+def test_typed_words_go_to_staff_and_stop_holds_for_sms_too(meta, centre, hook):
+    staff = centre.quick.token("desk", "--tenant=clinic")
+    centre.publish(event("a"))
+    meta.await_taken(1)
+    meta.tell(meta.text("2"))
+    [reply] = centre.rows("replies")
+    assert reply["outcome"] == "unclear"
+    centre.api(staff, "replies/answer", {"id": reply["id"], "text": "Do you mean cancel?"})
+    assert meta.await_taken(2)["text"] == {"body": "Do you mean cancel?"}
+    centre.sql("UPDATE reply SET received_at = received_at - 25 * 3600e6")
+    centre.api(staff, "replies/answer", {"id": reply["id"], "text": "Please ring us."})
+    assert hook.expect(1)[0]["text"] == "Please ring us."
+
+    meta.tell(meta.text("Stop"))
+    centre.publish(event("b", ahead(hours=9), preferredChannel="SMS"))
+    centre.expect("b", "skipped opted_out", "skipped opted_out")
+
+
+def test_a_message_with_no_template_passes_on(centre, hook, closing):
+    texts = centre.folder / "templates.ini"
+    texts.write_text("[pt-br]\nreminder = lembrete: Olá {name}, até {date}[ às {time}].\n")
+    meta = open_channel(Meta, centre, closing, tenant=COVERED, templates_file=texts)
+    [shown] = centre.rows("provider", "show", "whatsapp")[0]["templatesToSubmit"]
+    assert (shown["language"], shown["text"]) == ("pt_BR", "Olá {{1}}, até {{2}}.")
+    assert "message_send_ttl_seconds = 43200" in centre.cli("provider", "show", "whatsapp")
+    centre.publish(event("named", language="Portuguese", patientName="Ana\n     Lima"),
+                   event("nameless", language="pt"), event("english", patientName="Ann"))
+    template = meta.await_taken(1)["template"]
+    assert template["components"][0]["parameters"][0]["text"] == "Ana Lima"
+    assert {each["appointmentUuid"] for each in hook.expect(2)} == {"nameless", "english"}
+
+    centre.settle()
+    centre.quick.cli("tenant", "set", "clinic", "--provider=whatsapp", "--remind=24h")
+    centre.publish(event("alone"), event("declined", preferredChannel="No WhatsApp"))
+    centre.expect("alone", "skipped no_template")
+    centre.expect("declined", "skipped no_whatsapp_consent")
+    token = centre.quick.token("desk", "--tenant=clinic")
+    until(lambda: {"alone", "declined"} <= {
+        row["appointmentUuid"] for row in centre.api(token, "calls?days=2")["rows"]})
+
+
+def test_twilio_refuses_a_whatsapp_sender(centre):
+    assert "--type whatsapp" in centre.refusal(
+        "provider", "add", "one", "--type=twilio", f"--set=account_sid=AC{'0' * 32}",
+        "--set=auth_token=a", "--set=from=WhatsApp:+15550783881", status=2)
