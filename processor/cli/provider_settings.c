@@ -34,6 +34,10 @@ static bool save(Store *store, const Provider *provider, bool is_new, const char
         .sender = sender,
         .settings = settings,
     };
+    /* What was skipped for want of a template may now go. */
+    g_autoptr(GPtrArray) users = catalogue_users_of(store, provider->name);
+    if (provider->approved != NULL && users->len > 0 && !catalogue_want_replan(store, users, error))
+        return false;
     return catalogue_save_provider(store, &stored, error) &&
            send_limits_expect_call(store, provider->name,
                                    provider_call_due(provider, instant_now()), error) &&

@@ -21,7 +21,6 @@ struct Consumer {
     char *complaint;   /* the library's latest, which says more than a timeout does */
     char *refusal;     /* of a fetch or of the group, since the last survey */
     GArray *records;
-    Partitions *next; /* the offsets after those records */
 };
 
 static void note_error(rd_kafka_t *client G_GNUC_UNUSED, int code, const char *reason, void *data)
@@ -94,7 +93,6 @@ Consumer *consumer_new(const KafkaConfig *config, GError **error)
     consumer->config = config;
     consumer->records = g_array_new(FALSE, FALSE, sizeof(TopicRecord));
     g_array_set_clear_func(consumer->records, record_clear);
-    consumer->next = rd_kafka_topic_partition_list_new(1);
     consumer->client = open_client(consumer, error);
     if (consumer->client == NULL)
         return NULL;
@@ -110,7 +108,6 @@ void consumer_free(Consumer *consumer)
         rd_kafka_consumer_close(consumer->client);
         rd_kafka_destroy(consumer->client);
     }
-    rd_kafka_topic_partition_list_destroy(consumer->next);
     g_array_unref(consumer->records);
     g_free(consumer->complaint);
     g_free(consumer->refusal);
@@ -220,16 +217,10 @@ static char *header_of(const rd_kafka_message_t *message, const char *name)
 
 static void take(Consumer *consumer, const rd_kafka_message_t *message)
 {
-    const char *topic = consumer->config->topic;
     /* One byte too many is enough to have it refused. */
     TopicRecord record = {g_bytes_new(message->payload, MIN(message->len, EVENT_SIZE_LIMIT + 1)),
                           header_of(message, consumer->config->tenant_key)};
     g_array_append_val(consumer->records, record);
-    rd_kafka_topic_partition_t *next =
-        rd_kafka_topic_partition_list_find(consumer->next, topic, message->partition);
-    if (next == NULL)
-        next = rd_kafka_topic_partition_list_add(consumer->next, topic, message->partition);
-    next->offset = message->offset + 1;
 }
 
 const GArray *consumer_fetch(Consumer *consumer, Duration wait)
@@ -252,9 +243,13 @@ const GArray *consumer_fetch(Consumer *consumer, Duration wait)
 
 void consumer_finish_batch(Consumer *consumer)
 {
-    /* It fails for a partition that has gone to another member, which then reads these again. */
-    rd_kafka_offsets_store(consumer->client, consumer->next);
-    rd_kafka_topic_partition_list_destroy(consumer->next);
-    consumer->next = rd_kafka_topic_partition_list_new(1);
+    /*
+     * Positions also pass the markers of transactions, which would otherwise show as lag. A
+     * partition that has gone to another member has none, and that member reads these again.
+     */
+    g_autoptr(Partitions) own = NULL;
+    if (rd_kafka_assignment(consumer->client, &own) == RD_KAFKA_RESP_ERR_NO_ERROR &&
+        rd_kafka_position(consumer->client, own) == RD_KAFKA_RESP_ERR_NO_ERROR)
+        rd_kafka_offsets_store(consumer->client, own);
     g_array_set_size(consumer->records, 0);
 }

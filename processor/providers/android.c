@@ -98,6 +98,11 @@ static void read_receipt(const Json *payload, ReceiptStatus status, Callback *ca
     callback->status = status;
     callback->message_id = id_from_text(id);
     callback->reference = g_strdup(id);
+    /* A generic failure, as for airtime, is also given for texts that do arrive. */
+    const char *reason = json_string(json_member(payload, "reason"));
+    if (status == RECEIPT_FAILED && reason != NULL &&
+        g_regex_match_simple("RESULT_ERROR_(NO_SERVICE|RADIO_OFF)", reason, 0, 0))
+        callback->cause = CAUSE_NOT_SENT;
 }
 
 static bool read_callbacks(const Incoming *incoming, GPtrArray *callbacks, GError **error)

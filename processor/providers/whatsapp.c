@@ -8,7 +8,6 @@
 #include <string.h>
 
 #define NOT_ON_WHATSAPP 131026
-#define STOPPED 131050
 #define SIGNATURE_PREFIX "sha256="
 /* A button's payload is "confirm." or "cancel.", and then the same as a status gives back. */
 #define ATTEMPT_FORM "^(?:(confirm|cancel)\\.)?([0-9a-f]{32})\\.([0-9]{1,9})\\z"
@@ -64,7 +63,7 @@ static const struct Failure {
     {131047, OUTCOME_FAILED, .meaning = "the patient has not written for 24 hours"},
     {131048, OUTCOME_ACCOUNT, .meaning = "the account is limited for spam"},
     {131049, OUTCOME_FAILED, .meaning = "Meta chose not to deliver it"},
-    {STOPPED, OUTCOME_FAILED, .meaning = "the patient has stopped your messages"},
+    {131050, OUTCOME_FAILED, .meaning = "the patient takes no marketing; make the template Utility"},
     {131056, OUTCOME_RETRY, .meaning = "too many messages to one number"},
     {131057, OUTCOME_RETRY, .meaning = "the account is under maintenance"},
     {132000, OUTCOME_FAILED, "the template is not approved as `provider show` gives it", 132016},
@@ -166,7 +165,6 @@ static SendResult interpret(const HttpResponse *response)
         return send_refusal(code, "error %" PRId64 "; look it up among Meta's error codes", code);
     SendResult result =
         send_result(failure->outcome, "error %" PRId64 ": %s", code, failure->meaning);
-    result.reason = code == STOPPED ? REASON_OPTED_OUT : REASON_NONE;
     if (code == NOT_ON_WHATSAPP)
         result.reason = REASON_NOT_ON_WHATSAPP;
     result.refusal = result.outcome == OUTCOME_FAILED && result.reason == REASON_NONE ? code : 0;
@@ -210,8 +208,7 @@ static void read_failure(const Json *status, Callback *callback)
     const struct Failure *failure = failure_of(json_item(json_member(status, "errors"), 0), &code);
     callback->detail = g_strdup_printf("error %" PRId64 ": %s", code,
                                        failure != NULL ? failure->meaning : "not a known one");
-    callback->opted_out = code == STOPPED;
-    if (failure == NULL || failure->outcome == OUTCOME_UNKNOWN || callback->opted_out)
+    if (failure == NULL || failure->outcome == OUTCOME_UNKNOWN)
         return;
     callback->cause = failure->outcome == OUTCOME_ACCOUNT ? CAUSE_ACCOUNT : CAUSE_NOT_SENT;
     if (code == NOT_ON_WHATSAPP)
@@ -251,6 +248,12 @@ static void read_message(const Json *message, Callback *callback)
     callback->reference = g_strdup(text_at(message, "id"));
     callback->phone = from != NULL ? g_strconcat("+", from, NULL) : g_strdup("a WhatsApp user");
     callback->text = words_of(message);
+    const char *quoted = text_at(json_member(message, "context"), "id");
+    if (from == NULL && quoted != NULL)
+        callback->quoted = g_strndup(quoted, REFERENCE_LIMIT);
+    int64_t seconds = 0;
+    if (json_read_count(message, "timestamp", G_MAXUINT32, &seconds, NULL))
+        callback->written_at = seconds * SECOND;
     read_attempt(text_at(json_member(message, "button"), "payload"), callback);
 }
 

@@ -105,12 +105,13 @@ bool attempts_last_undelivered(Store *store, const Id *message_id, int64_t *numb
 
 SqlBatch *attempt_endings_new(Store *store)
 {
-    return sql_insert_new(store->sql, "attempt", KEY_COLUMNS ", " ENDING_COLUMNS ", cause",
-                          "ON DUPLICATE KEY UPDATE cause = GREATEST(cause, VALUES(cause)),"
-                          " ended_at = VALUES(ended_at), outcome = VALUES(outcome),"
-                          " detail = VALUES(detail), reference = VALUES(reference),"
-                          " cost_millionths = COALESCE(VALUES(cost_millionths), cost_millionths),"
-                          " currency = COALESCE(VALUES(currency), currency)");
+    return sql_insert_new(
+        store->sql, "attempt", KEY_COLUMNS ", " ENDING_COLUMNS ", cause",
+        "ON DUPLICATE KEY UPDATE cause = GREATEST(cause, VALUES(cause)),"
+        " ended_at = VALUES(ended_at), outcome = VALUES(outcome),"
+        " detail = VALUES(detail), reference = COALESCE(VALUES(reference), reference),"
+        " cost_millionths = COALESCE(VALUES(cost_millionths), cost_millionths),"
+        " currency = COALESCE(VALUES(currency), currency)");
 }
 
 void attempt_endings_add(SqlBatch *rows, Store *store, const Appointment *appointment,

@@ -68,6 +68,13 @@ GArray *opt_outs_lock(Store *store, const char *phone, GError **error)
     return scopes;
 }
 
+bool opt_outs_latest(Store *store, const char *phone, Instant *at, GError **error)
+{
+    g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, phone);
+    return sql_query_int(store->sql, "SELECT max(created_at) FROM opt_out WHERE phone_key IN (?)",
+                         VALUES(as_texts(keys)), at, error);
+}
+
 bool opt_outs_insert(Store *store, const char *phone, OptOutScope scope, GError **error)
 {
     g_autoptr(GBytes) plain = text_to_bytes(g_strdup(phone));

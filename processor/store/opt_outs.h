@@ -27,3 +27,5 @@ MUST_USE bool opt_outs_check_shown(Store *store, const char *phone, const Hidden
  * of the whole centre that touch its patients. `tenant_id` may be NULL, which names nobody. */
 MUST_USE bool opt_outs_list(Store *store, const char *tenant_id, const Hidden *hidden,
                             int64_t limit, RowSink sink, GError **error);
+/* When the newest for the number was stored, or NEVER. */
+MUST_USE bool opt_outs_latest(Store *store, const char *phone, Instant *at, GError **error);

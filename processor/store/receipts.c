@@ -47,12 +47,16 @@ bool receipts_find_attempt(Store *store, const Receipt *receipt, AttemptKey *att
                            GError **error)
 {
     Value provider = as_text(receipt->provider);
+    /* Late word of a send that has failed is not about the one that followed it. */
     if (receipt->message_id != NULL)
         return find_one(
             store,
-            SELECT_ATTEMPT "WHERE message_id = ? AND provider = ?"
-                           " AND number = COALESCE(?, number) ORDER BY number DESC LIMIT 1",
-            VALUES(as_text(receipt->message_id), provider, as_int_or_null(receipt->number)),
+            SELECT_ATTEMPT
+            "WHERE message_id = ? AND provider = ?"
+            " AND number = COALESCE(?, number)"
+            " ORDER BY (reference = ? AND receipt = ?) IS TRUE DESC, number DESC LIMIT 1",
+            VALUES(as_text(receipt->message_id), provider, as_int_or_null(receipt->number),
+                   as_text(receipt->reference), as_int(RECEIPT_FAILED)),
             attempt, error);
     if (!find_one(store, SELECT_ATTEMPT "WHERE reference = ? AND provider = ? LIMIT 1",
                   VALUES(as_text(receipt->reference), provider), attempt, error))

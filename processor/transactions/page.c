@@ -53,7 +53,7 @@ Page *page_new(Store *store, const ClinicalTask *task, const Id *id, StaffContac
 
     const Tenant *tenant = catalogue_tenant(store, task->tenant_id, error);
     g_autoptr(SendLimits) limits = tenant != NULL ? send_limits_read_circuits(store, error) : NULL;
-    if (limits == NULL)
+    if (limits == NULL || !attempts_last_undelivered(store, id, &page->outgoing.undelivered, error))
         return NULL;
     const Contact contact = roster_contact(&to);
     g_autoptr(GPtrArray) route = message_rules_route(&tenant->rules, &contact, NULL);

@@ -8,7 +8,8 @@
 
 /* No replay takes this key for a tenant's, and staff are warned of it as of a critical result. */
 #define STRAY_KEY "kafka..CRITICAL_RESULT"
-#define STRAY_REFUSAL                                                                        \
+#define TYPE_REFUSAL "eventType: must be CRITICAL_RESULT, DISCHARGE, ORDER_PENDING or ORDER_CLOSED"
+#define TENANT_REFUSAL                                                                       \
     "tenantId: the record names none of kafka_tenants, or is not JSON; put that right, and " \
     "produce it again"
 
@@ -22,16 +23,22 @@ static char *tenant_of(const KafkaConfig *kafka, const TopicRecord *record, cons
     return text_list_has(kafka->tenants, named) ? g_ascii_strdown(named, -1) : NULL;
 }
 
+static Arrival *stray(const TopicRecord *record, const char *refusal)
+{
+    Arrival *arrival = arrival_new(STRAY_KEY, record->body, instant_now());
+    arrival->refusal = refusal;
+    return arrival;
+}
+
 static Arrival *arrival_of(const Store *store, const TopicRecord *record)
 {
     g_autoptr(Json) object = json_parse_object(record->body, NULL);
     g_autofree char *tenant_id = tenant_of(&store->config->kafka, record, object);
-    if (tenant_id == NULL) {
-        Arrival *stray = arrival_new(STRAY_KEY, record->body, instant_now());
-        stray->refusal = STRAY_REFUSAL;
-        return stray;
-    }
+    if (tenant_id == NULL)
+        return stray(record, TENANT_REFUSAL);
     ClinicalType type = clinical_type_from_name(json_string(json_member(object, "eventType")));
+    if (type == CLINICAL_NONE && json_has(object, "eventType"))
+        return stray(record, TYPE_REFUSAL);
     const char *name = clinical_type_name(type != CLINICAL_NONE ? type : CLINICAL_CRITICAL_RESULT);
     g_autofree char *key = g_strjoin(".", "clinical", tenant_id, name, NULL);
     const Tenant *tenant = catalogue_tenant(store, tenant_id, NULL);

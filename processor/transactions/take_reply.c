@@ -147,10 +147,16 @@ static bool answer(Hearing *hearing, Meaning meaning, GError **error)
            appointments_save(hearing->reminded, error);
 }
 
-static bool start_again(Hearing *hearing, GError **error)
+static bool start_again(Hearing *hearing, Instant written_at, GError **error)
 {
     Reply *reply = &hearing->reply;
-    if (!opt_in_by_patient(hearing->store, reply->phone, hearing->provider->sender, error))
+    Instant stopped_at = NEVER;
+    if (!opt_outs_latest(hearing->store, reply->phone, &stopped_at, error))
+        return false;
+    /* One that was delayed must not undo a later STOP. Its time is in whole seconds. */
+    bool is_stale = written_at != NEVER && written_at + SECOND < stopped_at;
+    if (!is_stale &&
+        !opt_in_by_patient(hearing->store, reply->phone, hearing->provider->sender, error))
         return false;
     g_autoptr(GArray) left = opt_outs_lock(hearing->store, reply->phone, error);
     reply->outcome = REPLY_OPTED_IN;
@@ -191,7 +197,7 @@ static bool act(Hearing *hearing, const Callback *callback, GError **error)
         reply->outcome = reply_outcome_of_stop(meaning.intent);
         return opt_out_by_patient(hearing->store, reply->phone, hearing->provider->sender, error);
     case ACTION_START:
-        return start_again(hearing, error);
+        return start_again(hearing, callback->written_at, error);
     case ACTION_ACKNOWLEDGE:
         return acknowledge_or_answer(hearing, meaning, error);
     default:
@@ -211,13 +217,40 @@ static bool find_tapped(Hearing *hearing, const Callback *callback, Phone *phone
             attempts_recipient(hearing->store, &tapped->message_id, tapped->number, phone, error));
 }
 
+static bool find_quoted(const Hearing *hearing, const Callback *callback, Phone *phone,
+                        GError **error)
+{
+    const Receipt about = {.provider = hearing->provider->name, .reference = callback->quoted};
+    AttemptKey quoted = {0};
+    return callback->quoted == NULL ||
+           (receipts_find_attempt(hearing->store, &about, &quoted, error) &&
+            attempts_recipient(hearing->store, &quoted.message_id, quoted.number, phone, error));
+}
+
+/* By SMS it is a network's or a firm's notice. On WhatsApp it is a person who hides their number.
+ */
+static bool take_without_phone(Hearing *hearing, GError **error)
+{
+    Reply *reply = &hearing->reply;
+    g_autoptr(GPtrArray) nobody = g_ptr_array_new();
+    reply->outcome = reply_outcome_without_phone(reply_parse(reply->text, nobody).intent);
+    if (channel_traits(hearing->provider->channel)->hides_numbers) {
+        g_autoptr(GPtrArray) users =
+            catalogue_tenants_of_sender(hearing->store, hearing->provider->sender);
+        reply->outcome = REPLY_UNCLEAR;
+        reply->tenant_id = users->len == 1 ? ((const Tenant *)users->pdata[0])->id : NULL;
+    }
+    return replies_add(hearing->store, reply, error);
+}
+
 bool take_reply(Store *store, const StoredProvider *provider, const Callback *callback,
                 const char *phone, GError **error)
 {
     g_autofree char *identity = g_strjoin(" ", provider->name, callback->reference, NULL);
     Hearing hearing = {.store = store, .provider = provider, .now = instant_now()};
     Phone recipient = {0};
-    if (!find_tapped(&hearing, callback, &recipient, error))
+    if (!find_quoted(&hearing, callback, &recipient, error) ||
+        !find_tapped(&hearing, callback, &recipient, error))
         return false;
     phone = recipient.text[0] != '\0' ? recipient.text : phone;
     hearing.reply = (Reply){
@@ -230,12 +263,8 @@ bool take_reply(Store *store, const StoredProvider *provider, const Callback *ca
     bool known = false;
     if (!replies_has(store, &hearing.reply.id, &known, error) || known)
         return known;
-    if (*phone == '\0') {
-        g_autoptr(GPtrArray) nobody = g_ptr_array_new();
-        hearing.reply.outcome =
-            reply_outcome_without_phone(reply_parse(callback->text, nobody).intent);
-        return replies_add(store, &hearing.reply, error);
-    }
+    if (*phone == '\0')
+        return take_without_phone(&hearing, error);
 
     g_autoptr(Appointments) reminded = lock_reminded(&hearing, error);
     hearing.reminded = reminded;

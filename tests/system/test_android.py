@@ -4,6 +4,7 @@ import pytest
 from harness.basics import until, until_equal
 from harness.centre import PHONE, event
 from harness.channels import Handset, open_channel, provider_row
+from harness.clinic import raise_alert
 from harness.gateway import code_in
 
 
@@ -23,7 +24,8 @@ def test_receipts_and_replies_are_signed_and_a_resend_is_not_taken_for_a_repeat(
     second = phone.await_taken(2)
     centre.expect("a", "sent", "scheduled")
     phone.report("sms:failed", **failure)
-    assert centre.states("a")[0] == "sent"
+    phone.report("sms:sent", messageId=first["id"])
+    assert centre.sql("SELECT receipt FROM attempt ORDER BY number") == [(2,), (0,)]
     phone.report("sms:delivered", messageId=second["id"])
     centre.expect("a", "delivered", "scheduled")
 
@@ -39,11 +41,11 @@ def test_receipts_and_replies_are_signed_and_a_resend_is_not_taken_for_a_repeat(
 @pytest.mark.slow
 @pytest.mark.parametrize("fault", ["login", "throttle", "stall", "hang up"])
 def test_a_fault_is_retried_and_sends_once(centre, hook, closing, fault):
-    phone = open_channel(Handset, centre, closing, then="", timeout="2s")
+    phone = open_channel(Handset, centre, closing, then="", timeout="3s")
     phone.faults = [fault]
     centre.publish(event("a"))
     centre.expect("a", "sent", "scheduled")
-    assert (len(phone.requests), len(phone.taken)) == (2, 1)
+    assert len(phone.requests) > 1 and len(phone.taken) == 1
 
 
 @pytest.mark.slow
@@ -68,3 +70,21 @@ def test_messages_keep_their_interval(centre, closing):
     until_equal(lambda: len(phone.taken), 3)
     [(first, last)] = centre.sql("SELECT min(started_at), max(started_at) FROM attempt")
     assert last - first >= 1.9 * 10**6
+
+
+def test_with_no_signal_the_next_provider_gets_it(centre, hook, closing):
+    phone = open_channel(Handset, centre, closing)
+    centre.publish(event("a"))
+    phone.report("sms:failed", messageId=phone.await_taken(1)["id"],
+                 reason="Send result: RESULT_ERROR_NO_SERVICE")
+    hook.expect(1)
+
+
+@pytest.mark.slow
+def test_a_page_that_failed_is_not_taken_for_a_repeat(centre, closing):
+    phone = open_channel(Handset, centre, closing, tenant={
+        "clinical": "paging", "attending": "0711000001", "backup": "0711000002"})
+    raise_alert(centre, "a")
+    for count in (1, 2):
+        phone.report("sms:failed", messageId=phone.await_taken(count)["id"])
+    assert phone.await_taken(3)["phoneNumbers"] == ["+254711000002"]

@@ -58,6 +58,10 @@ def test_history_is_passed_over_and_a_bad_record_blocks_nothing(centre, hook, ka
     hook.expect(2)
     reasons = [row["reason"].split(":")[0] for row in centre.rows("rejected", "list")]
     assert sorted(reasons) == ["tenantId"] * 6 + ["timestamp"]
+    kafka.transact("alerts", alert("kept", tenantId="clinic"), commit=True)
+    kafka.transact("alerts", alert("undone", tenantId="clinic"), commit=False)
+    until_equal(lambda: kafka.committed("alerts"), 22)
+    hook.expect(3)
     until_equal(lambda: (metric(roles, "lag"), metric(roles, "up")), (0, 1))
     assert "Potassium" not in roles.log
 

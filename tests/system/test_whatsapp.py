@@ -16,7 +16,7 @@ COVERED = {"consent_covers_whatsapp": "yes"}
 
 @pytest.fixture
 def meta(centre, closing):
-    return open_channel(Meta, centre, closing, tenant=COVERED, timeout="2s", price="0.004 USD")
+    return open_channel(Meta, centre, closing, tenant=COVERED, price="0.004 USD")
 
 
 def specification():
@@ -59,8 +59,10 @@ def test_requests_and_sample_webhooks_fit_the_specification(meta, centre, hook):
 
     assert {meta.deliver(example["value"]) for example in examples.values()} == {200}
     texts = [row["text"] for row in centre.rows("replies", "--all")]
-    assert len(texts) >= 10
-    assert {"Does it come in another color?", "[WhatsApp image] Taj Mahal"} <= set(texts)
+    samples = [example["value"]["entry"][0]["changes"][0]["value"] for example in examples.values()]
+    ids = {each["id"] for value in samples for each in value.get("messages", [])}
+    assert len(texts) == len(ids)
+    assert {"Does it come in another color?", "[WhatsApp location]"} <= set(texts)
 
 
 def test_the_handshake_and_the_signature(meta, centre):
@@ -146,9 +148,10 @@ def test_nothing_moves_on_that_may_have_gone_or_no_longer_holds(meta, centre, ho
     centre.publish(event("a"))
     meta.tell(meta.status(meta.await_taken(1), "failed", 131000))
     centre.expect("a", "failed undelivered", "scheduled")
-    centre.publish(event("b", phoneNumber="0700000002"))
+    start = ahead(hours=5)
+    centre.publish(event("b", start, phoneNumber="0700000002"))
     sent = meta.await_taken(2)
-    centre.publish(event("b", phoneNumber="0700000002"), kind="CANCELLED")
+    centre.publish(event("b", start, phoneNumber="0700000002"), kind="CANCELLED")
     centre.expect("b", "sent", "skipped cancelled")
     meta.tell(meta.status(sent, "failed", 131026))
     centre.expect("b", "failed not_on_whatsapp", "skipped cancelled")
@@ -161,6 +164,8 @@ def test_nothing_moves_on_that_may_have_gone_or_no_longer_holds(meta, centre, ho
     ("throttle", "sent", 1, 0), ("stall", "unknown no_answer", 1, 0),
     ("hang up", "unknown no_answer", 1, 0)])
 def test_a_fault_sends_no_duplicate(meta, centre, hook, fault, state, taken, texted):
+    if fault == "stall":
+        centre.quick.cli("provider", "set", "whatsapp", "--set=timeout=3s")
     meta.faults = [fault]
     centre.publish(event("a"))
     centre.expect("a", state, "scheduled")
@@ -198,6 +203,20 @@ def test_typed_words_go_to_staff_and_stop_holds_for_sms_too(meta, centre, hook):
     centre.expect("b", "skipped opted_out", "skipped opted_out")
 
 
+def test_a_hidden_sender_is_heard_and_a_late_start_undoes_no_stop(meta, centre):
+    centre.publish(event("a"))
+    meta.await_taken(1)
+    centre.expect("a", "sent", "scheduled")
+    [question], [stop], [start] = (meta.text(words)["messages"]
+                                   for words in ("Where?", "STOP", "START"))
+    del question["from"], stop["from"]
+    meta.tell({"messages": [question, {**stop, "context": {"id": "wamid.1"}},
+                            {**start, "timestamp": "100"}]})
+    centre.expect("a", "sent", "skipped opted_out")
+    assert {row["outcome"] for row in centre.rows("replies", "--tenant=clinic")} == {
+        "unclear", "still_opted_out"}
+
+
 def test_a_message_with_no_template_passes_on(centre, hook, closing):
     texts = centre.folder / "templates.ini"
     texts.write_text("[pt-br]\nreminder = lembrete: Olá {name}, até {date}[ às {time}].\n")
@@ -219,6 +238,8 @@ def test_a_message_with_no_template_passes_on(centre, hook, closing):
     token = centre.quick.token("desk", "--tenant=clinic")
     until(lambda: {"alone", "declined"} <= {
         row["appointmentUuid"] for row in centre.api(token, "calls?days=2")["rows"]})
+    centre.cli("provider", "set", "whatsapp", "--set=templates=")
+    centre.expect("alone", "sent")
 
 
 def test_twilio_refuses_a_whatsapp_sender(centre):

@@ -22,6 +22,7 @@ typedef struct {
     bool has_subject;
     bool counts_segments;
     bool needs_opt_in;
+    bool hides_numbers;     /* of senders who wish it */
     bool has_buttons;       /* so no typed word confirms or cancels */
     Duration answer_window; /* after a patient's message, for free text; 0 for no limit */
 } ChannelTraits;

@@ -11,6 +11,7 @@ static void callback_free(void *data)
     g_free(callback->phone);
     g_free(callback->text);
     g_free(callback->detail);
+    g_free(callback->quoted);
     g_free(callback);
 }
 

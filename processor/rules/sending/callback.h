@@ -41,7 +41,9 @@ typedef struct {
     char *detail;   /* the provider's code */
     bool opted_out; /* is why it failed */
     FailureCause cause;
-    Intent tapped; /* the button of that message, for a reply; or INTENT_UNCLEAR */
+    char *quoted;       /* the reference of our message that a hidden sender answers, or NULL */
+    Instant written_at; /* of a reply, where it is stated */
+    Intent tapped;      /* the button of that message, for a reply; or INTENT_UNCLEAR */
 } Callback;
 
 /* An array of Callbacks, since one request may bring many. */

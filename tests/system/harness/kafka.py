@@ -46,6 +46,9 @@ class Kafka:
             auto.create.topics.enable=false
             offsets.topic.replication.factor=1
             offsets.topic.num.partitions=1
+            transaction.state.log.replication.factor=1
+            transaction.state.log.min.isr=1
+            transaction.state.log.num.partitions=1
             group.initial.rebalance.delay.ms=0
         """)
         run([*self.java("kafka.tools.StorageTool"), "format", "-c", self.config,
@@ -78,6 +81,14 @@ class Kafka:
             producer.produce(topic, json.dumps(body) if isinstance(body, dict) else body,
                              partition=number % PARTITIONS, headers=headers or {})
         assert producer.flush(120) == 0 and not any(failures)
+
+    def transact(self, topic, body, commit):
+        producer = Producer({**self.client, "transactional.id": "hospital"})
+        producer.init_transactions(60)
+        producer.begin_transaction()
+        producer.produce(topic, json.dumps(body), partition=0)
+        producer.flush(60)
+        (producer.commit_transaction if commit else producer.abort_transaction)(60)
 
     def committed(self, topic):
         consumer = Consumer({**self.client, "group.id": topic})
