@@ -8,6 +8,7 @@
 #include "processor/store/catalogue.h"
 #include "processor/store/schema.h"
 #include "processor/store/send_limits.h"
+#include "processor/store/server_settings.h"
 #include "processor/views/setbacks.h"
 #include "processor/web/web_server.h"
 
@@ -69,6 +70,21 @@ static void report_setback(const Setback *setback, void *report)
                      setback->stops_work ? VERDICT_FAILED : VERDICT_WARNING, "%s", setback->words);
 }
 
+static void check_durability(CheckReport *report, Store *store)
+{
+    g_autoptr(GError) error = NULL;
+    Durability durability = {0};
+    if (!server_settings_read_durability(store, &durability, &error)) {
+        check_report_add(report, "durability", VERDICT_WARNING, "%s", error->message);
+        return;
+    }
+    g_autoptr(GPtrArray) faults = durability_faults(durability);
+    for (guint i = 0; i < faults->len; i++)
+        check_report_add(report, "durability", VERDICT_WARNING, "%s", (char *)faults->pdata[i]);
+    if (faults->len == 0)
+        check_report_add(report, "durability", VERDICT_OK, "each commit is flushed to disk");
+}
+
 static void check_database(CheckReport *report, const CentreConfig *config)
 {
     g_autoptr(GError) error = NULL;
@@ -81,6 +97,7 @@ static void check_database(CheckReport *report, const CentreConfig *config)
     check_report_add(report, "database", VERDICT_OK, "schema %d at %s, with %u tenants",
                      schema_version(), config->database->label, g_hash_table_size(store->tenants));
     check_report_add(report, "master key", VERDICT_OK, "%s opens it", config->key_file);
+    check_durability(report, store);
     check_providers(report, store, limits);
     if (!setbacks_list(store, report_setback, report, &error))
         check_report_add(report, "database", VERDICT_FAILED, "%s", error->message);
