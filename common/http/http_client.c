@@ -166,8 +166,11 @@ static Call *call_new(const HttpRequest *request, void *tag)
     curl_easy_setopt(handle, CURLOPT_URL, request->url);
     curl_easy_setopt(handle, CURLOPT_USERNAME, request->user);
     curl_easy_setopt(handle, CURLOPT_PASSWORD, request->password);
-    if (request->ca_file != NULL)
-        curl_easy_setopt(handle, CURLOPT_CAINFO, request->ca_file);
+    /* OpenSSL heeds the variable for the broker, and libcurl does not. */
+    const char *ca_file =
+        request->ca_file != NULL ? request->ca_file : text_or_null(g_getenv("SSL_CERT_FILE"));
+    if (ca_file != NULL)
+        curl_easy_setopt(handle, CURLOPT_CAINFO, ca_file);
     /* Plain text is allowed because it stays near, so it must not be handed to a proxy. */
     if (g_ascii_strncasecmp(request->url, "https:", strlen("https:")) != 0)
         curl_easy_setopt(handle, CURLOPT_PROXY, "");

@@ -23,6 +23,8 @@ x-broker: &broker
   image: rabbitmq:4.2-management
   restart: unless-stopped
   ulimits: {nofile: 65536}
+  # The health check goes to the node's name, and its port is open only on loopback.
+  environment: {RABBITMQ_NODENAME: rabbit@localhost}
   healthcheck:
     test: [CMD, gosu, rabbitmq, rabbitmq-diagnostics, -q, check_port_listener, "15671"]
     interval: 10s

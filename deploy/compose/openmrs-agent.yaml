@@ -10,6 +10,8 @@ services:
     read_only: true
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
+    # A resync sorts in temporary files, and only the volumes can be written to.
+    environment: {SQLITE_TMPDIR: /var/lib/clinicwire-agent}
     depends_on: [db]
     volumes:
       - clinicwire-config:/etc/clinicwire

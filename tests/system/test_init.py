@@ -167,3 +167,24 @@ def test_an_unknown_setting_is_an_error_with_its_line(tmp_path):
     config.write_text("# a comment\n\ndatabse_url = x\n")
     said = run([SANITIZED / "clinicwire", "status", "--config", config], status=1).stderr
     assert "line 3" in said and "databse_url" in said
+
+
+def test_check_warns_of_a_database_that_could_lose_a_commit(centre):
+    def verdicts():
+        return [(each["result"], each["detail"]) for each in centre.rows("check")
+                if each["check"] == "durability"]
+
+    assert [result for result, _ in verdicts()] == ["ok"]
+    centre.sql("SET GLOBAL innodb_flush_log_at_trx_commit = 2")
+    try:
+        [(result, detail)] = verdicts()
+    finally:
+        centre.sql("SET GLOBAL innodb_flush_log_at_trx_commit = 1")
+    assert result == "warning" and "innodb_flush_log_at_trx_commit" in detail
+
+
+def test_https_trusts_the_cas_that_the_environment_names(centre):
+    centre.config.write_text(re.sub(r"ca_file = .*", "", centre.config.read_text()))
+    centre.env = {"SSL_CERT_FILE": str(centre.servers.ca_file)}
+    assert [each["result"] for each in centre.rows("check")
+            if "management" in each["check"]] == ["ok", "ok"]
