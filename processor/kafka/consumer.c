@@ -9,6 +9,7 @@
 
 #define BATCH 100
 #define PATIENCE_MS 3000
+#define CLOSING_PATIENCE (5 * SECOND)
 
 typedef rd_kafka_topic_partition_list_t Partitions;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Partitions, rd_kafka_topic_partition_list_destroy)
@@ -21,6 +22,7 @@ struct Consumer {
     char *complaint;   /* the library's latest, which says more than a timeout does */
     char *refusal;     /* of a fetch or of the group, since the last survey */
     GArray *records;
+    GAsyncQueue *closed;
 };
 
 static void note_error(rd_kafka_t *client G_GNUC_UNUSED, int code, const char *reason, void *data)
@@ -58,6 +60,7 @@ static rd_kafka_t *open_client(Consumer *consumer, GError **error)
         {"auto.offset.reset", "earliest"},
         {"topic.metadata.refresh.interval.ms", "10000"},
         {"session.timeout.ms", "10000"},
+        {"socket.timeout.ms", "10000"},
         {"reconnect.backoff.max.ms", "2000"},
         {"queued.max.messages.kbytes", "8192"},
     };
@@ -100,10 +103,10 @@ Consumer *consumer_new(const KafkaConfig *config, GError **error)
     return g_steal_pointer(&consumer);
 }
 
-void consumer_free(Consumer *consumer)
+static void *close_and_free(void *data)
 {
-    if (consumer == NULL)
-        return;
+    Consumer *consumer = data;
+    g_autoptr(GAsyncQueue) closed = consumer->closed;
     if (consumer->client != NULL) {
         rd_kafka_consumer_close(consumer->client);
         rd_kafka_destroy(consumer->client);
@@ -112,6 +115,22 @@ void consumer_free(Consumer *consumer)
     g_free(consumer->complaint);
     g_free(consumer->refusal);
     g_free(consumer);
+    g_async_queue_push(closed, closed);
+    return NULL;
+}
+
+/* Closing commits, which has no time limit while the brokers are down. It is safe to go without. */
+void consumer_free(Consumer *consumer)
+{
+    if (consumer == NULL)
+        return;
+    g_autoptr(GAsyncQueue) closed = g_async_queue_new();
+    consumer->closed = g_async_queue_ref(closed);
+    GThread *closing = g_thread_new("kafka closing", close_and_free, consumer);
+    if (g_async_queue_timeout_pop(closed, CLOSING_PATIENCE) != NULL)
+        g_thread_join(closing);
+    else
+        g_thread_unref(closing);
 }
 
 static bool succeeds(const Consumer *consumer, rd_kafka_resp_err_t code, GError **error)
@@ -144,19 +163,42 @@ static rd_kafka_resp_err_t list_partitions(Consumer *consumer, Partitions *parti
     return code;
 }
 
+/* For all partitions at once. The library's call for watermarks outlasts its timeout by minutes. */
+static rd_kafka_resp_err_t find_edge(const Consumer *consumer, Partitions *partitions, int64_t edge)
+{
+    for (int i = 0; i < partitions->cnt; i++)
+        partitions->elems[i].offset = edge;
+    return rd_kafka_offsets_for_times(consumer->client, partitions, PATIENCE_MS);
+}
+
+static rd_kafka_resp_err_t first_failure(const Partitions *partitions)
+{
+    for (int i = 0; i < partitions->cnt; i++)
+        if (partitions->elems[i].err != RD_KAFKA_RESP_ERR_NO_ERROR)
+            return partitions->elems[i].err;
+    return RD_KAFKA_RESP_ERR_NO_ERROR;
+}
+
 /* Moves each offset from what is committed to where a first start would begin. */
 static rd_kafka_resp_err_t measure(const Consumer *consumer, Partitions *partitions, int64_t *lag,
                                    bool *has_committed)
 {
+    g_autoptr(Partitions) firsts = rd_kafka_topic_partition_list_copy(partitions);
+    g_autoptr(Partitions) ends = rd_kafka_topic_partition_list_copy(partitions);
     rd_kafka_resp_err_t code = rd_kafka_committed(consumer->client, partitions, PATIENCE_MS);
+    if (code == RD_KAFKA_RESP_ERR_NO_ERROR)
+        code = find_edge(consumer, firsts, RD_KAFKA_OFFSET_BEGINNING);
+    if (code == RD_KAFKA_RESP_ERR_NO_ERROR)
+        code = find_edge(consumer, ends, RD_KAFKA_OFFSET_END);
+    const Partitions *const answers[] = {partitions, firsts, ends};
+    for (size_t i = 0; code == RD_KAFKA_RESP_ERR_NO_ERROR && i < G_N_ELEMENTS(answers); i++)
+        code = first_failure(answers[i]);
     for (int i = 0; code == RD_KAFKA_RESP_ERR_NO_ERROR && i < partitions->cnt; i++) {
         rd_kafka_topic_partition_t *each = &partitions->elems[i];
-        int64_t first = 0;
-        int64_t end = 0;
-        code = each->err != RD_KAFKA_RESP_ERR_NO_ERROR
-                   ? each->err
-                   : rd_kafka_query_watermark_offsets(consumer->client, each->topic,
-                                                      each->partition, &first, &end, PATIENCE_MS);
+        int64_t first =
+            rd_kafka_topic_partition_list_find(firsts, each->topic, each->partition)->offset;
+        int64_t end =
+            rd_kafka_topic_partition_list_find(ends, each->topic, each->partition)->offset;
         *has_committed |= each->offset >= 0;
         *lag += MAX(end - MAX(each->offset, first), 0);
         each->offset = consumer->saw_no_topic ? first : end;

@@ -149,3 +149,17 @@ def test_tls_and_the_login_are_checked(centre, kafka):
 ])
 def test_settings_that_cannot_work_are_refused(blank_centre, flags, status, problem):
     assert problem in blank_centre.refusal("run", "kafka", *flags, status=status)
+
+
+@pytest.mark.slow
+def test_a_stop_does_not_wait_for_a_commit_that_cannot_be_made(centre, kafka):
+    centre.add_tenant(**PAGING)
+    kafka.add_topic("alerts")
+    role = start_role(centre, kafka, "kafka", kafka_tenant="clinic")
+    until_equal(lambda: kafka.members("alerts"), 1)
+    kafka.produce("alerts", *[alert(f"a{number}") for number in range(200)])
+    until(lambda: "state=received" in role.log)
+    kafka.close()
+    until_equal(lambda: metric(role, "up"), 0)
+    role.stop()
+    assert "centre.stopped" in role.log
