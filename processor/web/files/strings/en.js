@@ -315,7 +315,7 @@ const en = {
       search: "Search",
       alerts: "Alerts",
       "opt-outs": "Opt-outs",
-      unreached: "Undelivered",
+      unreached: "Failed texts",
       "set-aside": "Set aside",
       closures: "Closures",
       reports: "Reports",
