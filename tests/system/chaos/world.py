@@ -224,9 +224,13 @@ class World:
         since = time.strftime("%FT%TZ", time.gmtime(time.time() + 3))
         until(lambda: all(map(has_said_all, self.sites)), 300)
         until(lambda: self.centre.depth("external", QUEUE) == 0)
-        # Under a hold that never lifts nothing settles, and the checker reports it.
-        if any(not holds for holds in answers(self.holds, 60)):
+        # Nothing settles under a hold that never lifts, and no follow-up at a site that never
+        # agrees. The checker reports both.
+        if any(not doubt for doubt in answers(lambda: self.holds() or self.disagrees(), 60)):
             self.centre.settle(900)
+
+    def disagrees(self):
+        return any(self.centre.site(site.tenant)["state"] == "mismatched" for site in self.sites)
 
     def close(self):
         self.witness.close()
