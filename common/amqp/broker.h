@@ -38,13 +38,19 @@ Broker *broker_connect(const BrokerTarget *target, const char *purpose, GError *
 void broker_free(Broker *broker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Broker, broker_free)
 
+/* What it cannot route goes to the exchange `alternate`, unless that is NULL. */
 MUST_USE bool broker_declare_exchange(Broker *broker, const char *name, const char *type,
-                                      GError **error);
+                                      const char *alternate, GError **error);
 /* Always a durable quorum queue: no other kind is on disk when it confirms. */
 MUST_USE bool broker_declare_queue(Broker *broker, const char *name, bool single_consumer,
                                    GError **error);
 MUST_USE bool broker_bind(Broker *broker, const char *queue, const char *exchange, const char *key,
                           GError **error);
+/* A binding that is not there counts as removed. */
+MUST_USE bool broker_unbind(Broker *broker, const char *queue, const char *exchange,
+                            const char *key, GError **error);
+MUST_USE bool broker_bind_exchange(Broker *broker, const char *destination, const char *source,
+                                   const char *key, GError **error);
 
 typedef struct {
     int64_t depth; /* messages that wait for a consumer */

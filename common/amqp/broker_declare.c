@@ -1,12 +1,19 @@
 /* Exchanges, queues and bindings. */
 #include "common/amqp/broker_private.h"
 
-bool broker_declare_exchange(Broker *broker, const char *name, const char *type, GError **error)
+bool broker_declare_exchange(Broker *broker, const char *name, const char *type,
+                             const char *alternate, GError **error)
 {
+    amqp_table_entry_t entry = {
+        amqp_cstring_bytes("alternate-exchange"),
+        {.kind = AMQP_FIELD_KIND_UTF8,
+         .value.bytes = amqp_cstring_bytes(alternate != NULL ? alternate : "")},
+    };
+    const amqp_table_t arguments = {alternate != NULL ? 1 : 0, &entry};
     const bool durable = true;
     watchdog_arm(broker->watchdog);
     amqp_exchange_declare(broker->connection, CHANNEL, amqp_cstring_bytes(name),
-                          amqp_cstring_bytes(type), false, durable, false, false, amqp_empty_table);
+                          amqp_cstring_bytes(type), false, durable, false, false, arguments);
     return broker_check_rpc(broker, error) ||
            fail_within(error, "cannot declare the exchange %s: ", name);
 }
@@ -35,6 +42,24 @@ bool broker_bind(Broker *broker, const char *queue, const char *exchange, const 
     amqp_queue_bind(broker->connection, CHANNEL, amqp_cstring_bytes(queue),
                     amqp_cstring_bytes(exchange), amqp_cstring_bytes(key), amqp_empty_table);
     return broker_check_rpc(broker, error) || fail_within(error, "cannot bind %s: ", queue);
+}
+
+bool broker_unbind(Broker *broker, const char *queue, const char *exchange, const char *key,
+                   GError **error)
+{
+    watchdog_arm(broker->watchdog);
+    amqp_queue_unbind(broker->connection, CHANNEL, amqp_cstring_bytes(queue),
+                      amqp_cstring_bytes(exchange), amqp_cstring_bytes(key), amqp_empty_table);
+    return broker_check_rpc(broker, error) || fail_within(error, "cannot unbind %s: ", queue);
+}
+
+bool broker_bind_exchange(Broker *broker, const char *destination, const char *source,
+                          const char *key, GError **error)
+{
+    watchdog_arm(broker->watchdog);
+    amqp_exchange_bind(broker->connection, CHANNEL, amqp_cstring_bytes(destination),
+                       amqp_cstring_bytes(source), amqp_cstring_bytes(key), amqp_empty_table);
+    return broker_check_rpc(broker, error) || fail_within(error, "cannot bind %s: ", destination);
 }
 
 bool broker_queue_state(Broker *broker, const char *name, QueueState *state, GError **error)

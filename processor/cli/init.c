@@ -1,12 +1,9 @@
 #include "processor/cli/commands.h"
 
-#include "common/base/text.h"
-#include "common/cli/listing.h"
 #include "processor/cli/logins.h"
 #include "processor/cli/policies.h"
 #include "processor/queues/topology.h"
 #include "processor/store/audit.h"
-#include "processor/store/catalogue.h"
 #include "processor/store/schema.h"
 
 #include <stdio.h>
@@ -65,18 +62,10 @@ static bool declare(const CentreConfig *config, const Management *management, Br
 static bool restore_logins(Store *store, GError **error)
 {
     g_autoptr(Logins) logins = logins_open(store, error);
-    if (logins == NULL)
+    if (logins == NULL || !logins_grant_all(logins, error))
         return false;
-    g_autoptr(GPtrArray) ids = text_sorted_keys(store->tenants);
-    for (guint i = 0; i < ids->len; i++) {
-        const Tenant *tenant = catalogue_tenant(store, ids->pdata[i], NULL);
-        progress_show("Tenants' logins", i, ids->len);
-        if (!tenant->removing &&
-            !logins_grant(logins, tenant->id, tenant->credentials.password, error))
-            return false;
-    }
-    progress_end();
-    printf("Brokers: queues, policies and %u tenants' logins are in place.\n", ids->len);
+    printf("Brokers: queues, policies and %u tenants' logins are in place.\n",
+           g_hash_table_size(store->tenants));
     return true;
 }
 

@@ -1,8 +1,10 @@
 #include "processor/cli/logins.h"
 
 #include "common/base/text.h"
+#include "common/cli/listing.h"
 #include "processor/cli/agent_file.h"
 #include "processor/cli/management.h"
+#include "processor/cli/shard_bindings.h"
 #include "processor/queues/topology.h"
 #include "processor/store/catalogue.h"
 
@@ -12,8 +14,9 @@
 struct Logins {
     Store *store;
     Management *management;
-    Broker *broker; /* once it is needed */
-    char *tag;      /* marks a user as this centre's */
+    Broker *broker;          /* once it is needed */
+    ShardBindings *bindings; /* likewise */
+    char *tag;               /* marks a user as this centre's */
 };
 
 Logins *logins_open(Store *store, GError **error)
@@ -30,6 +33,7 @@ void logins_free(Logins *logins)
     if (logins == NULL)
         return;
     management_free(logins->management);
+    shard_bindings_free(logins->bindings);
     broker_free(logins->broker);
     g_free(logins->tag);
     g_free(logins);
@@ -60,12 +64,15 @@ bool logins_check_free(const Logins *logins, const char *tenant_id, GError **err
                 tenant_id, tenant_id);
 }
 
-static bool declare_commands(Logins *logins, const char *queue, GError **error)
+static bool reach_broker(Logins *logins, GError **error)
 {
     const BrokerTarget *target = &logins->store->config->external.target;
     if (logins->broker == NULL)
         logins->broker = broker_connect(target, "clinicwire tenant", error);
-    return logins->broker != NULL && broker_declare_queue(logins->broker, queue, false, error);
+    if (logins->broker != NULL && logins->bindings == NULL)
+        logins->bindings =
+            shard_bindings_read(logins->management, logins->broker, logins->store, error);
+    return logins->bindings != NULL;
 }
 
 static char *exactly(const char *name)
@@ -84,7 +91,9 @@ bool logins_grant(Logins *logins, const char *tenant_id, const char *password, G
     g_autofree char *may_write = exactly(config->appointment_exchange);
     g_autofree char *may_read = exactly(queue);
     /* A user with no topic permission may use any key, so that comes before the right to write. */
-    return logins_check_free(logins, tenant_id, error) && declare_commands(logins, queue, error) &&
+    return logins_check_free(logins, tenant_id, error) && reach_broker(logins, error) &&
+           broker_declare_queue(logins->broker, queue, false, error) &&
+           shard_bindings_set(logins->bindings, tenant_id, error) &&
            management_put(api, API_PATH("users", tenant_id),
                           json_from_fields(FIELDS({"password", as_text(password)},
                                                   {"tags", as_text(logins->tag)})),
@@ -101,6 +110,26 @@ bool logins_grant(Logins *logins, const char *tenant_id, const char *password, G
                error) &&
            management_put(api, API_PATH("user-limits", tenant_id, "max-connections"),
                           json_from_fields(FIELDS({"value", as_int(CONNECTION_LIMIT)})), error);
+}
+
+bool logins_grant_all(Logins *logins, GError **error)
+{
+    g_autoptr(GPtrArray) ids = catalogue_all_ids(logins->store);
+    if (!reach_broker(logins, error))
+        return false;
+    for (guint i = 0; i < ids->len; i++) {
+        const Tenant *tenant = catalogue_tenant(logins->store, ids->pdata[i], NULL);
+        progress_show("Tenants' logins", i, ids->len);
+        /* One that is set aside keeps the login that it has, and must have its shard once mended.
+         */
+        bool done = tenant != NULL && !tenant->removing
+                        ? logins_grant(logins, tenant->id, tenant->credentials.password, error)
+                        : shard_bindings_set(logins->bindings, ids->pdata[i], error);
+        if (!done)
+            return false;
+    }
+    progress_end();
+    return shard_bindings_finish(logins->bindings, error);
 }
 
 bool logins_revoke(const Logins *logins, const char *tenant_id, GError **error)

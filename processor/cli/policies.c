@@ -92,7 +92,8 @@ bool policies_set_external(const Management *management, const Store *store, GEr
     g_autofree char *dead = topology_dead_queue(config->inbound_queue);
     g_autofree char *dead_commands = topology_dead_commands_queue(config);
     return check_commands_prefix(management, store, error) &&
-           set_policy(management, config->inbound_queue, "", live_queue(dead, NULL), error) &&
+           set_policy(management, config->inbound_queue, "(\\.[0-9]+)?", live_queue(dead, NULL),
+                      error) &&
            set_policy(management, config->clinical_queue, "", live_queue(dead, NULL), error) &&
            set_policy(management, dead, "", dead_lettering(DEAD_DELIVERY_LIMIT, dead, NULL),
                       error) &&

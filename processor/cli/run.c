@@ -20,7 +20,8 @@ static const struct {
     const char *role;
     GThreadFunc run;
 } THREADS[] = {
-    {"inbound", inbound_run},
+    {"inbound", inbound_odd_shards_run},
+    {"inbound", inbound_even_shards_run},
     {"inbound", inbound_clinical_run},
     {"inbound", inbound_marking_run},
     {"scheduler", scheduler_run},

@@ -12,8 +12,9 @@
 
 static void print_totals(const Overview *overview, const Totals *totals)
 {
-    Duration since = instant_now() - overview->caught_up_at;
-    if (overview->caught_up_at == NEVER)
+    Instant caught_up_at = overview_caught_up_at(overview, ALL_SHARDS);
+    Duration since = instant_now() - caught_up_at;
+    if (caught_up_at == NEVER)
         puts("Inbound:   has never run; start `clinicwire run`");
     else if (since > INBOUND_LATE)
         printf("Inbound:   stopped or behind for %s, so sites are shown as they were then\n",

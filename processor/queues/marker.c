@@ -12,11 +12,6 @@ bool marker_publish(Broker *broker, const char *queue, Instant now, GError **err
     return broker_publish(broker, "", queue, body, 0, error);
 }
 
-bool marker_is(const Delivery *delivery, const char *queue)
-{
-    return text_equal(delivery->routing_key, queue);
-}
-
 Instant marker_time(const Delivery *delivery, Instant now)
 {
     Instant at = NEVER;

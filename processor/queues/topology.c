@@ -1,5 +1,7 @@
 #include "processor/queues/topology.h"
 
+#include "processor/queues/shard_queues.h"
+
 char *topology_dead_queue(const char *queue)
 {
     return g_strconcat(queue, ".dead", NULL);
@@ -27,12 +29,11 @@ bool topology_declare_external(Broker *broker, const void *context, GError **err
     g_autofree char *dead = topology_dead_queue(config->inbound_queue);
     g_autofree char *dead_commands = topology_dead_commands_queue(config);
     /* Dead events go through a fanout, since that keeps the routing key, which names the tenant. */
-    return broker_declare_exchange(broker, exchange, "topic", error) &&
-           broker_declare_queue(broker, config->inbound_queue, true, error) &&
-           broker_bind(broker, config->inbound_queue, exchange, "appointment.#", error) &&
+    return broker_declare_exchange(broker, exchange, "topic", NULL, error) &&
+           shard_queues_declare_first(broker, config, error) &&
            broker_declare_queue(broker, config->clinical_queue, false, error) &&
            broker_bind(broker, config->clinical_queue, exchange, "clinical.#", error) &&
-           broker_declare_exchange(broker, dead, "fanout", error) &&
+           broker_declare_exchange(broker, dead, "fanout", NULL, error) &&
            broker_declare_queue(broker, dead, false, error) &&
            broker_bind(broker, dead, dead, "", error) &&
            broker_declare_queue(broker, dead_commands, false, error);
@@ -52,7 +53,7 @@ bool topology_declare_internal(Broker *broker, const void *context, GError **err
 bool topology_declare_clinical(Broker *broker, const void *context, GError **error)
 {
     const CentreConfig *config = context;
-    if (!broker_declare_exchange(broker, config->clinical_exchange, "direct", error))
+    if (!broker_declare_exchange(broker, config->clinical_exchange, "direct", NULL, error))
         return false;
     for (TaskKind kind = 0; kind < TASK_KIND_COUNT; kind++) {
         const char *queue = config->task_queues[kind];

@@ -1,6 +1,7 @@
-/* Watches the clock, the queue of events and the sites that are held. */
+/* Watches the clock, the shards' queues and the sites that are held. */
 #include "common/base/stop.h"
 #include "common/base/text.h"
+#include "processor/queues/shard_queues.h"
 #include "processor/queues/topology.h"
 #include "processor/scheduler/scheduler.h"
 #include "processor/store/clock_readings.h"
@@ -10,31 +11,59 @@
 #define TICK (250 * MILLISECOND)
 #define TICKS_PER_REVIEW 2
 #define TICKS_PER_SLOW_REVIEW 12
+#define MARKER_OVERDUE SECOND
 #define CLOCK_STEP (10 * SECOND)
 
 typedef struct {
     Store *store;
     BrokerLink link;
+    int declared; /* shards, on this connection */
     Watch watch;
     Instant broker_seen_at; /* monotonic */
     Duration mended_offset; /* of the wall clock, when stored times were last found sound */
 } Watcher;
 
+/* Only those that no marker has lately come through need asking about. */
+static bool ask_queues(Watcher *watcher, const InboundProgress *progress, ShardSet *idle,
+                       bool *any_waiting, GError **error)
+{
+    Broker *broker = watcher->link.broker;
+    const CentreConfig *config = watcher->store->config;
+    if (!shard_queues_declare(broker, config, &watcher->declared, progress->count, error))
+        return false;
+    for (int shard = FIRST_SHARD; shard <= progress->count; shard++) {
+        if (ABS(instant_now() - progress->shards[shard].caught_up_at) < MARKER_OVERDUE)
+            continue;
+        QueueState queue;
+        g_autofree char *name = shard_queue_name(config, shard);
+        if (!broker_queue_state(broker, name, &queue, error))
+            return false;
+        *any_waiting = *any_waiting || queue.depth > 0;
+        if (queue.depth == 0 && queue.consumers == 0)
+            *idle |= shard_set_of(shard);
+    }
+    return true;
+}
+
 /* With no consumer and nothing waiting, all is stored, and there is no `inbound` to say so. */
-static void look_at_queue(Watcher *watcher)
+static void look_at_queues(Watcher *watcher)
 {
     Store *store = watcher->store;
-    Instant now = instant_now();
-    QueueState queue;
-    g_autoptr(GError) error = NULL;
-    if (!broker_link_connect(&watcher->link))
+    InboundProgress progress;
+    if (watcher->link.broker == NULL)
+        watcher->declared = 0;
+    if (!broker_link_connect(&watcher->link) || !STORE_TRY(store, inbound_progress_read, &progress))
         return;
-    if (!broker_queue_state(watcher->link.broker, store->config->inbound_queue, &queue, &error)) {
+    Instant now = instant_now();
+    ShardSet idle = 0;
+    bool any_waiting = false;
+    g_autoptr(GError) error = NULL;
+    if (!ask_queues(watcher, &progress, &idle, &any_waiting, &error)) {
         broker_link_fail(&watcher->link, error);
         return;
     }
-    bool is_idle = queue.depth == 0 && queue.consumers == 0;
-    if (queue.depth > 0 || (is_idle && STORE_TRY(store, inbound_progress_note_empty, now)))
+    bool is_noted = idle != 0 && STORE_TRY(store, inbound_progress_note_empty, idle, now);
+    if (any_waiting || is_noted)
         watcher->broker_seen_at = instant_monotonic();
 }
 
@@ -94,7 +123,7 @@ void *watch_run(void *context)
         .broker_seen_at = instant_monotonic(),
     };
     for (int64_t tick = 0; !stop_requested(); tick++) {
-        look_at_queue(&watcher);
+        look_at_queues(&watcher);
         /* Without the database, `inbound` cannot keep up, and that is not the broker's doing. */
         if (tick % TICKS_PER_REVIEW == 0 && !review(&watcher, tick % TICKS_PER_SLOW_REVIEW == 0))
             watcher.broker_seen_at = instant_monotonic();

@@ -1,6 +1,7 @@
 #include "processor/store/catalogue.h"
 
 #include "common/base/text.h"
+#include "processor/store/inbound_progress.h"
 #include "processor/store/programmes.h"
 
 #include <string.h>
@@ -91,6 +92,7 @@ static void take_tenant(Store *store, SqlRows *rows)
     tenant->provisioned = sql_take_bool(rows);
     tenant->removing = sql_take_bool(rows);
     tenant->follow_up_since = sql_take_int(rows);
+    tenant->shard = (int)sql_take_int(rows);
     g_autoptr(GError) problem = NULL;
     /* Both are read whatever comes of the other, so that mending keeps all that is sound. */
     bool has_settings = settings_import(tenant->settings, settings, &problem) &&
@@ -103,6 +105,11 @@ static void take_tenant(Store *store, SqlRows *rows)
         g_hash_table_replace(store->tenants, tenant->id, tenant);
     else
         set_aside(store, tenant, problem);
+}
+
+static void take_shards(Store *store, SqlRows *rows)
+{
+    store->shards = (int)sql_take_int(rows);
 }
 
 static bool load_each(Store *store, const char *query, void (*take)(Store *, SqlRows *),
@@ -130,9 +137,10 @@ bool catalogue_load(Store *store, GError **error)
                " FROM provider",
                take_provider, error) &&
            programmes_load(store, error) &&
+           load_each(store, "SELECT max(id) FROM inbound_progress", take_shards, error) &&
            load_each(store,
                      "SELECT id, settings, sealed_credentials, provisioned, removing, "
-                     "follow_up_since FROM tenant",
+                     "follow_up_since, shard FROM tenant",
                      take_tenant, error);
 }
 
@@ -156,6 +164,12 @@ const Tenant *catalogue_any_tenant(const Store *store, const char *id, GError **
 {
     const Tenant *tenant = catalogue_set_aside(store, id);
     return tenant != NULL ? tenant : catalogue_tenant(store, id, error);
+}
+
+int catalogue_shard(const Store *store, const char *id)
+{
+    const Tenant *tenant = catalogue_any_tenant(store, id, NULL);
+    return tenant != NULL ? tenant->shard : FIRST_SHARD;
 }
 
 GPtrArray *catalogue_all_ids(const Store *store)
@@ -223,16 +237,20 @@ bool catalogue_check_names(const Store *store, const Tenant *tenant, GError **er
 
 bool catalogue_save_tenant(Store *store, const Tenant *tenant, GError **error)
 {
-    if (!catalogue_check_names(store, tenant, error))
+    int64_t shard = FIRST_SHARD;
+    bool is_new = catalogue_any_tenant(store, tenant->id, NULL) == NULL;
+    if (!catalogue_check_names(store, tenant, error) ||
+        (is_new && !inbound_progress_deal(store, &shard, error)))
         return false;
     g_autofree char *settings = settings_export(tenant->settings);
     g_autoptr(GBytes) sealed = seal_credentials(store, tenant->id, &tenant->credentials);
-    return sql_run(store->sql,
-                   "INSERT INTO tenant (id, settings, sealed_credentials) VALUES (?, ?, ?)"
-                   " ON DUPLICATE KEY UPDATE"
-                   " replan_after = IF(settings = VALUES(settings), replan_after, ''),"
-                   " settings = VALUES(settings), sealed_credentials = VALUES(sealed_credentials)",
-                   VALUES(as_text(tenant->id), as_text(settings), as_bytes(sealed)), error);
+    return sql_run(
+        store->sql,
+        "INSERT INTO tenant (id, settings, sealed_credentials, shard) VALUES (?, ?, ?, ?)"
+        " ON DUPLICATE KEY UPDATE"
+        " replan_after = IF(settings = VALUES(settings), replan_after, ''),"
+        " settings = VALUES(settings), sealed_credentials = VALUES(sealed_credentials)",
+        VALUES(as_text(tenant->id), as_text(settings), as_bytes(sealed), as_int(shard)), error);
 }
 
 bool catalogue_mark_provisioned(Store *store, const char *tenant_id, GError **error)

@@ -15,6 +15,8 @@ MUST_USE bool catalogue_load(Store *store, GError **error);
 #define SET_ASIDE_WORDS "the tenant %s is set aside: %s; mend it with `clinicwire tenant set`"
 const Tenant *catalogue_set_aside(const Store *store, const char *id);
 const Tenant *catalogue_any_tenant(const Store *store, const char *id, GError **error);
+/* The first, for an unknown tenant. */
+int catalogue_shard(const Store *store, const char *id);
 /* Borrowed and sorted, with those that are set aside first. */
 GPtrArray *catalogue_all_ids(const Store *store);
 GPtrArray *catalogue_ids_covered(const Store *store, const Access *access);

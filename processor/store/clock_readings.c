@@ -20,6 +20,7 @@ static const struct {
     {"provider", "cleared_at", 0, NULL},
     {"provider", "revive_from", 0, NULL},
     {"provider", "call_due_at", HOUR, NULL},
+    {"inbound_progress", "sorted_at", 0, NULL},
     {"hold", "since", 0, NULL},
     {"site", "heard_at", 0, NULL},
     {"site", "in_touch_at", 0, NULL},

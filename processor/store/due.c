@@ -3,6 +3,7 @@
 #include "processor/queues/job.h"
 #include "processor/rules/message/message.h"
 #include "processor/store/catalogue.h"
+#include "processor/store/inbound_progress.h"
 
 #define SELECT_JOBS "SELECT id, appointment_id, tenant_id FROM message "
 
@@ -70,13 +71,15 @@ bool due_lock_by_hand(Store *store, Instant now, int64_t limit, GArray *jobs, GE
                      error);
 }
 
-bool due_lock_queued(Store *store, Instant before, int64_t limit, GArray *jobs, GError **error)
+bool due_lock_queued(Store *store, ShardSet shards, Instant before, int64_t limit, GArray *jobs,
+                     GError **error)
 {
-    return read_jobs(store,
-                     SELECT_JOBS "FORCE INDEX (by_wake) WHERE state = 'queued' AND wake_at <= ?"
-                                 " AND" IN_SERVICE "LIMIT ? FOR UPDATE SKIP LOCKED",
-                     VALUES(as_time(before), catalogue_set_aside_ids(store), as_int(limit)), jobs,
-                     error);
+    return read_jobs(
+        store,
+        SELECT_JOBS "FORCE INDEX (by_wake) WHERE state = 'queued' AND wake_at <= ?"
+                    " AND" IN_SHARDS "AND" IN_SERVICE "LIMIT ? FOR UPDATE SKIP LOCKED",
+        VALUES(as_time(before), as_int(shards), catalogue_set_aside_ids(store), as_int(limit)),
+        jobs, error);
 }
 
 bool due_read_dead_letters(Store *store, int64_t limit, GArray *jobs, GError **error)

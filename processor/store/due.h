@@ -1,6 +1,7 @@
 /* The scheduler's queries. Each goes by an index, so its cost follows what is due. */
 #pragma once
 
+#include "processor/rules/hold/shard.h"
 #include "processor/store/store.h"
 
 /* The ids of the tenants that have something due. */
@@ -12,8 +13,8 @@ MUST_USE bool due_lock_scheduled(Store *store, const char *tenant_id, Instant no
                                  GArray *jobs, GError **error);
 MUST_USE bool due_lock_by_hand(Store *store, Instant now, int64_t limit, GArray *jobs,
                                GError **error);
-MUST_USE bool due_lock_queued(Store *store, Instant before, int64_t limit, GArray *jobs,
-                              GError **error);
+MUST_USE bool due_lock_queued(Store *store, ShardSet shards, Instant before, int64_t limit,
+                              GArray *jobs, GError **error);
 MUST_USE bool due_read_dead_letters(Store *store, int64_t limit, GArray *jobs, GError **error);
 MUST_USE bool due_mark_queued(Store *store, const GArray *jobs, GError **error);
 /* They stay failed, and leave the dead letters. */

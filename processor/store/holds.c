@@ -1,6 +1,7 @@
 #include "processor/store/holds.h"
 
 #include "common/base/text.h"
+#include "processor/store/inbound_progress.h"
 
 #define LABEL_BATCH 2000
 /* The rest are looked at again within a minute. */
@@ -11,7 +12,7 @@ GArray *holds_read(Store *store, GError **error)
     g_autoptr(SqlRows) rows =
         sql_query(store->sql,
                   "SELECT id, tenant_id, cause, since, released, changes_from, changes_until, "
-                  "visits FROM hold ORDER BY since",
+                  "visits, spared FROM hold ORDER BY since",
                   NULL, error);
     if (rows == NULL)
         return NULL;
@@ -26,6 +27,7 @@ GArray *holds_read(Store *store, GError **error)
         hold.changes.from = sql_take_int(rows);
         hold.changes.until = sql_take_int(rows);
         hold.visits = sql_take_int(rows);
+        hold.spared = (ShardSet)sql_take_int(rows);
         if (cause >= 0)
             g_array_append_val(holds, hold);
     }
@@ -36,21 +38,18 @@ GArray *holds_read(Store *store, GError **error)
 bool holds_read_doubts(Store *store, Doubts *doubts, GError **error)
 {
     doubts_clear(doubts);
-    g_autoptr(SqlRows) row = sql_query(
-        store->sql,
-        "SELECT caught_up_at, read_through, advanced_at, unreachable_at, trusted_at, latest_at, "
-        "is_assumed, generation > ? AND NOT replay_wanted FROM inbound_progress, "
-        "centre_clock, journal_position",
-        VALUES(as_int(store->first_generation)), error);
+    if (!inbound_progress_read(store, &doubts->inbound, error))
+        return false;
+    g_autoptr(SqlRows) row =
+        sql_query(store->sql,
+                  "SELECT trusted_at, latest_at, is_assumed, generation > ? AND NOT replay_wanted"
+                  " FROM centre_clock, journal_position",
+                  VALUES(as_int(store->first_generation)), error);
     if (row == NULL)
         return false;
-    if (!sql_next(row))
+    if (!sql_next(row) || doubts->inbound.count == 0)
         return fail(error, ERROR_UNAVAILABLE, "the database is only partly loaded");
     doubts->now = instant_now();
-    doubts->inbound.caught_up_at = sql_take_int(row);
-    doubts->inbound.read_through = sql_take_int(row);
-    doubts->inbound.advanced_at = sql_take_int(row);
-    doubts->inbound.unreachable_at = sql_take_int(row);
     doubts->clock.trusted_at = sql_take_int(row);
     doubts->clock.latest_at = sql_take_int(row);
     doubts->clock.is_assumed = sql_take_bool(row);
@@ -106,6 +105,13 @@ bool holds_set(Store *store, const GArray *holds, const char *tenant_id, HoldCau
     return wanted ? holds_raise(store, tenant_id, cause, error) : holds_lift(store, hold, error);
 }
 
+bool holds_spare(Store *store, HoldCause cause, ShardSet spared, GError **error)
+{
+    return sql_run(store->sql, "UPDATE hold SET spared = ? WHERE tenant_id = ? AND cause = ?",
+                   VALUES(as_int(spared), as_text(HOLD_OF_CENTRE), as_text(hold_cause_name(cause))),
+                   error);
+}
+
 bool holds_follow_site(Store *store, const GArray *holds, const char *tenant_id, const Site *site,
                        Instant caught_up_at, GError **error)
 {
@@ -134,6 +140,8 @@ static void append_held(Sql *sql, GString *statement, const Hold *hold, const ch
     g_string_append(statement, " WHERE m.state = 'scheduled' AND NOT m.by_hand");
     sql_append_given(sql, statement, " AND m.tenant_id = ?",
                      as_text(hold_is_of_centre(hold) ? tenant_id : hold->tenant_id));
+    if (hold->spared != 0)
+        sql_append(sql, statement, " AND" IN_SHARDS, VALUES(as_int(~hold->spared)));
     if (hold->cause != HOLD_MASS_CHANGE) {
         sql_append(sql, statement, " AND m.wake_at <= ?", VALUES(now));
         return;

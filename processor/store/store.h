@@ -27,6 +27,7 @@ typedef struct {
     GPtrArray *set_aside_ids;
     GHashTable *providers;
     GHashTable *programmes;
+    int shards; /* how many there are */
 
     bool in_role;
     GAsyncQueue *pool;      /* to go back to, if it is from one */

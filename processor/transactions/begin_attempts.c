@@ -85,7 +85,8 @@ static void begin(Round *round, Claim *claim, const Appointment *appointment, Me
     claim->latest_start = instant_monotonic() + START_ALLOWANCE;
     attempt_begin(message, provider->name, round->now,
                   round->now + START_ALLOWANCE + provider->timeout + RECORDING_ALLOWANCE);
-    message->despite = message->by_hand ? REASON_NONE : doubts_waived(round->doubts);
+    message->despite =
+        message->by_hand ? REASON_NONE : doubts_waived(round->doubts, appointment->tenant->shard);
     message->claim = (int64_t)g_random_int() << 31 ^ g_random_int();
     claim->ending = (Ending){.job = claim->job, .claim = message->claim, .segments = segments};
     outgoing->id = message->id;
@@ -200,8 +201,10 @@ static bool claim_one(Round *round, Claim *claim, Appointment *appointment, GErr
     const Doubts *doubts = round->doubts;
     if (doubts_put_back(doubts, appointment, site, message))
         return true;
-    bool silent = site_is_out_of_touch(site, doubts->inbound.caught_up_at) ||
-                  doubts_waived(doubts) == REASON_BROKER_UNREACHABLE;
+    int shard = appointment->tenant->shard;
+    bool silent =
+        site_is_out_of_touch(site, shard_progress(&doubts->inbound, shard).caught_up_at) ||
+        doubts_waived(doubts, shard) == REASON_BROKER_UNREACHABLE;
     plan_messages(appointment,
                   (Occasion){.now = round->now, .site_silent = silent && !message->by_hand});
     if (is_due(message, round->now) && !combine_with_group(round, appointment, message, error))

@@ -16,8 +16,21 @@ static char *first_provider(const Store *store, const char *tenant_id)
     return tenant != NULL ? tenant->rules.provider_names->pdata[0] : (char *)"";
 }
 
-static bool take_shares(Store *store, const GPtrArray *tenant_ids, Instant now, GArray *jobs,
-                        GError **error)
+static Instant horizon_of(const Store *store, const Doubts *doubts, const char *tenant_id)
+{
+    return doubts_horizon(doubts, catalogue_shard(store, tenant_id));
+}
+
+static Instant furthest_horizon(const Doubts *doubts)
+{
+    Instant furthest = NEVER;
+    for (int shard = FIRST_SHARD; shard <= doubts->inbound.count; shard++)
+        furthest = MAX(furthest, doubts_horizon(doubts, shard));
+    return furthest;
+}
+
+static bool take_shares(Store *store, const GPtrArray *tenant_ids, const Doubts *doubts,
+                        GArray *jobs, GError **error)
 {
     g_autoptr(GHashTable) queued = due_count_queued(store, error);
     if (queued == NULL)
@@ -32,7 +45,8 @@ static bool take_shares(Store *store, const GPtrArray *tenant_ids, Instant now, 
         int64_t room =
             fair_share_room(tenant_ids->len, count_of(sharers, first_provider(store, tenant_id)),
                             count_of(queued, tenant_id));
-        if (room > 0 && !due_lock_scheduled(store, tenant_id, now, room, jobs, error))
+        Instant horizon = horizon_of(store, doubts, tenant_id);
+        if (room > 0 && !due_lock_scheduled(store, tenant_id, horizon, room, jobs, error))
             return false;
     }
     return true;
@@ -42,14 +56,16 @@ static bool take_what_is_free(Store *store, const Doubts *doubts, GArray *jobs, 
 {
     if (doubts_stop_tenant(doubts, HOLD_OF_CENTRE) != REASON_NONE)
         return true;
-    Instant horizon = doubts_horizon(doubts);
-    g_autoptr(GPtrArray) tenant_ids = due_tenants(store, horizon, error);
+    g_autoptr(GPtrArray) tenant_ids = due_tenants(store, furthest_horizon(doubts), error);
     if (tenant_ids == NULL)
         return false;
-    for (guint i = tenant_ids->len; i > 0; i--)
-        if (doubts_stop_tenant(doubts, tenant_ids->pdata[i - 1]) != REASON_NONE)
+    for (guint i = tenant_ids->len; i > 0; i--) {
+        const char *tenant_id = tenant_ids->pdata[i - 1];
+        if (doubts_stop_tenant(doubts, tenant_id) != REASON_NONE ||
+            horizon_of(store, doubts, tenant_id) == NEVER)
             g_ptr_array_remove_index(tenant_ids, i - 1);
-    return tenant_ids->len == 0 || take_shares(store, tenant_ids, horizon, jobs, error);
+    }
+    return tenant_ids->len == 0 || take_shares(store, tenant_ids, doubts, jobs, error);
 }
 
 bool queue_jobs_due(Store *store, GArray *jobs, GError **error)
@@ -74,8 +90,9 @@ bool queue_jobs_lost(Store *store, GArray *jobs, GError **error)
     if (!holds_read_doubts(store, &doubts, error))
         return false;
     /* A worker takes a job that was queued just now to have been cleared just now. */
-    Instant before = doubts_are_fresh(&doubts) ? doubts.now - store->config->requeue_after : NEVER;
-    return due_lock_queued(store, before, JOBS_AT_ONCE, jobs, error) &&
+    ShardSet fresh = doubts_shards_where(&doubts, doubts_are_fresh);
+    Instant before = doubts.now - store->config->requeue_after;
+    return due_lock_queued(store, fresh, before, JOBS_AT_ONCE, jobs, error) &&
            due_mark_queued(store, jobs, error);
 }
 

@@ -57,14 +57,15 @@ static bool find_overdue(Run *run, bool orders, GError **error)
 
 static bool find_sites(Run *run, GError **error)
 {
-    Instant caught_up_at = NEVER;
+    InboundProgress progress;
     g_autoptr(GHashTable) sites = sites_read(run->store, NULL, error);
-    if (sites == NULL || !inbound_progress_caught_up_at(run->store, &caught_up_at, error))
+    if (sites == NULL || !inbound_progress_read(run->store, &progress, error))
         return false;
     g_autoptr(GPtrArray) ids = text_sorted_keys(sites);
     for (guint i = 0; i < ids->len; i++) {
         const char *id = ids->pdata[i];
-        SiteState state = site_state(sites_find(sites, id), caught_up_at);
+        ShardProgress shard = shard_progress(&progress, catalogue_shard(run->store, id));
+        SiteState state = site_state(sites_find(sites, id), shard.caught_up_at);
         if ((state == SITE_SILENT || state == SITE_MISMATCHED) &&
             reconciled_tenant(run, id) != NULL &&
             !find(run, id, state == SITE_SILENT ? "silent_site" : "mismatched_site", id, error))
@@ -80,10 +81,12 @@ static bool find_hold(Run *run, const Hold *hold, GError **error)
     if (!hold_is_of_centre(hold))
         return find(run, hold->tenant_id, "messages_held", cause, error);
     g_autoptr(GPtrArray) ids = text_sorted_keys(run->store->tenants);
-    for (guint i = 0; i < ids->len; i++)
-        if (catalogue_tenant(run->store, ids->pdata[i], NULL)->findings_contact != NULL &&
-            !find(run, ids->pdata[i], "messages_held", cause, error))
+    for (guint i = 0; i < ids->len; i++) {
+        const Tenant *tenant = catalogue_tenant(run->store, ids->pdata[i], NULL);
+        if (tenant->findings_contact != NULL && hold_concerns(hold, tenant->id, tenant->shard) &&
+            !find(run, tenant->id, "messages_held", cause, error))
             return false;
+    }
     return true;
 }
 

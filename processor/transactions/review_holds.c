@@ -31,7 +31,8 @@ bool review_clock(Store *store, Watch *watch, bool *ran_ahead, GError **error)
     /* If another scheduler still believes its own clock, it is this machine's that has jumped. */
     bool is_outvoted = jump != 0 && watch->trusted_at != doubts.clock.trusted_at;
     /* That no site disagrees means nothing while none could be heard. */
-    bool is_deaf = doubts_events_are_unread(&doubts) && doubts_waived(&doubts) == REASON_NONE;
+    bool is_deaf = doubts_events_are_unread(&doubts, ALL_SHARDS) &&
+                   doubts_waived(&doubts, ALL_SHARDS) == REASON_NONE;
     Duration doubted_for = time_since(&watch->doubted_since, in_doubt && !is_outvoted && !is_deaf);
     watch->trusted_at = doubts.clock.trusted_at;
 
@@ -54,19 +55,23 @@ bool review_unread_events(Store *store, Watch *watch, bool *keeps_up, GError **e
     g_auto(Doubts) doubts = {0};
     if (!holds_read_doubts(store, &doubts, error))
         return false;
-    *keeps_up = !doubts_events_are_unread(&doubts);
+    ShardSet unread = doubts_shards_where(&doubts, doubts_events_are_unread);
+    Reason waived = doubts_waived(&doubts, ALL_SHARDS);
+    *keeps_up = unread == 0;
     bool gives_up = !*keeps_up && watch->broker_lost_for >= store->config->broker_patience;
-    if (gives_up && doubts_waived(&doubts) == REASON_NONE)
+    if (gives_up && waived == REASON_NONE)
         STORE_LOG(store, "warning", "broker.given_up",
                   {"for", as_text(duration_format(store->config->broker_patience).text)});
-    if (gives_up && !inbound_progress_note_unreachable(store, doubts.now, error))
+    if (gives_up && !inbound_progress_note_unreachable(store, unread, doubts.now, error))
         return false;
     /* A scheduler that has just started leaves alone what another has found. */
     if (!*keeps_up && !gives_up && time_since(&watch->unread_since, true) < UNREAD_GRACE)
         return true;
     time_since(&watch->unread_since, !*keeps_up);
-    bool wanted = !*keeps_up && !gives_up && doubts_waived(&doubts) != REASON_BROKER_UNREACHABLE;
-    return holds_set(store, doubts.holds, HOLD_OF_CENTRE, HOLD_UNREAD_EVENTS, wanted, error);
+    bool wanted = !*keeps_up && !gives_up && waived != REASON_BROKER_UNREACHABLE;
+    ShardSet spared = ~unread & ~shard_set_of(ALL_SHARDS);
+    return holds_set(store, doubts.holds, HOLD_OF_CENTRE, HOLD_UNREAD_EVENTS, wanted, error) &&
+           (!wanted || holds_spare(store, HOLD_UNREAD_EVENTS, spared, error));
 }
 
 static bool review_mass_change(Store *store, const Doubts *doubts, const Hold *stored,
@@ -77,7 +82,7 @@ static bool review_mass_change(Store *store, const Doubts *doubts, const Hold *s
     if (tenant == NULL || !changes_count_held(store, stored, &left, error))
         return tenant == NULL;
     /* Half way through an undo, the rest are still wrong. */
-    bool is_over = change_run_ends_at(&site->changes) <= doubts_horizon(doubts) &&
+    bool is_over = change_run_ends_at(&site->changes) <= doubts_horizon(doubts, tenant->shard) &&
                    hold_find(doubts->holds, tenant->id, HOLD_SITE_CATCHING_UP) == NULL;
     if (is_over && mass_change_is_undone(tenant, stored, left) && !doubts_stop_erasing(doubts))
         return holds_lift(store, stored, error);
@@ -110,8 +115,8 @@ bool review_site_holds(Store *store, GError **error)
     for (guint i = 0; i < ids->len; i++) {
         const Site *site = sites_find(sites, ids->pdata[i]);
         const Hold *mass_change = hold_find(doubts.holds, ids->pdata[i], HOLD_MASS_CHANGE);
-        if (!holds_follow_site(store, doubts.holds, ids->pdata[i], site, doubts_horizon(&doubts),
-                               error) ||
+        Instant horizon = doubts_horizon(&doubts, catalogue_shard(store, ids->pdata[i]));
+        if (!holds_follow_site(store, doubts.holds, ids->pdata[i], site, horizon, error) ||
             (mass_change != NULL && !review_mass_change(store, &doubts, mass_change, site, error)))
             return false;
     }

@@ -39,8 +39,9 @@ static void measure_sites(const Overview *overview, Metrics *metrics)
         const Tenant *tenant = catalogue_tenant(overview->store, ids->pdata[i], NULL);
         const Site *site = sites_find(overview->sites, tenant->id);
         const Field *label = FIELDS({"tenant", as_text(tenant->id)});
-        SiteState state = site_state(site, overview->caught_up_at);
-        Duration silence = state == SITE_SILENT ? overview->caught_up_at - site->in_touch_at : 0;
+        Instant caught_up_at = overview_caught_up_at(overview, tenant->shard);
+        SiteState state = site_state(site, caught_up_at);
+        Duration silence = state == SITE_SILENT ? caught_up_at - site->in_touch_at : 0;
         metrics_add(metrics, &SITES, FIELDS({"state", as_text(site_state_name(state))}), 1);
         metrics_set(metrics, &SILENCE, label, (double)silence / SECOND);
         metrics_set(metrics, &BACKLOG, label, (double)site->last.backlog);
@@ -95,8 +96,9 @@ bool gauges_measure(Store *store, Metrics *metrics, GError **error)
     metrics_set(metrics, &ALERTS, NULL, (double)totals.alerts);
     metrics_set(metrics, &DISCHARGES, NULL, (double)totals.discharges);
     metrics_set(metrics, &FINDINGS, NULL, (double)totals.findings);
-    if (overview.caught_up_at != NEVER)
-        metrics_set(metrics, &LAG, NULL, (double)(instant_now() - overview.caught_up_at) / SECOND);
+    Instant caught_up_at = overview_caught_up_at(&overview, ALL_SHARDS);
+    if (caught_up_at != NEVER)
+        metrics_set(metrics, &LAG, NULL, (double)(instant_now() - caught_up_at) / SECOND);
     measure_sites(&overview, metrics);
     measure_holds(&overview, metrics);
     measure_providers(&overview, metrics);

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "processor/store/appointments.h"
+#include "processor/store/catalogue.h"
 #include "processor/store/holds.h"
 #include "processor/store/shared_phones.h"
 
@@ -31,7 +32,7 @@ bool hold_list(Store *store, const char *tenant_id, RowSink sink, GError **error
     for (guint i = 0; i < doubts.holds->len; i++) {
         const Hold *hold = &g_array_index(doubts.holds, Hold, i);
         bool concerns =
-            tenant_id == NULL || hold_is_of_centre(hold) || text_equal(hold->tenant_id, tenant_id);
+            tenant_id == NULL || hold_concerns(hold, tenant_id, catalogue_shard(store, tenant_id));
         if (concerns && !hold->released && !give_hold(store, &doubts, hold, tenant_id, sink, error))
             return false;
     }

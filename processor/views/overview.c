@@ -20,7 +20,7 @@ bool overview_take(Overview *overview, Store *store, GError **error)
     overview->shared_phones =
         overview->holds != NULL ? shared_phones_list(store, NULL, error) : NULL;
     return overview->shared_phones != NULL &&
-           inbound_progress_caught_up_at(store, &overview->caught_up_at, error);
+           inbound_progress_read(store, &overview->inbound, error);
 }
 
 void overview_clear(Overview *overview)
@@ -29,6 +29,11 @@ void overview_clear(Overview *overview)
     g_clear_pointer(&overview->sites, g_hash_table_unref);
     g_clear_pointer(&overview->holds, g_array_unref);
     g_clear_pointer(&overview->shared_phones, g_array_unref);
+}
+
+Instant overview_caught_up_at(const Overview *overview, int shard)
+{
+    return shard_progress(&overview->inbound, shard).caught_up_at;
 }
 
 int64_t overview_shared_phones(const Overview *overview, const char *tenant_id)
@@ -63,7 +68,7 @@ static char *cause_of(const Site *site, Instant caught_up_at)
 static void add_doubts(GPtrArray *warnings, const Overview *overview, const Tenant *tenant,
                        const Site *site)
 {
-    char *cause = cause_of(site, overview->caught_up_at);
+    char *cause = cause_of(site, overview_caught_up_at(overview, tenant->shard));
     if (cause != NULL)
         g_ptr_array_add(warnings, cause);
     for (HoldCause each = 0; each < HOLD_CAUSE_COUNT; each++) {
@@ -139,7 +144,8 @@ static void add_site(RowSink sink, const Overview *overview, const Tenant *tenan
         sink, {"tenantId", as_text(tenant->id)}, {"name", as_text(tenant_display_name(tenant))},
         {"state", as_text(tenant->problem != NULL
                               ? "set_aside"
-                              : site_state_name(site_state(site, overview->caught_up_at)))},
+                              : site_state_name(site_state(
+                                    site, overview_caught_up_at(overview, tenant->shard))))},
         {"heardAt", as_time(MAX(site->heard_at, site->last_event_at))},
         {"backlog", as_int(last->backlog)}, {"heldBack", as_int(last->held_back)},
         {"upcoming", as_int(last->tally.count)}, {"lastRead", as_time(last->last_read)},
@@ -151,7 +157,7 @@ static void add_site(RowSink sink, const Overview *overview, const Tenant *tenan
         {"entryDelay",
          as_text(last->watch_days > 0 ? duration_format(last->entry_delay).text : NULL)},
         {"segmentsThisMonth", as_int(segments)}, {"warnings", as_texts(warnings)},
-        {"cause", as_text(cause_name(site, overview->caught_up_at))},
+        {"cause", as_text(cause_name(site, overview_caught_up_at(overview, tenant->shard)))},
         {"inTrouble", as_bool(has_trouble(tenant, warnings))}, {"groups", as_text(tenant->groups)});
 }
 
@@ -168,7 +174,8 @@ static int rank_of(const Overview *overview, const Tenant *tenant)
     int64_t segments = send_limits_segments_used(overview->limits, tenant);
     g_autoptr(GPtrArray) warnings = warnings_for(tenant, site, segments);
     add_doubts(warnings, overview, tenant, site);
-    return site_rank(site_state(site, overview->caught_up_at), has_trouble(tenant, warnings));
+    return site_rank(site_state(site, overview_caught_up_at(overview, tenant->shard)),
+                     has_trouble(tenant, warnings));
 }
 
 static int worst_first(const void *a, const void *b)

@@ -1,6 +1,7 @@
 /* How the centre and its sites are doing, for `status`, the dashboard and the metrics. */
 #pragma once
 
+#include "processor/rules/hold/shard.h"
 #include "processor/store/send_limits.h"
 
 #define INBOUND_LATE (15 * SECOND)
@@ -9,7 +10,7 @@ typedef struct {
     const Store *store;
     SendLimits *limits;
     GHashTable *sites;
-    Instant caught_up_at;
+    InboundProgress inbound;
     GArray *holds;
     GArray *shared_phones;
 } Overview;
@@ -18,6 +19,9 @@ typedef struct {
 MUST_USE bool overview_take(Overview *overview, Store *store, GError **error);
 void overview_clear(Overview *overview);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Overview, overview_clear)
+
+/* When `inbound` last had nothing of that shard waiting. Its sites are shown as they were then. */
+Instant overview_caught_up_at(const Overview *overview, int shard);
 
 /* Worst first. `tenant_id` may be NULL, and `limit` 0. */
 void overview_list_sites(Overview *overview, const char *tenant_id, int64_t limit, RowSink sink);

@@ -49,7 +49,7 @@ bool api_overview(ApiCall *call, GError **error)
         return false;
     put_totals(call->answer, &totals);
     json_put(call->answer, "inboundCaughtUp",
-             as_bool(instant_now() - overview.caught_up_at <= INBOUND_LATE));
+             as_bool(instant_now() - overview_caught_up_at(&overview, ALL_SHARDS) <= INBOUND_LATE));
     overview_list_providers(&overview, 0, json_put_rows(call->answer, "providers"));
     return put_servers(call, error);
 }

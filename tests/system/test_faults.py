@@ -116,8 +116,8 @@ def test_roles_start_without_the_database_and_spend_no_deliveries(centre, hook):
 def test_an_unroutable_event_stays_in_the_outbox(site, hook):
     site.centre.roles.stop()
     with site.centre.connect() as connection:
-        connection.channel().queue_unbind("appointment.inbound", "appointment.exchange",
-                                          "appointment.#")
+        connection.channel().exchange_unbind("appointment.inbound.shards", "appointment.exchange",
+                                             "appointment.#")
     site.openmrs.book("a")
     agent = site.start()
     until(lambda: agent.log.count("has no queue for what was sent") >= 2)

@@ -32,12 +32,10 @@ def book_due_soon(centre, count, seconds=4):
 @pytest.mark.parametrize("others_run", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_a_cancellation_behind_a_backlog_stops_its_reminder(centre, hook, others_run):
     centre.quick.add_tenant()
-    centre.quick.add_tenant("busy")
     inbound = centre.start("inbound")
     cancellations = book_due_soon(centre, 51)[1:]
     inbound.stop()
-    centre.publish(*[event(f"other-{number}", ahead(days=9)) for number in range(1000)],
-                   tenant="busy")
+    centre.publish(*[event(f"other-{number}", ahead(days=9)) for number in range(1000)])
     centre.publish(*cancellations, kind="CANCELLED")
     if others_run:
         centre.start("scheduler", "worker")
@@ -61,7 +59,7 @@ def test_with_the_broker_long_unreachable_messages_go_as_for_a_silent_site(centr
     centre.publish(event("b"), tenant="careful")
     until(lambda: len(centre.messages()) == 4)
     inbound.stop()
-    until(lambda: centre.sql("SELECT advanced_at < (UNIX_TIMESTAMP() - 2) * 1e6"
+    until(lambda: centre.sql("SELECT max(advanced_at) < (UNIX_TIMESTAMP() - 2) * 1e6"
                              " FROM inbound_progress")[0][0])
     link = closing(Link(centre.servers.port("external")))
     link.cut()

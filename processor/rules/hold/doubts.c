@@ -28,40 +28,50 @@ static const Hold *in_force(const Doubts *doubts, const char *tenant_id, HoldCau
     return hold != NULL && !hold->released ? hold : NULL;
 }
 
-Reason doubts_waived(const Doubts *doubts)
+Reason doubts_waived(const Doubts *doubts, int shard)
 {
     const Hold *hold = hold_find(doubts->holds, HOLD_OF_CENTRE, HOLD_UNREAD_EVENTS);
-    if (hold != NULL && hold->released)
+    if (hold != NULL && hold->released && !shard_set_has(hold->spared, shard))
         return REASON_UNREAD_EVENTS;
     /* It is renewed while it is so, and must not outlast the scheduler that found it. */
-    return ABS(doubts->now - doubts->inbound.unreachable_at) <= UNREACHABLE_RENEWAL
-               ? REASON_BROKER_UNREACHABLE
-               : REASON_NONE;
+    Instant unreachable_at = shard_progress(&doubts->inbound, shard).unreachable_at;
+    return ABS(doubts->now - unreachable_at) <= UNREACHABLE_RENEWAL ? REASON_BROKER_UNREACHABLE
+                                                                    : REASON_NONE;
 }
 
-static Instant read_through(const Doubts *doubts)
+static Instant read_through(const Doubts *doubts, int shard)
 {
     /* One from the future was written by a clock that ran ahead. */
-    Instant stored = doubts->inbound.read_through;
+    Instant stored = shard_progress(&doubts->inbound, shard).read_through;
     return stored <= doubts->now + FRESH ? MIN(stored, doubts->now) : NEVER;
 }
 
 /* A reader that lags clears what it has passed. One that has stopped clears nothing more. */
-Instant doubts_horizon(const Doubts *doubts)
+Instant doubts_horizon(const Doubts *doubts, int shard)
 {
-    if (doubts_waived(doubts) != REASON_NONE)
+    if (doubts_waived(doubts, shard) != REASON_NONE)
         return doubts->now;
-    return doubts->now - doubts->inbound.advanced_at <= FRESH ? read_through(doubts) : NEVER;
+    Instant advanced_at = shard_progress(&doubts->inbound, shard).advanced_at;
+    return doubts->now - advanced_at <= FRESH ? read_through(doubts, shard) : NEVER;
 }
 
-bool doubts_are_fresh(const Doubts *doubts)
+bool doubts_are_fresh(const Doubts *doubts, int shard)
 {
-    return doubts->now - doubts_horizon(doubts) <= FRESH;
+    return doubts->now - doubts_horizon(doubts, shard) <= FRESH;
 }
 
-bool doubts_events_are_unread(const Doubts *doubts)
+bool doubts_events_are_unread(const Doubts *doubts, int shard)
 {
-    return doubts->now - read_through(doubts) > UNREAD_FOR_LONG;
+    return doubts->now - read_through(doubts, shard) > UNREAD_FOR_LONG;
+}
+
+ShardSet doubts_shards_where(const Doubts *doubts, bool (*is_so)(const Doubts *, int))
+{
+    ShardSet set = 0;
+    for (int shard = FIRST_SHARD; shard <= doubts->inbound.count; shard++)
+        if (is_so(doubts, shard))
+            set |= shard_set_of(shard);
+    return set;
 }
 
 Reason doubts_stop_tenant(const Doubts *doubts, const char *tenant_id)
@@ -77,11 +87,11 @@ Reason doubts_stop_tenant(const Doubts *doubts, const char *tenant_id)
 }
 
 /* The scheduler cleared it when it queued it, but a job can lie in the queue through an outage. */
-static bool is_cleared(const Doubts *doubts, const Message *message)
+static bool is_cleared(const Doubts *doubts, int shard, const Message *message)
 {
     if (message->state == STATE_SCHEDULED)
-        return message->wake_at <= doubts_horizon(doubts);
-    return doubts_are_fresh(doubts) || ABS(doubts->now - message->wake_at) <= FRESH;
+        return message->wake_at <= doubts_horizon(doubts, shard);
+    return doubts_are_fresh(doubts, shard) || ABS(doubts->now - message->wake_at) <= FRESH;
 }
 
 /* No hold stops an announcement, but one that came back with a backup may have gone since. */
@@ -103,16 +113,17 @@ bool doubts_put_back(const Doubts *doubts, const Appointment *appointment, const
     if (message->by_hand)
         return false;
     const char *tenant_id = appointment->tenant->id;
+    int shard = appointment->tenant->shard;
     Instant now = doubts_planning_time(doubts);
     Instant settles_at = mass_change_settles_at(appointment, &site->changes);
-    if (doubts_stop_tenant(doubts, tenant_id) != REASON_NONE || !is_cleared(doubts, message))
+    if (doubts_stop_tenant(doubts, tenant_id) != REASON_NONE || !is_cleared(doubts, shard, message))
         message_hold(message, message->waiting_for,
                      message->state == STATE_QUEUED ? now : message->wake_at);
     else if (now < message->expires_at &&
              mass_change_covers(in_force(doubts, tenant_id, HOLD_MASS_CHANGE),
                                 appointment->changed_at))
         message_hold(message, REASON_MASS_CHANGE, now + MASS_CHANGE_RECHECK);
-    else if (now < message->expires_at && settles_at > doubts_horizon(doubts))
+    else if (now < message->expires_at && settles_at > doubts_horizon(doubts, shard))
         message_hold(message, REASON_NONE, settles_at);
     else
         return false;
@@ -150,10 +161,12 @@ static bool has_message_due(const Appointment *appointment, Instant now)
 
 const Hold *doubts_about(const Doubts *doubts, const Appointment *appointment)
 {
+    const Tenant *tenant = appointment->tenant;
     for (HoldCause cause = 0; cause < HOLD_CAUSE_COUNT; cause++) {
-        const Hold *own = in_force(doubts, appointment->tenant->id, cause);
+        const Hold *own = in_force(doubts, tenant->id, cause);
         const Hold *hold = own != NULL ? own : in_force(doubts, HOLD_OF_CENTRE, cause);
-        if (hold == NULL || !doubts_hold_stops_sending(doubts, hold))
+        if (hold == NULL || !doubts_hold_stops_sending(doubts, hold) ||
+            !hold_concerns(hold, tenant->id, tenant->shard))
             continue;
         if (cause == HOLD_MASS_CHANGE ? mass_change_covers(hold, appointment->changed_at)
                                       : has_message_due(appointment, doubts->now))

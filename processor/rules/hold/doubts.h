@@ -5,13 +5,6 @@
 #include "processor/rules/site/site.h"
 
 typedef struct {
-    Instant caught_up_at;   /* `inbound` has stored all that the broker had by then */
-    Instant read_through;   /* the same, or later if the queue has since been seen empty */
-    Instant advanced_at;    /* when that last moved */
-    Instant unreachable_at; /* when the broker was last found unreachable for too long */
-} InboundProgress;
-
-typedef struct {
     Instant now;
     InboundProgress inbound;
     CentreClock clock;
@@ -24,14 +17,20 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Doubts, doubts_clear)
 
 /* The time to plan by. While the clock is doubted it stands still, so that nothing expires. */
 Instant doubts_planning_time(const Doubts *doubts);
+
+/* Each of these is about one shard's tenants, or ALL_SHARDS. */
+
 /* Why messages go although the broker may have unread events, or REASON_NONE. */
-Reason doubts_waived(const Doubts *doubts);
+Reason doubts_waived(const Doubts *doubts, int shard);
 /* What fell due by then may go: every event that the broker had at that time is stored. */
-Instant doubts_horizon(const Doubts *doubts);
+Instant doubts_horizon(const Doubts *doubts, int shard);
 /* Whether the horizon is all but now. */
-bool doubts_are_fresh(const Doubts *doubts);
+bool doubts_are_fresh(const Doubts *doubts, int shard);
 /* Whether the events that are unread have been so for long enough to be a hold. */
-bool doubts_events_are_unread(const Doubts *doubts);
+bool doubts_events_are_unread(const Doubts *doubts, int shard);
+
+/* The shards of which one of those is true. */
+ShardSet doubts_shards_where(const Doubts *doubts, bool (*is_so)(const Doubts *, int));
 
 /* What stops all of a tenant's messages, or of every tenant's for HOLD_OF_CENTRE. */
 Reason doubts_stop_tenant(const Doubts *doubts, const char *tenant_id);

@@ -50,6 +50,12 @@ bool hold_is_of_centre(const Hold *hold)
     return text_equal(hold->tenant_id, HOLD_OF_CENTRE);
 }
 
+bool hold_concerns(const Hold *hold, const char *tenant_id, int shard)
+{
+    return hold_is_of_centre(hold) ? !shard_set_has(hold->spared, shard)
+                                   : text_equal(hold->tenant_id, tenant_id);
+}
+
 const Hold *hold_find(const GArray *holds, const char *tenant_id, HoldCause cause)
 {
     for (guint i = 0; i < holds->len; i++) {

@@ -65,6 +65,7 @@ typedef struct {
 
     Settings *settings;
     Credentials credentials;
+    int shard;
     bool provisioned; /* the broker has its login */
     bool removing;
     char *problem; /* why it is set aside, and then its settings are not whole; or NULL */
