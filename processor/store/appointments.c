@@ -20,6 +20,7 @@
 #include "processor/store/sealed_facts.h"
 #include "processor/store/services.h"
 #include "processor/store/shared_phones.h"
+#include "processor/store/tallies.h"
 #include "processor/store/trials.h"
 
 #define FIXED_COLUMNS "id, tenant_id, uuid, received_at"
@@ -39,6 +40,7 @@ typedef struct {
     bool stored;
     Instant last_needed;
     bool had_details;
+    TallyEntry tallied;
     AttendanceVerdict verdict;
     GArray *messages;
 } Loaded;
@@ -90,6 +92,8 @@ static void take_appointment(Appointments *appointments, SqlRows *rows)
     appointment->verdict.awaits_read = sql_take_int(rows);
     appointment->counted = sql_take_bool(rows);
     appointment->addressees.current = sql_take_int(rows);
+    loaded->tallied.start = sql_take_int(rows);
+    loaded->tallied.term = sql_take_int(rows);
     loaded->verdict = appointment->verdict;
     loaded->had_details = appointment->retention_stage == RETAIN_ALL;
     g_autoptr(GBytes) sealed = sql_take_bytes(rows);
@@ -130,7 +134,7 @@ static Appointments *load_alone(Store *store, const GPtrArray *ids, const char *
     g_autofree char *query = g_strconcat(
         "SELECT tenant_id, uuid, last_needed_at, precedence, agent_sequence, heard_at, keeping,"
         " forgotten, cancel_start, changed_at, start_before, attendance, returned_after, judge_at,"
-        " awaits_read, counted, addressee, sealed_facts FROM appointment"
+        " awaits_read, counted, addressee, start_at, tally_term, sealed_facts FROM appointment"
         " FORCE INDEX (PRIMARY) WHERE id IN (?) ",
         lock, NULL);
     g_autoptr(SqlRows) rows = sql_query(store->sql, query, VALUES(as_texts(ids)), error);
@@ -314,6 +318,19 @@ static bool has_changed(const Loaded *loaded)
            verdict->awaits_read != loaded->verdict.awaits_read;
 }
 
+static void note_tally_change(GArray *changes, Loaded *loaded)
+{
+    const Appointment *appointment = loaded->appointment;
+    const TallyChange change = {
+        .tenant_id = appointment->tenant->id,
+        .before = loaded->tallied,
+        .after = {appointment_start(appointment), appointment_tally_term(appointment)},
+    };
+    if (change.before.start != change.after.start || change.before.term != change.after.term)
+        g_array_append_val(changes, change);
+    loaded->tallied = change.after;
+}
+
 /* While their rows still say which programme and arm they were in. */
 static bool count_the_erased(const Appointments *appointments, GError **error)
 {
@@ -345,15 +362,16 @@ bool appointments_save(Appointments *appointments, GError **error)
     g_autoptr(SqlBatch) changed =
         sql_upsert_new(store->sql, "appointment", FIXED_COLUMNS, CHANGING_COLUMNS);
     g_autoptr(SqlBatch) messages = message_rows_new(store->sql);
+    g_autoptr(GArray) tally_changes = g_array_new(FALSE, FALSE, sizeof(TallyChange));
     for (guint i = 0; i < appointments->all->len; i++) {
         const Appointment *appointment = appointments->all->pdata[i];
-        const Loaded *loaded = g_hash_table_lookup(appointments->loaded, appointment->id.text);
-        if (!loaded->stored)
-            add_appointment_row(added, store, appointment);
-        else if (has_changed(loaded))
-            add_appointment_row(changed, store, appointment);
+        Loaded *loaded = g_hash_table_lookup(appointments->loaded, appointment->id.text);
+        if (!loaded->stored || has_changed(loaded)) {
+            add_appointment_row(loaded->stored ? changed : added, store, appointment);
+            note_tally_change(tally_changes, loaded);
+        }
         add_message_rows(messages, store, loaded);
     }
     return sql_batch_finish(added, error) && sql_batch_finish(changed, error) &&
-           sql_batch_finish(messages, error);
+           sql_batch_finish(messages, error) && tallies_follow(store, tally_changes, error);
 }

@@ -173,6 +173,7 @@ bool erasure_of_tenant_end(Store *store, const char *tenant_id, GError **error)
         "DELETE FROM monthly_usage WHERE tenant_id = ?",
         "DELETE FROM rejected_overflow WHERE tenant_id = ?",
         "DELETE FROM site WHERE tenant_id = ?",
+        "DELETE FROM tally WHERE tenant_id = ?",
         "DELETE FROM hold WHERE tenant_id = ?",
         "DELETE FROM shared_phone WHERE tenant_id = ?",
         "DELETE FROM service WHERE tenant_id = ?",

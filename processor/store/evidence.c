@@ -129,12 +129,20 @@ bool evidence_wake_others(Store *store, const GPtrArray *appointments, GError **
                 VALUES(as_texts(keys), as_texts(ids), as_time(now)), error);
 }
 
-bool evidence_wake_site(Store *store, const char *tenant_id, Instant read_at, GError **error)
+bool evidence_wake_sites(Store *store, GHashTable *sites, GError **error)
 {
-    return wake(store,
-                "SELECT id FROM appointment FORCE INDEX (awaiting_read) WHERE tenant_id = ? AND "
-                "awaits_read <= ? LIMIT ?",
-                VALUES(as_text(tenant_id), as_time(read_at), as_int(WOKEN_AT_ONCE)), error);
+    g_autoptr(GString) ranges = g_string_new(NULL);
+    g_autoptr(GPtrArray) ids = text_sorted_keys(sites);
+    for (guint i = 0; i < ids->len; i++) {
+        Instant read_at = sites_find(sites, ids->pdata[i])->visits_read_at;
+        if (read_at != NEVER)
+            sql_append(store->sql, ranges, " OR tenant_id = ? AND awaits_read <= ?",
+                       VALUES(as_text(ids->pdata[i]), as_time(read_at)));
+    }
+    g_autofree char *query =
+        g_strdup_printf("SELECT id FROM appointment FORCE INDEX (awaiting_read) WHERE 0%s LIMIT %d",
+                        ranges->str, WOKEN_AT_ONCE);
+    return ranges->len == 0 || wake(store, query, NULL, error);
 }
 
 GPtrArray *evidence_lock_due(Store *store, Instant now, int64_t limit, GError **error)

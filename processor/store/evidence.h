@@ -9,8 +9,7 @@ MUST_USE bool evidence_of_sites(Store *store, const GPtrArray *appointments, Ins
                                 GError **error);
 /* After these Appointments have changed: wakes their patients' other visits, and their days'. */
 MUST_USE bool evidence_wake_others(Store *store, const GPtrArray *appointments, GError **error);
-/* Wakes those that wait for the site to be read so far. */
-MUST_USE bool evidence_wake_site(Store *store, const char *tenant_id, Instant read_at,
-                                 GError **error);
+/* For a table of tenants' ids to Sites: wakes those that wait for theirs to be read so far. */
+MUST_USE bool evidence_wake_sites(Store *store, GHashTable *sites, GError **error);
 /* The ids of a batch that is due to be judged again. */
 GPtrArray *evidence_lock_due(Store *store, Instant now, int64_t limit, GError **error);

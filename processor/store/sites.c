@@ -84,21 +84,6 @@ GHashTable *sites_lock(Store *store, const GPtrArray *tenant_ids, GError **error
     return sites;
 }
 
-bool sites_read_tally(Store *store, const char *tenant_id, Instant cutoff, Tally *tally,
-                      GError **error)
-{
-    g_autoptr(SqlRows) row = sql_query(
-        store->sql,
-        "SELECT count(*), BIT_XOR(tally_term) FROM appointment FORCE INDEX (by_start)"
-        " WHERE tenant_id = ? AND (start_at IS NULL OR start_at >= ?) AND tally_term <> 0",
-        VALUES(as_text(tenant_id), as_int(cutoff)), error);
-    if (row == NULL || !sql_next(row))
-        return false;
-    tally->count = sql_take_int(row);
-    tally->digest = sql_take_int(row);
-    return true;
-}
-
 bool sites_save(Store *store, GHashTable *sites, GError **error)
 {
     g_autoptr(SqlBatch) rows = sql_upsert_new(store->sql, "site", "tenant_id", SAVED_COLUMNS);

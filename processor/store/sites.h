@@ -16,9 +16,6 @@ MUST_USE bool sites_want_resync(Store *store, const char *tenant_id, GError **er
 
 /* With a Site for each id, stored or not. */
 GHashTable *sites_lock(Store *store, const GPtrArray *tenant_ids, GError **error);
-/* The centre's own, of what starts at or after `cutoff`, or is undated and open. */
-MUST_USE bool sites_read_tally(Store *store, const char *tenant_id, Instant cutoff, Tally *tally,
-                               GError **error);
 MUST_USE bool sites_save(Store *store, GHashTable *sites, GError **error);
 /* The ids of none or one. It is at random, so that no failure blocks the rest. */
 GPtrArray *sites_pick_for_resync(Store *store, GError **error);

@@ -6,6 +6,7 @@
 #include "processor/store/evidence.h"
 #include "processor/store/holds.h"
 #include "processor/store/sites.h"
+#include "processor/store/tallies.h"
 #include "processor/transactions/inspection.h"
 
 static bool is_word_from_site(const SiteNews *news, const Inspection *each)
@@ -25,45 +26,60 @@ static void hear_clock(const Doubts *doubts, Site *site, Instant clock, bool is_
         site_hear_clock(site, clock - doubts->now);
 }
 
-/* `last_events` has the index of each tenant's last event, since a tally from before it is old. */
-static bool hear_heartbeat(Store *store, const SiteNews *news, guint index, GHashTable *last_events,
-                           Site *site, GError **error)
+/* Only a site's last word is compared, since a tally from before a later word is old. */
+static GHashTable *read_tallies(Store *store, GHashTable *last_words, GError **error)
 {
-    const Inspection *each = &g_array_index(news->inspections, Inspection, index);
-    const Heartbeat *heartbeat = &each->heartbeat;
-    bool compares = heartbeat_is_settled(heartbeat) &&
-                    GPOINTER_TO_UINT(g_hash_table_lookup(last_events, each->tenant->id)) <= index;
-    Tally ours = {0};
-    if (compares && !sites_read_tally(store, each->tenant->id, heartbeat->cutoff, &ours, error))
-        return false;
+    g_autoptr(GHashTable) requests = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    GHashTableIter each;
+    void *value = NULL;
+    g_hash_table_iter_init(&each, last_words);
+    while (g_hash_table_iter_next(&each, NULL, &value)) {
+        const Inspection *last = value;
+        const TallyRequest request = {.cutoff = last->heartbeat.cutoff};
+        if (last->is_heartbeat && heartbeat_is_settled(&last->heartbeat))
+            g_hash_table_insert(requests, last->tenant->id, g_memdup2(&request, sizeof request));
+    }
+    return tallies_read(store, requests, error) ? g_steal_pointer(&requests) : NULL;
+}
+
+static void hear_heartbeat(Store *store, const SiteNews *news, const Inspection *each,
+                           const TallyRequest *ours, Site *site)
+{
     Instant now = news->doubts->now;
     SiteState before = site_state(site, now);
-    site_hear(site, heartbeat, compares ? &ours : NULL, now);
-    hear_clock(news->doubts, site, heartbeat->clock, news->caught_up);
+    site_hear(site, &each->heartbeat, ours != NULL ? &ours->tally : NULL, now);
+    hear_clock(news->doubts, site, each->heartbeat.clock, news->caught_up);
     if (site_state(site, now) != before)
         STORE_LOG(store, "info", "site", {"tenant", as_text(each->tenant->id)},
                   {"state", as_text(site_state_name(site_state(site, now)))});
-    return site->visits_read_at == NEVER ||
-           evidence_wake_site(store, each->tenant->id, site->visits_read_at, error);
 }
 
-static bool hear_each(Store *store, const SiteNews *news, GHashTable *last_events,
-                      GHashTable *sites, GError **error)
+static bool hear_each(Store *store, const SiteNews *news, GHashTable *last_words, GHashTable *sites,
+                      GError **error)
 {
+    g_autoptr(GHashTable) tallies = read_tallies(store, last_words, error);
+    if (tallies == NULL)
+        return false;
+    g_autoptr(GHashTable) compared = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < news->inspections->len; i++) {
         const Inspection *each = &g_array_index(news->inspections, Inspection, i);
         if (!is_word_from_site(news, each))
             continue;
-        Site *site = g_hash_table_lookup(sites, each->tenant->id);
-        if (each->event == NULL && !hear_heartbeat(store, news, i, last_events, site, error))
-            return false;
+        char *tenant_id = each->tenant->id;
+        Site *site = g_hash_table_lookup(sites, tenant_id);
+        bool is_last = g_hash_table_lookup(last_words, tenant_id) == each;
+        const TallyRequest *ours = is_last ? g_hash_table_lookup(tallies, tenant_id) : NULL;
+        if (each->event == NULL)
+            hear_heartbeat(store, news, each, ours, site);
+        if (ours != NULL)
+            g_hash_table_insert(compared, tenant_id, site);
         if (each->event != NULL)
             site_hear_event(site, news->is_live && each->event->sequence != 0, news->doubts->now);
         if (each->event != NULL && news->is_live)
             hear_clock(news->doubts, site, zone_resolve(each->tenant->zone, each->event->timestamp),
                        false);
     }
-    return true;
+    return evidence_wake_sites(store, compared, error);
 }
 
 /* Around those of the tenant's changes in this batch that the hold, or NULL, does not cover. */
@@ -123,18 +139,17 @@ static bool set_holds(Store *store, const SiteNews *news, const GPtrArray *ids, 
 
 bool hear_sites(Store *store, const SiteNews *news, GError **error)
 {
-    g_autoptr(GHashTable) last_events = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) last_words = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < news->inspections->len; i++) {
-        const Inspection *each = &g_array_index(news->inspections, Inspection, i);
-        if (is_word_from_site(news, each) &&
-            (each->event != NULL || !g_hash_table_contains(last_events, each->tenant->id)))
-            g_hash_table_insert(last_events, each->tenant->id, GUINT_TO_POINTER(i));
+        Inspection *each = &g_array_index(news->inspections, Inspection, i);
+        if (is_word_from_site(news, each))
+            g_hash_table_insert(last_words, each->tenant->id, each);
     }
-    g_autoptr(GPtrArray) ids = text_sorted_keys(last_events);
+    g_autoptr(GPtrArray) ids = text_sorted_keys(last_words);
     if (ids->len == 0)
         return true;
     g_autoptr(GHashTable) sites = sites_lock(store, ids, error);
-    if (sites == NULL || !hear_each(store, news, last_events, sites, error))
+    if (sites == NULL || !hear_each(store, news, last_words, sites, error))
         return false;
     for (guint i = 0; i < news->changes->len; i++) {
         Site *site =

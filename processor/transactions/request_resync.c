@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "processor/store/sites.h"
+#include "processor/store/tallies.h"
 
 void resync_order_clear(ResyncOrder *order)
 {
@@ -32,5 +33,7 @@ bool request_resync_end(Store *store, const ResyncOrder *order, GError **error)
 {
     STORE_LOG(store, "info", "resync.requested", {"tenant", as_text(order->tenant_id)},
               {"appointments", as_int(order->uuids->len)});
-    return sites_note_resync_sent(store, order->tenant_id, error);
+    /* In case the fault is in the centre's own tally. */
+    return tallies_drop(store, order->tenant_id, error) &&
+           sites_note_resync_sent(store, order->tenant_id, error);
 }

@@ -149,7 +149,8 @@ def test_status_follows_a_site_through_its_states(site):
     site.expect_agreement()
     centre.roles.stop()
     centre.start("inbound")
-    centre.sql("DELETE FROM appointment; DELETE FROM message; DELETE FROM event")
+    centre.sql("DELETE FROM appointment; DELETE FROM message; DELETE FROM event;"
+               " UPDATE tally SET counted_at = counted_at - 3601e6")
     site.expect_state("mismatched")
     centre.start("scheduler")
     site.expect_agreement()

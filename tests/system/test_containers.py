@@ -68,7 +68,7 @@ def test_the_agent_resyncs_with_no_temporary_folder(unshare, site, tmp_path):
         ["unshare", "--mount", "bash", "-ec", script, "agent", *site.command("run")], "agent",
         environment)
     site.expect_agreement()
-    site.centre.sql("DELETE FROM message; DELETE FROM appointment")
+    site.centre.sql("DELETE FROM message; DELETE FROM appointment; DELETE FROM tally")
     site.centre.cli("tenant", "resync", "clinic")
     until(lambda: "I/O" in site.agent.log
           or site.centre.sql("SELECT count(*) FROM appointment") == [(1500,)])
