@@ -7,6 +7,7 @@
 #include "processor/queues/topology.h"
 #include "processor/store/due.h"
 #include "processor/transactions/queue_jobs.h"
+#include "processor/transactions/unpark.h"
 
 #define TICK (150 * MILLISECOND)
 #define BUSY_TICK (20 * MILLISECOND)
@@ -34,6 +35,8 @@ static bool sweep(Scheduler *scheduler, GError **error)
     if (instant_monotonic() < scheduler->sweep_at)
         return true;
     scheduler->sweep_at = instant_monotonic() + SWEEP_INTERVAL;
+    if (!STORE_TRY(scheduler->store, unpark))
+        return true;
     int64_t depth = 0;
     if (!broker_queue_depth(scheduler->link.broker, config->notification_queue, &depth, error) ||
         (depth == 0 && !queue(scheduler, queue_jobs_lost, config->notification_queue, error)) ||

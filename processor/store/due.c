@@ -96,11 +96,33 @@ bool due_mark_queued(Store *store, const GArray *jobs, GError **error)
                   {"tenant", as_text(job->tenant_id)}, {"state", as_text("queued")});
     }
     g_autoptr(GPtrArray) ids = message_ids(jobs);
-    return ids->len == 0 ||
-           sql_run(store->sql,
-                   "UPDATE message FORCE INDEX (PRIMARY) SET state = 'queued', wake_at = ?"
-                   " WHERE id IN (?)",
-                   VALUES(as_time(instant_now()), as_texts(ids)), error);
+    return ids->len == 0 || sql_run(store->sql,
+                                    "UPDATE message FORCE INDEX (PRIMARY) SET state = 'queued', "
+                                    "wake_at = ?, parked_on = NULL"
+                                    " WHERE id IN (?)",
+                                    VALUES(as_time(instant_now()), as_texts(ids)), error);
+}
+
+GPtrArray *due_parking_places(Store *store, GError **error)
+{
+    return sql_query_texts(store->sql,
+                           "SELECT DISTINCT parked_on FROM message FORCE INDEX (parked)"
+                           " WHERE parked_on > ''",
+                           NULL, error);
+}
+
+/* So that the messages take turns at being the probe, and no bad one keeps a circuit open. */
+bool due_unpark(Store *store, const char *providers, int64_t limit, GError **error)
+{
+    g_autoptr(GPtrArray) ids =
+        sql_query_texts(store->sql,
+                        "SELECT id FROM message FORCE INDEX (parked) WHERE parked_on = ?"
+                        " ORDER BY attempted_at LIMIT ? FOR UPDATE SKIP LOCKED",
+                        VALUES(as_text(providers), as_int(limit)), error);
+    return ids != NULL && sql_run(store->sql,
+                                  "UPDATE message FORCE INDEX (PRIMARY) SET parked_on = NULL,"
+                                  " wake_at = LEAST(wake_at, ?) WHERE id IN (?)",
+                                  VALUES(as_time(instant_now()), as_texts(ids)), error);
 }
 
 bool due_mark_dead_letters_published(Store *store, const GArray *jobs, GError **error)

@@ -17,6 +17,10 @@ MUST_USE bool due_lock_queued(Store *store, ShardSet shards, Instant before, int
                               GArray *jobs, GError **error);
 MUST_USE bool due_read_dead_letters(Store *store, int64_t limit, GArray *jobs, GError **error);
 MUST_USE bool due_mark_queued(Store *store, const GArray *jobs, GError **error);
+/* The lists of providers on which any message is parked. */
+GPtrArray *due_parking_places(Store *store, GError **error);
+/* Makes due so many of those on that list: the untried first, and then the longest ago tried. */
+MUST_USE bool due_unpark(Store *store, const char *providers, int64_t limit, GError **error);
 /* They stay failed, and leave the dead letters. */
 MUST_USE bool due_discard_dead_letters(Store *store, const GArray *jobs, GError **error);
 MUST_USE bool due_mark_dead_letters_published(Store *store, const GArray *jobs, GError **error);

@@ -45,6 +45,7 @@ static const Column COLUMNS[] = {
     {"attempted_at", AT(attempted_at), COLUMN_NUMBER_OR_NULL},
     {"provider", AT(provider), COLUMN_NAME},
     {"route", AT(route), COLUMN_NAME},
+    {"parked_on", AT(parked_on), COLUMN_NAME},
     {"tries", AT(tries), COLUMN_NUMBER},
     {"refused_at", AT(refused_at), COLUMN_NUMBER_OR_NULL},
     {"claim", AT(claim), COLUMN_NUMBER},

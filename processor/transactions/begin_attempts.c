@@ -17,6 +17,8 @@
 /* Time to start the call and to record its outcome, beyond the provider's own timeout. */
 #define START_ALLOWANCE (3 * SECOND)
 #define RECORDING_ALLOWANCE (7 * SECOND)
+/* No circuit tells when a provider's settings can be read again. */
+#define UNREADABLE_RECHECK (10 * SECOND)
 /* People do join WhatsApp. */
 #define ABSENCE_REMEMBERED (14 * DAY)
 
@@ -85,6 +87,7 @@ static void begin(Round *round, Claim *claim, const Appointment *appointment, Me
     claim->latest_start = instant_monotonic() + START_ALLOWANCE;
     attempt_begin(message, provider->name, round->now,
                   round->now + START_ALLOWANCE + provider->timeout + RECORDING_ALLOWANCE);
+    message->parked_on = NULL;
     message->despite =
         message->by_hand ? REASON_NONE : doubts_waived(round->doubts, appointment->tenant->shard);
     message->claim = (int64_t)g_random_int() << 31 ^ g_random_int();
@@ -116,7 +119,7 @@ static CircuitAnswer ask(const Round *round, const Provider *provider, const Mes
     Circuit *circuit = send_limits_circuit(round->limits, provider->name);
     *again = NEVER;
     if (text_equal(message->provider, provider->name) &&
-        circuit_saves_probe(circuit, message->refused_at, round->now, again))
+        circuit_saves_probe(circuit, message->refused_at, round->now))
         return CIRCUIT_SHUT;
     if (in_flight + begun >= provider->concurrency && !circuit_is_open(circuit))
         return CIRCUIT_BUSY;
@@ -153,7 +156,8 @@ static bool route(Round *round, Claim *claim, const Appointment *appointment, Me
 {
     g_autoptr(GPtrArray) candidates =
         message_rules_route(appointment->rules, &appointment->contact, message->route);
-    Instant reopens = INSTANT_MAX;
+    g_autoptr(GPtrArray) shut = g_ptr_array_new();
+    bool any_unreadable = false;
     Reason unfit = REASON_OVER_BUDGET;
     for (guint i = 0; i < candidates->len; i++) {
         const StoredProvider *stored = candidates->pdata[i];
@@ -164,11 +168,12 @@ static bool route(Round *round, Claim *claim, const Appointment *appointment, Me
             return false;
         if (provider != NULL && unfit != REASON_NONE)
             continue;
-        Instant again = round->now + MINUTE;
+        Instant again = NEVER;
         CircuitAnswer answer =
             provider != NULL ? ask(round, provider, message, &again) : CIRCUIT_SHUT;
         if (answer == CIRCUIT_SHUT) {
-            reopens = MIN(reopens, again);
+            g_ptr_array_add(shut, stored->name);
+            any_unreadable = any_unreadable || provider == NULL;
             continue;
         }
         claim->provider = provider_ref(provider);
@@ -180,8 +185,11 @@ static bool route(Round *round, Claim *claim, const Appointment *appointment, Me
                   channel_segments(stored->channel, claim->outgoing.text));
         return true;
     }
-    if (reopens != INSTANT_MAX)
-        message_defer(message, REASON_PROVIDER_UNAVAILABLE, reopens);
+    g_autofree char *names = text_join(shut, ",");
+    if (any_unreadable)
+        message_defer(message, REASON_PROVIDER_UNAVAILABLE, round->now + UNREADABLE_RECHECK);
+    else if (shut->len > 0)
+        message_park(message, names);
     else
         message_skip(message, unfit);
     return true;

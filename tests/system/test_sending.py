@@ -49,7 +49,7 @@ def test_an_outage_opens_the_circuit_and_uses_up_no_attempts(running, hook):
     hook.answer = lambda request: 503
     running.publish(*many(60))
     until_equal(lambda: provider_state(running), "down")
-    running.publish(event("expires", ahead(seconds=4)))
+    running.publish(event("expires", ahead(seconds=8)))
     running.expect("expires", "skipped superseded", "skipped provider_unavailable")
     calls = len(hook.requests)
     until(lambda: len(hook.requests) >= calls + 2)
@@ -62,6 +62,40 @@ def test_an_outage_opens_the_circuit_and_uses_up_no_attempts(running, hook):
     assert len(accepted) == 60
     assert accepted[-1].at - accepted[0].at > 2
     assert provider_state(running) == "up"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("trouble", ["down", "paused"])
+def test_nothing_is_written_for_a_message_that_waits(running, hook, trouble):
+    running.cli("provider", "set", "hook", "--set", "concurrency=5")
+    hook.answer = lambda request: 503
+    if trouble == "paused":
+        running.cli("provider", "pause", "hook")
+    running.publish(*many(60))
+    until(lambda: running.sql("SELECT count(parked_on) >= 59 FROM message")[0][0])
+    running.sql("""CREATE TABLE written (id CHAR(32));
+        CREATE TRIGGER written AFTER UPDATE ON message FOR EACH ROW
+            INSERT INTO written VALUES (NEW.id)""")
+    calls = len(hook.requests)
+    if trouble == "down":
+        until(lambda: len(hook.requests) >= calls + 3)
+    probes = {message["id"] for message in hook.messages()[max(calls - 1, 0):]}
+    assert len({name for name, in running.sql("SELECT id FROM written")} - probes) <= 1
+    assert len(probes) >= 3 or trouble == "paused"
+
+    hook.answer = lambda request: 200
+    running.cli("provider", "resume", "hook")
+    until_equal(lambda: count_in(running, "sent"), 60)
+
+
+def test_a_parked_message_takes_a_route_that_its_clinic_is_given(running, hook):
+    running.quick.cli("provider", "pause", "hook")
+    running.quick.add_provider("spare", "webhook", url=hook.url)
+    running.publish(event("a"))
+    until_equal(lambda: running.sql("SELECT max(parked_on) FROM message"), [("hook",)])
+    assert "the provider is down, busy or paused" in running.cli("why", "a")
+    running.cli("tenant", "set", "clinic", "--provider=hook,spare")
+    hook.expect(1, "a")
 
 
 @pytest.mark.slow

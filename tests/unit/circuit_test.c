@@ -62,7 +62,7 @@ static void probes_go_one_at_a_time_and_ever_more_slowly(void **state)
         Instant again = NEVER;
         expect_equal(c->name, circuit_ask(&circuit, 0, CALL_TIMEOUT, due - 1, &again),
                      CIRCUIT_SHUT);
-        expect_equal(c->name, again, due);
+        expect_equal(c->name, circuit_room(&circuit, due), ROOM_FOR_PROBE);
         expect_equal(c->name, circuit_ask(&circuit, 0, CALL_TIMEOUT, due, &again), CIRCUIT_GO);
         expect_equal(c->name, circuit_ask(&circuit, 0, CALL_TIMEOUT, due + CALL_TIMEOUT, &again),
                      CIRCUIT_SHUT);

@@ -96,9 +96,9 @@ static void try_message(Circuit *circuit, Message *message, uint16_t mark, bool 
     Instant again = now;
     if (!message_is_waiting(message) || message->wake_at > now)
         return;
-    if (circuit_saves_probe(circuit, message->refused_at, now, &again) ||
+    if (circuit_saves_probe(circuit, message->refused_at, now) ||
         circuit_ask(circuit, 0, MINUTE, now, &again) != CIRCUIT_GO) {
-        message_defer(message, REASON_PROVIDER_UNAVAILABLE, again);
+        message_park(message, "sms");
         return;
     }
     SendResult result = refused ? send_refusal(401, "refused") : (SendResult){0};
@@ -107,6 +107,22 @@ static void try_message(Circuit *circuit, Message *message, uint16_t mark, bool 
     policy.provider_is_down =
         circuit_report(circuit, &result, (CircuitCall){now, mark, message->refused_at}, now);
     retry_decide(message, &result, policy, now);
+}
+
+/* As the scheduler does. */
+static void unpark(const Circuit *circuit, Message *messages, int count, Instant now)
+{
+    CircuitRoom room = circuit_room(circuit, now);
+    Message *probe = NULL;
+    for (Message *message = messages; message < messages + count; message++) {
+        if (message->parked_on != NULL && room == ROOM_FOR_ALL)
+            message_hold(message, message->waiting_for, now);
+        if (message->parked_on != NULL &&
+            (probe == NULL || message->attempted_at < probe->attempted_at))
+            probe = message;
+    }
+    if (probe != NULL && room == ROOM_FOR_PROBE)
+        message_hold(probe, probe->waiting_for, now);
 }
 
 /* The bad numbers always ask first, and the one good number last. */
@@ -131,9 +147,11 @@ static void bad_numbers_fail_and_never_keep_a_good_one_waiting(void **state)
             messages[i] = (Message){.expires_at = NOW + DAY};
         Message *good = &messages[c->bad];
         good->wake_at = NOW + c->good_is_due;
-        for (Instant now = NOW; now < NOW + 4 * HOUR; now += SECOND / 2)
+        for (Instant now = NOW; now < NOW + 4 * HOUR; now += SECOND / 2) {
+            unpark(&circuit, messages, c->bad + 1, now);
             for (uint16_t i = 0; i <= c->bad; i++)
                 try_message(&circuit, &messages[i], i, i < c->bad || now < NOW + c->outage, now);
+        }
         expect_text(c->name, state_name(good->state), "sent");
         expect_equal(c->name, good->attempted_at <= NOW + c->sent_by, true);
         expect_text(c->name, circuit_state_name(&circuit), "up");

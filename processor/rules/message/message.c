@@ -146,6 +146,7 @@ void message_end(Message *message, MessageState state, Reason reason)
     message->state = state;
     message->reason = reason;
     message->waiting_for = REASON_NONE;
+    message->parked_on = NULL;
     message->by_hand = false;
     message->wake_at = NEVER;
 }
@@ -163,6 +164,7 @@ void message_defer(Message *message, Reason waiting_for, Instant not_before)
     message->state = STATE_SCHEDULED;
     message->reason = REASON_NONE;
     message->waiting_for = waiting_for;
+    message->parked_on = NULL;
     message->not_before = not_before;
     message->wake_at = MIN(not_before, message->expires_at);
 }
@@ -171,5 +173,12 @@ void message_hold(Message *message, Reason waiting_for, Instant look_again_at)
 {
     message->state = STATE_SCHEDULED;
     message->waiting_for = waiting_for;
+    message->parked_on = NULL;
     message->wake_at = MIN(look_again_at, message->expires_at);
+}
+
+void message_park(Message *message, const char *providers)
+{
+    message_hold(message, REASON_PROVIDER_UNAVAILABLE, message->expires_at);
+    message->parked_on = g_intern_string(providers);
 }

@@ -115,12 +115,13 @@ typedef struct {
 
     int64_t attempts;
     Instant attempted_at;
-    const char *provider; /* of the last attempt */
-    const char *route;    /* the first provider that is still worth trying; NULL for the first */
-    int64_t tries;        /* counted against that provider */
-    Instant refused_at;   /* by that provider, for a cause that may be its own */
-    int64_t claim;        /* names the worker's job that began the attempt */
-    int64_t group;        /* shared by messages of which the patient needs only one */
+    const char *provider;  /* of the last attempt */
+    const char *route;     /* the first provider that is still worth trying; NULL for the first */
+    const char *parked_on; /* the list of providers of which one must reopen for it; or NULL */
+    int64_t tries;         /* counted against that provider */
+    Instant refused_at;    /* by that provider, for a cause that may be its own */
+    int64_t claim;         /* names the worker's job that began the attempt */
+    int64_t group;         /* shared by messages of which the patient needs only one */
     DeadLetter dead_letter;
     bool maybe_sent; /* an idempotent provider may have it already */
     bool by_hand;    /* a person has asked for it, so no hold stops it */
@@ -155,3 +156,6 @@ void message_defer(Message *message, Reason waiting_for, Instant not_before);
 
 /* The same with no wait of its own, so that it goes as soon as it is found to be free. */
 void message_hold(Message *message, Reason waiting_for, Instant look_again_at);
+/* The same until its expiry, unless the scheduler finds that one of those providers has reopened.
+ */
+void message_park(Message *message, const char *providers);

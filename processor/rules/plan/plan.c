@@ -91,7 +91,7 @@ static Reason reason_for_lateness(const Message *message)
  *               or its expiry if it waits for a person, so that it always ends with a reason.
  *
  * A message that is already awake is left alone: it may be queued, and making it scheduled again
- * would put it behind every other.
+ * would put it behind every other. So is one that is parked, unless a change may give it a route.
  */
 static void schedule(const Plan *plan, Message *message, SendTime time)
 {
@@ -109,9 +109,12 @@ static void schedule(const Plan *plan, Message *message, SendTime time)
         message->due_at = time.early_from != NEVER ? time.early_from : time.at;
     else if (message->due_at > plan->now || message->ready_at > plan->now)
         message->due_at = message->ready_at;
-    if (wake_at <= plan->now && message_is_waiting(message) && message->wake_at != NEVER &&
-        message->wake_at <= plan->now)
+    bool is_awake =
+        message_is_waiting(message) && message->wake_at != NEVER && message->wake_at <= plan->now;
+    bool stays_parked = message->parked_on != NULL && !plan->occasion.after_change;
+    if (wake_at <= plan->now && (is_awake || stays_parked))
         return;
+    message->parked_on = NULL;
     message->state = STATE_SCHEDULED;
     message->reason = REASON_NONE;
     message->waiting_for = waiting_for;

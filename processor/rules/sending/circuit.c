@@ -4,7 +4,6 @@
 
 #define SHORTEST_PROBE_WAIT (2 * SECOND)
 #define LONGEST_PROBE_WAIT MINUTE
-#define PAUSE_RECHECK (10 * SECOND)
 /* Calls may run this far ahead of their slots, so that they can be claimed in batches. */
 #define BURST (100 * MILLISECOND)
 /* After an outage the backlog starts at this rate, which doubles each step until it is no limit. */
@@ -43,17 +42,20 @@ static Duration current_spacing(const Circuit *circuit, Duration spacing, Instan
     return MAX(spacing, SECOND / ((int64_t)RECOVERY_RATE << step));
 }
 
+CircuitRoom circuit_room(const Circuit *circuit, Instant now)
+{
+    if (circuit->paused || circuit->silent_since != NEVER)
+        return ROOM_FOR_NONE;
+    if (!circuit_is_open(circuit))
+        return ROOM_FOR_ALL;
+    return now < circuit->probe_at ? ROOM_FOR_NONE : ROOM_FOR_PROBE;
+}
+
 CircuitAnswer circuit_ask(Circuit *circuit, Duration spacing, Duration call_timeout, Instant now,
                           Instant *again)
 {
-    if (circuit->paused || circuit->silent_since != NEVER) {
-        *again = now + PAUSE_RECHECK;
+    if (circuit_room(circuit, now) == ROOM_FOR_NONE)
         return CIRCUIT_SHUT;
-    }
-    if (circuit_is_open(circuit) && now < circuit->probe_at) {
-        *again = MIN(circuit->probe_at, now + probe_wait(circuit, now));
-        return CIRCUIT_SHUT;
-    }
     Duration gap = current_spacing(circuit, spacing, now);
     if (gap > 0 && circuit->next_slot > now + BURST) {
         *again = circuit->next_slot;
@@ -81,17 +83,14 @@ static bool is_yet_to_probe(const Circuit *circuit, Instant refused_at)
  * A refused message may have a bad number, which would prove nothing. So the probe is offered first
  * to the untried, a turn later to those yet to probe in this round, and only then to the rest.
  */
-bool circuit_saves_probe(const Circuit *circuit, Instant refused_at, Instant now, Instant *again)
+bool circuit_saves_probe(const Circuit *circuit, Instant refused_at, Instant now)
 {
     if (!refuses_everyone(circuit) || refused_at == NEVER || circuit->probe_at == NEVER)
         return false;
     Duration turn = probe_wait(circuit, circuit->probe_at) + SECOND;
     Instant offered_at =
         circuit->probe_at + (is_yet_to_probe(circuit, refused_at) ? turn : 2 * turn);
-    if (now >= offered_at)
-        return false;
-    *again = MIN(offered_at, now + probe_wait(circuit, now));
-    return true;
+    return now < offered_at;
 }
 
 static void close_circuit(Circuit *circuit, Instant now)

@@ -41,14 +41,23 @@ typedef struct {
 typedef enum {
     CIRCUIT_GO,
     CIRCUIT_BUSY, /* for a moment: keep the message in hand */
-    CIRCUIT_SHUT, /* for a while: try another provider, or put the message back */
+    CIRCUIT_SHUT, /* for a while: try another provider, or park the message */
 } CircuitAnswer;
 
-/* Takes a turn if it says go, and otherwise says when to ask again. Calls keep `spacing`. */
+/* Least first. */
+typedef enum {
+    ROOM_FOR_NONE,
+    ROOM_FOR_PROBE,
+    ROOM_FOR_ALL,
+} CircuitRoom;
+
+/* How many of the messages that are parked on it are worth waking. */
+CircuitRoom circuit_room(const Circuit *circuit, Instant now);
+/* Takes a turn if it says go, and if it is busy says when to ask again. Calls keep `spacing`. */
 CircuitAnswer circuit_ask(Circuit *circuit, Duration spacing, Duration call_timeout, Instant now,
                           Instant *again);
-/* Whether a message that was refused before must leave the probe to others, and until when. */
-bool circuit_saves_probe(const Circuit *circuit, Instant refused_at, Instant now, Instant *again);
+/* Whether a message that was refused before must leave the probe to others for now. */
+bool circuit_saves_probe(const Circuit *circuit, Instant refused_at, Instant now);
 /* True if the provider counts as down, so that the result says nothing about the message. */
 bool circuit_report(Circuit *circuit, const SendResult *result, CircuitCall call, Instant now);
 bool circuit_is_open(const Circuit *circuit);
