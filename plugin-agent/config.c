@@ -9,6 +9,7 @@
 #define KIB ((int64_t)1024)
 #define TIB (KIB * KIB * KIB * KIB)
 #define SLOWEST_QUERY (10 * MINUTE)
+#define METERED_HEARTBEAT_INTERVAL (6 * MINUTE)
 #define AT(member) offsetof(AgentConfig, member)
 
 static bool parse_tenant(const Setting *setting, const char *text, void *member, GError **error)
@@ -54,6 +55,8 @@ const Setting AGENT_SETTINGS[] = {
      .help = "free space to leave on its disk"},
     {"poll_interval", setting_duration, AT(poll_interval), .least = 10 * MILLISECOND, .most = DAY,
      .help = "the pause between reads; unset, 5s or as much longer as a slow database needs"},
+    {"metered", setting_switch, AT(broker.metered), "no",
+     .help = "the link is paid by the megabyte; an unset heartbeat_interval is then 6m"},
     {"heartbeat_interval", setting_duration, AT(heartbeat_interval), "30s",
      .least = 100 * MILLISECOND, .most = HOUR, .help = "how often to report to the centre"},
     {"reconnect_limit", setting_duration, AT(reconnect_limit), "30s",
@@ -171,6 +174,8 @@ static bool check_write_back(const AgentConfig *config, GError **error)
 
 bool agent_config_finish(AgentConfig *config, GError **error)
 {
+    if (config->broker.metered && settings_given(config->settings, "heartbeat_interval") == NULL)
+        config->heartbeat_interval = METERED_HEARTBEAT_INTERVAL;
     if (config->openmrs_url != NULL && !check_write_back(config, error))
         return false;
     if (!broker_target_init(&config->broker, config->broker_url, config->trust,

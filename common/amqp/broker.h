@@ -16,6 +16,7 @@
 typedef struct {
     GPtrArray *endpoints; /* nodes of one cluster, or logins to try, in order */
     Trust trust;
+    bool metered; /* each byte costs, so an idle connection is proved less often */
 } BrokerTarget;
 
 typedef struct {

@@ -9,6 +9,8 @@
 #include <sys/time.h>
 
 #define HEARTBEAT_SECONDS 15
+/* RabbitMQ's own default, and it grants no longer than that. */
+#define METERED_HEARTBEAT_SECONDS 60
 #define FRAME_SIZE 131072
 #define CONNECT_TIMEOUT (10 * SECOND)
 #define REPLY_TIMEOUT (20 * SECOND)
@@ -142,7 +144,8 @@ static bool open_socket(Broker *broker, const Endpoint *endpoint, const Trust *t
     return true;
 }
 
-static bool log_in(Broker *broker, const Endpoint *endpoint, const char *purpose, GError **error)
+static bool log_in(Broker *broker, const Endpoint *endpoint, const char *purpose,
+                   int heartbeat_seconds, GError **error)
 {
     /* Unless asked, the broker does not tell of an alarm, or of a consumer's deleted queue. */
     const amqp_field_value_t yes = {.kind = AMQP_FIELD_KIND_BOOLEAN, .value.boolean = true};
@@ -161,7 +164,7 @@ static bool log_in(Broker *broker, const Endpoint *endpoint, const char *purpose
     amqp_set_rpc_timeout(broker->connection, &timeout);
     watchdog_arm(broker->watchdog);
     amqp_rpc_reply_t reply = amqp_login_with_properties(
-        broker->connection, broker_vhost(endpoint), 0, FRAME_SIZE, HEARTBEAT_SECONDS, &table,
+        broker->connection, broker_vhost(endpoint), 0, FRAME_SIZE, heartbeat_seconds, &table,
         AMQP_SASL_METHOD_PLAIN, endpoint->user, endpoint->password);
     if (!broker_check_reply(broker, reply, error))
         return fail_within(error, "cannot log in as %s: ", endpoint->user);
@@ -182,6 +185,7 @@ static bool open_channel(Broker *broker, GError **error)
 
 Broker *broker_connect(const BrokerTarget *target, const char *purpose, GError **error)
 {
+    int heartbeat_seconds = target->metered ? METERED_HEARTBEAT_SECONDS : HEARTBEAT_SECONDS;
     g_autoptr(GError) failure = NULL;
     for (guint i = 0; i < target->endpoints->len && (i == 0 || !stop_requested()); i++) {
         const Endpoint *endpoint = target->endpoints->pdata[i];
@@ -190,7 +194,8 @@ Broker *broker_connect(const BrokerTarget *target, const char *purpose, GError *
         broker->label = g_strdup(endpoint->label);
         g_clear_error(&failure);
         if (open_socket(broker, endpoint, &target->trust, &failure) &&
-            log_in(broker, endpoint, purpose, &failure) && open_channel(broker, &failure))
+            log_in(broker, endpoint, purpose, heartbeat_seconds, &failure) &&
+            open_channel(broker, &failure))
             return g_steal_pointer(&broker);
     }
     g_propagate_error(error, g_steal_pointer(&failure));

@@ -8,8 +8,8 @@ void cluster_check(CheckReport *report, const char *subject, const BrokerTarget 
         g_autoptr(GPtrArray) one = g_ptr_array_new();
         g_ptr_array_add(one, target->endpoints->pdata[i]);
         g_autoptr(GError) error = NULL;
-        g_autoptr(Broker) node =
-            broker_connect(&(BrokerTarget){one, target->trust}, "clinicwire check", &error);
+        g_autoptr(Broker) node = broker_connect(
+            &(BrokerTarget){.endpoints = one, .trust = target->trust}, "clinicwire check", &error);
         if (node == NULL)
             check_report_add(
                 report, subject, VERDICT_WARNING,

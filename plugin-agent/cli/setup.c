@@ -87,6 +87,18 @@ static bool install(const AgentConfig *config, const char *path, GError **error)
     return true;
 }
 
+/* Either answer is kept, so that a later setup does not ask again. */
+static bool offer_metering(const Invocation *call, AgentConfig *config, GError **error)
+{
+    if (call_switch(call, "yes") || settings_given(config->settings, "metered") != NULL)
+        return true;
+    g_autofree char *answer = terminal_ask(
+        "Is the link to the centre paid by the megabyte? If so, the agent reports less often",
+        "no");
+    return answer == NULL || settings_set(config->settings, "metered",
+                                          text_list_has("y,yes", answer) ? "yes" : "no", error);
+}
+
 static bool setup(const Invocation *call, GError **error)
 {
     const char *path = call_config_path(call, AGENT_ENVIRONMENT_PREFIX, AGENT_DEFAULT_CONFIG);
@@ -95,8 +107,8 @@ static bool setup(const Invocation *call, GError **error)
         return false;
     if (!call_switch(call, "no-database") && !setup_database(call, config, error))
         return false;
-    if (!agent_config_finish(config, error) || !install(config, path, error) ||
-        !check_site(config, false, error))
+    if (!offer_metering(call, config, error) || !agent_config_finish(config, error) ||
+        !install(config, path, error) || !check_site(config, false, error))
         return false;
     if (text_equal(path, AGENT_DEFAULT_CONFIG))
         puts("\nAll is ready. Start the agent, or restart it:\n"
@@ -113,7 +125,7 @@ const Command COMMAND_SETUP = {
     ONE_ARGUMENT("FILE"),
     .summary = "Install the config that the centre sent, connect to OpenMRS, and check it all.\n"
                "It writes to --config. Any setting given as a flag is kept there and not asked\n"
-               "for, such as --openmrs-timezone ZONE or --allow-plaintext yes.",
+               "for, such as --openmrs-timezone ZONE, --metered yes or --allow-plaintext yes.",
     .example = "setup hospital-nairobi.ini",
     .flags = FLAGS({"properties", "FILE", "OpenMRS's openmrs-runtime.properties"},
                    {"admin-user", "NAME", "The database's administrator (default: root)"},

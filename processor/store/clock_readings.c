@@ -71,14 +71,16 @@ bool clock_readings_note(Store *store, Instant now, ClockVerdict verdict, GError
 
 bool clock_readings_count_witnesses(Store *store, Witnesses *witnesses, GError **error)
 {
-    g_autoptr(SqlRows) row = sql_query(
-        store->sql, "SELECT sum(witness = ?), sum(witness = ?), count(heard_at) FROM site",
-        VALUES(as_int(WITNESS_AGREES), as_int(WITNESS_DISAGREES)), error);
+    g_autoptr(SqlRows) row =
+        sql_query(store->sql,
+                  "SELECT sum(witness = ?), sum(witness = ?),"
+                  " min(GREATEST(JSON_VALUE(heartbeat, '$.intervalMs') + 0, 1)) FROM site",
+                  VALUES(as_int(WITNESS_AGREES), as_int(WITNESS_DISAGREES)), error);
     if (row == NULL || !sql_next(row))
         return false;
     witnesses->agreeing = sql_take_int(row);
     witnesses->disagreeing = sql_take_int(row);
-    witnesses->any_expected = sql_take_bool(row);
+    witnesses->soonest = sql_take_int(row) * MILLISECOND;
     return true;
 }
 

@@ -180,6 +180,8 @@ def test_setup_shows_an_appointment_under_each_zone_and_enter_chooses_none(centr
     said = set_up("", "--yes", status=2)
     assert choices in said and "--openmrs-timezone" in said and "Achieng" not in said
     assert not installed.exists()
-    said = set_up("\n3\n09:00\n1\n", status=0)
+    said = set_up("\n3\n09:00\n1\nYes\n", status=0)
     assert said.count(choices) == 4 and "Achieng" in said
     assert "openmrs_timezone = Africa/Nairobi" in installed.read_text()
+    assert "paid by the megabyte" in said and "metered = yes" in installed.read_text()
+    assert "megabyte" not in set_up("", status=0)

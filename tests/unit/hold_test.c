@@ -23,6 +23,10 @@ static void a_site_bears_witness_to_the_clock(void **state)
 
 static void a_jump_is_believed_only_on_evidence(void **state)
 {
+    enum {
+        USUAL = 30 * SECOND,
+        METERED = 6 * MINUTE
+    };
     static const struct Case {
         const char *name;
         Duration jump;
@@ -30,14 +34,16 @@ static void a_jump_is_believed_only_on_evidence(void **state)
         Duration doubted_for;
         ClockVerdict verdict;
     } CASES[] = {
-        {"a month, and nobody speaks", 30 * DAY, {0, 0, true}, DAY, CLOCK_DOUBTED},
-        {"a month, and a site agrees", 30 * DAY, {1, 0, true}, MINUTE, CLOCK_CONFIRMED},
-        {"the first does not decide alone", 30 * DAY, {1, 0, true}, SECOND, CLOCK_DOUBTED},
-        {"it is outvoted", 30 * DAY, {1, 2, true}, MINUTE, CLOCK_DOUBTED},
-        {"a weekend, too soon to say", 3 * DAY, {0, 0, true}, 20 * SECOND, CLOCK_DOUBTED},
-        {"a weekend, and nobody speaks", 3 * DAY, {0, 0, true}, MINUTE, CLOCK_ASSUMED},
-        {"a site denies the weekend", 3 * DAY, {0, 1, true}, DAY, CLOCK_DOUBTED},
-        {"once assumed it stays so", 0, {0, 0, true}, DAY, CLOCK_ASSUMED},
+        {"a month, and nobody speaks", 30 * DAY, {0, 0, USUAL}, DAY, CLOCK_DOUBTED},
+        {"a month, and a site agrees", 30 * DAY, {1, 0, USUAL}, MINUTE, CLOCK_CONFIRMED},
+        {"the first does not decide alone", 30 * DAY, {1, 0, USUAL}, SECOND, CLOCK_DOUBTED},
+        {"it is outvoted", 30 * DAY, {1, 2, USUAL}, MINUTE, CLOCK_DOUBTED},
+        {"a weekend, too soon to say", 3 * DAY, {0, 0, USUAL}, 20 * SECOND, CLOCK_DOUBTED},
+        {"a weekend, and nobody speaks", 3 * DAY, {0, 0, USUAL}, MINUTE, CLOCK_ASSUMED},
+        {"no metered site has had its turn", 3 * DAY, {0, 0, METERED}, 6 * MINUTE, CLOCK_DOUBTED},
+        {"they all have", 3 * DAY, {0, 0, METERED}, 10 * MINUTE, CLOCK_ASSUMED},
+        {"a site denies the weekend", 3 * DAY, {0, 1, USUAL}, DAY, CLOCK_DOUBTED},
+        {"once assumed it stays so", 0, {0, 0, USUAL}, DAY, CLOCK_ASSUMED},
     };
     for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++)
         expect_equal(c->name, centre_clock_judge(c->jump, c->witnesses, c->doubted_for),
@@ -133,10 +139,11 @@ static void a_hold_stops_what_it_touches_and_no_more(void **state)
     g_autoptr(Tenant) tenant = tenant_with("");
     g_autoptr(Appointment) appointment = appointment_new(tenant, "a");
     for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {
-        g_auto(Doubts) doubts = {.now = NOW,
-                                 .inbound = {.read_through = NOW - c->lag, .advanced_at = NOW},
-                                 .database_is_current = true,
-                                 .holds = g_array_new(FALSE, FALSE, sizeof(Hold))};
+        g_auto(Doubts) doubts = {
+            .now = NOW,
+            .inbound.shards[FIRST_SHARD] = {.read_through = NOW - c->lag, .advanced_at = NOW},
+            .database_is_current = true,
+            .holds = g_array_new(FALSE, FALSE, sizeof(Hold))};
         g_array_append_val(doubts.holds, c->hold);
         Message message = {.state = STATE_QUEUED,
                            .wake_at = NOW - c->queued_for,

@@ -96,6 +96,20 @@ static void resyncs_back_off(void **state)
     }
 }
 
+static void a_metered_site_has_time_to_answer_a_quicker_copy(void **state)
+{
+    const Heartbeat real = {.run_id = {"a"}, .interval = 6 * MINUTE};
+    const Heartbeat copy = {.run_id = {"b"}, .interval = INTERVAL};
+    Site site = {0};
+    site_hear(&site, &real, NULL, NOW);
+    for (Instant now = NOW + 5 * MINUTE; now <= NOW + 17 * MINUTE; now += INTERVAL) {
+        site_hear(&site, &copy, NULL, now);
+        site_hear_event(&site, true, now);
+        assert_true(site_needs_hold(&site, HOLD_TWO_AGENTS, now));
+    }
+    assert_false(site_may_have_two_agents(&site, NOW + 19 * MINUTE));
+}
+
 static void two_agents_are_told_from_a_restart(void **state)
 {
     static const struct Case {
@@ -173,6 +187,7 @@ int main(void)
         cmocka_unit_test(heartbeats_give_the_state),
         cmocka_unit_test(resyncs_back_off),
         cmocka_unit_test(a_site_is_held_while_its_words_are_in_doubt),
+        cmocka_unit_test(a_metered_site_has_time_to_answer_a_quicker_copy),
         cmocka_unit_test(two_agents_are_told_from_a_restart),
         cmocka_unit_test(a_clock_is_wrong_beyond_five_minutes),
     };

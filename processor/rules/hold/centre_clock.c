@@ -5,7 +5,7 @@
 #define LONG_WEEKEND (4 * DAY)
 /* So that the first site to speak does not decide alone. */
 #define HEARING (3 * SECOND)
-/* Longer than an agent's usual wait between heartbeats, or between tries to connect. */
+/* Longer than an agent's usual wait between tries to connect. */
 #define WAIT_FOR_AGENTS (45 * SECOND)
 #define WAIT_FOR_PLUGINS (10 * SECOND)
 #define HARMLESS_LEAD (10 * SECOND)
@@ -29,7 +29,8 @@ ClockVerdict centre_clock_judge(Duration jump, Witnesses witnesses, Duration dou
 {
     if (witnesses.agreeing > witnesses.disagreeing && doubted_for >= HEARING)
         return CLOCK_CONFIRMED;
-    Duration wait = witnesses.any_expected ? WAIT_FOR_AGENTS : WAIT_FOR_PLUGINS;
+    Duration wait =
+        witnesses.soonest > 0 ? MAX(WAIT_FOR_AGENTS, witnesses.soonest * 3 / 2) : WAIT_FOR_PLUGINS;
     bool is_likely = ABS(jump) <= LONG_WEEKEND && witnesses.disagreeing == 0 && doubted_for >= wait;
     return jump == 0 || is_likely ? CLOCK_ASSUMED : CLOCK_DOUBTED;
 }

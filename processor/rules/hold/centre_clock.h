@@ -22,7 +22,7 @@ typedef enum {
 typedef struct {
     int64_t agreeing;
     int64_t disagreeing;
-    bool any_expected; /* some site has an agent */
+    Duration soonest; /* the shortest wait between heartbeats; 0 if no site has an agent */
 } Witnesses;
 
 typedef enum {

@@ -46,7 +46,10 @@ static void note_run(Site *site, const Heartbeat *heartbeat, Instant now)
         site->tainted = true;
     }
     site->earlier_run_id = site->last.run_id;
-    site->rival_at = site->heard_at;
+    /* It is given time to answer at its own pace, which may be slower than the newcomer's. */
+    Duration slower_by = MAX(site->last.interval - heartbeat->interval, 0);
+    site->rival_at =
+        site->heard_at != NEVER ? site->heard_at + MISSED_HEARTBEATS * slower_by : NEVER;
 }
 
 /* While neither agent is heard, the silence of one does not show that it is gone. */

@@ -122,7 +122,6 @@ Tenant *tenant_new(const char *id)
     Tenant *tenant = g_new0(Tenant, 1);
     tenant->id = g_strdup(id);
     tenant->shard = FIRST_SHARD;
-    tenant->shard = FIRST_SHARD;
     tenant->settings = settings_new(TENANT_SETTINGS, tenant);
     tenant->programmes = g_array_new(FALSE, FALSE, sizeof(TenantProgramme));
     g_array_set_clear_func(tenant->programmes, tenant_programme_clear);
