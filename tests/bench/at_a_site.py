@@ -7,10 +7,11 @@ import threading
 import time
 from pathlib import Path
 
-from harness.basics import OPTIMISED, free_port, until
+from harness.basics import OPTIMISED, ahead, free_port, until
+from harness.peers import Link
 from harness.programs import http, run
 from harness.site import Site
-from rig import INBOUND, megabytes, time_until
+from rig import INBOUND, medians_of, megabytes, spread, time_until
 
 
 def site_with_backlog(rig, count):
@@ -90,11 +91,11 @@ def drain(rig):
     count = rig.sized(100_000)
     site = site_with_backlog(rig, count)
     shovel = Shovel(rig)
-    rates = rig.medians(agent_per_s=lambda: agent_rate(site, count),
-                        bare_per_s=lambda: publisher_rate(rig, count),
-                        shovel_per_s=lambda: shovel.rate(count))
-    return {**rates, "of_bare": rates["agent_per_s"] / rates["bare_per_s"],
-            "of_shovel": rates["agent_per_s"] / rates["shovel_per_s"],
+    rates = rig.in_turns(agent_per_s=lambda: agent_rate(site, count),
+                         bare_per_s=lambda: publisher_rate(rig, count),
+                         shovel_per_s=lambda: shovel.rate(count))
+    return {**medians_of(rates), **spread("of_bare", rates["agent_per_s"], rates["bare_per_s"]),
+            **spread("of_shovel", rates["agent_per_s"], rates["shovel_per_s"]),
             "agent_peak_mb": site.peak, "shovel_peak_mb": rig.broker_megabytes("spare")}
 
 
@@ -140,6 +141,33 @@ def distance(rig):
         agent_per_s=lambda: agent_rate(site, count, broker_url=far),
         one_at_a_time_per_s=lambda: publisher_rate(rig, rig.sized(10), broker_url=far, batch=1))
     return {**rates, "times": rates["agent_per_s"] / rates["one_at_a_time_per_s"]}
+
+
+def traffic(rig):
+    """TLS bytes both ways, over two of a metered site's heartbeats."""
+    window, port, links, sites = 720 * rig.size, rig.servers.port("external"), {}, {}
+    rig.start("inbound")
+    for name, metered in (("usual", "no"), ("metered", "yes")):
+        rig.add_tenant(name)
+        site = sites[name] = Site(rig, name)
+        site.build = OPTIMISED
+        for key in ("poll_interval", "heartbeat_interval"):
+            del site.settings[key]
+        links[name] = Link(port)
+        site.config.write_text(site.config.read_text().replace(f":{port}/",
+                                                               f":{links[name].port}/"))
+        site.openmrs.book_many(30, ahead(days=9))
+        site.start(metered=metered)
+    for site in sites.values():
+        site.expect_agreement()
+    before = {name: link.carried for name, link in links.items()}
+    time.sleep(window)
+    figures = {f"{name}_mb_a_month": (link.carried - before[name]) * 30 * 86400 / window / 1e6
+               for name, link in links.items()}
+    began = time.monotonic()
+    sites["metered"].openmrs.book("new")
+    return {**figures, "metered_change_s": time_until(
+        lambda: rig.count("appointment WHERE uuid = 'new'"), began)}
 
 
 def add_history(openmrs, encounters, patients):

@@ -4,11 +4,12 @@ import re
 import time
 from statistics import median
 
-from harness.basics import free_port, iso, now, until
+from harness.basics import until
 from harness.programs import http
-from rig import megabytes, microseconds, processor_seconds, time_until
+from rig import medians_of, microseconds, processor_seconds, spread, time_until
 
 PREFIXES = (f"load{number}x" for number in itertools.count())
+HEARTBEAT_SITES = 20
 
 
 def take_in(rig, count):
@@ -41,41 +42,75 @@ def inbound(rig):
         return count / took
 
     def bare(batch):
-        return lambda count: rig.bench("consume", count=count, batch=batch, spacing="10s")
+        return lambda count: rig.bench("consume", count=count, batch=batch, spacing="10s",
+                                       queues=",".join(rig.shard_queues()))
 
     count = rig.sized(100_000)
-    rates = rig.medians(inbound_per_s=lambda: rate(count, lambda count: take_in(rig, count)),
-                        bare_batched_per_s=lambda: rate(count, bare(500)),
-                        one_at_a_time_per_s=lambda: rate(rig.sized(3000), bare(1)))
-    return {**rates, **{f"cores_for_{name}": cores for name, cores in rig.cores.items()},
-            "of_bare_batched": rates["inbound_per_s"] / rates["bare_batched_per_s"],
-            "times_one_at_a_time": rates["inbound_per_s"] / rates["one_at_a_time_per_s"]}
+    rates = rig.in_turns(inbound_per_s=lambda: rate(count, lambda count: take_in(rig, count)),
+                         bare_batched_per_s=lambda: rate(count, bare(500)),
+                         one_at_a_time_per_s=lambda: rate(rig.sized(3000), bare(1)))
+    return {**medians_of(rates),
+            **{f"cores_for_{name}": cores for name, cores in rig.cores.items()},
+            **spread("of_bare_batched", rates["inbound_per_s"], rates["bare_batched_per_s"]),
+            **spread("times_one_at_a_time", rates["inbound_per_s"], rates["one_at_a_time_per_s"])}
+
+
+def fairness(rig):
+    """A small tenant books a visit whose reminder is due, when another's backlog has just come."""
+    count = rig.sized(100_000)
+    rig.onboard(2)
+    rig.start_provider("0s")
+    rig.start("scheduler", "worker")
+
+    def one_round():
+        rig.empty()
+        small = next(PREFIXES)
+        rig.use_tenants(["site-0"])
+        rig.bench("publish", count=count, spacing="10s")
+        rig.use_tenants(["site-1"])
+        rig.bench("publish", count=1, prefix=small, due_at=microseconds(-60))
+        began = time.monotonic()
+        role = rig.start("inbound", wait=False)
+        times = {"stored_s": time_until(lambda: rig.count("appointment WHERE tenant_id = 'site-1'"),
+                                        began),
+                 "reminded_s": time_until(lambda: small in rig.provider.log, began),
+                 "backlog_s": time_until(lambda: applied(role) > count, began)}
+        role.stop()
+        return times
+
+    rounds = [one_round() for _ in range(rig.rounds)]
+    times = {name: [each[name] for each in rounds] for name in rounds[0]}
+    return {**medians_of(times), **spread("stored_share", times["stored_s"], times["backlog_s"]),
+            **spread("reminded_share", times["reminded_s"], times["backlog_s"])}
+
+
+def heartbeat_rate(rig, prefix):
+    """No tally agrees, so each site's must be worked out."""
+    tenants, count, last = HEARTBEAT_SITES, rig.sized(20_000), next(PREFIXES)
+    rig.use_tenants([f"{prefix}-{number}" for number in range(tenants)])
+    rig.sql("UPDATE site SET mismatches = 0")
+    rig.bench("beat", count=max(count, tenants), prefix=last)
+    began = time.monotonic()
+    role = rig.start("inbound", wait=False)
+    took = time_until(lambda: rig.count(f"site WHERE INSTR(heartbeat, '{last}')") == tenants, began)
+    role.stop()
+    assert rig.count("site WHERE mismatches > 0") == tenants, "no tally"
+    return max(count, tenants) / took
 
 
 def heartbeats(rig):
-    """Each makes the centre tally its site's 2,500 upcoming appointments."""
-    tenants, each = 100, rig.sized(100)
-    rig.onboard(tenants)
-    rig.bench("fill", count=rig.sized(250_000), batch=2000, spacing="10s")
-    rig.write_out()
-
-    def rate():
-        last = next(PREFIXES)
-        beat = {"schemaVersion": 1, "agentId": "a", "runId": "a", "intervalMs": 30_000,
-                "readIntervalMs": 30_000, "count": 1,
-                **dict.fromkeys(["timestamp", "lastRead", "cutoff"], iso(now()))}
-        for number in range(tenants):
-            rig.publish(*[beat] * (each - 1), {**beat, "version": last}, tenant=f"site-{number}",
-                        kind="HEARTBEAT")
-        began = time.monotonic()
-        role = rig.start("inbound", wait=False)
-        took = time_until(lambda: rig.count(f"site WHERE INSTR(heartbeat, '{last}')") == tenants,
-                          began)
-        role.stop()
-        assert rig.count("site WHERE mismatches > 0 OR resync_wanted") == tenants, "no tally"
-        return tenants * each / took
-
-    return rig.medians(heartbeats_per_s=rate)
+    earlier = rig.of_release(1)
+    for centre, prefix, visits in ((earlier, "old", 2500), (rig, "usual", 2500),
+                                   (rig, "large", 25_000)):
+        centre.onboard(HEARTBEAT_SITES, prefix)
+        centre.bench("fill", count=rig.sized(HEARTBEAT_SITES * visits), batch=2000, spacing="10s")
+        centre.write_out()
+    rates = rig.in_turns(release_1_per_s=lambda: heartbeat_rate(earlier, "old"),
+                         at_2500_per_s=lambda: heartbeat_rate(rig, "usual"),
+                         at_25000_per_s=lambda: heartbeat_rate(rig, "large"))
+    return {**medians_of(rates),
+            **spread("times_release_1", rates["at_2500_per_s"], rates["release_1_per_s"]),
+            **spread("at_25000_of_2500", rates["at_25000_per_s"], rates["at_2500_per_s"])}
 
 
 def store_due(rig, count):
@@ -99,10 +134,34 @@ def worker(rig):
         return count / (max(came) - min(came) + 0.2)
 
     calls = rig.sized(10)
-    rates = rig.medians(worker_per_s=rate,
-                        one_at_a_time_per_s=lambda: calls / rig.bench("call", count=calls))
+    rates = rig.in_turns(worker_per_s=rate,
+                         one_at_a_time_per_s=lambda: calls / rig.bench("call", count=calls))
     assert rig.count("message WHERE state = 'sent'") == count * rig.rounds
-    return {**rates, "times": rates["worker_per_s"] / rates["one_at_a_time_per_s"]}
+    return {**medians_of(rates),
+            **spread("times", rates["worker_per_s"], rates["one_at_a_time_per_s"])}
+
+
+def outage(rig):
+    """What a minute costs in which the provider is down and nothing new falls due."""
+    earlier, count, figures = rig.of_release(1), rig.sized(1000), {}
+    rig.sql("SET GLOBAL userstat = 1")
+    for centre, name in ((earlier, "release_1"), (rig, "today")):
+        centre.onboard(1, name)
+        prefix = store_due(centre, count)
+        roles = centre.start("scheduler", "worker")
+        until(lambda: centre.count("message WHERE waiting_for = 'provider_unavailable'") == count)
+        centre.sql("FLUSH TABLE_STATISTICS")
+        logged = roles.log_path.stat().st_size
+        time.sleep(60 * rig.size)
+        [(changed,)] = centre.sql(
+            "SELECT sum(rows_changed) FROM information_schema.table_statistics"
+            " WHERE table_schema = DATABASE() AND table_name IN ('message', 'attempt')")
+        figures.update({f"{name}_rows_written": int(changed or 0),
+                        f"{name}_log_bytes": roles.log_path.stat().st_size - logged})
+        centre.start_provider("0s")
+        centre.calls(prefix, count)
+        roles.stop()
+    return figures
 
 
 def p99(calls):
@@ -181,39 +240,3 @@ def storage(rig):
 
     return {f"bytes_per_{table}": bytes_per_row(table)
             for table in ("appointment", "event", "message", "attempt")}
-
-
-def crowd(rig):
-    """Also times the dashboard, since it has the thousand tenants."""
-    tenants, each = rig.sized(1000), 20
-    rig.onboard(tenants)
-    port = free_port()
-    rig.url = f"http://127.0.0.1:{port}"
-    roles = rig.start(port=port)
-    broker_before, waves = rig.broker_megabytes("external"), []
-    for wave in range(1, rig.rounds + 2):
-        began = time.monotonic()
-        rig.bench("crowd", count=each, prefix=next(PREFIXES))
-        took = time_until(lambda: applied(roles) == wave * tenants * each, began)
-        waves.append((took, megabytes(roles.process.pid, "VmRSS")))
-    assert rig.count("appointment") == len(waves) * tenants * each
-
-    # A million messages over the first hundred tenants; a third were sent in the last two days.
-    rig.bench("fill", count=rig.sized(500_000), batch=2000, spacing="10s")
-    rig.sql("UPDATE message SET state = 'delivered', wake_at = NULL, attempted_at ="
-            " (UNIX_TIMESTAMP() - CRC32(id) MOD 170000) * 1e6 WHERE id < '5'")
-    token = rig.token("operator")
-
-    def page(*routes):
-        began = time.monotonic()
-        assert all(rig.api(token, route) for route in routes)
-        return time.monotonic() - began
-
-    first_day = time.strftime("%F", time.gmtime(time.time() + 6 * 86400))
-    return {"wave_s": median(took for took, _ in waves), "centre_mb_after_first": waves[0][1],
-            "centre_mb_after_last": waves[-1][1], "broker_peak_mb_before": broker_before,
-            "broker_peak_mb": rig.broker_megabytes("external"),
-            **rig.medians(overview_page_s=lambda: page("overview", "sites", "activity"),
-                          clinic_page_s=lambda: page(
-                              f"appointments?tenant=site-0&from={first_day}",
-                              "sites?tenant=site-0"))}

@@ -17,12 +17,16 @@ static const Setting SETTINGS[] = {
     {"ca_file", setting_text, .offset = AT(ca_file)},
     {"tenants", setting_text, .offset = AT(tenants)},
     {"exchange", setting_text, AT(exchange), .fallback = DEFAULT_APPOINTMENT_EXCHANGE},
+    {"queues", setting_text, AT(queues), .fallback = "appointment.inbound"},
     {"prefix", setting_text, AT(prefix), .fallback = "visit"},
     {"count", setting_count, AT(count), .most = G_MAXINT},
     {"batch", setting_count, AT(batch), "500", .least = 1, .most = G_MAXINT},
     {"due_at", setting_count, AT(due_at), .most = INSTANT_MAX},
     {"spacing", setting_duration, AT(spacing), .most = DAY},
     {"address", setting_text, .offset = AT(address)},
+    {"first", setting_count, AT(first), .most = G_MAXINT},
+    {"sites", setting_count, AT(sites), .most = G_MAXINT},
+    {"bookings", setting_count, AT(bookings), .most = G_MAXINT},
     {0},
 };
 
@@ -31,7 +35,8 @@ static const struct {
     Work *run;
 } COMMANDS[] = {
     {"publish", publish_events},
-    {"crowd", publish_in_a_crowd},
+    {"beat", publish_heartbeats},
+    {"sites", play_sites},
     {"print", print_events},
     {"tally", tally_events},
     {"consume", consume_and_write},

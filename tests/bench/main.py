@@ -9,6 +9,7 @@ from pathlib import Path
 
 import at_a_site
 import at_the_centre
+from country import country
 from harness.servers import private_servers
 from rig import Rig
 
@@ -17,13 +18,16 @@ BENCHMARKS = {
     "memory": at_a_site.memory,
     "distance": at_a_site.distance,
     "idle": at_a_site.idle,
+    "traffic": at_a_site.traffic,
+    "fairness": at_the_centre.fairness,
     "inbound": at_the_centre.inbound,
     "heartbeats": at_the_centre.heartbeats,
     "worker": at_the_centre.worker,
     "latency": at_the_centre.latency,
     "scale": at_the_centre.scale,
     "storage": at_the_centre.storage,
-    "crowd": at_the_centre.crowd,
+    "outage": at_the_centre.outage,
+    "country": country,
 }
 
 
@@ -31,8 +35,8 @@ def main():
     parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
     parser.add_argument("--json", action="store_true", help="one object for each benchmark")
-    parser.add_argument("--rounds", type=int, default=3,
-                        help="of which each figure is the median (default: 3)")
+    parser.add_argument("--rounds", type=int, default=5,
+                        help="of which each figure is the median (default: 5)")
     parser.add_argument("--size", type=float, default=1,
                         help="the share of each load to use (default: 1)")
     options = parser.parse_args()

@@ -1,13 +1,15 @@
 """A centre on the optimised build, with the load source and the baselines at hand."""
 import os
 import re
+import subprocess
 import time
 from pathlib import Path
 from statistics import median
 
 from harness.basics import OPTIMISED, accepts, free_port, until
 from harness.centre import Centre
-from harness.programs import run
+from harness.programs import ENVIRONMENT, run
+from harness.release import release
 
 BENCH = OPTIMISED / "tests/bench/bench"
 INBOUND = "appointment.inbound"
@@ -27,17 +29,27 @@ def microseconds(seconds_from_now):
     return int((time.time() + seconds_from_now) * 1e6)
 
 
-def time_until(condition, began, timeout=900):
+def time_until(condition, began, timeout=900, pause=0.02):
     while not condition():
         assert time.monotonic() - began < timeout, "the work was never completed"
-        time.sleep(0.02)
+        time.sleep(pause)
     return time.monotonic() - began
 
 
+def medians_of(rounds):
+    return {name: median(figures) for name, figures in rounds.items()}
+
+
+def spread(name, figures, baselines):
+    """Of each round's figure over the baseline of the same round."""
+    ratios = [figure / baseline for figure, baseline in zip(figures, baselines)]
+    return {name: median(ratios), f"{name}_least": min(ratios), f"{name}_most": max(ratios)}
+
+
 class Rig(Centre):
-    def __init__(self, servers, folder, rounds, size):
+    def __init__(self, servers, folder, rounds, size, build=OPTIMISED):
         super().__init__(servers, folder)
-        self.build = OPTIMISED
+        self.build = build
         self.rounds = rounds
         self.size = size
         self.env = {"CLINICWIRE_DATABASE_TLS": "yes", "CLINICWIRE_REQUEUE_AFTER": "15s"}
@@ -48,13 +60,24 @@ class Rig(Centre):
     def sized(self, count):
         return max(int(count * self.size), 2)
 
-    def medians(self, **measures):
+    def of_release(self, number):
+        """Another centre on the same servers, as an earlier release makes it."""
+        folder = self.folder / f"release-{number}"
+        folder.mkdir()
+        earlier = Rig(self.servers, folder, self.rounds, self.size, release(number))
+        earlier.daemons = self.daemons
+        return earlier
+
+    def in_turns(self, **measures):
         """The measures take turns, and turns at going first, so that noise falls on them all."""
         order, rounds = list(measures), []
         for _ in range(self.rounds):
             rounds.append({name: measures[name]() for name in order})
             order.append(order.pop(0))
-        return {name: median(each[name] for each in rounds) for name in measures}
+        return {name: [each[name] for each in rounds] for name in measures}
+
+    def medians(self, **measures):
+        return medians_of(self.in_turns(**measures))
 
     def bench_command(self, command, **options):
         login = f"admin:{self.servers.password}"
@@ -73,13 +96,25 @@ class Rig(Centre):
             f"{name} {self.agent_setting(name, 'sealing_key')} "
             f"{self.agent_setting(name, 'broker_url')}" for name in names))
 
-    def onboard(self, count):
-        names = [f"site-{number}" for number in range(count)]
+    def onboard(self, count, prefix="site"):
+        names = [f"{prefix}-{number}" for number in range(count)]
         plan = self.folder / "plan"
         plan.write_text("[defaults]\ntimezone = Africa/Nairobi\nregion = KE\nprovider = hook\n"
-                        "quiet = none\n" + "".join(f"[{name}]\n" for name in names))
-        self.cli("tenant", "apply", plan, "--agent-configs", self.folder)
+                        "quiet = none\nnotice_delay = 0s\n"
+                        + "".join(f"[{name}]\n" for name in names))
+        self.patiently("tenant", "apply", plan, "--agent-configs", self.folder)
         self.use_tenants(names)
+
+    def patiently(self, *words):
+        """Gives the seconds that a command took, however many."""
+        began = time.monotonic()
+        subprocess.run(self.command(*words), env={**ENVIRONMENT, **self.env}, check=True,
+                       stdout=subprocess.DEVNULL, stdin=subprocess.DEVNULL)
+        return time.monotonic() - began
+
+    def shard_queues(self):
+        return [INBOUND, *[f"{INBOUND}.{shard}" for shard, in self.sql(
+            "SELECT id FROM inbound_progress WHERE id > 1 ORDER BY id")]]
 
     def count(self, table):
         return self.sql(f"SELECT count(*) FROM {table}")[0][0]
@@ -87,7 +122,8 @@ class Rig(Centre):
     def empty(self):
         self.sql("TRUNCATE appointment; TRUNCATE event; TRUNCATE message; TRUNCATE attempt")
         with self.connect() as connection:
-            connection.channel().queue_purge(INBOUND)
+            for queue in self.shard_queues():
+                connection.channel().queue_purge(queue)
         run(["sync", "--file-system", self.folder])
 
     def write_out(self):

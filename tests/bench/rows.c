@@ -2,11 +2,11 @@
  */
 #include "tests/bench/bench.h"
 
+#include "common/base/text.h"
 #include "plugin-agent/openmrs/query.h"
 
 #include <inttypes.h>
 
-#define TENANTS 100
 /* What inbound keeps of one of the load source's events. */
 #define SEALED_FACTS_SIZE 386
 
@@ -37,11 +37,11 @@ static Value quick_key(void)
     return as_int((int64_t)g_random_int() << 31 ^ g_random_int());
 }
 
-static void add_rows(const Tables *tables, const Options *options, int64_t number, GBytes *body)
+static void add_rows(const Tables *tables, const Options *options, const GArray *tenants,
+                     int64_t number, GBytes *body)
 {
     Id id = quick_id();
-    g_autofree char *tenant_id = g_strdup_printf("site-%d", (int)(number % TENANTS));
-    Value tenant = as_text(tenant_id);
+    Value tenant = as_text(g_array_index(tenants, LoadTenant, number % tenants->len).id);
     Value now = as_time(instant_now());
     Instant due_at = options->due_at + number * options->spacing;
     Value start = as_time(due_at + DAY);
@@ -61,8 +61,8 @@ static void add_rows(const Tables *tables, const Options *options, int64_t numbe
     }
 }
 
-static bool write_batch(Sql *sql, const Options *options, int64_t first, const GPtrArray *bodies,
-                        GError **error)
+static bool write_batch(Sql *sql, const Options *options, const GArray *tenants, int64_t first,
+                        const GPtrArray *bodies, GError **error)
 {
     g_autoptr(SqlBatch) appointments =
         sql_insert_new(sql, "appointment",
@@ -83,20 +83,26 @@ static bool write_batch(Sql *sql, const Options *options, int64_t first, const G
     if (!sql_run(sql, "BEGIN", NULL, error))
         return false;
     for (guint i = 0; i < bodies->len; i++)
-        add_rows(&(Tables){appointments, events, messages}, options, first + i, bodies->pdata[i]);
+        add_rows(&(Tables){appointments, events, messages}, options, tenants, first + i,
+                 bodies->pdata[i]);
     return sql_batch_finish(appointments, error) && sql_batch_finish(events, error) &&
            sql_batch_finish(messages, error) && sql_run(sql, "COMMIT", NULL, error);
 }
 
 bool consume_and_write(const Options *options, GError **error)
 {
-    g_autoptr(Sql) sql = connect_database(options, error);
+    g_autoptr(GArray) tenants = load_tenants(options, error);
+    g_autoptr(Sql) sql = tenants != NULL ? connect_database(options, error) : NULL;
     g_autoptr(Broker) broker =
         sql != NULL ? bench_connect(options, options->broker_url, error) : NULL;
     Instant began = instant_monotonic();
     int prefetch = options->batch == 1 ? 1 : 2 * (int)options->batch;
-    if (broker == NULL || !broker_consume(broker, INBOUND_QUEUE, prefetch, error))
+    if (broker == NULL)
         return false;
+    g_autoptr(GPtrArray) queues = text_split_list(options->queues);
+    for (guint i = 0; i < queues->len; i++)
+        if (!broker_consume(broker, queues->pdata[i], prefetch, error))
+            return false;
 
     for (int64_t done = 0; done < options->count; done += options->batch) {
         g_autoptr(GPtrArray) bodies = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
@@ -108,7 +114,7 @@ bool consume_and_write(const Options *options, GError **error)
             g_ptr_array_add(bodies, g_bytes_new_from_bytes(delivery->body, 0, SEALED_FACTS_SIZE));
             tag = delivery->tag;
         }
-        if (!write_batch(sql, options, done, bodies, error) ||
+        if (!write_batch(sql, options, tenants, done, bodies, error) ||
             !broker_ack_through(broker, tag, error))
             return false;
     }
@@ -117,14 +123,15 @@ bool consume_and_write(const Options *options, GError **error)
 
 bool fill_tables(const Options *options, GError **error)
 {
-    g_autoptr(Sql) sql = connect_database(options, error);
+    g_autoptr(GArray) tenants = load_tenants(options, error);
+    g_autoptr(Sql) sql = tenants != NULL ? connect_database(options, error) : NULL;
     g_autoptr(GBytes) body = g_bytes_new_take(g_malloc0(SEALED_FACTS_SIZE), SEALED_FACTS_SIZE);
     g_autoptr(GPtrArray) bodies = g_ptr_array_new();
     while (bodies->len < options->batch)
         g_ptr_array_add(bodies, body);
     Instant began = instant_monotonic();
     for (int64_t done = 0; sql != NULL && done < options->count; done += options->batch)
-        if (!write_batch(sql, options, done, bodies, error))
+        if (!write_batch(sql, options, tenants, done, bodies, error))
             return false;
     return sql != NULL && bench_report(began);
 }

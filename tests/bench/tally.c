@@ -12,8 +12,8 @@ bool tally_events(const Options *options, GError **error)
     Instant began = instant_monotonic();
     g_autoptr(Broker) broker = bench_connect(options, options->broker_url, error);
     int64_t depth = 0;
-    if (broker == NULL || !broker_queue_depth(broker, INBOUND_QUEUE, &depth, error) ||
-        !broker_consume(broker, INBOUND_QUEUE, PREFETCH, error))
+    if (broker == NULL || !broker_queue_depth(broker, options->queues, &depth, error) ||
+        !broker_consume(broker, options->queues, PREFETCH, error))
         return false;
 
     g_autoptr(GHashTable) bodies =

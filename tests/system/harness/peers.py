@@ -96,6 +96,7 @@ class Link:
         self.bytes_per_second = None  # each way, on each connection; mending leaves it
         self.sockets = []
         self.sent = bytearray()
+        self.carried = 0  # bytes, both ways
         threading.Thread(target=self.serve, daemon=True).start()
 
     def serve(self):
@@ -127,6 +128,7 @@ class Link:
         alter = None if is_request else self.alter_greeting
         try:
             while data := self.receive(source):
+                self.carried += len(data)
                 if is_request:
                     self.sent += data
                 if not (self.swallow_requests if is_request else self.swallow_replies):

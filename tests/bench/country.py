@@ -1,0 +1,150 @@
+"""A country: filled by release 1, upgraded, and then worked for a day with every site connected."""
+import re
+import subprocess
+import time
+from collections import Counter
+from statistics import median
+
+from harness.basics import OPTIMISED, free_port
+from harness.programs import http, json_lines
+from pages import pages_of
+from rig import megabytes, microseconds, processor_seconds, time_until
+
+# Two open files for each connection must stay within the usual limit.
+SITES_PER_PROCESS = 1000
+LOT = 100_000
+PATIENCE = 7200
+
+
+def metric(roles, name):
+    found = re.search(rf"^clinicwire_{re.escape(name)} (\d+)", http(f"{roles.url}/metrics")[1], re.M)
+    return int(found[1]) if found else 0
+
+
+def wait_for(condition, began=None):
+    """Asks seldom, since at this size asking is work."""
+    return time_until(condition, began or time.monotonic(), PATIENCE, pause=2)
+
+
+class Country:
+    def __init__(self, rig):
+        self.rig = rig
+        self.tenants = rig.sized(5000)
+        self.bookings = rig.sized(200_000)
+        count = rig.sized(2_000_000)
+        self.standing = {"count": count, "due_at": microseconds(2 * 86400),
+                         "spacing": f"{90 * 86400_000 // count}ms"}
+        self.players = []
+
+    def fill(self):
+        rig, count = self.rig, self.standing["count"]
+        rig.onboard(self.tenants)
+        inbound = rig.start("inbound")
+        for first in range(0, count, LOT):
+            rig.bench("publish", **{**self.standing, "first": first,
+                                    "count": min(LOT, count - first)})
+            wait_for(lambda: metric(inbound, 'events_total{result="applied"}') >= first)
+        wait_for(lambda: metric(inbound, 'events_total{result="applied"}') == count)
+        inbound.stop()
+        inbound.log_path.unlink()
+
+    def upgrade(self):
+        rig = self.rig
+        rig.build = OPTIMISED
+        began = time.monotonic()
+        with subprocess.Popen(["stdbuf", "-oL", *rig.command("init")], stdout=subprocess.PIPE,
+                              env=rig.env) as init:
+            assert init.stdout.readline().startswith(b"Database: schema")
+            migrated = time.monotonic()
+            init.stdout.read()
+        assert init.returncode == 0
+        return {"migration_s": migrated - began, "logins_s": time.monotonic() - migrated}
+
+    def start(self):
+        rig, port = self.rig, free_port()
+        rig.url = f"http://127.0.0.1:{port}"
+        rig.start_provider("200ms")
+        self.roles = rig.start(port=port)
+        return {"replanning_s": wait_for(
+            lambda: rig.count("tenant WHERE replan_after IS NOT NULL") == 0)}
+
+    def is_in_sync(self):
+        states = Counter(site["state"] for site in json_lines(self.rig.cli("status", "--json")))
+        return states == {"in_sync": self.tenants}
+
+    def connect(self):
+        rig, began = self.rig, time.monotonic()
+        self.log = rig.folder / "sites.log"
+        with open(self.log, "ab") as log:
+            self.players = [subprocess.Popen(rig.bench_command(
+                "sites", **self.standing, bookings=self.bookings, first=first,
+                sites=min(SITES_PER_PROCESS, self.tenants - first)),
+                stdin=subprocess.PIPE, stdout=log, stderr=log, bufsize=0)
+                for first in range(0, self.tenants, SITES_PER_PROCESS)]
+        return {"all_in_sync_s": wait_for(self.is_in_sync, began)}
+
+    def idle(self):
+        """Cores that are busy while nothing but heartbeats comes, over two rounds of them."""
+        pids = {"roles": self.roles.process.pid,
+                **{name: self.rig.server_pid(name) for name in ("mariadb", "external")}}
+        before = {name: processor_seconds(pid) for name, pid in pids.items()}
+        time.sleep(60)
+        return {f"idle_cores_for_{name}": (processor_seconds(pid) - before[name]) / 60
+                for name, pid in pids.items()}
+
+    def sent(self):
+        return self.rig.provider.log_path.read_bytes().count(b"day-")
+
+    def work_a_day(self):
+        """Each booking is reminded, changed, and then cancelled, of which its patient is told."""
+        rig, began = self.rig, time.monotonic()
+        for step, (kind, texts) in enumerate([("CREATED", 1), ("UPDATED", 1), ("CANCELLED", 2)]):
+            for player in self.players:
+                player.stdin.write(f"{kind}\n".encode())
+            wait_for(lambda: self.sent() >= texts * self.bookings and metric(
+                self.roles, 'events_total{result="applied"}') == (step + 1) * self.bookings)
+        took = time.monotonic() - began
+        rig.settle_calls()
+        told = Counter(re.findall(r"^day-(\d+)-", rig.provider.log, re.M))
+        assert Counter(told.values()) == {2: self.bookings}
+        assert rig.count("message WHERE state = 'sent'") == 2 * self.bookings
+        wait_for(self.is_in_sync)
+        assert rig.count("rejected") + rig.count("site WHERE resync_at IS NOT NULL") == 0
+        return {"day_s": took, "day_events": 3 * self.bookings, "day_messages": 2 * self.bookings,
+                "connections_dropped": self.log.read_text().count("dropped")}
+
+    def time_pages(self):
+        rig = self.rig
+        token = rig.token("operator")
+
+        def seconds(routes):
+            began = time.monotonic()
+            assert all(rig.api(token, route) for route in routes)
+            return time.monotonic() - began
+        return {f"page_{name}_s": median(seconds(routes) for _ in range(5))
+                for name, routes in pages_of("site-0").items()}
+
+    def sizes(self):
+        rig = self.rig
+        [(size,)] = rig.sql("SELECT sum(file_size) FROM information_schema.innodb_sys_tablespaces"
+                            " WHERE name LIKE %s", f"{rig.name}/%")
+        return {"roles_peak_mb": megabytes(self.roles.process.pid), "database_gb": int(size) / 1e9,
+                "broker_peak_mb": rig.broker_megabytes("external")}
+
+    def disconnect(self):
+        for player in self.players:
+            player.kill()
+            player.wait()
+
+
+def country(rig):
+    land = Country(rig.of_release(1))
+    land.fill()
+    figures = {}
+    try:
+        for step in (land.upgrade, land.start, land.connect, land.idle, land.work_a_day,
+                     land.time_pages, land.sizes):
+            figures.update(step())
+    finally:
+        land.disconnect()
+    return figures

@@ -1,0 +1,2 @@
+def pages_of(tenant):
+    return {}
