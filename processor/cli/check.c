@@ -89,7 +89,7 @@ static void check_database(CheckReport *report, const CentreConfig *config)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Store) store = store_open(config, &error);
-    g_autoptr(SendLimits) limits = store != NULL ? send_limits_read(store, &error) : NULL;
+    g_autoptr(SendLimits) limits = store != NULL ? send_limits_read_circuits(store, &error) : NULL;
     if (limits == NULL) {
         check_report_add(report, "database", VERDICT_FAILED, "%s", error->message);
         return;

@@ -15,7 +15,8 @@
 static bool give_providers(const Centre *centre, RowSink sink, GError **error)
 {
     g_auto(Overview) overview = {0};
-    if (!overview_take(&overview, centre->store, error))
+    g_autoptr(GPtrArray) no_tenants = g_ptr_array_new();
+    if (!overview_take(&overview, centre->store, no_tenants, error))
         return false;
     overview_list_providers(&overview, centre->limit, sink);
     return true;

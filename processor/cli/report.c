@@ -12,7 +12,6 @@
 typedef struct {
     Listing *listing;
     GArray *totals; /* a ReportRow for each currency, and for none */
-    const Selection *selection;
 } Reporting;
 
 static void add_row(Listing *listing, const ReportRow *row)
@@ -39,8 +38,6 @@ static ReportRow *total_in(GArray *totals, const char *currency)
 static void take_row(const ReportRow *row, void *context)
 {
     Reporting *reporting = context;
-    if (!selection_has(reporting->selection, row->tenant_id))
-        return;
     add_row(reporting->listing, row);
     report_row_add(total_in(reporting->totals, row->currency), row);
 }
@@ -81,8 +78,7 @@ static bool report(const Invocation *call, GError **error)
     g_autoptr(Listing) listing =
         centre_table_or_csv(call, COLUMNS, "Nothing in that period.", error);
     g_autoptr(Centre) centre = listing != NULL ? centre_open_for_any_tenant(call, error) : NULL;
-    ReportFilter filter = {.tenant_id = call_flag(call, "tenant"),
-                           .provider = call_flag(call, "provider")};
+    ReportFilter filter = {.provider = call_flag(call, "provider")};
     g_auto(Selection) selection = {0};
     if (centre == NULL || !selection_read(&selection, centre, centre->tenant_id, error) ||
         !centre_read_time(centre, "since", &filter.since, error) ||
@@ -90,8 +86,9 @@ static bool report(const Invocation *call, GError **error)
         !read_month(centre, &filter, error))
         return false;
 
+    filter.tenant_ids = selection.is_narrowed ? selection.ids : NULL;
     g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(ReportRow));
-    Reporting reporting = {listing, totals, &selection};
+    Reporting reporting = {listing, totals};
     progress_show("Counting", 0, 0);
     bool counted = report_list(centre->store, filter, take_row, &reporting, error);
     progress_end();

@@ -26,6 +26,7 @@ static const struct {
     {"inbound", inbound_marking_run},
     {"scheduler", scheduler_run},
     {"scheduler", upkeep_run},
+    {"scheduler", counting_run},
     {"scheduler", watch_run},
     {"scheduler", journal_run},
     {"worker", worker_run},

@@ -10,7 +10,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static void print_totals(const Overview *overview, const Totals *totals)
+static void print_totals(const Overview *overview, const Backlog *backlog, const Totals *totals)
 {
     Instant caught_up_at = overview_caught_up_at(overview, ALL_SHARDS);
     Duration since = instant_now() - caught_up_at;
@@ -22,7 +22,7 @@ static void print_totals(const Overview *overview, const Totals *totals)
     else
         puts("Inbound:   caught up");
     printf("Messages:  %" PRId64 " waiting, %" PRId64 " of them overdue; %" PRId64 " being sent\n",
-           totals->waiting, totals->overdue, totals->sending);
+           backlog->waiting, backlog->overdue, totals->sending);
     printf("Set aside: %" PRId64 " messages (`dlq list`), %" PRId64 " events (`rejected list`)\n",
            totals->dead_letters, totals->rejected);
     printf("For staff: %" PRId64 " `replies`, %" PRId64 " `alerts`, %" PRId64 " `findings`\n",
@@ -63,13 +63,15 @@ static bool give_sites(const Centre *centre, RowSink sink, GError **error)
     g_auto(Overview) overview = {0};
     g_auto(Selection) selection = {0};
     if (!selection_read(&selection, centre, centre->tenant_id, error) ||
-        !overview_take(&overview, centre->store, error))
+        !overview_take(&overview, centre->store, selection.ids, error))
         return false;
     if (!call_switch(centre->call, "json")) {
+        Backlog backlog;
         Totals totals;
-        if (!figures_totals(centre->store, &totals, error))
+        if (!figures_backlog(centre->store, &backlog, error) ||
+            !figures_totals(centre->store, &totals, error))
             return false;
-        print_totals(&overview, &totals);
+        print_totals(&overview, &backlog, &totals);
         print_providers(&overview);
         if (!hold_list(centre->store, centre->tenant_id, (RowSink){print_hold, &selection}, error))
             return false;
@@ -77,7 +79,7 @@ static bool give_sites(const Centre *centre, RowSink sink, GError **error)
             return false;
         putchar('\n');
     }
-    overview_list_these_sites(&overview, selection.ids, centre->limit, sink);
+    overview_list_sites(&overview, selection.ids, centre->limit, sink);
     return true;
 }
 

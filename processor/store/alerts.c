@@ -105,8 +105,9 @@ bool alerts_list(Store *store, const char *tenant_id, bool all, int64_t limit, R
 {
     g_autoptr(GString) query =
         g_string_new("SELECT " ALERT_COLUMNS ", sealed_event, tenant_id, subject, happened_at, "
-                     "acknowledged_at, acknowledged_by FROM alert WHERE ");
-    g_string_append(query, all ? "1" : UNACKNOWLEDGED);
+                     "acknowledged_at, acknowledged_by FROM alert FORCE INDEX ");
+    g_string_append(query, all ? "(by_tenant, by_time) WHERE 1"
+                               : "(unacknowledged) WHERE " UNACKNOWLEDGED);
     sql_append_given(store->sql, query, " AND tenant_id = ?", as_text(tenant_id));
     g_string_append(query, " ORDER BY received_at DESC");
     sql_append_given(store->sql, query, " LIMIT ?", as_int_or_null(limit));

@@ -2,6 +2,10 @@
 
 #include "common/base/text.h"
 #include "processor/store/attempts.h"
+#include "processor/store/catalogue.h"
+
+/* So that no statement runs for long, however large the centre. */
+#define TENANTS_AT_ONCE 50
 
 #define KEPT_COLUMNS                                                                           \
     "tenant_id, month, programme_key, arm_key, attendance, returned_after, currency, visits, " \
@@ -11,21 +15,22 @@
     "a.attendance, a.returned_after, "
 
 /* `condition` is on appointment as a. */
-static GString *query_appointments(const char *condition)
+static GString *query_appointments(const char *index, const char *condition)
 {
     GString *query = g_string_new(NULL);
     g_string_printf(
         query,
         SELECT_KIND
-        "'', count(*), 0, 0 FROM appointment a WHERE a.attendance IS NOT NULL AND %s GROUP BY 1, "
-        "2, 3, 4, 5, 6"
+        "'', count(*), 0, 0 FROM appointment a FORCE INDEX (%s)"
+        " WHERE a.attendance IS NOT NULL AND %s GROUP BY 1, 2, 3, 4, 5, 6"
         " UNION ALL " SELECT_KIND
         "t.currency, 0, sum(t.cost_millionths), sum(IF(m.kind = 'missed', t.cost_millionths, 0))"
-        " FROM appointment a STRAIGHT_JOIN attempt t ON t.appointment_id = a.id STRAIGHT_JOIN "
-        "message m ON m.id = t.message_id"
+        " FROM appointment a FORCE INDEX (%s)"
+        " STRAIGHT_JOIN attempt t FORCE INDEX (by_appointment) ON t.appointment_id = a.id"
+        " STRAIGHT_JOIN message m ON m.id = t.message_id"
         " WHERE a.attendance IS NOT NULL AND %s AND t.currency <> '' AND " ATTEMPT_IS_CHARGED
         " GROUP BY 1, 2, 3, 4, 5, 6, 7",
-        condition, condition);
+        index, condition, index, condition);
     return query;
 }
 
@@ -56,19 +61,43 @@ static void append_filter(Sql *sql, GString *query, CountFilter filter)
     sql_append_given(sql, query, " AND a.month <= ?", as_int_or_null(filter.last_month));
 }
 
-/* One statement, so that an appointment that is erased meanwhile counts once. */
-bool attendance_counts_list(Store *store, CountFilter filter, CountVisitor *visit, void *context,
-                            GError **error)
+/* No zone's month begins a day or more before UTC's. */
+static Instant earliest_start(int month)
 {
+    g_autoptr(GDateTime) first = g_date_time_new_utc(month / 100, month % 100, 1, 0, 0, 0);
+    return first != NULL ? g_date_time_to_unix(first) * SECOND - DAY : NEVER;
+}
+
+/* One statement, so that an appointment that is erased meanwhile counts once. */
+static bool list_some(Store *store, CountFilter filter, CountVisitor *visit, void *context,
+                      GError **error)
+{
+    Instant since = earliest_start(filter.first_month);
     g_autoptr(GString) live = g_string_new("a.keeping = 0 AND NOT a.counted");
     sql_append(store->sql, live,
                filter.ripe_only ? " AND a.verdict_at <= ?" : " AND a.start_at <= ?",
                VALUES(as_time(instant_now())));
+    sql_append_given(store->sql, live, " AND a.start_at >= ?", as_time(since));
     append_filter(store->sql, live, filter);
-    g_autoptr(GString) query = query_appointments(live->str);
+    g_autoptr(GString) query =
+        query_appointments(since != NEVER ? "by_tenant, by_start" : "by_tenant", live->str);
     g_string_append(query, " UNION ALL SELECT " KEPT_COLUMNS " FROM attendance_count a WHERE 1");
     append_filter(store->sql, query, filter);
     return visit_counts(store, query->str, visit, context, error);
+}
+
+bool attendance_counts_list(Store *store, CountFilter filter, CountVisitor *visit, void *context,
+                            GError **error)
+{
+    g_autoptr(GPtrArray) all = filter.tenant_ids == NULL ? catalogue_all_ids(store) : NULL;
+    const GPtrArray *tenant_ids = all != NULL ? all : filter.tenant_ids;
+    for (guint first = 0; first < tenant_ids->len; first += TENANTS_AT_ONCE) {
+        g_autoptr(GPtrArray) some = text_slice(tenant_ids, first, TENANTS_AT_ONCE);
+        filter.tenant_ids = some;
+        if (!list_some(store, filter, visit, context, error))
+            return false;
+    }
+    return true;
 }
 
 static void keep(const AttendanceCount *count, void *rows)
@@ -87,7 +116,7 @@ bool attendance_counts_keep(Store *store, const GPtrArray *ids, GError **error)
 {
     g_autoptr(GString) these = g_string_new(NULL);
     sql_append(store->sql, these, "a.start_at IS NOT NULL AND a.id IN (?)", VALUES(as_texts(ids)));
-    g_autoptr(GString) query = query_appointments(these->str);
+    g_autoptr(GString) query = query_appointments("PRIMARY", these->str);
     g_autoptr(SqlBatch) rows = sql_insert_new(
         store->sql, "attendance_count", KEPT_COLUMNS,
         " ON DUPLICATE KEY UPDATE visits = visits + VALUES(visits), cost = cost + VALUES(cost),"

@@ -47,6 +47,7 @@ static const struct {
     {"receipt", "received_at", 0, NULL},
     {"rejected", "received_at", 0, NULL},
     {"announcement", "announced_at", 0, NULL},
+    {"kept_figure", "counted_at", 0, NULL},
     {"token", "used_at", 0, NULL},
     {"staff_sign_in", "used_at", 0, NULL},
     {"staff_member", "invitation_expires_at", 30 * DAY, NULL},

@@ -5,6 +5,7 @@
 #include "processor/store/people.h"
 
 #define OF_PERSON "tenant_id = ? AND (patient_key IN (?) OR identifier_key IN (?))"
+#define BY_PERSON " FORCE INDEX (by_patient, by_identifier) "
 #define ABANDONED " applied_at IS NULL AND is_whole = 0 AND received_at < ? "
 #define ERASE_EVENT " SET sealed_event = NULL, patient_key = NULL, identifier_key = NULL "
 #define ERASE_REPLIES "UPDATE reply SET sealed_content = NULL, phone_key = NULL, needs_staff = 0 "
@@ -37,9 +38,10 @@ bool erasure_of_clinical_events(Store *store, const char *tenant_id, const GPtrA
 {
     const Value *values = VALUES(as_text(tenant_id), as_texts(person_keys), as_texts(person_keys));
     return sql_run(store->sql,
-                   "UPDATE alert" ERASE_EVENT "WHERE acknowledged_at > 0 AND " OF_PERSON, values,
-                   error) &&
-           sql_run(store->sql, "UPDATE discharge" ERASE_EVENT "WHERE stored_at > 0 AND " OF_PERSON,
+                   "UPDATE alert" BY_PERSON ERASE_EVENT "WHERE acknowledged_at > 0 AND " OF_PERSON,
+                   values, error) &&
+           sql_run(store->sql,
+                   "UPDATE discharge" BY_PERSON ERASE_EVENT "WHERE stored_at > 0 AND " OF_PERSON,
                    values, error);
 }
 
@@ -207,7 +209,7 @@ GPtrArray *erasure_find_appointments(Store *store, const char *tenant_id,
 {
     return sql_query_texts(
         store->sql,
-        "SELECT id FROM appointment WHERE " OF_PERSON
+        "SELECT id FROM appointment" BY_PERSON "WHERE " OF_PERSON
         " UNION SELECT id FROM appointment WHERE id IN (?)",
         VALUES(as_text(tenant_id), as_texts(person_keys), as_texts(person_keys), as_texts(ids)),
         error);

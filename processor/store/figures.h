@@ -6,6 +6,12 @@
 typedef struct {
     int64_t waiting;
     int64_t overdue; /* by more than a minute */
+} Backlog;
+
+/* It reads every message that waits. */
+MUST_USE bool figures_backlog(Store *store, Backlog *backlog, GError **error);
+
+typedef struct {
     int64_t sending;
     int64_t dead_letters;
     int64_t rejected;
@@ -17,12 +23,13 @@ typedef struct {
 
 MUST_USE bool figures_totals(Store *store, Totals *totals, GError **error);
 
-/* Rows of hour, delivered, sent, unknown and failed, for the hours with an attempt. */
-MUST_USE bool figures_activity(Store *store, const char *tenant_id, Instant since, RowSink sink,
+/* Rows of hour, delivered, sent, unknown and failed, for those of the last hours with an attempt.
+ */
+MUST_USE bool figures_activity(Store *store, const char *tenant_id, int64_t hours, RowSink sink,
                                GError **error);
 
 typedef struct {
-    const char *tenant_id; /* each may be NULL or NEVER, for no restriction */
+    const GPtrArray *tenant_ids; /* each may be NULL or NEVER, for no restriction */
     const char *provider;
     Instant since;
     Instant until;
@@ -51,6 +58,6 @@ void report_row_add(ReportRow *sum, const ReportRow *part);
  */
 MUST_USE bool figures_report(Store *store, ReportFilter filter, ReportVisitor *visit, void *context,
                              GError **error);
-/* The next ids, in order, of the appointments that first arrived in the period. */
-GPtrArray *figures_arrived_after(Store *store, ReportFilter filter, const Id *after, int64_t limit,
-                                 GError **error);
+/* The ids of one tenant's appointments that first arrived in the period. */
+GPtrArray *figures_arrived(Store *store, const char *tenant_id, ReportFilter filter,
+                           GError **error);

@@ -83,8 +83,9 @@ bool findings_list(Store *store, const char *tenant_id, bool all, int64_t limit,
                    GError **error)
 {
     g_autoptr(GString) query = g_string_new("SELECT id, tenant_id, kind, subject, opened_at, "
-                                            "reported_at, closed_at FROM finding WHERE ");
-    g_string_append(query, all ? "1" : "closed_at IS NULL");
+                                            "reported_at, closed_at FROM finding FORCE INDEX ");
+    g_string_append(query,
+                    all ? "(by_tenant, by_time) WHERE 1" : "(by_closing) WHERE closed_at IS NULL");
     sql_append_given(store->sql, query, " AND tenant_id = ?", as_text(tenant_id));
     g_string_append(query, " ORDER BY opened_at DESC");
     sql_append_given(store->sql, query, " LIMIT ?", as_int_or_null(limit));

@@ -6,8 +6,9 @@
 #include <inttypes.h>
 
 #define IS_HIDDEN "COALESCE(programme_key, 0) IN (?)"
-#define VISIT_BY(column, phone) \
-    "EXISTS (SELECT 1 FROM appointment h WHERE h." column " = " phone " AND h.tenant_id = ? AND "
+#define VISIT_BY(column, phone)                                                         \
+    "EXISTS (SELECT 1 FROM appointment h" BY_EITHER_PHONE "WHERE h." column " = " phone \
+    " AND h.tenant_id = ? AND "
 #define HAS_VISIT(phone, condition)                                                        \
     "(" VISIT_BY("phone_key", phone) condition ") OR " VISIT_BY("second_phone_key", phone) \
         condition "))"

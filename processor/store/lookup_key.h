@@ -13,6 +13,9 @@ GPtrArray *lookup_keys_of_phone(const Store *store, const char *e164);
 /* The same for each of at least one. */
 GPtrArray *lookup_keys_of_phones(const Store *store, const GPtrArray *numbers);
 
+/* For a query of appointments by a number and a tenant, whose own rows may be far more. */
+#define BY_EITHER_PHONE " FORCE INDEX (by_phone_and_patient, by_second_phone) "
+
 /* Of what privacy_filing() gives. */
 int64_t lookup_key_of_programme(const Store *store, const char *tenant_id, const char *filing);
 

@@ -6,6 +6,10 @@
 #include "processor/store/lookup_key.h"
 #include "processor/store/sealed_facts.h"
 
+#define STOPPED_AMONG_VISITS(column)                                                               \
+    " UNION SELECT o.phone_key FROM appointment a FORCE INDEX (by_tenant) STRAIGHT_JOIN opt_out o" \
+    " ON o.phone_key = a." column " WHERE a.tenant_id = ? AND a.keeping = ?"
+
 /* Tenants and senders are few, so their names are interned. */
 static OptOutScope take_scope(SqlRows *rows)
 {
@@ -128,8 +132,9 @@ bool opt_outs_check_shown(Store *store, const char *phone, const Hidden *hidden,
 static void append_visit_by(Sql *sql, GString *query, const char *column, const char *tenant_id,
                             const Hidden *hidden)
 {
-    g_string_append_printf(query, "(SELECT a.id FROM appointment a WHERE a.%s = o.phone_key",
-                           column);
+    g_string_append_printf(
+        query, "(SELECT a.id FROM appointment a" BY_EITHER_PHONE "WHERE a.%s = o.phone_key",
+        column);
     sql_append(sql, query, " AND a.tenant_id = ?", VALUES(as_text(tenant_id)));
     hidden_filter_appointments(sql, query, hidden);
     g_string_append(query, " ORDER BY a.start_at DESC LIMIT 1)");
@@ -151,12 +156,36 @@ static void append_listed(Sql *sql, GString *query, const char *tenant_id, const
     hidden_filter_opt_outs(sql, query, hidden);
 }
 
-static void give_opt_out(const Store *store, SqlRows *rows, const Tenant *tenant, RowSink sink)
+/* A tenant's are found from its own rows, since the centre's may be a whole country's. */
+static void append_source(Sql *sql, GString *query, const char *tenant_id)
+{
+    Value tenant = as_text(tenant_id);
+    Value has_details = as_int(RETAIN_ALL);
+    if (tenant_id == NULL) {
+        g_string_append(query, "opt_out o FORCE INDEX (by_time)");
+        return;
+    }
+    sql_append(sql, query, "(SELECT phone_key FROM opt_out WHERE tenant_id = ?", VALUES(tenant));
+    sql_append(sql, query, STOPPED_AMONG_VISITS("phone_key"), VALUES(tenant, has_details));
+    sql_append(sql, query, STOPPED_AMONG_VISITS("second_phone_key"), VALUES(tenant, has_details));
+    g_string_append(query, ") own STRAIGHT_JOIN opt_out o ON o.phone_key = own.phone_key");
+}
+
+/* `known` remembers the answers, each of which takes a look at every tenant. */
+static const GPtrArray *users_of(const Store *store, const char *sender, GHashTable *known)
+{
+    if (!g_hash_table_contains(known, sender))
+        g_hash_table_insert(known, (char *)sender, catalogue_tenants_of_sender(store, sender));
+    return g_hash_table_lookup(known, sender);
+}
+
+static void give_opt_out(const Store *store, SqlRows *rows, const Tenant *tenant,
+                         GHashTable *users_by_sender, RowSink sink)
 {
     OptOutScope scope = take_scope(rows);
     if (tenant != NULL && !opt_out_covers(scope, tenant))
         return;
-    g_autoptr(GPtrArray) users = catalogue_tenants_of_sender(store, scope.sender);
+    const GPtrArray *users = users_of(store, scope.sender, users_by_sender);
     Instant since = sql_take_int(rows);
     g_autoptr(GBytes) sealed = sql_take_bytes(rows);
     g_autoptr(GBytes) plain = vault_open(&store->vault, "phone", "opt_out", sealed, NULL);
@@ -176,7 +205,9 @@ bool opt_outs_list(Store *store, const char *tenant_id, const Hidden *hidden, in
 {
     g_autoptr(GString) query = g_string_new(
         "SELECT o.tenant_id, o.sender, o.created_at, o.sealed_phone, v.id, v.sealed_facts"
-        " FROM opt_out o LEFT JOIN appointment v ON v.id = COALESCE(");
+        " FROM ");
+    append_source(store->sql, query, tenant_id);
+    g_string_append(query, " LEFT JOIN appointment v ON v.id = COALESCE(");
     append_visit_by(store->sql, query, "phone_key", tenant_id, hidden);
     g_string_append(query, ", ");
     append_visit_by(store->sql, query, "second_phone_key", tenant_id, hidden);
@@ -186,8 +217,17 @@ bool opt_outs_list(Store *store, const char *tenant_id, const Hidden *hidden, in
     sql_append_given(store->sql, query, " LIMIT ?", as_int_or_null(limit));
 
     const Tenant *tenant = tenant_id != NULL ? catalogue_tenant(store, tenant_id, NULL) : NULL;
+    g_autoptr(GHashTable) users_by_sender =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(SqlRows) rows = sql_stream(store->sql, query->str, NULL, error);
     while (rows != NULL && sql_next(rows))
-        give_opt_out(store, rows, tenant, sink);
+        give_opt_out(store, rows, tenant, users_by_sender, sink);
     return rows != NULL && sql_rows_complete(rows, error);
+}
+
+bool opt_outs_count_all(Store *store, int64_t *count, GError **error)
+{
+    g_autoptr(GString) query = g_string_new("SELECT count(*) FROM opt_out o");
+    append_listed(store->sql, query, NULL, NULL);
+    return sql_query_int(store->sql, query->str, NULL, count, error);
 }

@@ -27,5 +27,7 @@ MUST_USE bool opt_outs_check_shown(Store *store, const char *phone, const Hidden
  * of the whole centre that touch its patients. `tenant_id` may be NULL, which names nobody. */
 MUST_USE bool opt_outs_list(Store *store, const char *tenant_id, const Hidden *hidden,
                             int64_t limit, RowSink sink, GError **error);
+/* How many rows the whole centre's list has. */
+MUST_USE bool opt_outs_count_all(Store *store, int64_t *count, GError **error);
 /* When the newest for the number was stored, or NEVER. */
 MUST_USE bool opt_outs_latest(Store *store, const char *phone, Instant *at, GError **error);

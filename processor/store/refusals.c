@@ -1,7 +1,6 @@
 #include "processor/store/refusals.h"
 
 #include "common/base/text.h"
-#include "processor/store/catalogue.h"
 #include "processor/store/message_rows.h"
 
 /* Release 1 recorded status 406 in these words, and took it and its receipt for a STOP. */
@@ -13,13 +12,13 @@
 GArray *refusals_to_revive(Store *store, const char *provider, Instant from, int64_t limit,
                            GError **error)
 {
+    g_autoptr(GPtrArray) tenant_ids = text_sorted_keys(store->tenants);
     return message_rows_select(
         store->sql,
-        "FORCE INDEX (by_attempt) WHERE m.attempted_at >= ? AND m.state = 'failed'"
-        " AND m.reason = 'refused' AND m.refused_at IS NOT NULL AND m.provider = ?"
-        " AND" NOT_SET_ASIDE "LIMIT ?",
-        VALUES(as_time(from), as_text(provider), catalogue_set_aside_ids(store), as_int(limit)),
-        error);
+        "FORCE INDEX (by_attempt) WHERE m.tenant_id IN (?) AND m.attempted_at >= ?"
+        " AND m.state = 'failed' AND m.reason = 'refused' AND m.refused_at IS NOT NULL"
+        " AND m.provider = ? LIMIT ?",
+        VALUES(as_texts(tenant_ids), as_time(from), as_text(provider), as_int(limit)), error);
 }
 
 /* Send records are erased long before an opt-out is, so a missing one does not clear it. */

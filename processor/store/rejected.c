@@ -13,7 +13,7 @@ bool rejected_list(Store *store, RejectedFilter filter, RejectedVisitor *visit, 
     g_string_append(query, filter.critical_only ? IS_CRITICAL_RESULT : "1");
     sql_append_given(store->sql, query, " AND tenant_id = ?", as_text(filter.tenant_id));
     sql_append_given(store->sql, query, " AND id = ?", as_text(filter.id));
-    g_string_append(query, filter.newest_first ? " ORDER BY received_at DESC, id"
+    g_string_append(query, filter.newest_first ? " ORDER BY received_at DESC, id DESC"
                                                : " ORDER BY received_at, id");
     sql_append_given(store->sql, query, " LIMIT ?", as_int_or_null(filter.limit));
     g_autoptr(SqlRows) rows = sql_stream(store->sql, query->str, NULL, error);
@@ -27,6 +27,13 @@ bool rejected_list(Store *store, RejectedFilter filter, RejectedVisitor *visit, 
         visit(&rejected, context);
     }
     return rows != NULL && sql_rows_complete(rows, error);
+}
+
+bool rejected_count(Store *store, const char *tenant_id, int64_t *count, GError **error)
+{
+    g_autoptr(GString) query = g_string_new("SELECT count(*) FROM rejected");
+    sql_append_given(store->sql, query, " WHERE tenant_id = ?", as_text(tenant_id));
+    return sql_query_int(store->sql, query->str, NULL, count, error);
 }
 
 void rejected_give_row(const Rejected *rejected, void *sink)

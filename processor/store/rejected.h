@@ -32,7 +32,7 @@ typedef struct {
 } RejectedFilter;
 
 /* In SQL: one for which nobody has been paged, and somebody should have been. */
-#define IS_CRITICAL_RESULT "UPPER(routing_key) LIKE '%.CRITICAL_RESULT'"
+#define IS_CRITICAL_RESULT "is_critical = 1"
 
 typedef void RejectedVisitor(const Rejected *rejected, void *context);
 /* Its context is a RowSink. */
@@ -41,6 +41,8 @@ RejectedVisitor rejected_give_row;
 /* Oldest first. The visitor must not use the store. */
 MUST_USE bool rejected_list(Store *store, RejectedFilter filter, RejectedVisitor *visit,
                             void *context, GError **error);
+/* `tenant_id` may be NULL. */
+MUST_USE bool rejected_count(Store *store, const char *tenant_id, int64_t *count, GError **error);
 GPtrArray *rejected_ids(Store *store, RejectedFilter filter, GError **error);
 /* The ids of some that came while their tenant was set aside, which it no longer is. */
 GPtrArray *rejected_lock_of_mended(Store *store, int64_t limit, GError **error);

@@ -92,12 +92,27 @@ static void append_filter(Store *store, GString *query, ReplyFilter filter)
     }
 }
 
+/* With a limit of some size, the server would rather read every reply and sort them. */
+static const char *indexes_for(ReplyFilter filter)
+{
+    if (filter.id != NULL)
+        return "PRIMARY";
+    if (filter.appointment != NULL || filter.phones != NULL)
+        return "by_appointment, by_phone";
+    if (filter.tenant_id != NULL)
+        return filter.all ? "by_tenant" : "for_staff";
+    return filter.all ? "by_time" : "waiting";
+}
+
 GPtrArray *replies_read(Store *store, ReplyFilter filter, GError **error)
 {
     g_autoptr(GString) query = g_string_new(
         "SELECT r.id, r.provider, r.tenant_id, r.appointment_id, r.addressee, r.received_at,"
         " r.sealed_content, r.outcome, r.detail, a.uuid, r.needs_staff, r.closed_by"
-        " FROM reply r LEFT JOIN appointment a ON a.id = r.appointment_id WHERE ");
+        " FROM reply r");
+    g_string_append_printf(
+        query, " FORCE INDEX (%s) LEFT JOIN appointment a ON a.id = r.appointment_id WHERE ",
+        indexes_for(filter));
     append_filter(store, query, filter);
     g_string_append(query, " ORDER BY r.received_at DESC");
     sql_append_given(store->sql, query, " LIMIT ?", as_int_or_null(filter.limit));

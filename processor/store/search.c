@@ -5,6 +5,12 @@
 #include "processor/store/lookup_key.h"
 #include "processor/store/message_rows.h"
 #include "processor/store/sealed_facts.h"
+#include "processor/store/tenant_scope.h"
+
+static bool has_phone(const Search *search)
+{
+    return search->phone != NULL && *search->phone != '\0';
+}
 
 static void append_conditions(Store *store, GString *query, const Search *search)
 {
@@ -14,7 +20,7 @@ static void append_conditions(Store *store, GString *query, const Search *search
     sql_append_given(sql, query, " AND attendance = ?",
                      as_text(attendance_name(search->attendance)));
     hidden_filter_appointments(sql, query, search->hidden);
-    if (search->phone != NULL && *search->phone != '\0') {
+    if (has_phone(search)) {
         g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, search->phone);
         sql_append(sql, query, " AND (phone_key IN (?) OR ? AND second_phone_key IN (?))",
                    VALUES(as_texts(keys), as_bool(search->second_phone_too), as_texts(keys)));
@@ -32,14 +38,34 @@ static void append_conditions(Store *store, GString *query, const Search *search
                    as_int(lookup_key_of_patient(store, search->tenant_id, search->patient))));
 }
 
+/* Left to itself, the server reads a tenant's whole history to save a sort. */
+static const char *indexes_for_search(const Search *search)
+{
+    if (search->uuid != NULL)
+        return "by_uuid";
+    if (search->patient != NULL)
+        return "by_patient, by_identifier";
+    if (search->phones != NULL || has_phone(search))
+        return "by_phone_and_patient, by_second_phone";
+    return search->attendance != ATTENDANCE_NONE ? "by_attendance" : "by_start";
+}
+
+static void append_search(Store *store, GString *query, const char *columns, const Search *search)
+{
+    g_string_append_printf(query, "SELECT %s FROM appointment FORCE INDEX (%s) WHERE 1", columns,
+                           indexes_for_search(search));
+    append_conditions(store, query, search);
+}
+
 GPtrArray *search_appointment_ids(Store *store, const Search *search, GError **error)
 {
-    g_autoptr(GString) query = g_string_new("SELECT id, start_at FROM appointment WHERE 1");
-    append_conditions(store, query, search);
+    g_autoptr(GString) query = g_string_new(NULL);
+    append_search(store, query, "id, start_at", search);
     if (search->whole_patient) {
-        g_string_append(query, " UNION SELECT id, start_at FROM appointment WHERE patient_key IN"
-                               " (SELECT patient_key FROM appointment WHERE 1");
-        append_conditions(store, query, search);
+        g_string_append(query,
+                        " UNION SELECT id, start_at FROM appointment FORCE INDEX (by_patient)"
+                        " WHERE patient_key IN (");
+        append_search(store, query, "patient_key", search);
         g_string_append(query, ")");
         hidden_filter_appointments(store->sql, query, search->hidden);
     }
@@ -122,8 +148,10 @@ bool search_appointments(Store *store, const char *tenant_id, int64_t limit,
     g_autoptr(GString) query =
         g_string_new("SELECT tenant_id, uuid, precedence, start_at, status,"
                      " heard_at, programme_key, keeping, attendance FROM appointment");
+    g_string_append(query, limit > 0 ? " FORCE INDEX (by_start)" : "");
     sql_append_given(store->sql, query, " WHERE tenant_id = ?", as_text(tenant_id));
-    g_string_append(query, " ORDER BY tenant_id, start_at");
+    g_string_append(query,
+                    tenant_id != NULL ? " ORDER BY start_at" : " ORDER BY tenant_id, start_at");
     sql_append_given(store->sql, query, " LIMIT ?", as_int_or_null(limit));
     g_autoptr(SqlRows) rows = sql_stream(store->sql, query->str, NULL, error);
     while (rows != NULL && sql_next(rows)) {
@@ -141,30 +169,96 @@ bool search_appointments(Store *store, const char *tenant_id, int64_t limit,
     return rows != NULL && sql_rows_complete(rows, error);
 }
 
+/* The parts of the unreached. The first needs nothing but the index, and is most of them. */
+static const char WENT_WRONG[] = " AND m.state IN ('failed', 'unknown')";
 /* One for a visit that was over before the centre heard of it never had a chance to go. */
-static const char UNREACHED[] =
-    " AND m.expires_at >= ?"
-    " AND (m.state IN ('failed', 'unknown') OR m.state = 'skipped' AND a.received_at < m.expires_at"
+static const char RAN_OUT_OF_TIME[] =
+    " AND m.state = 'skipped'"
     " AND m.reason IN ('started', 'expired', 'provider_unavailable', 'over_budget', 'site_silent',"
     " 'site_not_read', 'unread_events', 'site_catching_up', 'two_agents', 'mass_change', 'clock',"
-    " 'restore', 'not_on_whatsapp', 'no_template'))";
+    " 'restore', 'not_on_whatsapp', 'no_template')"
+    " AND m.expires_at > (SELECT received_at FROM appointment WHERE id = m.appointment_id)";
 
-/* All of it but the provider, and then the order. */
-static void append_message_filter(Sql *sql, GString *query, const MessageFilter *filter)
+static bool has_period(const MessageFilter *filter)
 {
-    sql_append_given(sql, query, " AND m.tenant_id = ?", as_text(filter->tenant_id));
+    return filter->since != NEVER || filter->until != NEVER;
+}
+
+static const char *index_for_messages(const MessageFilter *filter)
+{
+    if (filter->ids != NULL)
+        return "PRIMARY";
+    if (filter->dead_letters)
+        return "dead_letters";
+    if (has_period(filter))
+        return "by_due";
+    if (filter->states != NULL || filter->unreached_since != NEVER)
+        return filter->tenant_id != NULL ? "by_tenant" : "by_wake";
+    return filter->tenant_id != NULL ? "by_due" : "PRIMARY";
+}
+
+/* All of it but the provider, the outcomes of the unreached, the order and the limit. */
+static void append_message_filter(Store *store, GString *query, const MessageFilter *filter)
+{
+    Sql *sql = store->sql;
+    g_autoptr(GPtrArray) tenant_ids = filter->tenant_id != NULL || has_period(filter)
+                                          ? tenant_scope(store, filter->tenant_id)
+                                          : NULL;
+    sql_append_given(sql, query, " AND m.tenant_id IN (?)", as_texts(tenant_ids));
     sql_append_given(sql, query, " AND m.state IN (?)", as_texts(filter->states));
     sql_append_given(sql, query, " AND m.id IN (?)", as_texts(filter->ids));
     sql_append_given(sql, query, " AND m.due_at >= ?", as_time(filter->since));
     sql_append_given(sql, query, " AND m.due_at < ?", as_time(filter->until));
-    g_string_append(query, filter->dead_letters ? " AND m.dead_letter > 0" : "");
-    sql_append_given(sql, query, UNREACHED, as_time(filter->unreached_since));
-    sql_append_given(sql, query, " AND COALESCE(m.attempted_at, m.expires_at) >= ?",
-                     as_time(filter->unreached_since));
+    if (filter->dead_letters)
+        sql_append(sql, query, " AND m.dead_letter IN (?, ?)",
+                   VALUES(as_int(DEAD_LETTER_TO_PUBLISH), as_int(DEAD_LETTER_PUBLISHED)));
+    if (filter->unreached_since != NEVER)
+        sql_append(sql, query,
+                   " AND m.wake_at IS NULL AND m.expires_at >= ?"
+                   " AND COALESCE(m.attempted_at, m.expires_at) >= ?",
+                   VALUES(as_time(filter->unreached_since), as_time(filter->unreached_since)));
+    if (filter->hidden == NULL)
+        return;
+    g_string_append(query, " AND (SELECT 1 FROM appointment WHERE id = m.appointment_id");
     hidden_filter_appointments(sql, query, filter->hidden);
-    g_string_append(query, filter->newest_first ? " ORDER BY m.due_at DESC, m.id"
-                                                : " ORDER BY m.due_at, m.id");
+    g_string_append(query, ")");
+}
+
+static void append_order(Sql *sql, GString *query, const MessageFilter *filter)
+{
+    g_string_append(query,
+                    filter->newest_first ? " ORDER BY due_at DESC, id" : " ORDER BY due_at, id");
     sql_append_given(sql, query, " LIMIT ?", as_int_or_null(filter->limit));
+}
+
+static void append_part(Store *store, GString *query, const MessageFilter *filter,
+                        const char *outcomes)
+{
+    g_string_append_printf(query, "SELECT id, due_at FROM message m FORCE INDEX (%s) WHERE 1%s",
+                           index_for_messages(filter), outcomes);
+    sql_append_given(store->sql, query, " AND m.provider = ?", as_text(filter->provider));
+    append_message_filter(store, query, filter);
+}
+
+/* Only ids and times, so that the rows of those beyond the limit need not be read. */
+static void append_matches(Store *store, GString *query, const MessageFilter *filter)
+{
+    if (filter->unreached_since == NEVER) {
+        append_part(store, query, filter, "");
+        return;
+    }
+    append_part(store, query, filter, WENT_WRONG);
+    g_string_append(query, " UNION ALL ");
+    append_part(store, query, filter, RAN_OUT_OF_TIME);
+}
+
+bool search_count_messages(Store *store, const MessageFilter *filter, int64_t *count,
+                           GError **error)
+{
+    g_autoptr(GString) query = g_string_new("SELECT count(*) FROM (");
+    append_matches(store, query, filter);
+    g_string_append(query, ") matches");
+    return sql_query_int(store->sql, query->str, NULL, count, error);
 }
 
 bool search_messages(Store *store, const MessageFilter *filter, MessageVisitor *visit,
@@ -173,12 +267,13 @@ bool search_messages(Store *store, const MessageFilter *filter, MessageVisitor *
     Sql *sql = store->sql;
     g_autofree char *columns = message_rows_columns("m.");
     g_autoptr(GString) query = g_string_new(NULL);
-    g_string_printf(query,
-                    "SELECT a.id, a.tenant_id, a.uuid, %s"
-                    " FROM message m JOIN appointment a ON a.id = m.appointment_id WHERE 1",
-                    columns);
-    sql_append_given(sql, query, " AND m.provider = ?", as_text(filter->provider));
-    append_message_filter(sql, query, filter);
+    g_string_printf(query, "SELECT a.id, a.tenant_id, a.uuid, %s FROM (", columns);
+    append_matches(store, query, filter);
+    append_order(sql, query, filter);
+    g_string_append_printf(query,
+                           ") p STRAIGHT_JOIN message m ON m.id = p.id STRAIGHT_JOIN appointment a"
+                           " ON a.id = m.appointment_id ORDER BY p.due_at%s, p.id",
+                           filter->newest_first ? " DESC" : "");
     g_autoptr(SqlRows) rows = sql_stream(sql, query->str, NULL, error);
     while (rows != NULL && sql_next(rows)) {
         SendJob job = {.appointment_id = id_from_text(sql_take_text(rows))};
@@ -247,15 +342,19 @@ static void give_charge(SqlRows *rows, RowSink sink)
 
 bool search_list_charges(Store *store, const MessageFilter *filter, RowSink sink, GError **error)
 {
-    g_autoptr(GString) query = g_string_new(
+    g_autoptr(GString) query = g_string_new(NULL);
+    g_string_printf(
+        query,
         "SELECT m.id, m.tenant_id, a.uuid, m.kind, m.state, m.reason, m.due_at,"
         " COALESCE(t.started_at, m.attempted_at), COALESCE(t.provider, m.provider), t.reference,"
         " t.segments, t.currency, t.cost_millionths"
-        " FROM message m JOIN appointment a ON a.id = m.appointment_id"
-        " LEFT JOIN attempt t ON t.message_id = m.id AND " ATTEMPT_IS_CHARGED " WHERE 1");
+        " FROM message m FORCE INDEX (%s) STRAIGHT_JOIN appointment a ON a.id = m.appointment_id"
+        " LEFT JOIN attempt t ON t.message_id = m.id AND " ATTEMPT_IS_CHARGED " WHERE 1",
+        index_for_messages(filter));
     sql_append_given(store->sql, query, " AND COALESCE(t.provider, m.provider) = ?",
                      as_text(filter->provider));
-    append_message_filter(store->sql, query, filter);
+    append_message_filter(store, query, filter);
+    append_order(store->sql, query, filter);
     g_autoptr(SqlRows) rows = sql_stream(store->sql, query->str, NULL, error);
     while (rows != NULL && sql_next(rows))
         give_charge(rows, sink);

@@ -85,6 +85,9 @@ MUST_USE bool search_list_charges(Store *store, const MessageFilter *filter, Row
                                   GError **error);
 /* The same as an array of Jobs. */
 GArray *search_jobs(Store *store, const MessageFilter *filter, GError **error);
+/* How many there are, whatever the limit. */
+MUST_USE bool search_count_messages(Store *store, const MessageFilter *filter, int64_t *count,
+                                    GError **error);
 
 /* The next of a tenant's appointments that have their details, in order of id. */
 GPtrArray *search_ids_after(Store *store, const char *tenant_id, const Id *after, int64_t limit,

@@ -96,7 +96,8 @@ static bool read_usage(SendLimits *limits, const GPtrArray *tenant_ids, GError *
                   error);
     while (rows != NULL && sql_next(rows)) {
         const char *tenant_id = sql_take_text(rows);
-        if (sql_take_int(rows) != month_of(limits, tenant_id))
+        if (catalogue_tenant(limits->store, tenant_id, NULL) == NULL ||
+            sql_take_int(rows) != month_of(limits, tenant_id))
             continue;
         Usage *usage = g_new(Usage, 1);
         usage->segments = sql_take_int(rows);
@@ -156,10 +157,9 @@ SendLimits *send_limits_read_circuits(Store *store, GError **error)
     return read_circuits(limits, SELECT_CIRCUITS, NULL, error) ? g_steal_pointer(&limits) : NULL;
 }
 
-SendLimits *send_limits_read(Store *store, GError **error)
+SendLimits *send_limits_read(Store *store, const GPtrArray *tenant_ids, GError **error)
 {
     g_autoptr(SendLimits) limits = send_limits_read_circuits(store, error);
-    g_autoptr(GPtrArray) tenant_ids = text_sorted_keys(store->tenants);
     return limits != NULL && read_usage(limits, tenant_ids, error) ? g_steal_pointer(&limits)
                                                                    : NULL;
 }

@@ -15,8 +15,8 @@ SendLimits *send_limits_lock(Store *store, const GPtrArray *appointments, Instan
                              GError **error);
 /* For these providers, and no tenant. */
 SendLimits *send_limits_lock_circuits(Store *store, const GPtrArray *names, GError **error);
-/* For every tenant and provider, for looking only. */
-SendLimits *send_limits_read(Store *store, GError **error);
+/* For these tenants and every provider, for looking only. */
+SendLimits *send_limits_read(Store *store, const GPtrArray *tenant_ids, GError **error);
 /* The same without the tenants. */
 SendLimits *send_limits_read_circuits(Store *store, GError **error);
 void send_limits_free(SendLimits *limits);

@@ -96,6 +96,23 @@ bool shared_phones_allow(Store *store, const char *tenant_id, const char *phone,
     return sql_batch_finish(row, error);
 }
 
+GHashTable *shared_phones_count(Store *store, const GPtrArray *tenant_ids, GError **error)
+{
+    g_autoptr(SqlRows) rows =
+        sql_query(store->sql,
+                  "SELECT tenant_id, count(*) FROM shared_phone FORCE INDEX (by_tenant)"
+                  " WHERE tenant_id IN (?) AND allowed = 0 GROUP BY tenant_id",
+                  VALUES(as_texts(tenant_ids)), error);
+    if (rows == NULL)
+        return NULL;
+    GHashTable *counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    while (sql_next(rows)) {
+        char *tenant_id = g_strdup(sql_take_text(rows));
+        g_hash_table_insert(counts, tenant_id, GINT_TO_POINTER(sql_take_int(rows)));
+    }
+    return counts;
+}
+
 GArray *shared_phones_list(Store *store, const char *tenant_id, GError **error)
 {
     g_autoptr(SqlRows) rows = sql_query(

@@ -11,6 +11,9 @@ GPtrArray *shared_phones_drop_corrected(Store *store, GError **error);
 MUST_USE bool shared_phones_allow(Store *store, const char *tenant_id, const char *phone,
                                   bool allowed, GError **error);
 
+/* By tenant, how many numbers get nothing. */
+GHashTable *shared_phones_count(Store *store, const GPtrArray *tenant_ids, GError **error);
+
 typedef struct {
     const char *tenant_id; /* interned */
     bool allowed;

@@ -113,7 +113,8 @@ bool announcement_forecast(Store *store, Announcement *announcement,
     g_hash_table_foreach(recipients, add_up, forecast);
 
     const Tenant *tenant = catalogue_tenant(store, announcement->tenant_id, error);
-    g_autoptr(SendLimits) limits = tenant != NULL ? send_limits_read(store, error) : NULL;
+    g_autoptr(GPtrArray) ids = text_split_list(announcement->tenant_id);
+    g_autoptr(SendLimits) limits = tenant != NULL ? send_limits_read(store, ids, error) : NULL;
     if (limits == NULL)
         return false;
     forecast->exceeds_budget =

@@ -4,6 +4,7 @@
 #include "processor/store/catalogue.h"
 #include "processor/store/figures.h"
 #include "processor/store/sites.h"
+#include "processor/views/centre_figures.h"
 #include "processor/views/overview.h"
 #include "processor/views/setbacks.h"
 
@@ -81,15 +82,27 @@ static void measure_providers(const Overview *overview, Metrics *metrics)
                     !circuit_is_down(send_limits_circuit(overview->limits, names->pdata[i])));
 }
 
+static bool measure_backlog(Store *store, Metrics *metrics, GError **error)
+{
+    g_autoptr(Json) figure = centre_figure_get(store, FIGURE_BACKLOG, error);
+    Backlog backlog = {0};
+    if (figure == NULL || !json_read_count(figure, "waiting", INT64_MAX, &backlog.waiting, error) ||
+        !json_read_count(figure, "overdue", INT64_MAX, &backlog.overdue, error))
+        return false;
+    metrics_set(metrics, &WAITING, NULL, (double)backlog.waiting);
+    metrics_set(metrics, &OVERDUE, NULL, (double)backlog.overdue);
+    return true;
+}
+
 bool gauges_measure(Store *store, Metrics *metrics, GError **error)
 {
+    g_autoptr(GPtrArray) tenant_ids = catalogue_all_ids(store);
     g_auto(Overview) overview = {0};
     Totals totals;
-    if (!overview_take(&overview, store, error) || !figures_totals(store, &totals, error))
+    if (!overview_take(&overview, store, tenant_ids, error) ||
+        !figures_totals(store, &totals, error) || !measure_backlog(store, metrics, error))
         return false;
 
-    metrics_set(metrics, &WAITING, NULL, (double)totals.waiting);
-    metrics_set(metrics, &OVERDUE, NULL, (double)totals.overdue);
     metrics_set(metrics, &DEAD, NULL, (double)totals.dead_letters);
     metrics_set(metrics, &REJECTED, NULL, (double)totals.rejected);
     metrics_set(metrics, &REPLIES, NULL, (double)totals.replies);

@@ -11,14 +11,14 @@
 
 #include <inttypes.h>
 
-bool overview_take(Overview *overview, Store *store, GError **error)
+bool overview_take(Overview *overview, Store *store, const GPtrArray *tenant_ids, GError **error)
 {
     overview->store = store;
-    overview->limits = send_limits_read(store, error);
-    overview->sites = overview->limits != NULL ? sites_read(store, NULL, error) : NULL;
+    overview->limits = send_limits_read(store, tenant_ids, error);
+    overview->sites = overview->limits != NULL ? sites_read(store, tenant_ids, error) : NULL;
     overview->holds = overview->sites != NULL ? holds_read(store, error) : NULL;
     overview->shared_phones =
-        overview->holds != NULL ? shared_phones_list(store, NULL, error) : NULL;
+        overview->holds != NULL ? shared_phones_count(store, tenant_ids, error) : NULL;
     return overview->shared_phones != NULL &&
            inbound_progress_read(store, &overview->inbound, error);
 }
@@ -28,7 +28,7 @@ void overview_clear(Overview *overview)
     send_limits_free(overview->limits);
     g_clear_pointer(&overview->sites, g_hash_table_unref);
     g_clear_pointer(&overview->holds, g_array_unref);
-    g_clear_pointer(&overview->shared_phones, g_array_unref);
+    g_clear_pointer(&overview->shared_phones, g_hash_table_unref);
 }
 
 Instant overview_caught_up_at(const Overview *overview, int shard)
@@ -38,12 +38,7 @@ Instant overview_caught_up_at(const Overview *overview, int shard)
 
 int64_t overview_shared_phones(const Overview *overview, const char *tenant_id)
 {
-    int64_t count = 0;
-    for (guint i = 0; i < overview->shared_phones->len; i++) {
-        const SharedPhone *phone = &g_array_index(overview->shared_phones, SharedPhone, i);
-        count += !phone->allowed && text_equal(phone->tenant_id, tenant_id);
-    }
-    return count;
+    return GPOINTER_TO_INT(g_hash_table_lookup(overview->shared_phones, tenant_id));
 }
 
 /* Why the site is in a bad state, or NULL. */
@@ -183,8 +178,8 @@ static int worst_first(const void *a, const void *b)
     return ((const RankedSite *)a)->rank - ((const RankedSite *)b)->rank;
 }
 
-void overview_list_these_sites(const Overview *overview, const GPtrArray *tenant_ids, int64_t limit,
-                               RowSink sink)
+void overview_list_sites(const Overview *overview, const GPtrArray *tenant_ids, int64_t limit,
+                         RowSink sink)
 {
     g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(RankedSite));
     for (guint i = 0; i < tenant_ids->len; i++) {
@@ -195,15 +190,6 @@ void overview_list_these_sites(const Overview *overview, const GPtrArray *tenant
     g_array_sort(sites, worst_first);
     for (guint i = 0; i < sites->len && (limit == 0 || i < limit); i++)
         add_site(sink, overview, g_array_index(sites, RankedSite, i).tenant);
-}
-
-void overview_list_sites(Overview *overview, const char *tenant_id, int64_t limit, RowSink sink)
-{
-    g_autoptr(GPtrArray) ids =
-        tenant_id != NULL ? g_ptr_array_new() : catalogue_all_ids(overview->store);
-    if (tenant_id != NULL)
-        g_ptr_array_add(ids, (char *)tenant_id);
-    overview_list_these_sites(overview, ids, limit, sink);
 }
 
 void overview_list_providers(const Overview *overview, int64_t limit, RowSink sink)

@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "processor/rules/appointment/reminder_status.h"
 #include "processor/store/appointments.h"
+#include "processor/store/catalogue.h"
 
 #define PAGE 500
 
@@ -69,17 +70,26 @@ static bool count_page(Store *store, const GPtrArray *ids, const char *provider,
     return true;
 }
 
+static bool count_tenant(Store *store, const char *tenant_id, ReportFilter filter, GTree *rows,
+                         GError **error)
+{
+    g_autoptr(GPtrArray) ids = figures_arrived(store, tenant_id, filter, error);
+    for (guint first = 0; ids != NULL && first < ids->len; first += PAGE) {
+        g_autoptr(GPtrArray) page = text_slice(ids, first, PAGE);
+        if (!count_page(store, page, filter.provider, rows, error))
+            return false;
+    }
+    return ids != NULL;
+}
+
 static bool count_appointments(Store *store, ReportFilter filter, GTree *rows, GError **error)
 {
-    Id after = {0};
-    for (;;) {
-        g_autoptr(GPtrArray) ids = figures_arrived_after(store, filter, &after, PAGE, error);
-        if (ids == NULL || !count_page(store, ids, filter.provider, rows, error))
+    g_autoptr(GPtrArray) all = catalogue_all_ids(store);
+    const GPtrArray *tenant_ids = filter.tenant_ids != NULL ? filter.tenant_ids : all;
+    for (guint i = 0; i < tenant_ids->len; i++)
+        if (!count_tenant(store, tenant_ids->pdata[i], filter, rows, error))
             return false;
-        if (ids->len < PAGE)
-            return true;
-        after = id_from_text(ids->pdata[PAGE - 1]);
-    }
+    return true;
 }
 
 bool report_list(Store *store, ReportFilter filter, ReportVisitor *visit, void *context,

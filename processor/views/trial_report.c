@@ -1,6 +1,8 @@
 #include "processor/views/trial_report.h"
 
 #include "processor/rules/attendance/turnout.h"
+#include "processor/rules/programme/mapping.h"
+#include "processor/store/catalogue.h"
 #include "processor/store/programmes.h"
 #include "processor/store/trials.h"
 
@@ -97,6 +99,29 @@ bool trial_report(Store *store, const Trial *trial, const GPtrArray *tenant_ids,
     for (int arm = 0; arm < trial->arm_count; arm++)
         give_arm(&results, arm, is_guarded, sink);
     return true;
+}
+
+static bool any_has_programme(const Store *store, const GPtrArray *tenant_ids, const char *name)
+{
+    for (guint i = 0; i < tenant_ids->len; i++) {
+        const Tenant *tenant = catalogue_tenant(store, tenant_ids->pdata[i], NULL);
+        if (tenant != NULL && mapping_names_programme(tenant->mappings, name))
+            return true;
+    }
+    return false;
+}
+
+bool trial_report_each(Store *store, const GPtrArray *tenant_ids, Reader reader, RowSink sink,
+                       GError **error)
+{
+    g_autoptr(GArray) trials = trials_read(store, error);
+    for (guint i = 0; trials != NULL && i < trials->len; i++) {
+        const Trial *trial = &g_array_index(trials, Trial, i);
+        if ((tenant_ids == NULL || any_has_programme(store, tenant_ids, trial->programme)) &&
+            !trial_report(store, trial, tenant_ids, reader, sink, error))
+            return false;
+    }
+    return trials != NULL;
 }
 
 bool trial_report_list(Store *store, RowSink sink, GError **error)

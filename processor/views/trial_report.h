@@ -14,5 +14,8 @@
  */
 MUST_USE bool trial_report(Store *store, const Trial *trial, const GPtrArray *tenant_ids,
                            Reader reader, RowSink sink, GError **error);
+/* The same for each trial of a programme that those tenants have. */
+MUST_USE bool trial_report_each(Store *store, const GPtrArray *tenant_ids, Reader reader,
+                                RowSink sink, GError **error);
 /* Rows of name, programme, arms, size, startedAt and stoppedAt. */
 MUST_USE bool trial_report_list(Store *store, RowSink sink, GError **error);

@@ -2,9 +2,6 @@
 #include "processor/web/api_call.h"
 
 #include "common/http/form.h"
-#include "processor/rules/programme/mapping.h"
-#include "processor/store/catalogue.h"
-#include "processor/store/trials.h"
 #include "processor/transactions/record_call.h"
 #include "processor/views/overdue.h"
 #include "processor/views/trial_report.h"
@@ -54,14 +51,12 @@ static GPtrArray *tenants_in_scope(const ApiCall *call)
     return is_all ? NULL : api_tenant_ids(call);
 }
 
-static bool any_has_programme(const Store *store, const GPtrArray *tenant_ids, const char *name)
+static bool is_whole_centre_by_month(const AttendanceQuery *query)
 {
-    for (guint i = 0; i < tenant_ids->len; i++) {
-        const Tenant *tenant = catalogue_tenant(store, tenant_ids->pdata[i], NULL);
-        if (tenant != NULL && mapping_names_programme(tenant->mappings, name))
-            return true;
-    }
-    return false;
+    const CountFilter *filter = &query->filter;
+    const Breakdown *by = &query->by;
+    return filter->tenant_ids == NULL && filter->first_month == 0 && filter->last_month == 0 &&
+           query->programme == NULL && by->month && !by->tenant && !by->group && !by->programme;
 }
 
 bool api_attendance(ApiCall *call, GError **error)
@@ -70,23 +65,22 @@ bool api_attendance(ApiCall *call, GError **error)
     AttendanceQuery query = {.filter.tenant_ids = tenant_ids,
                              .programme = form_text(call->query, "programme"),
                              .reader = reader_of(call)};
+    if (!breakdown_parse(form_text(call->query, "by"), &query.by, error) ||
+        !month_parse(form_text(call->query, "since"), &query.filter.first_month, error) ||
+        !month_parse(form_text(call->query, "until"), &query.filter.last_month, error))
+        return false;
+    bool counted = is_whole_centre_by_month(&query)
+                       ? api_answer_with(call, FIGURE_ATTENDANCE, error)
+                       : attendance_report(call->store, &query, api_figure_rows(call), error);
     json_put(call->answer, "caution", as_text(NOT_A_FAIR_COMPARISON));
-    return breakdown_parse(form_text(call->query, "by"), &query.by, error) &&
-           month_parse(form_text(call->query, "since"), &query.filter.first_month, error) &&
-           month_parse(form_text(call->query, "until"), &query.filter.last_month, error) &&
-           attendance_report(call->store, &query, json_put_rows(call->answer, "rows"), error);
+    return counted;
 }
 
 bool api_trials(ApiCall *call, GError **error)
 {
     g_autoptr(GPtrArray) tenant_ids = tenants_in_scope(call);
-    g_autoptr(GArray) trials = trials_read(call->store, error);
-    RowSink rows = json_put_rows(call->answer, "rows");
-    for (guint i = 0; trials != NULL && i < trials->len; i++) {
-        const Trial *trial = &g_array_index(trials, Trial, i);
-        if ((tenant_ids == NULL || any_has_programme(call->store, tenant_ids, trial->programme)) &&
-            !trial_report(call->store, trial, tenant_ids, reader_of(call), rows, error))
-            return false;
-    }
-    return trials != NULL;
+    if (tenant_ids == NULL)
+        return api_answer_with(call, FIGURE_TRIALS, error);
+    return trial_report_each(call->store, tenant_ids, reader_of(call), api_figure_rows(call),
+                             error);
 }

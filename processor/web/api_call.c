@@ -12,6 +12,22 @@ RowSink api_rows(ApiCall *call, const char *fields, int64_t usual_limit)
     return row_page_begin(&call->page, call->answer, fields, usual_limit);
 }
 
+bool api_answer_with(ApiCall *call, CentreFigure figure, GError **error)
+{
+    Json *answer = centre_figure_get(call->store, figure, error);
+    if (answer == NULL)
+        return false;
+    json_free(call->answer);
+    call->answer = answer;
+    return true;
+}
+
+RowSink api_figure_rows(ApiCall *call)
+{
+    json_put(call->answer, "countedAt", as_time(NEVER));
+    return json_put_rows(call->answer, "rows");
+}
+
 bool api_read_number(const ApiCall *call, const char *name, int64_t most, int64_t *number,
                      GError **error)
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "processor/store/patient_visits.h"
+#include "processor/views/centre_figures.h"
 #include "processor/web/row_page.h"
 #include "processor/web/visitor.h"
 
@@ -24,6 +25,10 @@ typedef bool ApiHandler(ApiCall *call, GError **error);
 
 /* The answer's `rows`, paged and filtered. The query may give a value for each of `fields`. */
 RowSink api_rows(ApiCall *call, const char *fields, int64_t usual_limit);
+/* In place of what the answer has so far. */
+MUST_USE bool api_answer_with(ApiCall *call, CentreFigure figure, GError **error);
+/* The `rows` of an answer that has the form of such a figure, and is counted now. */
+RowSink api_figure_rows(ApiCall *call);
 /* Leaves *number alone if the query has no such field. */
 MUST_USE bool api_read_number(const ApiCall *call, const char *name, int64_t most, int64_t *number,
                               GError **error);

@@ -11,19 +11,25 @@
 #include "processor/views/hold_list.h"
 #include "processor/views/overview.h"
 
-#define DEFAULT_HOURS 48
 #define MOST_HOURS (14L * 24)
 
-static void put_totals(Json *answer, const Totals *totals)
+static bool put_totals(ApiCall *call, GError **error)
 {
-    json_put_child(
-        answer, "totals",
-        json_from_fields(FIELDS(
-            {"waiting", as_int(totals->waiting)}, {"overdue", as_int(totals->overdue)},
-            {"sending", as_int(totals->sending)}, {"deadLetters", as_int(totals->dead_letters)},
-            {"rejected", as_int(totals->rejected)}, {"replies", as_int(totals->replies)},
-            {"alerts", as_int(totals->alerts)}, {"discharges", as_int(totals->discharges)},
-            {"findings", as_int(totals->findings)})));
+    Totals totals;
+    Json *figure = figures_totals(call->store, &totals, error)
+                       ? centre_figure_get(call->store, FIGURE_BACKLOG, error)
+                       : NULL;
+    if (figure == NULL)
+        return false;
+    json_put(figure, "sending", as_int(totals.sending));
+    json_put(figure, "deadLetters", as_int(totals.dead_letters));
+    json_put(figure, "rejected", as_int(totals.rejected));
+    json_put(figure, "replies", as_int(totals.replies));
+    json_put(figure, "alerts", as_int(totals.alerts));
+    json_put(figure, "discharges", as_int(totals.discharges));
+    json_put(figure, "findings", as_int(totals.findings));
+    json_put_child(call->answer, "totals", figure);
+    return true;
 }
 
 /* What a scheduler last found is no longer known once it has stopped looking. */
@@ -43,11 +49,9 @@ static bool put_servers(ApiCall *call, GError **error)
 bool api_overview(ApiCall *call, GError **error)
 {
     g_auto(Overview) overview = {0};
-    Totals totals;
-    if (!overview_take(&overview, call->store, error) ||
-        !figures_totals(call->store, &totals, error))
+    g_autoptr(GPtrArray) no_tenants = g_ptr_array_new();
+    if (!overview_take(&overview, call->store, no_tenants, error) || !put_totals(call, error))
         return false;
-    put_totals(call->answer, &totals);
     json_put(call->answer, "inboundCaughtUp",
              as_bool(instant_now() - overview_caught_up_at(&overview, ALL_SHARDS) <= INBOUND_LATE));
     overview_list_providers(&overview, 0, json_put_rows(call->answer, "providers"));
@@ -58,9 +62,9 @@ bool api_sites(ApiCall *call, GError **error)
 {
     g_auto(Overview) overview = {0};
     g_autoptr(GPtrArray) ids = api_tenant_ids(call);
-    if (!overview_take(&overview, call->store, error))
+    if (!overview_take(&overview, call->store, ids, error))
         return false;
-    overview_list_these_sites(&overview, ids, 0, api_rows(call, "state,inTrouble,paused", 0));
+    overview_list_sites(&overview, ids, 0, api_rows(call, "state,inTrouble,paused", 0));
     return true;
 }
 
@@ -87,10 +91,12 @@ bool api_release_hold(ApiCall *call, GError **error)
 
 bool api_activity(ApiCall *call, GError **error)
 {
-    int64_t hours = DEFAULT_HOURS;
-    return api_read_number(call, "hours", MOST_HOURS, &hours, error) &&
-           figures_activity(call->store, call->tenant_id, (instant_now() / HOUR - hours + 1) * HOUR,
-                            json_put_rows(call->answer, "rows"), error);
+    int64_t hours = USUAL_ACTIVITY_HOURS;
+    if (!api_read_number(call, "hours", MOST_HOURS, &hours, error))
+        return false;
+    if (call->tenant_id == NULL && hours == USUAL_ACTIVITY_HOURS)
+        return api_answer_with(call, FIGURE_ACTIVITY, error);
+    return figures_activity(call->store, call->tenant_id, hours, api_figure_rows(call), error);
 }
 
 bool api_pause_provider(ApiCall *call, GError **error)

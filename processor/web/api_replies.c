@@ -61,8 +61,12 @@ bool api_answer_reply(ApiCall *call, GError **error)
 
 bool api_opt_outs(ApiCall *call, GError **error)
 {
-    return opt_outs_list(call->store, call->tenant_id, call->hidden, 0,
-                         api_rows(call, "source", API_ROW_LIMIT), error) &&
+    RowSink sink = api_rows(call, "source", API_ROW_LIMIT);
+    /* Which of them bind one clinic is decided row by row, so only the centre's can be counted. */
+    int64_t limit = call->tenant_id == NULL ? row_page_rows_needed(&call->page) : 0;
+    return opt_outs_list(call->store, call->tenant_id, call->hidden, limit, sink, error) &&
+           (limit == 0 || !row_page_lacks_total(&call->page) ||
+            opt_outs_count_all(call->store, &call->page.total, error)) &&
            api_note_look(call, "view opt-outs", NULL, error);
 }
 

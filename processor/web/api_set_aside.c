@@ -13,6 +13,15 @@
 #define DEFAULT_DAYS 7
 #define MOST_DAYS 90
 
+static bool list_messages(ApiCall *call, MessageFilter filter, const char *fields, GError **error)
+{
+    RowSink sink = api_rows(call, fields, USUALLY_SHOWN);
+    filter.limit = row_page_rows_needed(&call->page);
+    return search_list_messages(call->store, &filter, sink, error) &&
+           (!row_page_lacks_total(&call->page) ||
+            search_count_messages(call->store, &filter, &call->page.total, error));
+}
+
 bool api_unreached(ApiCall *call, GError **error)
 {
     int64_t days = DEFAULT_DAYS;
@@ -22,8 +31,7 @@ bool api_unreached(ApiCall *call, GError **error)
                                   .unreached_since = instant_now() - days * DAY,
                                   .newest_first = true,
                                   .hidden = call->hidden};
-    return search_list_messages(call->store, &filter,
-                                api_rows(call, "state,provider", USUALLY_SHOWN), error);
+    return list_messages(call, filter, "state,provider", error);
 }
 
 bool api_dead_letters(ApiCall *call, GError **error)
@@ -31,8 +39,7 @@ bool api_dead_letters(ApiCall *call, GError **error)
     const MessageFilter filter = {.tenant_id = call->tenant_id,
                                   .dead_letters = true,
                                   .newest_first = api_query_is(call, "order", "newest")};
-    return search_list_messages(call->store, &filter, api_rows(call, "provider", USUALLY_SHOWN),
-                                error);
+    return list_messages(call, filter, "provider", error);
 }
 
 static GArray *find_jobs(ApiCall *call, const char *action, GError **error)
@@ -64,10 +71,13 @@ bool api_discard_dead_letters(ApiCall *call, GError **error)
 
 bool api_rejected(ApiCall *call, GError **error)
 {
-    const RejectedFilter filter = {.tenant_id = call->tenant_id,
-                                   .newest_first = api_query_is(call, "order", "newest")};
     RowSink sink = api_rows(call, "kind", USUALLY_SHOWN);
-    return rejected_list(call->store, filter, rejected_give_row, &sink, error);
+    const RejectedFilter filter = {.tenant_id = call->tenant_id,
+                                   .limit = row_page_rows_needed(&call->page),
+                                   .newest_first = api_query_is(call, "order", "newest")};
+    return rejected_list(call->store, filter, rejected_give_row, &sink, error) &&
+           (!row_page_lacks_total(&call->page) ||
+            rejected_count(call->store, call->tenant_id, &call->page.total, error));
 }
 
 bool api_replay_rejected(ApiCall *call, GError **error)

@@ -92,6 +92,19 @@ RowSink row_page_begin(RowPage *page, Json *answer, const char *fields, int64_t 
     return (RowSink){add_row, page};
 }
 
+int64_t row_page_rows_needed(const RowPage *page)
+{
+    for (guint i = 0; i < page->fields->len; i++)
+        if (form_text(page->query, page->fields->pdata[i]) != NULL)
+            return 0;
+    return page->words == NULL && page->limit != 0 ? page->offset + page->limit : 0;
+}
+
+bool row_page_lacks_total(const RowPage *page)
+{
+    return page->total > 0 && page->total == row_page_rows_needed(page);
+}
+
 void row_page_finish(const RowPage *page, Json *answer)
 {
     if (page->fields != NULL)

@@ -24,6 +24,10 @@ MUST_USE bool row_page_read(RowPage *page, const WebRequest *request, const GPtr
 RowSink row_page_begin(RowPage *page, Json *answer, const char *fields, int64_t usual_limit);
 /* What that sink does. True if the row is on the page. */
 bool row_page_offer(void *page, const Field *row);
+/* Once it is begun: how many of the list's first rows fill it, or 0 if a filter must see all. */
+int64_t row_page_rows_needed(const RowPage *page);
+/* True if it was offered only that many, so that `total` is still to be counted. */
+bool row_page_lacks_total(const RowPage *page);
 /* Adds `total`, if the page was begun. */
 void row_page_finish(const RowPage *page, Json *answer);
 void row_page_clear(RowPage *page);

@@ -2,7 +2,7 @@
 import en from "../strings/en.js";
 import fr from "../strings/fr.js";
 import { centreTime } from "./api.js";
-import { badge } from "./dom.js";
+import { badge, note } from "./dom.js";
 
 /** @type {Record<string, typeof en>} */
 export const LANGUAGES = { en, fr };
@@ -70,6 +70,8 @@ export const dayName = (date) => onWall(`${date}T00:00`, { ...DAY, year: "numeri
 export const monthName = (month) => onWall(`${month}-01T00:00`, { month: "short", year: "numeric" });
 /** @param {number | string} time */
 export const deviceTime = (time) => new Date(time).toLocaleString(locale, { weekday: "short", ...CLOCK });
+/** @param {string | null} time  which a figure has if it was not counted just now */
+export const countedNote = (time) => note(time && t("countedAt", { time: deviceTime(time) }));
 
 /** @param {string} local  on the clinic's clock, which this device's zone must not change */
 export function clinicTime(local) {

@@ -6,13 +6,13 @@ import { ask } from "../lib/dialog.js";
 import { badge, clinicAddress, element, heading, link, note, paragraph } from "../lib/dom.js";
 import { list, pageOf, panel, shared } from "../lib/list.js";
 import { attempt } from "../lib/notices.js";
-import { ago, count, deviceTime, t, word, wordBadge } from "../lib/words.js";
+import { ago, count, countedNote, deviceTime, t, word, wordBadge } from "../lib/words.js";
 import { alertName } from "./alerts.js";
 
 /**
  * @typedef {import("../lib/types.js").Hold} Hold
  * @typedef {import("../lib/types.js").Provider} Provider
- * @typedef {{totals: Record<string, number>, providers: Provider[], serversDown: string[],
+ * @typedef {{totals: Record<string, number> & {countedAt: string | null}, providers: Provider[], serversDown: string[],
  *   schedulerRuns: boolean, inboundCaughtUp: boolean}} Centre
  * @typedef {{key: string, kind: string, name: string, href?: string, cause: string, wayOut?: string,
  *   since?: string | null, action?: import("../lib/rows.js").Action<Need>}} Need
@@ -128,8 +128,8 @@ function tiles(totals, sites) {
 }
 
 async function activity() {
-  /** @type {{rows: Record<string, any>[]}} */
-  const { rows } = await api("activity", { hours: CHART_HOURS });
+  /** @type {{rows: Record<string, any>[], countedAt: string | null}} */
+  const { rows, countedAt } = await api("activity", { hours: CHART_HOURS });
   const byHour = new Map(rows.map((row) => [Date.parse(row.hour), row]));
   const last = Math.floor(centreTime() / HOUR_MS) * HOUR_MS;
   const bars = Array.from(
@@ -140,10 +140,11 @@ async function activity() {
     values: STATES.map((state) => byHour.get(time)?.[state] ?? 0),
   }));
   const series = STATES.map((state) => ({ name: word("state", state), tone: state }));
-  return (
+  return [
     chart(t("activity", { hours: CHART_HOURS }), series, bars, count) ??
-    element("p", { className: "empty" }, t("nothingSent"))
-  );
+      element("p", { className: "empty" }, t("nothingSent")),
+    countedNote(countedAt),
+  ];
 }
 
 /** @type {import("../lib/rows.js").Column<Need>[]} */
@@ -202,7 +203,10 @@ export default function overview(place) {
     title: word("tab", "overview"),
     parts: [
       panel(() =>
-        Promise.all([centre(), troubled()]).then(([{ totals }, sites]) => tiles(totals, sites.total)),
+        Promise.all([centre(), troubled()]).then(([{ totals }, sites]) => [
+          tiles(totals, sites.total),
+          countedNote(totals.countedAt),
+        ]),
       ),
       list(place, {
         name: "needs",

@@ -5,7 +5,7 @@ import { element, field, form, heading, note, select } from "../lib/dom.js";
 import { list, pageOf, panel, shared } from "../lib/list.js";
 import { remembered } from "../lib/memory.js";
 import { programmeChoice } from "../lib/patients.js";
-import { count, money, monthName, percent, t, word } from "../lib/words.js";
+import { count, countedNote, money, monthName, percent, t, word } from "../lib/words.js";
 
 /**
  * @typedef {import("../lib/types.js").Place} Place
@@ -168,10 +168,16 @@ function scopeChoices(place) {
 /** @type {(place: Place) => import("../lib/types.js").Page} */
 export default function reports(place) {
   const { choices, scope, cut } = scopeChoices(place);
+  const months = shared(() => api("attendance", { ...cut(), by: "month" }));
+  const trials = shared(() => api("trials", scope()));
   /** @type {() => Promise<Month[]>} */
-  const all = shared(async () => (await api("attendance", { ...cut(), by: "month" })).rows);
+  const all = async () => (await months()).rows;
   /** @type {() => Promise<Arm[]>} */
-  const arms = shared(async () => (await api("trials", scope())).rows);
+  const arms = async () => (await trials()).rows;
+  const age = async () => {
+    const times = (await Promise.all([months(), trials()])).map((answer) => answer.countedAt);
+    return countedNote(times.filter(Boolean).sort()[0]);
+  };
   // A month's second currency has a row of its own, with no visits.
   const visits = async () =>
     (await all()).filter(
@@ -186,6 +192,7 @@ export default function reports(place) {
     still: true,
     parts: [
       choices,
+      panel(age),
       ...section(place, {
         name: "attendance",
         title: t("attendance"),

@@ -219,6 +219,7 @@ const en = {
     overdueCause:
       "{count} should have gone over a minute ago. If nothing above explains it, check that a worker runs.",
     activity: "Messages in the last {hours} hours",
+    countedAt: "Last counted: {time}",
     nothingSent: "Nothing was sent.",
     providers: "Providers",
     noProviders: "No providers. Add one with: clinicwire provider add",

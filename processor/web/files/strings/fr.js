@@ -219,6 +219,7 @@ const fr = {
     overdueCause:
       "{count} auraient dû partir il y a plus d’une minute. Si rien ci-dessus ne l’explique, vérifiez qu’un worker tourne.",
     activity: "Messages des {hours} dernières heures",
+    countedAt: "Dernier décompte : {time}",
     nothingSent: "Rien n’a été envoyé.",
     providers: "Opérateurs SMS",
     noProviders: "Aucun opérateur. Ajoutez-en un avec : clinicwire provider add",
