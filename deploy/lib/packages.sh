@@ -10,7 +10,7 @@ BUILD_PACKAGES=(
 # shellcheck disable=SC2034
 SERVER_PACKAGES=(rabbitmq-server mariadb-server-core mariadb-client-core openssl jq)
 # shellcheck disable=SC2034
-HARNESS_PACKAGES=(python3-pytest python3-pika python3-pymysql)
+HARNESS_PACKAGES=(python3-pytest python3-pika python3-pymysql haproxy)
 
 # Runs as root. Debian's packages ask policy-rc.d before they touch a service.
 install_quietly() {

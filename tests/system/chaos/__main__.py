@@ -11,8 +11,10 @@ from pathlib import Path
 from harness.basics import OPTIMISED
 from harness.servers import private_servers
 
-from . import checker, faults
+from . import checker, failover, faults, unknowns
 from .world import World
+
+LONGEST_STANDSTILL = 600
 
 
 def positive(text):
@@ -33,8 +35,14 @@ def read_options():
                         help="only this fault, and may be repeated: %(choices)s")
     choice.add_argument("--cluster", action="store_true",
                         help="three RabbitMQ nodes as one broker, which only lose their leader")
+    parser.add_argument("--failover", action="store_true",
+                        help="a MariaDB primary and replica behind HAProxy, and their faults too")
     parser.add_argument("--build", type=Path, default=OPTIMISED, help="the programs' folder")
-    return parser.parse_args()
+    options = parser.parse_args()
+    for kind in options.only or []:
+        if faults.KINDS[kind] in failover.WEIGHTS and not options.failover:
+            parser.error(f"{kind} needs --failover")
+    return options
 
 
 def storm(world, options):
@@ -43,11 +51,13 @@ def storm(world, options):
     storming = faults.Storm(world, dice, only)
     world.start_traffic(options.seed, options.events / options.faults / (25 if options.cluster
                                                                          else 1.3))
-    events = 0
+    events, progressed = 0, time.monotonic()
     while len(storming.history) < options.faults or events < options.events:
         storming.strike()
         time.sleep(dice.uniform(0.2, 1.2))
-        events = world.events_stored() or events
+        if (stored := world.events_stored() or 0) > events:
+            events, progressed = stored, time.monotonic()
+        assert time.monotonic() - progressed < LONGEST_STANDSTILL, "no more events are stored"
         if sys.stderr.isatty():
             print(f"\r{len(storming.history)} faults, {events} events", end="", file=sys.stderr)
     world.stop_traffic()
@@ -55,20 +65,30 @@ def storm(world, options):
     return storming.history
 
 
+def summarise(world, history, traced):
+    print(f"\n{len(history)} faults: {dict(Counter(fault.kind for fault in history))}")
+    print(f"{world.events_stored()} events; messages:",
+          dict(world.centre.sql("SELECT state, count(*) FROM message GROUP BY state")))
+    print("kinds sent:", dict(Counter(call.kind for call in world.calls)))
+    print("holds raised:", dict(world.holds_raised()))
+    print(unknowns.table(traced))
+
+
 def main():
     options = read_options()
     folder = Path(tempfile.mkdtemp(prefix="clinicwire-chaos."))
     with private_servers() as servers:
-        world = World(servers, folder, options.build.resolve(), options.cluster)
+        world = World(servers, folder, options.build.resolve())
         try:
+            world.open(options.cluster, options.failover)
             history = storm(world, options)
             world.come_to_rest()
-            breaches = checker.check(world, history)
-            print(f"\n{len(history)} faults: {dict(Counter(fault.kind for fault in history))}")
-            print(f"{world.events_stored()} events; messages:",
-                  dict(world.centre.sql("SELECT state, count(*) FROM message GROUP BY state")))
-            print("kinds sent:", dict(Counter(call.kind for call in world.calls)))
-            print("holds raised:", dict(world.holds_raised()))
+            traced = unknowns.trace(world, history)
+            summarise(world, history, traced)
+            breaches = checker.check(world, traced)
+        except Exception:
+            print(f"The logs are in {folder}", file=sys.stderr)
+            raise
         finally:
             world.close()
     for promise, cases in breaches.items():

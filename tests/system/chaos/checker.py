@@ -1,11 +1,18 @@
 """Compares OpenMRS's rows, the broker's events, the attempt records and the provider's log."""
+import re
 from collections import Counter, defaultdict
 from datetime import datetime
 
-from .world import PROVIDER_TIMEOUT
+from .desk import PHONES
 
 # For how long a job that was cleared stays good.
 ALLOWANCE = 2
+# The kinds that say whether a visit is on, and when.
+TELLING = ("reminder", "changed", "cancelled", "confirmation")
+ONCE_A_START = ("reminder", "missed", "confirmation")
+# The desk gives each patient cause for one of each.
+ONCE_A_PATIENT = ("reply", "staff", "announcement")
+WORDS = {"cancelled": "is cancelled", "missed": "we missed you", "reply": "to confirm, reply 1"}
 
 
 def seconds(text):
@@ -13,7 +20,7 @@ def seconds(text):
 
 
 def of_coming_visits(world):
-    return [call for call in world.calls if call.kind != "missed"]
+    return [call for call in world.calls if call.kind in TELLING]
 
 
 def disagreements(world):
@@ -29,25 +36,28 @@ def last_words(world):
     unknown = {name: (began, uuid, kind, start) for name, began, uuid, kind, start in
                world.centre.sql("SELECT m.id, m.attempted_at / 1e6, a.uuid, m.kind,"
                                 " m.expires_at DIV 1000000 FROM message m JOIN appointment a"
-                                " ON a.id = m.appointment_id WHERE m.state = 'unknown'")}
+                                " ON a.id = m.appointment_id WHERE m.state = 'unknown'"
+                                " AND m.kind IN %s", TELLING)}
     certain = [(call.at, call.appointmentUuid, call.kind, seconds(call.expiresAt))
-               for call in world.calls if call.id not in unknown]
+               for call in of_coming_visits(world) if call.id not in unknown]
     return {uuid: None if kind == "cancelled" else start
             for _, uuid, kind, start in sorted([*certain, *unknown.values()])}
 
 
 def misinformed(world):
     last = last_words(world)
-    return [uuid for site in [*world.busy, world.steady]
+    return [uuid for site in [*world.busy, world.steady, world.desk.site]
             for uuid, (status, start) in site.openmrs.live().items()
             if last.get(uuid) != (seconds(start) if status == "Scheduled" else None)]
 
 
 def doubled(world):
     ids = Counter(call.id for call in world.calls)
-    reminders = Counter((call.appointmentUuid, call.expiresAt) for call in world.calls
-                        if call.kind in ("reminder", "missed"))
-    return [key for key, count in (ids + reminders).items() if count > 1]
+    by_start = Counter((call.appointmentUuid, call.kind, call.expiresAt) for call in world.calls
+                       if call.kind in ONCE_A_START)
+    by_patient = Counter((call.to, call.kind) for call in world.calls
+                         if call.kind in ONCE_A_PATIENT)
+    return [key for key, count in (ids + by_start + by_patient).items() if count > 1]
 
 
 def fits(call, status, voided, start):
@@ -71,10 +81,8 @@ def due_times(world):
         " JOIN planned ON message_id = id WHERE attempted_at IS NOT NULL GROUP BY id"))
 
 
-def against_the_broker(world):
+def against_the_broker(world, fell_due):
     """A message must fit the newest event that the broker had when it fell due, or a later one."""
-    fell_due = due_times(world)
-
     def is_right(call):
         events = world.witness.events[call.appointmentUuid]
         limit = fell_due.get(call.id, call.at) - ALLOWANCE
@@ -84,8 +92,8 @@ def against_the_broker(world):
     return [call.id for call in of_coming_visits(world) if not is_right(call)]
 
 
-def sought_needlessly(world):
-    fell_due, events = due_times(world), world.witness.events
+def sought_needlessly(world, fell_due):
+    events = world.witness.events
 
     def was_found(call):
         news = [*[event for event in events[call.appointmentUuid] if event.came_on],
@@ -109,38 +117,44 @@ def misrecorded(world):
             + [name for name, state in states.items() if state == "sent" and name not in accepted])
 
 
-def needlessly_unknown(world, history):
-    unanswered = {call.id for call in world.calls if call.mood != "well"}
-    on_workers = [fault for fault in history if fault.targets & {"worker1", "worker2"}]
-    on_database = [fault for fault in history if "mariadb" in fault.targets]
-
-    def was_in_flight(started):
-        # An outcome that could not be recorded stays in flight until the database is back.
-        ended = started + PROVIDER_TIMEOUT
-        for fault in on_database:
-            if fault.began < ended and started < fault.ended:
-                ended = max(ended, fault.ended + 5)
-        return any(fault.began < ended and started < fault.ended for fault in on_workers)
-    return [name for name, started in world.centre.sql(
-        "SELECT id, attempted_at / 1e6 FROM message WHERE state = 'unknown'")
-        if name not in unanswered and not was_in_flight(started)]
-
-
 def misdirected(world):
     sites = {site.tenant: site for site in world.sites}
 
     def is_right(call):
         site = sites[call.appointmentUuid.split("-")[0]]
         start = site.openmrs.wall(datetime.fromisoformat(call.expiresAt))
-        words = {"cancelled": "is cancelled", "missed": "we missed you"}.get(
-            call.kind, f"{start:%-d %B at %H:%M}")
-        return (call.tenantId, call.to) == (site.tenant, site.phone) and words in call.text
+        phone = world.desk.phones.get(call.appointmentUuid, site.phone)
+        if call.kind in ("staff", "announcement"):
+            is_worded = call.text == world.desk.typed.get((call.appointmentUuid, call.kind))
+        else:
+            is_worded = WORDS.get(call.kind, f"{start:%-d %B at %H:%M}") in call.text
+        return (call.tenantId, call.to) == (site.tenant, phone) and is_worded
     return [call.id for call in world.calls if not is_right(call)]
 
 
 def leaked(world):
-    return [daemon.log_path.name for daemon in world.centre.daemons
-            if any(site.phone.removeprefix("+254") in daemon.log for site in world.sites)]
+    shared = [site.phone.removeprefix("+254") for site in world.sites]
+    own = rf"{PHONES.removeprefix('+254')}\d{{5}}"
+    # Not within an id, which has such digits now and then.
+    number = re.compile(rf"\b(254|0)?({'|'.join([*shared, own])})\b")
+    return [daemon.log_path.name for daemon in world.centre.daemons if number.search(daemon.log)]
+
+
+def unanswered(world):
+    desk = world.desk
+    stored = {name for (name,) in world.centre.sql("SELECT id FROM reply")}
+    fates = {(uuid, kind): (state, reason) for uuid, kind, state, reason in world.centre.sql(
+        "SELECT a.uuid, m.kind, m.state, m.reason FROM message m JOIN appointment a"
+        " ON a.id = m.appointment_id WHERE a.tenant_id = %s", desk.site.tenant)}
+    return [*desk.replies - stored,
+            *[(*key, fates.get(key)) for key in desk.owed
+              if fates.get(key, [None])[0] not in ("sent", "unknown")]]
+
+
+def diverged(world):
+    """Stops the centre, so that both servers hold still."""
+    world.close()
+    return [world.lost_replica] if world.lost_replica else world.pair.differing_tables()
 
 
 def crashed(world):
@@ -148,21 +162,29 @@ def crashed(world):
             if not daemon.ended_on_purpose and daemon.process.poll() is not None]
 
 
-def check(world, history):
+def check(world, unknowns):
     assert world.calls, "nothing was sent, so there is nothing to check"
-    return {
+    fell_due = due_times(world)
+    breaches = {
         "the centre agrees with OpenMRS": disagreements(world),
         "each patient's last message is true, or is recorded as unknown": misinformed(world),
         "nothing is sent twice": doubled(world),
         "nothing is sent against what the centre had stored": against_the_store(world),
-        "nothing is sent against what the broker had confirmed": against_the_broker(world),
-        "nobody is followed up whose visit or rebooking the broker had": sought_needlessly(world),
+        "nothing is sent against what the broker had confirmed":
+            against_the_broker(world, fell_due),
+        "nobody is followed up whose visit or rebooking the broker had":
+            sought_needlessly(world, fell_due),
         "nothing done in a copy of a site reaches a patient": misled(world, world.cloned),
         "no mass edit that is undone reaches a patient": misled(world, world.steady),
         "no hold outlasts its cause": world.holds(),
         "the records agree with the provider's log": misrecorded(world),
-        "unknown is only for a call in flight at a fault": needlessly_unknown(world, history),
+        "unknown is only for a call in flight at a fault":
+            [each.id for each in unknowns if not each.cause],
         "each message has the right number and time, and no log has a number":
             misdirected(world) + leaked(world),
         "no process ends by itself": crashed(world),
+        "each reply, answer and announcement that was acknowledged is acted on": unanswered(world),
     }
+    if world.pair:
+        breaches["the old primary rejoins, and has the same rows as the new"] = diverged(world)
+    return breaches

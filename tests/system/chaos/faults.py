@@ -5,14 +5,15 @@ import random
 import resource
 import shutil
 import signal
-import threading
 import time
 from types import SimpleNamespace
 from uuid import uuid4
 
 from harness.basics import ahead, answers, until
 
-from .world import NODES, booking, persist
+from . import failover
+from .bookings import booking, persist
+from .world import DATABASE, NODES, in_background
 
 INBOUNDS = ("inbound1", "inbound2")
 
@@ -36,8 +37,8 @@ def freeze_process(world, dice):
 
 
 def kill_inbound_before_its_commit(world, dice):
-    yield (*INBOUNDS, "mariadb")
-    with world.servers.sql(world.centre.name) as blocker:
+    yield (*INBOUNDS, DATABASE)
+    with persist(lambda: world.centre.servers.sql(world.centre.name)) as blocker:
         blocker.cursor().execute("LOCK TABLES event WRITE")
         time.sleep(1.5)
         for name in INBOUNDS:
@@ -128,9 +129,15 @@ def edit_in_mass(world, dice):
     persist(lambda: site.openmrs.sql(";".join(["BEGIN", *undo, "COMMIT"])))
 
 
+def target_of(world, server):
+    """With a pair, mariadb holds only the sites' OpenMRS databases."""
+    pair = world.pair
+    return DATABASE if server in ((pair.primary, pair.replica) if pair else ["mariadb"]) else server
+
+
 def restart_database(world, dice):
     action = dice.choice(["kill", "stop"])
-    yield "mariadb"
+    yield target_of(world, "mariadb")
     world.servers.control(action, "mariadb")
     yield 0.5
     world.servers.control("start", "mariadb")
@@ -145,8 +152,9 @@ def restart_broker(world, dice):
 
 
 def freeze_server(world, dice):
-    name = dice.choice(["mariadb", *NODES[:2]])
-    yield name
+    pair = [world.pair.primary, world.pair.replica] if world.pair else []
+    name = dice.choice(["mariadb", *NODES[:2], *pair])
+    yield target_of(world, name)
     group = int((world.servers.folder / f"{name}.pid").read_text())
     os.killpg(group, signal.SIGSTOP)
     yield dice.uniform(0.5, 4)
@@ -210,7 +218,7 @@ WEIGHTS = {kill_process: 30, freeze_process: 16, kill_inbound_before_its_commit:
            restart_database: 4, restart_broker: 3, freeze_server: 6, raise_alarm: 3,
            break_link: 16, fill_disk: 10, upset_provider: 8, stop_inbound: 3, move_clock: 3,
            clone_site: 3, edit_in_mass: 3, lose_leader: 0}
-KINDS = {fault.__name__: fault for fault in WEIGHTS}
+KINDS = {fault.__name__: fault for fault in WEIGHTS | failover.WEIGHTS}
 
 
 class Storm:
@@ -220,17 +228,22 @@ class Storm:
         self.world = world
         self.dice = dice
         self.history = []
-        self.weights = {KINDS[name]: 1 for name in only} if only else WEIGHTS
+        self.active = []
+        every = WEIGHTS | failover.WEIGHTS if world.pair else WEIGHTS
+        self.weights = {KINDS[name]: 1 for name in only} if only else every
         self.unseen = [fault for fault, weight in self.weights.items() if weight]
 
     def strike(self):
         """Every kind comes once before chance takes over, so that a short run has them all."""
         [kind] = self.unseen[:1] or self.dice.choices(list(self.weights),
                                                       list(self.weights.values()))
+        self.forget_mended()
+        if kind in failover.WEIGHTS and self.world.lost_replica:
+            raise AssertionError(f"the old primary could not rejoin: {self.world.lost_replica}")
         steps = kind(self.world, random.Random(self.dice.random()))
         target = next(steps)
         targets = {target} if isinstance(target, str) else set(target)
-        if any(fault.targets & targets for fault in self.history if fault.thread.is_alive()):
+        if any(fault.targets & targets for fault in self.active):
             return
         self.unseen = self.unseen[1:]
         fault = SimpleNamespace(kind=kind.__name__, targets=targets, began=time.time(), ended=None)
@@ -239,11 +252,16 @@ class Storm:
             time.sleep(next(steps))
             next(steps, None)
             fault.ended = time.time()
-        fault.thread = threading.Thread(target=endure, daemon=True)
-        fault.thread.start()
+        fault.course = in_background(endure)
         self.history.append(fault)
+        self.active.append(fault)
+
+    def forget_mended(self):
+        """One that failed has left its target harmed, so its exception ends the run."""
+        for fault in [fault for fault in self.active if fault.course.done()]:
+            fault.course.result()
+            self.active.remove(fault)
 
     def calm(self):
-        for fault in self.history:
-            fault.thread.join()
-            assert fault.ended, f"{fault.kind} could not be carried out"
+        for fault in self.active:
+            fault.course.result()

@@ -1,4 +1,4 @@
-"""Five sites, two of each role, a provider that can misbehave, and the staff who book."""
+"""Six sites, two of each role, a provider that can misbehave, and the staff who book."""
 import copy
 import itertools
 import json
@@ -7,26 +7,33 @@ import re
 import threading
 import time
 from collections import Counter
+from concurrent.futures import Future
 from types import SimpleNamespace
 
 import pymysql
 
-from harness.basics import ahead, answers, until
+from harness.basics import ahead, answers, free_port, until
 from harness.centre import Centre
 from harness.clock import faked
+from harness.gateway import Gateway
 from harness.peers import HANG_UP, HttpPeer, Link
+from harness.replication import Pair
 from harness.site import Site
 
+from .bookings import booking, persist
+from .desk import Desk
 from .witness import QUEUE, Witness
 
 NODES = ("external", "internal", "spare")
+# As a target of faults: whichever servers hold the centre's records.
+DATABASE = "database"
 ROLES = ("inbound", "scheduler", "worker", "web", "clinical")
 PROVIDER_TIMEOUT = 4
 # The busy sites change most of their visits within minutes, which no clinic does.
 NEVER_MASS = 1000000
 # What the database held as each attempt began, and when each message was planned, by its own clock.
 WITNESS = """
-    CREATE TABLE planned (message_id CHAR(32), at DOUBLE);
+    CREATE TABLE planned (message_id CHAR(32) CHARACTER SET ascii COLLATE ascii_bin, at DOUBLE);
     CREATE TRIGGER planned AFTER INSERT ON message FOR EACH ROW INSERT INTO planned
         VALUES (NEW.id, UNIX_TIMESTAMP(SYSDATE(6)));
     CREATE TABLE witness (message_id CHAR(32), status VARCHAR(64), voided BOOL, start_at BIGINT);
@@ -35,73 +42,89 @@ WITNESS = """
         WHERE id = NEW.appointment_id"""
 
 
-def persist(action):
-    """Staff try again while the database is down."""
-    deadline = time.monotonic() + 120
-    while True:
+def in_background(work, *arguments):
+    """Unlike an executor's thread, this one does not keep a failed run from ending."""
+    future = Future()
+
+    def run():
         try:
-            return action()
-        except pymysql.OperationalError:
-            assert time.monotonic() < deadline, "the database stays down"
-            time.sleep(0.2)
-
-
-def booking(site, uuid, start):
-    """For a new patient, since one patient's visits within an hour would get one text."""
-    return f"""INSERT INTO person (uuid) VALUES (UUID()); SET @person = LAST_INSERT_ID();
-        INSERT INTO patient (patient_id) VALUES (@person);
-        INSERT INTO person_attribute (person_id, person_attribute_type_id, value)
-            VALUES (@person, {site.phone_type}, '{site.phone}');
-        INSERT IGNORE INTO patient_appointment (patient_id, start_date_time, uuid)
-            VALUES (@person, '{start}', '{uuid}')"""
+            future.set_result(work(*arguments))
+        except Exception as failure:
+            future.set_exception(failure)
+    threading.Thread(target=run, daemon=True).start()
+    return future
 
 
 class World:
-    def __init__(self, servers, folder, build, cluster):
+    def __init__(self, servers, folder, build):
         self.servers = servers
         self.centre = Centre(servers, folder)
         self.centre.build = build
         self.links = {}
-        if cluster:
-            self.form_cluster()
+        self.pair = None
+        self.lost_replica = None
+        self.witness = None
+        self.closing_time = threading.Event()
         self.provider = HttpPeer()
         self.provider.answer = self.answer
         self.mood = "well"
         self.calls = []
+
+    def open(self, cluster, failover):
+        if cluster:
+            self.form_cluster()
+        if failover:
+            self.pair = Pair(self.servers, self.centre.name)
+            self.pair.adopt(self.centre)
         self.centre.cli("init")
         self.centre.sql(WITNESS)
-        self.centre.add_provider("hook", "webhook", url=self.provider.url, concurrency=40,
-                                 timeout=f"{PROVIDER_TIMEOUT}s")
+        self.centre.go_public()
+        usual = {"url": self.provider.url, "concurrency": 40, "timeout": f"{PROVIDER_TIMEOUT}s"}
+        self.centre.add_provider("hook", "webhook", **usual)
+        self.centre.add_provider("desk", "webhook", **usual, secret=Gateway.SECRET, replies="yes")
         self.witness = Witness(self.centre)
+        self.open_sites(cluster)
+
+        self.roles = {f"{role}{number}": role for role in ROLES for number in (1, 2)}
+        self.ports = {}
+        self.starters = {name: lambda name=name: self.start_role(name) for name in self.roles}
+        self.starters.update({site.tenant: site.start for site in self.sites})
+        self.processes = {name: start() for name, start in self.starters.items()}
+        until(lambda: self.standing.keys() <= {call.appointmentUuid for call in self.calls})
+        until(lambda: self.heartbeat(self.absent).get("visitsReadAt"))
+        # A first sync brings no confirmation.
+        until(lambda: self.heartbeat(self.desk.site).get("lastRead"))
+
+    def open_sites(self, cluster):
         self.standing = {}
         self.numbers = itertools.count()
         self.absent = self.open_site("absent", cluster, follow_up="1d", missed_after="0s")
         self.centre.age_ladders()
         self.consultation = self.absent.openmrs.encounter_type("Consultation")
         self.steady = self.open_site("steady", cluster, mass_change_visits=20)
-        self.busy = [self.open_site(f"site{number}", cluster) for number in range(2)]
+        self.busy = [self.open_site("site0", cluster),
+                     self.open_site("site1", cluster, confirm_bookings="yes")]
+        self.desk = Desk(self, self.open_site("desk", cluster, provider="desk",
+                                              confirm_bookings="yes"))
 
         # A resync would hide a lost event, so only the site that gets cloned listens for one.
         self.centre.env = {"CLINICWIRE_COMMANDS_PREFIX": "orders.", "CLINICWIRE_MAX_ATTEMPTS": "20"}
         self.cloned = self.open_site("cloned", cluster)
         self.busy.append(self.cloned)
-        self.sites = [*self.busy, self.steady, self.absent]
+        self.sites = [*self.busy, self.steady, self.absent, self.desk.site]
         self.book_standing(self.cloned, range(5, 20))
         self.book_standing(self.steady, [*range(5, 23)] * 3)
-
-        self.roles = {f"{role}{number}": role for role in ROLES for number in (1, 2)}
-        self.starters = {name: lambda name=name: self.start_role(name) for name in self.roles}
-        self.starters.update({site.tenant: site.start for site in self.sites})
-        self.processes = {name: start() for name, start in self.starters.items()}
-        until(lambda: self.standing.keys() <= {call.appointmentUuid for call in self.calls})
-        until(lambda: self.heartbeat(self.absent).get("visitsReadAt"))
 
     def start_role(self, name, clock=None):
         centre = self.centre
         if clock:
             centre = copy.copy(centre.quick)
             centre.env = {**centre.env, **faked(clock)}
-        return centre.start(self.roles[name], wait=False)
+        # Its own port each time, so that the desk never calls on one that another has taken.
+        while name not in self.ports:
+            if (port := free_port()) not in self.ports.values():
+                self.ports[name] = port
+        return centre.start(self.roles[name], wait=False, port=self.ports[name])
 
     def form_cluster(self):
         self.servers.control("start", "spare")
@@ -116,7 +139,7 @@ class World:
     def open_site(self, tenant, cluster, **settings):
         self.centre.add_tenant(tenant, sealing="off",
                                **{"mass_change_visits": NEVER_MASS, **settings})
-        site = Site(self.centre, tenant)
+        site = Site(self.centre, tenant, server=self.servers)
         site.build = self.centre.build
         site.phone = f"+25471234567{next(self.numbers)}"
         site.phone_type = site.openmrs.attribute_type("Telephone Number")
@@ -174,8 +197,6 @@ class World:
             SELECT patient_id, start_date_time + INTERVAL 30 DAY, '{uuid}-again' {source}"""
 
     def start_traffic(self, seed, per_second):
-        self.closing_time = threading.Event()
-
         def work():
             dice = random.Random(seed)
             booked = {site.tenant: [] for site in self.busy}
@@ -190,12 +211,12 @@ class World:
                         self.absent.openmrs.sql(f"BEGIN; {self.miss(dice, missed)}; COMMIT")
                 except pymysql.Error:
                     pass  # The database is down, so the staff could not book.
-        self.staff = threading.Thread(target=work, daemon=True)
-        self.staff.start()
+        self.staff = [in_background(work), in_background(self.desk.work, self.closing_time)]
 
     def stop_traffic(self):
         self.closing_time.set()
-        self.staff.join()
+        for each in self.staff:
+            each.result()
 
     def events_stored(self):
         try:
@@ -233,6 +254,8 @@ class World:
         return any(self.centre.site(site.tenant)["state"] == "mismatched" for site in self.sites)
 
     def close(self):
-        self.witness.close()
+        self.closing_time.set()
+        if self.witness:
+            self.witness.close()
         for daemon in self.centre.daemons:
             daemon.kill()

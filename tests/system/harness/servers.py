@@ -72,7 +72,8 @@ def private_servers(parent=None):
     try:
         yield Servers(folder)
     finally:
-        run([ROOT / "deploy/servers", "kill", folder, "mariadb", "external", "internal", "spare"])
+        run([ROOT / "deploy/servers", "kill", folder, "mariadb", "mariadb1", "mariadb2", "haproxy",
+             "external", "internal", "spare"])
         shutil.rmtree(folder)
 
 
