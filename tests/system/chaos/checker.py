@@ -1,7 +1,7 @@
 """Compares OpenMRS's rows, the broker's events, the attempt records and the provider's log."""
 import re
 from collections import Counter, defaultdict
-from datetime import datetime
+from datetime import datetime, timezone
 
 from .desk import PHONES
 
@@ -17,6 +17,11 @@ WORDS = {"cancelled": "is cancelled", "missed": "we missed you", "reply": "to co
 
 def seconds(text):
     return int(datetime.fromisoformat(text).timestamp())
+
+
+def start_told(world, call):
+    """A message expires at its visit's start, but for those of the desk's far-off visits."""
+    return world.desk.starts.get(call.appointmentUuid) or seconds(call.expiresAt)
 
 
 def of_coming_visits(world):
@@ -35,10 +40,10 @@ def last_words(world):
     """For each appointment, the last thing that its patient was or may have been told."""
     unknown = {name: (began, uuid, kind, start) for name, began, uuid, kind, start in
                world.centre.sql("SELECT m.id, m.attempted_at / 1e6, a.uuid, m.kind,"
-                                " m.expires_at DIV 1000000 FROM message m JOIN appointment a"
+                                " m.start_at DIV 1000000 FROM message m JOIN appointment a"
                                 " ON a.id = m.appointment_id WHERE m.state = 'unknown'"
                                 " AND m.kind IN %s", TELLING)}
-    certain = [(call.at, call.appointmentUuid, call.kind, seconds(call.expiresAt))
+    certain = [(call.at, call.appointmentUuid, call.kind, start_told(world, call))
                for call in of_coming_visits(world) if call.id not in unknown]
     return {uuid: None if kind == "cancelled" else start
             for _, uuid, kind, start in sorted([*certain, *unknown.values()])}
@@ -60,10 +65,10 @@ def doubled(world):
     return [key for key, count in (ids + by_start + by_patient).items() if count > 1]
 
 
-def fits(call, status, voided, start):
+def fits(world, call, status, voided, start):
     if call.kind == "cancelled":
         return status == "Cancelled" and not voided
-    return (status, voided, start) == ("Scheduled", False, seconds(call.expiresAt))
+    return (status, voided, start) == ("Scheduled", False, start_told(world, call))
 
 
 def against_the_store(world):
@@ -72,7 +77,7 @@ def against_the_store(world):
             "SELECT message_id, status, voided, start_at DIV 1000000 FROM witness"):
         seen[name].append(tuple(state))
     return [call.id for call in of_coming_visits(world)
-            if not seen[call.id] or not fits(call, *seen[call.id][-1])]
+            if not seen[call.id] or not fits(world, call, *seen[call.id][-1])]
 
 
 def due_times(world):
@@ -87,7 +92,8 @@ def against_the_broker(world, fell_due):
         events = world.witness.events[call.appointmentUuid]
         limit = fell_due.get(call.id, call.at) - ALLOWANCE
         known = max((event.version for event in events if event.at < limit), default=0)
-        return any(fits(call, event.status, event.voided, event.start and seconds(event.start))
+        return any(fits(world, call, event.status, event.voided,
+                        event.start and seconds(event.start))
                    for event in events if event.version >= known)
     return [call.id for call in of_coming_visits(world) if not is_right(call)]
 
@@ -122,7 +128,7 @@ def misdirected(world):
 
     def is_right(call):
         site = sites[call.appointmentUuid.split("-")[0]]
-        start = site.openmrs.wall(datetime.fromisoformat(call.expiresAt))
+        start = site.openmrs.wall(datetime.fromtimestamp(start_told(world, call), timezone.utc))
         phone = world.desk.phones.get(call.appointmentUuid, site.phone)
         if call.kind in ("staff", "announcement"):
             is_worded = call.text == world.desk.typed.get((call.appointmentUuid, call.kind))
@@ -147,7 +153,7 @@ def unanswered(world):
         "SELECT a.uuid, m.kind, m.state, m.reason FROM message m JOIN appointment a"
         " ON a.id = m.appointment_id WHERE a.tenant_id = %s", desk.site.tenant)}
     return [*desk.replies - stored,
-            *[(*key, fates.get(key)) for key in desk.owed
+            *[(*key, fates.get(key)) for key in sorted(desk.owed)
               if fates.get(key, [None])[0] not in ("sent", "unknown")]]
 
 

@@ -36,10 +36,11 @@ class Desk:
         self.token = world.centre.token("lead")
         self.webs = itertools.cycle(["web1", "web2"])
         self.phones = {}
+        self.starts = {}
         self.replies = set()
-        # By appointment and kind: what was typed, and since when the centre has owed it.
+        # By appointment and kind: what was typed, and what the centre has undertaken to send.
         self.typed = {}
-        self.owed = {}
+        self.owed = set()
 
     def work(self, closing_time):
         """Each day's patients are a conversation, which yields whenever it has to wait."""
@@ -60,12 +61,12 @@ class Desk:
         self.typed.update({(uuid, "announcement"): text for uuid in uuids})
         yield from self.post(f"announcements?tenant={self.site.tenant}", on=f"{start:%F}",
                              text=text)
-        self.owed.update({(uuid, "announcement"): time.time() for uuid in uuids})
+        self.owed.update((uuid, "announcement") for uuid in uuids)
 
     def book(self, start):
         site, number = self.site, len(self.phones)
         uuid, phone = f"{site.tenant}-{number}", f"{PHONES}{number:05}"
-        self.phones[uuid] = phone
+        self.phones[uuid], self.starts[uuid] = phone, int(start.timestamp())
         statements = booking(site, uuid, site.openmrs.wall(start), phone)
         persist(lambda: site.openmrs.sql(f"BEGIN; {statements}; COMMIT"))
         return uuid
@@ -83,10 +84,10 @@ class Desk:
             "reply", content, key=uuid), f"the reply of {uuid}")
         reply_id = hashlib.sha256(f"{provider} {uuid}".encode()).hexdigest()[:32]
         self.replies.add(reply_id)
-        self.owed[uuid, "reply"] = time.time()
+        self.owed.add((uuid, "reply"))
         self.typed[uuid, "staff"] = f"Beside the market, {uuid}."
         yield from self.post("replies/answer", id=reply_id, text=self.typed[uuid, "staff"])
-        self.owed[uuid, "staff"] = time.time()
+        self.owed.add((uuid, "staff"))
 
     def post(self, path, **body):
         login = {"Authorization": f"Bearer {self.token}"}
