@@ -18,6 +18,7 @@ function(install_extras program component)
     foreach(unit ${ARGN})
         install(CODE "
             set(BINDIR \"\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_BINDIR}\")
+            set(DATADIR \"\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_DATADIR}\")
             set(root \"\${CMAKE_INSTALL_PREFIX}\")
             if(root STREQUAL \"/usr\")
                 set(root \"\")
@@ -28,6 +29,8 @@ function(install_extras program component)
     endforeach()
 
     set(PROGRAM ${program})
+    string(REPLACE ";" "' '" UNITS "'${ARGN}'")
+    string(REPLACE "@." "@*." UNITS "${UNITS}")
     set(scripts ${CMAKE_CURRENT_BINARY_DIR}/${program})
     string(TIMESTAMP DATE "%a, %d %b %Y 00:00:00 +0000" UTC)
     foreach(name postinst prerm postrm changelog)
@@ -43,9 +46,31 @@ function(install_extras program component)
         PARENT_SCOPE)
 endfunction()
 
+# clinicwire-setup, and the backup that it schedules.
+function(install_setup)
+    set(share ${CMAKE_INSTALL_DATADIR}/clinicwire)
+    file(GLOB parts CONFIGURE_DEPENDS lib/setup_*.sh)
+    install(PROGRAMS setup backup DESTINATION ${share} COMPONENT centre)
+    install(FILES ${parts} lib/say.sh lib/certificates.sh lib/broker.sh DESTINATION ${share}/lib
+        COMPONENT centre)
+
+    set(command ${CMAKE_CURRENT_BINARY_DIR}/clinicwire-setup)
+    file(RELATIVE_PATH script /${CMAKE_INSTALL_BINDIR} /${share}/setup)
+    file(CREATE_LINK ${script} ${command} SYMBOLIC)
+    install(FILES ${command} DESTINATION ${CMAKE_INSTALL_BINDIR} COMPONENT centre)
+
+    add_custom_command(OUTPUT ${command}.1.gz DEPENDS setup manual VERBATIM
+        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual script ${CMAKE_CURRENT_SOURCE_DIR}/setup
+            ${command}.1.gz)
+    add_custom_target(clinicwire-setup-manual ALL DEPENDS ${command}.1.gz)
+    install(FILES ${command}.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT centre)
+endfunction()
+
 install_extras(clinicwire-agent agent clinicwire-agent.service)
 if(CLINICWIRE_CENTRE)
-    install_extras(clinicwire centre clinicwire.service clinicwire@.service)
+    install_extras(clinicwire centre clinicwire.service clinicwire@.service
+        clinicwire-broker.service clinicwire-backup.service clinicwire-backup.timer)
+    install_setup()
     install(DIRECTORY monitoring rabbitmq DESTINATION ${CMAKE_INSTALL_DATADIR}/clinicwire
         COMPONENT centre)
 endif()
@@ -63,6 +88,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "adduser, ca-certificates, tzdata")
+set(CPACK_DEBIAN_CENTRE_PACKAGE_DEPENDS "${CPACK_DEBIAN_PACKAGE_DEPENDS}, iproute2, openssl")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_AGENT_DESCRIPTION
     "The agent runs beside an OpenMRS server. It notices changes, keeps them on\ndisk, and sends them to the Clinicwire centre.")

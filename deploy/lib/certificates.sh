@@ -14,6 +14,15 @@ make_ca() {
         -addext keyUsage=critical,keyCertSign,cRLSign -keyout "$1/ca.key" -out "$1/ca.pem"
 }
 
+# alternative_name HOST: as a certificate lists it.
+alternative_name() {
+    if [[ $1 =~ ^[0-9.]+$ ]]; then
+        echo "IP:$1"
+    else
+        echo "DNS:$1"
+    fi
+}
+
 # make_certificate FOLDER NAME DAYS ALT_NAMES: NAME.pem and NAME.key.
 make_certificate() {
     quiet_openssl req -x509 "${NEW_KEY[@]}" -days "$3" -subj "/CN=$2" \

@@ -8,6 +8,7 @@ import pytest
 
 from harness.basics import OPTIMISED, ROOT, tool
 from harness.programs import run
+from harness.release import make_packages
 from harness.site import Site
 
 pytestmark = pytest.mark.slow
@@ -15,9 +16,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture(scope="module")
 def packages(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("packages")
-    run(["cpack", "-B", folder], cwd=OPTIMISED)
-    return {path.name.split("_")[0]: path for path in folder.glob("*.deb")}
+    return make_packages(OPTIMISED, tmp_path_factory.mktemp("packages"))
 
 
 def test_the_packages_are_clean_and_run_the_main_job(packages, centre, hook, tmp_path):
@@ -29,10 +28,12 @@ def test_the_packages_are_clean_and_run_the_main_job(packages, centre, hook, tmp
          *packages.values()])
     assert not re.search("icu|phonenumber",
                          run(["dpkg-deb", "-f", packages["clinicwire-agent"], "Depends"]).stdout)
-    for unit in (root / "lib/systemd/system").iterdir():
-        unit.write_text(unit.read_text().replace("=/usr/bin", f"={root}/usr/bin"))
-        assert run(["systemd-analyze", "verify", "--man=no", unit]).stderr == ""
+    units = root / "lib/systemd/system"
+    for unit in units.glob("*.service"):
+        unit.write_text(re.sub("=(/usr/(bin|share))", rf"={root}\1", unit.read_text()))
         run(["systemd-analyze", "security", "--offline=yes", "--threshold=20", unit])
+    for unit in units.iterdir():
+        assert run(["systemd-analyze", "verify", "--man=no", unit]).stderr == ""
 
     def completions(*words):
         return run(["bash", "-c", f"""source {root}/usr/share/bash-completion/completions/clinicwire

@@ -3,8 +3,7 @@ import fcntl
 import re
 import shutil
 import subprocess
-import tempfile
-from pathlib import Path
+from contextlib import contextmanager
 
 import pytest
 
@@ -15,19 +14,36 @@ COMMITS = {1: "c9ef66e9b8e019547ed383fc7088fc2aeeb3dcf2"}
 PROGRAMS = ["clinicwire", "clinicwire-agent"]
 
 
-def release(number):
-    """Gives a folder with that release's programs, as `Centre.build` and `Site.build` take it."""
+@contextmanager
+def built(number):
     folder = ROOT / "build-tools" / f"release-{number}"
     folder.mkdir(parents=True, exist_ok=True)
     # Tests run side by side, and only the first should build.
     with open(folder / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        stamp = folder / "commit"
+        stamp = folder / "source/commit"
         if not stamp.exists() or stamp.read_text() != COMMITS[number]:
             skip_without(COMMITS[number])
             build(COMMITS[number], folder)
             stamp.write_text(COMMITS[number])
-    return folder
+        yield folder
+
+
+def release(number):
+    """Gives a folder with that release's programs, as `Centre.build` and `Site.build` take it."""
+    with built(number) as folder:
+        return folder
+
+
+def release_packages(number, output):
+    with built(number) as folder:
+        return make_packages(folder / "source/build", output)
+
+
+def make_packages(build_folder, output):
+    """Gives each Debian package's file by its name."""
+    run(["cpack", "-B", output], cwd=build_folder)
+    return {path.name.split("_")[0]: path for path in output.glob("*.deb")}
 
 
 def skip_without(commit):
@@ -37,15 +53,16 @@ def skip_without(commit):
 
 
 def build(commit, folder):
-    with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        source = Path(scratch)
-        run(["git", "-C", ROOT, "archive", "--output", source / "source.tar", commit])
-        run(["tar", "-xf", "source.tar"], cwd=source)
-        # Unoptimised, since it is built to be run for seconds.
-        run(["cmake", "-B", "build", "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Debug"], cwd=source)
-        run(["cmake", "--build", "build", "--target", *PROGRAMS], cwd=source)
-        for program in PROGRAMS:
-            shutil.copy(source / "build" / program, folder)
+    source = folder / "source"
+    shutil.rmtree(source, ignore_errors=True)
+    source.mkdir()
+    run(["git", "-C", ROOT, "archive", "--output", source / "source.tar", commit])
+    run(["tar", "-xf", "source.tar"], cwd=source)
+    # Unoptimised, since it is built to be run for seconds.
+    run(["cmake", "-B", "build", "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Debug"], cwd=source)
+    run(["cmake", "--build", "build"], cwd=source)
+    for program in PROGRAMS:
+        shutil.copy(source / "build" / program, folder)
 
 
 def version(folder, program):
