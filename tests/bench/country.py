@@ -1,6 +1,7 @@
 """A country: filled by release 1, upgraded, and then worked for a day with every site connected."""
 import re
 import subprocess
+import sys
 import time
 from collections import Counter
 from statistics import median
@@ -116,13 +117,15 @@ class Country:
     def time_pages(self):
         rig = self.rig
         token = rig.token("operator")
+        [(uuid,)] = rig.sql("SELECT uuid FROM appointment WHERE tenant_id = 'site-0' LIMIT 1")
 
-        def seconds(routes):
+        def seconds(requests):
             began = time.monotonic()
-            assert all(rig.api(token, route) for route in routes)
+            for path, body in requests:
+                rig.api(token, path, body)
             return time.monotonic() - began
-        return {f"page_{name}_s": median(seconds(routes) for _ in range(5))
-                for name, routes in pages_of("site-0").items()}
+        return {f"page_{name}_s": median(seconds(requests) for _ in range(5))
+                for name, requests in pages_of("site-0", uuid).items()}
 
     def sizes(self):
         rig = self.rig
@@ -145,6 +148,7 @@ def country(rig):
         for step in (land.upgrade, land.start, land.connect, land.idle, land.work_a_day,
                      land.time_pages, land.sizes):
             figures.update(step())
+            print(f"  done: {step.__name__}", file=sys.stderr)
     finally:
         land.disconnect()
     return figures

@@ -17,8 +17,8 @@ def chaos(*flags, status=0, **env):
 
 
 def test_the_promises_hold_under_faults():
-    assert chaos("--seed=1", "--faults=20", "--events=1000", "--build", SANITIZED).count(
-        "kept: ") == 13
+    assert chaos("--seed=1", "--failover", "--faults=20", "--events=1000", "--build",
+                 SANITIZED).count("kept: ") == 15
 
 
 def test_a_cluster_of_rabbitmq_4_loses_its_leader_under_load():
@@ -43,7 +43,7 @@ def build_with(folder, *changes):
 def test_the_checker_notices_an_ack_before_its_commit(tmp_path):
     inbound = "processor/inbound/inbound.c"
     ack = "broker_ack_through(inbound->link.broker, inbound->last_tag, &error)"
-    commit = "STORE_TRY(inbound->store, ingest_storable, inbound->batch, mode, &refused)"
+    commit = "STORE_TRY(inbound->store, store_hand, inbound)"
     build = build_with(tmp_path, (inbound, ack, "true"),
                        (inbound, commit, f"({ack.replace('&error', 'NULL')}, {commit})"))
     assert "BROKEN: the centre agrees with OpenMRS" in chaos(

@@ -48,6 +48,16 @@ def kill_primary_of_lagging_replica(world, dice):
     take_over(world)
 
 
+def restart_primary(world, dice):
+    pair = world.pair
+    yield DATABASE
+    world.servers.control("stop", pair.primary)
+    yield 0.5
+    world.servers.control("start", pair.primary)
+    pair.replication(pair.primary, "lead")
+    assert pair.catch_up(), "the replica does not catch up"
+
+
 def restart_replica(world, dice):
     pair, action = world.pair, dice.choice(["kill", "stop"])
     yield DATABASE
@@ -66,4 +76,4 @@ def restart_proxy(world, dice):
 
 
 WEIGHTS = {kill_primary: 4, kill_primary_once_cut_off: 3, kill_primary_of_lagging_replica: 3,
-           restart_replica: 2, restart_proxy: 2}
+           restart_primary: 2, restart_replica: 2, restart_proxy: 2}
