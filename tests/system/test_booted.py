@@ -85,6 +85,7 @@ def set_up_the_agent(site, tenant="hospital-nairobi"):
     commands = guide("site-guide", "On a plain server")[2]
     site.type(commands.replace("hospital-nairobi", tenant), {
         r"(screen show|time zone does).*: $": "Africa/Nairobi",
+        r"paid by the megabyte.*: $": "",
         r"Enter to see the SQL\): ": "", r"when that is done.*: ": run_the_sql})
 
 

@@ -117,8 +117,8 @@ def test_tampered_and_cross_tenant_envelopes_are_refused(running, hook):
     running.publish(bytes(tampered), good[:20], b"CWS\x09" + good[4:],
                     sealed_by(running, "other", created, event("others-key")), good)
     hook.expect(1, "good")
-    reasons = [row["reason"] for row in running.rows("rejected", "list")]
-    assert len(reasons) == 6 and all(reason.startswith("envelope") for reason in reasons)
+    until_equal(lambda: [row["reason"].startswith("envelope")
+                         for row in running.rows("rejected", "list")], [True] * 6)
     assert list(running.appointments()) == ["good"]
 
 

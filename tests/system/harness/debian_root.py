@@ -53,9 +53,9 @@ def bootstrap(suite, root):
     shutil.rmtree(root, ignore_errors=True)
     (root / "etc/dpkg/dpkg.cfg.d").mkdir(parents=True)
     (root / "etc/dpkg/dpkg.cfg.d/unsafe-io").write_text("force-unsafe-io\n")
-    # In a namespace of its own, so that an interrupted run leaves nothing mounted.
-    fetch(f"Debian {suite}", "unshare", "--mount", "debootstrap", "--variant=minbase",
-          f"--include={','.join(INSTALLED)}", suite, root, mirror())
+    # Namespaces keep its mounts, and its packages' signals, from the host.
+    fetch(f"Debian {suite}", "unshare", "--mount-proc", "--pid", "--kill-child", "debootstrap",
+          "--variant=minbase", f"--include={','.join(INSTALLED)}", suite, root, mirror())
     proxies = run(["apt-config", "dump", "Acquire::http::Proxy", "Acquire::https::Proxy"]).stdout
     (root / "etc/apt/apt.conf.d/tests").write_text(
         f'{proxies}APT::Install-Recommends "false";\nAcquire::Languages "none";\n')

@@ -58,8 +58,7 @@ def build(commit, folder):
     source.mkdir()
     run(["git", "-C", ROOT, "archive", "--output", source / "source.tar", commit])
     run(["tar", "-xf", "source.tar"], cwd=source)
-    # Unoptimised, since it is built to be run for seconds.
-    run(["cmake", "-B", "build", "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Debug"], cwd=source)
+    run(["cmake", "-B", "build", "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release"], cwd=source)
     run(["cmake", "--build", "build"], cwd=source)
     for program in PROGRAMS:
         shutil.copy(source / "build" / program, folder)
