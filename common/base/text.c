@@ -9,7 +9,7 @@ bool text_equal(const char *a, const char *b)
 
 const char *text_or_null(const char *text)
 {
-    return *text != '\0' ? text : NULL;
+    return text != NULL && *text != '\0' ? text : NULL;
 }
 
 bool text_alike(const char *a, const char *b)

@@ -4,7 +4,7 @@
 #include "common/base/error.h"
 
 bool text_equal(const char *a, const char *b);
-/* NULL for "". */
+/* NULL for "", and for NULL. */
 const char *text_or_null(const char *text);
 /* Ignores letter case in any script. False if either is NULL. */
 bool text_alike(const char *a, const char *b);

@@ -8,7 +8,8 @@ import urllib.request
 
 SANITIZER_STATUS = 99
 ENVIRONMENT = {
-    **{name: value for name, value in os.environ.items() if not name.startswith("CLINICWIRE_")},
+    **{name: value for name, value in os.environ.items()
+       if not name.startswith(("CLINICWIRE_", "SSL_CERT_"))},
     "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
     "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:print_stacktrace=1",
     "G_SLICE": "always-malloc",
