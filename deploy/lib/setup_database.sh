@@ -49,7 +49,9 @@ check_database() {
     esac
 }
 
+# From the next boot, the package's socket would open port 3306 to the network.
 install_database() {
+    systemctl mask --quiet mariadb.socket
     install_package mariadb-server
     systemctl start mariadb
 }
@@ -67,7 +69,7 @@ create_account() {
 plan_database() {
     local grant="SELECT db FROM mysql.db WHERE user = 'clinicwire' AND db = 'clinicwire'"
     if ! database_answers || [[ $(package_state mariadb-server) =~ ^(half-|unpacked) ]]; then
-        plan "Install the package mariadb-server, and start it" install_database
+        plan "Install the package mariadb-server, and start it on loopback only" install_database
     fi
     [[ -n $(sql "$grant" 2>/dev/null) ]] ||
         plan "Create the MariaDB account clinicwire, for the database clinicwire only" create_account

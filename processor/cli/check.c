@@ -4,6 +4,7 @@
 #include "common/cli/cluster_check.h"
 #include "processor/cli/management.h"
 #include "processor/clinical/s3.h"
+#include "processor/queues/shard_queues.h"
 #include "processor/rules/text/text_review.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/schema.h"
@@ -85,14 +86,15 @@ static void check_durability(CheckReport *report, Store *store)
         check_report_add(report, "durability", VERDICT_OK, "each commit is flushed to disk");
 }
 
-static void check_database(CheckReport *report, const CentreConfig *config)
+/* Gives the number of shards, as far as it can tell. */
+static int check_database(CheckReport *report, const CentreConfig *config)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Store) store = store_open(config, &error);
     g_autoptr(SendLimits) limits = store != NULL ? send_limits_read_circuits(store, &error) : NULL;
     if (limits == NULL) {
         check_report_add(report, "database", VERDICT_FAILED, "%s", error->message);
-        return;
+        return FIRST_SHARD;
     }
     check_report_add(report, "database", VERDICT_OK, "schema %d at %s, with %u tenants",
                      schema_version(), config->database->label, g_hash_table_size(store->tenants));
@@ -103,6 +105,7 @@ static void check_database(CheckReport *report, const CentreConfig *config)
         check_report_add(report, "database", VERDICT_FAILED, "%s", error->message);
     check_calendars(report, store);
     check_storage(report, store);
+    return store->shards;
 }
 
 static bool check_queue(CheckReport *report, const BrokerConfig *settings, const char *queue)
@@ -123,6 +126,16 @@ static bool check_queue(CheckReport *report, const BrokerConfig *settings, const
         error_advise(&error, "check the login and the vhost in %s_broker_url", settings->name);
     check_report_add(report, subject, VERDICT_FAILED, "%s", error->message);
     return false;
+}
+
+static bool check_shards(CheckReport *report, const CentreConfig *config, int shards)
+{
+    for (int shard = FIRST_SHARD; shard <= shards; shard++) {
+        g_autofree char *queue = shard_queue_name(config, shard);
+        if (!check_queue(report, &config->external, queue))
+            return false;
+    }
+    return true;
 }
 
 static void check_management(CheckReport *report, const CentreConfig *config,
@@ -179,8 +192,8 @@ static bool check(const Invocation *call, GError **error)
     if (config == NULL)
         return false;
     CheckReport report = {.json = call_switch(call, "json")};
-    check_database(&report, config);
-    if (check_queue(&report, &config->external, config->inbound_queue))
+    int shards = check_database(&report, config);
+    if (check_shards(&report, config, shards))
         cluster_check(&report, "external broker node", &config->external.target);
     if (check_queue(&report, &config->internal, config->notification_queue))
         cluster_check(&report, "internal broker node", &config->internal.target);

@@ -3,7 +3,8 @@
 #include "common/cli/listing.h"
 #include "processor/providers/provider.h"
 
-TextRoute text_route_through(const StoredProvider *stored)
+/* NULL is for no provider. */
+static TextRoute route_through(const StoredProvider *stored)
 {
     if (stored == NULL)
         return (TextRoute){0};
@@ -21,7 +22,7 @@ Texts texts_of(const Store *store, const Tenant *tenant, const Programme *progra
     const GPtrArray *names = rules->provider_names;
     const StoredProvider *first =
         names->len > 0 ? g_hash_table_lookup(store->providers, names->pdata[0]) : NULL;
-    return (Texts){tenant, rules, text_route_through(first)};
+    return (Texts){tenant, rules, route_through(first)};
 }
 
 static const char QUIET_HOUR[] = "remind_at is within the quiet hours, so reminders will go at "

@@ -4,8 +4,6 @@
 #include "processor/rules/text/text_review.h"
 #include "processor/store/store.h"
 
-/* NULL is for no provider. */
-TextRoute text_route_through(const StoredProvider *stored);
 /* Through its first provider. The tenant need not be stored yet. */
 Texts texts_of(const Store *store, const Tenant *tenant, const Programme *programme);
 void text_notes_print(const Store *store, const Tenant *tenant);

@@ -53,7 +53,7 @@ const Setting CENTRE_SETTINGS[] = {
     {"max_attempts", setting_count, AT(max_attempts), "3", .least = 1, .most = 20,
      .help = "attempts at each provider for a failure that is safe to retry"},
     {"retry_wait", setting_duration, AT(retry_wait), "1s", .least = 10 * MILLISECOND, .most = HOUR,
-     .help = "the wait before the second attempt; each later one doubles"},
+     .help = "the wait before the second attempt; each later one doubles, up to an hour"},
     {"worker_concurrency", setting_count, AT(worker_concurrency), "2000", .least = 1, .most = 10000,
      .help = "the most calls that one worker has in flight, to all providers together"},
     {"requeue_after", setting_duration, AT(requeue_after), "15s", .least = SECOND, .most = HOUR,

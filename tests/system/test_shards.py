@@ -50,6 +50,7 @@ def test_each_event_goes_to_one_queue_whoever_else_listens(centre):
         channel.queue_bind("theirs", "appointment.exchange", "appointment.#")
     centre.publish(event("a"), tenant="other")
     assert depths(centre) == (0, 1)
+    assert f"1 waiting in {SECOND}" in centre.cli("check")
     centre.publish(event("b"), tenant="unknown",
                    url=centre.servers.amqp_url("external", centre.name))
     assert (depths(centre), centre.depth("external", "theirs")) == ((1, 1), 2)

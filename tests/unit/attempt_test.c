@@ -84,6 +84,14 @@ static void an_outcome_decides_what_follows(void **state)
     }
 }
 
+static void no_wait_is_over_an_hour(void **state)
+{
+    Message message = {.expires_at = NOW + DAY, .tries = 15};
+    SendResult result = result_of('r');
+    retry_decide(&message, &result, (RetryPolicy){.attempts = 20, .first_wait = SECOND}, NOW);
+    expect_message("the sixteenth", &message, "scheduled +3600s");
+}
+
 static void what_may_have_gone_never_fails_or_moves_on(void **state)
 {
     static const struct Case {
@@ -200,6 +208,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_outcome_decides_what_follows),
+        cmocka_unit_test(no_wait_is_over_an_hour),
         cmocka_unit_test(what_may_have_gone_never_fails_or_moves_on),
         cmocka_unit_test(a_late_answer_settles_only_what_is_in_doubt),
         cmocka_unit_test(receipts_settle_a_message),

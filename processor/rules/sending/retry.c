@@ -27,7 +27,7 @@ static void retry(Message *message, const SendResult *result, RetryPolicy policy
     }
     Duration wait = policy.first_wait;
     for (int64_t i = 1; i < message->tries && wait < LONGEST_WAIT; i++)
-        wait *= 2;
+        wait = MIN(2 * wait, LONGEST_WAIT);
     /* Retry-After holds the provider, so another may take the message sooner. */
     if (policy.next_provider == NULL)
         wait = MAX(wait, result->retry_after);

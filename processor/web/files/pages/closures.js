@@ -16,7 +16,7 @@ import { count, dayName, deviceTime, money, t, word } from "../lib/words.js";
  */
 
 const DAY_MS = 86400000;
-const LONGEST_TEXT = 480;
+const LONGEST_TEXT = 600;
 
 /** @type {(tenant: string | null, on: string, closed: boolean) => Promise<Done>} */
 async function setClosed(tenant, on, closed) {

@@ -18,7 +18,7 @@ import { actorName, ago, clinicTime, t, why, word } from "../lib/words.js";
  */
 
 const ENTRIES_SHOWN = 6;
-const LONGEST_ANSWER = 480;
+const LONGEST_ANSWER = 600;
 
 /** @param {Thread} thread */
 const whose = (thread) => ({ name: thread.patientName ?? thread.from });
