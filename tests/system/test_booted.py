@@ -157,7 +157,9 @@ def renew_certificates(centre):
     files = {5671: "/etc/clinicwire/broker/server.pem", 443: "/etc/clinicwire/centre/web.pem"}
     for file in files.values():
         centre.run(f"""cd /etc/clinicwire/secrets
-                       openssl x509 -in {file} -CA ca.pem -CAkey ca.key -days 30 -out /tmp/old.pem
+                       openssl req -x509 -key {file.replace(".pem", ".key")} -subj /CN=old \\
+                           -addext subjectAltName=DNS:{NAME} -CA ca.pem -CAkey ca.key -days 30 \\
+                           -out /tmp/old.pem
                        cat /tmp/old.pem >{file}""")
     centre.run(f"{SETUP} --yes")
     until(lambda: 443 in public_ports(centre))
@@ -172,7 +174,8 @@ def back_up(centre):
     old, recent = (f"{BACKUPS}/clinicwire-2020010{day}T023000Z.sql.gz" for day in (1, 2))
     centre.run(f"touch -d '15 days ago' {old}; touch -d '13 days ago' {recent}")
     before = centre.run(f"ls -lA {BACKUPS}")
-    centre.sql("CREATE VIEW broken AS SELECT * FROM (SELECT 1) one, openmrs.person", "clinicwire")
+    centre.sql("CREATE TABLE gone (id INT); CREATE VIEW broken AS SELECT id FROM gone;"
+               "DROP TABLE gone", "clinicwire")
     centre.run("systemctl start clinicwire-backup", status=1)
     assert centre.run(f"ls -lA {BACKUPS}") == before
     centre.sql("DROP VIEW broken", "clinicwire")
@@ -193,7 +196,7 @@ def add_a_debian_11_site(centre, site, tmp_path):
     site.type(guide("site-guide", "On a plain server")[1])
     set_up_the_agent(site, "old-clinic")
     assert site.run("systemctl show -p ProtectSystem -p Documentation clinicwire-agent") == (
-        "ProtectSystem=strict\n")
+        "ProtectSystem=strict\nDocumentation=\n")
 
 
 def test_a_new_machine_reminds_through_a_reboot_a_renewal_and_a_restore(boot, packages, tmp_path):
