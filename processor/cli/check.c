@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "common/cli/cluster_check.h"
 #include "processor/cli/management.h"
+#include "processor/cli/shard_bindings.h"
 #include "processor/clinical/s3.h"
 #include "processor/queues/shard_queues.h"
 #include "processor/rules/text/text_review.h"
@@ -79,11 +80,31 @@ static void check_durability(CheckReport *report, Store *store)
         check_report_add(report, "durability", VERDICT_WARNING, "%s", error->message);
         return;
     }
+    if (durability_stops_writes(durability))
+        check_report_add(report, "replication", VERDICT_FAILED,
+                         "no replica is connected, so every write waits; run `replication follow` "
+                         "on the other server, or `replication alone` on this one");
     g_autoptr(GPtrArray) faults = durability_faults(durability);
     for (guint i = 0; i < faults->len; i++)
         check_report_add(report, "durability", VERDICT_WARNING, "%s", (char *)faults->pdata[i]);
     if (faults->len == 0)
         check_report_add(report, "durability", VERDICT_OK, "each commit is flushed to disk");
+}
+
+/* If the management API fails, its own check says so. */
+static void check_bindings(CheckReport *report, Store *store)
+{
+    g_autoptr(Management) management =
+        management_new(store->config, &store->config->external, NULL);
+    ShardBindings *bindings =
+        management != NULL ? shard_bindings_read(management, NULL, store, NULL) : NULL;
+    int wrong = bindings != NULL ? shard_bindings_count_wrong(bindings) : 0;
+    shard_bindings_free(bindings);
+    if (wrong > 0)
+        check_report_add(report, "shards", VERDICT_FAILED,
+                         "the events of %d tenants go to another queue than their shard's, so a "
+                         "reminder may overtake a cancellation; run `clinicwire init`",
+                         wrong);
 }
 
 /* Gives the number of shards, as far as it can tell. */
@@ -105,6 +126,7 @@ static int check_database(CheckReport *report, const CentreConfig *config)
         check_report_add(report, "database", VERDICT_FAILED, "%s", error->message);
     check_calendars(report, store);
     check_storage(report, store);
+    check_bindings(report, store);
     return store->shards;
 }
 

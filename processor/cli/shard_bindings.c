@@ -52,6 +52,20 @@ void shard_bindings_free(ShardBindings *bindings)
     g_free(bindings);
 }
 
+int shard_bindings_count_wrong(const ShardBindings *bindings)
+{
+    int wrong = 0;
+    g_autoptr(GPtrArray) ids = catalogue_all_ids(bindings->store);
+    for (guint i = 0; i < ids->len; i++) {
+        g_autofree char *key = shard_binding_key(ids->pdata[i]);
+        ShardSet own = shard_set_of(catalogue_shard(bindings->store, ids->pdata[i]));
+        /* Those with no binding go to the first. */
+        ShardSet found = found_for(bindings, key);
+        wrong += (found != 0 ? found : shard_set_of(FIRST_SHARD)) != own;
+    }
+    return wrong;
+}
+
 /* A tenant that was removed and added again, or lost in a restore, may have had another shard. */
 bool shard_bindings_set(ShardBindings *bindings, const char *tenant_id, GError **error)
 {

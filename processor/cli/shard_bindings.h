@@ -11,6 +11,8 @@ ShardBindings *shard_bindings_read(const Management *management, Broker *broker,
                                    GError **error);
 void shard_bindings_free(ShardBindings *bindings);
 
+/* The tenants that are not bound to their own shard alone. It needs no connection. */
+int shard_bindings_count_wrong(const ShardBindings *bindings);
 MUST_USE bool shard_bindings_set(ShardBindings *bindings, const char *tenant_id, GError **error);
 /* Once every tenant's is set: notes the time, until which the first queue had anyone's events. */
 MUST_USE bool shard_bindings_finish(ShardBindings *bindings, GError **error);

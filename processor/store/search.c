@@ -62,11 +62,10 @@ GPtrArray *search_appointment_ids(Store *store, const Search *search, GError **e
     g_autoptr(GString) query = g_string_new(NULL);
     append_search(store, query, "id, start_at", search);
     if (search->whole_patient) {
-        g_string_append(query,
-                        " UNION SELECT id, start_at FROM appointment FORCE INDEX (by_patient)"
-                        " WHERE patient_key IN (");
-        append_search(store, query, "patient_key", search);
-        g_string_append(query, ")");
+        g_string_append(query, " UNION SELECT id, start_at FROM (");
+        append_search(store, query, "DISTINCT patient_key AS wanted", search);
+        g_string_append(query, ") found STRAIGHT_JOIN appointment FORCE INDEX (by_patient)"
+                               " ON patient_key = wanted WHERE 1");
         hidden_filter_appointments(store->sql, query, search->hidden);
     }
     g_string_append(query, search->latest_first ? " ORDER BY start_at DESC, id"

@@ -32,8 +32,9 @@ def published(site, **settings):
     events = {}
     with site.centre.connect() as connection:
         channel = connection.channel()
-        count = channel.queue_declare("appointment.inbound", passive=True).method.message_count
-        for _, _, body in islice(channel.consume("appointment.inbound", auto_ack=True), count):
+        queue = site.centre.inbound_queue(site.tenant)
+        count = channel.queue_declare(queue, passive=True).method.message_count
+        for _, _, body in islice(channel.consume(queue, auto_ack=True), count):
             fields = json.loads(body)
             events[fields.get("appointmentUuid")] = fields
     events.pop(None, None)

@@ -78,6 +78,7 @@ def test_what_the_first_queue_had_before_init_is_stored_first(centre, hook):
         channel.queue_bind(FIRST, "appointment.exchange", "appointment.#")
     centre.publish(*[event(f"old-{number}", ahead(days=9)) for number in range(1500)],
                    tenant="other")
+    assert "events of 1 tenants" in centre.cli("check", status=1)
     centre.cli("init")
     centre.publish(event("new"), tenant="other")
     assert depths(centre) == (1500, 1)

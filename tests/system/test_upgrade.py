@@ -416,7 +416,8 @@ def test_a_corrected_number_is_listed_by_the_upgrade_and_texted_only_after_it(ol
 
 
 def tables(centre):
-    """Each table's definition and rows. Every run of `init` adds to the audit."""
+    """Each table's definition and rows. Every run of `init` adds to the audit, and notes when
+    it sorted the shards."""
     with centre.servers.sql(centre.name) as connection, connection.cursor() as cursor:
         def ask(statement):
             cursor.execute(statement)
@@ -425,6 +426,7 @@ def tables(centre):
         definitions = {name: re.sub(r" AUTO_INCREMENT=\d+", "",
                                     ask(f"SHOW CREATE TABLE `{name}`")[0][1]) for name in names}
         rows = {name: Counter(ask(f"SELECT * FROM `{name}`")) for name in names if name != "audit"}
+        rows["inbound_progress"] = Counter(ask("SELECT id, sorted_at > 0 FROM inbound_progress"))
     return definitions, rows
 
 

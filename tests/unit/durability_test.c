@@ -11,13 +11,13 @@ static void each_unsafe_setting_is_named(void **state)
         const char *setting; /* or NULL */
     } CASES[] = {
         {{.flushes_each_commit = true}, NULL},
-        {{true, true, true, true, true, true}, NULL},
-        {{false, true, true, true, true, true}, "innodb_flush_log_at_trx_commit"},
-        {{true, false, true, true, true, true}, "log_bin"},
-        {{true, true, false, true, true, true}, "sync_binlog"},
-        {{true, true, true, false, true, true}, "master_enabled"},
-        {{true, true, true, true, false, true}, "wait_point"},
-        {{true, true, true, true, true, false}, "master_timeout"},
+        {{true, true, true, true, true, true, true}, NULL},
+        {{false, true, true, true, true, true, true}, "innodb_flush_log_at_trx_commit"},
+        {{true, false, true, true, true, true, true}, "log_bin"},
+        {{true, true, false, true, true, true, true}, "sync_binlog"},
+        {{true, true, true, false, true, true, true}, "master_enabled"},
+        {{true, true, true, true, false, true, true}, "wait_point"},
+        {{true, true, true, true, true, false, true}, "master_timeout"},
     };
     for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {
         g_autoptr(GPtrArray) faults = durability_faults(c->durability);

@@ -49,6 +49,11 @@ static void releasing_a_hold_waives_only_the_shards_that_it_held(void **state)
     assert_int_equal(doubts_waived(&doubts, 2), REASON_NONE);
     assert_true(hold_concerns(&hold, "busy", 1));
     assert_false(hold_concerns(&hold, "small", 2));
+
+    doubts.inbound = (InboundProgress){2, {[1] = lagging(MINUTE), lagging(0)}, NOW - DAY};
+    assert_false(doubts_outgrow_release(&doubts));
+    doubts.inbound.shards[2] = lagging(MINUTE);
+    assert_true(doubts_outgrow_release(&doubts));
 }
 
 static void only_a_shards_queue_has_a_number(void **state)

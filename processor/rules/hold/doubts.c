@@ -74,6 +74,13 @@ ShardSet doubts_shards_where(const Doubts *doubts, bool (*is_so)(const Doubts *,
     return set;
 }
 
+bool doubts_outgrow_release(const Doubts *doubts)
+{
+    const Hold *hold = hold_find(doubts->holds, HOLD_OF_CENTRE, HOLD_UNREAD_EVENTS);
+    return hold != NULL && hold->released &&
+           (hold->spared & doubts_shards_where(doubts, doubts_events_are_unread)) != 0;
+}
+
 Reason doubts_stop_tenant(const Doubts *doubts, const char *tenant_id)
 {
     if (!doubts->database_is_current || in_force(doubts, HOLD_OF_CENTRE, HOLD_RESTORE) != NULL)

@@ -54,7 +54,10 @@ class Desk:
 
     def converse(self, start):
         uuids = [self.book(start) for _ in range(PATIENTS_A_DAY)]
-        yield from awaiting(lambda: self.may_have_been_told(uuids), f"confirmations of {uuids}")
+        # If one never comes, the checker says so.
+        self.owed.update((uuid, "confirmation") for uuid in uuids)
+        while not self.may_have_been_told(uuids):
+            yield not self.world.closing_time.is_set()
         for uuid in uuids:
             yield from self.write_back(uuid)
         text = f"The clinic opens late on {start:%F}."

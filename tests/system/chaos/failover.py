@@ -54,7 +54,7 @@ def restart_primary(world, dice):
     world.servers.control("stop", pair.primary)
     yield 0.5
     world.servers.control("start", pair.primary)
-    pair.replication(pair.primary, "lead")
+    pair.lead(pair.primary)
     assert pair.catch_up(), "the replica does not catch up"
 
 

@@ -123,6 +123,10 @@ class Centre:
                                       body if isinstance(body, bytes) else json.dumps(body),
                                       mandatory=True)
 
+    def inbound_queue(self, tenant):
+        [(shard,)] = self.sql("SELECT shard FROM tenant WHERE id = %s", tenant)
+        return "appointment.inbound" + (f".{shard}" if shard > 1 else "")
+
     def depth(self, broker, queue):
         with self.connect(broker) as connection:
             return connection.channel().queue_declare(queue, passive=True).method.message_count

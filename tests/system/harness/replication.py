@@ -17,18 +17,18 @@ class Pair:
         servers.control("start", self.primary, self.replica, "haproxy")
         for name in (self.primary, self.replica):
             self.replication(name, "accounts", database)
-        self.replication(self.primary, "lead")
+        self.lead(self.primary)
         self.follow()
         self.behind_proxy = copy.copy(servers)
         self.behind_proxy.values = {**servers.values, "MARIADB_PORT": servers.port("haproxy")}
         self.await_proxy()
 
-    def replication(self, name, *words, status=0):
+    def replication(self, name, *words, status=0, **options):
         password = self.servers.password
         client_file = self.servers.folder / f"client{name.removeprefix('mariadb')}.cnf"
         return run([ROOT / "deploy/failover/replication", *words], status,
                    {"CLIENT_FILE": str(client_file), "CLINICWIRE_PASSWORD": password,
-                    "REPLICATION_PASSWORD": password}).stderr
+                    "REPLICATION_PASSWORD": password}, **options)
 
     def connect(self, name):
         return connect_sql(self.servers.port(name), "admin", self.servers.password, None)
@@ -52,6 +52,10 @@ class Pair:
                 return False
             return ports == {self.servers.port(self.primary)}
         until(leads_to_primary)
+
+    def lead(self, name, status=0):
+        [other] = {self.primary, self.replica} - {name}
+        return self.replication(name, "lead", "127.0.0.1", self.servers.port(other), status=status)
 
     def follow(self):
         self.replication(self.replica, "follow", "127.0.0.1", self.servers.port(self.primary),
