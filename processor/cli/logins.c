@@ -120,8 +120,7 @@ bool logins_grant_all(Logins *logins, GError **error)
     for (guint i = 0; i < ids->len; i++) {
         const Tenant *tenant = catalogue_tenant(logins->store, ids->pdata[i], NULL);
         progress_show("Tenants' logins", i, ids->len);
-        /* One that is set aside keeps the login that it has, and must have its shard once mended.
-         */
+        /* One that is set aside keeps its login, and must have its shard once mended. */
         bool done = tenant != NULL && !tenant->removing
                         ? logins_grant(logins, tenant->id, tenant->credentials.password, error)
                         : shard_bindings_set(logins->bindings, ids->pdata[i], error);

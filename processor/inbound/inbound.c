@@ -61,7 +61,7 @@ static ShardSet yet_to_read(const Inbound *inbound)
 
 static bool read_new_shards(Inbound *inbound, GError **error)
 {
-    InboundProgress progress;
+    InboundProgress progress = {0};
     ShardSet wanted = yet_to_read(inbound);
     if (wanted == 0 || !STORE_TRY(inbound->store, inbound_progress_read, &progress))
         return true;

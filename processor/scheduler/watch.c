@@ -49,7 +49,7 @@ static bool ask_queues(Watcher *watcher, const InboundProgress *progress, ShardS
 static void look_at_queues(Watcher *watcher)
 {
     Store *store = watcher->store;
-    InboundProgress progress;
+    InboundProgress progress = {0};
     if (watcher->link.broker == NULL)
         watcher->declared = 0;
     if (!broker_link_connect(&watcher->link) || !STORE_TRY(store, inbound_progress_read, &progress))

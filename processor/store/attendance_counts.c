@@ -90,7 +90,7 @@ bool attendance_counts_list(Store *store, CountFilter filter, CountVisitor *visi
                             GError **error)
 {
     g_autoptr(GPtrArray) all = filter.tenant_ids == NULL ? catalogue_all_ids(store) : NULL;
-    const GPtrArray *tenant_ids = all != NULL ? all : filter.tenant_ids;
+    const GPtrArray *tenant_ids = filter.tenant_ids != NULL ? filter.tenant_ids : all;
     for (guint first = 0; first < tenant_ids->len; first += TENANTS_AT_ONCE) {
         g_autoptr(GPtrArray) some = text_slice(tenant_ids, first, TENANTS_AT_ONCE);
         filter.tenant_ids = some;

@@ -18,7 +18,8 @@ PATIENCE = 7200
 
 
 def metric(roles, name):
-    found = re.search(rf"^clinicwire_{re.escape(name)} (\d+)", http(f"{roles.url}/metrics")[1], re.M)
+    _, text = http(f"{roles.url}/metrics")
+    found = re.search(rf"^clinicwire_{re.escape(name)} (\d+)", text, re.M)
     return int(found[1]) if found else 0
 
 

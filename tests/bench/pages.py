@@ -25,7 +25,8 @@ OF_A_CLINIC = {
 def pages_of(tenant, appointment):
     """By page, its requests, each as a path and a body."""
     def of_the_clinic(routes):
-        return [(f"{route}&tenant={tenant}", None) for route in ["me?", "sites?", "holds?", *routes]]
+        return [(f"{route}&tenant={tenant}", None)
+                for route in ["me?", "sites?", "holds?", *routes]]
 
     pages = {f"centre_{name}": [(route, None) for route in ["me", *routes]]
              for name, routes in (OF_THE_CENTRE | OF_BOTH).items()}

@@ -1,5 +1,4 @@
-/* Whether the database keeps what it has acknowledged. A lost `sending` is a reminder sent twice.
- */
+/* Whether the database keeps its commits. A lost `sending` is a reminder sent twice. */
 #pragma once
 
 #include <glib.h>

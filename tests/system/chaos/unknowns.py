@@ -34,8 +34,8 @@ def trace(world, history):
     on_workers = [fault for fault in history if fault.targets & WORKERS]
     on_database = [fault for fault in history if DATABASE in fault.targets]
     return [SimpleNamespace(id=name, reason=reason, was_received=name in calls,
-                            cause=cause_of(float(started), calls.get(name), on_workers, on_database))
-            for name, reason, started in world.centre.sql(
+                            cause=cause_of(float(began), calls.get(name), on_workers, on_database))
+            for name, reason, began in world.centre.sql(
                 "SELECT id, reason, attempted_at / 1e6 FROM message WHERE state = 'unknown'")]
 
 

@@ -112,7 +112,7 @@ class Machine:
 
     def enter(self, *command):
         # Once it has ended, its process id may be given to one of the host's.
-        assert self.process.poll() is None, f"the machine has stopped: {self.log.read_text()[-300:]}"
+        assert self.process.poll() is None, f"it has stopped: {self.log.read_text()[-300:]}"
         return ["nsenter", "--target", self.pid, "--all", "env", "--ignore-environment",
                 f"--chdir={HOME}", *ENVIRONMENT, *command]
 
