@@ -76,13 +76,16 @@ class Country:
 
     def connect(self):
         rig, began = self.rig, time.monotonic()
+        rig.servers.control("ctl", "external", "eval",
+                            "application:set_env(rabbit, collect_statistics_interval, 60000).")
         self.log = rig.folder / "sites.log"
-        with open(self.log, "ab") as log:
+        with open(self.log, "wb") as log:
             self.players = [subprocess.Popen(rig.bench_command(
                 "sites", **self.standing, bookings=self.bookings, first=first,
                 sites=min(SITES_PER_PROCESS, self.tenants - first)),
                 stdin=subprocess.PIPE, stdout=log, stderr=log, bufsize=0)
                 for first in range(0, self.tenants, SITES_PER_PROCESS)]
+        wait_for(lambda: self.log.read_text().count("connected\n") >= len(self.players))
         return {"all_in_sync_s": wait_for(self.is_in_sync, began)}
 
     def idle(self):

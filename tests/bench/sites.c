@@ -18,6 +18,7 @@ typedef struct {
     Series day;
     _Atomic int unconnected;
     _Atomic EventType wanted;
+    GMutex connecting; /* all at once is more than a broker on shared cores can take */
 } Country;
 
 typedef struct {
@@ -32,7 +33,7 @@ typedef struct {
 /* It keeps trying, as an agent does. */
 static Broker *connect_site(const PlayedSite *site)
 {
-    Broker *broker = NULL;
+    Broker *broker = bench_connect(site->country->options, site->tenant->broker_url, NULL);
     for (int tries = 1; broker == NULL; tries++) {
         g_usleep((gulong)backoff_wait(5 * SECOND, 30 * SECOND, tries, g_random_double()));
         broker = bench_connect(site->country->options, site->tenant->broker_url, NULL);
@@ -97,9 +98,11 @@ static void *play(void *context)
     count_standing_visits(site);
     for (;;) {
         g_autoptr(GError) error = NULL;
+        g_mutex_lock(&site->country->connecting);
         g_autoptr(Broker) events = connect_site(site);
         g_autoptr(Broker) commands = connect_site(site);
         bool is_up = broker_consume(commands, queue, 1, &error);
+        g_mutex_unlock(&site->country->connecting);
         if (--site->country->unconnected == 0)
             puts("connected");
         while (is_up)
