@@ -32,7 +32,7 @@ class Country:
     def __init__(self, rig):
         self.rig = rig
         self.tenants = rig.sized(5000)
-        self.bookings = rig.sized(200_000)
+        self.bookings = rig.sized(50_000)
         count = rig.sized(2_000_000)
         self.standing = {"count": count, "due_at": microseconds(2 * 86400),
                          "spacing": f"{90 * 86400_000 // count}ms"}
@@ -76,12 +76,14 @@ class Country:
 
     def connect(self):
         rig, began = self.rig, time.monotonic()
-        rig.servers.control("ctl", "external", "eval",
+        # The broker reserves files for each queue that it never opens, so its limit may be above
+        # the machine's.
+        rig.servers.control("ctl", "external", "eval", "file_handle_cache:set_limit(65536),"
                             "application:set_env(rabbit, collect_statistics_interval, 60000).")
         self.log = rig.folder / "sites.log"
         with open(self.log, "wb") as log:
             self.players = [subprocess.Popen(rig.bench_command(
-                "sites", **self.standing, bookings=self.bookings, first=first,
+                "sites", **self.standing, bookings=self.bookings, first=first, metered="yes",
                 sites=min(SITES_PER_PROCESS, self.tenants - first)),
                 stdin=subprocess.PIPE, stdout=log, stderr=log, bufsize=0)
                 for first in range(0, self.tenants, SITES_PER_PROCESS)]

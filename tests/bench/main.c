@@ -27,6 +27,7 @@ static const Setting SETTINGS[] = {
     {"first", setting_count, AT(first), .most = G_MAXINT},
     {"sites", setting_count, AT(sites), .most = G_MAXINT},
     {"bookings", setting_count, AT(bookings), .most = G_MAXINT},
+    {"metered", setting_switch, AT(metered), .fallback = "no"},
     {0},
 };
 
@@ -51,8 +52,10 @@ Broker *bench_connect(const Options *options, const char *url, GError **error)
 {
     BrokerTarget target = {0};
     Broker *broker = NULL;
-    if (broker_target_init(&target, url, (Trust){.ca_file = options->ca_file}, false, error))
+    if (broker_target_init(&target, url, (Trust){.ca_file = options->ca_file}, false, error)) {
+        target.metered = options->metered;
         broker = broker_connect(&target, "bench", error);
+    }
     broker_target_clear(&target);
     return broker;
 }

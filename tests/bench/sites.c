@@ -10,7 +10,7 @@
 
 #include <stdio.h>
 
-#define TICK (3 * SECOND)
+#define TICK (10 * SECOND)
 
 typedef struct {
     const Options *options;
@@ -18,7 +18,7 @@ typedef struct {
     Series day;
     _Atomic int unconnected;
     _Atomic EventType wanted;
-    GMutex connecting; /* all at once is more than a broker on shared cores can take */
+    GMutex connecting; /* so that no connection waits unattended for its twin */
 } Country;
 
 typedef struct {
