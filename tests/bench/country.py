@@ -109,7 +109,7 @@ class Country:
             for player in self.players:
                 player.stdin.write(f"{kind}\n".encode())
             wait_for(lambda: self.sent() >= texts * self.bookings and metric(
-                self.roles, 'events_total{result="applied"}') == (step + 1) * self.bookings)
+                self.roles, 'events_total{result="applied"}') >= (step + 1) * self.bookings)
         took = time.monotonic() - began
         rig.settle_calls()
         told = Counter(re.findall(r"^day-(\d+)-", rig.provider.log, re.M))

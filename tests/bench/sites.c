@@ -11,6 +11,8 @@
 #include <stdio.h>
 
 #define TICK (10 * SECOND)
+/* From one site's publishing to the next's. */
+#define STAGGER (40 * MILLISECOND)
 
 typedef struct {
     const Options *options;
@@ -18,7 +20,8 @@ typedef struct {
     Series day;
     _Atomic int unconnected;
     _Atomic EventType wanted;
-    GMutex connecting; /* so that no connection waits unattended for its twin */
+    _Atomic Instant wanted_at; /* monotonic */
+    GMutex connecting;         /* so that no connection waits unattended for its twin */
 } Country;
 
 typedef struct {
@@ -78,7 +81,8 @@ static bool publish_day(PlayedSite *site, Broker *broker, EventType type, GError
 static bool take_turn(PlayedSite *site, Broker *events, Broker *commands, GError **error)
 {
     EventType wanted = site->country->wanted;
-    if (wanted != site->published && !publish_day(site, events, wanted, error))
+    bool is_due = instant_monotonic() >= site->country->wanted_at + site->index * STAGGER;
+    if (wanted != site->published && is_due && !publish_day(site, events, wanted, error))
         return false;
     if (instant_monotonic() >= site->beat_at) {
         const Heartbeat heartbeat = load_heartbeat(site->tally);
@@ -131,7 +135,9 @@ bool play_sites(const Options *options, GError **error)
         g_thread_unref(g_thread_new("site", play, site));
     }
     char line[sizeof "CANCELLED\n"];
-    while (fgets(line, sizeof line, stdin) != NULL)
+    while (fgets(line, sizeof line, stdin) != NULL) {
+        country.wanted_at = instant_monotonic();
         country.wanted = event_type_from_name(g_strstrip(line));
+    }
     return fail(error, ERROR_UNAVAILABLE, "standard input was closed");
 }
