@@ -197,6 +197,9 @@ def add_a_debian_11_site(centre, site, tmp_path):
     set_up_the_agent(site, "old-clinic")
     assert site.run("systemctl show -p ProtectSystem -p Documentation clinicwire-agent") == (
         "ProtectSystem=strict\nDocumentation=\n")
+    # That visit's reminder was due before the restore, so for all the centre knows it has gone.
+    until(lambda: "restored" in centre.run("clinicwire messages --tenant old-clinic --json"), 150)
+    book(site, 12)
 
 
 def test_a_new_machine_reminds_through_a_reboot_a_renewal_and_a_restore(boot, packages, tmp_path):
@@ -228,7 +231,7 @@ def test_a_new_machine_reminds_through_a_reboot_a_renewal_and_a_restore(boot, pa
     book(centre, 4)
     until_equal(lambda: len(json_lines(centre.run(
         "clinicwire appointments --tenant hospital-nairobi --json"))), 4, timeout=150)
-    expect_reminders(centre, 1, 2, 3, 4, 11)
+    expect_reminders(centre, 1, 2, 3, 4, 12)
 
     centre.run("apt-get remove -y clinicwire")
     assert public_ports(centre) == {4369}
