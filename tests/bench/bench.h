@@ -21,8 +21,8 @@ typedef struct {
     const char *address;
     int64_t first; /* of the visits to publish, or of the tenants to play */
     int64_t sites;
-    int64_t bookings;
-    bool metered; /* in the country's day */
+    int64_t bookings; /* in the country's day */
+    bool metered;
 } Options;
 
 typedef struct {
