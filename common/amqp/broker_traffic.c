@@ -104,7 +104,9 @@ bool broker_pump(Broker *broker, Duration wait, GError **error)
     for (int count = 0; count < FRAMES_PER_PUMP; count++) {
         amqp_frame_t frame;
         struct timeval timeout = broker_timeval(count == 0 ? wait : 0);
-        amqp_maybe_release_buffers(broker->connection);
+        /* The library would walk every frame that it set aside during a call, and free none. */
+        if (!amqp_frames_enqueued(broker->connection))
+            amqp_maybe_release_buffers(broker->connection);
         watchdog_arm(broker->watchdog);
         int status = amqp_simple_wait_frame_noblock(broker->connection, &frame, &timeout);
         if (!broker_check_status(broker, status == AMQP_STATUS_TIMEOUT ? 0 : status, error))
