@@ -70,7 +70,7 @@ bool review_unread_events(Store *store, Watch *watch, bool *keeps_up, GError **e
     time_since(&watch->unread_since, !*keeps_up);
     /* An outgrown release is lifted, and the next review raises a new hold. */
     bool wanted = !*keeps_up && !gives_up && waived != REASON_BROKER_UNREACHABLE &&
-                  !doubts_outgrow_release(&doubts);
+                  !doubts_outgrow_release(&doubts, unread);
     ShardSet spared = ~unread & ~shard_set_of(ALL_SHARDS);
     return holds_set(store, doubts.holds, HOLD_OF_CENTRE, HOLD_UNREAD_EVENTS, wanted, error) &&
            (!wanted || holds_spare(store, HOLD_UNREAD_EVENTS, spared, error));

@@ -154,6 +154,21 @@ static void a_hold_stops_what_it_touches_and_no_more(void **state)
     }
 }
 
+static void a_doubled_job_leaves_a_parked_message_for_its_provider_to_wake(void **state)
+{
+    g_autoptr(Tenant) tenant = tenant_with("");
+    g_autoptr(Appointment) appointment = appointment_new(tenant, "a");
+    g_auto(Doubts) doubts = {
+        .now = NOW,
+        .inbound.shards[FIRST_SHARD] = {.read_through = NOW, .advanced_at = NOW},
+        .database_is_current = true,
+        .holds = g_array_new(FALSE, FALSE, sizeof(Hold))};
+    Message message = {.expires_at = NOW + DAY};
+    message_park(&message, "sms");
+    assert_true(doubts_put_back(&doubts, appointment, &(Site){0}, &message));
+    expect_text("parked on", message.parked_on, "sms");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -163,6 +178,7 @@ int main(void)
         cmocka_unit_test(a_change_that_is_undone_no_longer_counts),
         cmocka_unit_test(a_past_visit_counts_if_it_is_moved_into_the_future),
         cmocka_unit_test(a_hold_stops_what_it_touches_and_no_more),
+        cmocka_unit_test(a_doubled_job_leaves_a_parked_message_for_its_provider_to_wake),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

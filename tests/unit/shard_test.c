@@ -51,9 +51,11 @@ static void releasing_a_hold_waives_only_the_shards_that_it_held(void **state)
     assert_false(hold_concerns(&hold, "small", 2));
 
     doubts.inbound = (InboundProgress){2, {[1] = lagging(MINUTE), lagging(0)}, NOW - DAY};
-    assert_false(doubts_outgrow_release(&doubts));
+    assert_false(
+        doubts_outgrow_release(&doubts, doubts_shards_where(&doubts, doubts_events_are_unread)));
     doubts.inbound.shards[2] = lagging(MINUTE);
-    assert_true(doubts_outgrow_release(&doubts));
+    assert_true(
+        doubts_outgrow_release(&doubts, doubts_shards_where(&doubts, doubts_events_are_unread)));
 }
 
 static void only_a_shards_queue_has_a_number(void **state)

@@ -74,11 +74,10 @@ ShardSet doubts_shards_where(const Doubts *doubts, bool (*is_so)(const Doubts *,
     return set;
 }
 
-bool doubts_outgrow_release(const Doubts *doubts)
+bool doubts_outgrow_release(const Doubts *doubts, ShardSet unread)
 {
     const Hold *hold = hold_find(doubts->holds, HOLD_OF_CENTRE, HOLD_UNREAD_EVENTS);
-    return hold != NULL && hold->released &&
-           (hold->spared & doubts_shards_where(doubts, doubts_events_are_unread)) != 0;
+    return hold != NULL && hold->released && (hold->spared & unread) != 0;
 }
 
 Reason doubts_stop_tenant(const Doubts *doubts, const char *tenant_id)
@@ -110,6 +109,13 @@ static bool may_repeat_announcement(const Doubts *doubts, const Message *message
     return hold != NULL ? message->ready_at < hold->since : !doubts->database_is_current;
 }
 
+/* A second copy of a job finds its message off it already, and must not disturb what it awaits. */
+static void take_off_queue(Message *message, Instant now)
+{
+    if (message->state == STATE_QUEUED)
+        message_hold(message, message->waiting_for, now);
+}
+
 bool doubts_put_back(const Doubts *doubts, const Appointment *appointment, const Site *site,
                      Message *message)
 {
@@ -124,8 +130,7 @@ bool doubts_put_back(const Doubts *doubts, const Appointment *appointment, const
     Instant now = doubts_planning_time(doubts);
     Instant settles_at = mass_change_settles_at(appointment, &site->changes);
     if (doubts_stop_tenant(doubts, tenant_id) != REASON_NONE || !is_cleared(doubts, shard, message))
-        message_hold(message, message->waiting_for,
-                     message->state == STATE_QUEUED ? now : message->wake_at);
+        take_off_queue(message, now);
     else if (now < message->expires_at &&
              mass_change_covers(in_force(doubts, tenant_id, HOLD_MASS_CHANGE),
                                 appointment->changed_at))

@@ -32,7 +32,7 @@ bool doubts_events_are_unread(const Doubts *doubts, int shard);
 /* The shards of which one of those is true. */
 ShardSet doubts_shards_where(const Doubts *doubts, bool (*is_so)(const Doubts *, int));
 /* Whether a shard is behind that was not when the hold on unread events was released. */
-bool doubts_outgrow_release(const Doubts *doubts);
+bool doubts_outgrow_release(const Doubts *doubts, ShardSet unread);
 
 /* What stops all of a tenant's messages, or of every tenant's for HOLD_OF_CENTRE. */
 Reason doubts_stop_tenant(const Doubts *doubts, const char *tenant_id);
