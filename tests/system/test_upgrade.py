@@ -8,6 +8,8 @@ import re
 import sqlite3
 from collections import Counter
 from contextlib import closing as closed
+from itertools import groupby
+from operator import itemgetter
 
 import pytest
 
@@ -36,6 +38,14 @@ ATTENDING, BACKUP = "+254711000001", "+254711000002"
 @pytest.fixture(scope="session")
 def old():
     return release(1)
+
+
+def with_ties_settled(rows):
+    """Release 1 lists appointments that start together in no particular order."""
+    if not all("lastEvent" in row for row in rows):
+        return rows
+    return [row for _, together in groupby(rows, itemgetter("startDateTime"))
+            for row in sorted(together, key=itemgetter("appointmentUuid"))]
 
 
 class Estate:
@@ -168,7 +178,7 @@ class Estate:
             return state.execute(statement).fetchone()[0]
 
     def listings(self):
-        return {words: self.centre.rows(*words.split()) for words in LISTINGS}
+        return {words: with_ties_settled(self.centre.rows(*words.split())) for words in LISTINGS}
 
     def upgrade_the_centre(self):
         """As the guide says, with the roles stopped. A row may gain fields, but changes none."""
@@ -182,6 +192,8 @@ class Estate:
             assert len(after[words]) == len(rows), words
             assert [{key: new.get(key) for key in row}
                     for row, new in zip(rows, after[words])] == rows, words
+        assert self.centre.sql("SELECT id, shard FROM tenant ORDER BY id") == [
+            (tenant, shard) for shard, tenant in enumerate(TENANTS, 1)]
         assert [each for each in self.centre.rows("check") if each["result"] == "failed"] == []
 
     def upgrade_the_agents(self):
@@ -426,7 +438,9 @@ def tables(centre):
         definitions = {name: re.sub(r" AUTO_INCREMENT=\d+", "",
                                     ask(f"SHOW CREATE TABLE `{name}`")[0][1]) for name in names}
         rows = {name: Counter(ask(f"SELECT * FROM `{name}`")) for name in names if name != "audit"}
-        rows["inbound_progress"] = Counter(ask("SELECT id, sorted_at > 0 FROM inbound_progress"))
+        columns = ["sorted_at > 0" if name == "sorted_at" else name
+                   for name, *_ in ask("SHOW COLUMNS FROM inbound_progress")]
+        rows["inbound_progress"] = Counter(ask(f"SELECT {','.join(columns)} FROM inbound_progress"))
     return definitions, rows
 
 
