@@ -66,3 +66,9 @@ export const form = (submit, ...children) =>
 /** @type {(tenant: string, page?: string, subject?: string) => string} */
 export const clinicAddress = (tenant, page = "appointments", subject = "") =>
   `#/clinic/${tenant}/${page}${subject && `/${encodeURIComponent(subject)}`}`;
+
+/**
+ * For words that go to patients, with the centre's limit on them.
+ * @param {{rows: number, required?: boolean}} shape
+ */
+export const textToSend = (shape) => element("textarea", { maxLength: 600, ...shape });

@@ -1,7 +1,7 @@
 // Closing a day, and telling its patients.
 import { api, centreTime } from "../lib/api.js";
 import { ask } from "../lib/dialog.js";
-import { badge, element, field, form, note, paragraph, tick } from "../lib/dom.js";
+import { badge, element, field, form, note, paragraph, textToSend, tick } from "../lib/dom.js";
 import { list, pageOf } from "../lib/list.js";
 import { attempt } from "../lib/notices.js";
 import { count, dayName, deviceTime, money, t, word } from "../lib/words.js";
@@ -16,7 +16,6 @@ import { count, dayName, deviceTime, money, t, word } from "../lib/words.js";
  */
 
 const DAY_MS = 86400000;
-const LONGEST_TEXT = 600;
 
 /** @type {(tenant: string | null, on: string, closed: boolean) => Promise<Done>} */
 async function setClosed(tenant, on, closed) {
@@ -75,9 +74,9 @@ async function withdraw(tenant, row) {
 function closingForm({ me, tenant }) {
   const on = element("input", { type: "date", required: true, min: me.today });
   const close = element("input", { type: "checkbox", defaultChecked: true });
-  const text = element("textarea", { maxLength: LONGEST_TEXT, rows: 3 });
+  const text = textToSend({ rows: 3 });
   const code = element("input", { size: 4, maxLength: 3, pattern: "[A-Za-z]{2,3}" });
-  const other = element("textarea", { maxLength: LONGEST_TEXT, rows: 3 });
+  const other = textToSend({ rows: 3 });
   const node = form(
     async () => {
       const textIn = other.value.trim() ? { [code.value]: other.value } : {};

@@ -2,7 +2,7 @@
 import { api } from "../lib/api.js";
 import { withClinic } from "../lib/centre.js";
 import { ask } from "../lib/dialog.js";
-import { element, field, note, paragraph, phone, select } from "../lib/dom.js";
+import { element, field, note, paragraph, phone, select, textToSend } from "../lib/dom.js";
 import { list } from "../lib/list.js";
 import { remembered } from "../lib/memory.js";
 import { attempt } from "../lib/notices.js";
@@ -18,7 +18,6 @@ import { actorName, ago, clinicTime, t, why, word } from "../lib/words.js";
  */
 
 const ENTRIES_SHOWN = 6;
-const LONGEST_ANSWER = 600;
 
 /** @param {Thread} thread */
 const whose = (thread) => ({ name: thread.patientName ?? thread.from });
@@ -98,7 +97,7 @@ function close(thread) {
 /** @param {Thread} thread */
 async function answer(thread) {
   const last = thread.entries.filter((entry) => !entry.state).at(-1);
-  const text = element("textarea", { required: true, maxLength: LONGEST_ANSWER, rows: 4 });
+  const text = textToSend({ required: true, rows: 4 });
   const content = [
     last && bubble(last),
     field(t("yourAnswer"), text),
