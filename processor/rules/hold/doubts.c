@@ -109,7 +109,7 @@ static bool may_repeat_announcement(const Doubts *doubts, const Message *message
     return hold != NULL ? message->ready_at < hold->since : !doubts->database_is_current;
 }
 
-/* A second copy of a job finds its message off it already, and must not disturb what it awaits. */
+/* A doubled job may find its message parked or waiting, and must leave it so. */
 static void take_off_queue(Message *message, Instant now)
 {
     if (message->state == STATE_QUEUED)

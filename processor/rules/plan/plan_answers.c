@@ -3,6 +3,25 @@
 
 #define ANSWER_LIFETIME (6 * HOUR)
 
+/*
+ * Staff were told that it would not go, and may have rung since. But one that ran out of time, and
+ * has time left, was dropped by a clock that ran ahead.
+ */
+static bool was_refused(const Message *message)
+{
+    return message->state == STATE_SKIPPED && message->reason != REASON_EXPIRED &&
+           message->reason != REASON_PROVIDER_UNAVAILABLE;
+}
+
+static void plan_staff_answer(const Plan *plan, Message *message)
+{
+    if (was_refused(message))
+        return;
+    bool is_erased = appointment_answer(plan->appointment, message) == NULL;
+    message->by_hand = true;
+    plan_decide(plan, message, is_erased ? REASON_ERASED : plan->why_unreachable, false);
+}
+
 void plan_answers(Plan *plan)
 {
     const GPtrArray *messages = plan->appointment->messages;
@@ -10,12 +29,10 @@ void plan_answers(Plan *plan)
         Message *message = messages->pdata[i];
         if (!kind_traits(message->kind)->is_answer || !plan_take(plan, message))
             continue;
-        /* Staff were told that it would not go, and may have rung since. */
-        if (message->kind == KIND_STAFF && message->state == STATE_SKIPPED)
-            continue;
-        bool is_erased =
-            message->kind == KIND_STAFF && appointment_answer(plan->appointment, message) == NULL;
-        plan_decide(plan, message, is_erased ? REASON_ERASED : plan->why_unreachable, false);
+        if (message->kind == KIND_STAFF)
+            plan_staff_answer(plan, message);
+        else
+            plan_decide(plan, message, plan->why_unreachable, false);
     }
 }
 
@@ -51,7 +68,6 @@ bool plan_answer(Appointment *appointment, const Id *reply_id, const char *provi
     *kept = (StaffAnswer){message->id, g_strdup(answer->text), g_strdup(answer->by)};
     g_ptr_array_add(appointment->answers, kept);
     appointment->changed = true;
-    message->by_hand = true;
     send_soon(appointment, message, provider, now);
     return message_is_waiting(message) ||
            fail(error, ERROR_INVALID, "no text can go to this patient, because %s",
