@@ -1,11 +1,11 @@
 #include "processor/cli/commands.h"
 
 #include "common/base/text.h"
-#include "common/cli/cluster_check.h"
+#include "processor/cli/check_brokers.h"
 #include "processor/cli/management.h"
 #include "processor/cli/shard_bindings.h"
 #include "processor/clinical/s3.h"
-#include "processor/queues/shard_queues.h"
+#include "processor/rules/hold/shard.h"
 #include "processor/rules/text/text_review.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/schema.h"
@@ -13,8 +13,6 @@
 #include "processor/store/server_settings.h"
 #include "processor/views/setbacks.h"
 #include "processor/web/web_server.h"
-
-#include <inttypes.h>
 
 #define CERTIFICATE_WARNING (14 * DAY)
 
@@ -91,34 +89,38 @@ static void check_durability(CheckReport *report, Store *store)
         check_report_add(report, "durability", VERDICT_OK, "each commit is flushed to disk");
 }
 
-/* If the management API fails, its own check says so. */
 static void check_bindings(CheckReport *report, Store *store)
 {
-    g_autoptr(Management) management =
-        management_new(store->config, &store->config->external, NULL);
-    ShardBindings *bindings =
-        management != NULL ? shard_bindings_read(management, NULL, store, NULL) : NULL;
+    if (store->config->external.admin_url == NULL)
+        return;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Management) api = management_new(store->config, &store->config->external, &error);
+    ShardBindings *bindings = api != NULL ? shard_bindings_read(api, NULL, store, &error) : NULL;
     int wrong = bindings != NULL ? shard_bindings_count_wrong(bindings) : 0;
-    shard_bindings_free(bindings);
-    if (wrong > 0)
+    if (bindings == NULL)
+        check_report_add(report, "shards", VERDICT_WARNING, "their bindings cannot be read: %s",
+                         error->message);
+    else if (wrong > 0)
         check_report_add(report, "shards", VERDICT_FAILED,
                          "the events of %d tenants go to another queue than their shard's, so a "
                          "reminder may overtake a cancellation; run `clinicwire init`",
                          wrong);
+    shard_bindings_free(bindings);
 }
 
-/* Gives the number of shards, as far as it can tell. */
-static int check_database(CheckReport *report, const CentreConfig *config)
+/* Gives the centre's size, as far as it can tell. */
+static CentreSize check_database(CheckReport *report, const CentreConfig *config)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Store) store = store_open(config, &error);
     g_autoptr(SendLimits) limits = store != NULL ? send_limits_read_circuits(store, &error) : NULL;
     if (limits == NULL) {
         check_report_add(report, "database", VERDICT_FAILED, "%s", error->message);
-        return FIRST_SHARD;
+        return (CentreSize){.shards = FIRST_SHARD};
     }
+    const CentreSize size = {.tenants = g_hash_table_size(store->tenants), .shards = store->shards};
     check_report_add(report, "database", VERDICT_OK, "schema %d at %s, with %u tenants",
-                     schema_version(), config->database->label, g_hash_table_size(store->tenants));
+                     schema_version(), config->database->label, size.tenants);
     check_report_add(report, "master key", VERDICT_OK, "%s opens it", config->key_file);
     check_durability(report, store);
     check_providers(report, store, limits);
@@ -127,55 +129,7 @@ static int check_database(CheckReport *report, const CentreConfig *config)
     check_calendars(report, store);
     check_storage(report, store);
     check_bindings(report, store);
-    return store->shards;
-}
-
-static bool check_queue(CheckReport *report, const BrokerConfig *settings, const char *queue)
-{
-    g_autofree char *subject = g_strconcat(settings->name, " broker", NULL);
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Broker) broker = broker_config_require(settings, &error)
-                                   ? broker_connect(&settings->target, "clinicwire check", &error)
-                                   : NULL;
-    int64_t depth = 0;
-    if (broker != NULL && broker_queue_depth(broker, queue, &depth, &error)) {
-        check_report_add(report, subject, VERDICT_OK, "%" PRId64 " waiting in %s", depth, queue);
-        return true;
-    }
-    if (error_is(error, ERROR_MISSING))
-        error_advise(&error, "run `clinicwire init`");
-    if (error_is(error, ERROR_DENIED))
-        error_advise(&error, "check the login and the vhost in %s_broker_url", settings->name);
-    check_report_add(report, subject, VERDICT_FAILED, "%s", error->message);
-    return false;
-}
-
-static bool check_shards(CheckReport *report, const CentreConfig *config, int shards)
-{
-    for (int shard = FIRST_SHARD; shard <= shards; shard++) {
-        g_autofree char *queue = shard_queue_name(config, shard);
-        if (!check_queue(report, &config->external, queue))
-            return false;
-    }
-    return true;
-}
-
-static void check_management(CheckReport *report, const CentreConfig *config,
-                             const BrokerConfig *settings)
-{
-    if (settings->admin_url == NULL)
-        return;
-    g_autofree char *subject = g_strconcat(settings->name, " management API", NULL);
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Json) vhost = NULL;
-    g_autoptr(Management) api = management_new(config, settings, &error);
-    if (api == NULL || !management_get(api, API_PATH("vhosts", api->vhost), NULL, &vhost, &error))
-        check_report_add(report, subject, VERDICT_FAILED, "%s", error->message);
-    else if (vhost == NULL)
-        check_report_add(report, subject, VERDICT_FAILED, "no vhost %s; run `clinicwire init`",
-                         api->vhost);
-    else
-        check_report_add(report, subject, VERDICT_OK, "%s accepts the login", api->api->label);
+    return size;
 }
 
 static void check_address_for_sites(CheckReport *report, const CentreConfig *config)
@@ -214,14 +168,7 @@ static bool check(const Invocation *call, GError **error)
     if (config == NULL)
         return false;
     CheckReport report = {.json = call_switch(call, "json")};
-    int shards = check_database(&report, config);
-    if (check_shards(&report, config, shards))
-        cluster_check(&report, "external broker node", &config->external.target);
-    if (check_queue(&report, &config->internal, config->notification_queue))
-        cluster_check(&report, "internal broker node", &config->internal.target);
-    check_queue(&report, &config->internal, config->task_queues[TASK_PAGE]);
-    check_management(&report, config, &config->external);
-    check_management(&report, config, &config->internal);
+    check_brokers(&report, config, check_database(&report, config));
     check_address_for_sites(&report, config);
     check_web(&report, config);
     return check_report_conclude(&report, error);

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from harness.basics import SANITIZED, ahead, free_port, until, until_equal
+from harness.basics import ROOT, SANITIZED, ahead, free_port, until, until_equal
 from harness.centre import event
 from harness.programs import json_lines, run
 from harness.servers import query
@@ -50,6 +50,32 @@ def test_check_warns_of_a_node_that_is_passed_over(centre):
     centre.env = {"CLINICWIRE_INTERNAL_BROKER_URL":
                   f"amqp://admin:none@{dead}, {centre.servers.amqp_url('internal', centre.name)}"}
     assert warned_of(centre.rows("check")) == ["internal broker node"]
+
+
+@pytest.mark.slow
+def test_check_warns_of_a_broker_with_too_few_open_files_for_its_sites(blank_centre, hook):
+    centre, servers = blank_centre, blank_centre.servers
+
+    def warnings():
+        return [each["detail"] for each in centre.rows("check") if each["check"] == "open files"]
+
+    run(["prlimit", "--nofile=512", ROOT / "deploy/servers", "start", servers.folder, "spare"])
+    try:
+        centre.env = {
+            "CLINICWIRE_EXTERNAL_BROKER_URL": servers.amqp_url("spare", centre.name),
+            "CLINICWIRE_EXTERNAL_ADMIN_URL":
+                f"https://admin:{servers.password}@localhost:{servers.port('spare_admin')}"}
+        centre.cli("init")
+        centre.add_provider("hook", "webhook", url=hook.url)
+        until(lambda: "fd_total" in servers.api("spare", "nodes")[0])
+        centre.add_tenant("first")
+        centre.add_tenant("second")
+        assert warnings() == []
+        centre.add_tenant("third")
+        [warning] = warnings()
+        assert "may open 512, and 3 sites need 515" in warning
+    finally:
+        servers.control("kill", "spare")
 
 
 @pytest.mark.parametrize("queue", ["appointment.inbound", "commands.billing"])
