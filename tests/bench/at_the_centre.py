@@ -2,6 +2,7 @@
 import itertools
 import re
 import time
+from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
 from harness.basics import until
@@ -41,17 +42,28 @@ def inbound(rig):
         assert (rig.count("appointment"), rig.count("message")) == (count, 2 * count)
         return count / took
 
-    def bare(batch):
-        return lambda count: rig.bench("consume", count=count, batch=batch, spacing="10s",
-                                       queues=",".join(rig.shard_queues()))
+    def bare(batch, connections):
+        """Like inbound, it deals the shards among its connections."""
+        def read(queues):
+            count = sum(rig.depth("external", queue) for queue in queues)
+            return rig.bench("consume", count=count, batch=batch, spacing="10s",
+                             queues=",".join(queues))
+
+        def consume(_):
+            queues = rig.shard_queues()
+            with ThreadPoolExecutor() as readers:
+                return max(readers.map(read, [queues[n::connections] for n in range(connections)]))
+        return consume
 
     count = rig.sized(100_000)
     rates = rig.in_turns(inbound_per_s=lambda: rate(count, lambda count: take_in(rig, count)),
-                         bare_batched_per_s=lambda: rate(count, bare(500)),
-                         one_at_a_time_per_s=lambda: rate(rig.sized(3000), bare(1)))
+                         bare_batched_per_s=lambda: rate(count, bare(500, 1)),
+                         bare_two_at_once_per_s=lambda: rate(count, bare(500, 2)),
+                         one_at_a_time_per_s=lambda: rate(rig.sized(3000), bare(1, 1)))
     return {**medians_of(rates),
             **{f"cores_for_{name}": cores for name, cores in rig.cores.items()},
             **spread("of_bare_batched", rates["inbound_per_s"], rates["bare_batched_per_s"]),
+            **spread("of_two_at_once", rates["inbound_per_s"], rates["bare_two_at_once_per_s"]),
             **spread("times_one_at_a_time", rates["inbound_per_s"], rates["one_at_a_time_per_s"])}
 
 
@@ -84,9 +96,9 @@ def fairness(rig):
             **spread("reminded_share", times["reminded_s"], times["backlog_s"])}
 
 
-def heartbeat_rate(rig, prefix):
+def heartbeat_rate(rig, prefix, count, tenants=HEARTBEAT_SITES):
     """No tally agrees, so each site's must be worked out."""
-    tenants, count, last = HEARTBEAT_SITES, rig.sized(20_000), next(PREFIXES)
+    count, last = rig.sized(count), next(PREFIXES)
     rig.use_tenants([f"{prefix}-{number}" for number in range(tenants)])
     rig.sql("UPDATE site SET mismatches = 0")
     rig.bench("beat", count=max(count, tenants), prefix=last)
@@ -105,9 +117,9 @@ def heartbeats(rig):
         centre.onboard(HEARTBEAT_SITES, prefix)
         centre.bench("fill", count=rig.sized(HEARTBEAT_SITES * visits), batch=2000, spacing="10s")
         centre.write_out()
-    rates = rig.in_turns(release_1_per_s=lambda: heartbeat_rate(earlier, "old"),
-                         at_2500_per_s=lambda: heartbeat_rate(rig, "usual"),
-                         at_25000_per_s=lambda: heartbeat_rate(rig, "large"))
+    rates = rig.in_turns(release_1_per_s=lambda: heartbeat_rate(earlier, "old", 4000),
+                         at_2500_per_s=lambda: heartbeat_rate(rig, "usual", 40_000),
+                         at_25000_per_s=lambda: heartbeat_rate(rig, "large", 40_000))
     return {**medians_of(rates),
             **spread("times_release_1", rates["at_2500_per_s"], rates["release_1_per_s"]),
             **spread("at_25000_of_2500", rates["at_25000_per_s"], rates["at_2500_per_s"])}

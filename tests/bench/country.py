@@ -1,4 +1,4 @@
-"""A country: filled by release 1, upgraded, and then worked for a day with every site connected."""
+"""A country: upgraded from release 1, or worked for a day with every site connected."""
 import re
 import subprocess
 import sys
@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from statistics import median
 
+from at_the_centre import heartbeat_rate
 from harness.basics import OPTIMISED, free_port
 from harness.programs import http, json_lines
 from pages import pages_of
@@ -67,8 +68,10 @@ class Country:
         rig.url = f"http://127.0.0.1:{port}"
         rig.start_provider("200ms")
         self.roles = rig.start(port=port)
+
+    def replan(self):
         return {"replanning_s": wait_for(
-            lambda: rig.count("tenant WHERE replan_after IS NOT NULL") == 0)}
+            lambda: self.rig.count("tenant WHERE replan_after IS NOT NULL") == 0)}
 
     def is_in_sync(self):
         states = Counter(site["state"] for site in json_lines(self.rig.cli("status", "--json")))
@@ -102,14 +105,20 @@ class Country:
     def sent(self):
         return self.rig.provider.log_path.read_bytes().count(b"day-")
 
+    def stored(self, step):
+        """The load source numbers a booking's events from 1. This reads every appointment."""
+        return self.rig.count(
+            f"appointment WHERE LEFT(uuid, 4) = 'day-' AND agent_sequence = {step}")
+
     def work_a_day(self):
         """Each booking is reminded, changed, and then cancelled, of which its patient is told."""
         rig, began = self.rig, time.monotonic()
-        for step, (kind, texts) in enumerate([("CREATED", 1), ("UPDATED", 1), ("CANCELLED", 2)]):
+        for step, (kind, texts) in enumerate([("CREATED", 1), ("UPDATED", 1), ("CANCELLED", 2)], 1):
             for player in self.players:
                 player.stdin.write(f"{kind}\n".encode())
             wait_for(lambda: self.sent() >= texts * self.bookings and metric(
-                self.roles, 'events_total{result="applied"}') >= (step + 1) * self.bookings)
+                self.roles, 'events_total{result="applied"}') >= step * self.bookings)
+            wait_for(lambda: self.stored(step) == self.bookings)
         took = time.monotonic() - began
         rig.settle_calls()
         told = Counter(re.findall(r"^day-(\d+)-", rig.provider.log, re.M))
@@ -140,21 +149,35 @@ class Country:
         return {"roles_peak_mb": megabytes(self.roles.process.pid), "database_gb": int(size) / 1e9,
                 "broker_peak_mb": rig.broker_megabytes("external")}
 
+    def hear_backlog(self):
+        """With so many sites, few heartbeats of a batch are superseded by a later one in it."""
+        self.disconnect()
+        self.roles.stop()
+        return {"heartbeats_per_s": heartbeat_rate(self.rig, "site", 100_000, self.tenants)}
+
     def disconnect(self):
         for player in self.players:
             player.kill()
             player.wait()
 
 
-def country(rig):
-    land = Country(rig.of_release(1))
-    land.fill()
+def take_steps(*steps):
     figures = {}
+    for step in steps:
+        figures.update(step() or {})
+        print(f"  done: {step.__name__}", file=sys.stderr)
+    return figures
+
+
+def migration(rig):
+    land = Country(rig.of_release(1))
+    return take_steps(land.fill, land.upgrade, land.start, land.replan)
+
+
+def country(rig):
+    land = Country(rig)
     try:
-        for step in (land.upgrade, land.start, land.connect, land.idle, land.work_a_day,
-                     land.time_pages, land.sizes):
-            figures.update(step())
-            print(f"  done: {step.__name__}", file=sys.stderr)
+        return take_steps(land.fill, land.start, land.replan, land.connect, land.idle,
+                          land.work_a_day, land.time_pages, land.sizes, land.hear_backlog)
     finally:
         land.disconnect()
-    return figures

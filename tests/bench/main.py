@@ -9,7 +9,7 @@ from pathlib import Path
 
 import at_a_site
 import at_the_centre
-from country import country
+from country import country, migration
 from harness.servers import private_servers
 from rig import Rig
 
@@ -27,6 +27,7 @@ BENCHMARKS = {
     "scale": at_the_centre.scale,
     "storage": at_the_centre.storage,
     "outage": at_the_centre.outage,
+    "migration": migration,
     "country": country,
 }
 

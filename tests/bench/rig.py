@@ -7,12 +7,12 @@ from pathlib import Path
 from statistics import median
 
 from harness.basics import OPTIMISED, accepts, free_port, until
-from harness.centre import Centre
+from harness.centre import Centre, shard_queue
 from harness.programs import ENVIRONMENT, run
 from harness.release import release
 
 BENCH = OPTIMISED / "tests/bench/bench"
-INBOUND = "appointment.inbound"
+INBOUND = shard_queue(1)
 
 
 def megabytes(pid, field="VmHWM"):
@@ -113,8 +113,8 @@ class Rig(Centre):
         return time.monotonic() - began
 
     def shard_queues(self):
-        return [INBOUND, *[f"{INBOUND}.{shard}" for shard, in self.sql(
-            "SELECT id FROM inbound_progress WHERE id > 1 ORDER BY id")]]
+        return [shard_queue(shard) for shard, in self.sql(
+            "SELECT id FROM inbound_progress ORDER BY id") or [(1,)]]
 
     def count(self, table):
         return self.sql(f"SELECT count(*) FROM {table}")[0][0]

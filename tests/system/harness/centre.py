@@ -22,6 +22,10 @@ def event(uuid, start=None, **fields):
             "startDateTime": iso(start or ahead(hours=5)), **fields}
 
 
+def shard_queue(shard):
+    return "appointment.inbound" + (f".{shard}" if shard > 1 else "")
+
+
 class Centre:
     def __init__(self, servers, folder):
         self.servers = servers
@@ -125,7 +129,7 @@ class Centre:
 
     def inbound_queue(self, tenant):
         [(shard,)] = self.sql("SELECT shard FROM tenant WHERE id = %s", tenant)
-        return "appointment.inbound" + (f".{shard}" if shard > 1 else "")
+        return shard_queue(shard)
 
     def depth(self, broker, queue):
         with self.connect(broker) as connection:
