@@ -1,5 +1,6 @@
 #include "processor/store/schema.h"
 
+#include "common/cli/listing.h"
 #include "common/crypto/crypto.h"
 
 #include <inttypes.h>
@@ -83,6 +84,21 @@ static bool run_script(Sql *sql, const char *script, GError **error)
     return true;
 }
 
+static bool migrate_from(Sql *sql, int64_t found, GError **error)
+{
+    for (const EmbeddedFile *file = MIGRATIONS; file->name != NULL; file++) {
+        int number = schema_migration_number(file->name);
+        if (number <= found)
+            continue;
+        progress_show("Migration", number, schema_version());
+        if (!run_script(sql, file->text, error) ||
+            !sql_run(sql, "UPDATE clinicwire SET schema_version = ?", VALUES(as_int(number)),
+                     error))
+            return fail_within(error, "migration %d: ", number);
+    }
+    return true;
+}
+
 bool schema_migrate(Sql *sql, GError **error)
 {
     int64_t found = 0;
@@ -95,14 +111,7 @@ bool schema_migrate(Sql *sql, GError **error)
         return false;
     if (found > schema_version())
         return schema_check(found, error);
-    for (const EmbeddedFile *file = MIGRATIONS; file->name != NULL; file++) {
-        int number = schema_migration_number(file->name);
-        if (number <= found)
-            continue;
-        if (!run_script(sql, file->text, error) ||
-            !sql_run(sql, "UPDATE clinicwire SET schema_version = ?", VALUES(as_int(number)),
-                     error))
-            return fail_within(error, "migration %d: ", number);
-    }
-    return true;
+    bool migrated = migrate_from(sql, found, error);
+    progress_end();
+    return migrated;
 }

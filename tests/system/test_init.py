@@ -1,11 +1,13 @@
 """Setting the centre up, on servers that others may use too, and getting it back."""
+import pty
 import re
+import subprocess
 
 import pytest
 
 from harness.basics import ROOT, SANITIZED, ahead, free_port, until, until_equal
 from harness.centre import event
-from harness.programs import json_lines, run
+from harness.programs import ENVIRONMENT, json_lines, run
 from harness.servers import query
 from harness.site import Site
 
@@ -34,6 +36,14 @@ def test_init_repeats_and_gives_every_queue_its_policy(centre):
             assert {"delivery-limit", "dead-letter-exchange"} <= set(policy["definition"])
         assert not any(re.search(each["pattern"], "someones.queue") for each in policies)
     assert all(finding["result"] != "failed" for finding in centre.rows("check"))
+
+
+def test_init_counts_its_migrations_on_a_terminal(blank_centre):
+    screen, terminal = pty.openpty()
+    with open(screen, "rb", buffering=0) as shown, open(terminal, "wb") as errors:
+        subprocess.run(blank_centre.command("init"), stdout=subprocess.DEVNULL, stderr=errors,
+                       env=ENVIRONMENT, check=True)
+        assert re.search(rb"Migration: 1 of \d+", shown.read(4096))
 
 
 def test_check_warns_of_a_node_that_is_passed_over(centre):
