@@ -19,6 +19,8 @@
 #define RECORDING_ALLOWANCE (7 * SECOND)
 /* No circuit tells when a provider's settings can be read again. */
 #define UNREADABLE_RECHECK (10 * SECOND)
+/* Time alone can make a provider fit again, as when a new month renews the budget. */
+#define UNFIT_RECHECK HOUR
 /* People do join WhatsApp. */
 #define ABSENCE_REMEMBERED (14 * DAY)
 
@@ -159,6 +161,7 @@ static bool route(Round *round, Claim *claim, const Appointment *appointment, Me
     g_autoptr(GPtrArray) shut = g_ptr_array_new();
     bool any_unreadable = false;
     Reason unfit = REASON_OVER_BUDGET;
+    Instant look_again_at = message->expires_at;
     for (guint i = 0; i < candidates->len; i++) {
         const StoredProvider *stored = candidates->pdata[i];
         if (message->maybe_sent && !text_equal(stored->name, message->provider))
@@ -166,8 +169,10 @@ static bool route(Round *round, Claim *claim, const Appointment *appointment, Me
         Provider *provider = provider_cache_get(round->providers, stored, round->store->loads);
         if (provider != NULL && !fit(round, claim, provider, appointment, message, &unfit, error))
             return false;
-        if (provider != NULL && unfit != REASON_NONE)
+        if (provider != NULL && unfit != REASON_NONE) {
+            look_again_at = round->now + UNFIT_RECHECK;
             continue;
+        }
         Instant again = NEVER;
         CircuitAnswer answer =
             provider != NULL ? ask(round, provider, message, &again) : CIRCUIT_SHUT;
@@ -189,7 +194,7 @@ static bool route(Round *round, Claim *claim, const Appointment *appointment, Me
     if (any_unreadable)
         message_defer(message, REASON_PROVIDER_UNAVAILABLE, round->now + UNREADABLE_RECHECK);
     else if (shut->len > 0)
-        message_park(message, names);
+        message_park(message, names, look_again_at);
     else
         message_skip(message, unfit);
     return true;

@@ -242,6 +242,17 @@ def test_a_message_with_no_template_passes_on(centre, hook, closing):
     centre.expect("alone", "sent")
 
 
+def test_a_parked_message_is_looked_at_again_if_a_provider_was_passed_over(centre, hook, closing):
+    texts = centre.folder / "templates.ini"
+    texts.write_text("[pt-br]\nreminder = lembrete: Olá {name}, até {date}.\n")
+    open_channel(Meta, centre, closing, tenant=COVERED, templates_file=texts)
+    centre.quick.cli("provider", "pause", "hook")
+    centre.publish(event("english"), event("declined", preferredChannel="No WhatsApp"))
+    until_equal(lambda: dict(centre.sql(
+        "SELECT uuid, wake_at < expires_at FROM message m JOIN appointment a"
+        " ON a.id = m.appointment_id WHERE parked_on = 'hook'")), {"english": 1, "declined": 0})
+
+
 def test_twilio_refuses_a_whatsapp_sender(centre):
     assert "--type whatsapp" in centre.refusal(
         "provider", "add", "one", "--type=twilio", f"--set=account_sid=AC{'0' * 32}",

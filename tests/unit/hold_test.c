@@ -164,7 +164,7 @@ static void a_doubled_job_leaves_a_parked_message_for_its_provider_to_wake(void 
         .database_is_current = true,
         .holds = g_array_new(FALSE, FALSE, sizeof(Hold))};
     Message message = {.expires_at = NOW + DAY};
-    message_park(&message, "sms");
+    message_park(&message, "sms", message.expires_at);
     assert_true(doubts_put_back(&doubts, appointment, &(Site){0}, &message));
     expect_text("parked on", message.parked_on, "sms");
 }

@@ -98,7 +98,7 @@ static void try_message(Circuit *circuit, Message *message, uint16_t mark, bool 
         return;
     if (circuit_saves_probe(circuit, message->refused_at, now) ||
         circuit_ask(circuit, 0, MINUTE, now, &again) != CIRCUIT_GO) {
-        message_park(message, "sms");
+        message_park(message, "sms", message->expires_at);
         return;
     }
     SendResult result = refused ? send_refusal(401, "refused") : (SendResult){0};

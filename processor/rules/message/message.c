@@ -177,8 +177,8 @@ void message_hold(Message *message, Reason waiting_for, Instant look_again_at)
     message->wake_at = MIN(look_again_at, message->expires_at);
 }
 
-void message_park(Message *message, const char *providers)
+void message_park(Message *message, const char *providers, Instant look_again_at)
 {
-    message_hold(message, REASON_PROVIDER_UNAVAILABLE, message->expires_at);
+    message_hold(message, REASON_PROVIDER_UNAVAILABLE, look_again_at);
     message->parked_on = g_intern_string(providers);
 }

@@ -156,6 +156,5 @@ void message_defer(Message *message, Reason waiting_for, Instant not_before);
 
 /* The same with no wait of its own, so that it goes as soon as it is found to be free. */
 void message_hold(Message *message, Reason waiting_for, Instant look_again_at);
-/* The same until its expiry, unless the scheduler finds that one of those providers has reopened.
- */
-void message_park(Message *message, const char *providers);
+/* The same, but the scheduler wakes it sooner if one of those providers reopens. */
+void message_park(Message *message, const char *providers, Instant look_again_at);
