@@ -183,6 +183,8 @@ def fill_disk(world, dice):
     """With a file size limit of nothing, every write of the agent's fails."""
     name = dice.choice(world.sites).tenant
     yield name
+    # One that cannot open its state ends at once, for systemd to start again.
+    until(lambda: "agent.started" in world.processes[name].log)
     pid = world.processes[name].process.pid
     limits = resource.prlimit(pid, resource.RLIMIT_FSIZE)
     resource.prlimit(pid, resource.RLIMIT_FSIZE, (0, limits[1]))
