@@ -2,10 +2,7 @@
 
 #include "common/base/text.h"
 #include "processor/cli/check_brokers.h"
-#include "processor/cli/management.h"
-#include "processor/cli/shard_bindings.h"
 #include "processor/clinical/s3.h"
-#include "processor/rules/hold/shard.h"
 #include "processor/rules/text/text_review.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/schema.h"
@@ -89,38 +86,18 @@ static void check_durability(CheckReport *report, Store *store)
         check_report_add(report, "durability", VERDICT_OK, "each commit is flushed to disk");
 }
 
-static void check_bindings(CheckReport *report, Store *store)
-{
-    if (store->config->external.admin_url == NULL)
-        return;
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Management) api = management_new(store->config, &store->config->external, &error);
-    ShardBindings *bindings = api != NULL ? shard_bindings_read(api, NULL, store, &error) : NULL;
-    int wrong = bindings != NULL ? shard_bindings_count_wrong(bindings) : 0;
-    if (bindings == NULL)
-        check_report_add(report, "shards", VERDICT_WARNING, "their bindings cannot be read: %s",
-                         error->message);
-    else if (wrong > 0)
-        check_report_add(report, "shards", VERDICT_FAILED,
-                         "the events of %d tenants go to another queue than their shard's, so a "
-                         "reminder may overtake a cancellation; run `clinicwire init`",
-                         wrong);
-    shard_bindings_free(bindings);
-}
-
-/* Gives the centre's size, as far as it can tell. */
-static CentreSize check_database(CheckReport *report, const CentreConfig *config)
+/* Gives the database if it can be used. */
+static Store *check_database(CheckReport *report, const CentreConfig *config)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Store) store = store_open(config, &error);
     g_autoptr(SendLimits) limits = store != NULL ? send_limits_read_circuits(store, &error) : NULL;
     if (limits == NULL) {
         check_report_add(report, "database", VERDICT_FAILED, "%s", error->message);
-        return (CentreSize){.shards = FIRST_SHARD};
+        return NULL;
     }
-    const CentreSize size = {.tenants = g_hash_table_size(store->tenants), .shards = store->shards};
     check_report_add(report, "database", VERDICT_OK, "schema %d at %s, with %u tenants",
-                     schema_version(), config->database->label, size.tenants);
+                     schema_version(), config->database->label, g_hash_table_size(store->tenants));
     check_report_add(report, "master key", VERDICT_OK, "%s opens it", config->key_file);
     check_durability(report, store);
     check_providers(report, store, limits);
@@ -128,8 +105,7 @@ static CentreSize check_database(CheckReport *report, const CentreConfig *config
         check_report_add(report, "database", VERDICT_FAILED, "%s", error->message);
     check_calendars(report, store);
     check_storage(report, store);
-    check_bindings(report, store);
-    return size;
+    return g_steal_pointer(&store);
 }
 
 static void check_address_for_sites(CheckReport *report, const CentreConfig *config)
@@ -168,7 +144,8 @@ static bool check(const Invocation *call, GError **error)
     if (config == NULL)
         return false;
     CheckReport report = {.json = call_switch(call, "json")};
-    check_brokers(&report, config, check_database(&report, config));
+    g_autoptr(Store) store = check_database(&report, config);
+    check_brokers(&report, config, store);
     check_address_for_sites(&report, config);
     check_web(&report, config);
     return check_report_conclude(&report, error);

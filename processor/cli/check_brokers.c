@@ -2,6 +2,7 @@
 
 #include "common/cli/cluster_check.h"
 #include "processor/cli/management.h"
+#include "processor/cli/shard_bindings.h"
 #include "processor/queues/shard_queues.h"
 
 #include <inttypes.h>
@@ -79,10 +80,27 @@ static void check_open_files(CheckReport *report, const Management *api, guint t
                          "the broker's limit cannot be read: %s", error->message);
 }
 
-void check_brokers(CheckReport *report, const CentreConfig *config, CentreSize size)
+static void check_bindings(CheckReport *report, const Management *api, Store *store)
 {
+    g_autoptr(GError) error = NULL;
+    ShardBindings *bindings = shard_bindings_read(api, NULL, store, &error);
+    int wrong = bindings != NULL ? shard_bindings_count_wrong(bindings) : 0;
+    if (bindings == NULL)
+        check_report_add(report, "shards", VERDICT_WARNING, "their bindings cannot be read: %s",
+                         error->message);
+    else if (wrong > 0)
+        check_report_add(report, "shards", VERDICT_FAILED,
+                         "the events of %d tenants go to another queue than their shard's, so a "
+                         "reminder may overtake a cancellation; run `clinicwire init`",
+                         wrong);
+    shard_bindings_free(bindings);
+}
+
+void check_brokers(CheckReport *report, const CentreConfig *config, Store *store)
+{
+    int last_shard = store != NULL ? store->shards : FIRST_SHARD;
     g_autoptr(GPtrArray) shards = g_ptr_array_new_with_free_func(g_free);
-    for (int shard = FIRST_SHARD; shard <= size.shards; shard++)
+    for (int shard = FIRST_SHARD; shard <= last_shard; shard++)
         g_ptr_array_add(shards, shard_queue_name(config, shard));
     check_queues(report, &config->external, shards);
 
@@ -92,7 +110,9 @@ void check_brokers(CheckReport *report, const CentreConfig *config, CentreSize s
     check_queues(report, &config->internal, jobs);
 
     g_autoptr(Management) external = check_management(report, config, &config->external);
-    if (external != NULL)
-        check_open_files(report, external, size.tenants);
+    if (external != NULL && store != NULL) {
+        check_open_files(report, external, g_hash_table_size(store->tenants));
+        check_bindings(report, external, store);
+    }
     management_free(check_management(report, config, &config->internal));
 }

@@ -2,11 +2,7 @@
 #pragma once
 
 #include "common/cli/check_report.h"
-#include "processor/config/centre_config.h"
+#include "processor/store/store.h"
 
-typedef struct {
-    guint tenants;
-    int shards;
-} CentreSize;
-
-void check_brokers(CheckReport *report, const CentreConfig *config, CentreSize size);
+/* `store` is NULL if the database cannot be used. */
+void check_brokers(CheckReport *report, const CentreConfig *config, Store *store);

@@ -224,3 +224,10 @@ def test_https_trusts_the_cas_that_the_environment_names(centre):
     centre.env = {"SSL_CERT_FILE": str(centre.servers.ca_file)}
     assert [each["result"] for each in centre.rows("check")
             if "management" in each["check"]] == ["ok", "ok"]
+
+
+def test_check_names_a_management_api_that_is_down_once(centre):
+    centre.env = {"CLINICWIRE_EXTERNAL_ADMIN_URL": f"http://admin:secret@127.0.0.1:{free_port()}"}
+    said = json_lines(centre.cli("check", "--json", status=1))
+    assert [each["check"] for each in said if each["result"] != "ok"
+            and re.search("management|shards", each["check"])] == ["external management API"]
