@@ -8,6 +8,10 @@
 #define BY_PERSON " FORCE INDEX (by_patient, by_identifier) "
 #define ABANDONED " applied_at IS NULL AND is_whole = 0 AND received_at < ? "
 #define ERASE_EVENT " SET sealed_event = NULL, patient_key = NULL, identifier_key = NULL "
+/* WhatsApp's id for a message has the recipient's number in it, in base64. */
+#define ERASE_ATTEMPTS                                            \
+    "UPDATE attempt SET sealed_content = NULL, phone_key = NULL," \
+    " reference = IF(reference LIKE 'wamid.%', NULL, reference)"
 #define ERASE_REPLIES "UPDATE reply SET sealed_content = NULL, phone_key = NULL, needs_staff = 0 "
 
 static bool run_for(Store *store, const char *statement, const GPtrArray *ids, GError **error)
@@ -17,10 +21,7 @@ static bool run_for(Store *store, const char *statement, const GPtrArray *ids, G
 
 bool erasure_of_texts(Store *store, const GPtrArray *appointment_ids, GError **error)
 {
-    return run_for(store,
-                   "UPDATE attempt SET sealed_content = NULL, phone_key = NULL"
-                   " WHERE appointment_id IN (?)",
-                   appointment_ids, error) &&
+    return run_for(store, ERASE_ATTEMPTS " WHERE appointment_id IN (?)", appointment_ids, error) &&
            run_for(store, ERASE_REPLIES "WHERE appointment_id IN (?)", appointment_ids, error);
 }
 
@@ -160,8 +161,8 @@ bool erasure_of_tenant_batch(Store *store, const char *tenant_id, int64_t *erase
     /* Attempts stay for checking invoices, cut loose from everything that they were about. */
     return delete_history(store, ids, error) &&
            run_for(store,
-                   "UPDATE attempt SET message_id = MD5(UUID()), appointment_id = NULL,"
-                   " sealed_content = NULL, phone_key = NULL WHERE appointment_id IN (?)",
+                   ERASE_ATTEMPTS ", message_id = MD5(UUID()), appointment_id = NULL"
+                                  " WHERE appointment_id IN (?)",
                    ids, error) &&
            run_for(store, "DELETE FROM appointment WHERE id IN (?)", ids, error) &&
            run_each(store, OTHER_DATA, tenant, more, error);

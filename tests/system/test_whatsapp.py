@@ -103,6 +103,14 @@ def test_from_a_tapped_cancel_to_a_cancelled_row(centre, hook, closing):
     assert centre.states("a")[0] == "delivered"
 
 
+def test_an_id_that_holds_the_number_is_erased_with_it(meta, centre):
+    centre.publish(event("a", patientIdentifier="100GEJ"))
+    centre.expect("a", "sent", "scheduled")
+    assert centre.sql("SELECT reference FROM attempt") == [("wamid.1",)]
+    centre.cli("forget", "--tenant", "clinic", "--patient", "100GEJ", "--yes")
+    assert centre.sql("SELECT reference FROM attempt") == [(None,)]
+
+
 def test_a_button_answers_only_for_its_own_visit_and_time(meta, centre):
     centre.publish(event("a"))
     old = meta.await_taken(1)
