@@ -112,14 +112,13 @@ class Country:
 
     def work_a_day(self):
         """Each booking is reminded, changed, and then cancelled, of which its patient is told."""
-        rig, began = self.rig, time.monotonic()
+        rig, took = self.rig, 0
         for step, (kind, texts) in enumerate([("CREATED", 1), ("UPDATED", 1), ("CANCELLED", 2)], 1):
             for player in self.players:
                 player.stdin.write(f"{kind}\n".encode())
-            wait_for(lambda: self.sent() >= texts * self.bookings and metric(
+            took += wait_for(lambda: self.sent() >= texts * self.bookings and metric(
                 self.roles, 'events_total{result="applied"}') >= step * self.bookings)
             wait_for(lambda: self.stored(step) == self.bookings)
-        took = time.monotonic() - began
         rig.settle_calls()
         told = Counter(re.findall(r"^day-(\d+)-", rig.provider.log, re.M))
         assert Counter(told.values()) == {2: self.bookings}

@@ -113,8 +113,8 @@ class Rig(Centre):
         return time.monotonic() - began
 
     def shard_queues(self):
-        return [shard_queue(shard) for shard, in self.sql(
-            "SELECT id FROM inbound_progress ORDER BY id") or [(1,)]]
+        return [shard_queue(shard)
+                for shard, in self.sql("SELECT id FROM inbound_progress ORDER BY id")]
 
     def count(self, table):
         return self.sql(f"SELECT count(*) FROM {table}")[0][0]

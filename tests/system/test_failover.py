@@ -38,6 +38,7 @@ def test_the_server_that_is_ahead_leads_and_the_other_is_rebuilt(pair):
     assert "is a primary" in pair.replication(first, "load", status=1).stderr
 
     servers.control("kill", first)
+    assert "is it running?" in pair.replication(first, "alone", status=1).stderr
     pair.promote()
     pair.await_proxy()
     assert "no replica" in run(pair.centre.command("check"), status=1).stdout
