@@ -9,7 +9,7 @@ WORKERS = {"worker1", "worker2"}
 RECONNECTING = 5
 
 
-def cause_of(started, call, on_workers, on_database):
+def cause_of(started, reason, call, on_workers, on_database):
     """None if no fault accounts for it."""
     if call and call.mood != "well":
         return f"upset_provider: {call.mood}"
@@ -21,6 +21,9 @@ def cause_of(started, call, on_workers, on_database):
             ended = max(ended, fault.ended + RECONNECTING)
             outages.append(fault)
     struck = [fault for fault in on_workers if fault.began < ended and started < fault.ended]
+    # A worker that was only frozen reports back, which gives another reason.
+    if reason == "worker_died":
+        struck = [fault for fault in struck if fault.kind != "freeze_process"]
     if not struck:
         return None
     # An attempt that began during a worker's fault was most likely the other worker's.
@@ -34,7 +37,8 @@ def trace(world, history):
     on_workers = [fault for fault in history if fault.targets & WORKERS]
     on_database = [fault for fault in history if DATABASE in fault.targets]
     return [SimpleNamespace(id=name, reason=reason, was_received=name in calls,
-                            cause=cause_of(float(began), calls.get(name), on_workers, on_database))
+                            cause=cause_of(float(began), reason, calls.get(name), on_workers,
+                                           on_database))
             for name, reason, began in world.centre.sql(
                 "SELECT id, reason, attempted_at / 1e6 FROM message WHERE state = 'unknown'")]
 
