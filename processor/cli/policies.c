@@ -121,7 +121,9 @@ bool policies_set_internal(const Management *management, const CentreConfig *con
     const char *dlq = config->notification_dlq;
     const char *journal = config->journal_queue;
     g_autofree char *marks = topology_generation_queue(config);
+    g_autofree char *endings = topology_endings_queue(config);
     return set_policy(management, config->notification_queue, "", live_queue("", dlq), error) &&
+           set_policy(management, endings, "", live_queue("", dlq), error) &&
            set_policy(management, config->cancellation_queue, "", live_queue("", dlq), error) &&
            set_policy(management, dlq, "", expiring_queue(dlq, DEAD_LIFETIME), error) &&
            set_policy(management, journal, "", expiring_queue(journal, config->journal_retention),

@@ -22,6 +22,11 @@ char *topology_generation_queue(const CentreConfig *config)
     return g_strconcat(config->journal_queue, ".generation", NULL);
 }
 
+char *topology_endings_queue(const CentreConfig *config)
+{
+    return g_strconcat(config->notification_queue, ".endings", NULL);
+}
+
 bool topology_declare_external(Broker *broker, const void *context, GError **error)
 {
     const CentreConfig *config = context;
@@ -43,7 +48,9 @@ bool topology_declare_internal(Broker *broker, const void *context, GError **err
 {
     const CentreConfig *config = context;
     g_autofree char *marks = topology_generation_queue(config);
+    g_autofree char *endings = topology_endings_queue(config);
     return broker_declare_queue(broker, config->notification_queue, false, error) &&
+           broker_declare_queue(broker, endings, false, error) &&
            broker_declare_queue(broker, config->notification_dlq, false, error) &&
            broker_declare_queue(broker, config->cancellation_queue, false, error) &&
            broker_declare_queue(broker, config->journal_queue, false, error) &&

@@ -16,6 +16,8 @@ char *topology_commands_queue(const CentreConfig *config, const char *tenant_id)
 char *topology_dead_commands_queue(const CentreConfig *config);
 /* Holds the mark of how far the database has got. */
 char *topology_generation_queue(const CentreConfig *config);
+/* Holds what workers could not record. */
+char *topology_endings_queue(const CentreConfig *config);
 
 BrokerLink topology_link(const CentreConfig *config, const BrokerConfig *broker, const char *role,
                          BrokerGreeting *greet);

@@ -1,7 +1,7 @@
 /* The record of each call to a provider: written before the call, and completed after it. */
 #pragma once
 
-#include "processor/queues/job.h"
+#include "processor/queues/ending.h"
 #include "processor/rules/appointment/appointment.h"
 #include "processor/rules/sending/attempt.h"
 #include "processor/rules/sending/price.h"
@@ -41,14 +41,6 @@ MUST_USE bool attempts_found_absent(Store *store, const char *provider, const ch
 /* The last that a receipt said had failed, or 0. */
 MUST_USE bool attempts_last_undelivered(Store *store, const Id *message_id, int64_t *number,
                                         GError **error);
-
-typedef struct {
-    SendJob job;
-    int64_t claim;
-    int64_t segments;
-    bool was_called; /* false if the worker withdrew it, or it is only known to be overdue */
-    SendResult result;
-} Ending;
 
 SqlBatch *attempt_endings_new(Store *store);
 /* For the message's last attempt. */

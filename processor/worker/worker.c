@@ -6,11 +6,12 @@
 #include "processor/worker/worker.h"
 
 #include "common/base/stop.h"
+#include "common/base/text.h"
 #include "processor/queues/topology.h"
 #include "processor/store/catalogue.h"
 #include "processor/transactions/begin_attempts.h"
-#include "processor/transactions/end_attempts.h"
 #include "processor/worker/lanes.h"
+#include "processor/worker/unrecorded.h"
 
 #define PREFETCH 10000
 #define CLAIM_BATCH 200
@@ -28,7 +29,7 @@ typedef struct {
     ProviderCache *providers;
     Lanes lanes;
     int64_t in_flight;
-    GArray *endings; /* not yet recorded */
+    Unrecorded unrecorded;
 } Worker;
 
 /* A job, from when it leaves its lane until its provider has answered. */
@@ -48,7 +49,9 @@ static void call_free(Call *call)
 static bool greet(Broker *broker, const void *context, GError **error)
 {
     const CentreConfig *config = context;
+    g_autofree char *endings = topology_endings_queue(config);
     return topology_declare_internal(broker, config, error) &&
+           broker_consume(broker, endings, PREFETCH, error) &&
            broker_consume(broker, config->notification_queue, PREFETCH, error);
 }
 
@@ -59,20 +62,30 @@ static void acknowledge(Worker *worker, uint64_t tag)
         broker_link_fail(&worker->link, error);
 }
 
-static void take_delivery(Worker *worker, const Delivery *delivery)
+static void acknowledge_all(Worker *worker, GArray *tags)
+{
+    for (guint i = 0; i < tags->len; i++)
+        acknowledge(worker, g_array_index(tags, uint64_t, i));
+    g_array_set_size(tags, 0);
+}
+
+static void refuse(Worker *worker, const Delivery *delivery, const GError *invalid)
+{
+    g_autoptr(GError) error = NULL;
+    LOG_WARNING("job.refused", {"queue", as_text(delivery->queue)},
+                {"problem", as_text(invalid->message)});
+    if (!broker_reject(worker->link.broker, delivery->tag, &error))
+        broker_link_fail(&worker->link, error);
+}
+
+static bool take_job(Worker *worker, const Delivery *delivery, GError **error)
 {
     g_autofree Ticket *ticket = g_new0(Ticket, 1);
-    g_autoptr(GError) invalid = NULL;
-    g_autoptr(GError) error = NULL;
-    if (!send_job_parse(delivery->body, &ticket->job, &invalid)) {
-        LOG_WARNING("job.refused", {"problem", as_text(invalid->message)});
-        if (!broker_reject(worker->link.broker, delivery->tag, &error))
-            broker_link_fail(&worker->link, error);
-        return;
-    }
+    if (!send_job_parse(delivery->body, &ticket->job, error))
+        return false;
     if (lanes_hold_message(&worker->lanes, &ticket->job.message_id)) {
         acknowledge(worker, delivery->tag);
-        return;
+        return true;
     }
     ticket->tag = delivery->tag;
     ticket->received = instant_monotonic();
@@ -80,6 +93,7 @@ static void take_delivery(Worker *worker, const Delivery *delivery)
     const Tenant *tenant = catalogue_tenant(worker->store, ticket->job.tenant_id, NULL);
     const char *lane = tenant != NULL ? tenant->rules.provider_names->pdata[0] : "";
     lanes_put(&worker->lanes, lane, g_steal_pointer(&ticket), false);
+    return true;
 }
 
 static void take_deliveries(Worker *worker)
@@ -88,7 +102,11 @@ static void take_deliveries(Worker *worker)
         g_autoptr(Delivery) delivery = broker_take(worker->link.broker);
         if (delivery == NULL)
             return;
-        take_delivery(worker, delivery);
+        g_autoptr(GError) invalid = NULL;
+        bool is_job = text_equal(delivery->queue, worker->config->notification_queue);
+        if (is_job ? !take_job(worker, delivery, &invalid)
+                   : !unrecorded_take_copy(&worker->unrecorded, delivery, &invalid))
+            refuse(worker, delivery, invalid);
     }
 }
 
@@ -134,7 +152,7 @@ static void end_call(Worker *worker, Call *call, SendResult result, bool was_cal
 {
     call->claim.ending.result = result;
     call->claim.ending.was_called = was_called;
-    g_array_append_val(worker->endings, call->claim.ending);
+    unrecorded_add(&worker->unrecorded, &call->claim.ending);
 }
 
 static void withdraw(Worker *worker, Call *call)
@@ -218,8 +236,7 @@ static bool claim_and_call(Worker *worker)
     for (guint i = held->len; i > 0; i--)
         if (((Call *)held->pdata[i - 1])->claim.verdict == CLAIM_WAIT)
             keep_waiting(worker, held->pdata[i - 1]);
-    for (guint i = 0; i < finished->len; i++)
-        acknowledge(worker, g_array_index(finished, uint64_t, i));
+    acknowledge_all(worker, finished);
     return true;
 }
 
@@ -238,27 +255,37 @@ static void collect_responses(Worker *worker, Duration wait)
     }
 }
 
-/* While the database is down, outcomes wait here and nothing new is claimed. */
+/* What a lost connection delivered comes again, and its tags mean nothing on the next. */
+static bool stay_connected(Worker *worker)
+{
+    if (worker->link.broker == NULL) {
+        lanes_drop_tickets(&worker->lanes);
+        g_array_set_size(worker->unrecorded.tags, 0);
+    }
+    return broker_link_connect(&worker->link);
+}
+
+/* While the database is down, outcomes wait and nothing new is claimed. */
 static bool record_endings(Worker *worker)
 {
-    while (worker->endings->len > 0) {
-        g_autoptr(GArray) some = g_array_new(FALSE, FALSE, sizeof(Ending));
-        g_array_append_vals(some, worker->endings->data, MIN(worker->endings->len, CLAIM_BATCH));
-        if (!STORE_TRY(worker->store, end_attempts, some))
-            return false;
-        g_array_remove_range(worker->endings, 0, some->len);
+    Unrecorded *unrecorded = &worker->unrecorded;
+    if (unrecorded_record(unrecorded)) {
+        acknowledge_all(worker, unrecorded->tags);
+        return true;
     }
-    return true;
+    g_autoptr(GError) error = NULL;
+    if (unrecorded_count_uncopied(unrecorded) > 0 && stay_connected(worker) &&
+        !unrecorded_copy(unrecorded, worker->link.broker, &error))
+        broker_link_fail(&worker->link, error);
+    return false;
 }
 
 static Duration take_turn(Worker *worker)
 {
     collect_responses(worker, 0);
-    if (worker->link.broker == NULL)
-        lanes_drop_tickets(&worker->lanes);
     if (!record_endings(worker) || !store_is_up(worker->store))
         return IDLE_WAIT;
-    if (broker_link_connect(&worker->link))
+    if (stay_connected(worker))
         take_deliveries(worker);
     if (worker->link.broker != NULL && claim_and_call(worker))
         return 0;
@@ -266,24 +293,38 @@ static Duration take_turn(Worker *worker)
     return busy ? BUSY_WAIT : IDLE_WAIT;
 }
 
+static bool leave_endings(Worker *worker, GError **error)
+{
+    g_autoptr(Broker) broker = broker_connect(worker->link.target, worker->link.purpose, error);
+    return broker != NULL && unrecorded_copy(&worker->unrecorded, broker, error);
+}
+
 static void finish_calls(Worker *worker)
 {
+    Unrecorded *unrecorded = &worker->unrecorded;
     while (worker->in_flight > 0) {
         collect_responses(worker, IDLE_WAIT);
-        record_endings(worker);
+        unrecorded_record(unrecorded);
     }
     Instant deadline = instant_monotonic() + RECORDING_PATIENCE;
-    while (!record_endings(worker) && instant_monotonic() < deadline)
+    while (!unrecorded_record(unrecorded) && unrecorded_count_uncopied(unrecorded) > 0) {
+        g_autoptr(GError) error = NULL;
+        if (leave_endings(worker, &error))
+            return;
+        if (instant_monotonic() > deadline) {
+            LOG_WARNING("outcomes.unrecorded",
+                        {"count", as_int(unrecorded_count_uncopied(unrecorded))},
+                        {"problem", as_text(error->message)});
+            return;
+        }
         g_usleep(IDLE_WAIT);
-    if (worker->endings->len > 0)
-        LOG_WARNING("outcomes.unrecorded", {"count", as_int(worker->endings->len)});
+    }
 }
 
 void *worker_run(void *context)
 {
     const CentreConfig *config = context;
     g_autoptr(Store) store = store_for_role(config, "worker");
-    g_autoptr(GArray) endings = g_array_new(FALSE, FALSE, sizeof(Ending));
     g_autoptr(ProviderCache) providers = provider_cache_new();
     Worker worker = {
         .config = config,
@@ -291,9 +332,9 @@ void *worker_run(void *context)
         .link = topology_link(config, &config->internal, "worker", greet),
         .pool = http_pool_new(),
         .providers = providers,
-        .endings = endings,
     };
     lanes_init(&worker.lanes);
+    unrecorded_init(&worker.unrecorded, store);
     while (!stop_requested())
         broker_link_pump(&worker.link, take_turn(&worker));
     /* Closing first gives the jobs in hand back, for other workers to take meanwhile. */
@@ -301,5 +342,6 @@ void *worker_run(void *context)
     finish_calls(&worker);
     http_pool_free(worker.pool);
     lanes_clear(&worker.lanes);
+    unrecorded_clear(&worker.unrecorded);
     return NULL;
 }

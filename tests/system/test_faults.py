@@ -1,6 +1,8 @@
 """Nothing is lost and nothing is sent twice, whatever is killed."""
 import random
+import re
 import shutil
+import threading
 import time
 from collections import Counter
 
@@ -12,6 +14,7 @@ from harness.programs import http
 from harness.site import Site
 
 COUNT = 1500
+ENDINGS = "notification.queue.endings"
 
 
 def check_each_went_once(centre, hook, count):
@@ -78,6 +81,44 @@ def test_a_server_is_killed_and_restarted_mid_stream(busy_site, hook, server):
     if server == "mariadb":
         busy_site.openmrs.book_many(100, prefix="after")
     assert check_each_went_once(centre, hook, COUNT + 100)["unknown"] == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("way", ["killed", "stopped"])
+def test_answers_outlast_a_worker_that_ends_while_the_database_is_down(centre, hook, way):
+    may_answer = threading.Event()
+
+    def answer(request):
+        may_answer.wait()
+        return 503 if '"busy"' in request.body and len(hook.requests) == 2 else 200
+    hook.answer = answer
+    centre.add_tenant()
+    centre.start("inbound", "scheduler")
+    worker = centre.start("worker")
+    centre.publish(event("taken"), event("busy"))
+    until_equal(lambda: len(hook.requests), 2)
+    centre.servers.control("kill", "mariadb")
+    if way == "stopped":
+        worker.process.terminate()
+        with centre.connect("internal") as connection:
+            until_equal(lambda: connection.channel().queue_declare(
+                ENDINGS, passive=True).method.consumer_count, 0)
+    may_answer.set()
+    until_equal(lambda: sum(map(int, re.findall(r"outcomes.copied count=(\d+)", worker.log))), 2)
+    if way == "killed":
+        worker.kill()
+    worker.stop()
+    with centre.connect("internal") as connection:
+        copy = until(lambda: connection.channel().basic_get(ENDINGS)[2])
+        assert b"outcome" not in copy
+
+    centre.servers.control("start", "mariadb")
+    worker = centre.start("worker")
+    centre.expect("taken", "sent", "scheduled")
+    centre.expect("busy", "sent", "scheduled")
+    assert len(hook.requests) == 3
+    worker.stop()
+    assert centre.depth("internal", ENDINGS) == 0
 
 
 @pytest.mark.slow

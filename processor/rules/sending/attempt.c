@@ -1,9 +1,18 @@
 #include "processor/rules/sending/attempt.h"
 
+#include "common/base/text.h"
+
+static const char *const OUTCOMES[] = {"accepted", "retry", "failed", "account", "unknown"};
+
 const char *outcome_name(Outcome outcome)
 {
-    static const char *const NAMES[] = {"accepted", "retry", "failed", "account", "unknown"};
-    return NAMES[outcome];
+    return OUTCOMES[outcome];
+}
+
+Outcome outcome_from_name(const char *name)
+{
+    int index = text_index(OUTCOMES, G_N_ELEMENTS(OUTCOMES), name);
+    return index >= 0 ? (Outcome)index : OUTCOME_UNKNOWN;
 }
 
 SendResult send_result(Outcome outcome, const char *format, ...)
@@ -41,6 +50,7 @@ void attempt_begin(Message *message, const char *provider, Instant now, Instant 
     message->state = STATE_SENDING;
     message->reason = REASON_NONE;
     message->waiting_for = REASON_NONE;
+    message->parked_on = NULL;
     message->wake_at = deadline;
     message->went_astray = false;
     message->attempts++;

@@ -26,6 +26,7 @@ typedef struct {
 } SendResult;
 
 const char *outcome_name(Outcome outcome);
+Outcome outcome_from_name(const char *name);
 SendResult send_result(Outcome outcome, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* A failure that may be the recipient's fault or the provider's: only other calls can tell. */
 SendResult send_refusal(int64_t refusal, const char *format, ...) G_GNUC_PRINTF(2, 3);
