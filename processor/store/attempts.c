@@ -111,7 +111,7 @@ SqlBatch *attempt_endings_new(Store *store)
         " ended_at = VALUES(ended_at), outcome = VALUES(outcome),"
         " detail = VALUES(detail), reference = COALESCE(VALUES(reference), reference),"
         " cost_millionths = COALESCE(VALUES(cost_millionths), cost_millionths),"
-        " currency = COALESCE(VALUES(currency), currency)");
+        " currency = COALESCE(VALUES(currency), currency)," ATTEMPT_KEEP_ERASED);
 }
 
 void attempt_endings_add(SqlBatch *rows, Store *store, const Appointment *appointment,

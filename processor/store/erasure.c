@@ -1,5 +1,6 @@
 #include "processor/store/erasure.h"
 
+#include "processor/store/attempts.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/lookup_key.h"
 #include "processor/store/people.h"
@@ -8,10 +9,8 @@
 #define BY_PERSON " FORCE INDEX (by_patient, by_identifier) "
 #define ABANDONED " applied_at IS NULL AND is_whole = 0 AND received_at < ? "
 #define ERASE_EVENT " SET sealed_event = NULL, patient_key = NULL, identifier_key = NULL "
-/* WhatsApp's id for a message has the recipient's number in it, in base64. */
-#define ERASE_ATTEMPTS                                            \
-    "UPDATE attempt SET sealed_content = NULL, phone_key = NULL," \
-    " reference = IF(reference LIKE 'wamid.%', NULL, reference)"
+#define ERASE_ATTEMPTS \
+    "UPDATE attempt SET sealed_content = NULL, phone_key = NULL," ATTEMPT_KEEP_ERASED
 #define ERASE_REPLIES "UPDATE reply SET sealed_content = NULL, phone_key = NULL, needs_staff = 0 "
 
 static bool run_for(Store *store, const char *statement, const GPtrArray *ids, GError **error)

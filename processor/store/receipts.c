@@ -1,6 +1,7 @@
 #include "processor/store/receipts.h"
 
 #include "common/base/text.h"
+#include "processor/store/attempts.h"
 #include "processor/store/lookup_key.h"
 
 #include <inttypes.h>
@@ -72,7 +73,8 @@ bool receipts_note_on_attempt(Store *store, const Receipt *receipt, const Attemp
     return sql_run(store->sql,
                    "UPDATE attempt SET receipt = GREATEST(receipt, ?), cause = GREATEST(cause, ?),"
                    " cost_millionths = IF(?, 0 * cost_millionths, cost_millionths),"
-                   " reference = COALESCE(reference, ?) WHERE message_id = ? AND number = ?",
+                   " reference = COALESCE(reference, ?)," ATTEMPT_KEEP_ERASED
+                   " WHERE message_id = ? AND number = ?",
                    VALUES(as_int(receipt->status), as_int(receipt->cause),
                           as_bool(receipt->cause != CAUSE_UNSTATED), as_text(receipt->reference),
                           id, number),

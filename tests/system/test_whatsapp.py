@@ -109,6 +109,8 @@ def test_an_id_that_holds_the_number_is_erased_with_it(meta, centre):
     assert centre.sql("SELECT reference FROM attempt") == [("wamid.1",)]
     centre.cli("forget", "--tenant", "clinic", "--patient", "100GEJ", "--yes")
     assert centre.sql("SELECT reference FROM attempt") == [(None,)]
+    meta.tell(meta.status(meta.taken[0], "delivered"))
+    assert centre.sql("SELECT reference, receipt > 0 FROM attempt") == [(None, 1)]
 
 
 def test_a_button_answers_only_for_its_own_visit_and_time(meta, centre):
