@@ -4,8 +4,9 @@
 #include "processor/transactions/end_attempts.h"
 
 #define RECORDING_BATCH 200
+#define COPYING_RETRY (5 * SECOND)
 /* Copies are sealed, since a provider's reference may be made from the patient's number. */
-#define SEALED_AS "ending"
+#define SEALED_AS "ending", "an attempt"
 
 void unrecorded_init(Unrecorded *unrecorded, Store *store)
 {
@@ -30,8 +31,7 @@ void unrecorded_add(Unrecorded *unrecorded, const Ending *ending)
 bool unrecorded_take_copy(Unrecorded *unrecorded, const Delivery *copy, GError **error)
 {
     Ending ending;
-    g_autoptr(GBytes) plain =
-        vault_open(&unrecorded->store->vault, SEALED_AS, "", copy->body, error);
+    g_autoptr(GBytes) plain = vault_open(&unrecorded->store->vault, SEALED_AS, copy->body, error);
     if (plain == NULL || !ending_parse(plain, &ending, error))
         return false;
     g_array_insert_val(unrecorded->endings, unrecorded->copied, ending);
@@ -40,38 +40,56 @@ bool unrecorded_take_copy(Unrecorded *unrecorded, const Delivery *copy, GError *
     return true;
 }
 
+guint unrecorded_count_uncopied(const Unrecorded *unrecorded)
+{
+    return unrecorded->endings->len - unrecorded->copied;
+}
+
+/* On a connection of its own, since a broker that is short of room blocks any that publishes. */
+static bool publish_uncopied(const Unrecorded *unrecorded, GError **error)
+{
+    const Store *store = unrecorded->store;
+    g_autoptr(Broker) broker = broker_connect(&store->config->internal.target, "endings", error);
+    if (broker == NULL)
+        return false;
+    g_autofree char *queue = topology_endings_queue(store->config);
+    for (guint i = unrecorded->copied; i < unrecorded->endings->len; i++) {
+        g_autoptr(GBytes) plain = ending_format(&g_array_index(unrecorded->endings, Ending, i));
+        g_autoptr(GBytes) sealed = vault_seal(&store->vault, SEALED_AS, plain);
+        if (!broker_publish(broker, "", queue, sealed, 0, error))
+            return false;
+    }
+    return broker_flush(broker, error);
+}
+
+static void copy_to_broker(Unrecorded *unrecorded)
+{
+    guint count = unrecorded_count_uncopied(unrecorded);
+    if (count == 0 || instant_monotonic() < unrecorded->copy_at)
+        return;
+    g_autoptr(GError) error = NULL;
+    if (!publish_uncopied(unrecorded, &error)) {
+        LOG_WARNING("outcomes.uncopied", {"count", as_int(count)},
+                    {"problem", as_text(error->message)});
+        unrecorded->copy_at = instant_monotonic() + COPYING_RETRY;
+        return;
+    }
+    LOG_INFO("outcomes.copied", {"count", as_int(count)});
+    unrecorded->copied += count;
+}
+
 bool unrecorded_record(Unrecorded *unrecorded)
 {
     GArray *endings = unrecorded->endings;
     while (endings->len > 0) {
         g_autoptr(GArray) some = g_array_new(FALSE, FALSE, sizeof(Ending));
         g_array_append_vals(some, endings->data, MIN(endings->len, RECORDING_BATCH));
-        if (!STORE_TRY(unrecorded->store, end_attempts, some))
+        if (!STORE_TRY(unrecorded->store, end_attempts, some)) {
+            copy_to_broker(unrecorded);
             return false;
+        }
         g_array_remove_range(endings, 0, some->len);
         unrecorded->copied -= MIN(unrecorded->copied, some->len);
     }
-    return true;
-}
-
-guint unrecorded_count_uncopied(const Unrecorded *unrecorded)
-{
-    return unrecorded->endings->len - unrecorded->copied;
-}
-
-bool unrecorded_copy(Unrecorded *unrecorded, Broker *broker, GError **error)
-{
-    const Store *store = unrecorded->store;
-    g_autofree char *queue = topology_endings_queue(store->config);
-    for (guint i = unrecorded->copied; i < unrecorded->endings->len; i++) {
-        g_autoptr(GBytes) plain = ending_format(&g_array_index(unrecorded->endings, Ending, i));
-        g_autoptr(GBytes) sealed = vault_seal(&store->vault, SEALED_AS, "", plain);
-        if (!broker_publish(broker, "", queue, sealed, 0, error))
-            return false;
-    }
-    if (!broker_flush(broker, error))
-        return false;
-    LOG_INFO("outcomes.copied", {"count", as_int(unrecorded_count_uncopied(unrecorded))});
-    unrecorded->copied = unrecorded->endings->len;
     return true;
 }

@@ -11,6 +11,7 @@ typedef struct {
     Store *store;
     GArray *endings;
     guint copied; /* so many of the first are on the broker too */
+    Instant copy_at;
     GArray *tags; /* of the copies taken from the broker, to acknowledge once they are recorded */
 } Unrecorded;
 
@@ -21,7 +22,7 @@ void unrecorded_add(Unrecorded *unrecorded, const Ending *ending);
 /* Adds a copy that this worker or another has left. */
 MUST_USE bool unrecorded_take_copy(Unrecorded *unrecorded, const Delivery *copy, GError **error);
 
-/* False if the database did not take them all. */
+/* False if the database did not take them all. The rest are then copied, if the broker is there. */
 bool unrecorded_record(Unrecorded *unrecorded);
+/* Those that would be lost with this process. */
 guint unrecorded_count_uncopied(const Unrecorded *unrecorded);
-MUST_USE bool unrecorded_copy(Unrecorded *unrecorded, Broker *broker, GError **error);

@@ -268,16 +268,10 @@ static bool stay_connected(Worker *worker)
 /* While the database is down, outcomes wait and nothing new is claimed. */
 static bool record_endings(Worker *worker)
 {
-    Unrecorded *unrecorded = &worker->unrecorded;
-    if (unrecorded_record(unrecorded)) {
-        acknowledge_all(worker, unrecorded->tags);
-        return true;
-    }
-    g_autoptr(GError) error = NULL;
-    if (unrecorded_count_uncopied(unrecorded) > 0 && stay_connected(worker) &&
-        !unrecorded_copy(unrecorded, worker->link.broker, &error))
-        broker_link_fail(&worker->link, error);
-    return false;
+    if (!unrecorded_record(&worker->unrecorded))
+        return false;
+    acknowledge_all(worker, worker->unrecorded.tags);
+    return true;
 }
 
 static Duration take_turn(Worker *worker)
@@ -287,16 +281,11 @@ static Duration take_turn(Worker *worker)
         return IDLE_WAIT;
     if (stay_connected(worker))
         take_deliveries(worker);
-    if (worker->link.broker != NULL && claim_and_call(worker))
+    /* A copy that has just come may show that a job's message has gone already. */
+    if (record_endings(worker) && worker->link.broker != NULL && claim_and_call(worker))
         return 0;
     bool busy = worker->in_flight > 0 || g_hash_table_size(worker->lanes.held) > 0;
     return busy ? BUSY_WAIT : IDLE_WAIT;
-}
-
-static bool leave_endings(Worker *worker, GError **error)
-{
-    g_autoptr(Broker) broker = broker_connect(worker->link.target, worker->link.purpose, error);
-    return broker != NULL && unrecorded_copy(&worker->unrecorded, broker, error);
 }
 
 static void finish_calls(Worker *worker)
@@ -307,18 +296,12 @@ static void finish_calls(Worker *worker)
         unrecorded_record(unrecorded);
     }
     Instant deadline = instant_monotonic() + RECORDING_PATIENCE;
-    while (!unrecorded_record(unrecorded) && unrecorded_count_uncopied(unrecorded) > 0) {
-        g_autoptr(GError) error = NULL;
-        if (leave_endings(worker, &error))
-            return;
-        if (instant_monotonic() > deadline) {
-            LOG_WARNING("outcomes.unrecorded",
-                        {"count", as_int(unrecorded_count_uncopied(unrecorded))},
-                        {"problem", as_text(error->message)});
-            return;
-        }
+    while (!unrecorded_record(unrecorded) && unrecorded_count_uncopied(unrecorded) > 0 &&
+           instant_monotonic() < deadline)
         g_usleep(IDLE_WAIT);
-    }
+    guint lost = unrecorded_count_uncopied(unrecorded);
+    if (lost > 0)
+        LOG_WARNING("outcomes.unrecorded", {"count", as_int(lost)});
 }
 
 void *worker_run(void *context)

@@ -84,7 +84,7 @@ def test_a_server_is_killed_and_restarted_mid_stream(busy_site, hook, server):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("way", ["killed", "stopped"])
+@pytest.mark.parametrize("way", ["killed", "stopped", "killed after an alarm"])
 def test_answers_outlast_a_worker_that_ends_while_the_database_is_down(centre, hook, way):
     may_answer = threading.Event()
 
@@ -103,14 +103,23 @@ def test_answers_outlast_a_worker_that_ends_while_the_database_is_down(centre, h
         with centre.connect("internal") as connection:
             until_equal(lambda: connection.channel().queue_declare(
                 ENDINGS, passive=True).method.consumer_count, 0)
+    if "alarm" in way:
+        centre.servers.control("ctl", "internal", "set_vm_memory_high_watermark", "0")
+        try:
+            may_answer.set()
+            until(lambda: "outcomes.uncopied" in worker.log)
+        finally:
+            centre.servers.control("ctl", "internal", "set_vm_memory_high_watermark", "0.4")
+        assert "dependency.down name=internal_broker" not in worker.log
     may_answer.set()
     until_equal(lambda: sum(map(int, re.findall(r"outcomes.copied count=(\d+)", worker.log))), 2)
-    if way == "killed":
+    if "killed" in way:
         worker.kill()
     worker.stop()
     with centre.connect("internal") as connection:
         copy = until(lambda: connection.channel().basic_get(ENDINGS)[2])
         assert b"outcome" not in copy
+        connection.channel().basic_publish("", ENDINGS, copy[:-1])
 
     centre.servers.control("start", "mariadb")
     worker = centre.start("worker")
@@ -118,6 +127,7 @@ def test_answers_outlast_a_worker_that_ends_while_the_database_is_down(centre, h
     centre.expect("busy", "sent", "scheduled")
     assert len(hook.requests) == 3
     worker.stop()
+    assert f"job.refused queue={ENDINGS}" in worker.log
     assert centre.depth("internal", ENDINGS) == 0
 
 
