@@ -96,13 +96,16 @@ bool shared_phones_allow(Store *store, const char *tenant_id, const char *phone,
     return sql_batch_finish(row, error);
 }
 
+#define COUNT_REFUSED \
+    "SELECT tenant_id, count(*) FROM shared_phone FORCE INDEX (by_tenant) WHERE allowed = 0 "
+
 GHashTable *shared_phones_count(Store *store, const GPtrArray *tenant_ids, GError **error)
 {
     g_autoptr(SqlRows) rows =
-        sql_query(store->sql,
-                  "SELECT tenant_id, count(*) FROM shared_phone FORCE INDEX (by_tenant)"
-                  " WHERE tenant_id IN (?) AND allowed = 0 GROUP BY tenant_id",
-                  VALUES(as_texts(tenant_ids)), error);
+        tenant_ids == NULL
+            ? sql_query(store->sql, COUNT_REFUSED "GROUP BY tenant_id", NULL, error)
+            : sql_query(store->sql, COUNT_REFUSED "AND tenant_id IN (?) GROUP BY tenant_id",
+                        VALUES(as_texts(tenant_ids)), error);
     if (rows == NULL)
         return NULL;
     GHashTable *counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -11,7 +11,7 @@ GPtrArray *shared_phones_drop_corrected(Store *store, GError **error);
 MUST_USE bool shared_phones_allow(Store *store, const char *tenant_id, const char *phone,
                                   bool allowed, GError **error);
 
-/* By tenant, how many numbers get nothing. */
+/* By tenant, how many numbers get nothing. NULL is every tenant. */
 GHashTable *shared_phones_count(Store *store, const GPtrArray *tenant_ids, GError **error);
 
 typedef struct {

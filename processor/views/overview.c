@@ -13,12 +13,15 @@
 
 bool overview_take(Overview *overview, Store *store, const GPtrArray *tenant_ids, GError **error)
 {
+    /* MariaDB takes longer over a list of thousands than over reading everyone's. */
+    const GPtrArray *only =
+        tenant_ids->len > g_hash_table_size(store->tenants) / 2 ? NULL : tenant_ids;
     overview->store = store;
     overview->limits = send_limits_read(store, tenant_ids, error);
-    overview->sites = overview->limits != NULL ? sites_read(store, tenant_ids, error) : NULL;
+    overview->sites = overview->limits != NULL ? sites_read(store, only, error) : NULL;
     overview->holds = overview->sites != NULL ? holds_read(store, error) : NULL;
     overview->shared_phones =
-        overview->holds != NULL ? shared_phones_count(store, tenant_ids, error) : NULL;
+        overview->holds != NULL ? shared_phones_count(store, only, error) : NULL;
     return overview->shared_phones != NULL &&
            inbound_progress_read(store, &overview->inbound, error);
 }
