@@ -61,11 +61,11 @@ static bool heed_opt_outs(Store *store, const GPtrArray *refused, GError **error
     return true;
 }
 
-bool end_attempts(Store *store, const GArray *endings, GError **error)
+static bool record(Store *store, const Ending *endings, guint count, GError **error)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
-    for (guint i = 0; i < endings->len; i++)
-        g_ptr_array_add(ids, g_array_index(endings, Ending, i).job.appointment_id.text);
+    for (guint i = 0; i < count; i++)
+        g_ptr_array_add(ids, (char *)endings[i].job.appointment_id.text);
     g_autoptr(Appointments) appointments = appointments_lock(store, ids, error);
     if (appointments == NULL)
         return false;
@@ -76,8 +76,8 @@ bool end_attempts(Store *store, const GArray *endings, GError **error)
 
     g_autoptr(GPtrArray) opted_out = g_ptr_array_new();
     g_autoptr(SqlBatch) rows = attempt_endings_new(store);
-    for (guint i = 0; i < endings->len; i++) {
-        const Ending *ending = &g_array_index(endings, Ending, i);
+    for (guint i = 0; i < count; i++) {
+        const Ending *ending = &endings[i];
         Appointment *appointment = appointments_find(appointments, &ending->job.appointment_id);
         Message *message = appointment != NULL
                                ? appointment_find_message(appointment, &ending->job.message_id)
@@ -91,6 +91,40 @@ bool end_attempts(Store *store, const GArray *endings, GError **error)
     }
     return appointments_save(appointments, error) && send_limits_save(limits, error) &&
            sql_batch_finish(rows, error) && heed_opt_outs(store, opted_out, error);
+}
+
+/* If the database will not have them, *refusal says why and nothing has changed. */
+static bool offer(Store *store, const Ending *endings, guint count, GError **refusal,
+                  GError **error)
+{
+    StorePart part;
+    if (!store_part_begin(store, &part, error))
+        return false;
+    bool is_recorded = record(store, endings, count, refusal);
+    return store_part_end(store, &part, is_recorded ? NULL : *refusal, error);
+}
+
+static bool record_one_by_one(Store *store, const GArray *endings, GError **error)
+{
+    for (guint i = 0; i < endings->len; i++) {
+        const Ending *ending = &g_array_index(endings, Ending, i);
+        g_autoptr(GError) refusal = NULL;
+        if (!offer(store, ending, 1, &refusal, error))
+            return false;
+        if (refusal != NULL)
+            STORE_LOG(store, "warning", "outcome.refused",
+                      {"id", as_text(ending->job.message_id.text)},
+                      {"problem", as_text(refusal->message)});
+    }
+    return true;
+}
+
+bool end_attempts(Store *store, const GArray *endings, GError **error)
+{
+    g_autoptr(GError) refusal = NULL;
+    if (!offer(store, &g_array_index(endings, Ending, 0), endings->len, &refusal, error))
+        return false;
+    return refusal == NULL || record_one_by_one(store, endings, error);
 }
 
 bool end_attempts_overdue(Store *store, GError **error)

@@ -156,6 +156,25 @@ def test_an_event_that_the_database_refuses_holds_up_no_other(centre, fault, cur
 
 
 @pytest.mark.slow
+def test_an_answer_that_the_database_refuses_holds_up_no_other(centre, hook):
+    centre.quick.add_tenant()
+    centre.sql("CREATE TRIGGER fussy BEFORE UPDATE ON attempt FOR EACH ROW"
+               " IF NEW.outcome = 'accepted' AND NEW.appointment_id IN"
+               " (SELECT id FROM appointment WHERE uuid = 'bad')"
+               " THEN SIGNAL SQLSTATE '45000'; END IF")
+    uuids = [f"ok-{n}" for n in range(10)]
+    centre.publish(*[event(uuid) for uuid in uuids[:5] + ["bad"] + uuids[5:]])
+    roles = centre.start()
+    until(lambda: "outcome.refused" in roles.log)
+    centre.publish(event("later"))
+    for uuid in uuids + ["later"]:
+        centre.expect(uuid, "sent", "scheduled")
+    until_equal(lambda: centre.states("bad")[0], "unknown worker_died", timeout=60)
+    assert len(hook.requests) == 12
+    assert "dependency.down" not in roles.log
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("last_answer", [200, HANG_UP])
 def test_a_finding_is_reported_until_it_has_gone_or_may_have(centre, hook, last_answer):
     centre.quick.add_tenant(clinical="reconciliation", findings_contact="0711000009")
