@@ -61,7 +61,9 @@ bool attempts_add_for_staff(Store *store, const StaffAttempt *attempt, GError **
                           as_time(instant_now()), outcome, as_text(result->detail),
                           as_text(text_or_null(reference)), as_int_or_null(cost),
                           as_text(text_or_null(currency)), as_bool(attempt->is_test), id),
-                   error);
+                   error) &&
+           sql_run(store->sql, "UPDATE attempt SET" ATTEMPT_KEEP_ERASED " WHERE message_id = ?",
+                   VALUES(id), error);
 }
 
 bool attempts_recipient(Store *store, const Id *message_id, int64_t number, Phone *phone,

@@ -56,6 +56,7 @@ def test_requests_and_sample_webhooks_fit_the_specification(meta, centre, hook):
     check(meta.batch(meta.status(sent, "failed", 131026)), "WebhookPayload")
     centre.cli("provider", "test", "whatsapp", f"--to={PHONE}", "--text=Hello")
     check(meta.await_taken(2), "TextMessage")
+    assert centre.sql("SELECT reference FROM attempt WHERE is_test") == [(None,)]
 
     assert {meta.deliver(example["value"]) for example in examples.values()} == {200}
     texts = [row["text"] for row in centre.rows("replies", "--all")]
