@@ -4,6 +4,7 @@
 #include "processor/cli/management.h"
 #include "processor/cli/shard_bindings.h"
 #include "processor/queues/shard_queues.h"
+#include "processor/queues/topology.h"
 
 #include <inttypes.h>
 
@@ -104,8 +105,10 @@ void check_brokers(CheckReport *report, const CentreConfig *config, Store *store
         g_ptr_array_add(shards, shard_queue_name(config, shard));
     check_queues(report, &config->external, shards);
 
+    g_autofree char *endings = topology_endings_queue(config);
     g_autoptr(GPtrArray) jobs = g_ptr_array_new();
     g_ptr_array_add(jobs, (char *)config->notification_queue);
+    g_ptr_array_add(jobs, endings);
     g_ptr_array_add(jobs, (char *)config->task_queues[TASK_PAGE]);
     check_queues(report, &config->internal, jobs);
 

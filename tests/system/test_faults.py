@@ -84,7 +84,7 @@ def test_a_server_is_killed_and_restarted_mid_stream(busy_site, hook, server):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("way", ["killed", "stopped", "killed after an alarm"])
+@pytest.mark.parametrize("way", ["killed for long", "stopped", "killed after an alarm"])
 def test_answers_outlast_a_worker_that_ends_while_the_database_is_down(centre, hook, way):
     may_answer = threading.Event()
 
@@ -122,13 +122,15 @@ def test_answers_outlast_a_worker_that_ends_while_the_database_is_down(centre, h
         connection.channel().basic_publish("", ENDINGS, copy[:-1])
 
     centre.servers.control("start", "mariadb")
+    if "for long" in way:
+        until_equal(lambda: centre.states("taken")[0], "unknown worker_died", timeout=60)
     worker = centre.start("worker")
     centre.expect("taken", "sent", "scheduled")
     centre.expect("busy", "sent", "scheduled")
     assert len(hook.requests) == 3
     worker.stop()
     assert f"job.refused queue={ENDINGS}" in worker.log
-    assert centre.depth("internal", ENDINGS) == 0
+    assert f"0 waiting in {ENDINGS}" in centre.cli("check")
 
 
 @pytest.mark.slow
