@@ -87,7 +87,6 @@ MUST_USE bool broker_publish(Broker *broker, const char *exchange, const char *r
                              GBytes *body, int64_t mark, GError **error);
 /* The newest mark that is confirmed along with everything published before it. */
 int64_t broker_confirmed_mark(const Broker *broker);
-bool broker_awaits_confirms(const Broker *broker);
 MUST_USE bool broker_flush(Broker *broker, GError **error);
 /* Why the broker has stopped reading (a memory or disk alarm), or NULL. */
 const char *broker_blocked(const Broker *broker);

@@ -99,6 +99,11 @@ static bool take_method(Broker *broker, const amqp_method_t *method, GError **er
     }
 }
 
+static bool broker_awaits_confirms(const Broker *broker)
+{
+    return broker->confirms.settled < broker->confirms.published;
+}
+
 bool broker_pump(Broker *broker, Duration wait, GError **error)
 {
     for (int count = 0; count < FRAMES_PER_PUMP; count++) {
@@ -232,11 +237,6 @@ bool broker_publish(Broker *broker, const char *exchange, const char *routing_ke
 int64_t broker_confirmed_mark(const Broker *broker)
 {
     return broker->confirms.settled_mark;
-}
-
-bool broker_awaits_confirms(const Broker *broker)
-{
-    return broker->confirms.settled < broker->confirms.published;
 }
 
 bool broker_flush(Broker *broker, GError **error)

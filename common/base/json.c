@@ -6,6 +6,11 @@
 #include <json-c/json.h>
 #include <string.h>
 
+static bool json_is_object(const Json *json)
+{
+    return json_object_is_type(json, json_type_object);
+}
+
 static Json *tokenize(const char **cursor, const char *end, int flags, GError **error)
 {
     json_tokener *tokener = json_tokener_new_ex(JSON_DEPTH_LIMIT);
@@ -58,11 +63,6 @@ Json *json_parse_object(GBytes *bytes, GError **error)
 void json_free(Json *json)
 {
     json_object_put(json);
-}
-
-bool json_is_object(const Json *json)
-{
-    return json_object_is_type(json, json_type_object);
 }
 
 bool json_is_array(const Json *json)

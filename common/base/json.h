@@ -15,7 +15,6 @@ Json *json_parse_next(const char **cursor, const char *end, GError **error);
 void json_free(Json *json);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Json, json_free)
 
-bool json_is_object(const Json *json);
 bool json_is_array(const Json *json);
 size_t json_length(const Json *array);
 /* These borrow from their parent, and give NULL for what is not there. */

@@ -12,7 +12,7 @@ static void *await_signal(void *unused G_GNUC_UNUSED)
 {
     int number = 0;
     sigwait(&stop_signals, &number);
-    stop_request();
+    stop_because(NULL);
     return NULL;
 }
 
@@ -23,11 +23,6 @@ void stop_on_signals(void)
     sigaddset(&stop_signals, SIGINT);
     pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
     g_thread_unref(g_thread_new("signals", await_signal, NULL));
-}
-
-void stop_request(void)
-{
-    stop_because(NULL);
 }
 
 void stop_because(const GError *cause)

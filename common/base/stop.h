@@ -5,7 +5,6 @@
 
 /* Makes SIGTERM and SIGINT ask for a stop. Call it before any thread starts. */
 void stop_on_signals(void);
-void stop_request(void);
 /* Stops the process with a failure. The first cause is kept. */
 void stop_because(const GError *cause);
 bool stop_requested(void);

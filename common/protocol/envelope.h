@@ -7,7 +7,6 @@
 #include "common/crypto/crypto.h"
 
 #define ENVELOPE_VERSION 1
-#define ENVELOPE_OVERHEAD (4 + 8 + NONCE_SIZE + TAG_SIZE)
 
 /* Sixteen hex digits that name a key and reveal nothing of it. */
 Id envelope_key_id(const Key *key);

@@ -52,7 +52,6 @@ MUST_USE bool sql_list(Sql *sql, const char *statement, const Field *columns, Ro
 /* clang-format off */
 #define TEXT_COLUMN(name) {name, {.kind = VALUE_TEXT}}
 #define INT_COLUMN(name) {name, {.kind = VALUE_INT}}
-#define BOOL_COLUMN(name) {name, {.kind = VALUE_BOOL}}
 #define TIME_COLUMN(name) {name, {.kind = VALUE_TIME}}
 /* clang-format on */
 

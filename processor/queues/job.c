@@ -28,7 +28,7 @@ static bool parse(GBytes *body, Id *id, Id *appointment_id, char *tenant_id, GEr
     return true;
 }
 
-GBytes *send_job_format(const SendJob *job)
+static GBytes *send_job_format(const SendJob *job)
 {
     return format(&job->message_id, &job->appointment_id, job->tenant_id);
 }

@@ -21,7 +21,6 @@ typedef struct {
     char tenant_id[TENANT_ID_LIMIT + 1];
 } CancelJob;
 
-GBytes *send_job_format(const SendJob *job);
 MUST_USE bool send_job_parse(GBytes *body, SendJob *job, GError **error);
 MUST_USE bool cancel_job_parse(GBytes *body, CancelJob *job, GError **error);
 

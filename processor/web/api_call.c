@@ -39,7 +39,8 @@ bool api_query_is(const ApiCall *call, const char *name, const char *value)
     return text_equal(form_text(call->query, name), value);
 }
 
-const Json *api_body(ApiCall *call, GError **error)
+/* Borrowed. NULL if the body is no JSON object. */
+static const Json *api_body(ApiCall *call, GError **error)
 {
     if (call->body == NULL)
         call->body = json_parse_object(call->request->body, error);

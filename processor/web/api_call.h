@@ -34,8 +34,6 @@ MUST_USE bool api_read_number(const ApiCall *call, const char *name, int64_t mos
                               GError **error);
 bool api_query_is(const ApiCall *call, const char *name, const char *value);
 
-/* Borrowed. NULL if the body is no JSON object. */
-const Json *api_body(ApiCall *call, GError **error);
 /* A text that the body must have. */
 char *api_read_member(ApiCall *call, const char *name, GError **error);
 /* These two leave the result alone if the body has no such member. */

@@ -115,7 +115,7 @@ const ApprovedText *approved_find(const GPtrArray *texts, const char *said, Mess
     return NULL;
 }
 
-bool approved_has_buttons(const ApprovedText *approved)
+static bool approved_has_buttons(const ApprovedText *approved)
 {
     return kind_traits(approved->kind)->tells == TELLS_TIME;
 }

@@ -30,7 +30,6 @@ SettingParser setting_approved_texts; /* GPtrArray * of ApprovedTexts */
 
 /* In the language that `said` names, or NULL. */
 const ApprovedText *approved_find(const GPtrArray *texts, const char *said, MessageKind kind);
-bool approved_has_buttons(const ApprovedText *approved);
 /* With {{1}}, {{2}} and so on for its parameters. */
 char *approved_text_to_submit(const ApprovedText *approved);
 

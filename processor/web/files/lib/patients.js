@@ -171,7 +171,7 @@ async function setCallOnly(row, callOnly) {
 }
 
 /** @type {(row: Patient) => import("./rows.js").Action<Patient>} */
-export function callOnlyAction({ callOnly }) {
+function callOnlyAction({ callOnly }) {
   const text = t(callOnly ? "textAgain" : "callOnly");
   return (
     callOnly !== "openmrs" && [
