@@ -83,7 +83,6 @@ def test_a_stopped_broker_is_named(browser, gateway, centre):
     centre.servers.control("kill", "internal", "external")
     browser.await_update("cannot reach the internal broker, so nothing is sent")
     browser.await_update("cannot reach the external broker")
-    centre.servers.revive()
 
 
 def test_a_site_that_cannot_read_and_one_with_two_agents_say_so(browser, gateway, centre):

@@ -29,9 +29,13 @@ class Servers:
         return run([ROOT / "deploy/servers", action, self.folder, *arguments], env=env).stdout
 
     def revive(self):
-        """Starts whichever of them a test left down."""
-        if not all(accepts(self.port(name)) for name in ("mariadb", "external_admin",
-                                                         "internal_admin")):
+        """Starts whichever of them a test left down. A broker starts empty: if a queue is deleted
+        as it recovers, RabbitMQ 3.10 can lose the supervisor that every later queue needs."""
+        down = [name for name in ("external", "internal")
+                if not accepts(self.port(f"{name}_admin"))]
+        if down:
+            self.control("wipe", *down)
+        if down or not accepts(self.port("mariadb")):
             self.control("start")
 
     def port(self, name):
