@@ -31,6 +31,8 @@ def remind(centre, hook, uuid, name, phone=PHONE, start=None):
 
 def test_a_double_click_acknowledges_one_alert_and_that_can_be_undone(desk, centre, hook):
     with_paging(centre, "first", "second")
+    # An alert that is acknowledged first is never paged.
+    until(lambda: centre.sql("SELECT count(*) FROM alert WHERE page = 2") == [(2,)])
     desk.go("clinic/clinic/alerts")
     box = desk.tap("Acknowledge", "of second", times=2)
     desk.expect("Acknowledged: Potassium of second, MRN-second")
@@ -41,7 +43,6 @@ def test_a_double_click_acknowledges_one_alert_and_that_can_be_undone(desk, cent
         "Acknowledge", "of first").rect["y"]
     assert open_alerts(centre) == {"first"}
 
-    until(lambda: centre.sql("SELECT count(*) FROM alert WHERE page = 2") == [(2,)])
     centre.sql("UPDATE alert SET timeout_at = 1 WHERE subject = 'second'")
     desk.use("Undo")
     desk.expect("Open again: Potassium of second")
