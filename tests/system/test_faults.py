@@ -84,7 +84,7 @@ def test_a_server_is_killed_and_restarted_mid_stream(busy_site, hook, server):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("way", ["killed for long", "stopped", "killed after an alarm"])
+@pytest.mark.parametrize("way", ["killed", "killed for long", "stopped", "killed after an alarm"])
 def test_answers_outlast_a_worker_that_ends_while_the_database_is_down(centre, hook, way):
     may_answer = threading.Event()
 
@@ -130,7 +130,8 @@ def test_answers_outlast_a_worker_that_ends_while_the_database_is_down(centre, h
     assert len(hook.requests) == 3
     worker.stop()
     assert f"job.refused queue={ENDINGS}" in worker.log
-    assert f"0 waiting in {ENDINGS}" in centre.cli("check")
+    assert centre.depth("internal", ENDINGS) == 0
+    assert re.search(rf"\b0 waiting in {ENDINGS}", centre.cli("check"))
 
 
 @pytest.mark.slow
