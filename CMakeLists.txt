@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.16)
 # The version goes up with each release, so that an operator can tell which one runs where.
-project(clinicwire VERSION 0.2.0 LANGUAGES C)
+project(clinicwire VERSION 0.3.0 LANGUAGES C)
 
 option(CLINICWIRE_CENTRE "Build the centre as well as the agent" ON)
 option(CLINICWIRE_KAFKA "Build the centre with its kafka role, which needs librdkafka" ON)

@@ -1,0 +1,30 @@
+# shellcheck shell=bash
+# Fetches the servers that Debian lacks into build-tools. Tests that need one skip without it.
+
+fetch_from_conda_forge() {
+    local name=$1 folder=$ROOT/build-tools/$1
+    shift
+    [[ ! -d $folder/bin ]] && command -v micromamba >/dev/null || return 0
+    echo "Fetching $* from conda-forge into build-tools/$name"
+    micromamba create -q -y -p "$folder" --override-channels -c conda-forge "$@" >/dev/null
+}
+
+fetch_kafka() {
+    local folder=$ROOT/build-tools/kafka
+    [[ ! -d $folder ]] && command -v mvn >/dev/null || return 0
+    echo "Fetching Apache Kafka from Maven Central into build-tools/kafka"
+    mvn -q -B -f "$ROOT/tests/kafka/pom.xml" dependency:copy-dependencies \
+        -DoutputDirectory="$folder.part" >/dev/null
+    mv "$folder.part" "$folder"
+}
+
+fetch_quick_tools() {
+    fetch_from_conda_forge minio minio-server
+}
+
+fetch_slow_tools() {
+    fetch_from_conda_forge mysql mysql-server=8.4
+    fetch_from_conda_forge docker docker-compose
+    fetch_from_conda_forge rabbitmq rabbitmq-server=4.2
+    fetch_kafka
+}
