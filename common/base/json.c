@@ -11,13 +11,37 @@ static bool json_is_object(const Json *json)
     return json_object_is_type(json, json_type_object);
 }
 
-static Json *tokenize(const char **cursor, const char *end, int flags, GError **error)
+static bool is_ascii(char byte)
+{
+    return (unsigned char)byte < 0x80;
+}
+
+/*
+ * In strict mode json-c 0.18 takes each byte beyond ASCII for a control character. So the text is
+ * fed to it in runs, and it is strict for the ASCII ones, which hold all of JSON's syntax.
+ */
+static Json *feed_run(json_tokener *tokener, const char **cursor, const char *end)
+{
+    const char *run_end = *cursor;
+    bool is_strict = is_ascii(**cursor);
+    while (run_end < end && is_ascii(*run_end) == is_strict)
+        run_end++;
+    json_tokener_set_flags(tokener, JSON_TOKENER_ALLOW_TRAILING_CHARS |
+                                        (is_strict ? JSON_TOKENER_STRICT : 0));
+    Json *json = json_tokener_parse_ex(tokener, *cursor, (int)(run_end - *cursor));
+    *cursor += json_tokener_get_parse_end(tokener);
+    return json;
+}
+
+Json *json_parse_next(const char **cursor, const char *end, GError **error)
 {
     json_tokener *tokener = json_tokener_new_ex(JSON_DEPTH_LIMIT);
-    json_tokener_set_flags(tokener, JSON_TOKENER_STRICT | flags);
-    g_autoptr(Json) json = json_tokener_parse_ex(tokener, *cursor, (int)(end - *cursor));
-    enum json_tokener_error outcome = json_tokener_get_error(tokener);
-    *cursor += json_tokener_get_parse_end(tokener);
+    g_autoptr(Json) json = NULL;
+    enum json_tokener_error outcome = json_tokener_continue;
+    while (outcome == json_tokener_continue && *cursor < end) {
+        json = feed_run(tokener, cursor, end);
+        outcome = json_tokener_get_error(tokener);
+    }
     json_tokener_free(tokener);
     if (outcome == json_tokener_continue)
         error_set(error, ERROR_INVALID, "not valid JSON: it ends too early");
@@ -28,11 +52,6 @@ static Json *tokenize(const char **cursor, const char *end, int flags, GError **
     else
         return g_steal_pointer(&json);
     return NULL;
-}
-
-Json *json_parse_next(const char **cursor, const char *end, GError **error)
-{
-    return tokenize(cursor, end, JSON_TOKENER_ALLOW_TRAILING_CHARS, error);
 }
 
 Json *json_parse(const char *text, size_t size, GError **error)
@@ -46,8 +65,12 @@ Json *json_parse(const char *text, size_t size, GError **error)
         error_set(error, ERROR_INVALID, "not valid UTF-8");
         return NULL;
     }
-    const char *cursor = size >= 3 ? text_skip_bom(text) : text;
-    return tokenize(&cursor, text + size, 0, error);
+    const char *cursor = text + text_bom_size(text, size);
+    g_autoptr(Json) json = json_parse_next(&cursor, text + size, error);
+    if (json == NULL || cursor == text + size)
+        return g_steal_pointer(&json);
+    error_set(error, ERROR_INVALID, "not valid JSON: there is more text after its end");
+    return NULL;
 }
 
 Json *json_parse_object(GBytes *bytes, GError **error)
@@ -170,11 +193,20 @@ bool json_read_bool(const Json *object, const char *name, bool *truth, GError **
     return true;
 }
 
+/* Whatever is written must read back, and json_parse() refuses broken UTF-8. */
+static Json *from_text(const char *text)
+{
+    if (g_utf8_validate(text, -1, NULL))
+        return json_object_new_string(text);
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_object_new_string(valid);
+}
+
 static Json *from_texts(const GPtrArray *texts)
 {
     Json *array = json_object_new_array();
     for (guint i = 0; i < texts->len; i++)
-        json_object_array_add(array, json_object_new_string(texts->pdata[i]));
+        json_object_array_add(array, from_text(texts->pdata[i]));
     return array;
 }
 
@@ -182,7 +214,7 @@ static Json *from_value(Value value)
 {
     switch (value.kind) {
     case VALUE_TEXT:
-        return json_object_new_string(value.text);
+        return from_text(value.text);
     case VALUE_INT:
         return json_object_new_int64(value.number);
     case VALUE_FRACTION: {

@@ -115,9 +115,15 @@ char *text_hex(const void *data, size_t size)
     return hex;
 }
 
+size_t text_bom_size(const char *text, size_t size)
+{
+    static const char BOM[] = "\xef\xbb\xbf";
+    return size >= strlen(BOM) && memcmp(text, BOM, strlen(BOM)) == 0 ? strlen(BOM) : 0;
+}
+
 const char *text_skip_bom(const char *text)
 {
-    return g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text;
+    return text + text_bom_size(text, strlen(text));
 }
 
 int text_index(const char *const *names, size_t count, const char *name)

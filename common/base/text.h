@@ -27,6 +27,8 @@ bool text_list_has(const char *list, const char *item);
 /* Frees *slot and puts a copy of `text` there. */
 void text_replace(char **slot, const char *text);
 char *text_hex(const void *data, size_t size);
+/* The size of the byte order mark at the start, or 0. The text need not end with a NUL. */
+size_t text_bom_size(const char *text, size_t size);
 const char *text_skip_bom(const char *text);
 /* The index of `name` among `names`, ignoring letter case, or -1. */
 int text_index(const char *const *names, size_t count, const char *name);

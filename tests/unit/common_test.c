@@ -3,6 +3,7 @@
 
 #include "common/amqp/confirms.h"
 #include "common/base/dependency.h"
+#include "common/base/json.h"
 #include "common/config/ini.h"
 
 static void confirms_in_any_order_settle_only_what_has_no_gap(void **state)
@@ -74,6 +75,44 @@ static void what_may_be_a_comment_is_refused_and_odd_spaces_are_plain(void **sta
     assert_string_equal(((IniEntry *)entries->pdata[0])->value, "Room #4");
 }
 
+/* From a buffer of exactly its size, so that the sanitizer sees a read past the end. */
+static Json *parse_unterminated(const char *text)
+{
+    g_autofree char *bytes = g_memdup2(text, strlen(text));
+    return json_parse(bytes, strlen(text), NULL);
+}
+
+static void json_holds_any_script(void **state)
+{
+    static const char *const NAMES[] = {"Wanjirũ", "St Mary’s", "አበበ ቢቂላ", "é\"é\\é\né", "😀"};
+    for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++) {
+        g_autofree char *written = json_format_fields(FIELDS({NAMES[i], as_text(NAMES[i])}));
+        g_autofree char *saved = g_strconcat("\xef\xbb\xbf", written, "\r\n", NULL);
+        g_autoptr(Json) read = parse_unterminated(saved);
+        assert_non_null(read);
+        assert_string_equal(json_string(json_member(read, NAMES[i])), NAMES[i]);
+    }
+}
+
+static void json_stays_strict_around_other_scripts(void **state)
+{
+    static const char *const BROKEN[] = {
+        "{\"é\":1,}", "{\"é\":0712}", "{\"é\":1}é",       "{\"é\":1} x",      "{\"é\":1é}",
+        "{é:1}",      "{\"é\":\"é",   "{\"é\":'é'}",      "{\"é\":/* é */1}", "{\"a\":\"\\é\"}",
+        "\xef\xbb",   "\xef\xbb\xbf", "{\"a\":\"\xe9\"}",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(BROKEN); i++)
+        assert_null(parse_unterminated(BROKEN[i]));
+}
+
+static void json_written_from_broken_text_reads_back(void **state)
+{
+    g_autofree char *written = json_format_fields(FIELDS({"name", as_text("Ren\xe9")}));
+    g_autoptr(Json) read = parse_unterminated(written);
+    assert_non_null(read);
+    assert_string_equal(json_string(json_member(read, "name")), "Ren\ufffd");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -84,6 +123,9 @@ int main(void)
         cmocka_unit_test(only_iana_names_are_zones),
         cmocka_unit_test(any_value_survives_an_ini_file),
         cmocka_unit_test(what_may_be_a_comment_is_refused_and_odd_spaces_are_plain),
+        cmocka_unit_test(json_holds_any_script),
+        cmocka_unit_test(json_stays_strict_around_other_scripts),
+        cmocka_unit_test(json_written_from_broken_text_reads_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
