@@ -40,11 +40,13 @@ static bool check_folder(const AgentConfig *config, GError **error)
         return fail(error, ERROR_SETUP, "its disk has less free than disk_floor; free some space");
     g_autoptr(GError) failure = NULL;
     g_autoptr(State) state = state_open(config, STATE_READ_ONLY, &failure);
+    if (state != NULL && !state_check_sound(state, &failure))
+        g_prefix_error(&failure, "cannot use the state in %s: ", config->state_dir);
     if (error_is(failure, ERROR_INVALID))
         error_advise(&failure, "start the agent, which sets it aside and begins afresh");
     /* The agent creates a missing state, and upgrades an older one, as it starts. */
     bool mends_itself = error_is(failure, ERROR_MISSING) || error_is(failure, ERROR_CONFLICT);
-    return state != NULL || mends_itself || fail_with(error, &failure);
+    return failure == NULL || mends_itself || fail_with(error, &failure);
 }
 
 static void check_state(CheckReport *report, const AgentConfig *config)

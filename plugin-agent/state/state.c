@@ -87,19 +87,23 @@ static void close_all(State *state)
     state->agent_lock = -1;
 }
 
+bool state_check_sound(State *state, GError **error)
+{
+    bool sound = sqlite_query_int(
+        state->sqlite, "SELECT quick_check = 'ok' FROM pragma_quick_check LIMIT 1", NULL);
+    return sqlite_check(state->sqlite, error) &&
+           (sound || fail(error, ERROR_INVALID, "it fails SQLite's check"));
+}
+
 /* It runs before any migration, so it may read only what every format has. */
 static bool check_contents(State *state, GError **error)
 {
-    bool sound =
-        state->access != STATE_FOR_AGENT ||
-        sqlite_query_int(state->sqlite, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)",
-                         NULL) != 0;
+    if (state->access == STATE_FOR_AGENT && !state_check_sound(state, error))
+        return false;
     bool ours = sqlite_query_int(state->sqlite, "SELECT tenant = ? FROM agent",
                                  VALUES(as_text(state->config->tenant))) != 0;
     if (!sqlite_check(state->sqlite, error))
         return false;
-    if (!sound)
-        return fail(error, ERROR_INVALID, "it fails SQLite's check");
     if (!ours)
         return fail(error, ERROR_SETUP, "it belongs to another tenant than %s; set state_dir",
                     state->config->tenant);

@@ -43,6 +43,8 @@ typedef struct {
 } State;
 
 State *state_open(const AgentConfig *config, StateAccess access, GError **error);
+/* Reads the whole file, as the agent does when it starts. ERROR_INVALID if it is damaged. */
+MUST_USE bool state_check_sound(State *state, GError **error);
 void state_free(State *state);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(State, state_free)
 

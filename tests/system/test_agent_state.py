@@ -3,6 +3,7 @@ import re
 import resource
 import shutil
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -208,3 +209,17 @@ def test_memory_stays_under_25_mb_with_500000_appointments_unsent(centre, closin
     peak = int(re.search(r"VmHWM:\s*(\d+) kB", status)[1])
     print(f"peak resident memory: {peak} kB")
     assert peak * 1024 < 25e6
+
+
+def test_check_finds_the_damage_that_a_start_would(site):
+    site.start()
+    until(lambda: site.status()["lastRead"])
+    site.agent.stop()
+    assert re.search(r"ok +state folder", site.cli("check"))
+    with closing(sqlite3.connect(site.state_dir / "state.sqlite")) as state:
+        [(page,)] = state.execute("SELECT rootpage FROM sqlite_schema WHERE name = 'outbox'")
+        [(size,)] = state.execute("PRAGMA page_size")
+    with open(site.state_dir / "state.sqlite", "r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * size)
+    assert "sets it aside and begins afresh" in site.cli("check", status=1)
