@@ -1,8 +1,10 @@
 /* Respelling for GSM-7, names, calendars, clocks, and what an operator is told of texts. */
 #include "tests/unit/table.h"
 
+#include "common/base/embedded.h"
 #include "processor/rules/text/compose.h"
 #include "processor/rules/text/date_style.h"
+#include "processor/rules/text/date_words.h"
 #include "processor/rules/text/language.h"
 #include "processor/rules/text/spelling.h"
 #include "processor/rules/text/text_review.h"
@@ -97,6 +99,13 @@ static void dates_are_in_the_calendar_asked_for(void **state)
         const char *day;
         const char *part;
     } CASES[] = {
+        /* Releases of ICU disagree about each of these. */
+        {DATES_GREGORIAN, "am", "ET", "2027-01-04T09:00Z", "2027 ጃንዩወሪ 4, ሰኞ"},
+        {DATES_GREGORIAN, "om", "ET", "2027-03-02T09:00Z", "Qibxata, Bitooteessa 2, 2027"},
+        {DATES_ETHIOPIC, "om", "ET", "2026-10-20T09:00Z", "Qibxata 10 Tekemt 2019"},
+        {DATES_GREGORIAN, "tn", "BW", "2027-03-01T09:00Z", "Mosupologo"},
+        {DATES_GREGORIAN, "ny", "MW", "2027-03-01T09:00Z", "Monday, 1 March 2027"},
+        {DATES_GREGORIAN, "es", "PE", "2027-02-28T23:59Z", "domingo, 28 de febrero de 2027"},
         {DATES_ETHIOPIC, "am", "ET", "2023-09-11T09:00Z", " 6 ጳጉሜን 2015"},
         {DATES_ETHIOPIC, "am", "ET", "2023-09-12T00:00Z", " 1 መስከረም 2016"},
         {DATES_ETHIOPIC, "en", "ET", "2025-01-07T09:00Z", "Tuesday 29 Tahsas 2017"},
@@ -128,6 +137,7 @@ static void times_are_on_the_clock_asked_for(void **state)
     } CASES[] = {
         {HOURS_24, 9 * HOUR, "09:00"},
         {HOURS_12, 12 * HOUR + 5 * MINUTE, "12:05 pm"},
+        {HOURS_12, 0, "12:00 am"},
         {HOURS_ETHIOPIAN, 0, "ሌሊት 6:00"},
         {HOURS_ETHIOPIAN, 6 * HOUR, "ጥዋት 12:00"},
         {HOURS_ETHIOPIAN, 15 * HOUR + 30 * MINUTE, "ከሰዓት 9:30"},
@@ -225,6 +235,27 @@ static void saving_tells_of_cost_and_of_missing_texts(void **state)
     }
 }
 
+extern const EmbeddedFile TEMPLATE_FILES[];
+
+static void every_language_has_a_word_for_every_day(void **state)
+{
+    static const char *const CALENDARS[] = {"gregorian", "ethiopic", "persian"};
+    g_auto(GStrv) keys = g_regex_split_simple("(?m)^weekdays\\[(\\w+)\\]",
+                                              embedded_text(TEMPLATE_FILES, "dates.ini"), 0, 0);
+    assert_true(g_strv_length(keys) > 400);
+    for (guint i = 1; i < g_strv_length(keys); i += 2) {
+        /* These days fall in the last month of each calendar, and on a Sunday. */
+        static const char *const LAST[] = {"2027-12-26T09:00Z", "2026-09-06T09:00Z",
+                                           "2027-03-14T09:00Z"};
+        for (size_t j = 0; j < G_N_ELEMENTS(CALENDARS); j++) {
+            g_autofree char *day = date_words_day(keys[i], CALENDARS[j], at(LAST[j]), i % 4 == 1);
+            assert_null(strpbrk(day, "{};"));
+        }
+        g_autofree char *half = date_words_half_of_day(keys[i], 23);
+        assert_string_not_equal(half, "");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -237,6 +268,7 @@ int main(void)
         cmocka_unit_test(mistaken_styles_and_years_are_refused),
         cmocka_unit_test(an_added_year_ends_the_warning),
         cmocka_unit_test(saving_tells_of_cost_and_of_missing_texts),
+        cmocka_unit_test(every_language_has_a_word_for_every_day),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,7 +2,7 @@
 
 #include "common/base/text.h"
 #include "processor/rules/text/bikram_sambat.h"
-#include "processor/rules/text/language.h"
+#include "processor/rules/text/date_words.h"
 #include "processor/rules/text/template.h"
 
 #define DAY_PERIODS 4
@@ -11,7 +11,7 @@ static const char *const CALENDARS[DATES_COUNT] = {"gregorian", "ethiopic", "per
                                                    BIKRAM_SAMBAT};
 static const char *const CLOCKS[HOURS_COUNT] = {"24", "12", "ethiopian", "swahili"};
 
-/* From midnight, six hours each. ICU's own are corrupt. */
+/* From midnight, six hours each. */
 static const char AMHARIC_PERIODS[] = "ሌሊት, ጥዋት, ከሰዓት, ማታ";
 
 static const struct {
@@ -63,11 +63,12 @@ DateStyle date_style_of(const GPtrArray *own, const char *language, const char *
 
 static char *bikram_date(const DateStyle *style, Instant wall, bool with_year)
 {
-    g_autofree char *weekday = language_format(style->language, "gregorian", "EEEE", wall);
+    g_autofree char *weekday = date_words_weekday(style->language, wall);
     bool devanagari = g_unichar_get_script(g_utf8_get_char(weekday)) == G_UNICODE_SCRIPT_DEVANAGARI;
     BikramDate date;
     if (!bikram_sambat_date(style->own, wall, &date)) {
-        g_autofree char *gregorian = language_format_date(style->language, wall, true);
+        g_autofree char *gregorian =
+            date_words_day(style->language, CALENDARS[DATES_GREGORIAN], wall, true);
         return g_strdup_printf("%s (%s)", gregorian, devanagari ? "ई.सं." : "AD");
     }
     const char *month =
@@ -79,14 +80,11 @@ static char *bikram_date(const DateStyle *style, Instant wall, bool with_year)
 
 char *date_style_date(const DateStyle *style, Instant wall, bool with_year)
 {
-    if (style->calendar == DATES_GREGORIAN)
-        return language_format_date(style->language, wall, with_year);
     if (style->calendar == DATES_BIKRAM_SAMBAT)
         return bikram_date(style, wall, with_year);
-    /* Afghanistan and Iran name the same months differently. ICU's patterns add a raw "ERA1". */
+    /* Afghanistan and Iran name the same months differently. */
     g_autofree char *locale = g_strjoin("_", style->language, style->region, NULL);
-    return language_format(locale, CALENDARS[style->calendar],
-                           with_year ? "EEEE d MMMM y" : "EEEE d MMMM", wall);
+    return date_words_day(locale, CALENDARS[style->calendar], wall, with_year);
 }
 
 static const char *swahili_period(int hour)
@@ -114,7 +112,9 @@ char *date_style_time(const DateStyle *style, Instant wall)
         const char *period = periods->pdata[hour * DAY_PERIODS / 24];
         return g_strdup_printf("%s %d:%02d", period, from_dawn, minute);
     }
-    if (style->clock == HOURS_12)
-        return language_format(style->language, "gregorian", "h:mm a", wall);
+    if (style->clock == HOURS_12) {
+        g_autofree char *half = date_words_half_of_day(style->language, hour);
+        return g_strdup_printf("%d:%02d %s", (hour + 11) % 12 + 1, minute, half);
+    }
     return g_strdup_printf("%02d:%02d", hour, minute);
 }
