@@ -312,3 +312,18 @@ bool settings_import(Settings *settings, GBytes *exported, GError **error)
     }
     return first == NULL || fail_with(error, &first);
 }
+
+bool settings_check_stored(const Settings *settings, GBytes *stored, GError **error)
+{
+    g_autoptr(Json) object = json_parse_object(stored, error);
+    if (object == NULL)
+        return fail_within(error, "nothing was changed, since the settings do not read back: ");
+    for (const Setting *setting = settings->table; setting->key != NULL; setting++)
+        if (!text_equal(json_string(json_member(object, setting->key)),
+                        settings_given(settings, setting->key)))
+            return fail(error, ERROR_INVALID,
+                        "nothing was changed, since %s does not read back as it was given; give "
+                        "another value",
+                        setting->key);
+    return true;
+}

@@ -71,3 +71,5 @@ char *settings_describe_changes(const Settings *before, const Settings *after);
 char *settings_export(const Settings *settings);
 /* Takes every setting that it can. settings_check_required() fails until the others are set. */
 MUST_USE bool settings_import(Settings *settings, GBytes *exported, GError **error);
+/* Whether what was stored of an export reads back as these settings. */
+MUST_USE bool settings_check_stored(const Settings *settings, GBytes *stored, GError **error);

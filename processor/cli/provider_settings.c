@@ -38,7 +38,8 @@ static bool save(Store *store, const Provider *provider, bool is_new, const char
     g_autoptr(GPtrArray) users = catalogue_users_of(store, provider->name);
     if (provider->approved != NULL && users->len > 0 && !catalogue_want_replan(store, users, error))
         return false;
-    return catalogue_save_provider(store, &stored, error) &&
+    return settings_check_stored(provider->settings, settings, error) &&
+           catalogue_save_provider(store, &stored, error) &&
            send_limits_expect_call(store, provider->name,
                                    provider_call_due(provider, instant_now()), error) &&
            audit_add(store, is_new ? "provider add" : "provider set", provider->name, keys, error);

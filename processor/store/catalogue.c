@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "processor/store/inbound_progress.h"
 #include "processor/store/programmes.h"
+#include "processor/store/read_back.h"
 
 #include <string.h>
 
@@ -245,12 +246,15 @@ bool catalogue_save_tenant(Store *store, const Tenant *tenant, GError **error)
     g_autofree char *settings = settings_export(tenant->settings);
     g_autoptr(GBytes) sealed = seal_credentials(store, tenant->id, &tenant->credentials);
     return sql_run(
-        store->sql,
-        "INSERT INTO tenant (id, settings, sealed_credentials, shard) VALUES (?, ?, ?, ?)"
-        " ON DUPLICATE KEY UPDATE"
-        " replan_after = IF(settings = VALUES(settings), replan_after, ''),"
-        " settings = VALUES(settings), sealed_credentials = VALUES(sealed_credentials)",
-        VALUES(as_text(tenant->id), as_text(settings), as_bytes(sealed), as_int(shard)), error);
+               store->sql,
+               "INSERT INTO tenant (id, settings, sealed_credentials, shard) VALUES (?, ?, ?, ?)"
+               " ON DUPLICATE KEY UPDATE"
+               " replan_after = IF(settings = VALUES(settings), replan_after, ''),"
+               " settings = VALUES(settings), sealed_credentials = VALUES(sealed_credentials)",
+               VALUES(as_text(tenant->id), as_text(settings), as_bytes(sealed), as_int(shard)),
+               error) &&
+           read_back_settings(store->sql, "SELECT settings FROM tenant WHERE id = ?", tenant->id,
+                              tenant->settings, error);
 }
 
 bool catalogue_mark_provisioned(Store *store, const char *tenant_id, GError **error)

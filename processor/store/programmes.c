@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "processor/rules/tenant/tenant.h"
 #include "processor/store/lookup_key.h"
+#include "processor/store/read_back.h"
 #include "processor/store/trials.h"
 
 bool programmes_load(Store *store, GError **error)
@@ -85,7 +86,9 @@ bool programmes_save(Store *store, const Programme *programme, GError **error)
 {
     g_autofree char *settings = settings_export(programme->settings);
     return sql_run(store->sql, "REPLACE INTO programme (name, settings) VALUES (?, ?)",
-                   VALUES(as_text(programme->name), as_text(settings)), error);
+                   VALUES(as_text(programme->name), as_text(settings)), error) &&
+           read_back_settings(store->sql, "SELECT settings FROM programme WHERE name = ?",
+                              programme->name, programme->settings, error);
 }
 
 bool programmes_remove(Store *store, const char *name, GError **error)

@@ -196,3 +196,16 @@ def test_secrets_are_never_printed(centre):
     assert "clinic" in centre.refusal("provider", "remove", "signed")
     centre.cli("provider", "remove", "hook")
     assert [row["name"] for row in centre.rows("provider", "list")] == ["signed"]
+
+
+def test_settings_are_stored_only_if_they_read_back(centre):
+    name = "St Mary’s ጤና ጣቢያ"
+    centre.add_tenant(name=name)
+    assert name in centre.cli("tenant", "show", "clinic")
+    for table in ("tenant", "programme"):
+        centre.sql(f"CREATE TRIGGER damages_{table} BEFORE INSERT ON {table} FOR EACH ROW"
+                   " SET NEW.settings = CONCAT('[', NEW.settings)")
+    assert "nothing was changed" in centre.refusal("tenant", "set", "clinic", "--name", "Other")
+    assert name in centre.cli("tenant", "show", "clinic")
+    assert "nothing was changed" in centre.refusal("programme", "add", "hiv", "--remind", "24h")
+    assert centre.rows("programme", "list") == []
