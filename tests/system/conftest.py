@@ -1,4 +1,5 @@
 import base64
+import shutil
 import subprocess
 from types import SimpleNamespace
 
@@ -21,6 +22,15 @@ from harness.site import Site  # noqa: E402
 def servers():
     with private_servers(memory_folder()) as started:
         yield started
+
+
+@pytest.fixture
+def tmp_path(tmp_path, request):
+    """Kept only if the test fails, since Debian 13 has /tmp in memory."""
+    failures = request.session.testsfailed
+    yield tmp_path
+    if request.session.testsfailed == failures:
+        shutil.rmtree(tmp_path, ignore_errors=True)
 
 
 @pytest.fixture
