@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installs Debian packages without removing any, and without starting or stopping a service.
+# Installs Debian packages without removing any, and without starting, stopping or enabling a service.
 
 # shellcheck disable=SC2034  # read by the scripts that source this
 BUILD_PACKAGES=(
@@ -12,12 +12,40 @@ SERVER_PACKAGES=(rabbitmq-server mariadb-server-core mariadb-client-core openssl
 # shellcheck disable=SC2034
 HARNESS_PACKAGES=(python3-pytest python3-pika python3-pymysql haproxy)
 
+installed_packages() {
+    dpkg-query -W -f '${db:Status-Status} ${binary:Package}\n' |
+        sed -En '/^(not-installed|config-files) /!s/.* //p' | sort
+}
+
+# The links by which systemd, or an older init, starts services at boot.
+boot_links() {
+    find /etc/systemd/system/*.{wants,requires}/*.{service,socket} /etc/rc[2-5].d/S* \
+        -maxdepth 0 -type l -xtype f 2>/dev/null | sort
+}
+
+# disable_new_services PACKAGES_BEFORE LINKS_BEFORE
+# Debian enables whatever it installs, and RabbitMQ would then listen on every address.
+disable_new_services() {
+    local files link name
+    files=$(installed_packages | comm -23 - <(echo "$1") | sed /^systemd$/d | xargs -r dpkg-query -L)
+    for link in $(boot_links | comm -23 - <(echo "$2")); do
+        name=${link##*/}
+        case $link in
+        /etc/rc*) ! grep -qxF "/etc/init.d/${name:3}" <<<"$files" || update-rc.d "${name:3}" disable ;;
+        *) ! grep -q "/systemd/system/$name\$" <<<"$files" || rm -f "$link" ;;
+        esac
+    done 2>/dev/null
+    [[ ! -d /run/systemd/system ]] || systemctl daemon-reload
+}
+
 # Runs as root. Debian's packages ask policy-rc.d before they touch a service.
 install_quietly() {
     local policy=/usr/sbin/policy-rc.d aside=/usr/sbin/policy-rc.d.before-clinicwire
     [[ ! -e $policy || -e $aside ]] || mv "$policy" "$aside"
+    PACKAGES_BEFORE=$(installed_packages) LINKS_BEFORE=$(boot_links)
     # shellcheck disable=SC2064  # the paths are meant to be filled in now
-    trap "rm -f $policy; [[ ! -e $aside ]] || mv $aside $policy" EXIT
+    trap "rm -f $policy; [[ ! -e $aside ]] || mv $aside $policy
+          disable_new_services \"\$PACKAGES_BEFORE\" \"\$LINKS_BEFORE\"" EXIT
     printf '#!/bin/sh\nexit 101\n' >"$policy"
     chmod 755 "$policy"
     export DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1
@@ -37,13 +65,11 @@ ensure_packages() {
     done
     ((${#missing[@]} > 0)) || return 0
 
-    echo "Installing these packages. None is removed, and no service is started or stopped:"
+    echo "Installing these packages. None is removed, and no service is started, stopped or enabled:"
     echo "${missing[*]}" | fold -s -w 76 | sed 's/^/  /'
-    if [[ " ${missing[*]} " == *" rabbitmq-server "* ]]; then
-        echo "Debian sets rabbitmq-server to start at the next boot; \`systemctl disable\` undoes that."
-    fi
     ((EUID == 0)) || as_root=(sudo)
-    "${as_root[@]}" bash -c "$(declare -f install_quietly); install_quietly \"\$@\"" - "${missing[@]}" ||
+    # shellcheck disable=SC2016  # the new shell fills them in
+    "${as_root[@]}" bash -c 'source "$0"; install_quietly "$@"' "${BASH_SOURCE[0]}" "${missing[@]}" ||
         die "could not install them; install them as root, and run this again"
 }
 
