@@ -21,6 +21,8 @@ def test_the_demo_checks_itself_and_its_pasted_commands_work():
         pasted = re.search(r"try it:\n(.*)\nTo stop it", said, re.S)[1]
         run(["bash", "-ec", pasted])
         until(lambda: "try-it" in open(f"{folder}/sent.jsonl").read())
+        # The folder is in /tmp, which on Debian 13 is memory.
+        assert int(run(["du", "--summarize", "--block-size=1M", folder]).stdout.split()[0]) < 250
     finally:
         run([DEMO, "--stop", folder])
 
@@ -32,6 +34,14 @@ def test_the_demo_on_a_real_dump(tmp_path):
     said = run([DEMO, "--openmrs-dump", folder / "schema.sql", folder / "rows.sql", moved]).stdout
     assert "appointments: 23." in said
     assert "skipped (no_phone)" in said
+
+
+def test_the_readme_names_the_packages_that_the_scripts_build_with():
+    named = re.search(r"sudo apt install (build-essential.*?)\ncmake ",
+                      (ROOT / "README.md").read_text(), re.S)[1]
+    used = run(["bash", "-c", 'source "$0"; echo "${BUILD_PACKAGES[@]}"',
+                ROOT / "deploy/lib/packages.sh"]).stdout
+    assert set(named.split()) - {"\\"} == set(used.split())
 
 
 def test_installed_programs_need_nothing_from_the_checkout(blank_centre, tmp_path):
