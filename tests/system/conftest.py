@@ -17,6 +17,8 @@ from harness.programs import run  # noqa: E402
 from harness.servers import connect_sql, memory_folder, private_servers  # noqa: E402
 from harness.site import Site  # noqa: E402
 
+pytest_plugins = ["harness.platforms"]
+
 
 @pytest.fixture(scope="session")
 def servers():

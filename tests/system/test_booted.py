@@ -5,10 +5,11 @@ import subprocess
 
 import pytest
 
-from harness.basics import OPTIMISED, ROOT, until, until_equal
+from harness.basics import ROOT, until, until_equal
 from harness.machine import Machine
-from harness.programs import json_lines, run
-from harness.release import make_packages, release_packages
+from harness.packages import packages_for
+from harness.programs import json_lines
+from harness.release import release_packages
 
 pytestmark = pytest.mark.slow
 
@@ -16,6 +17,7 @@ NAME = "reminders.example.org"
 SETUP = f"clinicwire-setup {NAME}"
 APT = {r"\[Y/n\]": "y"}
 BACKUPS = "/var/backups/clinicwire"
+SENT = "/var/lib/clinicwire/sent.jsonl"
 
 
 def guide(page, heading):
@@ -34,11 +36,6 @@ def boot(tmp_path, closing):
     return booted
 
 
-@pytest.fixture(scope="module")
-def packages(tmp_path_factory):
-    return make_packages(OPTIMISED, tmp_path_factory.mktemp("packages"))
-
-
 def hand_over(machine, packages):
     machine.run("rm -f *.deb build/*.deb")
     machine.receive(packages["clinicwire"], "build")
@@ -54,9 +51,11 @@ def install_openmrs(site):
                "connection.username=openmrs\nconnection.password=its-own\n")
 
 
-def book(site, number):
+def book(site, number, name="Amina"):
     site.sql(f"""
+        SET NAMES utf8mb4;
         INSERT INTO person (person_id, uuid) VALUES ({number}, UUID());
+        INSERT INTO person_name (person_id, given_name) VALUES ({number}, '{name}');
         INSERT INTO patient (patient_id) VALUES ({number});
         INSERT INTO person_attribute (person_id, person_attribute_type_id, value)
             VALUES ({number}, 1, '07000000{number:02}');
@@ -66,11 +65,21 @@ def book(site, number):
 
 def expect_reminders(centre, *numbers):
     """Each of those patients has had one, and nobody has had another."""
-    sent = centre.path("/var/lib/clinicwire/sent.jsonl")
+    sent = centre.path(SENT)
 
     def reminded():
         return sorted(re.findall(r"\+2547000000(\d\d)", sent.read_text() if sent.exists() else ""))
     until_equal(reminded, [f"{number:02}" for number in numbers], timeout=150)
+
+
+def book_a_non_latin_name_after_a_restart(machine, number):
+    name = "ሰላም Wanjirũ"
+    machine.write("texts.ini", "[en]\nreminder = {site}: [{name}, ]see you on {date}.\n")
+    machine.run("""clinicwire tenant set hospital-nairobi --templates-file texts.ini
+                   systemctl restart clinicwire-agent""")
+    book(machine, number, name)
+    until(lambda: name in str(json_lines(machine.path(SENT).read_text())), timeout=150)
+    assert machine.run("systemctl show --property=NRestarts clinicwire-agent") == "NRestarts=0\n"
 
 
 def add_the_clinic(centre):
@@ -184,7 +193,7 @@ def back_up(centre):
     assert centre.path(recent).exists() and not centre.path(old).exists()
 
 
-def add_a_debian_11_site(centre, site, tmp_path):
+def add_a_debian_11_site(centre, site, tarball):
     site.connect(centre, NAME)
     site.run("apt-get install -y mariadb-server")
     install_openmrs(site)
@@ -192,7 +201,7 @@ def add_a_debian_11_site(centre, site, tmp_path):
     centre.run("""clinicwire tenant add old-clinic --name Old --timezone Africa/Nairobi \\
                       --region KE --provider trial --quiet none --agent-config old-clinic.ini""")
     site.receive(centre.path("old-clinic.ini"))
-    site.receive(run([ROOT / "deploy/tarball", OPTIMISED, tmp_path]).stdout.strip())
+    site.receive(tarball)
     site.type(guide("site-guide", "On a plain server")[1])
     set_up_the_agent(site, "old-clinic")
     assert site.run("systemctl show -p ProtectSystem -p Documentation clinicwire-agent") == (
@@ -202,8 +211,9 @@ def add_a_debian_11_site(centre, site, tmp_path):
     book(site, 12)
 
 
-def test_a_new_machine_reminds_through_a_reboot_a_renewal_and_a_restore(boot, packages, tmp_path):
-    centre = boot("bookworm", "centre")
+def test_a_new_machine_reminds_through_a_reboot_a_renewal_and_a_restore(boot, tmp_path):
+    packages = packages_for("trixie", tmp_path)
+    centre = boot("trixie", "centre")
     hand_over(centre, packages)
     install, set_up = guide("operator-guide", "With the Debian package")[0].splitlines()
     centre.type(install, APT)
@@ -223,11 +233,11 @@ def test_a_new_machine_reminds_through_a_reboot_a_renewal_and_a_restore(boot, pa
     back_up(centre)
 
     # The backup does not know of this reminder, which must not go again.
-    book(centre, 3)
+    book_a_non_latin_name_after_a_restart(centre, 3)
     expect_reminders(centre, 1, 2, 3)
     renew_certificates(centre)
     centre.type(guide("backup", "The database was lost")[0])
-    add_a_debian_11_site(centre, boot("bullseye", "site"), tmp_path)
+    add_a_debian_11_site(centre, boot("bullseye", "site"), packages["tarball"])
     book(centre, 4)
     until_equal(lambda: len(json_lines(centre.run(
         "clinicwire appointments --tenant hospital-nairobi --json"))), 4, timeout=150)
@@ -330,7 +340,8 @@ def set_up_beside_own_servers(machine):
     assert others_state(machine) == before
 
 
-def test_release_1_upgrades_and_setup_leaves_its_servers_alone(boot, packages, tmp_path):
+@pytest.mark.debian(12)
+def test_release_1_upgrades_and_setup_leaves_its_servers_alone(boot, tmp_path):
     machine = boot("bookworm", "centre")
     hand_over(machine, release_packages(1, tmp_path / "release-1"))
     machine.run("apt-get install -y openssl")
@@ -339,6 +350,30 @@ def test_release_1_upgrades_and_setup_leaves_its_servers_alone(boot, packages, t
     add_the_clinic(machine)
     become_a_site(machine)
     expect_reminders(machine, 1)
-    upgrade(machine, packages)
+    upgrade(machine, packages_for("bookworm", tmp_path))
+    book_a_non_latin_name_after_a_restart(machine, 4)
+    expect_reminders(machine, 1, 2, 3, 4)
     start_a_single_role(machine)
     set_up_beside_own_servers(machine)
+
+
+def test_what_the_demo_and_the_tests_install_does_not_listen_after_a_reboot(boot):
+    machine = boot("trixie", "laptop")
+    machine.run("apt-get install -y cron")
+    for script in ("say.sh", "packages.sh"):
+        machine.receive(ROOT / "deploy/lib" / script)
+    own = "systemctl show --property=MainPID,UnitFileState,ActiveState cron"
+    before = machine.run(own)
+    machine.type("""source say.sh; source packages.sh
+                    ensure_packages cron rabbitmq-server haproxy kannel prometheus""")
+    assert machine.run(own) == before
+    assert machine.run("ss -Hltun") == ""
+
+    machine.reboot()
+    started = machine.run("systemctl list-units --type=service,socket --no-legend")
+    assert "cron.service" in started
+    assert re.findall("rabbitmq|epmd|haproxy|kannel|prometheus", started) == []
+    assert machine.run("ss -Hltun") == ""
+
+    machine.run("systemctl enable --now rabbitmq-server")
+    assert 5672 in public_ports(machine)

@@ -1,30 +1,23 @@
 """Minimal Debian systems from debootstrap, kept under build-tools."""
 import fcntl
-import os
 import shutil
 import subprocess
 
 import pytest
 
 from .basics import ROOT
-from .programs import run
 
-DEBIAN_MIRROR = "http://deb.debian.org/debian"
 INSTALLED = ["systemd-sysv", "sudo", "iproute2", "procps"]
+CENTRE = ["mariadb-server", "rabbitmq-server", "adduser", "ca-certificates", "tzdata",
+          "librabbitmq4", "libmariadb3", "libjson-c5", "libsqlite3-0", "libinih1",
+          "libphonenumber8", "libcsv3", "librdkafka1"]
 # Only downloaded, so that a machine with no network can install them as its guide says.
 DOWNLOADED = {
-    "bookworm": [
-        "mariadb-server", "rabbitmq-server", "ca-certificates", "tzdata", "libglib2.0-0",
-        "librabbitmq4", "libcurl4", "libmariadb3", "libjson-c5", "libsqlite3-0", "libmicrohttpd12",
-        "libinih1", "libicu72", "libphonenumber8", "libcsv3", "librdkafka1"],
+    "trixie": [*CENTRE, "libglib2.0-0t64", "libcurl4t64", "libmicrohttpd12t64", "libicu76",
+               "haproxy", "kannel", "prometheus", "cron"],
+    "bookworm": [*CENTRE, "libglib2.0-0", "libcurl4", "libmicrohttpd12", "libicu72"],
     "bullseye": ["mariadb-server"],
 }
-
-
-def mirror():
-    """DEBIAN_MIRROR in the environment, or the one that this machine's apt uses."""
-    own = run(["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"]).stdout
-    return os.environ.get("DEBIAN_MIRROR") or (own.split() or [DEBIAN_MIRROR])[0]
 
 
 def debian_root(suite):
@@ -46,19 +39,15 @@ def fetch(what, *command):
     done = subprocess.run(command, capture_output=True, text=True, timeout=900)
     if done.returncode != 0:
         reason = (done.stdout + done.stderr).strip().rpartition("\n")[2]
-        pytest.skip(f"cannot fetch {what}; DEBIAN_MIRROR names another mirror: {reason}")
+        pytest.skip(f"needs {what} from a mirror: {reason}")
 
 
 def bootstrap(suite, root):
     shutil.rmtree(root, ignore_errors=True)
-    (root / "etc/dpkg/dpkg.cfg.d").mkdir(parents=True)
-    (root / "etc/dpkg/dpkg.cfg.d/unsafe-io").write_text("force-unsafe-io\n")
-    # Namespaces keep its mounts, and its packages' signals, from the host.
-    fetch(f"Debian {suite}", "unshare", "--mount-proc", "--pid", "--kill-child", "debootstrap",
-          "--variant=minbase", f"--include={','.join(INSTALLED)}", suite, root, mirror())
-    proxies = run(["apt-config", "dump", "Acquire::http::Proxy", "Acquire::https::Proxy"]).stdout
-    (root / "etc/apt/apt.conf.d/tests").write_text(
-        f'{proxies}APT::Install-Recommends "false";\nAcquire::Languages "none";\n')
+    fetch(f"Debian {suite}", "bash", "-ec",
+          'source "$0/say.sh"; source "$0/debian_root.sh"; bootstrap_debian "$@"',
+          ROOT / "deploy/lib", suite, root, f"--include={','.join(INSTALLED)}")
+    (root / "etc/apt/apt.conf.d/tests").write_text('APT::Install-Recommends "false";\n')
     fetch(f"{suite}'s packages", "chroot", root, "sh", "-ec",
-          'apt-get clean; apt-get update; apt-get install -y --download-only "$@"', "-",
+          'apt-get update; apt-get install -y --download-only "$@"', "-",
           *DOWNLOADED[suite])

@@ -4,6 +4,7 @@ import re
 import select
 import shutil
 import subprocess
+import tempfile
 import time
 import uuid
 from pathlib import Path
@@ -47,11 +48,12 @@ def new_control_groups():
 class Machine:
     def __init__(self, suite, name, folder):
         skip_without_containers()
-        self.root = folder / name
         self.log = folder / f"{name}.log"
         self.process = None
         pristine = debian_root(suite)
         self.groups = new_control_groups()
+        # It grows to a gigabyte, and the test's own folder may be in memory.
+        self.root = Path(tempfile.mkdtemp(prefix="machine.", dir=pristine.parent)) / name
         run(["cp", "--archive", "--reflink=auto", pristine, self.root])
         self.write("/etc/hostname", f"{name}\n")
         self.write("/etc/hosts", f"127.0.0.1 localhost\n127.0.1.1 {name}\n")
@@ -108,7 +110,7 @@ class Machine:
             run(["kill", "-KILL", self.find_systemd() or self.process.pid])
             self.process.wait(timeout=60)
         self.remove_control_groups()
-        shutil.rmtree(self.root)
+        shutil.rmtree(self.root.parent)
 
     def enter(self, *command):
         # Once it has ended, its process id may be given to one of the host's.

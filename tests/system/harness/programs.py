@@ -18,9 +18,9 @@ ENVIRONMENT = {
 
 
 def run(command, status=0, env=None, **options):
-    options.setdefault("input", "")
+    options = {"input": "", "timeout": 900, **options}
     done = subprocess.run([str(word) for word in command], env={**ENVIRONMENT, **(env or {})},
-                          capture_output=True, text=True, timeout=900, **options)
+                          capture_output=True, text=True, **options)
     assert done.returncode == status, f"{command}\n{done.stdout}{done.stderr}"
     return done
 
