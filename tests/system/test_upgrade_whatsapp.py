@@ -1,0 +1,66 @@
+"""What Meta says after an upgrade still reaches the messages that release 0.2.0 sent."""
+import pytest
+
+from harness.basics import ahead
+from harness.centre import event
+from harness.upgrade import upgrade
+from harness.whatsapp_history import ENDINGS, NOT_ON_WHATSAPP, PHONES, WhatsAppHistory
+
+pytestmark = pytest.mark.slow
+
+
+def expect_the_ending_to_meet_its_receipt(history):
+    history.centre.expect("ending", "delivered", "scheduled")
+    assert history.centre.sql("SELECT count(*) FROM attempt WHERE outcome IS NULL") == [(0,)]
+
+
+def expect_receipts_to_match(history):
+    history.receipt("receipt", "delivered")
+    history.receipt("long-id", "read")
+    history.sms_receipt()
+    for uuid in ("receipt", "long-id", "sms"):
+        history.centre.expect(uuid, "delivered", "scheduled")
+
+
+def expect_replies_to_match(history):
+    centre, meta = history.centre, history.meta
+    for uuid, state in (("quoted", "sent"), ("long-id", "delivered")):
+        history.quote(uuid, "STOP")
+        centre.expect(uuid, state, "skipped opted_out")
+    meta.tell(meta.tap(history.sent("tapped"), "Confirm"))
+    latest = centre.rows("replies", "--all")[0]
+    assert (latest["outcome"], latest["appointmentUuid"]) == ("confirmed", "tapped")
+
+
+def expect_repeats_to_change_nothing(history):
+    """Meta posts a webhook again if the centre stopped before answering it."""
+    centre = history.centre
+    before = centre.rows("replies", "--all"), centre.messages()
+    history.meta.tell(history.question)
+    history.receipt("delivered", "delivered")
+    history.receipt("absent", "failed", NOT_ON_WHATSAPP)
+    assert (centre.rows("replies", "--all"), centre.messages()) == before
+
+
+def expect_a_number_without_whatsapp_to_be_remembered(history):
+    history.centre.publish(event("absent-again", ahead(hours=9), phoneNumber=PHONES["absent"]))
+    history.hook.expect(1, "absent-again")
+
+
+def test_receipts_replies_and_an_ending_find_their_messages(blank_centre, hook, closing):
+    centre = blank_centre
+    history = WhatsAppHistory(centre, hook, closing)
+    history.fill()
+    upgrade(centre, "messages", "replies --all", "provider list", "report")
+    roles = centre.start(port=centre.port)
+
+    expect_the_ending_to_meet_its_receipt(history)
+    expect_receipts_to_match(history)
+    expect_replies_to_match(history)
+    expect_repeats_to_change_nothing(history)
+    expect_a_number_without_whatsapp_to_be_remembered(history)
+
+    centre.settle()
+    roles.stop()
+    history.expect_each_went_once()
+    assert [centre.depth("internal", queue) for queue in (ENDINGS, "notification.dlq")] == [0, 0]
