@@ -4,6 +4,7 @@
 #include "processor/cli/policies.h"
 #include "processor/queues/topology.h"
 #include "processor/store/audit.h"
+#include "processor/store/references.h"
 #include "processor/store/schema.h"
 
 #include <stdio.h>
@@ -18,6 +19,15 @@ static bool prepare_database(Sql *sql, const CentreConfig *config, GError **erro
            config->database->label);
     if (made_key)
         printf("Master key: created %s. Back it up apart from the database.\n", config->key_file);
+    return true;
+}
+
+/* A migration cannot do this, since SQL has no access to the keys. */
+static bool hash_plain_references(Store *store, GError **error)
+{
+    for (bool more = true; more;)
+        if (!STORE_TRANSACT(store, error, references_hash_plain, &more))
+            return false;
     return true;
 }
 
@@ -81,7 +91,8 @@ static bool init(const Invocation *call, GError **error)
         return false;
     /* Queues come before policies, so that a stranger's queue stops this before one touches it. */
     g_autoptr(Store) store = store_open(config, error);
-    return store != NULL && declare(config, external, topology_declare_external, error) &&
+    return store != NULL && hash_plain_references(store, error) &&
+           declare(config, external, topology_declare_external, error) &&
            declare(config, internal, topology_declare_internal, error) &&
            declare(config, internal, topology_declare_clinical, error) &&
            policies_set_external(external, store, error) &&

@@ -58,6 +58,7 @@ static const struct Failure {
     {131021, OUTCOME_FAILED, .meaning = "that is the sender's own number"},
     {NOT_ON_WHATSAPP, OUTCOME_FAILED, .meaning = "the number is not on WhatsApp"},
     {131031, OUTCOME_ACCOUNT, .meaning = "the account is locked"},
+    {131037, OUTCOME_ACCOUNT, .meaning = "the sender's display name awaits approval"},
     {131042, OUTCOME_ACCOUNT, .meaning = "payment has failed; check the account's billing"},
     {131045, OUTCOME_ACCOUNT, .meaning = "the sender's number is not registered"},
     {131047, OUTCOME_FAILED, .meaning = "the patient has not written for 24 hours"},
@@ -66,6 +67,7 @@ static const struct Failure {
     {131050, OUTCOME_FAILED, .meaning = "the patient takes no marketing; make the template Utility"},
     {131056, OUTCOME_RETRY, .meaning = "too many messages to one number"},
     {131057, OUTCOME_RETRY, .meaning = "the account is under maintenance"},
+    {131064, OUTCOME_ACCOUNT, .meaning = "the account is limited for templates in the wrong category"},
     {132000, OUTCOME_FAILED, "the template is not approved as `provider show` gives it", 132016},
     {133004, OUTCOME_RETRY, .meaning = "Meta is unavailable"},
     {133010, OUTCOME_ACCOUNT, .meaning = "the sender's number is not registered"},
@@ -137,13 +139,28 @@ static const struct Failure *failure_of(const Json *error, int64_t *code)
     return NULL;
 }
 
+static const char *text_at(const Json *object, const char *name)
+{
+    return json_string(json_member(object, name));
+}
+
+/* Meta writes a user's id as a number without its +. NULL for NULL. */
+static char *number_of(const char *user_id)
+{
+    return user_id != NULL ? g_strconcat("+", user_id, NULL) : NULL;
+}
+
 static SendResult interpret_acceptance(const Json *reply)
 {
-    const char *id = json_string(json_member(json_item(json_member(reply, "messages"), 0), "id"));
+    const char *id = text_at(json_item(json_member(reply, "messages"), 0), "id");
     if (id == NULL)
         return send_result(OUTCOME_UNKNOWN, "an answer that is not Meta's; check url");
     SendResult result = send_result(OUTCOME_ACCEPTED, "accepted");
     g_strlcpy(result.reference, id, sizeof result.reference);
+    const Json *contact = json_item(json_member(reply, "contacts"), 0);
+    g_autofree char *known_as = number_of(text_at(contact, "wa_id"));
+    if (known_as != NULL && !text_equal(known_as, text_at(contact, "input")))
+        g_strlcpy(result.alias, known_as, sizeof result.alias);
     return result;
 }
 
@@ -186,11 +203,6 @@ static bool is_signed(const Provider *provider, const Incoming *incoming)
            provider_is_hmac_hex(provider, incoming, "", header + strlen(SIGNATURE_PREFIX));
 }
 
-static const char *text_at(const Json *object, const char *name)
-{
-    return json_string(json_member(object, name));
-}
-
 static void read_attempt(const char *ours, Callback *callback)
 {
     g_auto(GStrv) parts = g_regex_split_simple(ATTEMPT_FORM, ours != NULL ? ours : "", 0, 0);
@@ -223,6 +235,9 @@ static void read_status(const Json *status, Callback *callback)
     if (text_at(status, "id") != NULL)
         callback->reference = g_strndup(text_at(status, "id"), REFERENCE_LIMIT);
     read_attempt(text_at(status, "biz_opaque_callback_data"), callback);
+    /* Another program's message to the same person must not be matched to ours by its number. */
+    if (callback->attempt != 0)
+        callback->phone = number_of(text_at(status, "recipient_id"));
     if (callback->status == RECEIPT_FAILED)
         read_failure(status, callback);
 }
@@ -246,10 +261,10 @@ static void read_message(const Json *message, Callback *callback)
     const char *from = text_at(message, "from");
     callback->kind = CALLBACK_REPLY;
     callback->reference = g_strdup(text_at(message, "id"));
-    callback->phone = from != NULL ? g_strconcat("+", from, NULL) : g_strdup("a WhatsApp user");
+    callback->phone = from != NULL ? number_of(from) : g_strdup("a WhatsApp user");
     callback->text = words_of(message);
     const char *quoted = text_at(json_member(message, "context"), "id");
-    if (from == NULL && quoted != NULL)
+    if (quoted != NULL)
         callback->quoted = g_strndup(quoted, REFERENCE_LIMIT);
     int64_t seconds = 0;
     if (json_read_count(message, "timestamp", G_MAXUINT32, &seconds, NULL))

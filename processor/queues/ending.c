@@ -13,6 +13,7 @@ GBytes *ending_format(const Ending *ending)
         {"outcome", as_text(outcome_name(result->outcome))},
         {"reason", as_text(reason_name(result->reason))}, {"detail", as_text(result->detail)},
         {"reference", as_text(result->reference)}, {"currency", as_text(result->currency)}));
+    json_put_present(object, "alias", as_text(text_or_null(result->alias)));
     wire_put_decimal(object, "claim", ending->claim);
     wire_put_decimal(object, "segments", ending->segments);
     wire_put_decimal(object, "refusal", result->refusal);
@@ -53,6 +54,7 @@ bool ending_parse(GBytes *plain, Ending *ending, GError **error)
     read_text(object, "appointmentId", ending->job.appointment_id.text, sizeof(Id));
     read_text(object, "detail", result->detail, sizeof result->detail);
     read_text(object, "reference", result->reference, sizeof result->reference);
+    read_text(object, "alias", result->alias, sizeof result->alias);
     read_text(object, "currency", result->currency, sizeof result->currency);
     return json_read_bool(object, "wasCalled", &ending->was_called, error);
 }

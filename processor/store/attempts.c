@@ -4,6 +4,7 @@
 #include "processor/rules/sending/callback.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/lookup_key.h"
+#include "processor/store/references.h"
 
 #define ENDING_COLUMNS "ended_at, outcome, detail, reference, cost_millionths, currency"
 #define KEY_COLUMNS "message_id, number, appointment_id, tenant_id, provider, started_at, segments"
@@ -45,7 +46,7 @@ void attempt_rows_add(SqlBatch *rows, const Store *store, const Appointment *app
 bool attempts_add_for_staff(Store *store, const StaffAttempt *attempt, GError **error)
 {
     const SendResult *result = attempt->result;
-    g_autofree char *reference = text_printable(result->reference);
+    g_autofree char *reference = reference_as_stored(store, attempt->provider, result->reference);
     Value id = as_text(attempt->id->text);
     Value outcome = as_text(outcome_name(result->outcome));
     bool states_cost = result->currency[0] != '\0';
@@ -59,11 +60,9 @@ bool attempts_add_for_staff(Store *store, const StaffAttempt *attempt, GError **
                    VALUES(id, as_text(attempt->tenant_id), as_text(attempt->provider),
                           as_time(attempt->started_at), as_int(attempt->segments),
                           as_time(instant_now()), outcome, as_text(result->detail),
-                          as_text(text_or_null(reference)), as_int_or_null(cost),
-                          as_text(text_or_null(currency)), as_bool(attempt->is_test), id),
-                   error) &&
-           sql_run(store->sql, "UPDATE attempt SET" ATTEMPT_KEEP_ERASED " WHERE message_id = ?",
-                   VALUES(id), error);
+                          as_text(reference), as_int_or_null(cost), as_text(text_or_null(currency)),
+                          as_bool(attempt->is_test), id),
+                   error);
 }
 
 bool attempts_recipient(Store *store, const Id *message_id, int64_t number, Phone *phone,
@@ -113,14 +112,14 @@ SqlBatch *attempt_endings_new(Store *store)
         " ended_at = VALUES(ended_at), outcome = VALUES(outcome),"
         " detail = VALUES(detail), reference = COALESCE(VALUES(reference), reference),"
         " cost_millionths = COALESCE(VALUES(cost_millionths), cost_millionths),"
-        " currency = COALESCE(VALUES(currency), currency)," ATTEMPT_KEEP_ERASED);
+        " currency = COALESCE(VALUES(currency), currency)");
 }
 
 void attempt_endings_add(SqlBatch *rows, Store *store, const Appointment *appointment,
                          const Message *message, const Ending *ending)
 {
     const SendResult *result = &ending->result;
-    g_autofree char *reference = text_printable(result->reference);
+    g_autofree char *reference = reference_as_stored(store, message->provider, result->reference);
     FailureCause cause =
         result->reason == REASON_NOT_ON_WHATSAPP ? CAUSE_NOT_ON_CHANNEL : CAUSE_UNSTATED;
     count(store, message->provider, result->outcome);
@@ -129,7 +128,7 @@ void attempt_endings_add(SqlBatch *rows, Store *store, const Appointment *appoin
                                as_text(message->provider), as_time(message->attempted_at),
                                as_int(ending->segments), as_time(instant_now()),
                                as_text(outcome_name(result->outcome)), as_text(result->detail),
-                               as_text(text_or_null(reference)), as_int_or_null(result->cost),
+                               as_text(reference), as_int_or_null(result->cost),
                                as_text(text_or_null(result->currency)), as_int(cause)));
 }
 

@@ -11,10 +11,6 @@
 #define ATTEMPT_IS_CHARGED \
     "(COALESCE(t.outcome, 'unknown') IN ('accepted', 'unknown') OR t.receipt > 0)"
 
-/* Follows any write of either column: WhatsApp's id for a message holds its recipient's number. */
-#define ATTEMPT_KEEP_ERASED \
-    " reference = IF(sealed_content IS NULL AND reference LIKE 'wamid.%', NULL, reference)"
-
 SqlBatch *attempt_rows_new(Store *store);
 /* For the attempt that the message has just begun. Its cost is by `price` unless one is stated. */
 void attempt_rows_add(SqlBatch *rows, const Store *store, const Appointment *appointment,

@@ -1,6 +1,5 @@
 #include "processor/store/erasure.h"
 
-#include "processor/store/attempts.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/lookup_key.h"
 #include "processor/store/people.h"
@@ -9,8 +8,8 @@
 #define BY_PERSON " FORCE INDEX (by_patient, by_identifier) "
 #define ABANDONED " applied_at IS NULL AND is_whole = 0 AND received_at < ? "
 #define ERASE_EVENT " SET sealed_event = NULL, patient_key = NULL, identifier_key = NULL "
-#define ERASE_ATTEMPTS \
-    "UPDATE attempt SET sealed_content = NULL, phone_key = NULL," ATTEMPT_KEEP_ERASED
+#define ERASE_ATTEMPTS "UPDATE attempt SET sealed_content = NULL, phone_key = NULL"
+#define DELETE_ALIASES "DELETE FROM attempt_alias WHERE appointment_id IN (?)"
 #define ERASE_REPLIES "UPDATE reply SET sealed_content = NULL, phone_key = NULL, needs_staff = 0 "
 
 static bool run_for(Store *store, const char *statement, const GPtrArray *ids, GError **error)
@@ -21,6 +20,7 @@ static bool run_for(Store *store, const char *statement, const GPtrArray *ids, G
 bool erasure_of_texts(Store *store, const GPtrArray *appointment_ids, GError **error)
 {
     return run_for(store, ERASE_ATTEMPTS " WHERE appointment_id IN (?)", appointment_ids, error) &&
+           run_for(store, DELETE_ALIASES, appointment_ids, error) &&
            run_for(store, ERASE_REPLIES "WHERE appointment_id IN (?)", appointment_ids, error);
 }
 
@@ -163,6 +163,7 @@ bool erasure_of_tenant_batch(Store *store, const char *tenant_id, int64_t *erase
                    ERASE_ATTEMPTS ", message_id = MD5(UUID()), appointment_id = NULL"
                                   " WHERE appointment_id IN (?)",
                    ids, error) &&
+           run_for(store, DELETE_ALIASES, ids, error) &&
            run_for(store, "DELETE FROM appointment WHERE id IN (?)", ids, error) &&
            run_each(store, OTHER_DATA, tenant, more, error);
 }

@@ -79,6 +79,17 @@ bool opt_outs_latest(Store *store, const char *phone, Instant *at, GError **erro
                          VALUES(as_texts(keys)), at, error);
 }
 
+bool opt_outs_has_stop(Store *store, int64_t phone_key, const char *sender, bool *has_stop,
+                       GError **error)
+{
+    int64_t count = 0;
+    bool is_read =
+        sql_query_int(store->sql, "SELECT count(*) FROM opt_out WHERE phone_key = ? AND sender = ?",
+                      VALUES(as_int(phone_key), as_text(sender)), &count, error);
+    *has_stop = count > 0;
+    return is_read;
+}
+
 bool opt_outs_insert(Store *store, const char *phone, OptOutScope scope, GError **error)
 {
     g_autoptr(GBytes) plain = text_to_bytes(g_strdup(phone));

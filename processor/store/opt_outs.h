@@ -31,3 +31,6 @@ MUST_USE bool opt_outs_list(Store *store, const char *tenant_id, const Hidden *h
 MUST_USE bool opt_outs_count_all(Store *store, int64_t *count, GError **error);
 /* When the newest for the number was stored, or NEVER. */
 MUST_USE bool opt_outs_latest(Store *store, const char *phone, Instant *at, GError **error);
+/* Whether a STOP to the sender has come from the number that has this lookup key. */
+MUST_USE bool opt_outs_has_stop(Store *store, int64_t phone_key, const char *sender, bool *has_stop,
+                                GError **error);

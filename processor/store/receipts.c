@@ -1,8 +1,8 @@
 #include "processor/store/receipts.h"
 
 #include "common/base/text.h"
-#include "processor/store/attempts.h"
 #include "processor/store/lookup_key.h"
+#include "processor/store/references.h"
 
 #include <inttypes.h>
 
@@ -73,7 +73,7 @@ bool receipts_note_on_attempt(Store *store, const Receipt *receipt, const Attemp
     return sql_run(store->sql,
                    "UPDATE attempt SET receipt = GREATEST(receipt, ?), cause = GREATEST(cause, ?),"
                    " cost_millionths = IF(?, 0 * cost_millionths, cost_millionths),"
-                   " reference = COALESCE(reference, ?)," ATTEMPT_KEEP_ERASED
+                   " reference = COALESCE(reference, ?)"
                    " WHERE message_id = ? AND number = ?",
                    VALUES(as_int(receipt->status), as_int(receipt->cause),
                           as_bool(receipt->cause != CAUSE_UNSTATED), as_text(receipt->reference),
@@ -134,6 +134,7 @@ GArray *receipts_add(Store *store, const StoredProvider *provider, const Callbac
         "%s %s %" PRId64 " %d %s", provider->name, receipt->message_id.text, receipt->attempt,
         receipt->status, receipt->reference != NULL ? receipt->reference : "");
     Id id = digest_id(crypto_hash(identity, strlen(identity)));
+    g_autofree char *reference = reference_as_stored(store, provider->name, receipt->reference);
     Value now = as_time(instant_now());
     if (!sql_run(store->sql,
                  "INSERT IGNORE INTO receipt (id, provider, message_id, number, reference,"
@@ -141,10 +142,9 @@ GArray *receipts_add(Store *store, const StoredProvider *provider, const Callbac
                  " VALUES (?, ?, ?, ?, LEFT(?, 80), ?, ?, LEFT(?, 80), ?, ?, ?, ?)",
                  VALUES(as_text(id.text), as_text(provider->name),
                         as_text(text_or_null(receipt->message_id.text)), as_int(receipt->attempt),
-                        as_text(receipt->reference),
-                        as_int_or_null(lookup_key_of_phone(store, phone)), as_int(receipt->status),
-                        as_text(receipt->detail), as_bool(receipt->opted_out),
-                        as_int(receipt->cause), now, now),
+                        as_text(reference), as_int_or_null(lookup_key_of_phone(store, phone)),
+                        as_int(receipt->status), as_text(receipt->detail),
+                        as_bool(receipt->opted_out), as_int(receipt->cause), now, now),
                  error))
         return NULL;
     return read_receipts(store, SELECT_RECEIPTS "WHERE id = ? AND match_at IS NOT NULL FOR UPDATE",

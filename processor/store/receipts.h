@@ -10,7 +10,7 @@ typedef struct {
     char *provider;
     char *message_id;
     int64_t number;
-    char *reference;
+    char *reference; /* as it is stored */
     int64_t phone_key;
     ReceiptStatus status;
     bool opted_out;

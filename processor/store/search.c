@@ -4,6 +4,7 @@
 #include "processor/store/catalogue.h"
 #include "processor/store/lookup_key.h"
 #include "processor/store/message_rows.h"
+#include "processor/store/references.h"
 #include "processor/store/sealed_facts.h"
 #include "processor/store/tenant_scope.h"
 
@@ -330,7 +331,7 @@ static void give_charge(SqlRows *rows, RowSink sink)
     Instant due_at = sql_take_int(rows);
     Instant attempted_at = sql_take_int(rows);
     const char *provider = sql_take_text(rows);
-    const char *reference = sql_take_text(rows);
+    const char *reference = reference_as_shown(sql_take_text(rows));
     int64_t segments = sql_take_int(rows);
     const char *currency = sql_take_text(rows);
     g_autofree char *cost = amount_format(sql_take_int(rows), currency);

@@ -5,7 +5,9 @@
 #include "processor/store/appointments.h"
 #include "processor/store/attempts.h"
 #include "processor/store/catalogue.h"
+#include "processor/store/lookup_key.h"
 #include "processor/store/send_limits.h"
+#include "processor/transactions/learn_alias.h"
 #include "processor/transactions/opt_out.h"
 
 #define OVERDUE_BATCH 200
@@ -61,6 +63,24 @@ static bool heed_opt_outs(Store *store, const GPtrArray *refused, GError **error
     return true;
 }
 
+/* An attempt whose answer gave another number for its recipient. */
+typedef struct {
+    const char *provider;
+    AttemptKey attempt;
+    const char *alias;
+} Aliased;
+
+static bool learn_aliases(Store *store, const GArray *aliased, GError **error)
+{
+    for (guint i = 0; i < aliased->len; i++) {
+        const Aliased *each = &g_array_index(aliased, Aliased, i);
+        int64_t key = lookup_key_of_phone(store, phone_read_international(each->alias).text);
+        if (!learn_alias(store, each->provider, &each->attempt, key, error))
+            return false;
+    }
+    return true;
+}
+
 static bool record(Store *store, const Ending *endings, guint count, GError **error)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
@@ -75,6 +95,7 @@ static bool record(Store *store, const Ending *endings, guint count, GError **er
         return false;
 
     g_autoptr(GPtrArray) opted_out = g_ptr_array_new();
+    g_autoptr(GArray) aliased = g_array_new(FALSE, FALSE, sizeof(Aliased));
     g_autoptr(SqlBatch) rows = attempt_endings_new(store);
     for (guint i = 0; i < count; i++) {
         const Ending *ending = &endings[i];
@@ -88,9 +109,15 @@ static bool record(Store *store, const Ending *endings, guint count, GError **er
         end_attempt(store, limits, appointment, message, ending);
         if (ending->result.reason == REASON_OPTED_OUT)
             g_ptr_array_add(opted_out, message);
+        const Aliased answer = {message->provider,
+                                {message->id, message->attempts, appointment->id},
+                                ending->result.alias};
+        if (*answer.alias != '\0')
+            g_array_append_val(aliased, answer);
     }
     return appointments_save(appointments, error) && send_limits_save(limits, error) &&
-           sql_batch_finish(rows, error) && heed_opt_outs(store, opted_out, error);
+           sql_batch_finish(rows, error) && heed_opt_outs(store, opted_out, error) &&
+           learn_aliases(store, aliased, error);
 }
 
 /* If the database will not have them, *refusal says why and nothing has changed. */

@@ -5,6 +5,7 @@
 #include "processor/store/appointments.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/receipts.h"
+#include "processor/transactions/learn_alias.h"
 #include "processor/transactions/opt_out.h"
 #include "processor/transactions/page_staff.h"
 #include "processor/transactions/report_calls.h"
@@ -57,6 +58,7 @@ static bool apply(Store *store, const Receipt *receipt, const AttemptKey *attemp
     if (message != NULL)
         settle(store, appointment, message, receipt, attempt->number, (ReceiptStatus)highest);
     return appointments_save(appointments, error) &&
+           learn_alias(store, receipt->provider, attempt, receipt->phone_key, error) &&
            (!receipt->opted_out ||
             opt_out_by_provider(store, receipt->provider, &attempt->message_id, attempt->number,
                                 error));

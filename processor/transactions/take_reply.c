@@ -5,15 +5,14 @@
 #include "processor/rules/plan/timing.h"
 #include "processor/rules/replies/reply_action.h"
 #include "processor/store/appointments.h"
-#include "processor/store/attempts.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/opt_outs.h"
 #include "processor/store/patient_history.h"
-#include "processor/store/receipts.h"
 #include "processor/store/replies.h"
 #include "processor/store/search.h"
 #include "processor/transactions/acknowledge.h"
 #include "processor/transactions/opt_out.h"
+#include "processor/transactions/reply_author.h"
 
 #include <string.h>
 
@@ -27,15 +26,15 @@ typedef struct {
     Appointments *reminded;
     bool has_more;      /* than those: too many, or some of a tenant that is set aside */
     GPtrArray *tenants; /* that it may be meant for */
-    AttemptKey tapped;  /* whose button it is, if it is one */
+    const ReplyAuthor *author;
     Reply reply;
-} Hearing;
+} IncomingReply;
 
 /* Those that the reply's code could mean come first, so that the answer is as if all were there. */
-static GPtrArray *likeliest(const Hearing *hearing, const GPtrArray *ids)
+static GPtrArray *likeliest(const IncomingReply *incoming, const GPtrArray *ids)
 {
     g_autoptr(GPtrArray) nobody = g_ptr_array_new();
-    Meaning meaning = reply_parse(hearing->reply.text, nobody);
+    Meaning meaning = reply_parse(incoming->reply.text, nobody);
     g_autoptr(GPtrArray) in_order = g_ptr_array_new();
     for (guint i = 0; i < ids->len; i++) {
         Id id = id_from_text(ids->pdata[i]);
@@ -45,39 +44,39 @@ static GPtrArray *likeliest(const Hearing *hearing, const GPtrArray *ids)
     return text_slice(in_order, 0, MOST_LOCKED);
 }
 
-static Appointments *lock_reminded(Hearing *hearing, GError **error)
+static Appointments *lock_reminded(IncomingReply *incoming, GError **error)
 {
     g_autoptr(GPtrArray) ids = patient_history_reminded(
-        hearing->store, hearing->reply.phone, hearing->provider->sender, hearing->now, error);
+        incoming->store, incoming->reply.phone, incoming->provider->sender, incoming->now, error);
     if (ids == NULL)
         return NULL;
-    if (hearing->tapped.number != 0) {
-        const Id *id = &hearing->tapped.appointment_id;
+    if (incoming->author->tapped.number != 0) {
+        const Id *id = &incoming->author->tapped.appointment_id;
         bool is_open = g_ptr_array_find_with_equal_func(ids, id->text, g_str_equal, NULL);
-        return appointments_lock_one(hearing->store, is_open ? id : &(Id){0}, error);
+        return appointments_lock_one(incoming->store, is_open ? id : &(Id){0}, error);
     }
-    g_autoptr(GPtrArray) some = likeliest(hearing, ids);
-    Appointments *reminded = appointments_lock(hearing->store, some, error);
-    hearing->has_more = reminded != NULL && appointments_all(reminded)->len < ids->len;
+    g_autoptr(GPtrArray) some = likeliest(incoming, ids);
+    Appointments *reminded = appointments_lock(incoming->store, some, error);
+    incoming->has_more = reminded != NULL && appointments_all(reminded)->len < ids->len;
     return reminded;
 }
 
 /* A stranger who writes to a clinic's own sender is that clinic's to answer. */
-static GPtrArray *tenants_without_reminder(const Hearing *hearing, GError **error)
+static GPtrArray *tenants_without_reminder(const IncomingReply *incoming, GError **error)
 {
-    const char *sender = hearing->provider->sender;
+    const char *sender = incoming->provider->sender;
     g_autoptr(GPtrArray) knowing =
-        search_tenants_of_phone(hearing->store, hearing->reply.phone, sender, error);
-    g_autoptr(GPtrArray) users = catalogue_tenants_of_sender(hearing->store, sender);
+        search_tenants_of_phone(incoming->store, incoming->reply.phone, sender, error);
+    g_autoptr(GPtrArray) users = catalogue_tenants_of_sender(incoming->store, sender);
     bool is_stranger = knowing != NULL && knowing->len == 0 && users->len == 1;
     return is_stranger ? g_steal_pointer(&users) : g_steal_pointer(&knowing);
 }
 
-static GPtrArray *tenants_concerned(const Hearing *hearing, GError **error)
+static GPtrArray *tenants_concerned(const IncomingReply *incoming, GError **error)
 {
-    const GPtrArray *reminded = appointments_all(hearing->reminded);
-    if (reminded->len == 0 || hearing->has_more)
-        return tenants_without_reminder(hearing, error);
+    const GPtrArray *reminded = appointments_all(incoming->reminded);
+    if (reminded->len == 0 || incoming->has_more)
+        return tenants_without_reminder(incoming, error);
     GPtrArray *tenants = g_ptr_array_new();
     for (guint i = 0; i < reminded->len; i++) {
         const Tenant *tenant = ((const Appointment *)reminded->pdata[i])->tenant;
@@ -87,173 +86,162 @@ static GPtrArray *tenants_concerned(const Hearing *hearing, GError **error)
     return tenants;
 }
 
-static bool request_cancellation(Hearing *hearing, Appointment *appointment, GError **error)
+static bool request_cancellation(IncomingReply *incoming, Appointment *appointment, GError **error)
 {
     /* One reminder may have spoken for several visits. */
     bool has_others = false;
-    if (!patient_history_trip_is_on(hearing->store, appointment, timing_spoken_start(appointment),
+    if (!patient_history_trip_is_on(incoming->store, appointment, timing_spoken_start(appointment),
                                     &has_others, error))
         return false;
     if (has_others) {
-        hearing->reply.outcome = REPLY_SEVERAL_THAT_DAY;
+        incoming->reply.outcome = REPLY_SEVERAL_THAT_DAY;
         return true;
     }
     appointment->cancel_start = appointment_start(appointment);
     appointment->changed = true;
 
-    plan_messages(appointment, (Occasion){.now = hearing->now, .after_change = true});
+    plan_messages(appointment, (Occasion){.now = incoming->now, .after_change = true});
     return true;
 }
 
-static bool offer_help(Hearing *hearing, GError **error)
+static bool offer_help(IncomingReply *incoming, GError **error)
 {
-    Reply *reply = &hearing->reply;
+    Reply *reply = &incoming->reply;
     bool helped_lately = false;
-    if (!replies_helped_since(hearing->store, reply->phone, hearing->now - HELP_INTERVAL,
+    if (!replies_helped_since(incoming->store, reply->phone, incoming->now - HELP_INTERVAL,
                               &helped_lately, error))
         return false;
 
-    const GPtrArray *reminded = appointments_all(hearing->reminded);
+    const GPtrArray *reminded = appointments_all(incoming->reminded);
     for (guint i = 0; i < reminded->len && !helped_lately && !reply->helped; i++) {
         Appointment *appointment = reminded->pdata[i];
         if (text_equal(appointment->contact.phone.text, reply->phone))
             reply->helped =
-                plan_help(appointment, &reply->id, hearing->provider->name, hearing->now);
+                plan_help(appointment, &reply->id, incoming->provider->name, incoming->now);
     }
     return true;
 }
 
-static bool answer(Hearing *hearing, Meaning meaning, GError **error)
+static bool answer(IncomingReply *incoming, Meaning meaning, GError **error)
 {
-    Reply *reply = &hearing->reply;
+    Reply *reply = &incoming->reply;
     Appointment *about = NULL;
-    reply->outcome = reply_decide(meaning, appointments_all(hearing->reminded), reply->phone,
-                                  hearing->now, &about);
-    if (about != NULL && hearing->tapped.number != 0)
-        reply->outcome = reply_check_button(reply->outcome, about, &hearing->tapped.message_id);
-    if (about != NULL && hearing->has_more && meaning.code.text[0] == '\0') {
+    reply->outcome = reply_decide(meaning, appointments_all(incoming->reminded), reply->phone,
+                                  incoming->now, &about);
+    if (about != NULL && incoming->author->tapped.number != 0)
+        reply->outcome =
+            reply_check_button(reply->outcome, about, &incoming->author->tapped.message_id);
+    if (about != NULL && incoming->has_more && meaning.code.text[0] == '\0') {
         reply->outcome = reply->outcome == REPLY_UNCLEAR ? REPLY_UNCLEAR : REPLY_AMBIGUOUS;
     } else if (about != NULL) {
         reply->appointment_id = about->id;
         reply->start = appointment_start(about);
         reply->addressee = about->addressees.current;
         reply->tenant_id = about->tenant->id;
-        if (reply->outcome == REPLY_CANCELLING && !request_cancellation(hearing, about, error))
+        if (reply->outcome == REPLY_CANCELLING && !request_cancellation(incoming, about, error))
             return false;
     }
 
-    bool has_buttons = channel_traits(hearing->provider->channel)->has_buttons;
-    return (has_buttons || !reply_deserves_help(reply->outcome) || offer_help(hearing, error)) &&
-           appointments_save(hearing->reminded, error);
+    bool has_buttons = channel_traits(incoming->provider->channel)->has_buttons;
+    return (has_buttons || !reply_deserves_help(reply->outcome) || offer_help(incoming, error)) &&
+           appointments_save(incoming->reminded, error);
 }
 
-static bool start_again(Hearing *hearing, Instant written_at, GError **error)
+typedef bool OptOutChange(Store *store, const char *phone, const char *sender, GError **error);
+
+static bool change_each_phone(const IncomingReply *incoming, OptOutChange *change, GError **error)
 {
-    Reply *reply = &hearing->reply;
+    const GPtrArray *phones = incoming->author->phones;
+    for (guint i = 0; i < phones->len; i++)
+        if (!change(incoming->store, phones->pdata[i], incoming->provider->sender, error))
+            return false;
+    return true;
+}
+
+static bool start_again(IncomingReply *incoming, Instant written_at, GError **error)
+{
+    Reply *reply = &incoming->reply;
     Instant stopped_at = NEVER;
-    if (!opt_outs_latest(hearing->store, reply->phone, &stopped_at, error))
+    if (!opt_outs_latest(incoming->store, reply->phone, &stopped_at, error))
         return false;
     /* One that was delayed must not undo a later STOP. Its time is in whole seconds. */
     bool is_stale = written_at != NEVER && written_at + SECOND < stopped_at;
-    if (!is_stale &&
-        !opt_in_by_patient(hearing->store, reply->phone, hearing->provider->sender, error))
+    if (!is_stale && !change_each_phone(incoming, opt_in_by_patient, error))
         return false;
-    g_autoptr(GArray) left = opt_outs_lock(hearing->store, reply->phone, error);
+    g_autoptr(GArray) left = opt_outs_lock(incoming->store, reply->phone, error);
     reply->outcome = REPLY_OPTED_IN;
     for (guint i = 0; left != NULL && i < left->len; i++)
-        for (guint j = 0; j < hearing->tenants->len; j++)
-            if (opt_out_covers(g_array_index(left, OptOutScope, i), hearing->tenants->pdata[j]))
+        for (guint j = 0; j < incoming->tenants->len; j++)
+            if (opt_out_covers(g_array_index(left, OptOutScope, i), incoming->tenants->pdata[j]))
                 reply->outcome = REPLY_STILL_OPTED_OUT;
     return left != NULL;
 }
 
-static bool acknowledge_or_answer(Hearing *hearing, Meaning meaning, GError **error)
+static bool acknowledge_or_answer(IncomingReply *incoming, Meaning meaning, GError **error)
 {
-    Reply *reply = &hearing->reply;
+    Reply *reply = &incoming->reply;
     PagedPhone paged = {0};
-    if (!acknowledge_by_reply(hearing->store, reply->phone, meaning.code, &paged, error))
+    if (!acknowledge_by_reply(incoming->store, reply->phone, meaning.code, &paged, error))
         return false;
     if (!paged.was_paged)
-        return answer(hearing, meaning, error);
+        return answer(incoming, meaning, error);
     reply->outcome = paged.acknowledged ? REPLY_ACKNOWLEDGED : REPLY_UNMATCHED_ACK;
     reply->tenant_id = paged.tenant != NULL ? paged.tenant->id : NULL;
     return true;
 }
 
-static bool act(Hearing *hearing, const Callback *callback, GError **error)
+static bool act(IncomingReply *incoming, const Callback *callback, GError **error)
 {
-    Reply *reply = &hearing->reply;
-    Meaning meaning = reply_parse(reply->text, hearing->tenants);
-    if (hearing->tenants->len == 1)
-        reply->tenant_id = ((const Tenant *)hearing->tenants->pdata[0])->id;
+    Reply *reply = &incoming->reply;
+    Meaning meaning = reply_parse(reply->text, incoming->tenants);
+    if (incoming->tenants->len == 1)
+        reply->tenant_id = ((const Tenant *)incoming->tenants->pdata[0])->id;
 
-    if (hearing->tapped.number != 0)
-        return answer(hearing, (Meaning){.intent = callback->tapped}, error);
-    if (channel_traits(hearing->provider->channel)->has_buttons)
+    if (incoming->author->tapped.number != 0)
+        return answer(incoming, (Meaning){.intent = callback->tapped}, error);
+    if (channel_traits(incoming->provider->channel)->has_buttons)
         meaning = reply_beside_buttons(meaning);
     switch (reply_action(callback->kind, meaning.intent,
-                         appointments_all(hearing->reminded)->len > 0)) {
+                         appointments_all(incoming->reminded)->len > 0)) {
     case ACTION_STOP:
         reply->outcome = reply_outcome_of_stop(meaning.intent);
-        return opt_out_by_patient(hearing->store, reply->phone, hearing->provider->sender, error);
+        return change_each_phone(incoming, opt_out_by_patient, error);
     case ACTION_START:
-        return start_again(hearing, callback->written_at, error);
+        return start_again(incoming, callback->written_at, error);
     case ACTION_ACKNOWLEDGE:
-        return acknowledge_or_answer(hearing, meaning, error);
+        return acknowledge_or_answer(incoming, meaning, error);
     default:
-        return answer(hearing, meaning, error);
+        return answer(incoming, meaning, error);
     }
-}
-
-/* Who taps a button is who was sent it, however WhatsApp spells their number or hides it. */
-static bool find_tapped(Hearing *hearing, const Callback *callback, Phone *phone, GError **error)
-{
-    const Receipt about = {.provider = hearing->provider->name,
-                           .message_id = (char *)callback->message_id.text,
-                           .number = callback->attempt};
-    AttemptKey *tapped = &hearing->tapped;
-    return callback->tapped == INTENT_UNCLEAR ||
-           (receipts_find_attempt(hearing->store, &about, tapped, error) &&
-            attempts_recipient(hearing->store, &tapped->message_id, tapped->number, phone, error));
-}
-
-static bool find_quoted(const Hearing *hearing, const Callback *callback, Phone *phone,
-                        GError **error)
-{
-    const Receipt about = {.provider = hearing->provider->name, .reference = callback->quoted};
-    AttemptKey quoted = {0};
-    return callback->quoted == NULL ||
-           (receipts_find_attempt(hearing->store, &about, &quoted, error) &&
-            attempts_recipient(hearing->store, &quoted.message_id, quoted.number, phone, error));
 }
 
 /* By SMS it is a network's or a firm's notice. On WhatsApp it is a person who hides their number.
  */
-static bool take_without_phone(Hearing *hearing, GError **error)
+static bool take_without_phone(IncomingReply *incoming, GError **error)
 {
-    Reply *reply = &hearing->reply;
+    Reply *reply = &incoming->reply;
     g_autoptr(GPtrArray) nobody = g_ptr_array_new();
     reply->outcome = reply_outcome_without_phone(reply_parse(reply->text, nobody).intent);
-    if (channel_traits(hearing->provider->channel)->hides_numbers) {
+    if (channel_traits(incoming->provider->channel)->hides_numbers) {
         g_autoptr(GPtrArray) users =
-            catalogue_tenants_of_sender(hearing->store, hearing->provider->sender);
+            catalogue_tenants_of_sender(incoming->store, incoming->provider->sender);
         reply->outcome = REPLY_UNCLEAR;
         reply->tenant_id = users->len == 1 ? ((const Tenant *)users->pdata[0])->id : NULL;
     }
-    return replies_add(hearing->store, reply, error);
+    return replies_add(incoming->store, reply, error);
 }
 
 bool take_reply(Store *store, const StoredProvider *provider, const Callback *callback,
                 const char *phone, GError **error)
 {
     g_autofree char *identity = g_strjoin(" ", provider->name, callback->reference, NULL);
-    Hearing hearing = {.store = store, .provider = provider, .now = instant_now()};
-    Phone recipient = {0};
-    if (!find_quoted(&hearing, callback, &recipient, error) ||
-        !find_tapped(&hearing, callback, &recipient, error))
+    g_auto(ReplyAuthor) author = {0};
+    if (!reply_author_find(store, provider, callback, phone, &author, error))
         return false;
-    phone = recipient.text[0] != '\0' ? recipient.text : phone;
-    hearing.reply = (Reply){
+    IncomingReply incoming = {
+        .store = store, .provider = provider, .now = instant_now(), .author = &author};
+    phone = author.phones->len > 0 ? author.phones->pdata[0] : "";
+    incoming.reply = (Reply){
         .id = callback->reference != NULL ? digest_id(crypto_hash(identity, strlen(identity)))
                                           : id_random(),
         .provider = provider->name,
@@ -261,15 +249,15 @@ bool take_reply(Store *store, const StoredProvider *provider, const Callback *ca
         .text = callback->text,
     };
     bool known = false;
-    if (!replies_has(store, &hearing.reply.id, &known, error) || known)
+    if (!replies_has(store, &incoming.reply.id, &known, error) || known)
         return known;
     if (*phone == '\0')
-        return take_without_phone(&hearing, error);
+        return take_without_phone(&incoming, error);
 
-    g_autoptr(Appointments) reminded = lock_reminded(&hearing, error);
-    hearing.reminded = reminded;
-    g_autoptr(GPtrArray) tenants = reminded != NULL ? tenants_concerned(&hearing, error) : NULL;
-    hearing.tenants = tenants;
-    return tenants != NULL && act(&hearing, callback, error) &&
-           replies_add(store, &hearing.reply, error);
+    g_autoptr(Appointments) reminded = lock_reminded(&incoming, error);
+    incoming.reminded = reminded;
+    g_autoptr(GPtrArray) tenants = reminded != NULL ? tenants_concerned(&incoming, error) : NULL;
+    incoming.tenants = tenants;
+    return tenants != NULL && act(&incoming, callback, error) &&
+           replies_add(store, &incoming.reply, error);
 }

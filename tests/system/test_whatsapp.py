@@ -1,10 +1,11 @@
 """WhatsApp, against a stand-in that is checked against Meta's specification."""
+import csv
 import json
 
 import jsonschema
 import pytest
 
-from harness.basics import ahead, shared, until, until_equal
+from harness.basics import ahead, shared, slow_case, until, until_equal
 from harness.centre import PHONE, event
 from harness.channels import Meta, open_channel, provider_row
 from harness.gateway import RestApi
@@ -12,6 +13,8 @@ from harness.programs import http
 from harness.site import Site
 
 COVERED = {"consent_covers_whatsapp": "yes"}
+DIALLED = "+5491155550104"
+ALIAS = "+541155550104"
 
 
 @pytest.fixture
@@ -39,6 +42,10 @@ def outcomes(centre):
     return [row["outcome"] for row in centre.rows("replies", "--all")]
 
 
+def stored_references(centre):
+    return str(centre.sql("SELECT reference FROM attempt UNION SELECT reference FROM receipt"))
+
+
 def test_requests_and_sample_webhooks_fit_the_specification(meta, centre, hook):
     examples = specification()["paths"]["/whatsapp/webhooks"]["post"]["requestBody"]["content"][
         "application/json"]["examples"]
@@ -56,7 +63,7 @@ def test_requests_and_sample_webhooks_fit_the_specification(meta, centre, hook):
     check(meta.batch(meta.status(sent, "failed", 131026)), "WebhookPayload")
     centre.cli("provider", "test", "whatsapp", f"--to={PHONE}", "--text=Hello")
     check(meta.await_taken(2), "TextMessage")
-    assert centre.sql("SELECT reference FROM attempt WHERE is_test") == [(None,)]
+    assert "wamid" not in stored_references(centre)
 
     assert {meta.deliver(example["value"]) for example in examples.values()} == {200}
     texts = [row["text"] for row in centre.rows("replies", "--all")]
@@ -104,14 +111,61 @@ def test_from_a_tapped_cancel_to_a_cancelled_row(centre, hook, closing):
     assert centre.states("a")[0] == "delivered"
 
 
-def test_an_id_that_holds_the_number_is_erased_with_it(meta, centre):
-    centre.publish(event("a", patientIdentifier="100GEJ"))
+def test_an_id_that_holds_the_number_is_never_stored_or_shown(meta, centre):
+    centre.publish(event("a"))
     centre.expect("a", "sent", "scheduled")
-    assert centre.sql("SELECT reference FROM attempt") == [("wamid.1",)]
+    status = meta.status(meta.taken[0], "delivered")
+    del status["statuses"][0]["biz_opaque_callback_data"]
+    meta.tell(status, {"statuses": [{"id": "wamid.of-another-program", "status": "sent"}]})
+    centre.expect("a", "delivered", "scheduled")
+    assert centre.sql("SELECT count(reference) FROM receipt") == [(2,)]
+    assert "wamid" not in stored_references(centre)
+    charges = csv.DictReader(centre.cli("messages", "--csv").splitlines())
+    assert {row["providerMessageId"] for row in charges} == {""}
+
+
+def test_stop_and_start_from_another_id_hold_for_the_number_dialled(meta, centre):
+    centre.publish(event("a", phoneNumber=DIALLED, patientIdentifier="100GEJ"))
+    centre.expect("a", "sent", "scheduled")
+    meta.tell(meta.text("Where?", ALIAS), meta.text("STOP", ALIAS))
+    centre.expect("a", "sent", "skipped opted_out")
+    assert {row["from"] for row in centre.rows("replies", "--all", "--tenant=clinic")} == {DIALLED}
+    meta.tell(meta.text("START", ALIAS))
+    centre.expect("a", "sent", "scheduled")
+    assert centre.rows("optout", "list") == []
+
     centre.cli("forget", "--tenant", "clinic", "--patient", "100GEJ", "--yes")
-    assert centre.sql("SELECT reference FROM attempt") == [(None,)]
     meta.tell(meta.status(meta.taken[0], "delivered"))
-    assert centre.sql("SELECT reference, receipt > 0 FROM attempt") == [(None, 1)]
+    assert centre.sql("SELECT count(*) FROM attempt_alias") == [(0,)]
+
+
+@pytest.mark.parametrize("fault", [None, slow_case("hang up")])
+def test_a_stop_that_came_before_its_id_was_known_holds_once_it_is(meta, centre, fault):
+    meta.tell(meta.text("STOP", ALIAS))
+    meta.faults = [fault]
+    centre.publish(event("a", phoneNumber=DIALLED))
+    if fault:
+        centre.expect("a", "unknown no_answer", "scheduled")
+        meta.tell(meta.status(meta.taken[0], "sent"))
+    centre.expect("a", "sent", "skipped opted_out")
+    centre.cli("optout", "lift", "--phone", DIALLED)
+    meta.tell(meta.status(meta.taken[0], "delivered"))
+    centre.expect("a", "delivered", "scheduled")
+
+
+def test_a_number_that_looks_like_a_landline_gets_whatsapp_and_no_sms(centre, hook, closing):
+    meta = open_channel(Meta, centre, closing, tenant={"region": "AR"})
+    centre.publish(event("a", phoneNumber="11 5555-0102", preferredChannel="WhatsApp"),
+                   event("unasked", phoneNumber="11 5555-0103"))
+    sent = meta.await_taken(1)
+    assert sent["to"] == "+541155550102"
+    centre.expect("unasked", "skipped landline", "skipped landline")
+    meta.tell(meta.status(sent, "failed", 131026))
+    centre.expect("a", "failed not_on_whatsapp", "scheduled")
+    token = centre.quick.token("desk", "--tenant=clinic")
+    assert {row["appointmentUuid"] for row in centre.api(token, "calls?days=2")["rows"]} == {
+        "a", "unasked"}
+    assert not hook.requests
 
 
 def test_a_button_answers_only_for_its_own_visit_and_time(meta, centre):

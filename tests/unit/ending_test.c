@@ -20,6 +20,7 @@ static void check_it_comes_back(const Ending *ending)
     assert_int_equal(back.result.cost, ending->result.cost);
     assert_string_equal(back.result.detail, ending->result.detail);
     assert_string_equal(back.result.reference, ending->result.reference);
+    assert_string_equal(back.result.alias, ending->result.alias);
     assert_string_equal(back.result.currency, ending->result.currency);
 }
 
@@ -38,6 +39,7 @@ static void every_field_comes_back(void **state G_GNUC_UNUSED)
                                      .retry_after = DAY,
                                      .detail = "HTTP 400; \"to\"",
                                      .reference = "réf 1",
+                                     .alias = "+541155550104",
                                      .cost = 800000,
                                      .currency = "KES"};
         check_it_comes_back(&ending);

@@ -6,7 +6,8 @@
 static const ChannelTraits CHANNELS[CHANNEL_COUNT] = {
     [CHANNEL_SMS] = {ADDRESS_PHONE, "NUMBER", .counts_segments = true},
     [CHANNEL_EMAIL] = {ADDRESS_EMAIL, "ADDRESS", .has_subject = true},
-    [CHANNEL_WHATSAPP] = {ADDRESS_PHONE, "NUMBER", .needs_opt_in = true, .hides_numbers = true,
+    [CHANNEL_WHATSAPP] = {ADDRESS_PHONE, "NUMBER", .needs_opt_in = true, .reaches_landlines = true,
+                          .has_aliases = true, .ids_hold_numbers = true, .hides_numbers = true,
                           .has_buttons = true, .answer_window = DAY},
 };
 
@@ -21,7 +22,8 @@ const char *channel_address(Channel channel, const Contact *contact)
         return NULL;
     if (CHANNELS[channel].address == ADDRESS_EMAIL)
         return contact->email;
-    if (contact->phone_shared || contact->phone.is_landline)
+    if (contact->phone_shared ||
+        (contact->phone.is_landline && !CHANNELS[channel].reaches_landlines))
         return NULL;
     return text_or_null(contact->phone.text);
 }

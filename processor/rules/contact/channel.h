@@ -22,6 +22,9 @@ typedef struct {
     bool has_subject;
     bool counts_segments;
     bool needs_opt_in;
+    bool reaches_landlines; /* as an account may be on any number */
+    bool has_aliases;       /* it may know a person by other digits than were dialled */
+    bool ids_hold_numbers;  /* its id for a message is made from the patient's number */
     bool hides_numbers;     /* of senders who wish it */
     bool has_buttons;       /* so no typed word confirms or cancels */
     Duration answer_window; /* after a patient's message, for free text; 0 for no limit */

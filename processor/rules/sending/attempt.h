@@ -21,7 +21,8 @@ typedef struct {
     Duration retry_after;
     char detail[200]; /* our own words and the provider's codes; never its text, which may quote */
     char reference[REFERENCE_LIMIT + 1];
-    int64_t cost; /* in millionths of the currency */
+    char alias[24]; /* the number by which the channel knows the recipient, if it is another */
+    int64_t cost;   /* in millionths of the currency */
     char currency[4];
 } SendResult;
 

@@ -2,6 +2,7 @@
 import base64
 import hmac
 import json
+import re
 import uuid
 
 from .basics import until
@@ -51,10 +52,15 @@ class Meta(Channel):
     SETTINGS = {"phone_number_id": NUMBER_ID, "access_token": "token", "app_secret": "secret",
                 "verify_token": "words"}
 
+    def user_id(self, number):
+        """Meta drops the 9 of an Argentine mobile, as it changes some other numbers."""
+        return re.sub("^549", "54", number[1:])
+
     def take(self, request, body):
         assert request.path == f"/{self.NUMBER_ID}/messages"
         self.taken.append(body)
         return 200, {"messaging_product": "whatsapp",
+                     "contacts": [{"input": body["to"], "wa_id": self.user_id(body["to"])}],
                      "messages": [{"id": f"wamid.{len(self.taken)}"}]}
 
     def deliver(self, content, secret=b"secret"):
@@ -75,7 +81,8 @@ class Meta(Channel):
     def status(self, sent, status, code=None):
         return {"statuses": [{
             "id": f"wamid.{self.taken.index(sent) + 1}", "status": status, "timestamp": "1",
-            "recipient_id": sent["to"][1:], **({"errors": [{"code": code}]} if code else {}),
+            "recipient_id": self.user_id(sent["to"]),
+            **({"errors": [{"code": code}]} if code else {}),
             "biz_opaque_callback_data": sent["biz_opaque_callback_data"]}]}
 
     def text(self, words, sender=PHONE):

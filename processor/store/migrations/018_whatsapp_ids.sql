@@ -1,0 +1,13 @@
+-- The id under which WhatsApp knows the number of an attempt, where the two differ.
+-- Meta's ids for messages hold the number too. `init` hashes those that are still of use.
+
+CREATE TABLE IF NOT EXISTS attempt_alias (
+    alias_key BIGINT,
+    message_id CHAR(32) CHARACTER SET ascii COLLATE ascii_bin,
+    number BIGINT,
+    appointment_id CHAR(32) CHARACTER SET ascii COLLATE ascii_bin NOT NULL,
+    PRIMARY KEY (alias_key, message_id, number),
+    KEY by_appointment (appointment_id)
+);
+
+UPDATE receipt SET reference = NULL WHERE match_at IS NULL AND reference LIKE 'wamid.%';
