@@ -7,7 +7,7 @@
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
 #include "processor/store/programmes.h"
-#include "processor/store/send_limits.h"
+#include "processor/transactions/change_provider.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -16,33 +16,24 @@
 #define SET_FLAG {"set", "KEY=VALUE...", "A setting; KEY_file=FILE reads a secret, from - for standard input"}
 /* clang-format on */
 
-/* `keys` are those that were given: their values stay off the audit list. */
-static bool save(Store *store, const Provider *provider, bool is_new, const char *keys,
-                 GError **error)
+/* A gateway that is away does not stop the settings from being saved, but a choice to make does. */
+static bool discover(Provider *provider, GError **error)
 {
-    if (is_new && catalogue_provider(store, provider->name, NULL) != NULL)
-        return fail(error, ERROR_INVALID, "the provider %s exists; change it with `provider set`",
-                    provider->name);
-    g_autoptr(GBytes) settings = text_to_bytes(settings_export(provider->settings));
-    g_autofree char *sender = provider_sender(provider);
-    const StoredProvider stored = {
-        .name = provider->name,
-        .type = (char *)provider->type->name,
-        .channel = provider->type->channel,
-        .idempotent = provider->idempotent,
-        .takes_replies = provider->takes_replies,
-        .sender = sender,
-        .settings = settings,
-    };
-    /* What was skipped for want of a template may now go. */
-    g_autoptr(GPtrArray) users = catalogue_users_of(store, provider->name);
-    if (provider->approved != NULL && users->len > 0 && !catalogue_want_replan(store, users, error))
+    const char *key = provider->type->discovered_key;
+    g_autoptr(GError) problem = NULL;
+    g_autofree char *value = provider->type->discover(provider, &problem);
+    if (error_is(problem, ERROR_USAGE))
+        return fail_with(error, &problem);
+    if (value == NULL) {
+        listing_say("Its %s was not found: %s. It sends nothing until then, and the scheduler asks "
+                    "again every minute.",
+                    key, problem->message);
+        return true;
+    }
+    if (!settings_set(provider->settings, key, value, error))
         return false;
-    return settings_check_stored(provider->settings, settings, error) &&
-           catalogue_save_provider(store, &stored, error) &&
-           send_limits_expect_call(store, provider->name,
-                                   provider_call_due(provider, instant_now()), error) &&
-           audit_add(store, is_new ? "provider add" : "provider set", provider->name, keys, error);
+    listing_say("Its %s is %s.", key, value);
+    return true;
 }
 
 static bool assign_and_save(const Centre *centre, Provider *provider, bool is_new, GError **error)
@@ -60,12 +51,13 @@ static bool assign_and_save(const Centre *centre, Provider *provider, bool is_ne
     const ProviderType *type = provider->type;
     if (valid && type->hooks != NULL && type->is_signed == NULL && provider->callback_token == NULL)
         valid = settings_set(provider->settings, "callback_token", id_random().text, error);
-    if (!valid || !provider_check(provider, error)) {
+    if (!valid || !provider_check(provider, error) ||
+        (provider_awaits_discovery(provider) && !discover(provider, error))) {
         error_reclass(error, ERROR_USAGE);
         return false;
     }
     g_autofree char *key_list = text_join(keys, ", ");
-    if (!STORE_RECONFIGURE(centre->store, error, save, provider, is_new, key_list))
+    if (!STORE_RECONFIGURE(centre->store, error, change_provider, provider, is_new, key_list))
         return false;
     printf("Saved. Try it with `clinicwire provider test %s --to %s`.\n", provider->name,
            channel_traits(provider->type->channel)->address_in_help);

@@ -7,6 +7,7 @@
 #include "processor/store/attempts.h"
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
+#include "processor/transactions/change_provider.h"
 #include "processor/transactions/report_calls.h"
 #include "processor/views/overview.h"
 
@@ -155,6 +156,18 @@ static bool record_test(Store *store, const Provider *provider, const Outgoing *
     return STORE_TRANSACT(store, error, attempts_add_for_staff, &attempt);
 }
 
+static bool discover(Store *store, Provider *provider, GError **error)
+{
+    const char *key = provider->type->discovered_key;
+    g_autofree char *value = provider->type->discover(provider, error);
+    if (value == NULL) {
+        error_reclass(error, ERROR_UNAVAILABLE);
+        return fail_within(error, "%s: its %s was not found: ", provider->name, key);
+    }
+    return STORE_RECONFIGURE(store, error, change_provider_discovered, provider, value) &&
+           settings_set(provider->settings, key, value, error);
+}
+
 static bool test(const Invocation *call, GError **error)
 {
     static const char *const MEANINGS[] = {
@@ -182,6 +195,7 @@ static bool test(const Invocation *call, GError **error)
     if (provider->approved != NULL && text == NULL)
         outgoing.approved = approved_example(provider->approved->pdata[0]);
     if (outgoing.to == NULL ||
+        (provider_awaits_discovery(provider) && !discover(centre->store, provider, error)) ||
         !audit_add(centre->store, "provider test", provider->name, NULL, error))
         return false;
     Instant began = instant_now();

@@ -6,6 +6,14 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* The app's words for the failures that prove that nothing left the phone. A generic failure, as
+ * for airtime, is also given for texts that do arrive. */
+#define NEVER_LEFT                                                                               \
+    "^Can't send message: |^TTL expired|No SIMs found|Invalid phone number|"                     \
+    "RESULT_(ERROR_NO_SERVICE|ERROR_RADIO_OFF|(RIL_)?RADIO_NOT_AVAILABLE|RIL_NETWORK_NOT_READY|" \
+    "RIL_SIM_ABSENT)"
+#define LOGIN_REFUSED "login refused; check username and password"
+
 /* clang-format off */
 static const Setting SETTINGS[] = {
     {"url", setting_text, PROVIDER_AT(url), .required = true,
@@ -13,6 +21,8 @@ static const Setting SETTINGS[] = {
     {"username", setting_text, PROVIDER_AT(user), .required = true, .help = "as the app shows it"},
     {"password", setting_text, PROVIDER_AT(secret), .required = true, .secret = true,
      .help = "as the app shows it"},
+    {"device_id", setting_text, PROVIDER_AT(device), .most = 100,
+     .help = "the phone that sends; unset, the account's only one is found and kept"},
     {"signing_key", setting_text, PROVIDER_AT(signing_key), .secret = true,
      .help = "of the app's webhooks; unset, there are no receipts, replies or pings"},
     {"from", setting_text, PROVIDER_AT(sender), .help = "the SIM card's number"},
@@ -31,19 +41,86 @@ static bool check(const Provider *provider, GError **error)
            fail(error, ERROR_INVALID, "replies: needs signing_key, with which they are signed");
 }
 
-static HttpRequest *prepare(const Provider *provider, const Outgoing *outgoing)
+static HttpRequest *request_for(const Provider *provider, const char *method, const char *path)
 {
-    /* The phone keeps the id of one that has failed, and would drop a resend as a repeat. */
-    g_autofree char *id = g_strdup_printf("%s-%" PRId64, outgoing->id.text, outgoing->undelivered);
-    g_autoptr(GPtrArray) numbers = text_split_list(outgoing->to);
-    g_autoptr(Json) body =
-        json_from_fields(FIELDS({"id", as_text(id)}, {"phoneNumbers", as_texts(numbers)},
-                                {"ttl", as_int(MAX(provider_time_left(outgoing, SECOND), 5))}));
-    json_put(json_add_object(body, "textMessage"), "text", as_text(outgoing->text));
-    g_autofree char *url = provider_url(provider, "/messages");
-    HttpRequest *request = http_request_new("POST", url);
+    g_autofree char *url = provider_url(provider, path);
+    HttpRequest *request = http_request_new(method, url);
     request->user = g_strdup(provider->user);
     request->password = g_strdup(provider->secret);
+    return request;
+}
+
+/* Gives the answer's JSON if its status is 200, and otherwise NULL. *status is 0 for no answer. */
+static Json *ask(const Provider *provider, const char *method, const char *path, long *status)
+{
+    g_autoptr(HttpRequest) request = request_for(provider, method, path);
+    g_autoptr(HttpResponse) response = provider_perform(provider, request);
+    *status = response->status;
+    return *status == 200 ? json_parse(response->body->str, response->body->len, NULL) : NULL;
+}
+
+/* "" for what is not there. */
+static const char *text_at(const Json *object, const char *name)
+{
+    const char *text = json_string(json_member(object, name));
+    return text != NULL ? text : "";
+}
+
+static void refuse_to_choose(const Json *phones, GError **error)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t i = 0; i < json_length(phones); i++) {
+        const Json *phone = json_item(phones, i);
+        g_string_append_printf(list, "%s%.100s (%.40s, last seen %.10s)", i > 0 ? ", " : "",
+                               text_at(phone, "id"), text_at(phone, "name"),
+                               text_at(phone, "lastSeen"));
+    }
+    g_autofree char *shown = text_printable(list->str);
+    error_set(error, ERROR_USAGE,
+              "the account has %zu phones, so choose one with --set device_id=ID: %s",
+              json_length(phones), shown);
+}
+
+/* Unless it is told which, the relay gives each request to any of the account's phones. */
+static char *discover(const Provider *provider, GError **error)
+{
+    long status = 0;
+    g_autoptr(Json) phones = ask(provider, "GET", "/devices", &status);
+    /* The phone's own server has the list under this name. */
+    if (status == 404)
+        phones = ask(provider, "GET", "/device", &status);
+    const char *first = text_at(json_item(phones, 0), "id");
+    if (json_length(phones) > 1)
+        refuse_to_choose(phones, error);
+    else if (*first != '\0')
+        return g_strdup(first);
+    else if (json_is_array(phones))
+        error_set(error, ERROR_UNAVAILABLE, "the account has no phone; put the app online");
+    else if (status == 401 || status == 403)
+        error_set(error, ERROR_UNAVAILABLE, LOGIN_REFUSED);
+    else if (status == 0)
+        error_set(error, ERROR_UNAVAILABLE, "no answer came; check url and the network");
+    else
+        error_set(error, ERROR_UNAVAILABLE, "HTTP %ld, with no list of phones; check url", status);
+    return NULL;
+}
+
+/* The phone keeps the id of one that has failed, and would drop a resend as a repeat. */
+static char *id_for(const Outgoing *outgoing)
+{
+    return g_strdup_printf("%s-%" PRId64, outgoing->id.text, outgoing->undelivered);
+}
+
+static HttpRequest *prepare(const Provider *provider, const Outgoing *outgoing)
+{
+    g_autofree char *id = id_for(outgoing);
+    g_autoptr(GPtrArray) numbers = text_split_list(outgoing->to);
+    g_autoptr(Json) body =
+        json_from_fields(FIELDS({"id", as_text(id)}, {"deviceId", as_text(provider->device)},
+                                {"phoneNumbers", as_texts(numbers)},
+                                {"ttl", as_int(MAX(provider_time_left(outgoing, SECOND), 5))}));
+    json_put(json_add_object(body, "textMessage"), "text", as_text(outgoing->text));
+    HttpRequest *request = request_for(provider, "POST", "/messages");
     http_request_set_body(request, "application/json", json_format(body));
     return request;
 }
@@ -55,10 +132,14 @@ static SendResult interpret(const HttpResponse *response)
         return send_result(OUTCOME_ACCEPTED, "queued for the phone");
     if (status == 409)
         return send_result(OUTCOME_ACCEPTED, "it had the message already");
+    if (status == 400 &&
+        g_regex_match_simple("select device|device ID", response->body->str, G_REGEX_RAW, 0))
+        return send_result(OUTCOME_ACCOUNT,
+                           "the account has no such phone; `--set device_id=` finds the new one");
     if (status == 400)
         return send_refusal(status, "HTTP 400; it refuses the number or the text");
     if (status == 401 || status == 403)
-        return send_result(OUTCOME_ACCOUNT, "login refused; check username and password");
+        return send_result(OUTCOME_ACCOUNT, LOGIN_REFUSED);
     if (status == 429 || status == 503)
         return send_result(OUTCOME_RETRY, "HTTP %ld; its queue is full", status);
     if (status >= 500)
@@ -88,21 +169,50 @@ static void read_reply(const Json *payload, Callback *callback)
         g_clear_pointer(&callback->reference, g_free);
 }
 
-static void read_receipt(const Json *payload, ReceiptStatus status, Callback *callback)
+static void read_receipt(const char *id, ReceiptStatus status, bool never_left, Callback *callback)
 {
-    const char *id = json_string(json_member(payload, "messageId"));
     /* The phone reports on what others send through it, too. */
-    if (id == NULL || !g_regex_match_simple("^[0-9a-f]{32}-[0-9]+\\z", id, 0, 0))
+    if (!g_regex_match_simple("^[0-9a-f]{32}-[0-9]+\\z", id, 0, 0))
         return;
     callback->kind = CALLBACK_RECEIPT;
     callback->status = status;
     callback->message_id = id_from_text(id);
     callback->reference = g_strdup(id);
-    /* A generic failure, as for airtime, is also given for texts that do arrive. */
-    const char *reason = json_string(json_member(payload, "reason"));
-    if (status == RECEIPT_FAILED && reason != NULL &&
-        g_regex_match_simple("RESULT_ERROR_(NO_SERVICE|RADIO_OFF)", reason, 0, 0))
-        callback->cause = CAUSE_NOT_SENT;
+    callback->cause = never_left ? CAUSE_NOT_SENT : CAUSE_UNSTATED;
+}
+
+static bool proves_it_never_left(const char *reason)
+{
+    return g_regex_match_simple(NEVER_LEFT, reason, 0, 0);
+}
+
+/* The relay says Cancelling until the phone has agreed, which may be too late. */
+static bool recall(const Provider *provider, const Outgoing *outgoing, Callback *receipt)
+{
+    g_autofree char *id = id_for(outgoing);
+    g_autofree char *path = g_strconcat("/messages/", id, NULL);
+    long status = 0;
+    g_autoptr(Json) message = ask(provider, "DELETE", path, &status);
+    if (message == NULL && status != 0)
+        message = ask(provider, "GET", path, &status);
+    const char *state = text_at(message, "state");
+    const char *reason = text_at(json_item(json_member(message, "recipients"), 0), "error");
+    if (text_equal(state, "Cancelled"))
+        read_receipt(id, RECEIPT_FAILED, true, receipt);
+    else if (text_equal(state, "Failed"))
+        read_receipt(id, RECEIPT_FAILED, proves_it_never_left(reason), receipt);
+    else if (text_equal(state, "Delivered"))
+        read_receipt(id, RECEIPT_DELIVERED, false, receipt);
+    else if (text_equal(state, "Sent"))
+        read_receipt(id, RECEIPT_SENT, false, receipt);
+    return receipt->kind == CALLBACK_RECEIPT || status == 404;
+}
+
+/* Another phone of the account says nothing of whether ours is on. */
+static bool is_from_our_phone(const Provider *provider, const Json *webhook)
+{
+    const char *device = text_at(webhook, "deviceId");
+    return provider->device == NULL || *device == '\0' || text_equal(device, provider->device);
 }
 
 static bool read_callbacks(const Incoming *incoming, GPtrArray *callbacks, GError **error)
@@ -110,17 +220,23 @@ static bool read_callbacks(const Incoming *incoming, GPtrArray *callbacks, GErro
     g_autoptr(Json) object = json_parse_object(incoming->request->body, error);
     const char *event = json_string(json_member(object, "event"));
     Json *payload = json_member(object, "payload");
+    const char *id = text_at(payload, "messageId");
     Json *batch = text_equal(event, "sms:batch:received") ? json_member(payload, "messages") : NULL;
     for (size_t i = 0; i < json_length(batch); i++)
         read_reply(json_item(batch, i), callbacks_add(callbacks));
     if (text_equal(event, "sms:received"))
         read_reply(payload, callbacks_add(callbacks));
     else if (text_equal(event, "sms:sent"))
-        read_receipt(payload, RECEIPT_SENT, callbacks_add(callbacks));
+        read_receipt(id, RECEIPT_SENT, false, callbacks_add(callbacks));
     else if (text_equal(event, "sms:delivered"))
-        read_receipt(payload, RECEIPT_DELIVERED, callbacks_add(callbacks));
-    else if (text_list_has("sms:failed,sms:cancelled", event))
-        read_receipt(payload, RECEIPT_FAILED, callbacks_add(callbacks));
+        read_receipt(id, RECEIPT_DELIVERED, false, callbacks_add(callbacks));
+    else if (text_equal(event, "sms:cancelled"))
+        read_receipt(id, RECEIPT_FAILED, true, callbacks_add(callbacks));
+    else if (text_equal(event, "sms:failed"))
+        read_receipt(id, RECEIPT_FAILED, proves_it_never_left(text_at(payload, "reason")),
+                     callbacks_add(callbacks));
+    if (is_from_our_phone(incoming->provider, object))
+        callbacks_add(callbacks)->kind = CALLBACK_SIGN_OF_LIFE;
     return object != NULL;
 }
 
@@ -133,6 +249,9 @@ const ProviderType PROVIDER_ANDROID = {
     .check = check,
     .prepare = prepare,
     .interpret = interpret,
+    .discovered_key = "device_id",
+    .discover = discover,
+    .recall = recall,
     .hooks = "receipt,reply",
     .is_signed = is_signed,
     .read_callbacks = read_callbacks,

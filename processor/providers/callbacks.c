@@ -43,7 +43,7 @@ static bool check_callback(Callback *callback, GError **error)
         return fail(error, ERROR_INVALID, "id: is not one of our messages'");
     if (callback->kind == CALLBACK_RECEIPT && callback->status == RECEIPT_NONE)
         callback->kind = CALLBACK_NOTHING;
-    bool needs_sender = callback->kind != CALLBACK_RECEIPT && callback->kind != CALLBACK_NOTHING;
+    bool needs_sender = callback->kind != CALLBACK_RECEIPT && callback_is_news(callback);
     return !needs_sender || callback->phone != NULL ||
            fail(error, ERROR_INVALID, "the sender's number is missing");
 }

@@ -101,12 +101,41 @@ void provider_unref(Provider *provider)
         g_rc_box_release_full(provider, provider_clear);
 }
 
-HttpRequest *provider_request(const Provider *provider, const Outgoing *outgoing)
+bool provider_awaits_discovery(const Provider *provider)
 {
-    HttpRequest *request = provider->type->prepare(provider, outgoing);
+    const char *key = provider->type->discovered_key;
+    return key != NULL && settings_given(provider->settings, key) == NULL;
+}
+
+bool provider_answers_at_once(const Provider *provider, const Outgoing *outgoing,
+                              SendResult *result)
+{
+    if (provider_awaits_discovery(provider))
+        *result = send_result(OUTCOME_ACCOUNT,
+                              "its %s is not known; `clinicwire provider test %s` says why",
+                              provider->type->discovered_key, provider->name);
+    else if (provider->type->send_now != NULL)
+        *result = provider->type->send_now(provider, outgoing);
+    else
+        return false;
+    return true;
+}
+
+static HttpRequest *with_link_settings(const Provider *provider, HttpRequest *request)
+{
     request->timeout = provider->timeout;
     request->ca_file = g_strdup(provider->ca_file);
     return request;
+}
+
+HttpRequest *provider_request(const Provider *provider, const Outgoing *outgoing)
+{
+    return with_link_settings(provider, provider->type->prepare(provider, outgoing));
+}
+
+HttpResponse *provider_perform(const Provider *provider, HttpRequest *request)
+{
+    return http_perform(with_link_settings(provider, request));
 }
 
 SendResult provider_interpret(const Provider *provider, const HttpResponse *response)
@@ -124,8 +153,9 @@ SendResult provider_interpret(const Provider *provider, const HttpResponse *resp
 
 SendResult provider_send_and_wait(const Provider *provider, const Outgoing *outgoing)
 {
-    if (provider->type->send_now != NULL)
-        return provider->type->send_now(provider, outgoing);
+    SendResult result;
+    if (provider_answers_at_once(provider, outgoing, &result))
+        return result;
     g_autoptr(HttpRequest) request = provider_request(provider, outgoing);
     g_autoptr(HttpResponse) response = http_perform(request);
     return provider_interpret(provider, response);

@@ -1,7 +1,7 @@
 /*
  * The interface to providers. Each type is one file that defines a ProviderType: its settings, how
- * a message becomes a request, and what an answer means. It never waits, retries or touches the
- * store.
+ * a message becomes a request, and what an answer means. It never retries or touches the store,
+ * and only `discover` and `recall` wait for the network.
  */
 #pragma once
 
@@ -55,6 +55,7 @@ typedef struct {
     const char *callback_token;
     const char *signing_key;
     const char *verify_token;
+    const char *device;
     Duration quiet_after;
     GPtrArray *approved; /* ApprovedTexts; NULL if it sends any text */
 } Provider;
@@ -83,6 +84,14 @@ struct ProviderType {
     SendResult (*interpret)(const HttpResponse *response);
     /* In place of those two, for a type that needs no network. */
     SendResult (*send_now)(const Provider *provider, const Outgoing *outgoing);
+
+    /* A setting without which nothing is sent, and which the gateway is asked for if it is unset.
+     * Both may be NULL. The error is ERROR_USAGE if a person must choose. */
+    const char *discovered_key;
+    char *(*discover)(const Provider *provider, GError **error);
+    /* Asks for an accepted message back, and gives what became of it as a receipt. False if that is
+     * not settled yet. Of `outgoing` it has only `id` and `undelivered`. May be NULL. */
+    bool (*recall)(const Provider *provider, const Outgoing *outgoing, Callback *receipt);
 
     /* Those of receipt, reply and optout that it calls; NULL for a type that calls nothing back. */
     const char *hooks;
@@ -137,6 +146,11 @@ Provider *provider_ref(Provider *provider);
 void provider_unref(Provider *provider);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Provider, provider_unref)
 
+/* Whether it has a discovered_key that is not set yet. */
+bool provider_awaits_discovery(const Provider *provider);
+/* True, with the result, if the message takes no request. */
+bool provider_answers_at_once(const Provider *provider, const Outgoing *outgoing,
+                              SendResult *result);
 HttpRequest *provider_request(const Provider *provider, const Outgoing *outgoing);
 SendResult provider_interpret(const Provider *provider, const HttpResponse *response);
 SendResult provider_send_and_wait(const Provider *provider, const Outgoing *outgoing);
@@ -174,6 +188,8 @@ Provider *provider_cache_get(ProviderCache *cache, const StoredProvider *stored,
 
 /* For the types' own files. */
 
+/* Sends the request with the provider's timeout and CA, and waits for the answer. */
+HttpResponse *provider_perform(const Provider *provider, HttpRequest *request);
 /* The provider's url, then `path`. */
 char *provider_url(const Provider *provider, const char *path);
 /* The receipt URL with our id for the attempt, then `more`; or NULL. And the reading of that id. */

@@ -1,9 +1,11 @@
-/* Ends overdue attempts, matches receipts, asks for resyncs, finishes replanning, and purges. */
+/* Ends overdue attempts, matches receipts, runs errands at gateways, asks for resyncs, finishes
+ * replanning, and purges. */
 #include "common/base/stop.h"
 #include "common/base/text.h"
 #include "common/protocol/site_command.h"
 #include "processor/queues/topology.h"
 #include "processor/rules/contact/numbering_changes.h"
+#include "processor/scheduler/errands.h"
 #include "processor/scheduler/scheduler.h"
 #include "processor/store/phone_replans.h"
 #include "processor/transactions/end_attempts.h"
@@ -74,11 +76,13 @@ void *upkeep_run(void *context)
     g_autoptr(Store) store = store_for_role(config, "upkeep");
     g_auto(BrokerLink) link =
         topology_link(config, &config->external, "upkeep", topology_declare_external);
+    g_autoptr(Errands) errands = errands_new();
     bool numbering_noted = false;
     while (!stop_requested()) {
         if (!numbering_noted)
             numbering_noted =
                 STORE_TRY(store, phone_replans_note_numbering, numbering_changes_digest());
+        errands_take_turn(errands, store);
         bool more_to_tidy = tidy(store);
         bool resynced = send_resync(store, &link);
         broker_link_pump(&link, more_to_tidy || resynced ? BUSY_TICK : TICK);

@@ -50,6 +50,7 @@ static const Column COLUMNS[] = {
     {"refused_at", AT(refused_at), COLUMN_NUMBER_OR_NULL},
     {"claim", AT(claim), COLUMN_NUMBER},
     {"maybe_sent", AT(maybe_sent), COLUMN_BOOL},
+    {"is_recallable", AT(is_recallable), COLUMN_BOOL},
     {"group_key", AT(group), COLUMN_NUMBER_OR_NULL},
     {"dead_letter", AT(dead_letter), COLUMN_DEAD_LETTER},
     {"by_hand", AT(by_hand), COLUMN_BOOL},

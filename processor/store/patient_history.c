@@ -41,6 +41,13 @@ GArray *patient_history_group(Store *store, const Appointment *appointment, int6
         error);
 }
 
+GPtrArray *patient_history_combined(Store *store, int64_t group, GError **error)
+{
+    return sql_query_texts(store->sql,
+                           "SELECT appointment_id FROM message WHERE group_key = ? AND reason = ?",
+                           VALUES(as_int(group), as_text(reason_name(REASON_COMBINED))), error);
+}
+
 bool patient_history_trip_is_on(Store *store, const Appointment *appointment, Instant start,
                                 bool *on, GError **error)
 {

@@ -22,3 +22,5 @@ GPtrArray *patient_history_nearby(Store *store, const GPtrArray *appointments, G
 /* The same for all their other visits, of those whose attendance may depend on them. */
 GPtrArray *patient_history_others(Store *store, const GPtrArray *appointments, Instant now,
                                   GError **error);
+/* The ids of the appointments whose message was dropped for another of the group. */
+GPtrArray *patient_history_combined(Store *store, int64_t group, GError **error);

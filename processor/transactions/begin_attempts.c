@@ -89,6 +89,7 @@ static void begin(Round *round, Claim *claim, const Appointment *appointment, Me
     claim->latest_start = instant_monotonic() + START_ALLOWANCE;
     attempt_begin(message, provider->name, round->now,
                   round->now + START_ALLOWANCE + provider->timeout + RECORDING_ALLOWANCE);
+    message->is_recallable = provider->type->recall != NULL;
     message->despite =
         message->by_hand ? REASON_NONE : doubts_waived(round->doubts, appointment->tenant->shard);
     message->claim = (int64_t)g_random_int() << 31 ^ g_random_int();

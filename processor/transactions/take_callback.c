@@ -61,7 +61,7 @@ static bool read_phone(Store *store, const StoredProvider *provider, const char 
 bool take_callback(Store *store, const StoredProvider *provider, const Callback *callback,
                    GError **error)
 {
-    if (callback->kind == CALLBACK_NOTHING)
+    if (!callback_is_news(callback))
         return true;
     Phone phone;
     if (!read_phone(store, provider, callback->phone, &phone, error))

@@ -4,6 +4,7 @@
 #include "processor/rules/sending/retry.h"
 #include "processor/store/appointments.h"
 #include "processor/store/catalogue.h"
+#include "processor/store/patient_history.h"
 #include "processor/store/receipts.h"
 #include "processor/transactions/learn_alias.h"
 #include "processor/transactions/opt_out.h"
@@ -21,19 +22,43 @@ static bool try_later(Store *store, const Receipt *receipt, GError **error)
     return receipts_match_at(store, receipt, next, error);
 }
 
-static void settle(const Store *store, Appointment *appointment, Message *message,
+/* True if the message counted as told, is now proved never to have gone, and is not to go. */
+static bool settle(const Store *store, Appointment *appointment, Message *message,
                    const Receipt *receipt, int64_t attempt, ReceiptStatus highest)
 {
     Instant now = instant_now();
     bool was_told = message_was_told(message);
+    bool was_recalled = message_is_being_recalled(message);
     receipt_apply(message, attempt, highest);
-    if (was_told && message->state == STATE_FAILED && receipt->cause != CAUSE_UNSTATED) {
-        if (receipt->cause == CAUSE_NOT_ON_CHANNEL)
-            message->reason = REASON_NOT_ON_WHATSAPP;
+    bool never_went =
+        was_told && message->state == STATE_FAILED && receipt->cause != CAUSE_UNSTATED;
+    if (never_went && receipt->cause == CAUSE_NOT_ON_CHANNEL)
+        message->reason = REASON_NOT_ON_WHATSAPP;
+    if (never_went && was_recalled)
+        plan_as_unsent(appointment, message, now);
+    else if (never_went)
         retry_pass_on(appointment, message, catalogue_provider(store, receipt->provider, NULL),
                       now);
-    }
     plan_messages(appointment, (Occasion){.now = now});
+    return never_went && !message_is_waiting(message);
+}
+
+/* The patient's other visits of that day were to be covered by a message that never went. */
+static bool reopen_combined(Store *store, int64_t group, GError **error)
+{
+    g_autoptr(GPtrArray) ids = patient_history_combined(store, group, error);
+    g_autoptr(Appointments) others = ids != NULL ? appointments_lock(store, ids, error) : NULL;
+    if (others == NULL)
+        return false;
+    for (guint i = 0; i < appointments_all(others)->len; i++) {
+        Appointment *other = appointments_all(others)->pdata[i];
+        for (guint j = 0; j < other->messages->len; j++) {
+            Message *message = other->messages->pdata[j];
+            if (message->group == group && message->reason == REASON_COMBINED)
+                plan_as_unsent(other, message, instant_now());
+        }
+    }
+    return appointments_save(others, error);
 }
 
 static bool apply(Store *store, const Receipt *receipt, const AttemptKey *attempt, GError **error)
@@ -55,9 +80,10 @@ static bool apply(Store *store, const Receipt *receipt, const AttemptKey *attemp
     Appointment *appointment = appointments_find(appointments, &attempt->appointment_id);
     Message *message =
         appointment != NULL ? appointment_find_message(appointment, &attempt->message_id) : NULL;
-    if (message != NULL)
-        settle(store, appointment, message, receipt, attempt->number, (ReceiptStatus)highest);
+    bool never_went = message != NULL && settle(store, appointment, message, receipt,
+                                                attempt->number, (ReceiptStatus)highest);
     return appointments_save(appointments, error) &&
+           (!never_went || message->group == 0 || reopen_combined(store, message->group, error)) &&
            learn_alias(store, receipt->provider, attempt, receipt->phone_key, error) &&
            (!receipt->opted_out ||
             opt_out_by_provider(store, receipt->provider, &attempt->message_id, attempt->number,

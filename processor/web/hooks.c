@@ -20,6 +20,17 @@ typedef struct {
     char *challenge;    /* to give back in a handshake, or NULL */
 } Hooking;
 
+static bool take(Store *store, const StoredProvider *stored, const Provider *provider,
+                 const Hooking *hooking, const Callback *callback, GError **error)
+{
+    if (callback->kind == CALLBACK_SIGN_OF_LIFE)
+        return send_limits_expect_call(store, provider->name,
+                                       provider_call_due(provider, instant_now()), error);
+    metrics_add(store->counts, &CALLBACKS,
+                FIELDS({"provider", as_text(provider->name)}, {"hook", as_text(hooking->hook)}), 1);
+    return take_callback(store, stored, callback, error);
+}
+
 static bool read_and_take(Store *store, Hooking *hooking, GError **error)
 {
     const StoredProvider *stored = catalogue_provider(store, hooking->provider, NULL);
@@ -36,14 +47,10 @@ static bool read_and_take(Store *store, Hooking *hooking, GError **error)
                                  &hooking->challenge, error))
         return false;
 
-    metrics_add(store->counts, &CALLBACKS,
-                FIELDS({"provider", as_text(provider->name)}, {"hook", as_text(hooking->hook)}),
-                callbacks->len);
     for (guint i = 0; i < callbacks->len; i++)
-        if (!take_callback(store, stored, callbacks->pdata[i], error))
+        if (!take(store, stored, provider, hooking, callbacks->pdata[i], error))
             return false;
-    Instant due = provider_call_due(provider, instant_now());
-    return due == NEVER || send_limits_expect_call(store, provider->name, due, error);
+    return true;
 }
 
 WebReply hooks_serve(StorePool *pool, const WebRequest *request)

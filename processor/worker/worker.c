@@ -164,10 +164,11 @@ static void withdraw(Worker *worker, Call *call)
 static void place_call(Worker *worker, Call *call)
 {
     const Provider *provider = call->claim.provider;
+    SendResult result;
     if (instant_monotonic() > call->claim.latest_start) {
         withdraw(worker, call);
-    } else if (provider->type->send_now != NULL) {
-        end_call(worker, call, provider->type->send_now(provider, &call->claim.outgoing), true);
+    } else if (provider_answers_at_once(provider, &call->claim.outgoing, &result)) {
+        end_call(worker, call, result, true);
     } else {
         g_autoptr(HttpRequest) request = provider_request(provider, &call->claim.outgoing);
         lanes_get(&worker->lanes, provider->name)->in_flight++;

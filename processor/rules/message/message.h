@@ -110,7 +110,9 @@ typedef struct {
     Instant ready_at;   /* when it would go if nothing stood in the way */
     Instant due_at;     /* the same after quiet hours and pauses */
     Instant not_before; /* after an attempt, or a provider's refusal to take one */
-    Instant wake_at;    /* scheduled: when to queue it; queued: since when; sending: its deadline */
+    /* Scheduled: when to queue it. Queued: since when. Sending: its deadline. Sent or unknown: when
+     * to recall it, or NEVER. */
+    Instant wake_at;
     Instant expires_at;
 
     int64_t attempts;
@@ -123,9 +125,10 @@ typedef struct {
     int64_t claim;         /* names the worker's job that began the attempt */
     int64_t group;         /* shared by messages of which the patient needs only one */
     DeadLetter dead_letter;
-    bool maybe_sent; /* an idempotent provider may have it already */
-    bool by_hand;    /* a person has asked for it, so no hold stops it */
-    Reason despite;  /* the doubt in spite of which it went, as last known */
+    bool maybe_sent;    /* an idempotent provider may have it already */
+    bool is_recallable; /* its gateway takes messages back, and has not said that this one left */
+    bool by_hand;       /* a person has asked for it, so no hold stops it */
+    Reason despite;     /* the doubt in spite of which it went, as last known */
 } Message;
 
 const char *state_name(MessageState state);
@@ -141,6 +144,8 @@ bool message_is_open(const Message *message);
 bool message_is_waiting(const Message *message);
 /* The patient has it, or may have. */
 bool message_was_told(const Message *message);
+/* It is out of date, and its gateway is being asked to take it back. */
+bool message_is_being_recalled(const Message *message);
 
 /* It was dropped for another that says the same, and so tells staff nothing. */
 bool message_gave_way(const Message *message);

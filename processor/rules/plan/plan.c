@@ -188,7 +188,7 @@ static void withdraw_the_rest(const Plan *plan)
     }
 }
 
-void plan_messages(Appointment *appointment, Occasion occasion)
+void plan_unsent(Appointment *appointment, Occasion occasion)
 {
     g_autoptr(GPtrArray) decided = g_ptr_array_new();
     Instant start = companions_first_start(appointment);
@@ -213,6 +213,12 @@ void plan_messages(Appointment *appointment, Occasion occasion)
     plan_announcements(&plan);
     plan_follow_ups(&plan);
     withdraw_the_rest(&plan);
+}
+
+void plan_messages(Appointment *appointment, Occasion occasion)
+{
+    plan_unsent(appointment, occasion);
+    plan_recalls(appointment, occasion.now);
 }
 
 bool plan_resend(Appointment *appointment, Message *message, Instant now)

@@ -1,6 +1,7 @@
 /*
  * Decides, from an appointment as it is now, which messages it should have and when each goes.
- * Planning again changes nothing unless something else has, and never touches what was attempted.
+ * Planning again changes nothing unless something else has. What was attempted stays as it is, but
+ * is marked for recall if it is out of date and may still wait at its gateway.
  */
 #pragma once
 
@@ -31,6 +32,9 @@ void plan_news(Appointment *appointment, const Event *event, Before before, Inst
 
 /* Makes a failed or unknown message go again, if it still holds. */
 bool plan_resend(Appointment *appointment, Message *message, Instant now);
+
+/* For a message that is proved never to have gone: it is skipped, or goes if it still holds. */
+void plan_as_unsent(Appointment *appointment, Message *message, Instant now);
 
 /* Adds a help text, to go by the provider that the reply came by. False if it cannot go. */
 bool plan_help(Appointment *appointment, const Id *reply_id, const char *provider, Instant now);

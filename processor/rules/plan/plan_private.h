@@ -29,6 +29,10 @@ bool plan_has_same_start(const Plan *plan, const Message *message);
 /* Why a message that says "come at the start" must not go. */
 Reason plan_why_not_to_come(const Plan *plan);
 
+/* The two halves of plan_messages(). */
+void plan_unsent(Appointment *appointment, Occasion occasion);
+void plan_recalls(Appointment *appointment, Instant now);
+
 /* True if one that gives the current start is about to go. */
 bool plan_notices(Plan *plan);
 void plan_answers(Plan *plan);

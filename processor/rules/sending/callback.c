@@ -4,15 +4,24 @@
 
 static const char *const NAMES[] = {NULL, "sent", "failed", "delivered"};
 
-static void callback_free(void *data)
+void callback_clear(Callback *callback)
 {
-    Callback *callback = data;
     g_free(callback->reference);
     g_free(callback->phone);
     g_free(callback->text);
     g_free(callback->detail);
     g_free(callback->quoted);
+}
+
+static void callback_free(void *callback)
+{
+    callback_clear(callback);
     g_free(callback);
+}
+
+bool callback_is_news(const Callback *callback)
+{
+    return callback->kind != CALLBACK_NOTHING && callback->kind != CALLBACK_SIGN_OF_LIFE;
 }
 
 GPtrArray *callbacks_new(void)
@@ -46,6 +55,7 @@ void receipt_apply(Message *message, int64_t attempt, ReceiptStatus status)
     if (message->state == STATE_DELIVERED || !settles)
         return;
 
+    message->is_recallable = false;
     if (status == RECEIPT_FAILED && is_latest && message_was_told(message))
         message_end(message, STATE_FAILED, REASON_UNDELIVERED);
     if (status == RECEIPT_FAILED)

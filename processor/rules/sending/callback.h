@@ -5,7 +5,8 @@
 #include "processor/rules/replies/reply_parser.h"
 
 typedef enum {
-    CALLBACK_NOTHING, /* such as a status that says nothing new */
+    CALLBACK_NOTHING,      /* such as a status that says nothing new */
+    CALLBACK_SIGN_OF_LIFE, /* from a gateway that must keep calling to count as up */
     CALLBACK_RECEIPT,
     CALLBACK_REPLY,
     CALLBACK_OPT_OUT,
@@ -41,7 +42,7 @@ typedef struct {
     char *detail;   /* the provider's code */
     bool opted_out; /* is why it failed */
     FailureCause cause;
-    char *quoted;       /* the reference of our message that a hidden sender answers, or NULL */
+    char *quoted;       /* the reference of our message that a reply quotes, or NULL */
     Instant written_at; /* of a reply, where it is stated */
     Intent tapped;      /* the button of that message, for a reply; or INTENT_UNCLEAR */
 } Callback;
@@ -50,6 +51,10 @@ typedef struct {
 GPtrArray *callbacks_new(void);
 /* Gives the empty one that it adds. */
 Callback *callbacks_add(GPtrArray *callbacks);
+
+void callback_clear(Callback *callback);
+/* Whether it is about a message or a patient, and so is to be stored. */
+bool callback_is_news(const Callback *callback);
 
 /* NULL for RECEIPT_NONE. */
 const char *receipt_name(ReceiptStatus status);

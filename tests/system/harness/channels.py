@@ -22,9 +22,11 @@ class Channel(HttpPeer):
         self.answer = self.serve
 
     def serve(self, request):
-        fault = self.faults.pop(0) if self.faults else None
         if request.headers["Authorization"] != self.LOGIN:
             return self.REFUSALS["login"]
+        if request.method != "POST":
+            return self.look_up(request)
+        fault = self.faults.pop(0) if self.faults else None
         if fault in self.REFUSALS:
             return self.REFUSALS[fault]
         answer = self.take(request, json.loads(request.body))
@@ -104,15 +106,53 @@ class Handset(Channel):
     SETTINGS = {"username": "sms", "password": "secret", "signing_key": "key", "replies": "yes",
                 "interval": "0s"}
 
+    def __init__(self, centre):
+        super().__init__(centre)
+        self.phones = ["phone-1"]
+        self.list_path = "/devices"
+        self.states = {}
+
     def take(self, request, body):
         assert request.path == "/messages" and len(body["id"]) <= 36
-        if any(each["id"] == body["id"] for each in self.taken):
+        # The relay would pick any of the phones, and an id is unique only for each.
+        assert body["deviceId"]
+        if body["deviceId"] not in self.phones:
+            return 400, {"message": "failed to select device: record not found"}
+        if body["id"] in self.states:
             return 409
+        self.states[body["id"]] = "Pending"
         self.taken.append(body)
         return 202, {"id": body["id"], "state": "Pending"}
 
-    def report(self, name, key=b"key", **payload):
-        body = json.dumps({"id": str(uuid.uuid4()), "event": name, "payload": payload})
+    def look_up(self, request):
+        if request.path == self.list_path:
+            return 200, [{"id": each, "name": "Tecno", "lastSeen": "2026-12-30T08:00:00Z"}
+                         for each in self.phones]
+        name = request.path.removeprefix("/messages/")
+        if name not in self.states:
+            return 404
+        if request.method == "DELETE":
+            if self.states[name] != "Pending":
+                return 409
+            self.states[name] = "Cancelling"
+        return 200, {"id": name, "state": self.states[name]}
+
+    def come_online(self):
+        """The phone drops what was recalled, with no webhook, and gives the texts that it sends."""
+        sent = []
+        for each in reversed(self.taken):
+            state = self.states[each["id"]]
+            if state == "Cancelling":
+                self.states[each["id"]] = "Cancelled"
+            if state == "Pending":
+                self.states[each["id"]] = "Sent"
+                self.report("sms:sent", messageId=each["id"])
+                sent.append(each["textMessage"]["text"])
+        return sent
+
+    def report(self, name, key=b"key", device="phone-1", **payload):
+        body = json.dumps({"id": str(uuid.uuid4()), "event": name, "deviceId": device,
+                           "payload": payload})
         digest = hmac.digest(key, f"{body}1700000000".encode(), "sha256").hex()
         return self.post(body, {"X-Signature": digest, "X-Timestamp": "1700000000"})
 
