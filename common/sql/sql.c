@@ -29,6 +29,7 @@ static ErrorClass class_of(unsigned code, const char *state)
     switch (code) {
     case ER_LOCK_DEADLOCK:
     case ER_LOCK_WAIT_TIMEOUT:
+    case ER_CHECKREAD: /* with innodb_snapshot_isolation: the row changed since it was read */
         return ERROR_CONFLICT;
     case ER_DUP_ENTRY:
         return ERROR_DUPLICATE;
@@ -76,7 +77,6 @@ static void set_options(MYSQL *handle, const SqlTarget *target)
 {
     const unsigned connect_timeout = CONNECT_TIMEOUT_SECONDS;
     const unsigned off = 0;
-    const my_bool on = 1;
     /* Otherwise "localhost" would ignore the port, and reach whichever server has the socket. */
     const unsigned protocol =
         target->endpoint->socket != NULL ? MYSQL_PROTOCOL_SOCKET : MYSQL_PROTOCOL_TCP;
@@ -84,13 +84,7 @@ static void set_options(MYSQL *handle, const SqlTarget *target)
     mysql_options(handle, MYSQL_OPT_CONNECT_TIMEOUT, &connect_timeout);
     mysql_options(handle, MYSQL_OPT_LOCAL_INFILE, &off);
     mysql_options(handle, MYSQL_SET_CHARSET_NAME, "utf8mb4");
-    if (!target->tls)
-        return;
-    mysql_options(handle, MYSQL_OPT_SSL_ENFORCE, &on);
-    /* Only this option stops the library from falling back to plain text. */
-    mysql_options(handle, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &on);
-    if (target->ca_file != NULL)
-        mysql_options(handle, MYSQL_OPT_SSL_CA, target->ca_file);
+    sql_choose_tls(handle, target);
 }
 
 Sql *sql_connect(const SqlTarget *target, GError **error)

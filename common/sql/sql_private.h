@@ -1,4 +1,4 @@
-/* Shared by the two files of the MariaDB adapter, and by nothing else. */
+/* Shared by the files of the MariaDB adapter, and by nothing else. */
 #pragma once
 
 #include "common/base/watchdog.h"
@@ -14,3 +14,5 @@ struct Sql {
 };
 
 void sql_append_value(Sql *sql, GString *statement, Value value);
+/* Before connecting: sets plain text or verified TLS, as the target asks. */
+void sql_choose_tls(MYSQL *handle, const SqlTarget *target);
