@@ -36,7 +36,7 @@ def is_excused(test, reason, ran):
 def main(reports):
     for report in reports:
         if not Path(report).exists():
-            sys.exit(f"There is no {report}, so those tests did not run. The output above says why.")
+            sys.exit(f"There is no {report}, so those tests did not run. See why above.")
     ran, skipped = read(reports)
     needless = 0
     for reason, tests in sorted(skipped.items()):
