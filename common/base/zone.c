@@ -2,8 +2,17 @@
 
 #include <string.h>
 
+/* Debian 13 has no file for a former name such as Asia/Calcutta, so the present one is read. */
+static char *file_of_match(const char *folder, const GMatchInfo *match)
+{
+    g_autofree char *present = g_match_info_fetch(match, 1);
+    g_autofree char *named = g_match_info_fetch(match, 2);
+    g_autofree char *path = g_build_filename(folder, named, NULL);
+    return g_strdup(*present == '\0' || g_file_test(path, G_FILE_TEST_EXISTS) ? named : present);
+}
+
 /* tzdata's own index, because GLib would also take UTC+3, and read it as three hours west. */
-static char *find_iana_name(const char *name, GError **error)
+static char *find_zone_file(const char *name, GError **error)
 {
     const char *folder = g_getenv("TZDIR") != NULL ? g_getenv("TZDIR") : "/usr/share/zoneinfo";
     g_autofree char *path = g_build_filename(folder, "tzdata.zi", NULL);
@@ -13,7 +22,7 @@ static char *find_iana_name(const char *name, GError **error)
         return NULL;
     }
     g_autofree char *escaped = g_regex_escape_string(name, -1);
-    g_autofree char *pattern = g_strdup_printf("^(?:Z|L \\S+) (%s)(?: |$)", escaped);
+    g_autofree char *pattern = g_strdup_printf("^(?:Z|L (\\S+)) (%s)(?: |$)", escaped);
     g_autoptr(GRegex) regex =
         g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
@@ -21,7 +30,7 @@ static char *find_iana_name(const char *name, GError **error)
     bool is_place = strchr(name, '/') != NULL || g_ascii_strcasecmp(name, "UTC") == 0;
     if (is_place && strchr(name, ' ') == NULL && regex != NULL &&
         g_regex_match(regex, index, 0, &match))
-        return g_match_info_fetch(match, 1);
+        return file_of_match(folder, match);
     error_set(error, ERROR_INVALID,
               "\"%s\" is not a time zone; use an IANA name such as Africa/Nairobi, or UTC", name);
     return NULL;
@@ -37,7 +46,7 @@ Zone *zone_find(const char *name, GError **error)
     Zone *zone = g_hash_table_lookup(known, name);
     if (zone != NULL)
         return zone;
-    g_autofree char *iana_name = find_iana_name(name, error);
+    g_autofree char *iana_name = find_zone_file(name, error);
     if (iana_name == NULL)
         return NULL;
     zone = g_time_zone_new_identifier(iana_name);

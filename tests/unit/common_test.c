@@ -6,6 +6,8 @@
 #include "common/base/json.h"
 #include "common/config/ini.h"
 
+#include <unistd.h>
+
 static void confirms_in_any_order_settle_only_what_has_no_gap(void **state)
 {
     g_autofree Confirms *confirms = g_new0(Confirms, 1);
@@ -54,6 +56,24 @@ static void only_iana_names_are_zones(void **state)
     assert_null(zone_find("UTC+3", NULL));
     assert_null(zone_find("EAT", NULL));
     assert_null(zone_find("../../etc/passwd", NULL));
+}
+
+static void a_former_zone_name_needs_no_file_of_its_own(void **state)
+{
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    g_autofree char *index = g_build_filename(folder, "tzdata.zi", NULL);
+    g_autofree char *asia = g_build_filename(folder, "Asia", NULL);
+    assert_true(g_file_set_contents(index, "L Asia/Kathmandu Asia/Bygone\n", -1, NULL));
+    assert_int_equal(symlink("/usr/share/zoneinfo/Asia", asia), 0);
+    g_setenv("TZDIR", folder, true);
+    Zone *bygone = zone_find("Asia/Bygone", NULL);
+    g_unsetenv("TZDIR");
+    assert_int_equal(unlink(index) | unlink(asia) | rmdir(folder), 0);
+
+    assert_non_null(bygone);
+    Instant noon = at("2027-03-01T12:00");
+    assert_int_equal(zone_to_wall(bygone, noon) - noon, 5 * HOUR + 45 * MINUTE);
+    assert_int_equal(zone_to_wall(zone_find("Asia/Calcutta", NULL), noon) - noon, 330 * MINUTE);
 }
 
 static void any_value_survives_an_ini_file(void **state)
@@ -121,6 +141,7 @@ int main(void)
         cmocka_unit_test(times_are_read_in_each_spelling),
         cmocka_unit_test(weeks_are_read_and_written_as_days),
         cmocka_unit_test(only_iana_names_are_zones),
+        cmocka_unit_test(a_former_zone_name_needs_no_file_of_its_own),
         cmocka_unit_test(any_value_survives_an_ini_file),
         cmocka_unit_test(what_may_be_a_comment_is_refused_and_odd_spaces_are_plain),
         cmocka_unit_test(json_holds_any_script),
