@@ -59,11 +59,21 @@ static Json *ask(const Provider *provider, const char *method, const char *path,
     return *status == 200 ? json_parse(response->body->str, response->body->len, NULL) : NULL;
 }
 
-/* "" for what is not there. */
-static const char *text_at(const Json *object, const char *name)
+static const char *text_or_empty(const Json *object, const char *name)
 {
     const char *text = json_string(json_member(object, name));
     return text != NULL ? text : "";
+}
+
+static void explain_status(long status, GError **error)
+{
+    if (status == 401 || status == 403)
+        error_set(error, ERROR_UNAVAILABLE, LOGIN_REFUSED);
+    else if (status == 0)
+        error_set(error, ERROR_UNAVAILABLE, "no answer came; check url and the network");
+    else
+        error_set(error, ERROR_UNAVAILABLE, "HTTP %ld, without what was asked for; check url",
+                  status);
 }
 
 static void refuse_to_choose(const Json *phones, GError **error)
@@ -72,8 +82,8 @@ static void refuse_to_choose(const Json *phones, GError **error)
     for (size_t i = 0; i < json_length(phones); i++) {
         const Json *phone = json_item(phones, i);
         g_string_append_printf(list, "%s%.100s (%.40s, last seen %.10s)", i > 0 ? ", " : "",
-                               text_at(phone, "id"), text_at(phone, "name"),
-                               text_at(phone, "lastSeen"));
+                               text_or_empty(phone, "id"), text_or_empty(phone, "name"),
+                               text_or_empty(phone, "lastSeen"));
     }
     g_autofree char *shown = text_printable(list->str);
     error_set(error, ERROR_USAGE,
@@ -89,19 +99,15 @@ static char *discover(const Provider *provider, GError **error)
     /* The phone's own server has the list under this name. */
     if (status == 404)
         phones = ask(provider, "GET", "/device", &status);
-    const char *first = text_at(json_item(phones, 0), "id");
+    const char *first = text_or_empty(json_item(phones, 0), "id");
     if (json_length(phones) > 1)
         refuse_to_choose(phones, error);
     else if (*first != '\0')
         return g_strdup(first);
     else if (json_is_array(phones))
         error_set(error, ERROR_UNAVAILABLE, "the account has no phone; put the app online");
-    else if (status == 401 || status == 403)
-        error_set(error, ERROR_UNAVAILABLE, LOGIN_REFUSED);
-    else if (status == 0)
-        error_set(error, ERROR_UNAVAILABLE, "no answer came; check url and the network");
     else
-        error_set(error, ERROR_UNAVAILABLE, "HTTP %ld, with no list of phones; check url", status);
+        explain_status(status, error);
     return NULL;
 }
 
@@ -134,8 +140,8 @@ static SendResult interpret(const HttpResponse *response)
         return send_result(OUTCOME_ACCEPTED, "it had the message already");
     if (status == 400 &&
         g_regex_match_simple("select device|device ID", response->body->str, G_REGEX_RAW, 0))
-        return send_result(OUTCOME_ACCOUNT,
-                           "the account has no such phone; `--set device_id=` finds the new one");
+        return send_result(OUTCOME_ACCOUNT, "the account has no such phone; `provider set --set "
+                                            "device_id=` lists those that it has");
     if (status == 400)
         return send_refusal(status, "HTTP 400; it refuses the number or the text");
     if (status == 401 || status == 403)
@@ -181,37 +187,49 @@ static void read_receipt(const char *id, ReceiptStatus status, bool never_left, 
     callback->cause = never_left ? CAUSE_NOT_SENT : CAUSE_UNSTATED;
 }
 
+static void read_cancellation(const char *id, Callback *callback)
+{
+    read_receipt(id, RECEIPT_FAILED, true, callback);
+    callback->detail = g_strdup("recalled before it left the phone");
+}
+
 static bool proves_it_never_left(const char *reason)
 {
     return g_regex_match_simple(NEVER_LEFT, reason, 0, 0);
 }
 
 /* The relay says Cancelling until the phone has agreed, which may be too late. */
-static bool recall(const Provider *provider, const Outgoing *outgoing, Callback *receipt)
+static bool recall(const Provider *provider, const Outgoing *outgoing, bool wants_it_back,
+                   Callback *receipt, GError **error)
 {
     g_autofree char *id = id_for(outgoing);
     g_autofree char *path = g_strconcat("/messages/", id, NULL);
     long status = 0;
-    g_autoptr(Json) message = ask(provider, "DELETE", path, &status);
-    if (message == NULL && status != 0)
+    g_autoptr(Json) message = ask(provider, wants_it_back ? "DELETE" : "GET", path, &status);
+    /* A message that is no longer pending cannot be deleted, and only a GET says why. */
+    if (message == NULL && wants_it_back && status != 0)
         message = ask(provider, "GET", path, &status);
-    const char *state = text_at(message, "state");
-    const char *reason = text_at(json_item(json_member(message, "recipients"), 0), "error");
+    if (message == NULL) {
+        explain_status(status, error);
+        return false;
+    }
+    const char *state = text_or_empty(message, "state");
+    const char *reason = text_or_empty(json_item(json_member(message, "recipients"), 0), "error");
     if (text_equal(state, "Cancelled"))
-        read_receipt(id, RECEIPT_FAILED, true, receipt);
+        read_cancellation(id, receipt);
     else if (text_equal(state, "Failed"))
         read_receipt(id, RECEIPT_FAILED, proves_it_never_left(reason), receipt);
     else if (text_equal(state, "Delivered"))
         read_receipt(id, RECEIPT_DELIVERED, false, receipt);
     else if (text_equal(state, "Sent"))
         read_receipt(id, RECEIPT_SENT, false, receipt);
-    return receipt->kind == CALLBACK_RECEIPT || status == 404;
+    return true;
 }
 
 /* Another phone of the account says nothing of whether ours is on. */
 static bool is_from_our_phone(const Provider *provider, const Json *webhook)
 {
-    const char *device = text_at(webhook, "deviceId");
+    const char *device = text_or_empty(webhook, "deviceId");
     return provider->device == NULL || *device == '\0' || text_equal(device, provider->device);
 }
 
@@ -220,7 +238,7 @@ static bool read_callbacks(const Incoming *incoming, GPtrArray *callbacks, GErro
     g_autoptr(Json) object = json_parse_object(incoming->request->body, error);
     const char *event = json_string(json_member(object, "event"));
     Json *payload = json_member(object, "payload");
-    const char *id = text_at(payload, "messageId");
+    const char *id = text_or_empty(payload, "messageId");
     Json *batch = text_equal(event, "sms:batch:received") ? json_member(payload, "messages") : NULL;
     for (size_t i = 0; i < json_length(batch); i++)
         read_reply(json_item(batch, i), callbacks_add(callbacks));
@@ -231,9 +249,9 @@ static bool read_callbacks(const Incoming *incoming, GPtrArray *callbacks, GErro
     else if (text_equal(event, "sms:delivered"))
         read_receipt(id, RECEIPT_DELIVERED, false, callbacks_add(callbacks));
     else if (text_equal(event, "sms:cancelled"))
-        read_receipt(id, RECEIPT_FAILED, true, callbacks_add(callbacks));
+        read_cancellation(id, callbacks_add(callbacks));
     else if (text_equal(event, "sms:failed"))
-        read_receipt(id, RECEIPT_FAILED, proves_it_never_left(text_at(payload, "reason")),
+        read_receipt(id, RECEIPT_FAILED, proves_it_never_left(text_or_empty(payload, "reason")),
                      callbacks_add(callbacks));
     if (is_from_our_phone(incoming->provider, object))
         callbacks_add(callbacks)->kind = CALLBACK_SIGN_OF_LIFE;

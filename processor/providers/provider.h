@@ -89,9 +89,11 @@ struct ProviderType {
      * Both may be NULL. The error is ERROR_USAGE if a person must choose. */
     const char *discovered_key;
     char *(*discover)(const Provider *provider, GError **error);
-    /* Asks for an accepted message back, and gives what became of it as a receipt. False if that is
-     * not settled yet. Of `outgoing` it has only `id` and `undelivered`. May be NULL. */
-    bool (*recall)(const Provider *provider, const Outgoing *outgoing, Callback *receipt);
+    /* Asks what became of an accepted message, and if `wants_it_back` has it dropped unless it has
+     * left. The receipt stays empty while the message waits. Of `outgoing` it has only `id` and
+     * `undelivered`. May be NULL. */
+    bool (*recall)(const Provider *provider, const Outgoing *outgoing, bool wants_it_back,
+                   Callback *receipt, GError **error);
 
     /* Those of receipt, reply and optout that it calls; NULL for a type that calls nothing back. */
     const char *hooks;

@@ -10,12 +10,14 @@ static const char *const KINDS[JOURNAL_KIND_COUNT] = {
 
 GBytes *journal_entry_format(const JournalEntry *entry)
 {
-    return text_to_bytes(json_format_fields(
+    g_autoptr(Json) object = json_from_fields(
         FIELDS({"version", as_int(JOURNAL_VERSION)}, {"kind", as_text(KINDS[entry->kind])},
                {"tenantId", as_text(entry->tenant_id)}, {"phone", as_text(entry->phone)},
                {"sender", as_text(entry->sender)}, {"secret", as_text(entry->secret)},
                {"personKeys", as_texts(entry->person_keys)},
-               {"appointmentIds", as_texts(entry->appointment_ids)})));
+               {"appointmentIds", as_texts(entry->appointment_ids)}));
+    wire_put_decimal(object, "aliasKey", entry->alias_key);
+    return text_to_bytes(json_format(object));
 }
 
 static GPtrArray *borrow_texts(const Json *array)
@@ -42,7 +44,9 @@ bool journal_entry_parse(GBytes *plain, JournalEntry *entry, GError **error)
         .appointment_ids = borrow_texts(json_member(source, "appointmentIds")),
         .source = source,
     };
-    return kind >= 0 || fail(error, ERROR_INVALID, "kind: is from a newer release; upgrade");
+    if (kind < 0)
+        return fail(error, ERROR_INVALID, "kind: is from a newer release; upgrade");
+    return json_read_count(source, "aliasKey", INT64_MAX, &entry->alias_key, error);
 }
 
 void journal_entry_clear(JournalEntry *entry)

@@ -26,7 +26,8 @@ typedef struct {
     const char *secret;     /* a token's hash, a person's id, or sealed credentials in base64 */
     GPtrArray *person_keys; /* a forgotten patient is known by keyed hashes alone */
     GPtrArray *appointment_ids;
-    Json *source; /* owned by one that was parsed, as its two arrays are */
+    int64_t alias_key; /* of an opt-out, as opt_outs_insert() takes it */
+    Json *source;      /* owned by one that was parsed, as its two arrays are */
 } JournalEntry;
 
 GBytes *journal_entry_format(const JournalEntry *entry);

@@ -52,7 +52,7 @@ static const struct {
     {"staff_sign_in", "used_at", 0, NULL},
     {"staff_member", "invitation_expires_at", 30 * DAY, NULL},
     {"message", "wake_at", 5 * MINUTE, "state = 'sending'"},
-    {"message", "wake_at", 0, "state IN ('sent', 'unknown')"},
+    {"message", "wake_at", 30 * MINUTE, "state IN ('sent', 'unknown')"},
     {"message", "not_before", 0, "state IN ('scheduled', 'queued', 'skipped')"},
     {"message", "ready_at", 0, "kind <> 'reminder'"},
     {"message", "attempted_at", 0, NULL},

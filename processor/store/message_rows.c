@@ -51,6 +51,7 @@ static const Column COLUMNS[] = {
     {"claim", AT(claim), COLUMN_NUMBER},
     {"maybe_sent", AT(maybe_sent), COLUMN_BOOL},
     {"is_recallable", AT(is_recallable), COLUMN_BOOL},
+    {"is_recalled", AT(is_recalled), COLUMN_BOOL},
     {"group_key", AT(group), COLUMN_NUMBER_OR_NULL},
     {"dead_letter", AT(dead_letter), COLUMN_DEAD_LETTER},
     {"by_hand", AT(by_hand), COLUMN_BOOL},

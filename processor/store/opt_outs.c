@@ -90,16 +90,46 @@ bool opt_outs_has_stop(Store *store, int64_t phone_key, const char *sender, bool
     return is_read;
 }
 
-bool opt_outs_insert(Store *store, const char *phone, OptOutScope scope, GError **error)
+bool opt_outs_insert(Store *store, const char *phone, OptOutScope scope, int64_t alias_key,
+                     GError **error)
 {
     g_autoptr(GBytes) plain = text_to_bytes(g_strdup(phone));
     g_autoptr(GBytes) sealed = vault_seal(&store->vault, "phone", "opt_out", plain);
     return sql_run(store->sql,
-                   "INSERT IGNORE INTO opt_out (phone_key, tenant_id, sender, created_at,"
-                   " sealed_phone) VALUES (?, ?, ?, ?, ?)",
+                   "INSERT INTO opt_out (phone_key, tenant_id, sender, created_at,"
+                   " sealed_phone, alias_key) VALUES (?, ?, ?, ?, ?, ?)"
+                   " ON DUPLICATE KEY UPDATE alias_key = COALESCE(VALUES(alias_key), alias_key)",
                    VALUES(as_int(lookup_key_of_phone(store, phone)), as_text(scope.tenant_id),
-                          as_text(scope.sender), as_time(instant_now()), as_bytes(sealed)),
+                          as_text(scope.sender), as_time(instant_now()), as_bytes(sealed),
+                          as_int_or_null(alias_key)),
                    error);
+}
+
+GPtrArray *opt_outs_stopped_with(Store *store, const char *phone, GError **error)
+{
+    g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, phone);
+    g_autoptr(GPtrArray) aliases = sql_query_texts(
+        store->sql,
+        "SELECT DISTINCT alias_key FROM opt_out WHERE phone_key IN (?) AND alias_key <> 0",
+        VALUES(as_texts(keys)), error);
+    if (aliases == NULL)
+        return NULL;
+    g_ptr_array_extend_and_steal(aliases, lookup_keys_of_phone(store, phone));
+    g_autoptr(SqlRows) rows = sql_query(
+        store->sql,
+        "SELECT max(sealed_phone) FROM opt_out WHERE (phone_key IN (?) OR alias_key IN (?))"
+        " AND phone_key NOT IN (?) GROUP BY phone_key",
+        VALUES(as_texts(aliases), as_texts(aliases), as_texts(keys)), error);
+    if (rows == NULL)
+        return NULL;
+    GPtrArray *phones = g_ptr_array_new_with_free_func(g_free);
+    while (sql_next(rows)) {
+        g_autoptr(GBytes) sealed = sql_take_bytes(rows);
+        g_autoptr(GBytes) plain = vault_open(&store->vault, "phone", "opt_out", sealed, NULL);
+        if (plain != NULL)
+            g_ptr_array_add(phones, text_from_bytes(plain));
+    }
+    return phones;
 }
 
 bool opt_outs_delete(Store *store, const char *phone, OptOutScope scope, GError **error)

@@ -14,8 +14,12 @@
 MUST_USE bool opt_outs_mark(Store *store, const GPtrArray *appointments, GError **error);
 /* The number's OptOutScopes. */
 GArray *opt_outs_lock(Store *store, const char *phone, GError **error);
-/* One that is there already keeps its date. */
-MUST_USE bool opt_outs_insert(Store *store, const char *phone, OptOutScope scope, GError **error);
+/* A row that is there already keeps its date. `alias_key` is of the number from which the STOP
+ * came, if that was another, and otherwise 0. */
+MUST_USE bool opt_outs_insert(Store *store, const char *phone, OptOutScope scope, int64_t alias_key,
+                              GError **error);
+/* The other numbers that the same STOP has opted out. */
+GPtrArray *opt_outs_stopped_with(Store *store, const char *phone, GError **error);
 /* A member of the scope that is NULL matches every row. */
 MUST_USE bool opt_outs_delete(Store *store, const char *phone, OptOutScope scope, GError **error);
 MUST_USE bool opt_outs_whose_patient(Store *store, const Tenant *tenant, const char *phone,

@@ -15,9 +15,8 @@ GArray *recalls_lock_due(Store *store, int64_t limit, GError **error)
 bool recalls_try_at(Store *store, const Message *message, Instant at, GError **error)
 {
     return sql_run(store->sql,
-                   "UPDATE message SET wake_at = ?, is_recallable = ? WHERE id = ? AND attempts = ?"
+                   "UPDATE message SET wake_at = ? WHERE id = ? AND attempts = ?"
                    " AND wake_at > 0 AND" IS_HANDED_OVER,
-                   VALUES(as_time(at), as_bool(at != NEVER), as_text(message->id.text),
-                          as_int(message->attempts)),
+                   VALUES(as_time(at), as_text(message->id.text), as_int(message->attempts)),
                    error);
 }

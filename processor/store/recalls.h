@@ -1,4 +1,4 @@
-/* Messages that their gateways are to be asked to take back. */
+/* Messages that their gateways are to be asked about, or to take back. */
 #pragma once
 
 #include "processor/rules/sending/same_day.h"
@@ -6,5 +6,5 @@
 
 /* Those that are due, as AppointmentMessages. It passes over any that another has locked. */
 GArray *recalls_lock_due(Store *store, int64_t limit, GError **error);
-/* Sets when to ask again. NEVER gives the recall up. */
+/* Sets when to ask again. NEVER gives up. */
 MUST_USE bool recalls_try_at(Store *store, const Message *message, Instant at, GError **error);

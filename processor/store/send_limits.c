@@ -5,7 +5,9 @@
 #include "processor/rules/sending/budget.h"
 #include "processor/store/catalogue.h"
 
-#define GONE_QUIET "it has gone quiet; check that the phone is on and online, and sends its ping"
+#define GONE_QUIET                                                                                 \
+    "it has gone quiet; check that the phone is on and online, sends its ping, and is the one in " \
+    "device_id"
 
 #define SELECT_CIRCUITS                                                                      \
     "SELECT name, paused, failures, opened_at, probe_at, closed_at, next_slot, problem,"     \

@@ -57,7 +57,8 @@ static bool heed_opt_outs(Store *store, const GPtrArray *refused, GError **error
         if (!attempts_recipient(store, &message->id, message->attempts, &phone, error))
             return false;
         if (g_hash_table_add(heeded, g_strjoin(" ", message->provider, phone.text, NULL)) &&
-            !opt_out_by_provider(store, message->provider, &message->id, message->attempts, error))
+            !opt_out_by_provider(store, message->provider, &message->id, message->attempts, 0,
+                                 error))
             return false;
     }
     return true;

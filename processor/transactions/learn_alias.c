@@ -11,12 +11,11 @@ bool learn_alias(Store *store, const char *provider, const AttemptKey *attempt, 
     const StoredProvider *stored = catalogue_provider(store, provider, NULL);
     if (alias_key == 0 || stored == NULL || !channel_traits(stored->channel)->has_aliases)
         return true;
-    bool is_news = false;
+    bool is_alias = false;
     bool has_stopped = false;
-    /* A known alias is left alone, so that an opt-out that staff have lifted stays lifted. */
-    if (!aliases_add(store, attempt, alias_key, &is_news, error) ||
-        (is_news && !opt_outs_has_stop(store, alias_key, stored->sender, &has_stopped, error)))
+    if (!aliases_add(store, attempt, alias_key, &is_alias, error) ||
+        (is_alias && !opt_outs_has_stop(store, alias_key, stored->sender, &has_stopped, error)))
         return false;
-    return !has_stopped ||
-           opt_out_by_provider(store, provider, &attempt->message_id, attempt->number, error);
+    return !has_stopped || opt_out_by_provider(store, provider, &attempt->message_id,
+                                               attempt->number, alias_key, error);
 }

@@ -8,46 +8,62 @@
 #include "processor/store/search.h"
 #include "processor/transactions/replan.h"
 
-static bool add(Store *store, const char *phone, OptOutScope scope, GError **error)
+static bool add(Store *store, const char *phone, OptOutScope scope, int64_t alias_key,
+                GError **error)
 {
-    const JournalEntry entry = {JOURNAL_OPT_OUT, scope.tenant_id, phone, .sender = scope.sender};
-    return opt_outs_insert(store, phone, scope, error) && journal_add(store, &entry, error);
+    const JournalEntry entry = {JOURNAL_OPT_OUT, scope.tenant_id, phone, .sender = scope.sender,
+                                .alias_key = alias_key};
+    return opt_outs_insert(store, phone, scope, alias_key, error) &&
+           journal_add(store, &entry, error);
 }
 
-static bool lift(Store *store, const char *phone, OptOutScope scope, GError **error)
+static bool lift_one(Store *store, const char *phone, OptOutScope scope, GError **error)
 {
     const JournalEntry entry = {JOURNAL_OPT_IN, scope.tenant_id, phone, .sender = scope.sender};
     return opt_outs_delete(store, phone, scope, error) && journal_add(store, &entry, error);
 }
 
-bool opt_out_by_patient(Store *store, const char *phone, const char *sender, GError **error)
+/* A STOP from WhatsApp's id for a number stops both, so both are lifted together. */
+static bool lift(Store *store, const char *phone, OptOutScope scope, GError **error)
+{
+    g_autoptr(GPtrArray) others = opt_outs_stopped_with(store, phone, error);
+    for (guint i = 0; others != NULL && i < others->len; i++)
+        if (!lift_one(store, others->pdata[i], scope, error) ||
+            !replan_phone(store, others->pdata[i], error))
+            return false;
+    return others != NULL && lift_one(store, phone, scope, error);
+}
+
+bool opt_out_by_patient(Store *store, const char *phone, const char *sender, int64_t alias_key,
+                        GError **error)
 {
     /* Each clinic that knows the number has a row too, which holds if it changes its sender. */
     g_autoptr(GPtrArray) tenants = search_tenants_of_phone(store, phone, sender, error);
     for (guint i = 0; tenants != NULL && i < tenants->len; i++) {
         const Tenant *tenant = tenants->pdata[i];
-        if (!add(store, phone, (OptOutScope){tenant->id, sender}, error))
+        if (!add(store, phone, (OptOutScope){tenant->id, sender}, alias_key, error))
             return false;
     }
-    return tenants != NULL && add(store, phone, (OptOutScope){OPT_OUT_ANY, sender}, error) &&
+    return tenants != NULL &&
+           add(store, phone, (OptOutScope){OPT_OUT_ANY, sender}, alias_key, error) &&
            replan_phone(store, phone, error);
 }
 
 bool opt_out_by_provider(Store *store, const char *provider, const Id *message_id, int64_t number,
-                         GError **error)
+                         int64_t alias_key, GError **error)
 {
     const StoredProvider *stored = catalogue_provider(store, provider, NULL);
     Phone phone = {0};
     if (!attempts_recipient(store, message_id, number, &phone, error))
         return false;
     return stored == NULL || phone.text[0] == '\0' ||
-           opt_out_by_patient(store, phone.text, stored->sender, error);
+           opt_out_by_patient(store, phone.text, stored->sender, alias_key, error);
 }
 
 bool opt_out_by_staff(Store *store, const char *phone, const char *tenant_id, GError **error)
 {
     const OptOutScope scope = {tenant_id != NULL ? tenant_id : OPT_OUT_ANY, OPT_OUT_ANY};
-    return add(store, phone, scope, error) && replan_phone(store, phone, error) &&
+    return add(store, phone, scope, 0, error) && replan_phone(store, phone, error) &&
            audit_add(store, "optout add", tenant_id, NULL, error);
 }
 

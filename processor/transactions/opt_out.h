@@ -7,10 +7,10 @@ typedef bool OptOutChange(Store *store, const char *phone, const char *tenant_id
 
 /* The patient's own STOP, to a sender. */
 MUST_USE bool opt_out_by_patient(Store *store, const char *phone, const char *sender,
-                                 GError **error);
+                                 int64_t alias_key, GError **error);
 /* A provider has refused this attempt because its number has opted out. */
 MUST_USE bool opt_out_by_provider(Store *store, const char *provider, const Id *message_id,
-                                  int64_t number, GError **error);
+                                  int64_t number, int64_t alias_key, GError **error);
 /* `tenant_id` is NULL for every tenant, which is the operator's alone. */
 MUST_USE bool opt_out_by_staff(Store *store, const char *phone, const char *tenant_id,
                                GError **error);

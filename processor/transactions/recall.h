@@ -1,4 +1,5 @@
-/* Asking a gateway to take back a message that is out of date. Asking twice does no harm. */
+/* Asking a gateway to take back a message that is out of date, or what became of one that has had
+ * no receipt. Asking twice does no harm. */
 #pragma once
 
 #include "processor/providers/provider.h"
@@ -6,10 +7,11 @@
 
 typedef struct {
     Provider *provider;
+    Id appointment_id;
     Message message;
     int64_t undelivered; /* as in its Outgoing */
-    bool is_settled;
     Callback receipt;
+    GError *failure;
 } Recall;
 
 /* Puts up to `limit` due Recalls in the array, and sets when each is due again. */

@@ -51,7 +51,7 @@ static bool apply(Store *store, const JournalRecord *record, const JournalEntry 
         return true;
     switch (entry->kind) {
     case JOURNAL_OPT_OUT:
-        return opt_outs_insert(store, entry->phone, scope, error) &&
+        return opt_outs_insert(store, entry->phone, scope, entry->alias_key, error) &&
                replan_phone(store, entry->phone, error);
     case JOURNAL_OPT_IN:
         return opt_outs_delete(store, entry->phone, scope, error) &&

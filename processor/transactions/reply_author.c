@@ -56,7 +56,7 @@ static bool add_dialled(Store *store, const char *alias, ReplyAuthor *author, GE
 bool reply_author_find(Store *store, const StoredProvider *provider, const Callback *reply,
                        const char *from, ReplyAuthor *author, GError **error)
 {
-    *author = (ReplyAuthor){.phones = g_ptr_array_new_with_free_func(g_free)};
+    *author = (ReplyAuthor){.phones = g_ptr_array_new_with_free_func(g_free), .from = from};
     bool may_be_alias = *from != '\0' && channel_traits(provider->channel)->has_aliases;
     if (!add_tapper(store, provider, reply, author, error) ||
         !add_quoter(store, provider, reply, author, error) ||

@@ -5,6 +5,7 @@
 
 typedef struct {
     GPtrArray *phones; /* all of the author's that are known; the first is the one we write to */
+    const char *from;  /* the number on the reply itself, borrowed; or "" */
     AttemptKey tapped; /* whose button it is, if it is one */
 } ReplyAuthor;
 

@@ -28,14 +28,14 @@ static bool settle(const Store *store, Appointment *appointment, Message *messag
 {
     Instant now = instant_now();
     bool was_told = message_was_told(message);
-    bool was_recalled = message_is_being_recalled(message);
+    bool was_recalled = message->is_recalled;
     receipt_apply(message, attempt, highest);
     bool never_went =
         was_told && message->state == STATE_FAILED && receipt->cause != CAUSE_UNSTATED;
     if (never_went && receipt->cause == CAUSE_NOT_ON_CHANNEL)
         message->reason = REASON_NOT_ON_WHATSAPP;
     if (never_went && was_recalled)
-        plan_as_unsent(appointment, message, now);
+        plan_reopen(appointment, message, now);
     else if (never_went)
         retry_pass_on(appointment, message, catalogue_provider(store, receipt->provider, NULL),
                       now);
@@ -55,7 +55,7 @@ static bool reopen_combined(Store *store, int64_t group, GError **error)
         for (guint j = 0; j < other->messages->len; j++) {
             Message *message = other->messages->pdata[j];
             if (message->group == group && message->reason == REASON_COMBINED)
-                plan_as_unsent(other, message, instant_now());
+                plan_reopen(other, message, instant_now());
         }
     }
     return appointments_save(others, error);
@@ -80,13 +80,13 @@ static bool apply(Store *store, const Receipt *receipt, const AttemptKey *attemp
     Appointment *appointment = appointments_find(appointments, &attempt->appointment_id);
     Message *message =
         appointment != NULL ? appointment_find_message(appointment, &attempt->message_id) : NULL;
-    bool never_went = message != NULL && settle(store, appointment, message, receipt,
-                                                attempt->number, (ReceiptStatus)highest);
+    bool is_lost = message != NULL && settle(store, appointment, message, receipt, attempt->number,
+                                             (ReceiptStatus)highest);
     return appointments_save(appointments, error) &&
-           (!never_went || message->group == 0 || reopen_combined(store, message->group, error)) &&
+           (!is_lost || message->group == 0 || reopen_combined(store, message->group, error)) &&
            learn_alias(store, receipt->provider, attempt, receipt->phone_key, error) &&
            (!receipt->opted_out ||
-            opt_out_by_provider(store, receipt->provider, &attempt->message_id, attempt->number,
+            opt_out_by_provider(store, receipt->provider, &attempt->message_id, attempt->number, 0,
                                 error));
 }
 

@@ -6,6 +6,7 @@
 #include "processor/rules/replies/reply_action.h"
 #include "processor/store/appointments.h"
 #include "processor/store/catalogue.h"
+#include "processor/store/lookup_key.h"
 #include "processor/store/opt_outs.h"
 #include "processor/store/patient_history.h"
 #include "processor/store/replies.h"
@@ -44,10 +45,26 @@ static GPtrArray *likeliest(const IncomingReply *incoming, const GPtrArray *ids)
     return text_slice(in_order, 0, MOST_LOCKED);
 }
 
+/* Clinics may spell one person's number differently, so each of the author's counts. */
+static GPtrArray *reminded_ids(const IncomingReply *incoming, GError **error)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < incoming->author->phones->len; i++) {
+        g_autoptr(GPtrArray) ids =
+            patient_history_reminded(incoming->store, incoming->author->phones->pdata[i],
+                                     incoming->provider->sender, incoming->now, error);
+        if (ids == NULL)
+            return NULL;
+        for (guint j = 0; j < ids->len; j++)
+            if (!g_ptr_array_find_with_equal_func(all, ids->pdata[j], g_str_equal, NULL))
+                g_ptr_array_add(all, g_strdup(ids->pdata[j]));
+    }
+    return g_steal_pointer(&all);
+}
+
 static Appointments *lock_reminded(IncomingReply *incoming, GError **error)
 {
-    g_autoptr(GPtrArray) ids = patient_history_reminded(
-        incoming->store, incoming->reply.phone, incoming->provider->sender, incoming->now, error);
+    g_autoptr(GPtrArray) ids = reminded_ids(incoming, error);
     if (ids == NULL)
         return NULL;
     if (incoming->author->tapped.number != 0) {
@@ -61,12 +78,26 @@ static Appointments *lock_reminded(IncomingReply *incoming, GError **error)
     return reminded;
 }
 
+static GPtrArray *tenants_knowing(const IncomingReply *incoming, GError **error)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    for (guint i = 0; i < incoming->author->phones->len; i++) {
+        g_autoptr(GPtrArray) tenants = search_tenants_of_phone(
+            incoming->store, incoming->author->phones->pdata[i], incoming->provider->sender, error);
+        if (tenants == NULL)
+            return NULL;
+        for (guint j = 0; j < tenants->len; j++)
+            if (!g_ptr_array_find(all, tenants->pdata[j], NULL))
+                g_ptr_array_add(all, tenants->pdata[j]);
+    }
+    return g_steal_pointer(&all);
+}
+
 /* A stranger who writes to a clinic's own sender is that clinic's to answer. */
 static GPtrArray *tenants_without_reminder(const IncomingReply *incoming, GError **error)
 {
     const char *sender = incoming->provider->sender;
-    g_autoptr(GPtrArray) knowing =
-        search_tenants_of_phone(incoming->store, incoming->reply.phone, sender, error);
+    g_autoptr(GPtrArray) knowing = tenants_knowing(incoming, error);
     g_autoptr(GPtrArray) users = catalogue_tenants_of_sender(incoming->store, sender);
     bool is_stranger = knowing != NULL && knowing->len == 0 && users->len == 1;
     return is_stranger ? g_steal_pointer(&users) : g_steal_pointer(&knowing);
@@ -147,13 +178,27 @@ static bool answer(IncomingReply *incoming, Meaning meaning, GError **error)
            appointments_save(incoming->reminded, error);
 }
 
-typedef bool OptOutChange(Store *store, const char *phone, const char *sender, GError **error);
+static bool stop_each_phone(const IncomingReply *incoming, GError **error)
+{
+    const ReplyAuthor *author = incoming->author;
+    for (guint i = 0; i < author->phones->len; i++) {
+        const char *phone = author->phones->pdata[i];
+        int64_t alias_key = text_equal(phone, author->from)
+                                ? 0
+                                : lookup_key_of_phone(incoming->store, author->from);
+        if (!opt_out_by_patient(incoming->store, phone, incoming->provider->sender, alias_key,
+                                error))
+            return false;
+    }
+    return true;
+}
 
-static bool change_each_phone(const IncomingReply *incoming, OptOutChange *change, GError **error)
+static bool start_each_phone(const IncomingReply *incoming, GError **error)
 {
     const GPtrArray *phones = incoming->author->phones;
     for (guint i = 0; i < phones->len; i++)
-        if (!change(incoming->store, phones->pdata[i], incoming->provider->sender, error))
+        if (!opt_in_by_patient(incoming->store, phones->pdata[i], incoming->provider->sender,
+                               error))
             return false;
     return true;
 }
@@ -166,7 +211,7 @@ static bool start_again(IncomingReply *incoming, Instant written_at, GError **er
         return false;
     /* One that was delayed must not undo a later STOP. Its time is in whole seconds. */
     bool is_stale = written_at != NEVER && written_at + SECOND < stopped_at;
-    if (!is_stale && !change_each_phone(incoming, opt_in_by_patient, error))
+    if (!is_stale && !start_each_phone(incoming, error))
         return false;
     g_autoptr(GArray) left = opt_outs_lock(incoming->store, reply->phone, error);
     reply->outcome = REPLY_OPTED_IN;
@@ -205,7 +250,7 @@ static bool act(IncomingReply *incoming, const Callback *callback, GError **erro
                          appointments_all(incoming->reminded)->len > 0)) {
     case ACTION_STOP:
         reply->outcome = reply_outcome_of_stop(meaning.intent);
-        return change_each_phone(incoming, opt_out_by_patient, error);
+        return stop_each_phone(incoming, error);
     case ACTION_START:
         return start_again(incoming, callback->written_at, error);
     case ACTION_ACKNOWLEDGE:

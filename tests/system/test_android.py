@@ -147,6 +147,34 @@ def test_a_waiting_reminder_is_recalled_when_its_visit_is_cancelled(centre, clos
     assert ["is cancelled" in text for text in phone.come_online()] == [True, False]
     until_equal(lambda: centre.quick.states("a")[0], "skipped cancelled")
     assert centre.states("kept")[0] == "sent"
+    assert "recalled before it left the phone" in centre.cli("why", "a")
+
+
+def test_a_message_that_a_dead_phone_never_sends_puts_its_patient_on_the_call_list(centre, closing):
+    phone = open_channel(Handset, centre, closing)
+    centre.publish(event("lost"), event("went", phoneNumber="0700000002"))
+    for uuid in ("lost", "went"):
+        centre.expect(uuid, "sent", "scheduled")
+    [went] = [each for each in phone.taken if each["phoneNumbers"] != [PHONE]]
+    phone.states[went["id"]] = "Delivered"
+    centre.sql("UPDATE message SET wake_at = wake_at - 1800e6 WHERE state = 'sent'")
+    centre.expect("went", "delivered", "scheduled")
+    centre.expect("lost", "unknown no_answer", "scheduled")
+    token = centre.quick.token("desk", "--tenant=clinic")
+    assert [row["appointmentUuid"] for row in centre.api(token, "calls?days=2")["rows"]] == ["lost"]
+    assert len(phone.come_online()) == 1
+    centre.expect("lost", "sent", "scheduled")
+
+
+def test_a_recall_that_the_gateway_refuses_is_logged_and_asked_again(centre, closing):
+    phone = open_channel(Handset, centre, closing)
+    centre.publish(event("a"))
+    sent = phone.await_taken(1)
+    phone.answer = lambda request: 401
+    phone.report("sms:received", sender=PHONE, message="STOP")
+    until(lambda: "recall.failed" in centre.roles.log and "login refused" in centre.roles.log)
+    phone.answer = phone.serve
+    await_recall(phone, sent)
 
 
 def test_a_recalled_reminder_goes_again_if_the_change_is_undone(centre, closing):

@@ -134,9 +134,23 @@ def test_stop_and_start_from_another_id_hold_for_the_number_dialled(meta, centre
     centre.expect("a", "sent", "scheduled")
     assert centre.rows("optout", "list") == []
 
+    meta.tell(meta.text("STOP", ALIAS))
     centre.cli("forget", "--tenant", "clinic", "--patient", "100GEJ", "--yes")
     meta.tell(meta.status(meta.taken[0], "delivered"))
     assert centre.sql("SELECT count(*) FROM attempt_alias") == [(0,)]
+    meta.tell(meta.text("START", ALIAS))
+    assert centre.rows("optout", "list") == []
+
+
+def test_a_reply_is_not_given_to_one_of_two_clinics_that_spell_its_number_differently(meta, centre):
+    centre.quick.add_tenant("other", provider="whatsapp", **COVERED)
+    centre.publish(event("a", phoneNumber=DIALLED))
+    centre.publish(event("b", phoneNumber=ALIAS), tenant="other")
+    for uuid in "ab":
+        centre.expect(uuid, "sent", "scheduled")
+    meta.tell(meta.text("Can I come later?", ALIAS))
+    [reply] = centre.rows("replies")
+    assert (reply["tenantId"], reply["appointmentUuid"]) == (None, None)
 
 
 @pytest.mark.parametrize("fault", [None, slow_case("hang up")])
@@ -149,6 +163,7 @@ def test_a_stop_that_came_before_its_id_was_known_holds_once_it_is(meta, centre,
         meta.tell(meta.status(meta.taken[0], "sent"))
     centre.expect("a", "sent", "skipped opted_out")
     centre.cli("optout", "lift", "--phone", DIALLED)
+    assert centre.rows("optout", "list") == []
     meta.tell(meta.status(meta.taken[0], "delivered"))
     centre.expect("a", "delivered", "scheduled")
 

@@ -33,7 +33,7 @@ static void expect_recalled(const Appointment *appointment, const char *kinds)
     g_autoptr(GString) found = g_string_new(NULL);
     for (guint i = 0; i < appointment->messages->len; i++) {
         const Message *message = appointment->messages->pdata[i];
-        if (message_is_being_recalled(message))
+        if (message->is_recalled)
             g_string_append_printf(found, "%s%s", found->len > 0 ? " " : "",
                                    kind_name(message->kind));
     }
@@ -82,6 +82,18 @@ static void what_has_left_the_gateway_is_not_recalled(void **state)
     expect_recalled(appointment, "");
 }
 
+static void a_confirmation_of_a_time_that_has_moved_is_recalled(void **state)
+{
+    g_autoptr(Tenant) tenant = tenant_with("confirm_bookings=yes notify_changes=no");
+    g_autoptr(Appointment) appointment = appointment_new(tenant, "a");
+    hear_event(appointment, "2027-03-01T10:00", EVENT_CREATED, START);
+    hand_over_what_is_due(appointment, "2027-03-01T11:00");
+    hear_event(appointment, "2027-03-01T11:30", EVENT_UPDATED, START);
+    expect_recalled(appointment, "");
+    hear_event(appointment, "2027-03-01T12:00", EVENT_UPDATED, "2027-03-20T09:00");
+    expect_recalled(appointment, "confirmation");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -89,6 +101,7 @@ int main(void)
         cmocka_unit_test(a_move_recalls_the_reminder_and_not_the_notice),
         cmocka_unit_test(a_cancellation_that_is_undone_is_recalled_too),
         cmocka_unit_test(what_has_left_the_gateway_is_not_recalled),
+        cmocka_unit_test(a_confirmation_of_a_time_that_has_moved_is_recalled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

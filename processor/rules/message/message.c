@@ -124,12 +124,6 @@ bool message_was_told(const Message *message)
     return !message_is_waiting(message) && message->state != STATE_FAILED;
 }
 
-bool message_is_being_recalled(const Message *message)
-{
-    return (message->state == STATE_SENT || message->state == STATE_UNKNOWN) &&
-           message->wake_at != NEVER;
-}
-
 bool message_gave_way(const Message *message)
 {
     return message->reason == REASON_SUPERSEDED || message->reason == REASON_RULES_CHANGED ||

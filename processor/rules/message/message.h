@@ -111,7 +111,7 @@ typedef struct {
     Instant due_at;     /* the same after quiet hours and pauses */
     Instant not_before; /* after an attempt, or a provider's refusal to take one */
     /* Scheduled: when to queue it. Queued: since when. Sending: its deadline. Sent or unknown: when
-     * to recall it, or NEVER. */
+     * to ask its gateway about it, or NEVER. */
     Instant wake_at;
     Instant expires_at;
 
@@ -127,6 +127,7 @@ typedef struct {
     DeadLetter dead_letter;
     bool maybe_sent;    /* an idempotent provider may have it already */
     bool is_recallable; /* its gateway takes messages back, and has not said that this one left */
+    bool is_recalled;   /* it is out of date, and its gateway is being asked to take it back */
     bool by_hand;       /* a person has asked for it, so no hold stops it */
     Reason despite;     /* the doubt in spite of which it went, as last known */
 } Message;
@@ -144,8 +145,6 @@ bool message_is_open(const Message *message);
 bool message_is_waiting(const Message *message);
 /* The patient has it, or may have. */
 bool message_was_told(const Message *message);
-/* It is out of date, and its gateway is being asked to take it back. */
-bool message_is_being_recalled(const Message *message);
 
 /* It was dropped for another that says the same, and so tells staff nothing. */
 bool message_gave_way(const Message *message);

@@ -188,7 +188,7 @@ static void withdraw_the_rest(const Plan *plan)
     }
 }
 
-void plan_unsent(Appointment *appointment, Occasion occasion)
+void plan_open_messages(Appointment *appointment, Occasion occasion)
 {
     g_autoptr(GPtrArray) decided = g_ptr_array_new();
     Instant start = companions_first_start(appointment);
@@ -217,7 +217,7 @@ void plan_unsent(Appointment *appointment, Occasion occasion)
 
 void plan_messages(Appointment *appointment, Occasion occasion)
 {
-    plan_unsent(appointment, occasion);
+    plan_open_messages(appointment, occasion);
     plan_recalls(appointment, occasion.now);
 }
 

@@ -34,7 +34,7 @@ void plan_news(Appointment *appointment, const Event *event, Before before, Inst
 bool plan_resend(Appointment *appointment, Message *message, Instant now);
 
 /* For a message that is proved never to have gone: it is skipped, or goes if it still holds. */
-void plan_as_unsent(Appointment *appointment, Message *message, Instant now);
+void plan_reopen(Appointment *appointment, Message *message, Instant now);
 
 /* Adds a help text, to go by the provider that the reply came by. False if it cannot go. */
 bool plan_help(Appointment *appointment, const Id *reply_id, const char *provider, Instant now);

@@ -30,7 +30,7 @@ bool plan_has_same_start(const Plan *plan, const Message *message);
 Reason plan_why_not_to_come(const Plan *plan);
 
 /* The two halves of plan_messages(). */
-void plan_unsent(Appointment *appointment, Occasion occasion);
+void plan_open_messages(Appointment *appointment, Occasion occasion);
 void plan_recalls(Appointment *appointment, Instant now);
 
 /* True if one that gives the current start is about to go. */

@@ -1,17 +1,21 @@
 /*
  * A message may wait for hours at a phone that has no signal. It is recalled if planning would now
- * drop it as untrue or unwanted, had it not been handed over yet.
+ * drop it as untrue or unwanted, had it not been handed over yet. If no receipt comes for a long
+ * time, the gateway is asked what became of it.
  */
 #include "processor/rules/plan/plan_private.h"
+
+#define RECEIPT_PATIENCE (30 * MINUTE)
 
 static void reopen(Message *message, Instant now)
 {
     message_defer(message, REASON_NONE, now);
     message->maybe_sent = false;
     message->is_recallable = false;
+    message->is_recalled = false;
 }
 
-void plan_as_unsent(Appointment *appointment, Message *message, Instant now)
+void plan_reopen(Appointment *appointment, Message *message, Instant now)
 {
     reopen(message, now);
     plan_messages(appointment, (Occasion){.now = now, .after_change = true});
@@ -47,18 +51,25 @@ static bool would_be_dropped(const Appointment *appointment, guint index, Instan
     Appointment copy = *appointment;
     copy.messages = messages;
     reopen(messages->pdata[index], now);
-    plan_unsent(&copy, (Occasion){.now = now, .after_change = true});
-    return is_out_of_date(messages->pdata[index]);
+    plan_open_messages(&copy, (Occasion){.now = now, .after_change = true});
+    const Message *as_sent = appointment->messages->pdata[index];
+    const Message *replanned = messages->pdata[index];
+    /* Planning makes a confirmation follow a move, but the text at the gateway cannot. */
+    return replanned->start != as_sent->start || is_out_of_date(replanned);
 }
 
 void plan_recalls(Appointment *appointment, Instant now)
 {
     for (guint i = 0; i < appointment->messages->len; i++) {
         Message *message = appointment->messages->pdata[i];
-        bool may_wait_there = message->is_recallable && now < message->expires_at &&
-                              (message->state == STATE_SENT || message->state == STATE_UNKNOWN);
-        if (may_wait_there && !message_is_being_recalled(message) &&
-            would_be_dropped(appointment, i, now))
+        if (!message->is_recallable || now >= message->expires_at ||
+            (message->state != STATE_SENT && message->state != STATE_UNKNOWN))
+            continue;
+        if (!message->is_recalled && would_be_dropped(appointment, i, now)) {
+            message->is_recalled = true;
             message->wake_at = now;
+        } else if (message->wake_at == NEVER && message->state == STATE_SENT) {
+            message->wake_at = message->attempted_at + RECEIPT_PATIENCE;
+        }
     }
 }

@@ -56,6 +56,7 @@ void receipt_apply(Message *message, int64_t attempt, ReceiptStatus status)
         return;
 
     message->is_recallable = false;
+    message->is_recalled = false;
     if (status == RECEIPT_FAILED && is_latest && message_was_told(message))
         message_end(message, STATE_FAILED, REASON_UNDELIVERED);
     if (status == RECEIPT_FAILED)

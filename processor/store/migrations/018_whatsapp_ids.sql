@@ -10,4 +10,9 @@ CREATE TABLE IF NOT EXISTS attempt_alias (
     KEY by_appointment (appointment_id)
 );
 
+-- The id from which the STOP came, so that the two numbers are lifted together.
+ALTER TABLE opt_out
+    ADD COLUMN IF NOT EXISTS alias_key BIGINT,
+    ADD KEY IF NOT EXISTS by_alias (alias_key);
+
 UPDATE receipt SET reference = NULL WHERE match_at IS NULL AND reference LIKE 'wamid.%';
