@@ -1,6 +1,5 @@
 """Earlier releases of both programs, built from git history."""
 import fcntl
-import platform
 import re
 import shutil
 import subprocess
@@ -9,13 +8,13 @@ from contextlib import contextmanager
 import pytest
 
 from .basics import ROOT
+from .platforms import debian_release
 from .programs import run
 
 # Release N is version 0.N.0.
 COMMITS = {1: "c9ef66e9b8e019547ed383fc7088fc2aeeb3dcf2",
            2: "ba6625e588a250616b0c51f7ba105818a61334ef"}
 PROGRAMS = ["clinicwire", "clinicwire-agent"]
-SYSTEM = "{ID}-{VERSION_ID}".format_map({"VERSION_ID": "", **platform.freedesktop_os_release()})
 # Both releases were made for Debian 12, and are built there unchanged. Elsewhere these edits have
 # newer libraries behave as Debian 12's do. None of them changes what a release stores or sends.
 EDITS_FOR_NEWER_LIBRARIES = {
@@ -33,7 +32,8 @@ EDITS_FOR_NEWER_LIBRARIES = {
 @contextmanager
 def built(number):
     # A Debian root shares build-tools with its host, whose programs it cannot run.
-    folder = (ROOT / "build-tools").resolve() / f"release-{number}-{SYSTEM}"
+    system = f"debian-{debian_release()}" if debian_release() else "host"
+    folder = (ROOT / "build-tools").resolve() / f"release-{number}-{system}"
     folder.mkdir(parents=True, exist_ok=True)
     # Tests run side by side, and only the first should build.
     with open(folder / "lock", "w") as lock:
@@ -82,7 +82,7 @@ def build(commit, folder):
     source.mkdir()
     run(["git", "-C", ROOT, "archive", "--output", source / "source.tar", commit])
     run(["tar", "-xf", "source.tar"], cwd=source)
-    if SYSTEM != "debian-12":
+    if debian_release() != 12:
         adapt_to_newer_libraries(source)
     run(["cmake", "-B", "build", "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release"], cwd=source)
     run(["cmake", "--build", "build"], cwd=source)
