@@ -4,9 +4,16 @@ import pytest
 from harness.basics import ahead
 from harness.centre import event
 from harness.upgrade import upgrade
-from harness.whatsapp_history import ENDINGS, NOT_ON_WHATSAPP, PHONES, WhatsAppHistory
+from harness.whatsapp_history import BY_WHATSAPP, ENDINGS, NOT_ON_WHATSAPP, PHONES, WhatsAppHistory
+from test_restore import dump
 
 pytestmark = pytest.mark.slow
+
+
+def expect_no_meta_id(history):
+    everything = dump(history.centre)
+    assert history.visits_with_an_id_in(everything) == []
+    assert "wamid" not in everything
 
 
 def expect_the_ending_to_meet_its_receipt(history):
@@ -32,6 +39,12 @@ def expect_replies_to_match(history):
     assert (latest["outcome"], latest["appointmentUuid"]) == ("confirmed", "tapped")
 
 
+def expect_a_stop_from_another_id_to_hold_once_meta_names_it(history):
+    """Release 0.2.0 stored the STOP, but did not know whose it was."""
+    history.receipt("alias", "delivered", with_our_id=True)
+    history.centre.expect("alias", "delivered", "skipped opted_out")
+
+
 def expect_repeats_to_change_nothing(history):
     """Meta posts a webhook again if the centre stopped before answering it."""
     centre = history.centre
@@ -47,20 +60,24 @@ def expect_a_number_without_whatsapp_to_be_remembered(history):
     history.hook.expect(1, "absent-again")
 
 
-def test_receipts_replies_and_an_ending_find_their_messages(blank_centre, hook, closing):
+def test_meta_ids_leave_the_database_and_still_find_their_messages(blank_centre, hook, closing):
     centre = blank_centre
     history = WhatsAppHistory(centre, hook, closing)
     history.fill()
-    upgrade(centre, "messages", "replies --all", "provider list", "report")
+    assert history.visits_with_an_id_in(dump(centre)) == BY_WHATSAPP
+    upgrade(centre, "messages", "replies --all", "optout list", "provider list", "report")
+    expect_no_meta_id(history)
     roles = centre.start(port=centre.port)
 
     expect_the_ending_to_meet_its_receipt(history)
     expect_receipts_to_match(history)
     expect_replies_to_match(history)
+    expect_a_stop_from_another_id_to_hold_once_meta_names_it(history)
     expect_repeats_to_change_nothing(history)
     expect_a_number_without_whatsapp_to_be_remembered(history)
 
     centre.settle()
     roles.stop()
     history.expect_each_went_once()
+    expect_no_meta_id(history)
     assert [centre.depth("internal", queue) for queue in (ENDINGS, "notification.dlq")] == [0, 0]

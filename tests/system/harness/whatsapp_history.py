@@ -16,8 +16,11 @@ NOT_ON_WHATSAPP = 131026
 # Release 0.2.0 kept only so many characters of an id.
 KEPT_LENGTH = 79
 SMS_ID = "ATXid_1"
-BY_WHATSAPP = ["receipt", "quoted", "long-id", "tapped", "delivered", "absent", "retired", "ending"]
+ORDINARY = ["receipt", "quoted", "long-id", "tapped", "delivered", "absent", "alias"]
+BY_WHATSAPP = [*ORDINARY, "retired", "ending"]
 PHONES = {uuid: f"+2547000001{number:02}" for number, uuid in enumerate([*BY_WHATSAPP, "sms"])}
+# Meta knows this number by other digits.
+PHONES["alias"] = "+5491155550104"
 
 
 def meta_id(phone):
@@ -59,12 +62,13 @@ class WhatsAppHistory:
     def sent(self, uuid):
         return next(each for each in self.meta.taken if each["to"] == PHONES[uuid])
 
-    def receipt(self, uuid, status, code=None):
-        """It has nothing of ours in it, so only Meta's id can match it to its message."""
+    def receipt(self, uuid, status, code=None, with_our_id=False):
+        """Without our own id in it, only Meta's can match it to its message."""
         told = self.meta.status(self.sent(uuid), status, code)
         [only] = told["statuses"]
         only["id"] = meta_id(PHONES[uuid])
-        del only["biz_opaque_callback_data"]
+        if not with_our_id:
+            del only["biz_opaque_callback_data"]
         self.meta.tell(told)
 
     def quote(self, uuid, words):
@@ -101,9 +105,9 @@ class WhatsAppHistory:
         centre.cli("tenant", "set", "other", "--provider=sms")
         centre.cli("provider", "remove", "retired")
         self.book("sms", "other")
-        for uuid in ("receipt", "quoted", "long-id", "tapped", "delivered", "absent"):
+        for uuid in ORDINARY:
             self.book(uuid)
-        self.meta.await_taken(7)
+        self.meta.await_taken(1 + len(ORDINARY))
         centre.expect("sms", "sent", "scheduled")
         centre.settle()
         self.receipt("delivered", "delivered")
@@ -111,6 +115,8 @@ class WhatsAppHistory:
         self.hook.expect(1, "absent")
         self.question = self.meta.text("Where do I go?", PHONES["delivered"])
         self.meta.tell(self.question)
+        self.meta.tell(self.meta.text("STOP", "+" + self.meta.user_id(PHONES["alias"])))
+        centre.expect("alias", "sent", "scheduled")
         centre.settle()
 
     def leave_an_ending_on_the_broker(self, worker):
@@ -120,6 +126,13 @@ class WhatsAppHistory:
         worker.kill()
         until_equal(lambda: self.centre.depth("internal", ENDINGS), 1)
         assert self.centre.states("ending")[0] == "sending"
+
+    def visits_with_an_id_in(self, dump):
+        """Looks for the part of each id that holds the number, as text and as a blob is dumped."""
+        def is_there(uuid):
+            part = meta_id(PHONES[uuid]).removeprefix("wamid.")[:20]
+            return part in dump or part.encode().hex().upper() in dump
+        return list(filter(is_there, BY_WHATSAPP))
 
     def expect_each_went_once(self):
         assert Counter(each["to"] for each in self.meta.taken) == {
