@@ -9,12 +9,15 @@ fetch_from_conda_forge() {
     micromamba create -q -y -p "$folder" --override-channels -c conda-forge "$@" >/dev/null
 }
 
+# The folder keeps a copy of the list that it was fetched from, and is replaced when that differs.
 fetch_kafka() {
-    local folder=$ROOT/build-tools/kafka
-    [[ ! -d $folder ]] && command -v mvn >/dev/null || return 0
+    local folder=$ROOT/build-tools/kafka list=$ROOT/tests/kafka/pom.xml
+    ! cmp -s "$list" "$folder/pom.xml" && command -v mvn >/dev/null || return 0
     echo "Fetching Apache Kafka from Maven Central into build-tools/kafka"
-    mvn -q -B -f "$ROOT/tests/kafka/pom.xml" dependency:copy-dependencies \
-        -DoutputDirectory="$folder.part" >/dev/null
+    rm -rf "$folder.part"
+    mvn -q -B -f "$list" dependency:copy-dependencies -DoutputDirectory="$folder.part" >/dev/null
+    cp "$list" "$folder.part/pom.xml"
+    rm -rf "$folder"
     mv "$folder.part" "$folder"
 }
 

@@ -10,6 +10,8 @@
 #define BATCH 100
 #define PATIENCE_MS 3000
 #define CLOSING_PATIENCE (5 * SECOND)
+/* 2.6.1. Earlier ones repeat their nonce in a SCRAM login, which Kafka 4 calls bad credentials. */
+#define FIRST_VERSION_WITH_SOUND_SCRAM 0x02060100
 
 typedef rd_kafka_topic_partition_list_t Partitions;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Partitions, rd_kafka_topic_partition_list_destroy)
@@ -25,11 +27,28 @@ struct Consumer {
     GAsyncQueue *closed;
 };
 
+static char *explain_refused_login(const KafkaConfig *config, const char *reason)
+{
+    bool uses_scram = g_ascii_strcasecmp(config->sasl, "PLAIN") != 0;
+    if (!uses_scram || rd_kafka_version() >= FIRST_VERSION_WITH_SOUND_SCRAM)
+        return g_strdup_printf("%s; check kafka_user, kafka_password and kafka_sasl", reason);
+    return g_strdup_printf(
+        "the login was refused, and Kafka 4 refuses every SCRAM login from this machine's "
+        "librdkafka %s, even with the right password; run this role with librdkafka 2.6.1 or "
+        "later, as on Debian 13, or set kafka_sasl = PLAIN if the brokers offer it; with an older "
+        "Kafka, check kafka_user and kafka_password; the library said: %s",
+        rd_kafka_version_str(), reason);
+}
+
 static void note_error(rd_kafka_t *client G_GNUC_UNUSED, int code, const char *reason, void *data)
 {
     Consumer *consumer = data;
-    if (code != RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN)
-        text_replace(&consumer->complaint, reason);
+    if (code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN)
+        return;
+    g_free(consumer->complaint);
+    consumer->complaint = code == RD_KAFKA_RESP_ERR__AUTHENTICATION
+                              ? explain_refused_login(consumer->config, reason)
+                              : g_strdup(reason);
 }
 
 static const char *protocol_of(const KafkaConfig *config)

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from harness.basics import iso, now, until, until_equal
-from harness.kafka import PASSWORD, USER, Kafka
+from harness.kafka import LIBRARY_NUMBER, LIBRARY_VERSION, PASSWORD, USER, Kafka
 from harness.peers import Link
 from harness.programs import http
 
@@ -128,18 +128,39 @@ def test_tls_and_the_login_are_checked(centre, kafka):
     kafka.add_topic("alerts")
     secure = {"kafka_brokers": f"localhost:{kafka.tls_port}", "kafka_tenant": "clinic",
               "kafka_user": USER, "kafka_tls": "yes"}
-    for password, more, problem in [
-            ("wrong-secret", {"kafka_ca_file": centre.servers.ca_file}, "Authentication failed"),
-            (PASSWORD, {}, "certificate verify failed")]:
+    trusting = {"kafka_ca_file": centre.servers.ca_file}
+
+    def start(password, **more):
         centre.env = {"CLINICWIRE_KAFKA_PASSWORD": password}
         role = start_role(centre, kafka, "kafka", wait=False, **secure, **more)
+        centre.env = {}
+        return role
+
+    def refusal(password, problem, **more):
+        role = start(password, **more)
         until(lambda: problem in role.log)
-        assert password not in role.log
         role.stop()
-    start_role(centre, kafka, "kafka", kafka_ca_file=centre.servers.ca_file, **secure)
-    centre.env = {}
-    kafka.produce("alerts", json.dumps(alert("a")))
-    until_equal(lambda: alerts(centre), [("clinic", "a")])
+        assert password not in role.log
+        return role.log
+
+    def expect_to_read(name, **more):
+        role = start(PASSWORD, **trusting, **more)
+        until_equal(lambda: metric(role, "up"), 1)
+        kafka.produce("alerts", json.dumps(alert(name)))
+        until(lambda: ("clinic", name) in alerts(centre))
+        role.stop()
+
+    refusal(PASSWORD, "certificate verify failed")
+    blame_of_password = "check kafka_user, kafka_password and kafka_sasl"
+    assert "librdkafka" not in refusal("wrong-secret", blame_of_password, kafka_sasl="PLAIN",
+                                       **trusting)
+    expect_to_read("by plain", kafka_sasl="PLAIN")
+    if LIBRARY_NUMBER < 0x02060100:
+        said = refusal(PASSWORD, f"librdkafka {LIBRARY_VERSION}, even with the right", **trusting)
+        assert "2.6.1 or later" in said and "kafka_sasl = PLAIN" in said
+    else:
+        assert "librdkafka" not in refusal("wrong-secret", blame_of_password, **trusting)
+        expect_to_read("by scram")
 
 
 @pytest.mark.parametrize("flags, status, problem", [

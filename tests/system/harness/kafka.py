@@ -1,9 +1,9 @@
-"""A real Apache Kafka in KRaft mode: plain text on one port, and TLS with SCRAM on another."""
+"""A real Apache Kafka in KRaft mode: plain text on one port, and TLS with a login on another."""
 import json
 import subprocess
 
 import pytest
-from confluent_kafka import Consumer, Producer, TopicPartition
+from confluent_kafka import Consumer, Producer, TopicPartition, libversion
 from confluent_kafka.admin import AdminClient, NewTopic
 
 from .basics import ROOT, accepts, free_port, until
@@ -12,6 +12,8 @@ from .programs import run
 JARS = ROOT / "build-tools" / "kafka"
 USER, PASSWORD = "clinicwire", "kafka-secret"
 PARTITIONS = 4
+# Debian's Python client and the kafka role share the system's librdkafka.
+LIBRARY_VERSION, LIBRARY_NUMBER = libversion()
 
 
 class Kafka:
@@ -36,7 +38,10 @@ class Kafka:
             advertised.listeners=PLAINTEXT://{self.address},SASL_SSL://localhost:{self.tls_port}
             listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,\\
                 CONTROLLER:PLAINTEXT
-            sasl.enabled.mechanisms=SCRAM-SHA-512
+            sasl.enabled.mechanisms=SCRAM-SHA-512,PLAIN
+            listener.name.sasl_ssl.plain.sasl.jaas.config=\\
+                org.apache.kafka.common.security.plain.PlainLoginModule required \\
+                user_{USER}="{PASSWORD}";
             listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config=\\
                 org.apache.kafka.common.security.scram.ScramLoginModule required;
             ssl.keystore.type=PEM
