@@ -1,5 +1,7 @@
-/* Kannel's sendsms interface. It answers 202 to much that it then mangles, so nothing is left to
- * it. */
+/*
+ * Kannel's sendsms interface. Kannel answers 202 even to a text that it then mangles, so each
+ * request states the coding and the character set. deploy/kannel has the gateway's own side.
+ */
 #include "processor/providers/provider.h"
 
 #include "common/base/text.h"

@@ -1,37 +1,79 @@
-"""A real Kannel, and the phones behind its fake SMSC."""
+"""A real Kannel, run from the configuration that is shipped."""
 import socket
 import subprocess
 import threading
 from urllib.parse import unquote_to_bytes
 
-from .basics import accepts, free_port, until
+from .basics import ROOT, accepts, free_port, until
+
+PASSWORD = "kannel-secret"
 
 
-class Kannel:
-    def __init__(self, folder, reply_url=None):
-        admin, boxes, smsc, self.port = (free_port() for _ in range(4))
+def shipped_groups():
+    groups = {}
+    for line in (ROOT / "deploy/kannel/kannel.conf").read_text().splitlines():
+        if line and not line.startswith("#"):
+            key, value = line.split(" = ", 1)
+            if key == "group":
+                group = groups[value] = {}
+            else:
+                group[key] = value.strip('"')
+    return groups
+
+
+class KannelBoxes:
+    """`changes` has settings by group. None for a value leaves it to Kannel's default."""
+
+    def __init__(self, folder, reply_url, changes):
+        self.folder = folder
+        self.box_port, self.port = free_port(), free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        groups = {
-            "core": f"admin-port = {admin}\nadmin-password = unused\nadmin-interface = 127.0.0.1\n"
-                    f"smsbox-port = {boxes}\nsmsbox-interface = 127.0.0.1\ndlr-storage = internal",
-            "smsc": f"smsc = fake\nsmsc-id = fake\nport = {smsc}\nconnect-allow-ip = 127.0.0.1",
-            "smsbox": f"bearerbox-host = 127.0.0.1\nsendsms-port = {self.port}\n"
-                      "sendsms-interface = 127.0.0.1\nmo-recode = true",
-            "sendsms-user": "username = clinicwire\npassword = kannel-secret\nmax-messages = 10\n"
-                            "concatenation = true",
-        }
-        if reply_url:
-            groups["sms-service"] = ("keyword = default\ncatch-all = true\nmax-messages = 0\n"
-                                     f'get-url = "{reply_url}"')
-        config = folder / "kannel.conf"
-        config.write_text("".join(f"group = {name}\n{body}\n\n" for name, body in groups.items()))
+        groups = shipped_groups()
+        for group in groups.values():
+            for key in group.keys() & {"log-file", "store-location", "dlr-spool"}:
+                group[key] = folder / group[key].rpartition("/")[2]
+                if key != "log-file":
+                    group[key].mkdir()
+        groups["core"].update({"admin-port": free_port(), "smsbox-port": self.box_port})
+        groups["smsbox"]["sendsms-port"] = self.port
+        groups["sendsms-user"]["password"] = PASSWORD
+        groups["sms-service"]["get-url"] = reply_url
+        if reply_url is None:
+            del groups["sms-service"]
+        for name, settings in changes.items():
+            groups[name].update(settings)
+        self.config = folder / "kannel.conf"
+        self.config.write_text("\n".join(
+            f"group = {name}\n"
+            + "".join(f'{key} = "{value}"\n' for key, value in group.items() if value is not None)
+            for name, group in groups.items()))
+        self.start()
+
+    def start(self):
         self.boxes = []
-        for box, port in (("bearerbox", boxes), ("smsbox", self.port)):
-            with open(folder / f"{box}.log", "wb") as log:
-                self.boxes.append(subprocess.Popen([f"/usr/sbin/{box}", config], stdout=log,
-                                                   stderr=log))
+        for box, port in (("bearerbox", self.box_port), ("smsbox", self.port)):
+            with open(self.folder / f"{box}.out", "wb") as output:
+                self.boxes.append(subprocess.Popen([f"/usr/sbin/{box}", self.config],
+                                                   stdout=output, stderr=output))
             until(lambda: accepts(port))
-        self.smsc = socket.create_connection(("127.0.0.1", smsc))
+        # smsbox listens before it can pass anything on.
+        until(lambda: b"Connected to bearerbox" in (self.folder / "smsbox.out").read_bytes())
+
+    def close(self):
+        for box in self.boxes:
+            box.kill()
+            box.wait()
+
+
+class Kannel(KannelBoxes):
+    """With its own fake SMSC in place of the operator, and the phones behind that."""
+
+    def __init__(self, folder, reply_url=None):
+        port = free_port()
+        fake = {"smsc": "fake", "smsc-id": "fake", "port": port, "connect-allow-ip": "127.0.0.1"}
+        super().__init__(folder, reply_url,
+                         {"smsc": {**dict.fromkeys(shipped_groups()["smsc"]), **fake}})
+        self.smsc = socket.create_connection(("127.0.0.1", port))
         self.lines = []
         threading.Thread(target=self.listen, daemon=True).start()
 
@@ -58,7 +100,5 @@ class Kannel:
         self.smsc.sendall(f"{sender} {to} text {text}\n".encode())
 
     def close(self):
-        for box in self.boxes:
-            box.kill()
-            box.wait()
+        super().close()
         self.smsc.close()
