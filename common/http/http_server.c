@@ -47,7 +47,8 @@ static const struct sockaddr *peer_of(struct MHD_Connection *connection)
     return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
 }
 
-static enum MHD_Result send_reply(struct MHD_Connection *connection, WebReply reply)
+static enum MHD_Result send_reply(const WebService *service, struct MHD_Connection *connection,
+                                  WebReply reply)
 {
     struct MHD_Response *response =
         MHD_create_response_from_buffer_with_free_callback(strlen(reply.body), reply.body, g_free);
@@ -56,8 +57,11 @@ static enum MHD_Result send_reply(struct MHD_Connection *connection, WebReply re
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     MHD_add_response_header(response, "Content-Security-Policy", PAGE_POLICY);
     MHD_add_response_header(response, "Referrer-Policy", "no-referrer");
-    if (reply.set_cookie != NULL)
-        MHD_add_response_header(response, "Set-Cookie", reply.set_cookie);
+    if (service->strict_transport != NULL)
+        MHD_add_response_header(response, "Strict-Transport-Security", service->strict_transport);
+    g_auto(GStrv) cookies = g_strsplit(reply.set_cookie != NULL ? reply.set_cookie : "", "\n", -1);
+    for (char **cookie = cookies; *cookie != NULL; cookie++)
+        MHD_add_response_header(response, "Set-Cookie", *cookie);
     g_free(reply.set_cookie);
     enum MHD_Result queued = MHD_queue_response(connection, reply.status, response);
     MHD_destroy_response(response);
@@ -167,17 +171,17 @@ static enum MHD_Result serve(void *context, struct MHD_Connection *connection, c
     if (arriving->size > arriving->limit) {
         g_autofree char *message =
             g_strdup_printf("body: too large; the size limit is %zu bytes", arriving->limit);
-        return send_reply(connection, web_error(413, message));
+        return send_reply(service, connection, web_error(413, message));
     }
     if (arriving->is_upload &&
         (arriving->upload == NULL || !spool_rewind(arriving->upload, &arriving->failure))) {
         LOG_WARNING("upload.failed", {"problem", as_text(arriving->failure->message)});
-        return send_reply(connection, web_error(503, arriving->failure->message));
+        return send_reply(service, connection, web_error(503, arriving->failure->message));
     }
     request.upload = arriving->upload;
     g_autoptr(GBytes) body = g_bytes_new_static(arriving->body->data, arriving->body->len);
     request.body = body;
-    return send_reply(connection, service->handle(&request, service->context));
+    return send_reply(service, connection, service->handle(&request, service->context));
 }
 
 static void end_request(void *context, struct MHD_Connection *connection, void **state,

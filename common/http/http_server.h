@@ -20,6 +20,7 @@ typedef struct {
     Duration request_timeout;         /* for a request to arrive whole; 0 for half a minute */
     const char *certificate;          /* with the key, both PEM, it serves TLS */
     const char *key;
+    const char *strict_transport; /* the Strict-Transport-Security of every reply, or NULL */
 } WebService;
 
 typedef struct HttpServer HttpServer;

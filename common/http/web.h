@@ -18,7 +18,7 @@ typedef struct {
     unsigned status;
     const char *type;
     char *body;       /* the server frees it, and the next */
-    char *set_cookie; /* or NULL */
+    char *set_cookie; /* a cookie on each line, or NULL */
 } WebReply;
 
 typedef WebReply WebHandler(const WebRequest *request, void *context);

@@ -8,6 +8,7 @@
 #include "processor/transactions/manage_people.h"
 #include "processor/views/attendance_report.h"
 #include "processor/views/people_list.h"
+#include "processor/web/sign_in_cookie.h"
 
 /* What the visitor may choose among: the clinics, groups and programmes in their sight. */
 static void put_choices(ApiCall *call)
@@ -72,28 +73,22 @@ bool api_me(ApiCall *call, GError **error G_GNUC_UNUSED)
     json_put(call->answer, "isPerson", as_bool(call->visitor.is_person));
     put_clinic(call->answer, call->tenant);
     put_choices(call);
+    if (call->visitor.is_person)
+        sign_in_cookie_move(call->store->config, call->request, &call->set_cookie);
     return true;
 }
 
 bool api_sign_in(ApiCall *call, GError **error)
 {
     g_autofree char *code = api_read_member(call, "invitation", error);
-    g_autofree char *earlier = web_cookie(call->request, SIGN_IN_COOKIE);
     g_autofree char *secret = NULL;
-    if (code == NULL || !accept_invitation(call->store, code, &secret, error) ||
-        !people_sign_out(call->store, earlier, error))
-        return false;
-    g_free(call->set_cookie);
-    call->set_cookie = visitor_cookie(call->store->config, secret);
-    return true;
+    return code != NULL && accept_invitation(call->store, code, &secret, error) &&
+           sign_in_cookie_give(call->store, call->request, secret, &call->set_cookie, error);
 }
 
 bool api_sign_out(ApiCall *call, GError **error)
 {
-    g_autofree char *secret = web_cookie(call->request, SIGN_IN_COOKIE);
-    g_free(call->set_cookie);
-    call->set_cookie = visitor_cookie(call->store->config, NULL);
-    return people_sign_out(call->store, secret, error);
+    return sign_in_cookie_take(call->store, call->request, &call->set_cookie, error);
 }
 
 bool api_people(ApiCall *call, GError **error)

@@ -1,25 +1,21 @@
 #include "processor/web/visitor.h"
 
 #include "common/base/text.h"
-#include "processor/store/people.h"
 #include "processor/store/tokens.h"
-
-/* As long as a browser keeps any. The centre applies the idle limit itself. */
-#define COOKIE_SECONDS (400 * 86400)
+#include "processor/web/sign_in_cookie.h"
 
 bool visitor_identify(Store *store, const WebRequest *request, Visitor *visitor, GError **error)
 {
     visitor_clear(visitor);
     const char *token = web_bearer_token(request);
-    g_autofree char *secret = web_cookie(request, SIGN_IN_COOKIE);
-    if (token != NULL || secret == NULL)
+    if (token != NULL || !sign_in_cookie_is_sent(store->config, request))
         return tokens_find(store, token, &visitor->access, error);
 
     /* A page that is left open, and updates itself, is idle. */
     bool is_active = web_header(request, "clinicwire-unattended") == NULL;
     g_autoptr(Person) person = NULL;
     if (!visitor_check_not_forged(request, error) ||
-        !people_find_signed_in(store, secret, is_active, &person, error))
+        !sign_in_cookie_find(store, request, is_active, &person, error))
         return false;
     if (person != NULL)
         *visitor = (Visitor){g_steal_pointer(&person->access), .is_person = true};
@@ -36,15 +32,6 @@ char *visitor_actor(const Visitor *visitor)
 {
     return g_strconcat(visitor->is_person ? PERSON_AS_ACTOR : "token ", visitor->access->name,
                        NULL);
-}
-
-char *visitor_cookie(const CentreConfig *config, const char *secret)
-{
-    bool has_tls = config->tls_cert_file != NULL ||
-                   (config->public_url != NULL && g_str_has_prefix(config->public_url, "https:"));
-    return g_strdup_printf(SIGN_IN_COOKIE "=%s; Max-Age=%d; HttpOnly; SameSite=Strict%s",
-                           secret != NULL ? secret : "", secret != NULL ? COOKIE_SECONDS : 0,
-                           has_tls ? "; Secure" : "");
 }
 
 /* SameSite lets a neighbouring subdomain through. This type needs a preflight, which is refused. */

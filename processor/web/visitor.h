@@ -5,8 +5,6 @@
 #include "processor/rules/access/access.h"
 #include "processor/store/store.h"
 
-#define SIGN_IN_COOKIE "clinicwire"
-
 typedef struct {
     Access *access; /* NULL unless they are known */
     bool is_person;
@@ -19,7 +17,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Visitor, visitor_clear)
 
 /* For the audit list. */
 char *visitor_actor(const Visitor *visitor);
-/* A Set-Cookie header's value. NULL for the secret takes the cookie away. */
-char *visitor_cookie(const CentreConfig *config, const char *secret);
 /* ERROR_DENIED for a POST that a form on another site could have sent. */
 MUST_USE bool visitor_check_not_forged(const WebRequest *request, GError **error);

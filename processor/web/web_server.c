@@ -12,6 +12,7 @@
 #include "processor/web/ack.h"
 #include "processor/web/api.h"
 #include "processor/web/hooks.h"
+#include "processor/web/https.h"
 
 #define BODY_LIMIT EVENT_SIZE_LIMIT
 /* The most that Meta puts in one batch. */
@@ -144,6 +145,8 @@ WebServer *web_server_open(const CentreConfig *config, const char *roles, GError
         .request_timeout = config->request_timeout,
         .certificate = server->certificate,
         .key = server->key,
+        .strict_transport =
+            server->is_web ? https_strict_policy(config, server->certificate) : NULL,
     };
     server->http = http_server_listen(config->http_listen, service, error);
     return server->http != NULL ? g_steal_pointer(&server) : NULL;
