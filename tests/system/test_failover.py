@@ -1,4 +1,9 @@
 """An operator's steps with a primary and its replica. The chaos test promotes under load."""
+import os
+import select
+import shutil
+import socket
+
 import pytest
 
 from harness.basics import until
@@ -31,13 +36,51 @@ def expect_on_both(pair, *names):
         (name,) for name in names]
 
 
+def client_that_sees_words(folder, word):
+    """A PATH whose mariadb client reads read_only as MariaDB 12 gives it: OFF, or another word."""
+    folder.mkdir()
+    client = folder / "mariadb"
+    client.write_text(f"""#!/bin/bash
+        word="IF(@@read_only, '{word}', 'OFF')"
+        sed "s/@@read_only/$word/g" | {shutil.which("mariadb")} "${{@//@@read_only/$word}}"
+        """)
+    client.chmod(0o755)
+    return {"PATH": f"{folder}:{os.environ['PATH']}"}
+
+
+def expect_roles_to_be_told_apart(pair):
+    assert "is the primary" in pair.lead(pair.replica, status=1).stderr
+    assert "not the primary" in pair.replication(pair.replica, "alone", status=1).stderr
+    assert "is a primary" in pair.replication(pair.primary, "load", status=1).stderr
+    pair.lead(pair.primary)
+    pair.follow()
+
+
+def kill_the_primary_amid_callers(pair):
+    """Some call before the proxy has marked it down, and none may be left waiting."""
+    log = pair.servers.folder / "haproxy.log"
+    outages = log.read_text().count("has no server available")
+    callers = []
+
+    def is_marked_down():
+        callers.append(socket.create_connection(("127.0.0.1", pair.servers.port("haproxy"))))
+        return log.read_text().count("has no server available") > outages
+    pair.servers.control("kill", pair.primary)
+    until(is_marked_down)
+    until(lambda: len(select.select(callers, [], [], 0)[0]) == len(callers), timeout=10)
+    for caller in callers:
+        caller.close()
+
+
 def test_the_server_that_is_ahead_leads_and_the_other_is_rebuilt(pair):
     servers, first, second = pair.servers, pair.primary, pair.replica
-    assert "is the primary" in pair.lead(second, status=1).stderr
-    assert "not the primary" in pair.replication(second, "alone", status=1).stderr
-    assert "is a primary" in pair.replication(first, "load", status=1).stderr
+    for word in ("ON", "NO_LOCK", "NO_LOCK_NO_ADMIN"):
+        pair.env = client_that_sees_words(pair.centre.folder / word, word)
+        expect_roles_to_be_told_apart(pair)
+    pair.env = {}
+    expect_roles_to_be_told_apart(pair)
 
-    servers.control("kill", first)
+    kill_the_primary_amid_callers(pair)
     assert "is it running?" in pair.replication(first, "alone", status=1).stderr
     pair.promote()
     pair.await_proxy()

@@ -13,6 +13,7 @@ class Pair:
     def __init__(self, servers, database):
         self.servers = servers
         self.database = database
+        self.env = {}
         self.primary, self.replica = "mariadb1", "mariadb2"
         servers.control("start", self.primary, self.replica, "haproxy")
         for name in (self.primary, self.replica):
@@ -28,7 +29,7 @@ class Pair:
         client_file = self.servers.folder / f"client{name.removeprefix('mariadb')}.cnf"
         return run([ROOT / "deploy/failover/replication", *words], status,
                    {"CLIENT_FILE": str(client_file), "CLINICWIRE_PASSWORD": password,
-                    "REPLICATION_PASSWORD": password}, **options)
+                    "REPLICATION_PASSWORD": password, **self.env}, **options)
 
     def connect(self, name):
         return connect_sql(self.servers.port(name), "admin", self.servers.password, None)
