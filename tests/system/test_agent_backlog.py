@@ -148,6 +148,7 @@ def test_a_link_that_keeps_dropping_loses_nothing_and_gets_through(site, link, t
 
 
 @pytest.mark.slow
+@pytest.mark.debian(12)
 def test_a_backlog_from_release_1_goes_whole_with_its_cancellations_first(site, tap):
     site.build = release(1)
     submit(site, [event("a", ahead(days=9)), event("b"), event("c", eventType="CANCELLED")])

@@ -267,6 +267,7 @@ def test_a_resync_brings_the_past_days_before_visits_are_vouched_for(site, tap):
     assert [each["catchUp"] for each in taken if "appointmentUuid" in each] == [True]
 
 
+@pytest.mark.debian(12)
 def test_an_upgrade_and_wider_settings_bring_the_past_as_no_news(site):
     def brought(**settings):
         events = published(site, **settings)

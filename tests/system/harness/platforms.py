@@ -11,13 +11,15 @@ SHARE = {
     "test_main_path.py": "librabbitmq, RabbitMQ, MariaDB",
     "test_init.py": "MariaDB's migrations, RabbitMQ's management API",
     "test_agent_state.py": "SQLite",
-    "test_agent_setup.py": "Connector/C, OpenSSL",
+    "test_agent_setup.py": "OpenSSL",
+    "test_database_links.py": "Connector/C, MariaDB's snapshot isolation",
     "test_agent_intake.py": "libmicrohttpd, json-c",
     "test_rejected.py": "json-c, RabbitMQ's dead letters",
     "test_texts.py": "ICU, libphonenumber",
     "test_callbacks.py": "libmicrohttpd, GnuTLS",
     "test_sending.py::test_each_misbehaviour": "libcurl",
-    "test_privacy.py": "OpenSSL, Connector/C's TLS",
+    "test_privacy.py": "OpenSSL",
+    "test_kafka.py::test_tls_and_the_login": "librdkafka",
     "test_restore.py::test_an_unannounced": "mariadb-dump, RabbitMQ's quorum queues",
 }
 
@@ -30,6 +32,9 @@ def debian_release():
 
 
 def only_release(test):
+    # These build earlier releases of Clinicwire, which do not run on Debian 13.
+    if test.path.name.startswith("test_upgrade"):
+        return 12
     marker = test.get_closest_marker("debian")
     return marker and marker.args[0]
 
