@@ -88,6 +88,8 @@ def test_the_server_that_is_ahead_leads_and_the_other_is_rebuilt(pair):
     pair.replication(second, "alone")
     write(pair, "a")
 
+    # A crash drops the commits of the last second or so, which only a replica would have kept.
+    pair.sql(second, "FLUSH LOCAL ENGINE LOGS")
     servers.control("kill", second)
     servers.control("start", first)
     assert "cannot ask" in pair.lead(first, status=1).stderr
