@@ -1,7 +1,10 @@
 #include "processor/cli/commands.h"
 
+#include "processor/cli/broker_load.h"
 #include "processor/cli/logins.h"
 #include "processor/cli/policies.h"
+#include "processor/cli/saved_file.h"
+#include "processor/cli/vhost_gate.h"
 #include "processor/queues/topology.h"
 #include "processor/store/audit.h"
 #include "processor/store/references.h"
@@ -48,13 +51,20 @@ static bool create_vhost_if_missing(const Management *management, GError **error
                json_from_fields(FIELDS({"configure", all}, {"write", all}, {"read", all})), error);
 }
 
+/* What was saved goes back before anyone is let in, so that it stays ahead of what is new. */
+static bool open_vhosts(const Store *store, const Management *external, const Management *internal,
+                        GError **error)
+{
+    return create_vhost_if_missing(external, error) && create_vhost_if_missing(internal, error) &&
+           (!saved_file_exists(store->config) || broker_load(store, external, internal, error)) &&
+           vhost_open(external, error) && vhost_open(internal, error);
+}
+
 static bool declare(const CentreConfig *config, const Management *management, BrokerGreeting *greet,
                     GError **error)
 {
     const BrokerConfig *settings = management->broker;
     const Endpoint *login = settings->target.endpoints->pdata[0];
-    if (!create_vhost_if_missing(management, error))
-        return false;
     g_autoptr(Broker) broker = broker_connect(&settings->target, "clinicwire init", error);
     if (broker != NULL && greet(broker, config, error))
         return true;
@@ -92,6 +102,7 @@ static bool init(const Invocation *call, GError **error)
     /* Queues come before policies, so that a stranger's queue stops this before one touches it. */
     g_autoptr(Store) store = store_open(config, error);
     return store != NULL && hash_plain_references(store, error) &&
+           open_vhosts(store, external, internal, error) &&
            declare(config, external, topology_declare_external, error) &&
            declare(config, internal, topology_declare_internal, error) &&
            declare(config, internal, topology_declare_clinical, error) &&
@@ -103,7 +114,8 @@ static bool init(const Invocation *call, GError **error)
 const Command COMMAND_INIT = {
     .name = "init",
     .summary = "Set up or upgrade the database, the master key and the brokers.\n"
-               "It is safe to repeat, and rebuilds a blank broker from the database.",
+               "It is safe to repeat, and rebuilds a blank broker from the database.\n"
+               "It also puts back the messages that `broker save` kept.",
     .example = "init --config /etc/clinicwire/clinicwire.ini",
     .run = init,
 };

@@ -118,10 +118,10 @@ bool logins_grant_all(Logins *logins, GError **error)
     if (!reach_broker(logins, error))
         return false;
     for (guint i = 0; i < ids->len; i++) {
-        const Tenant *tenant = catalogue_tenant(logins->store, ids->pdata[i], NULL);
+        const Tenant *tenant = catalogue_any_tenant(logins->store, ids->pdata[i], NULL);
         progress_show("Tenants' logins", i, ids->len);
-        /* One that is set aside keeps its login, and must have its shard once mended. */
-        bool done = tenant != NULL && !tenant->removing
+        /* One that is set aside needs its login too, so that its events wait at the centre. */
+        bool done = tenant->credentials.password != NULL && !tenant->removing
                         ? logins_grant(logins, tenant->id, tenant->credentials.password, error)
                         : shard_bindings_set(logins->bindings, ids->pdata[i], error);
         if (!done)
@@ -136,14 +136,15 @@ bool logins_revoke(const Logins *logins, const char *tenant_id, GError **error)
     bool strangers = false;
     if (!is_strangers(logins, tenant_id, &strangers, error))
         return false;
-    return strangers || management_delete(logins->management, API_PATH("users", tenant_id), error);
+    return strangers ||
+           management_delete(logins->management, API_PATH("users", tenant_id), NULL, error);
 }
 
 bool logins_empty_commands(const Logins *logins, const char *tenant_id, GError **error)
 {
     const Management *api = logins->management;
     g_autofree char *queue = topology_commands_queue(logins->store->config, tenant_id);
-    return management_delete(api, API_PATH("queues", api->vhost, queue, "contents"), error);
+    return management_delete(api, API_PATH("queues", api->vhost, queue, "contents"), NULL, error);
 }
 
 bool logins_provision(Logins *logins, const Tenant *tenant, const char *config_path, GError **error)

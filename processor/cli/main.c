@@ -1,5 +1,6 @@
 #include "common/http/http_client.h"
 #include "common/sql/sql.h"
+#include "processor/cli/broker_save.h"
 #include "processor/cli/commands.h"
 #include "processor/config/centre_config.h"
 
@@ -83,6 +84,7 @@ static const Command *const COMMANDS[] = {
     &COMMAND_TOKEN_REVOKE,
     &COMMAND_KEY_ROTATE,
     &COMMAND_RESTORED,
+    &COMMAND_BROKER_SAVE,
     &COMMAND_AUDIT,
     NULL,
 };

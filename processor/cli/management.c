@@ -106,9 +106,10 @@ bool management_put(const Management *management, const char *const *path, Json 
     return check_response(management, response, path[0], error);
 }
 
-bool management_delete(const Management *management, const char *const *path, GError **error)
+bool management_delete(const Management *management, const char *const *path, const char *query,
+                       GError **error)
 {
-    g_autoptr(HttpRequest) request = request_for(management, "DELETE", path, NULL);
+    g_autoptr(HttpRequest) request = request_for(management, "DELETE", path, query);
     g_autoptr(HttpResponse) response = http_perform(request);
     return response->status == NOT_FOUND || check_response(management, response, path[0], error);
 }

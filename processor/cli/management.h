@@ -25,4 +25,4 @@ MUST_USE bool management_put(const Management *management, const char *const *pa
                              GError **error);
 /* What is gone already counts as deleted. */
 MUST_USE bool management_delete(const Management *management, const char *const *path,
-                                GError **error);
+                                const char *query, GError **error);
