@@ -46,13 +46,15 @@ function(install_extras program component)
         PARENT_SCOPE)
 endfunction()
 
-# clinicwire-setup, and the backup that it schedules.
+# clinicwire-setup, the backup that it schedules, and the checks that guard its broker's data.
 function(install_setup)
     set(share ${CMAKE_INSTALL_DATADIR}/clinicwire)
     file(GLOB parts CONFIGURE_DEPENDS lib/setup_*.sh)
-    install(PROGRAMS setup backup DESTINATION ${share} COMPONENT centre)
-    install(FILES ${parts} lib/say.sh lib/certificates.sh lib/broker.sh DESTINATION ${share}/lib
+    install(PROGRAMS setup backup check-apt-upgrade check-broker-data DESTINATION ${share}
         COMPONENT centre)
+    install(FILES debian/apt.conf DESTINATION ${share} COMPONENT centre)
+    install(FILES ${parts} lib/say.sh lib/certificates.sh lib/broker.sh lib/broker_data.sh
+        DESTINATION ${share}/lib COMPONENT centre)
 
     set(command ${CMAKE_CURRENT_BINARY_DIR}/clinicwire-setup)
     file(RELATIVE_PATH script /${CMAKE_INSTALL_BINDIR} /${share}/setup)

@@ -3,7 +3,6 @@
 # other on the machine, whose listeners, users, plugins and settings therefore stay as they are.
 
 BROKER=$ETC/broker
-BROKER_DATA=/var/lib/clinicwire-broker
 # Not RabbitMQ's usual ones, which another node may want. The third is in clinicwire-broker.service.
 ADMIN_PORT=15771
 METRICS_PORT=15792
@@ -59,6 +58,7 @@ plan_broker() {
     [[ -f $BROKER/private.conf ]] ||
         plan "Write $BROKER/private.conf: TLS on port $BROKER_PORT, and the rest on loopback" \
             write_broker_settings
-    runs_from_boot clinicwire-broker ||
+    if is_broker_data_unreadable || ! runs_from_boot clinicwire-broker; then
         plan "Start clinicwire-broker, a RabbitMQ node with its own data in $BROKER_DATA" start_broker
+    fi
 }
