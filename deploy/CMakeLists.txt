@@ -73,7 +73,8 @@ if(CLINICWIRE_CENTRE)
     install_extras(clinicwire centre clinicwire.service clinicwire@.service
         clinicwire-broker.service clinicwire-backup.service clinicwire-backup.timer)
     install_setup()
-    install(DIRECTORY failover monitoring rabbitmq DESTINATION ${CMAKE_INSTALL_DATADIR}/clinicwire
+    install(DIRECTORY failover kannel monitoring rabbitmq
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/clinicwire
         COMPONENT centre PATTERN replication EXCLUDE)
     install(PROGRAMS failover/replication DESTINATION ${CMAKE_INSTALL_DATADIR}/clinicwire/failover
         COMPONENT centre)
