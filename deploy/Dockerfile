@@ -6,17 +6,17 @@ COPY . /source
 RUN cmake -S /source -B /build -G Ninja && cmake --build /build && cd /build && cpack
 
 FROM debian:13-slim AS agent
-RUN --mount=type=bind,from=build,source=/build,target=/build \
-    apt-get update && apt-get install -y --no-install-recommends /build/clinicwire-agent_*.deb && \
-    rm -rf /var/lib/apt/lists && install -d -o clinicwire-agent /etc/clinicwire
+COPY --from=build /build/clinicwire-agent_*.deb /packages/
+RUN apt-get update && apt-get install -y --no-install-recommends /packages/*.deb && \
+    rm -rf /packages /var/lib/apt/lists && install -d -o clinicwire-agent /etc/clinicwire
 USER clinicwire-agent
 ENTRYPOINT ["clinicwire-agent"]
 CMD ["run"]
 
 FROM debian:13-slim AS centre
-RUN --mount=type=bind,from=build,source=/build,target=/build \
-    apt-get update && apt-get install -y --no-install-recommends /build/clinicwire_*.deb curl && \
-    rm -rf /var/lib/apt/lists
+COPY --from=build /build/clinicwire_*.deb /packages/
+RUN apt-get update && apt-get install -y --no-install-recommends /packages/*.deb curl && \
+    rm -rf /packages /var/lib/apt/lists
 USER clinicwire
 ENTRYPOINT ["clinicwire"]
 CMD ["run"]
