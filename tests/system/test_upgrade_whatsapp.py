@@ -3,6 +3,8 @@ import pytest
 
 from harness.basics import ahead
 from harness.centre import event
+from harness.channels import Meta, open_channel
+from harness.release import release
 from harness.upgrade import upgrade
 from harness.whatsapp_history import BY_WHATSAPP, ENDINGS, NOT_ON_WHATSAPP, PHONES, WhatsAppHistory
 from test_restore import dump
@@ -81,3 +83,16 @@ def test_meta_ids_leave_the_database_and_still_find_their_messages(blank_centre,
     history.expect_each_went_once()
     expect_no_meta_id(history)
     assert [centre.depth("internal", queue) for queue in (ENDINGS, "notification.dlq")] == [0, 0]
+
+
+def test_a_reminder_that_was_skipped_for_a_landline_goes_by_whatsapp(blank_centre, closing):
+    centre = blank_centre
+    centre.build = release(2)
+    centre.cli("init")
+    meta = open_channel(Meta, centre, closing, then="", tenant={"region": "AR"})
+    centre.publish(event("a", phoneNumber="11 5555-0102", preferredChannel="WhatsApp"))
+    centre.expect("a", "skipped landline", "skipped landline")
+    centre.roles.stop()
+    upgrade(centre)
+    centre.start()
+    assert meta.await_taken(1)["to"] == "+541155550102"

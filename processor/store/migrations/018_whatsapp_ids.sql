@@ -16,3 +16,6 @@ ALTER TABLE opt_out
     ADD KEY IF NOT EXISTS by_alias (alias_key);
 
 UPDATE receipt SET reference = NULL WHERE match_at IS NULL AND reference LIKE 'wamid.%';
+
+-- A reminder that was skipped for a landline may now go by WhatsApp, which is channel 2.
+UPDATE tenant SET replan_after = '' WHERE EXISTS (SELECT 1 FROM provider WHERE by_email = 2);

@@ -1,4 +1,4 @@
-"""Earlier releases of both programs, built from git history."""
+"""Earlier releases of both programs, built from git history. They run only on Debian 12."""
 import fcntl
 import re
 import shutil
@@ -15,18 +15,6 @@ from .programs import run
 COMMITS = {1: "c9ef66e9b8e019547ed383fc7088fc2aeeb3dcf2",
            2: "ba6625e588a250616b0c51f7ba105818a61334ef"}
 PROGRAMS = ["clinicwire", "clinicwire-agent"]
-# Both releases were made for Debian 12, and are built there unchanged. Elsewhere these edits have
-# newer libraries behave as Debian 12's do. None of them changes what a release stores or sends.
-EDITS_FOR_NEWER_LIBRARIES = {
-    # In strict mode, json-c 0.18 refuses every character outside ASCII.
-    "JSON_TOKENER_STRICT | flags": "flags",
-    # SQLite 3.46 reads the argument as a table's name, so the agent could not restart.
-    "pragma_quick_check(1)": "pragma_quick_check LIMIT 1",
-    # Connector/C 3.4 demands TLS unless it is told not to verify the server.
-    "if (!target->tls)\n        return;\n    mysql_options":
-        "mysql_options(handle, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &(my_bool){0});\n"
-        "    if (!target->tls)\n        return;\n    mysql_options",
-}
 
 
 @contextmanager
@@ -69,21 +57,12 @@ def skip_without(commit):
         pytest.skip(f"needs git, and a clone whose history has commit {commit[:7]}")
 
 
-def adapt_to_newer_libraries(source):
-    texts = {path: path.read_text() for path in source.glob("*/**/*.c")}
-    for old, new in EDITS_FOR_NEWER_LIBRARIES.items():
-        [path] = [path for path, text in texts.items() if old in text]
-        path.write_text(path.read_text().replace(old, new))
-
-
 def build(commit, folder):
     source = folder / "source"
     shutil.rmtree(source, ignore_errors=True)
     source.mkdir()
     run(["git", "-C", ROOT, "archive", "--output", source / "source.tar", commit])
     run(["tar", "-xf", "source.tar"], cwd=source)
-    if debian_release() != 12:
-        adapt_to_newer_libraries(source)
     run(["cmake", "-B", "build", "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release"], cwd=source)
     run(["cmake", "--build", "build"], cwd=source)
     for program in PROGRAMS:
