@@ -1,5 +1,5 @@
 /* Nothing is acknowledged, so the brokers still have every message, however this ends. */
-#include "processor/cli/broker_save.h"
+#include "processor/cli/commands.h"
 
 #include "processor/cli/centre.h"
 #include "processor/cli/queue_peek.h"

@@ -78,5 +78,6 @@ extern const Command COMMAND_TOKEN_SET;
 extern const Command COMMAND_TOKEN_LIST;
 extern const Command COMMAND_TOKEN_REVOKE;
 extern const Command COMMAND_KEY_ROTATE;
+extern const Command COMMAND_BROKER_SAVE;
 extern const Command COMMAND_RESTORED;
 extern const Command COMMAND_AUDIT;

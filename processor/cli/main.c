@@ -1,6 +1,5 @@
 #include "common/http/http_client.h"
 #include "common/sql/sql.h"
-#include "processor/cli/broker_save.h"
 #include "processor/cli/commands.h"
 #include "processor/config/centre_config.h"
 

@@ -142,7 +142,8 @@ restored
 """.strip().splitlines()
 # `run` is measured as the roles. With no period or limit, `appointments`, `messages`, `report`,
 # `audit` and the lists with `--all` answer with everything, so each is given one above.
-NOT_A_CASE = {"run"}
+# `broker save` closes the brokers, and reads them and not the database.
+NOT_A_CASE = {"run", "broker save"}
 ABOUT_ALL_WITH_DETAILS = {
     "tenant show clinic": "counts each service's appointments",
     "report attendance": "adds up every month",
