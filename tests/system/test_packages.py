@@ -28,7 +28,7 @@ def test_the_packages_are_clean_and_run_the_main_job(packages, centre, hook, tmp
          *packages.values()])
     assert not re.search("icu|phonenumber",
                          run(["dpkg-deb", "-f", packages["clinicwire-agent"], "Depends"]).stdout)
-    units = root / "lib/systemd/system"
+    (units,) = root.glob("**/lib/systemd/system")
     for unit in units.glob("*.service"):
         unit.write_text(re.sub("=(/usr/(bin|share))", rf"={root}\1", unit.read_text()))
         run(["systemd-analyze", "security", "--offline=yes", "--threshold=20", unit])
