@@ -12,13 +12,25 @@ bool https_is_used(const CentreConfig *config)
            (config->public_url != NULL && g_str_has_prefix(config->public_url, "https:"));
 }
 
-/* The policy binds every port and path of a name. An address with either suggests a shared name. */
-static bool has_name_to_itself(const CentreConfig *config)
+/* NULL unless it is an HTTPS address. */
+static Endpoint *public_address(const CentreConfig *config)
 {
     g_autofree char *url = config->public_url != NULL
                                ? g_strdup(config->public_url)
                                : g_strconcat("https://", config->http_listen, NULL);
-    g_autoptr(Endpoint) address = endpoint_parse(url, "https", NULL);
+    return endpoint_parse(url, "https", NULL);
+}
+
+bool https_is_used_at_root(const CentreConfig *config)
+{
+    g_autoptr(Endpoint) address = public_address(config);
+    return https_is_used(config) && (address == NULL || *address->path == '\0');
+}
+
+/* The policy binds every port and path of a name. An address with either suggests a shared name. */
+static bool has_name_to_itself(const CentreConfig *config)
+{
+    g_autoptr(Endpoint) address = public_address(config);
     return address != NULL && address->port == HTTPS_PORT && *address->path == '\0';
 }
 

@@ -3,6 +3,8 @@
  * in. Another host can plant that name, so two rules close it. A secret that has been given or used
  * under the prefixed name is bound to that name. Use of the plain name does not count as activity,
  * so every unbound sign-in ends within idle_limit.
+ *
+ * A centre under a path keeps the plain name. The prefixed cookie would go to every other path too.
  */
 #include "processor/web/sign_in_cookie.h"
 
@@ -26,7 +28,7 @@ static char *bound_form(const char *secret)
 
 static char *host_secret(const CentreConfig *config, const WebRequest *request)
 {
-    return https_is_used(config) ? web_cookie(request, HOST_NAME) : NULL;
+    return https_is_used_at_root(config) ? web_cookie(request, HOST_NAME) : NULL;
 }
 
 static void replace(char **set_cookie, char *lines)
@@ -37,9 +39,10 @@ static void replace(char **set_cookie, char *lines)
 
 static char *lines_that_give(const CentreConfig *config, const char *secret)
 {
-    if (https_is_used(config))
+    if (https_is_used_at_root(config))
         return g_strconcat(HOST_NAME "=", secret, KEEP HOST_ATTRIBUTES "\n" DROP_PLAIN, NULL);
-    return g_strconcat(PLAIN_NAME "=", secret, KEEP ATTRIBUTES, NULL);
+    return g_strconcat(PLAIN_NAME "=", secret, KEEP ATTRIBUTES,
+                       https_is_used(config) ? "; Secure" : "", NULL);
 }
 
 bool sign_in_cookie_is_sent(const CentreConfig *config, const WebRequest *request)
@@ -55,8 +58,8 @@ bool sign_in_cookie_find(Store *store, const WebRequest *request, bool is_active
     g_autofree char *secret = host_secret(store->config, request);
     if (secret == NULL) {
         g_autofree char *plain = web_cookie(request, PLAIN_NAME);
-        return people_find_signed_in(store, plain, is_active && !https_is_used(store->config),
-                                     person, error);
+        return people_find_signed_in(
+            store, plain, is_active && !https_is_used_at_root(store->config), person, error);
     }
     g_autofree char *bound = bound_form(secret);
     if (!people_find_signed_in(store, bound, is_active, person, error))
@@ -84,14 +87,15 @@ bool sign_in_cookie_give(Store *store, const WebRequest *request, const char *se
     g_autofree char *bound = bound_form(secret);
     replace(set_cookie, lines_that_give(store->config, secret));
     return end_sign_ins(store, request, error) &&
-           (!https_is_used(store->config) || sign_in_secret_replace(store, secret, bound, error));
+           (!https_is_used_at_root(store->config) ||
+            sign_in_secret_replace(store, secret, bound, error));
 }
 
 bool sign_in_cookie_take(Store *store, const WebRequest *request, char **set_cookie, GError **error)
 {
-    replace(set_cookie,
-            g_strdup(https_is_used(store->config) ? HOST_NAME DROP HOST_ATTRIBUTES "\n" DROP_PLAIN
-                                                  : DROP_PLAIN));
+    replace(set_cookie, g_strdup(https_is_used_at_root(store->config)
+                                     ? HOST_NAME DROP HOST_ATTRIBUTES "\n" DROP_PLAIN
+                                     : DROP_PLAIN));
     return end_sign_ins(store, request, error);
 }
 
@@ -99,6 +103,6 @@ void sign_in_cookie_move(const CentreConfig *config, const WebRequest *request, 
 {
     g_autofree char *host = host_secret(config, request);
     g_autofree char *plain = web_cookie(request, PLAIN_NAME);
-    if (https_is_used(config) && host == NULL && plain != NULL)
+    if (https_is_used_at_root(config) && host == NULL && plain != NULL)
         replace(set_cookie, lines_that_give(config, plain));
 }

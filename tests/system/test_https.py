@@ -99,6 +99,12 @@ def test_the_plain_name_is_read_over_https_only_until_a_sign_in_moves_or_idles(p
     assert [who({PLAIN: planter}), who({PREFIXED: mover})] == [401, "Mover"]
 
 
+def test_a_centre_under_a_path_keeps_its_cookie_from_other_paths(public):
+    start_web(public, public_url=f"https://{NAME}/reminders")
+    given = Device(public, invite(public, "Desk", "--tenants=clinic")).set_cookie
+    assert given.startswith(f"{PLAIN}=") and given.endswith("; Secure") and "Path" not in given
+
+
 def test_browsers_are_held_to_https_only_where_that_locks_nobody_out(public, certificate):
     def policy(url, **settings):
         role = start_web(public, public_url=url, **settings)
