@@ -41,8 +41,8 @@ plan_end_of_crossing() {
         plan "Run \`clinicwire init\`, which puts the saved messages back" clinicwire init
         plan "Start the roles again" systemctl start "${running[@]}"
     fi
-    # Events from plugins are not sealed there.
+    # Events from plugins are not sealed there. `init` has run by now, and fails without the saved messages.
     if is_broker_data_unreadable || [[ -d $REPLACED_DATA ]]; then
-        plan "Delete $REPLACED_DATA, now that the new broker has its messages" rm -rf "$REPLACED_DATA"
+        plan "Delete the old broker's data in $REPLACED_DATA" rm -rf "$REPLACED_DATA"
     fi
 }

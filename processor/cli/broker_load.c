@@ -8,6 +8,7 @@
 #include "processor/cli/vhost_gate.h"
 #include "processor/queues/shard_queues.h"
 #include "processor/queues/topology.h"
+#include "processor/store/saved_queues.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -175,7 +176,7 @@ static bool load(Loading *loading, GError **error)
     return loaded;
 }
 
-bool broker_load(const Store *store, const Management *external, const Management *internal,
+bool broker_load(Store *store, const Management *external, const Management *internal,
                  GError **error)
 {
     Counts counts = {0};
@@ -184,7 +185,8 @@ bool broker_load(const Store *store, const Management *external, const Managemen
     /* The whole file is read first, so damage is found before anything is published. */
     bool loaded = each_saved(&to_internal, note_saved, error) &&
                   each_saved(&to_external, note_saved, error) && load(&to_internal, error) &&
-                  load(&to_external, error) && saved_file_remove(store->config, error);
+                  load(&to_external, error) && saved_queues_note(store, false, error) &&
+                  saved_file_remove(store->config, error);
     progress_end();
     if (loaded)
         printf("Saved messages: %" PRId64 " put back, and %" PRId64 " were there already.\n",

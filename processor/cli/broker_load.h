@@ -9,5 +9,5 @@
  * The file is removed once the brokers have confirmed all of it. The vhosts must exist, and are
  * left closed.
  */
-MUST_USE bool broker_load(const Store *store, const Management *external,
-                          const Management *internal, GError **error);
+MUST_USE bool broker_load(Store *store, const Management *external, const Management *internal,
+                          GError **error);

@@ -9,6 +9,7 @@
 #include "processor/queues/topology.h"
 #include "processor/store/audit.h"
 #include "processor/store/catalogue.h"
+#include "processor/store/saved_queues.h"
 #include "processor/store/schema.h"
 
 #include <inttypes.h>
@@ -125,9 +126,14 @@ static bool save_both(const Store *store, const Management *external, const Mana
     return saved;
 }
 
+static bool confirm_saved(Store *store, GError **error)
+{
+    return saved_file_check(store, error) && saved_queues_note(store, true, error);
+}
+
 /* A broker that is open may be the new one, and the file the only copy of the old one's. */
-static bool check_saved_already(const Management *external, const Management *internal,
-                                const char *path, GError **error)
+static bool check_saved_already(Store *store, const Management *external,
+                                const Management *internal, const char *path, GError **error)
 {
     bool external_closed = false;
     bool internal_closed = false;
@@ -139,6 +145,8 @@ static bool check_saved_already(const Management *external, const Management *in
                     "%s has messages that were saved earlier; run `clinicwire init` to put them "
                     "back, and then this again",
                     path);
+    if (!confirm_saved(store, error))
+        return false;
     printf("The messages are in %s already, and the brokers are still closed.\n", path);
     return true;
 }
@@ -157,10 +165,11 @@ static bool save(const Invocation *call, GError **error)
         return false;
     g_autofree char *path = saved_file_path(config);
     if (saved_file_exists(config))
-        return check_saved_already(external, internal, path, error);
+        return check_saved_already(centre->store, external, internal, path, error);
 
     int64_t count = 0;
-    if (!save_both(centre->store, external, internal, &count, error)) {
+    if (!save_both(centre->store, external, internal, &count, error) ||
+        !confirm_saved(centre->store, error)) {
         if (!saved_file_exists(config) && vhost_open(external, NULL) && vhost_open(internal, NULL))
             return false;
         return fail_advising(error, "a broker may stay closed until `clinicwire init` is run");

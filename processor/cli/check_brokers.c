@@ -34,7 +34,10 @@ static void check_queues(CheckReport *report, const BrokerConfig *settings, cons
     if (error_is(error, ERROR_MISSING))
         error_advise(&error, "run `clinicwire init`");
     if (error_is(error, ERROR_DENIED))
-        error_advise(&error, "check the login and the vhost in %s_broker_url", settings->name);
+        error_advise(&error,
+                     "check the login and the vhost in %s_broker_url, or run `clinicwire init` if "
+                     "`broker save` has closed the broker",
+                     settings->name);
     check_report_add(report, subject, VERDICT_FAILED, "%s", error->message);
 }
 

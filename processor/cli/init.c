@@ -8,6 +8,7 @@
 #include "processor/queues/topology.h"
 #include "processor/store/audit.h"
 #include "processor/store/references.h"
+#include "processor/store/saved_queues.h"
 #include "processor/store/schema.h"
 
 #include <stdio.h>
@@ -51,12 +52,29 @@ static bool create_vhost_if_missing(const Management *management, GError **error
                json_from_fields(FIELDS({"configure", all}, {"write", all}, {"read", all})), error);
 }
 
+static bool check_none_saved(Store *store, bool gives_up, GError **error)
+{
+    bool are_waiting = false;
+    if (!saved_queues_are_waiting(store, &are_waiting, error))
+        return false;
+    if (!are_waiting || gives_up)
+        return !are_waiting || saved_queues_note(store, false, error);
+    g_autofree char *path = saved_file_path(store->config);
+    return fail(error, ERROR_SETUP,
+                "`broker save` has kept the brokers' messages, and %s is not here; put it back, or "
+                "run this on the machine that saved. If the brokers were not replaced, or the "
+                "messages are lost, add --" WITHOUT_SAVED_FLAG,
+                path);
+}
+
 /* What was saved goes back before anyone is let in, so that it stays ahead of what is new. */
-static bool open_vhosts(const Store *store, const Management *external, const Management *internal,
-                        GError **error)
+static bool open_vhosts(const Invocation *call, Store *store, const Management *external,
+                        const Management *internal, GError **error)
 {
     return create_vhost_if_missing(external, error) && create_vhost_if_missing(internal, error) &&
-           (!saved_file_exists(store->config) || broker_load(store, external, internal, error)) &&
+           (saved_file_exists(store->config)
+                ? broker_load(store, external, internal, error)
+                : check_none_saved(store, call_switch(call, WITHOUT_SAVED_FLAG), error)) &&
            vhost_open(external, error) && vhost_open(internal, error);
 }
 
@@ -102,7 +120,7 @@ static bool init(const Invocation *call, GError **error)
     /* Queues come before policies, so that a stranger's queue stops this before one touches it. */
     g_autoptr(Store) store = store_open(config, error);
     return store != NULL && hash_plain_references(store, error) &&
-           open_vhosts(store, external, internal, error) &&
+           open_vhosts(call, store, external, internal, error) &&
            declare(config, external, topology_declare_external, error) &&
            declare(config, internal, topology_declare_internal, error) &&
            declare(config, internal, topology_declare_clinical, error) &&
@@ -117,5 +135,7 @@ const Command COMMAND_INIT = {
                "It is safe to repeat, and rebuilds a blank broker from the database.\n"
                "It also puts back the messages that `broker save` kept.",
     .example = "init --config /etc/clinicwire/clinicwire.ini",
+    .flags =
+        FLAGS({WITHOUT_SAVED_FLAG, NULL, "Go on although the file from `broker save` is gone"}),
     .run = init,
 };

@@ -154,7 +154,7 @@ static bool fail_damaged(const SavedFile *file, GError **error)
 {
     return fail(error, ERROR_SETUP,
                 "%s is damaged at line %" PRId64 ", or is another centre's; put back a whole copy, "
-                "or move it away to go on without its messages",
+                "or move it away and run `clinicwire init --" WITHOUT_SAVED_FLAG "`",
                 file->path, file->lines + 1);
 }
 
@@ -212,4 +212,17 @@ bool saved_file_next(SavedFile *file, SavedMessage **message, GError **error)
         .body = decode(json_string(json_member(object, "body"))),
     };
     return true;
+}
+
+bool saved_file_check(const Store *store, GError **error)
+{
+    g_autoptr(SavedFile) file = saved_file_open(store, error);
+    while (file != NULL) {
+        g_autoptr(SavedMessage) message = NULL;
+        if (!saved_file_next(file, &message, error))
+            return false;
+        if (message == NULL)
+            return true;
+    }
+    return false;
 }

@@ -8,6 +8,7 @@
 #include "processor/store/store.h"
 
 #define SAVED_FILE_VERSION 1
+#define WITHOUT_SAVED_FLAG "without-saved-messages"
 
 typedef struct {
     char *broker; /* "external" or "internal" */
@@ -34,6 +35,8 @@ MUST_USE bool saved_file_finish(SavedFile *file, GError **error);
 SavedFile *saved_file_open(const Store *store, GError **error);
 /* *message stays NULL at the end. */
 MUST_USE bool saved_file_next(SavedFile *file, SavedMessage **message, GError **error);
+/* Reads the file through. */
+MUST_USE bool saved_file_check(const Store *store, GError **error);
 
 /* Removes a file that was created and not finished. */
 void saved_file_free(SavedFile *file);

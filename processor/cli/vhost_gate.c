@@ -38,7 +38,9 @@ bool vhost_open(const Management *management, GError **error)
                               error));
 }
 
-static bool cut_off_others(const Management *management, Connections *found, GError **error)
+/* Sites are counted and cut off only once the vhost is closed, since they would come back. */
+static bool count_connections(const Management *management, bool is_closed, Connections *found,
+                              GError **error)
 {
     const Endpoint *login = management->broker->target.endpoints->pdata[0];
     g_autoptr(Json) listed = NULL;
@@ -53,6 +55,8 @@ static bool cut_off_others(const Management *management, Connections *found, GEr
             found->own++;
             continue;
         }
+        if (!is_closed)
+            continue;
         progress_show("Disconnecting sites", ++found->others, 0);
         if (!management_delete(management, API_PATH("connections", name), AS_IT_IS_NOW, error))
             return false;
@@ -61,14 +65,15 @@ static bool cut_off_others(const Management *management, Connections *found, GEr
     return true;
 }
 
-static bool wait_until_alone(const Management *management, Broker *broker, GError **error)
+static bool wait_until_alone(const Management *management, Broker *broker, bool is_closed,
+                             GError **error)
 {
     Instant began = instant_monotonic();
     for (int looks_alone = 0;;) {
         Connections found = {0};
         Duration waited = instant_monotonic() - began;
         if (!broker_pump(broker, LOOK_INTERVAL, error) ||
-            !cut_off_others(management, &found, error))
+            !count_connections(management, is_closed, &found, error))
             return false;
         looks_alone = found.own <= 1 && found.others == 0 ? looks_alone + 1 : 0;
         /* By the second, the broker has listed late arrivals and requeued what the others held. */
@@ -92,10 +97,10 @@ Broker *vhost_connect_alone(const Management *management, const char *purpose, G
     g_autoptr(Broker) broker = vhost_open(management, error)
                                    ? broker_connect(&management->broker->target, purpose, error)
                                    : NULL;
-    bool is_alone = broker != NULL &&
+    bool is_alone = broker != NULL && wait_until_alone(management, broker, false, error) &&
                     management_put(management, API_PATH("vhost-limits", management->vhost, LIMIT),
                                    json_from_fields(FIELDS({"value", as_int(0)})), error) &&
-                    wait_until_alone(management, broker, error);
+                    wait_until_alone(management, broker, true, error);
     progress_end();
     return is_alone ? g_steal_pointer(&broker) : NULL;
 }

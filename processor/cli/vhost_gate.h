@@ -10,7 +10,7 @@ MUST_USE bool vhost_is_closed(const Management *management, bool *closed, GError
 /* Does nothing to one that is open. */
 MUST_USE bool vhost_open(const Management *management, GError **error);
 /*
- * Connects, closes the vhost, and cuts off the sites. It fails if a role is connected. The vhost
- * may be left closed either way.
+ * Connects, closes the vhost, and cuts off the sites. If a role is connected, it fails before
+ * it closes anything. After another failure the vhost may be left closed.
  */
 Broker *vhost_connect_alone(const Management *management, const char *purpose, GError **error);

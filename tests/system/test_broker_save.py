@@ -103,15 +103,33 @@ def test_the_file_is_sealed_and_damage_to_it_is_refused(centre, filled):
                            ([], "damaged"), ([first.replace(b" 1 ", b" 2 "), *lines], "newer")):
         saved_file(centre).write_bytes(b"".join(changed))
         assert words in centre.refusal("init")
+    saved_file(centre).unlink()
+    assert "saved-queues is not here" in centre.refusal("init")
     saved_file(centre).write_bytes(whole)
     centre.cli("init")
     assert contents(centre) == filled
 
 
-def test_a_save_that_fails_opens_the_brokers_again(centre):
+def test_a_damaged_file_is_not_vouched_for_and_can_be_given_up(centre, filled):
+    centre.cli("broker", "save")
+    saved_file(centre).write_bytes(b"")
+    assert "damaged" in centre.refusal("broker", "save")
+    assert "`broker save` has closed" in centre.cli("check", status=1)
+    saved_file(centre).unlink()
+    centre.cli("init", "--without-saved-messages")
+    centre.cli("init")
+    assert contents(centre) == filled
+
+
+def test_a_save_that_finds_a_role_leaves_the_brokers_open(centre):
     centre.quick.add_tenant()
-    with centre.connect():
-        assert "stop the roles" in centre.refusal("broker", "save")
+    with centre.connect("internal"), subprocess.Popen(
+            centre.command("broker", "save"), stderr=subprocess.PIPE, text=True) as save:
+        def has_ended():
+            assert centre.servers.api("internal", f"vhost-limits/{centre.name}") == []
+            return save.poll() is not None
+        until(has_ended, timeout=120)
+        assert save.returncode == 1 and "stop the roles" in save.stderr.read()
     assert list(centre.folder.glob("saved-queues*")) == []
     centre.publish(event("a"))
     assert centre.depth("internal", "notification.queue") == 0

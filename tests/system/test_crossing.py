@@ -107,6 +107,7 @@ def test_a_centre_crosses_from_debian_12_to_13_and_loses_nothing(closing, tmp_pa
     queue_events(centre)
     hand_over(centre, packages["trixie"])
     download_debian_13(centre)
+    centre.run("mkdir build-debian-13; mv build build-debian-13/release")
     upgrade_without_saving(centre)
 
     saved = re.search(r"Saved (\d+) messages", centre.type(save))[1]
