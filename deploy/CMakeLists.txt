@@ -19,12 +19,8 @@ function(install_extras program component)
         install(CODE "
             set(BINDIR \"\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_BINDIR}\")
             set(DATADIR \"\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_DATADIR}\")
-            set(root \"\${CMAKE_INSTALL_PREFIX}\")
-            if(root STREQUAL \"/usr\")
-                set(root \"\")
-            endif()
             configure_file(\"${CMAKE_CURRENT_SOURCE_DIR}/systemd/${unit}\"
-                \"\$ENV{DESTDIR}\${root}/lib/systemd/system/${unit}\" @ONLY)"
+                \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/lib/systemd/system/${unit}\" @ONLY)"
             COMPONENT ${component})
     endforeach()
 

@@ -7,7 +7,7 @@ import pytest
 # A file stands for its tests that are not slow.
 SHARE = {
     "test_demo.py::test_the_demo_checks_itself": "the README's first command",
-    "test_packages.py::test_every_key": "inih",
+    "test_packages.py::test_the_packages_are_clean": "lintian, systemd",
     "test_main_path.py": "librabbitmq, RabbitMQ, MariaDB",
     "test_init.py": "MariaDB's migrations, RabbitMQ's management API",
     "test_agent_state.py": "SQLite",
