@@ -86,7 +86,9 @@ ensure_web_tools() {
 build() {
     local log=$ROOT/build-$1/configure.log
     mkdir -p "${log%/*}"
-    (cd "$ROOT" && cmake --preset "$1") >"$log" 2>&1 || die "cmake failed: $(tail -n 20 "$log")"
+    # Debian 13's CMake gives other flags on a second run, which would relink programs that are in use.
+    [[ ${log%/*}/build.ninja -nt $ROOT/CMakePresets.json ]] ||
+        (cd "$ROOT" && cmake --preset "$1") >"$log" 2>&1 || die "cmake failed: $(tail -n 20 "$log")"
     if [[ -t 1 ]]; then
         cmake --build "$ROOT/build-$1"
     else
