@@ -33,15 +33,9 @@ bool call_only_set(Store *store, const Appointment *appointment, bool marked, GE
         return fail(error, ERROR_INVALID,
                     "the centre has no identifier or phone by which to know this patient");
     if (!marked)
-        return call_only_erase(store, keys, error);
+        return sql_run(store->sql, "DELETE FROM call_only WHERE person_key IN (?)",
+                       VALUES(as_texts(keys)), error);
     /* The first is the surest: two patients may have been given one identifier. */
     return sql_run(store->sql, "INSERT IGNORE INTO call_only (person_key, tenant_id) VALUES (?, ?)",
                    VALUES(as_text(keys->pdata[0]), as_text(appointment->tenant->id)), error);
-}
-
-bool call_only_erase(Store *store, const GPtrArray *person_keys, GError **error)
-{
-    return person_keys->len == 0 ||
-           sql_run(store->sql, "DELETE FROM call_only WHERE person_key IN (?)",
-                   VALUES(as_texts(person_keys)), error);
 }

@@ -9,5 +9,3 @@ MUST_USE bool call_only_mark(Store *store, const GPtrArray *appointments, GError
 /* For the appointment's patient. */
 MUST_USE bool call_only_set(Store *store, const Appointment *appointment, bool marked,
                             GError **error);
-/* For a patient who is being forgotten. */
-MUST_USE bool call_only_erase(Store *store, const GPtrArray *person_keys, GError **error);

@@ -1,4 +1,4 @@
-/* The statements that erase, a small batch at a time. */
+/* Erases rows, or their details, as tables.c says of each table. */
 #pragma once
 
 #include "processor/rules/appointment/appointment.h"
@@ -8,12 +8,12 @@
 
 /* The numbers and words that were sent for these appointments. */
 MUST_USE bool erasure_of_texts(Store *store, const GPtrArray *appointment_ids, GError **error);
-/* Those from this number that name no appointment, and may be this tenant's. */
-MUST_USE bool erasure_of_replies(Store *store, const char *tenant_id, const char *phone,
-                                 GError **error);
-/* A patient's alerts and discharges, apart from those whose work is not done. */
-MUST_USE bool erasure_of_clinical_events(Store *store, const char *tenant_id,
-                                         const GPtrArray *person_keys, GError **error);
+/* What a forgotten patient's number has left that names no appointment, such as a reply. */
+MUST_USE bool erasure_of_phone(Store *store, const char *tenant_id, const char *phone,
+                               GError **error);
+/* What is filed under a forgotten patient's keys, such as an alert. */
+MUST_USE bool erasure_of_person(Store *store, const char *tenant_id, const GPtrArray *person_keys,
+                                GError **error);
 /* The ids of a batch at this stage that nothing has needed since `before`. */
 GPtrArray *erasure_lock_expired(Store *store, RetentionStage stage, Instant before, GError **error);
 /* The appointment's row stays for its version, so that a replayed event brings nothing back. */

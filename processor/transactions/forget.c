@@ -3,7 +3,6 @@
 #include "common/base/text.h"
 #include "processor/rules/plan/plan.h"
 #include "processor/store/appointments.h"
-#include "processor/store/call_only.h"
 #include "processor/store/erasure.h"
 #include "processor/store/journal.h"
 #include "processor/store/lookup_key.h"
@@ -124,7 +123,7 @@ static bool erase_patient(Store *store, Forgetting *forgetting, const GPtrArray 
         Appointment *appointment = all->pdata[i];
         lookup_keys_add_person(keys, store, appointment);
         add_telling_details(details, &appointment->facts);
-        if (!erasure_of_replies(store, tenant_id, appointment->contact.phone.text, error))
+        if (!erasure_of_phone(store, tenant_id, appointment->contact.phone.text, error))
             return false;
         forget_appointment(appointment);
         plan_messages(appointment, (Occasion){.now = instant_now(), .after_change = true});
@@ -132,8 +131,7 @@ static bool erase_patient(Store *store, Forgetting *forgetting, const GPtrArray 
     forgetting->appointments = all->len;
     return appointments_save(appointments, error) && erasure_of_texts(store, ids, error) &&
            erasure_note_forgotten(store, tenant_id, keys, error) &&
-           call_only_erase(store, keys, error) &&
-           erasure_of_clinical_events(store, tenant_id, keys, error) &&
+           erasure_of_person(store, tenant_id, keys, error) &&
            remove_rejected(store, forgetting, details, error);
 }
 

@@ -64,9 +64,12 @@ static bool apply(Store *store, const JournalRecord *record, const JournalEntry 
         return people_remove(store, entry->secret, error);
     case JOURNAL_REPLACE_CREDENTIALS:
         return restore_credentials(store, entry, error);
-    default:
+    case JOURNAL_REMOVE_TENANT:
         return erasure_of_tenant_begin(store, entry->tenant_id, error);
+    case JOURNAL_KIND_COUNT:
+        break;
     }
+    g_assert_not_reached();
 }
 
 static bool replay_one(Store *store, const JournalRecord *record, int64_t *replayed, GError **error)

@@ -36,8 +36,12 @@ def test_a_jump_loses_and_repeats_nothing(site, hook, offset):
     assert centre.expect_hold("clock")["stops"] == "sending and erasing"
     await_rounds(centre, 2)
     assert centre.messages() == before
+    centre.cli("optout", "add", "--phone", "+254700000099")
 
     start_at(centre, None)
+    until_equal(lambda: centre.sql(
+        "SELECT (SELECT max(at) FROM audit) < (UNIX_TIMESTAMP() + 60) * 1e6,"
+        " (SELECT max(created_at) FROM opt_out) < (UNIX_TIMESTAMP() + 60) * 1e6"), [(1, 1)])
     centre.cli("tenant", "resync", "clinic")
     until(lambda: "UPDATED" in centre.cli("why", "reminded"))
     site.openmrs.book("new")

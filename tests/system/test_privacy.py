@@ -196,6 +196,7 @@ def test_details_are_erased_and_a_replay_brings_nothing_back(centre, hook):
     roles.stop()
     centre.start(detail_retention="2s", record_retention="2s")
     until_equal(lambda: centre.sql("SELECT count(*) FROM attempt"), [(0,)])
+    until_equal(lambda: centre.quick.rows("audit"), [])
     assert len(hook.requests) == 1
 
 

@@ -1,0 +1,49 @@
+/*
+ * Each table is described once: when its rows or their details go, and which columns are times.
+ * Retention, `forget`, `tenant remove` and clock repair all go by this.
+ */
+#pragma once
+
+#include "common/base/instant.h"
+
+/* What makes rows go. Each comment names the values that an Erasure's `where` takes, in order. */
+typedef enum {
+    OCCASION_NONE,
+    AFTER_DETAIL_RETENTION,  /* the time before which rows are too old */
+    AFTER_RECORD_RETENTION,  /* the same */
+    AFTER_JOURNAL_RETENTION, /* the same */
+    WITH_VISIT_DETAILS,      /* the appointments' ids */
+    WITH_VISIT_RECORDS,      /* the same */
+    WITH_VISIT,              /* the same; only as their tenant is removed */
+    WITH_PERSON,             /* the tenant, and the keys of a forgotten patient, twice */
+    WITH_PHONE,              /* the keys of a forgotten patient's number, and the tenant, twice */
+    WITH_TENANT_DATA,        /* the tenant; these rows go in batches */
+    WITH_TENANT,             /* the same; these go at once, with the tenant's own row */
+} ErasureOccasion;
+
+typedef struct {
+    ErasureOccasion occasion;
+    const char *where;
+    const char *set;  /* what takes the details out of a row that stays; NULL to delete the row */
+    const char *hint; /* for an update that needs its indexes named; or NULL */
+} Erasure;
+
+/* A time that only a clock running ahead can have put further than `lead` from now. */
+typedef struct {
+    const char *column;
+    Duration lead;
+    const char *only; /* a condition on the row, or NULL */
+} RepairedTime;
+
+typedef struct {
+    const char *name;
+    const Erasure *erasures;      /* ends with an empty one; may be NULL */
+    const RepairedTime *repaired; /* the same */
+    /* The other BIGINT columns, but for keyed hashes, whose names end in _key. These times are a
+     * site's own, are worked out afresh, or do no harm by being late. */
+    const char *other_times;
+    const char *numbers;
+} Table;
+
+/* In the order in which erasure locks them. It ends with an empty one. */
+extern const Table TABLES[];
