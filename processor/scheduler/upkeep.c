@@ -1,20 +1,14 @@
-/* Ends overdue attempts, matches receipts, runs errands at gateways, asks for resyncs, finishes
- * replanning, and purges. */
+/* The scheduler's thread for chores, errands at gateways, and asking sites for resyncs. */
 #include "common/base/stop.h"
 #include "common/base/text.h"
 #include "common/protocol/site_command.h"
 #include "processor/queues/topology.h"
 #include "processor/rules/contact/numbering_changes.h"
+#include "processor/scheduler/chores.h"
 #include "processor/scheduler/errands.h"
 #include "processor/scheduler/scheduler.h"
 #include "processor/store/phone_replans.h"
-#include "processor/transactions/end_attempts.h"
-#include "processor/transactions/purge.h"
-#include "processor/transactions/replan.h"
-#include "processor/transactions/replay_rejected.h"
 #include "processor/transactions/request_resync.h"
-#include "processor/transactions/revive_refused.h"
-#include "processor/transactions/take_receipt.h"
 
 #define TICK (500 * MILLISECOND)
 #define BUSY_TICK (20 * MILLISECOND)
@@ -53,29 +47,13 @@ static bool send_resync(Store *store, BrokerLink *link)
     return false;
 }
 
-/* True if there is more to do. */
-static bool tidy(Store *store)
-{
-    Progress replanned = {0};
-    bool more_phones = false;
-    bool more_to_judge = false;
-    bool more_to_replay = false;
-    bool more_to_purge = false;
-    return STORE_TRY(store, end_attempts_overdue) && STORE_TRY(store, take_receipts_unmatched) &&
-           STORE_TRY(store, revive_refused) && STORE_TRY(store, replan_batch, NULL, &replanned) &&
-           STORE_TRY(store, replan_phone_batch, &more_phones) &&
-           STORE_TRY(store, replan_for_attendance, &more_to_judge) &&
-           STORE_TRY(store, replay_rejected_of_mended, &more_to_replay) &&
-           STORE_TRY(store, purge, &more_to_purge) &&
-           (replanned.more || more_phones || more_to_judge || more_to_replay || more_to_purge);
-}
-
 void *upkeep_run(void *context)
 {
     const CentreConfig *config = context;
     g_autoptr(Store) store = store_for_role(config, "upkeep");
     g_auto(BrokerLink) link =
         topology_link(config, &config->external, "upkeep", topology_declare_external);
+    g_autoptr(Chores) chores = chores_new();
     g_autoptr(Errands) errands = errands_new();
     bool numbering_noted = false;
     while (!stop_requested()) {
@@ -83,7 +61,7 @@ void *upkeep_run(void *context)
             numbering_noted =
                 STORE_TRY(store, phone_replans_note_numbering, numbering_changes_digest());
         errands_take_turn(errands, store);
-        bool more_to_tidy = tidy(store);
+        bool more_to_tidy = chores_take_turn(chores, store);
         bool resynced = send_resync(store, &link);
         broker_link_pump(&link, more_to_tidy || resynced ? BUSY_TICK : TICK);
     }

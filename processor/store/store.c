@@ -101,7 +101,7 @@ static bool refresh(Store *store, bool exclusive, GError **error)
     return true;
 }
 
-static bool begin(Store *store, bool exclusive, GError **error)
+static bool begin(Store *store, TransactionKind kind, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     if (store->sql == NULL) {
@@ -111,7 +111,9 @@ static bool begin(Store *store, bool exclusive, GError **error)
         store->first_generation = -1;
     }
     if (store->sql != NULL && sql_run(store->sql, "BEGIN", NULL, &failure) &&
-        refresh(store, exclusive, &failure))
+        refresh(store, kind == TRANSACTION_EXCLUSIVE, &failure) &&
+        /* A reader needs the lock only to load tenants and providers that agree with each other. */
+        (kind != TRANSACTION_READING || sql_run(store->sql, "COMMIT AND CHAIN", NULL, &failure)))
         return true;
     return error_is(failure, ERROR_MISSING) ? schema_check(0, error) : fail_with(error, &failure);
 }
@@ -159,7 +161,7 @@ bool transaction_begin(Transaction *transaction)
         g_clear_error(&transaction->failure);
         g_string_truncate(store->log, 0);
         metrics_clear(store->counts);
-        if (begin(store, transaction->kind == TRANSACTION_EXCLUSIVE, &transaction->failure))
+        if (begin(store, transaction->kind, &transaction->failure))
             return true;
         roll_back(store, transaction->failure);
     }
@@ -235,11 +237,16 @@ bool transaction_outcome(Transaction *transaction, GError **error)
     return transaction->kind != TRANSACTION_EXCLUSIVE || catch_up(transaction->store, error);
 }
 
+bool store_answers(Store *store)
+{
+    return STORE_TRY(store, do_nothing);
+}
+
 bool store_is_up(Store *store)
 {
     bool used_lately =
         store->last_used != NEVER && instant_monotonic() - store->last_used < IDLE_CHECK;
-    return used_lately || STORE_TRY(store, do_nothing);
+    return used_lately || store_answers(store);
 }
 
 static Store *store_new(const CentreConfig *config)

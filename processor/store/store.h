@@ -1,6 +1,7 @@
 /*
  * One thread's way into MariaDB. Every transaction sees the tenants and providers as they are then,
- * and a change to those waits for the transactions under way, so none acts on stale settings.
+ * and a change to those waits for the transactions under way, but for those that only read, so none
+ * acts on stale settings.
  */
 #pragma once
 
@@ -55,6 +56,9 @@ Sql *store_connect_to_create(const CentreConfig *config, GError **error);
  * commit leaves it unknown whether the work was done.
  */
 #define STORE_TRANSACT(store, error, ...) STORE_RUN(TRANSACTION_SHARED, store, error, __VA_ARGS__)
+/* For work that shows rows, and may be long. It holds up no change to tenants or providers, so it
+ * must decide nothing by them that it stores. */
+#define STORE_READ(store, error, ...) STORE_RUN(TRANSACTION_READING, store, error, __VA_ARGS__)
 /* For work that changes tenants or providers. */
 #define STORE_RECONFIGURE(store, error, ...) \
     STORE_RUN(TRANSACTION_EXCLUSIVE, store, error, __VA_ARGS__)
@@ -63,6 +67,7 @@ Sql *store_connect_to_create(const CentreConfig *config, GError **error);
 
 typedef enum {
     TRANSACTION_SHARED,
+    TRANSACTION_READING,
     TRANSACTION_EXCLUSIVE,
     TRANSACTION_OF_ROLE,
 } TransactionKind;
@@ -103,6 +108,8 @@ MUST_USE bool store_part_end(Store *store, const StorePart *part, const GError *
 
 /* For a role: whether the database is up, asking it if it has been idle for a while. */
 bool store_is_up(Store *store);
+/* The same, but it always asks. */
+bool store_answers(Store *store);
 
 /* In a role, logs the line once the transaction has committed. */
 #define STORE_LOG(store, level, event, ...) \

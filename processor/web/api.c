@@ -14,6 +14,7 @@ typedef enum {
 } Scope;
 
 typedef enum {
+    ONLY_READS, /* apart from noting the look */
     IN_ONE_TRANSACTION,
     IN_ITS_OWN, /* it is long, or changes tenants, and so makes transactions itself */
 } Work;
@@ -31,52 +32,52 @@ typedef struct {
 static const ApiRoute ROUTES[] = {
     {"POST", "sign-in",                ROLE_DESK,     SCOPE_NOBODY,  IN_ONE_TRANSACTION, api_sign_in},
     {"POST", "sign-out",               ROLE_DESK,     SCOPE_NOBODY,  IN_ONE_TRANSACTION, api_sign_out},
-    {"GET",  "me",                     ROLE_DESK,     SCOPE_COVERED, IN_ONE_TRANSACTION, api_me},
-    {"GET",  "sites",                  ROLE_DESK,     SCOPE_COVERED, IN_ONE_TRANSACTION, api_sites},
-    {"GET",  "attendance",             ROLE_DESK,     SCOPE_COVERED, IN_ONE_TRANSACTION, api_attendance},
-    {"GET",  "trials",                 ROLE_DESK,     SCOPE_COVERED, IN_ONE_TRANSACTION, api_trials},
-    {"GET",  "holds",                  ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_holds},
-    {"GET",  "activity",               ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_activity},
-    {"GET",  "unreached",              ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_unreached},
-    {"GET",  "appointments",           ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_appointments},
-    {"GET",  "calls",                  ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_calls},
+    {"GET",  "me",                     ROLE_DESK,     SCOPE_COVERED, ONLY_READS,         api_me},
+    {"GET",  "sites",                  ROLE_DESK,     SCOPE_COVERED, ONLY_READS,         api_sites},
+    {"GET",  "attendance",             ROLE_DESK,     SCOPE_COVERED, ONLY_READS,         api_attendance},
+    {"GET",  "trials",                 ROLE_DESK,     SCOPE_COVERED, ONLY_READS,         api_trials},
+    {"GET",  "holds",                  ROLE_DESK,     SCOPE_ANY,     ONLY_READS,         api_holds},
+    {"GET",  "activity",               ROLE_DESK,     SCOPE_ANY,     ONLY_READS,         api_activity},
+    {"GET",  "unreached",              ROLE_DESK,     SCOPE_ANY,     ONLY_READS,         api_unreached},
+    {"GET",  "appointments",           ROLE_DESK,     SCOPE_ONE,     ONLY_READS,         api_appointments},
+    {"GET",  "calls",                  ROLE_DESK,     SCOPE_ONE,     ONLY_READS,         api_calls},
     {"POST", "calls",                  ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_record_call},
     {"POST", "calls/undo",             ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_undo_call},
     {"POST", "call-only",              ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_mark_call_only},
     {"POST", "reminders/restart",      ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_restart_reminders},
-    {"GET",  "overdue",                ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_overdue},
-    {"POST", "search",                 ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_search},
-    {"GET",  "timeline",               ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_timeline},
-    {"GET",  "replies",                ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_replies},
-    {"GET",  "threads",                ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_threads},
+    {"GET",  "overdue",                ROLE_DESK,     SCOPE_ONE,     ONLY_READS,         api_overdue},
+    {"POST", "search",                 ROLE_DESK,     SCOPE_ONE,     ONLY_READS,         api_search},
+    {"GET",  "timeline",               ROLE_DESK,     SCOPE_ONE,     ONLY_READS,         api_timeline},
+    {"GET",  "replies",                ROLE_DESK,     SCOPE_ANY,     ONLY_READS,         api_replies},
+    {"GET",  "threads",                ROLE_DESK,     SCOPE_ANY,     ONLY_READS,         api_threads},
     {"POST", "replies/close",          ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_close_reply},
     {"POST", "replies/reopen",         ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_reopen_reply},
     {"POST", "replies/answer",         ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_answer_reply},
-    {"GET",  "opt-outs",               ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_opt_outs},
+    {"GET",  "opt-outs",               ROLE_DESK,     SCOPE_ANY,     ONLY_READS,         api_opt_outs},
     {"POST", "opt-outs",               ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_add_opt_out},
-    {"POST", "opt-outs/check",         ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_check_opt_out},
+    {"POST", "opt-outs/check",         ROLE_DESK,     SCOPE_ANY,     ONLY_READS,         api_check_opt_out},
     {"POST", "opt-outs/lift",          ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_lift_opt_out},
-    {"GET",  "alerts",                 ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_alerts},
+    {"GET",  "alerts",                 ROLE_DESK,     SCOPE_ANY,     ONLY_READS,         api_alerts},
     {"POST", "alerts/acknowledge",     ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_acknowledge},
     {"POST", "alerts/reopen",          ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_reopen_alert},
-    {"GET",  "findings",               ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_findings},
+    {"GET",  "findings",               ROLE_DESK,     SCOPE_ANY,     ONLY_READS,         api_findings},
     {"POST", "clinical-events",        ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_raise},
     {"POST", "sync-batches",           ROLE_DESK,     SCOPE_ANY,     IN_ITS_OWN,         api_import},
-    {"GET",  "announcements",          ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_announcements},
+    {"GET",  "announcements",          ROLE_DESK,     SCOPE_ONE,     ONLY_READS,         api_announcements},
     {"POST", "announcements",          ROLE_LEAD,     SCOPE_ONE,     IN_ITS_OWN,         api_announce},
     {"POST", "announcements/withdraw", ROLE_LEAD,     SCOPE_ONE,     IN_ITS_OWN,         api_withdraw_announcement},
     {"POST", "closed-days",            ROLE_LEAD,     SCOPE_ONE,     IN_ITS_OWN,         api_close_day},
-    {"GET",  "people",                 ROLE_LEAD,     SCOPE_COVERED, IN_ONE_TRANSACTION, api_people},
+    {"GET",  "people",                 ROLE_LEAD,     SCOPE_COVERED, ONLY_READS,         api_people},
     {"POST", "people",                 ROLE_LEAD,     SCOPE_COVERED, IN_ONE_TRANSACTION, api_invite},
     {"POST", "people/remove",          ROLE_LEAD,     SCOPE_COVERED, IN_ONE_TRANSACTION, api_remove_person},
-    {"GET",  "overview",               ROLE_OPERATOR, SCOPE_ANY,     IN_ONE_TRANSACTION, api_overview},
+    {"GET",  "overview",               ROLE_OPERATOR, SCOPE_ANY,     ONLY_READS,         api_overview},
     {"POST", "holds/release",          ROLE_OPERATOR, SCOPE_ANY,     IN_ITS_OWN,         api_release_hold},
     {"POST", "providers/pause",        ROLE_OPERATOR, SCOPE_ANY,     IN_ONE_TRANSACTION, api_pause_provider},
     {"POST", "sites/pause",            ROLE_OPERATOR, SCOPE_ONE,     IN_ITS_OWN,         api_pause_tenant},
     {"POST", "unreached/resend",       ROLE_OPERATOR, SCOPE_ANY,     IN_ONE_TRANSACTION, api_resend},
-    {"GET",  "dead-letters",           ROLE_OPERATOR, SCOPE_ANY,     IN_ONE_TRANSACTION, api_dead_letters},
+    {"GET",  "dead-letters",           ROLE_OPERATOR, SCOPE_ANY,     ONLY_READS,         api_dead_letters},
     {"POST", "dead-letters/discard",   ROLE_OPERATOR, SCOPE_ANY,     IN_ONE_TRANSACTION, api_discard_dead_letters},
-    {"GET",  "rejected",               ROLE_OPERATOR, SCOPE_ANY,     IN_ONE_TRANSACTION, api_rejected},
+    {"GET",  "rejected",               ROLE_OPERATOR, SCOPE_ANY,     ONLY_READS,         api_rejected},
     {"POST", "rejected/replay",        ROLE_OPERATOR, SCOPE_ANY,     IN_ONE_TRANSACTION, api_replay_rejected},
     {"POST", "rejected/discard",       ROLE_OPERATOR, SCOPE_ANY,     IN_ONE_TRANSACTION, api_discard_rejected},
 };
@@ -177,7 +178,8 @@ WebReply api_serve(StorePool *pool, const WebRequest *request)
     g_autoptr(GError) error = NULL;
     g_autoptr(PooledStore) store =
         form_parse(query, web_query(request), &error) ? store_pool_take(pool, &error) : NULL;
-    if (store == NULL || !STORE_TRANSACT(store, &error, serve, route, &call))
+    TransactionKind kind = route->work == ONLY_READS ? TRANSACTION_READING : TRANSACTION_SHARED;
+    if (store == NULL || !STORE_RUN(kind, store, &error, serve, route, &call))
         return failure_reply(error);
     bool is_known = call.visitor.access != NULL;
     if (!is_known && route->scope != SCOPE_NOBODY)

@@ -28,6 +28,7 @@ struct WebServer {
     char *certificate;
     char *key;
     StorePool *pool;
+    StorePool *urgent_pool; /* for a STOP or an acknowledgment, which no page may keep waiting */
     HttpServer *http;
 };
 
@@ -42,7 +43,7 @@ static WebReply serve_metrics(const WebServer *server, const WebRequest *request
     g_autoptr(Metrics) gauges = metrics_new();
     g_autoptr(PooledStore) store =
         server->watches_centre ? store_pool_take(server->pool, NULL) : NULL;
-    if (store != NULL && !STORE_TRANSACT(store, NULL, gauges_measure, gauges))
+    if (store != NULL && !STORE_READ(store, NULL, gauges_measure, gauges))
         metrics_clear(gauges);
     return (WebReply){200, METRICS_TYPE, .body = metrics_format(gauges)};
 }
@@ -73,11 +74,11 @@ static WebReply route(const WebServer *server, const WebRequest *request)
     if (!server->is_web || g_str_has_prefix(request->path, "/health/"))
         return web_health(request);
     if (g_str_has_prefix(request->path, HOOKS_PATH))
-        return hooks_serve(server->pool, request);
+        return hooks_serve(server->urgent_pool, request);
     if (g_str_has_prefix(request->path, API_ROOT))
         return api_serve(server->pool, request);
     if (g_str_has_prefix(request->path, ACK_PATH))
-        return ack_serve(server->pool, request);
+        return ack_serve(server->urgent_pool, request);
     return serve_file(request);
 }
 
@@ -127,6 +128,7 @@ WebServer *web_server_open(const CentreConfig *config, const char *roles, GError
     server->is_web = text_list_has(roles, "web");
     server->watches_centre = text_list_has(roles, "scheduler");
     server->pool = store_pool_new(config);
+    server->urgent_pool = store_pool_new(config);
     Instant expires = NEVER;
     if (server->is_web && !prepare_tls(server, config, &expires, error))
         return NULL;
@@ -158,6 +160,7 @@ void web_server_free(WebServer *server)
         return;
     http_server_free(server->http);
     store_pool_free(server->pool);
+    store_pool_free(server->urgent_pool);
     g_free(server->certificate);
     g_free(server->key);
     g_free(server);
