@@ -56,18 +56,23 @@ static bool read_filter(const Centre *centre, MessageFilter *filter, GError **er
            centre_read_time(centre, "until", &filter->until, error);
 }
 
+static bool print_messages(const Centre *centre, const MessageFilter *filter, GError **error)
+{
+    g_autoptr(Listing) listing =
+        listing_new(call_switch(centre->call, "json"),
+                    "id,tenantId,appointmentUuid,kind,state,reason,dueAt", "No messages.");
+    if (!search_list_messages(centre->store, filter, listing_sink(listing), error))
+        return false;
+    listing_finish(listing);
+    return true;
+}
+
 static bool list(const Invocation *call, bool dead_letters, GError **error)
 {
     g_autoptr(Centre) centre = centre_open(call, error);
     g_auto(MessageFilter) filter = {.dead_letters = dead_letters};
-    g_autoptr(Listing) listing =
-        listing_new(call_switch(call, "json"),
-                    "id,tenantId,appointmentUuid,kind,state,reason,dueAt", "No messages.");
-    if (centre == NULL || !read_filter(centre, &filter, error) ||
-        !search_list_messages(centre->store, &filter, listing_sink(listing), error))
-        return false;
-    listing_finish(listing);
-    return true;
+    return centre != NULL && read_filter(centre, &filter, error) &&
+           print_messages(centre, &filter, error);
 }
 
 static bool list_charges(const Invocation *call, GError **error)
@@ -94,7 +99,8 @@ static bool list_dead_letters(const Invocation *call, GError **error)
     return list(call, true, error);
 }
 
-static bool send_again(const Centre *centre, const GArray *jobs, const char *action, GError **error)
+static bool send_again(const Centre *centre, const GArray *jobs, ResendScope scope,
+                       const char *action, GError **error)
 {
     int64_t resent = 0;
     for (guint start = 0; start < jobs->len; start += APPOINTMENT_BATCH) {
@@ -102,13 +108,14 @@ static bool send_again(const Centre *centre, const GArray *jobs, const char *act
         int64_t held = 0;
         progress_show("Messages", start, jobs->len);
         if (!STORE_TRANSACT(centre->store, error, resend_messages,
-                            &g_array_index(jobs, SendJob, start), count, &held))
+                            &g_array_index(jobs, SendJob, start), count, scope, &held))
             return false;
         resent += held;
     }
     progress_end();
-    g_autofree char *outcome = g_strdup_printf(
-        "%" PRId64 " will be sent again; %" PRId64 " no longer hold", resent, jobs->len - resent);
+    g_autofree char *outcome =
+        g_strdup_printf("%" PRId64 " will be sent again; %" PRId64 " were skipped as out of date",
+                        resent, jobs->len - resent);
     printf("%s.\n", outcome);
     return audit_add(centre->store, action, centre->tenant_id, outcome, error);
 }
@@ -129,11 +136,15 @@ static bool resend(const Invocation *call, GError **error)
         return false;
     g_autofree char *states = text_join(filter.states, " or ");
     printf("%u %s messages match.\n", jobs->len, states);
-    const char *question = text_equal(states, "failed")
+    ResendScope scope =
+        g_ptr_array_find_with_equal_func(filter.states, "unknown", g_str_equal, NULL)
+            ? RESEND_UNKNOWN_TOO
+            : RESEND_FAILED;
+    const char *question = scope == RESEND_FAILED
                                ? "Send them again?"
                                : "An unknown one may have arrived already. Send them again?";
     return jobs->len == 0 || (call_confirm(call, question, error) &&
-                              send_again(centre, jobs, "messages resend", error));
+                              send_again(centre, jobs, scope, "messages resend", error));
 }
 
 /* The database is the record. This takes off the broker's queue what is no longer dead there. */
@@ -163,6 +174,16 @@ static bool tidy_dead_queue(const Centre *centre, Broker *broker, GError **error
     return true;
 }
 
+/* Naming the messages, or giving --all, says which are meant. */
+static bool confirm_replay(const Centre *centre, const MessageFilter *filter, guint count,
+                           GError **error)
+{
+    if (filter->ids != NULL || count == 0 || call_switch(centre->call, "all"))
+        return true;
+    g_autofree char *question = g_strdup_printf("Send these %u again?", count);
+    return print_messages(centre, filter, error) && call_confirm(centre->call, question, error);
+}
+
 static bool replay(const Invocation *call, GError **error)
 {
     g_autoptr(Centre) centre = centre_open(call, error);
@@ -171,7 +192,8 @@ static bool replay(const Invocation *call, GError **error)
         !broker_config_require(&centre->config->internal, error))
         return false;
     g_autoptr(GArray) jobs = search_jobs(centre->store, &filter, error);
-    if (jobs == NULL || !send_again(centre, jobs, "dlq replay", error))
+    if (jobs == NULL || !confirm_replay(centre, &filter, jobs->len, error) ||
+        !send_again(centre, jobs, RESEND_DEAD_LETTERS, "dlq replay", error))
         return false;
     g_autoptr(Broker) broker =
         broker_connect(&centre->config->internal.target, "clinicwire dlq", error);
@@ -209,8 +231,10 @@ const Command COMMAND_DLQ_REPLAY = {
     .name = "dlq replay",
     .arguments = "[ID...]",
     .most_arguments = ANY_NUMBER,
-    .summary = "Give those messages, or all of them, new attempts if they still hold.",
+    .summary = "Give those messages, or all of them, new attempts if they still hold.\n"
+               "With no ID, it lists them and asks first.",
     .example = "dlq replay --tenant hospital-nairobi",
-    .flags = FLAGS(TENANT_FLAG, LIMIT_FLAG, {"all", NULL, "All of them, as with no ID"}),
+    .flags = FLAGS(TENANT_FLAG, LIMIT_FLAG, {"all", NULL, "All of them, without listing or asking"},
+                   YES_FLAG),
     .run = replay,
 };

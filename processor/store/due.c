@@ -134,12 +134,17 @@ bool due_mark_dead_letters_published(Store *store, const GArray *jobs, GError **
         error);
 }
 
-bool due_discard_dead_letters(Store *store, const GArray *jobs, GError **error)
+bool due_discard_dead_letters(Store *store, const GArray *jobs, int64_t *discarded, GError **error)
 {
     g_autoptr(GPtrArray) ids = message_ids(jobs);
-    return ids->len == 0 ||
-           sql_run(store->sql, "UPDATE message SET dead_letter = ? WHERE id IN (?)",
-                   VALUES(as_int(DEAD_LETTER_NONE), as_texts(ids)), error);
+    Value none = as_int(DEAD_LETTER_NONE);
+    if (ids->len > 0 && !sql_run(store->sql,
+                                 "UPDATE message FORCE INDEX (PRIMARY) SET dead_letter = ? WHERE "
+                                 "id IN (?) AND dead_letter <> ?",
+                                 VALUES(none, as_texts(ids), none), error))
+        return false;
+    *discarded = ids->len > 0 ? sql_matched(store->sql) : 0;
+    return true;
 }
 
 GPtrArray *due_appointments_by(Store *store, Instant moment, bool notices_too, GError **error)

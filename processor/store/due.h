@@ -21,8 +21,9 @@ MUST_USE bool due_mark_queued(Store *store, const GArray *jobs, GError **error);
 GPtrArray *due_parking_places(Store *store, GError **error);
 /* Makes due so many of those on that list: the untried first, and then the longest ago tried. */
 MUST_USE bool due_unpark(Store *store, const char *providers, int64_t limit, GError **error);
-/* They stay failed, and leave the dead letters. */
-MUST_USE bool due_discard_dead_letters(Store *store, const GArray *jobs, GError **error);
+/* They stay failed, and leave the dead letters. *discarded is how many were still there. */
+MUST_USE bool due_discard_dead_letters(Store *store, const GArray *jobs, int64_t *discarded,
+                                       GError **error);
 MUST_USE bool due_mark_dead_letters_published(Store *store, const GArray *jobs, GError **error);
 /* The ids of the appointments with a waiting message that could have gone by then. */
 GPtrArray *due_appointments_by(Store *store, Instant moment, bool notices_too, GError **error);

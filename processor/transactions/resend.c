@@ -3,8 +3,15 @@
 #include "processor/rules/plan/plan.h"
 #include "processor/store/appointments.h"
 
-bool resend_messages(Store *store, const SendJob *jobs, guint count, int64_t *resent,
-                     GError **error)
+static bool is_in_scope(const Message *message, ResendScope scope)
+{
+    if (scope == RESEND_DEAD_LETTERS)
+        return message->dead_letter != DEAD_LETTER_NONE;
+    return message->state == STATE_FAILED || scope == RESEND_UNKNOWN_TOO;
+}
+
+bool resend_messages(Store *store, const SendJob *jobs, guint count, ResendScope scope,
+                     int64_t *resent, GError **error)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
     for (guint i = 0; i < count; i++)
@@ -17,7 +24,7 @@ bool resend_messages(Store *store, const SendJob *jobs, guint count, int64_t *re
         Appointment *appointment = appointments_find(appointments, &jobs[i].appointment_id);
         Message *message =
             appointment != NULL ? appointment_find_message(appointment, &jobs[i].message_id) : NULL;
-        if (message != NULL)
+        if (message != NULL && is_in_scope(message, scope))
             *resent += plan_resend(appointment, message, instant_now());
     }
     return appointments_save(appointments, error);

@@ -56,8 +56,10 @@ bool api_resend(ApiCall *call, GError **error)
 {
     g_autoptr(GArray) jobs = find_jobs(call, "messages resend", error);
     int64_t resent = 0;
-    if (jobs == NULL ||
-        !resend_messages(call->store, (const SendJob *)jobs->data, jobs->len, &resent, error))
+    bool unknown_too = false;
+    if (jobs == NULL || !api_read_flag(call, "unknownToo", &unknown_too, error) ||
+        !resend_messages(call->store, (const SendJob *)jobs->data, jobs->len,
+                         unknown_too ? RESEND_UNKNOWN_TOO : RESEND_FAILED, &resent, error))
         return false;
     json_put(call->answer, "resent", as_int(resent));
     return true;
@@ -66,7 +68,11 @@ bool api_resend(ApiCall *call, GError **error)
 bool api_discard_dead_letters(ApiCall *call, GError **error)
 {
     g_autoptr(GArray) jobs = find_jobs(call, "dlq discard", error);
-    return jobs != NULL && due_discard_dead_letters(call->store, jobs, error);
+    int64_t discarded = 0;
+    if (jobs == NULL || !due_discard_dead_letters(call->store, jobs, &discarded, error))
+        return false;
+    json_put(call->answer, "discarded", as_int(discarded));
+    return true;
 }
 
 bool api_rejected(ApiCall *call, GError **error)

@@ -143,3 +143,15 @@ def test_all_that_is_set_aside_can_be_reached_and_cleared(browser, gateway, cent
     browser.go("clinic/clinic/alerts")
     browser.await_update("has waited too long")
     assert sum("Potassium of lost" in row for row in browser.rows()) == 2
+
+
+@pytest.mark.parametrize("browser", ["desktop"], indirect=True)
+def test_discarding_what_a_colleague_has_dealt_with_says_so(browser, gateway, centre):
+    centre.publish(b"not json")
+    [refused] = until(lambda: centre.quick.rows("rejected", "list"))
+    as_operator(browser, centre, "set-aside")
+    browser.use("Discard", "not valid JSON")
+    browser.expect("It cannot be replayed afterwards")
+    centre.quick.cli("rejected", "discard", refused["id"], "--yes")
+    browser.agree("Discard")
+    browser.expect("Somebody has dealt with it already")

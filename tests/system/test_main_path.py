@@ -221,7 +221,8 @@ def test_retries_double_then_go_to_the_dlq_and_can_be_replayed(running, hook):
     assert [row["appointmentUuid"] for row in running.rows("dlq", "list")] == ["a"]
 
     hook.answer = lambda request: 200
-    running.cli("dlq", "replay")
+    assert "Send these 1 again? Add --yes" in running.refusal("dlq", "replay", status=2)
+    assert "attempts_exhausted" in running.cli("dlq", "replay", "--yes")
     running.expect("a", "sent", "scheduled")
     assert running.rows("dlq", "list") == []
     until_equal(lambda: running.depth("internal", "notification.dlq"), 0)

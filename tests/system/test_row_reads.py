@@ -113,7 +113,7 @@ rejected show {rejected}
 rejected replay --tenant=clinic
 rejected discard {rejected} --yes
 dlq list
-dlq replay --tenant=other
+dlq replay --tenant=other --yes
 forget --tenant=clinic --patient=MRN-gone-{round} --yes
 people invite Spare --tenants=clinic
 people import {folder}/people.csv --dry-run

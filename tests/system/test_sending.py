@@ -186,3 +186,19 @@ def test_resend_asks_and_sends_only_what_still_holds(running, hook):
     assert "2 failed messages match" in said and "1 will be sent again" in said
     running.expect("holds", "sent", "scheduled")
     assert len(hook.requests) == 3
+
+
+def test_a_second_resend_of_a_failed_message_does_not_repeat_an_unknown_one(gateway, centre, hook):
+    hook.answer = lambda request: 400
+    centre.publish(event("a"))
+    centre.expect("a", "failed refused", "scheduled")
+    token = centre.quick.token("operator")
+    failed = {"id": centre.messages("a")[0]["id"]}
+    hook.answer = lambda request: 504
+    assert centre.api(token, "unreached/resend", failed) == {"resent": 1}
+    centre.expect("a", "unknown no_answer", "scheduled")
+    assert centre.api(token, "unreached/resend", failed) == {"resent": 0}
+    assert centre.api(token, "dead-letters/discard", failed) == {"discarded": 0}
+    assert len(hook.requests) == 2
+    assert centre.api(token, "unreached/resend", {**failed, "unknownToo": True}) == {"resent": 1}
+    hook.expect(3)

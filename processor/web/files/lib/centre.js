@@ -84,7 +84,8 @@ export async function resend(rows) {
   )
     return;
   await attempt(`${t("resend")} ${what}`, async () => {
-    const { resent } = await api("unreached/resend", {}, { ids: rows.map((row) => row.id) });
+    const ids = rows.map((row) => row.id);
+    const { resent } = await api("unreached/resend", {}, { ids, unknownToo: mayDouble });
     return { text: t("resent", { what, resent, dropped: rows.length - resent }) };
   });
 }

@@ -25,9 +25,10 @@ const replay = (row) =>
 /** @type {(route: string, id: string, what: string, warning: string) => Promise<void>} */
 async function discard(route, id, what, warning) {
   if (!(await ask(`${t("discard")}: ${what}`, paragraph(warning), t("discard")))) return;
-  await attempt(`${t("discard")} ${what}`, () =>
-    api(route, {}, { id }).then(() => ({ text: t("discarded", { what }) })),
-  );
+  await attempt(`${t("discard")} ${what}`, async () => {
+    const { discarded } = await api(route, {}, { id });
+    return { text: t(discarded > 0 ? "discarded" : "alreadyGone", { what }) };
+  });
 }
 
 /** @type {import("../lib/rows.js").Column<Rejected>[]} */

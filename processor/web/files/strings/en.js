@@ -179,7 +179,7 @@ const en = {
     theseMessages: "{count} messages",
     askResend: "Whatever still holds goes at once, even during a hold.",
     askResendUnknown: "It may have arrived already, and the patient would then have it twice.",
-    resent: "{what}: {resent} will be sent again; {dropped} no longer hold.",
+    resent: "{what}: {resent} will be sent again; {dropped} were skipped as out of date.",
     rejectedEvents: "Rejected events",
     event: "Event",
     replay: "Replay",
