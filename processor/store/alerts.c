@@ -159,6 +159,16 @@ GArray *alerts_find_by_prefix(Store *store, const char *digits, GError **error)
     return find(store, "id LIKE CONCAT(?, '%') AND erased = 0", VALUES(as_text(digits)), error);
 }
 
+/* The alert is then no one person's to reopen. */
+static bool add_acknowledger(Store *store, const Id *id, const char *by, GError **error)
+{
+    return sql_run(
+        store->sql,
+        "UPDATE alert SET acknowledged_by = LEFT(CONCAT(acknowledged_by, '; ', ?), 200)"
+        " WHERE id = ? AND NOT LOCATE(CONCAT('; ', ?, '; '), CONCAT('; ', acknowledged_by, '; '))",
+        VALUES(as_text(by), as_text(id->text), as_text(by)), error);
+}
+
 bool alerts_mark_acknowledged(Store *store, const ClinicalTask *task, const char *by,
                               GError **error)
 {
@@ -170,10 +180,11 @@ bool alerts_mark_acknowledged(Store *store, const ClinicalTask *task, const char
                         as_text(id.text), as_int(ALERT_ACKNOWLEDGED)),
                  error))
         return false;
-    if (sql_matched(store->sql) > 0)
-        STORE_LOG(store, "info", "alert", {"id", as_text(id.text)},
-                  {"tenant", as_text(task->tenant_id)},
-                  {"state", as_text(alert_state_name(ALERT_ACKNOWLEDGED))});
+    if (sql_matched(store->sql) == 0)
+        return add_acknowledger(store, &id, by, error);
+    STORE_LOG(store, "info", "alert", {"id", as_text(id.text)},
+              {"tenant", as_text(task->tenant_id)},
+              {"state", as_text(alert_state_name(ALERT_ACKNOWLEDGED))});
     return true;
 }
 

@@ -7,6 +7,7 @@ import pytest
 
 from harness.basics import iso, now, until, until_equal
 from harness.centre import event
+from harness.clinic import raise_alert
 from harness.gateway import Gateway
 from harness.peers import HANG_UP
 from harness.programs import http
@@ -201,3 +202,17 @@ def test_it_is_off_until_turned_on_and_needs_contacts(running):
     running.cli(*change, f"--attending={ATTENDING}", f"--backup={BACKUP}")
     running.cli("rejected", "replay")
     until_equal(lambda: [row["page"] for row in running.rows("alerts")], ["sent"])
+
+
+def test_undo_takes_back_only_an_acknowledgment_that_is_one_s_own(gateway, centre, hook):
+    centre.quick.cli("tenant", "set", "clinic", "--clinical=paging", "--attending=0711000001",
+                     "--backup=0711000002")
+    token = centre.quick.token("operator")
+    raise_alert(centre, "a")
+    hook.expect(1)
+    for route in ("acknowledge", "acknowledge", "reopen", "acknowledge"):
+        centre.api(token, f"alerts/{route}", {"alertId": "a"})
+    assert gateway.reply("ACK", "+254711000001")["outcome"] == "acknowledged"
+    assert "somebody else" in str(centre.api(token, "alerts/reopen", {"alertId": "a"}, status=400))
+    [alert] = centre.rows("alerts", "--all")
+    assert alert["state"] == "acknowledged" and alert["acknowledgedBy"].endswith("; a reply")
