@@ -54,8 +54,10 @@ UPDATE finding JOIN made USING (id) SET closed_at = NULL;
 UPDATE message JOIN made USING (id) SET dead_letter = 2 WHERE state = 'failed';
 INSERT INTO rejected (id, tenant_id, routing_key, reason, received_at, sealed_body)
     SELECT LEFT(id, 16), tenant, 'appointment.other.CREATED', 'not JSON', at, '' FROM made;
-INSERT INTO opt_out SELECT person, tenant, 'hook', at, '' FROM made;
-INSERT INTO opt_out SELECT person, '', 'hook', at, '' FROM made;
+INSERT INTO opt_out (phone_key, tenant_id, sender, created_at, sealed_phone)
+    SELECT person, tenant, 'hook', at, '' FROM made;
+INSERT INTO opt_out (phone_key, tenant_id, sender, created_at, sealed_phone)
+    SELECT person, '', 'hook', at, '' FROM made;
 INSERT INTO shared_phone (phone_key, tenant_id) SELECT person, tenant FROM made;
 INSERT INTO site (tenant_id) SELECT id FROM made;
 """
