@@ -49,20 +49,22 @@ static void loading_clear(Loading *loading)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loading, loading_clear)
 
+typedef struct {
+    Loading *loading;
+    SavedVisitor *visit;
+} Pass;
+
+static bool visit_if_own(void *context, const SavedMessage *message, GError **error)
+{
+    const Pass *pass = context;
+    return !text_equal(message->broker, pass->loading->management->broker->name) ||
+           pass->visit(pass->loading, message, error);
+}
+
+/* Visits the saved messages of this broker. */
 static bool each_saved(Loading *loading, SavedVisitor *visit, GError **error)
 {
-    g_autoptr(SavedFile) file = saved_file_open(loading->store, error);
-    while (file != NULL) {
-        g_autoptr(SavedMessage) message = NULL;
-        if (!saved_file_next(file, &message, error))
-            return false;
-        if (message == NULL)
-            return true;
-        if (text_equal(message->broker, loading->management->broker->name) &&
-            !visit(loading, message, error))
-            return false;
-    }
-    return false;
+    return saved_file_read(loading->store, visit_if_own, &(Pass){loading, visit}, error);
 }
 
 static bool note_saved(Loading *loading, const SavedMessage *message, GError **error G_GNUC_UNUSED)

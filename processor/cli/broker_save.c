@@ -128,7 +128,7 @@ static bool save_both(const Store *store, const Management *external, const Mana
 
 static bool confirm_saved(Store *store, GError **error)
 {
-    return saved_file_check(store, error) && saved_queues_note(store, true, error);
+    return saved_file_read(store, NULL, NULL, error) && saved_queues_note(store, true, error);
 }
 
 /* A broker that is open may be the new one, and the file the only copy of the old one's. */

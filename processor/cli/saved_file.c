@@ -183,7 +183,7 @@ static bool read_first_line(SavedFile *file, GError **error)
     return true;
 }
 
-SavedFile *saved_file_open(const Store *store, GError **error)
+static SavedFile *saved_file_open(const Store *store, GError **error)
 {
     g_autoptr(SavedFile) file = saved_file_new(store);
     file->stream = fopen(file->path, "re");
@@ -192,7 +192,8 @@ SavedFile *saved_file_open(const Store *store, GError **error)
     return opened ? g_steal_pointer(&file) : NULL;
 }
 
-bool saved_file_next(SavedFile *file, SavedMessage **message, GError **error)
+/* *message stays NULL at the end. */
+static bool saved_file_next(SavedFile *file, SavedMessage **message, GError **error)
 {
     g_autofree char *line = read_line(file);
     g_autofree char *place = take_next_place(file);
@@ -214,7 +215,7 @@ bool saved_file_next(SavedFile *file, SavedMessage **message, GError **error)
     return true;
 }
 
-bool saved_file_check(const Store *store, GError **error)
+bool saved_file_read(const Store *store, SavedFileVisitor *visit, void *context, GError **error)
 {
     g_autoptr(SavedFile) file = saved_file_open(store, error);
     while (file != NULL) {
@@ -223,6 +224,8 @@ bool saved_file_check(const Store *store, GError **error)
             return false;
         if (message == NULL)
             return true;
+        if (visit != NULL && !visit(context, message, error))
+            return false;
     }
     return false;
 }

@@ -32,11 +32,10 @@ SavedFile *saved_file_create(const Store *store, GError **error);
 MUST_USE bool saved_file_add(SavedFile *file, const SavedMessage *message, GError **error);
 MUST_USE bool saved_file_finish(SavedFile *file, GError **error);
 
-SavedFile *saved_file_open(const Store *store, GError **error);
-/* *message stays NULL at the end. */
-MUST_USE bool saved_file_next(SavedFile *file, SavedMessage **message, GError **error);
-/* Reads the file through. */
-MUST_USE bool saved_file_check(const Store *store, GError **error);
+typedef bool SavedFileVisitor(void *context, const SavedMessage *message, GError **error);
+/* Reads the file through. With no visitor, that only checks it. */
+MUST_USE bool saved_file_read(const Store *store, SavedFileVisitor *visit, void *context,
+                              GError **error);
 
 /* Removes a file that was created and not finished. */
 void saved_file_free(SavedFile *file);
