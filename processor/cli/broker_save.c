@@ -68,7 +68,7 @@ static bool save_message(void *context, const Delivery *delivery, GError **error
     return saved_file_add(saving->file, &message, error);
 }
 
-/* Those of `names` that the broker has. */
+/* Lists the queues among `names` that the broker has. */
 static GPtrArray *list_existing(const Management *management, GHashTable *names, GError **error)
 {
     g_autoptr(Json) queues = NULL;

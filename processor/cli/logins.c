@@ -120,7 +120,7 @@ bool logins_grant_all(Logins *logins, GError **error)
     for (guint i = 0; i < ids->len; i++) {
         const Tenant *tenant = catalogue_any_tenant(logins->store, ids->pdata[i], NULL);
         progress_show("Tenants' logins", i, ids->len);
-        /* One that is set aside needs its login too, so that its events wait at the centre. */
+        /* A tenant that is set aside needs its login too, so its events wait at the centre. */
         bool done = tenant->credentials.password != NULL && !tenant->removing
                         ? logins_grant(logins, tenant->id, tenant->credentials.password, error)
                         : shard_bindings_set(logins->bindings, ids->pdata[i], error);

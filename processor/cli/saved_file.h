@@ -22,7 +22,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SavedMessage, saved_message_free)
 
 typedef struct SavedFile SavedFile;
 
-/* It is beside the master key. deploy/lib/broker_data.sh looks there too. */
+/* The saved file is beside the master key. deploy/lib/broker_data.sh looks there too. */
 char *saved_file_path(const CentreConfig *config);
 bool saved_file_exists(const CentreConfig *config);
 MUST_USE bool saved_file_remove(const CentreConfig *config, GError **error);

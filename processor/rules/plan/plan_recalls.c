@@ -21,7 +21,7 @@ void plan_reopen(Appointment *appointment, Message *message, Instant now)
     plan_messages(appointment, (Occasion){.now = now, .after_change = true});
 }
 
-/* One that is dropped only for its timing, or as a repeat, is still true and does no harm. */
+/* A message dropped only for its timing, or as a repeat, is still true and does no harm. */
 static bool is_out_of_date(const Message *replanned)
 {
     switch (replanned->reason) {
