@@ -9,8 +9,8 @@ from pathlib import PurePath
 
 ROLES = ["inbound", "scheduler", "worker", "web", "clinical", "kafka"]
 # A folder may include its own files, and those of the rows beneath it.
-CENTRE = [["cli"], ROLES, ["views", "transactions"], ["store", "providers"], ["queues"],
-          ["config"], ["rules"]]
+CENTRE = [["cli"], ROLES, ["actions"], ["views", "transactions", "provisioning"],
+          ["store", "providers"], ["queues"], ["config"], ["rules"]]
 DEPTH = {folder: depth for depth, row in enumerate(CENTRE) for folder in row}
 
 
@@ -31,7 +31,7 @@ def faults(texts):
         for header in map(PurePath, re.findall(r'^#include "(.+)"', text, re.M)):
             if not may_include(source, header):
                 yield f"{source}: must not include {header}; see docs/architecture.md"
-            if header.parent.name in ("store", "transactions") and header.stem != "store" \
+            if header.parts[1] in ("store", "transactions") and header.stem != "store" \
                     and header.with_suffix("") != source.with_suffix(""):
                 modules.add(str(source.with_suffix("")), str(header.with_suffix("")))
         if source.parts[0] == "processor" and source.parts[1] != "store" and re.search(

@@ -2,9 +2,9 @@
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"
-#include "processor/store/catalogue.h"
-#include "processor/store/programmes.h"
-#include "processor/transactions/keep_journal.h"
+#include "processor/store/programme/programmes.h"
+#include "processor/store/tenant/catalogue.h"
+#include "processor/transactions/database/keep_journal.h"
 
 #include <stdio.h>
 

@@ -5,7 +5,7 @@
 #include "processor/providers/provider.h"
 #include "processor/rules/tenant/tenant.h"
 #include "processor/store/store.h"
-#include "processor/views/setbacks.h"
+#include "processor/views/site/setbacks.h"
 
 /* clang-format off */
 #define TENANT_FLAG {"tenant", "ID", "Only this tenant's"}

@@ -2,8 +2,8 @@
 #include "common/base/stop.h"
 #include "processor/clinical/clinical.h"
 #include "processor/queues/topology.h"
-#include "processor/store/clinical_tasks.h"
-#include "processor/transactions/reconcile.h"
+#include "processor/store/clinical/clinical_tasks.h"
+#include "processor/transactions/clinical/reconcile.h"
 
 #define TICK (200 * MILLISECOND)
 

@@ -6,8 +6,8 @@
 #include "common/base/text.h"
 #include "processor/clinical/clinical.h"
 #include "processor/queues/topology.h"
-#include "processor/store/alerts.h"
-#include "processor/transactions/page_staff.h"
+#include "processor/store/clinical/alerts.h"
+#include "processor/transactions/clinical/page_staff.h"
 
 #define POLL_INTERVAL (2 * SECOND)
 #define TICK (50 * MILLISECOND)

@@ -8,9 +8,9 @@
 #include "processor/clinical/s3.h"
 #include "processor/queues/topology.h"
 #include "processor/rules/clinical/summary.h"
-#include "processor/transactions/import_sync_file.h"
-#include "processor/transactions/report_finding.h"
-#include "processor/transactions/summarise_discharge.h"
+#include "processor/transactions/clinical/report_finding.h"
+#include "processor/transactions/clinical/summarise_discharge.h"
+#include "processor/transactions/site/import_sync_file.h"
 
 #define PREFETCH 10
 #define TICK (200 * MILLISECOND)

@@ -10,8 +10,8 @@
 #include "processor/queues/marker.h"
 #include "processor/queues/shard_queues.h"
 #include "processor/queues/topology.h"
-#include "processor/store/inbound_progress.h"
-#include "processor/transactions/ingest_storable.h"
+#include "processor/store/hold/inbound_progress.h"
+#include "processor/transactions/site/ingest_storable.h"
 
 #define BATCH_EVENTS 500
 #define BATCH_BYTES ((size_t)4 * 1024 * 1024)

@@ -3,7 +3,7 @@
 #include "common/base/log.h"
 #include "common/base/text.h"
 #include "common/protocol/event.h"
-#include "processor/transactions/take_records.h"
+#include "processor/transactions/clinical/take_records.h"
 
 #include <librdkafka/rdkafka.h>
 

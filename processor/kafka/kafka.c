@@ -6,7 +6,7 @@
 
 #include "common/base/stop.h"
 #include "processor/kafka/consumer.h"
-#include "processor/transactions/take_records.h"
+#include "processor/transactions/clinical/take_records.h"
 
 #define IDLE_WAIT (200 * MILLISECOND)
 #define SURVEY_INTERVAL (2 * SECOND)

@@ -1,11 +1,11 @@
 #include "processor/scheduler/chores.h"
 
-#include "processor/transactions/end_attempts.h"
-#include "processor/transactions/purge.h"
-#include "processor/transactions/replan.h"
-#include "processor/transactions/replay_rejected.h"
-#include "processor/transactions/revive_refused.h"
-#include "processor/transactions/take_receipt.h"
+#include "processor/transactions/database/purge.h"
+#include "processor/transactions/plan/replan.h"
+#include "processor/transactions/sending/end_attempts.h"
+#include "processor/transactions/sending/revive_refused.h"
+#include "processor/transactions/sending/take_receipt.h"
+#include "processor/transactions/site/replay_rejected.h"
 
 typedef bool ChoreWork(Store *store, bool *more, GError **error);
 

@@ -1,7 +1,7 @@
 /* Counts the figures of the whole centre ahead of the pages and metrics that show them. */
 #include "common/base/stop.h"
 #include "processor/scheduler/scheduler.h"
-#include "processor/views/centre_figures.h"
+#include "processor/views/site/centre_figures.h"
 
 #define TICK SECOND
 /* A count that fails may have run for long first. */

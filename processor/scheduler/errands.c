@@ -1,9 +1,9 @@
 #include "processor/scheduler/errands.h"
 
 #include "common/base/text.h"
-#include "processor/store/catalogue.h"
-#include "processor/transactions/change_provider.h"
-#include "processor/transactions/recall.h"
+#include "processor/store/tenant/catalogue.h"
+#include "processor/transactions/sending/change_provider.h"
+#include "processor/transactions/sending/recall.h"
 
 #define MOST_AT_ONCE 100
 #define DISCOVERY_INTERVAL MINUTE

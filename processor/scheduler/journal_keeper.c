@@ -3,7 +3,7 @@
 #include "common/base/stop.h"
 #include "processor/queues/topology.h"
 #include "processor/scheduler/scheduler.h"
-#include "processor/transactions/keep_journal.h"
+#include "processor/transactions/database/keep_journal.h"
 
 #define TICK (500 * MILLISECOND)
 

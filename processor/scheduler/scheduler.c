@@ -5,9 +5,9 @@
 #include "common/base/stop.h"
 #include "processor/queues/job.h"
 #include "processor/queues/topology.h"
-#include "processor/store/due.h"
-#include "processor/transactions/queue_jobs.h"
-#include "processor/transactions/unpark.h"
+#include "processor/store/sending/due.h"
+#include "processor/transactions/sending/queue_jobs.h"
+#include "processor/transactions/sending/unpark.h"
 
 #define TICK (150 * MILLISECOND)
 #define BUSY_TICK (20 * MILLISECOND)

@@ -7,8 +7,8 @@
 #include "processor/scheduler/chores.h"
 #include "processor/scheduler/errands.h"
 #include "processor/scheduler/scheduler.h"
-#include "processor/store/phone_replans.h"
-#include "processor/transactions/request_resync.h"
+#include "processor/store/contact/phone_replans.h"
+#include "processor/transactions/site/request_resync.h"
 
 #define TICK (500 * MILLISECOND)
 #define BUSY_TICK (20 * MILLISECOND)

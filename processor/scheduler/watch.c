@@ -4,9 +4,9 @@
 #include "processor/queues/shard_queues.h"
 #include "processor/queues/topology.h"
 #include "processor/scheduler/scheduler.h"
-#include "processor/store/clock_readings.h"
-#include "processor/store/inbound_progress.h"
-#include "processor/transactions/review_holds.h"
+#include "processor/store/hold/clock_readings.h"
+#include "processor/store/hold/inbound_progress.h"
+#include "processor/transactions/hold/review_holds.h"
 
 #define TICK (250 * MILLISECOND)
 #define TICKS_PER_REVIEW 2

@@ -2,8 +2,8 @@
 
 #include "common/base/stop.h"
 #include "common/base/text.h"
-#include "processor/store/catalogue.h"
-#include "processor/store/schema.h"
+#include "processor/store/database/schema.h"
+#include "processor/store/tenant/catalogue.h"
 
 #define CONFLICT_TRIES 8
 #define ROLE_PATIENCE (30 * SECOND)

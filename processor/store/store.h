@@ -9,7 +9,7 @@
 #include "common/base/log.h"
 #include "common/base/metrics.h"
 #include "processor/config/centre_config.h"
-#include "processor/store/vault.h"
+#include "processor/store/database/vault.h"
 
 typedef struct {
     const CentreConfig *config;

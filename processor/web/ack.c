@@ -1,7 +1,7 @@
 #include "processor/web/ack.h"
 
 #include "common/base/text.h"
-#include "processor/transactions/acknowledge.h"
+#include "processor/transactions/clinical/acknowledge.h"
 
 #include <string.h>
 

@@ -3,6 +3,6 @@
 #pragma once
 
 #include "common/http/web.h"
-#include "processor/store/pool.h"
+#include "processor/store/database/pool.h"
 
 WebReply ack_serve(StorePool *pool, const WebRequest *request);

@@ -2,7 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/http/form.h"
-#include "processor/store/catalogue.h"
+#include "processor/store/tenant/catalogue.h"
 #include "processor/web/api_call.h"
 #include "processor/web/failure.h"
 

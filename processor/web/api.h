@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/http/web.h"
-#include "processor/store/pool.h"
+#include "processor/store/database/pool.h"
 
 #define API_ROOT "/api/v1/"
 

@@ -2,9 +2,9 @@
 #include "processor/web/api_call.h"
 
 #include "common/http/form.h"
-#include "processor/transactions/record_call.h"
-#include "processor/views/overdue.h"
-#include "processor/views/trial_report.h"
+#include "processor/transactions/attendance/record_call.h"
+#include "processor/views/attendance/overdue.h"
+#include "processor/views/programme/trial_report.h"
 
 bool api_overdue(ApiCall *call, GError **error)
 {

@@ -2,8 +2,8 @@
 
 #include "common/base/text.h"
 #include "common/http/form.h"
-#include "processor/store/audit.h"
-#include "processor/store/catalogue.h"
+#include "processor/store/access/audit.h"
+#include "processor/store/tenant/catalogue.h"
 
 #define MOST_IDS 100
 

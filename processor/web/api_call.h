@@ -1,8 +1,8 @@
 /* One request to the API, from a known visitor, and the handlers that answer it. */
 #pragma once
 
-#include "processor/store/patient_visits.h"
-#include "processor/views/centre_figures.h"
+#include "processor/store/appointment/patient_visits.h"
+#include "processor/views/site/centre_figures.h"
 #include "processor/web/row_page.h"
 #include "processor/web/visitor.h"
 

@@ -1,15 +1,15 @@
 /* The API's calls about the centre's health: figures, sites, providers and holds. */
 #include "processor/web/api_call.h"
 
-#include "processor/store/audit.h"
-#include "processor/store/catalogue.h"
-#include "processor/store/figures.h"
-#include "processor/store/holds.h"
-#include "processor/store/inbound_progress.h"
-#include "processor/transactions/change_tenant.h"
-#include "processor/transactions/release_hold.h"
-#include "processor/views/hold_list.h"
-#include "processor/views/overview.h"
+#include "processor/store/access/audit.h"
+#include "processor/store/database/figures.h"
+#include "processor/store/hold/holds.h"
+#include "processor/store/hold/inbound_progress.h"
+#include "processor/store/tenant/catalogue.h"
+#include "processor/transactions/hold/release_hold.h"
+#include "processor/transactions/tenant/change_tenant.h"
+#include "processor/views/hold/hold_list.h"
+#include "processor/views/site/overview.h"
 
 #define MOST_HOURS (14L * 24)
 

@@ -1,12 +1,12 @@
 /* The API's calls for the clinical workflows. */
 #include "processor/web/api_call.h"
 
-#include "processor/store/alerts.h"
-#include "processor/store/findings.h"
-#include "processor/store/rejected.h"
-#include "processor/transactions/acknowledge.h"
-#include "processor/transactions/import_sync_file.h"
-#include "processor/transactions/take_clinical_event.h"
+#include "processor/store/clinical/alerts.h"
+#include "processor/store/clinical/findings.h"
+#include "processor/store/site/rejected.h"
+#include "processor/transactions/clinical/acknowledge.h"
+#include "processor/transactions/clinical/take_clinical_event.h"
+#include "processor/transactions/site/import_sync_file.h"
 
 #define REFUSED_SHOWN 50
 

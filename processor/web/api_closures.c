@@ -3,12 +3,12 @@
 
 #include "common/base/text.h"
 #include "processor/rules/sending/price.h"
-#include "processor/store/announcements.h"
-#include "processor/store/search.h"
-#include "processor/transactions/announce.h"
-#include "processor/transactions/change_tenant.h"
-#include "processor/views/announcement_forecast.h"
-#include "processor/views/announcement_list.h"
+#include "processor/store/appointment/search.h"
+#include "processor/store/message/announcements.h"
+#include "processor/transactions/message/announce.h"
+#include "processor/transactions/tenant/change_tenant.h"
+#include "processor/views/message/announcement_forecast.h"
+#include "processor/views/message/announcement_list.h"
 
 static bool sees_services(const ApiCall *call)
 {

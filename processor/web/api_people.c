@@ -4,10 +4,10 @@
 #include "common/base/text.h"
 #include "processor/rules/onboarding/people_sheet.h"
 #include "processor/rules/tenant/pauses.h"
-#include "processor/store/catalogue.h"
-#include "processor/transactions/manage_people.h"
-#include "processor/views/attendance_report.h"
-#include "processor/views/people_list.h"
+#include "processor/store/tenant/catalogue.h"
+#include "processor/transactions/access/manage_people.h"
+#include "processor/views/access/people_list.h"
+#include "processor/views/attendance/attendance_report.h"
 #include "processor/web/sign_in_cookie.h"
 
 /* What the visitor may choose among: the clinics, groups and programmes in their sight. */

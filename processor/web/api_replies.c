@@ -1,12 +1,12 @@
 /* The API's calls about what patients have said: replies, answers to them, and opt-outs. */
 #include "processor/web/api_call.h"
 
-#include "processor/store/opt_outs.h"
-#include "processor/transactions/answer_reply.h"
-#include "processor/transactions/close_reply.h"
-#include "processor/transactions/opt_out.h"
-#include "processor/views/phone_holders.h"
-#include "processor/views/threads.h"
+#include "processor/store/replies/opt_outs.h"
+#include "processor/transactions/replies/answer_reply.h"
+#include "processor/transactions/replies/close_reply.h"
+#include "processor/transactions/replies/opt_out.h"
+#include "processor/views/contact/phone_holders.h"
+#include "processor/views/replies/threads.h"
 
 static ReplyFilter replies_in_scope(const ApiCall *call)
 {

@@ -2,12 +2,12 @@
 #include "processor/web/api_call.h"
 
 #include "common/base/text.h"
-#include "processor/store/audit.h"
-#include "processor/store/due.h"
-#include "processor/store/rejected.h"
-#include "processor/store/search.h"
-#include "processor/transactions/replay_rejected.h"
-#include "processor/transactions/resend.h"
+#include "processor/store/access/audit.h"
+#include "processor/store/appointment/search.h"
+#include "processor/store/sending/due.h"
+#include "processor/store/site/rejected.h"
+#include "processor/transactions/sending/resend.h"
+#include "processor/transactions/site/replay_rejected.h"
 
 #define USUALLY_SHOWN 100
 #define DEFAULT_DAYS 7

@@ -3,14 +3,14 @@
 
 #include "common/base/text.h"
 #include "common/http/form.h"
-#include "processor/store/appointments.h"
-#include "processor/store/audit.h"
-#include "processor/store/search.h"
-#include "processor/transactions/close_reply.h"
-#include "processor/transactions/mark_call_only.h"
-#include "processor/views/story.h"
-#include "processor/views/timeline.h"
-#include "processor/views/visits.h"
+#include "processor/store/access/audit.h"
+#include "processor/store/appointment/appointments.h"
+#include "processor/store/appointment/search.h"
+#include "processor/transactions/contact/mark_call_only.h"
+#include "processor/transactions/replies/close_reply.h"
+#include "processor/views/appointment/story.h"
+#include "processor/views/appointment/timeline.h"
+#include "processor/views/appointment/visits.h"
 
 #define DEFAULT_DAYS 3
 #define MOST_DAYS 31

@@ -1,9 +1,9 @@
 #include "processor/web/hooks.h"
 
 #include "processor/providers/provider.h"
-#include "processor/store/catalogue.h"
-#include "processor/store/send_limits.h"
-#include "processor/transactions/take_callback.h"
+#include "processor/store/sending/send_limits.h"
+#include "processor/store/tenant/catalogue.h"
+#include "processor/transactions/sending/take_callback.h"
 #include "processor/web/failure.h"
 
 #include <string.h>

@@ -2,6 +2,6 @@
 #pragma once
 
 #include "common/http/web.h"
-#include "processor/store/pool.h"
+#include "processor/store/database/pool.h"
 
 WebReply hooks_serve(StorePool *pool, const WebRequest *request);

@@ -6,7 +6,7 @@
 
 #include "common/base/stop.h"
 #include "processor/queues/topology.h"
-#include "processor/transactions/follow_cancellations.h"
+#include "processor/transactions/replies/follow_cancellations.h"
 
 #define PREFETCH 50
 #define TICK (200 * MILLISECOND)

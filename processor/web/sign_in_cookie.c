@@ -8,7 +8,7 @@
  */
 #include "processor/web/sign_in_cookie.h"
 
-#include "processor/store/sign_in_secret.h"
+#include "processor/store/access/sign_in_secret.h"
 #include "processor/web/https.h"
 
 #define PLAIN_NAME "clinicwire"

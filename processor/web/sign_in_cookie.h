@@ -5,7 +5,7 @@
 #pragma once
 
 #include "common/http/web.h"
-#include "processor/store/people.h"
+#include "processor/store/access/people.h"
 
 /* Leaves `person` NULL unless the request's cookie is a live sign-in. */
 MUST_USE bool sign_in_cookie_find(Store *store, const WebRequest *request, bool is_active,

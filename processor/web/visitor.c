@@ -1,7 +1,7 @@
 #include "processor/web/visitor.h"
 
 #include "common/base/text.h"
-#include "processor/store/tokens.h"
+#include "processor/store/access/tokens.h"
 #include "processor/web/sign_in_cookie.h"
 
 bool visitor_identify(Store *store, const WebRequest *request, Visitor *visitor, GError **error)

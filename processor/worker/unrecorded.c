@@ -1,7 +1,7 @@
 #include "processor/worker/unrecorded.h"
 
 #include "processor/queues/topology.h"
-#include "processor/transactions/end_attempts.h"
+#include "processor/transactions/sending/end_attempts.h"
 
 #define RECORDING_BATCH 200
 #define COPYING_RETRY (5 * SECOND)

@@ -8,8 +8,8 @@
 #include "common/base/stop.h"
 #include "common/base/text.h"
 #include "processor/queues/topology.h"
-#include "processor/store/catalogue.h"
-#include "processor/transactions/begin_attempts.h"
+#include "processor/store/tenant/catalogue.h"
+#include "processor/transactions/sending/begin_attempts.h"
 #include "processor/worker/lanes.h"
 #include "processor/worker/unrecorded.h"
 

@@ -2,7 +2,7 @@
 #include "tests/unit/support.h"
 
 #include "processor/rules/plan/plan.h"
-#include "processor/store/message_rows.h"
+#include "processor/store/message/message_rows.h"
 
 #define SEEDS 400
 #define EVENTS 6

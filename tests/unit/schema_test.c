@@ -1,7 +1,7 @@
 /* The numbering of the database's migrations. */
 #include "tests/unit/support.h"
 
-#include "processor/store/schema.h"
+#include "processor/store/database/schema.h"
 
 static void a_migrations_number_is_in_its_name(void **state)
 {

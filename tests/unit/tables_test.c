@@ -2,8 +2,8 @@
 #include "tests/unit/table.h"
 
 #include "common/base/text.h"
-#include "processor/store/schema.h"
-#include "processor/store/tables.h"
+#include "processor/store/database/schema.h"
+#include "processor/store/database/tables.h"
 
 /* `init` makes this table itself, before any migration. */
 #define FIRST_TABLE \

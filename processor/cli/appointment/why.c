@@ -1,0 +1,160 @@
+#include "processor/cli/commands.h"
+
+#include "common/cli/listing.h"
+#include "processor/cli/centre.h"
+#include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/attendance/attendance.h"
+#include "processor/rules/attendance/follow_up.h"
+#include "processor/rules/text/compose.h"
+#include "processor/store/appointment/appointments.h"
+#include "processor/store/appointment/search.h"
+#include "processor/store/hold/holds.h"
+#include "processor/views/appointment/timeline.h"
+#include "processor/views/programme/rule_sources.h"
+
+static void print_line(void *context, const Field *line)
+{
+    const char **section = context;
+    if (*section != field_named(line, "section").text) {
+        *section = field_named(line, "section").text;
+        listing_say("  %s:", *section);
+    }
+    listing_say("    %*s%s  %s", 2 * (int)field_named(line, "depth").number, "",
+                field_named(line, "localTime").text, field_named(line, "text").text);
+}
+
+static void print_rule(void *context G_GNUC_UNUSED, const Field *rule)
+{
+    listing_say("    %s: %s (from the %s)", field_named(rule, "rule").text,
+                field_named(rule, "value").text, field_named(rule, "from").text);
+}
+
+static void explain_programme(const Appointment *appointment)
+{
+    const Programme *programme = appointment->placement.programme;
+    if (programme == NULL) {
+        if (appointment->tenant->mappings->len > 0 && appointment->retention_stage == RETAIN_ALL)
+            listing_say("  Programme: none, so the tenant's own rules hold");
+        return;
+    }
+    listing_say("  Programme: %s%s, since the tenant maps \"%s\" to it", programme->name,
+                programme->is_private ? " (private)" : "", appointment->placement.mapping->service);
+    const Trial *trial = appointment->placement.trial;
+    if (trial != NULL)
+        listing_say("    in the trial %s, the arm %s sets its reminders and follow-ups",
+                    trial->name, trial->arms[appointment->placement.arm].programme);
+    rule_sources_list(appointment->tenant, programme, (RowSink){print_rule, NULL});
+    const Template *text = compose_choose(appointment, kind_name(KIND_REMINDER));
+    listing_say("    the reminder's text: in %s (from the %s)", text->language,
+                rule_sources_of_text(appointment->tenant, programme, text));
+}
+
+static const char *why_unknown(const Appointment *appointment)
+{
+    if (appointment->retention_stage != RETAIN_ALL)
+        return "its details were erased first";
+    if (appointment->evidence.day_is_thin)
+        return "almost nobody is recorded as coming that day, so the data is not in yet";
+    if (!appointment->facts.watched)
+        return "its source does not report visits, and its status says nothing";
+    return appointment->verdict.awaits_read != NEVER ? "the site has not been read since"
+                                                     : "it was never a firm booking";
+}
+
+static void explain_attendance(const Appointment *appointment)
+{
+    Attendance attendance = appointment->verdict.attendance;
+    Instant came_on = attendance_came_on(appointment);
+    if (attendance == ATTENDANCE_UNKNOWN)
+        listing_say("  Attendance: unknown, because %s", why_unknown(appointment));
+    else if (came_on != NEVER &&
+             (attendance == ATTENDANCE_CAME || attendance == ATTENDANCE_CAME_LATE))
+        listing_say("  Attendance: %s, on %s", attendance_name(attendance),
+                    day_format(came_on).text);
+    else if (attendance != ATTENDANCE_NONE)
+        listing_say("  Attendance: %s", attendance_name(attendance));
+    if (attendance == ATTENDANCE_MISSED && appointment->rules->follow_up.count > 0 &&
+        !follow_up_has_ladder(appointment))
+        listing_say("  It is not followed up by text: it fell due before follow-up was on, or "
+                    "before its site was first read.");
+}
+
+static bool explain(Store *store, const Appointment *appointment, GError **error)
+{
+    const char *status =
+        event_shown_status(appointment_last_event(appointment), appointment->facts.status);
+    listing_say("Appointment %s at %s", appointment->uuid, appointment->tenant->id);
+    listing_say("  Start: %s (times are in %s)",
+                timeline_local_time(appointment, appointment_start(appointment)).text,
+                zone_name(appointment->tenant->zone));
+    listing_say("  Status: %s", status != NULL ? status : "none given");
+    explain_programme(appointment);
+    explain_attendance(appointment);
+    Reason why_not = eligibility_of(appointment);
+    if (why_not != REASON_NONE)
+        listing_say("  No reminder goes now, because %s.", reason_in_words(why_not));
+
+    g_auto(Doubts) doubts = {0};
+    if (!holds_read_doubts(store, &doubts, error))
+        return false;
+    const Hold *hold = doubts_about(&doubts, appointment);
+    if (hold != NULL)
+        listing_say("  Time in doubt: hold %s (%s) keeps its messages, because %s.", hold->id.text,
+                    hold_cause_name(hold->cause), reason_in_words(hold_reason(hold->cause)));
+    const char *section = NULL;
+    return timeline_list(store, appointment, NULL, (RowSink){print_line, &section}, error);
+}
+
+static GPtrArray *find(const Centre *centre, GError **error)
+{
+    Phone phone;
+    if (!centre_read_phone(centre, "phone", &phone, error))
+        return NULL;
+    const Search search = {
+        .tenant_id = centre->tenant_id,
+        .uuid = call_argument(centre->call, 0),
+        .patient = call_flag(centre->call, "patient"),
+        .phone = phone.text[0] != '\0' ? phone.text : NULL,
+        .whole_patient = call_flag(centre->call, "patient") != NULL,
+    };
+    if (search.patient != NULL && centre_required_tenant(centre, error) == NULL)
+        return NULL;
+    if ((search.uuid != NULL) + (search.patient != NULL) + (search.phone != NULL) == 1)
+        return search_appointment_ids(centre->store, &search, error);
+    error_set(error, ERROR_USAGE, "give one of an appointment's uuid, --phone and --patient");
+    return NULL;
+}
+
+static bool why(const Invocation *call, GError **error)
+{
+    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(GPtrArray) ids = centre != NULL ? find(centre, error) : NULL;
+    g_autoptr(Appointments) appointments =
+        ids != NULL ? appointments_read(centre->store, ids, error) : NULL;
+    if (appointments == NULL)
+        return false;
+    if (ids->len == 0)
+        return fail(error, ERROR_MISSING,
+                    "the centre has no such appointment, or its patient's details have been "
+                    "erased; `clinicwire status` shows whether the site is behind, and "
+                    "`clinicwire rejected list` what was refused");
+    for (guint i = 0; i < ids->len; i++) {
+        Id id = id_from_text(ids->pdata[i]);
+        const Appointment *appointment = appointments_find(appointments, &id);
+        if (appointment != NULL && !explain(centre->store, appointment, error))
+            return false;
+    }
+    return true;
+}
+
+const Command COMMAND_WHY = {
+    .name = "why",
+    .arguments = "[APPOINTMENT_UUID]",
+    .most_arguments = 1,
+    .summary =
+        "Tell what happened to an appointment: its events, what was sent or why not, and replies.",
+    .example = "why --tenant hospital-nairobi --phone 0700000001",
+    .flags = FLAGS(TENANT_FLAG, {"phone", "NUMBER", "The appointments with this number"},
+                   {"patient", "IDENTIFIER", "Those of this patient, by identifier or uuid"}),
+    .run = why,
+};

@@ -1,0 +1,152 @@
+/* The clinical workflows: alerts, alerts ack, discharges, findings, import and imports. */
+#include "processor/cli/commands.h"
+
+#include "common/cli/listing.h"
+#include "processor/cli/centre.h"
+#include "processor/store/clinical/alerts.h"
+#include "processor/store/clinical/discharges.h"
+#include "processor/store/clinical/findings.h"
+#include "processor/store/site/sync_batches.h"
+#include "processor/transactions/clinical/acknowledge.h"
+#include "processor/transactions/site/import_sync_file.h"
+
+#include <inttypes.h>
+
+static bool give_alerts(const Centre *centre, RowSink sink, GError **error)
+{
+    return alerts_list(centre->store, centre->tenant_id, call_switch(centre->call, "all"),
+                       centre->limit, sink, error);
+}
+
+static bool list_alerts(const Invocation *call, GError **error)
+{
+    return centre_list(call, give_alerts,
+                       "alertId,tenantId,happenedAt,state,page,backupPage,acknowledgedBy",
+                       "No alert is waiting.", error);
+}
+
+static bool acknowledge(const Invocation *call, GError **error)
+{
+    g_autoptr(Centre) centre = centre_open(call, error);
+    if (centre == NULL || !STORE_TRANSACT(centre->store, error, acknowledge_by_id,
+                                          call_argument(call, 0), centre->tenant_id))
+        return false;
+    puts("Acknowledged. Nobody else will be paged.");
+    return true;
+}
+
+static bool give_discharges(const Centre *centre, RowSink sink, GError **error)
+{
+    return discharges_list(centre->store, centre->tenant_id, centre->limit, sink, error);
+}
+
+static bool list_discharges(const Invocation *call, GError **error)
+{
+    return centre_list(call, give_discharges, "encounterId,tenantId,receivedAt,storedAt,problem",
+                       "No discharges.", error);
+}
+
+static bool give_findings(const Centre *centre, RowSink sink, GError **error)
+{
+    return findings_list(centre->store, centre->tenant_id, call_switch(centre->call, "all"),
+                         centre->limit, sink, error);
+}
+
+static bool list_findings(const Invocation *call, GError **error)
+{
+    return centre_list(call, give_findings, "tenantId,kind,subject,openedAt,closedAt",
+                       "No findings.", error);
+}
+
+static bool import_file(const Centre *centre, const char *path, GError **error)
+{
+    g_autoptr(Spool) contents = spool_copy(path, SYNC_FILE_LIMIT, error);
+    Imported imported;
+    if (contents == NULL)
+        return false;
+    if (!import_sync_file(centre->store, contents, centre->tenant_id, &imported, error))
+        return fail_within(error, "%s: ", path);
+    listing_say("%s: %" PRId64 " events from %s %s", path, imported.events, imported.task.tenant_id,
+                imported.is_new ? "are queued for the clinical role."
+                                : "had been imported already.");
+    return true;
+}
+
+static bool import(const Invocation *call, GError **error)
+{
+    g_autoptr(Centre) centre = centre_open(call, error);
+    int refused = 0;
+    for (int i = 0; centre != NULL && call_argument(call, i) != NULL; i++) {
+        g_autoptr(GError) failure = NULL;
+        if (import_file(centre, call_argument(call, i), &failure))
+            continue;
+        (void)fprintf(stderr, "%s\n", failure->message);
+        refused++;
+    }
+    return centre != NULL &&
+           (refused == 0 || fail(error, ERROR_INVALID, "%d not imported; see above", refused));
+}
+
+static bool give_imports(const Centre *centre, RowSink sink, GError **error)
+{
+    return sync_batches_list(centre->store, centre->tenant_id, centre->limit, sink, error);
+}
+
+static bool list_imports(const Invocation *call, GError **error)
+{
+    return centre_list(call, give_imports, "batchId,tenantId,receivedAt,events,rejected,appliedAt",
+                       "Nothing has been imported.", error);
+}
+
+const Command COMMAND_ALERTS = {
+    .name = "alerts",
+    .summary = "List the critical results that nobody has acknowledged.",
+    .example = "alerts --tenant hospital-nairobi",
+    .flags = FLAGS(TENANT_FLAG, {"all", NULL, "The acknowledged ones too"}, LIMIT_FLAG, JSON_FLAG),
+    .run = list_alerts,
+};
+
+const Command COMMAND_ALERTS_ACK = {
+    .name = "alerts ack",
+    ONE_ARGUMENT("ALERT_ID"),
+    .summary = "Acknowledge an alert, for someone who is dealing with it.",
+    .example = "alerts ack 7c9e6679-7425-40de-944b-e07fc1f90ae7",
+    .flags = FLAGS(TENANT_FLAG),
+    .run = acknowledge,
+};
+
+const Command COMMAND_DISCHARGES = {
+    .name = "discharges",
+    .summary = "List discharges, and whether each one's summary is stored.",
+    .example = "discharges --limit 20",
+    .flags = FLAGS(TENANT_FLAG, LIMIT_FLAG, JSON_FLAG),
+    .run = list_discharges,
+};
+
+const Command COMMAND_FINDINGS = {
+    .name = "findings",
+    .summary =
+        "List the open safety findings: unanswered alerts, late orders, and sites in trouble.",
+    .example = "findings --tenant hospital-nairobi",
+    .flags = FLAGS(TENANT_FLAG, {"all", NULL, "Those that have closed too"}, LIMIT_FLAG, JSON_FLAG),
+    .run = list_findings,
+};
+
+const Command COMMAND_IMPORT = {
+    .name = "import",
+    .arguments = "FILE...",
+    .least_arguments = 1,
+    .most_arguments = ANY_NUMBER,
+    .summary = "Take in files from `clinicwire-agent export`. Order and repeats do not matter.",
+    .example = "import hospital-nairobi.sync",
+    .flags = FLAGS({"tenant", "ID", "Refuse a file from any other"}),
+    .run = import,
+};
+
+const Command COMMAND_IMPORTS = {
+    .name = "imports",
+    .summary = "List the imported files, and whether each has been applied.",
+    .example = "imports --tenant hospital-nairobi",
+    .flags = FLAGS(TENANT_FLAG, LIMIT_FLAG, JSON_FLAG),
+    .run = list_imports,
+};

@@ -1,0 +1,62 @@
+#include "processor/cli/commands.h"
+
+#include "common/base/text.h"
+#include "common/cli/listing.h"
+#include "processor/cli/centre.h"
+#include "processor/store/access/audit.h"
+#include "processor/store/appointment/appointments.h"
+#include "processor/store/sending/due.h"
+#include "processor/transactions/database/restore.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static bool doubt_all(Store *store, Instant moment, int64_t *marked, GError **error)
+{
+    RestoreDoubt doubt = DOUBT_NOTHING;
+    if (!STORE_RECONFIGURE(store, error, restore_begin, moment, &doubt))
+        return false;
+    g_autoptr(GPtrArray) ids =
+        due_appointments_by(store, moment, doubt == DOUBT_NOTICES_TOO, error);
+    for (guint start = 0; ids != NULL && start < ids->len; start += APPOINTMENT_BATCH) {
+        g_autoptr(GPtrArray) slice = text_slice(ids, start, APPOINTMENT_BATCH);
+        int64_t count = 0;
+        progress_show("Appointments", start, ids->len);
+        if (!STORE_TRANSACT(store, error, restore_doubt_batch, slice, doubt, &count))
+            return false;
+        *marked += count;
+    }
+    progress_end();
+    return ids != NULL && STORE_TRANSACT(store, error, restore_end);
+}
+
+static bool restored(const Invocation *call, GError **error)
+{
+    g_autoptr(Centre) centre = centre_open(call, error);
+    Instant moment = instant_now();
+    if (centre == NULL || !centre_read_time(centre, "stopped-at", &moment, error))
+        return false;
+    if (moment > instant_now())
+        return fail(error, ERROR_USAGE, "--stopped-at is in the future; give it with its offset");
+    int64_t marked = 0;
+    if (!doubt_all(centre->store, moment, &marked, error))
+        return fail_advising(error, "then run this again");
+    int64_t replayed = centre_copy_journal(centre);
+    g_autofree char *outcome = g_strdup_printf("%" PRId64 " messages may have been sent by %s",
+                                               marked, instant_format(moment).text);
+    printf("%s, and are now unknown.\n%" PRId64
+           " opt-outs, erasures and revocations came back from the journal.\n"
+           "Start the roles, if they are not running. Every site will be asked for a resync.\n",
+           outcome, replayed);
+    return audit_add(centre->store, "restored", NULL, outcome, error);
+}
+
+const Command COMMAND_RESTORED = {
+    .name = "restored",
+    .summary = "Run this after restoring the database. Until then the centre sends nothing.\n"
+               "What may have been sent since the backup becomes unknown, so that nobody is\n"
+               "reminded twice, and every site is resynced.",
+    .example = "restored --stopped-at 2027-03-10T06:00Z",
+    .flags = FLAGS({"stopped-at", "TIME", "When the last worker stopped (default: now)"}),
+    .run = restored,
+};

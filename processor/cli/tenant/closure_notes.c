@@ -1,0 +1,107 @@
+#include "processor/cli/tenant/closure_notes.h"
+
+#include "common/base/text.h"
+#include "processor/rules/appointment/closure.h"
+#include "processor/rules/appointment/reminder_status.h"
+#include "processor/store/appointment/appointments.h"
+#include "processor/store/appointment/search.h"
+
+#include <stdio.h>
+
+/* Sets of patients, since one may have several visits and pauses may overlap. */
+typedef struct {
+    GHashTable *by_closure[CLOSURE_COUNT];
+    GHashTable *not_to_be_rung;
+} ClosedDay;
+
+static GHashTable *set_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+static ClosedDay *closed_day_new(void)
+{
+    ClosedDay *day = g_new(ClosedDay, 1);
+    for (Closure closure = 0; closure < CLOSURE_COUNT; closure++)
+        day->by_closure[closure] = set_new();
+    day->not_to_be_rung = set_new();
+    return day;
+}
+
+static void closed_day_free(void *data)
+{
+    ClosedDay *day = data;
+    for (Closure closure = 0; closure < CLOSURE_COUNT; closure++)
+        g_hash_table_unref(day->by_closure[closure]);
+    g_hash_table_unref(day->not_to_be_rung);
+    g_free(day);
+}
+
+static void note_visit(GHashTable *days, const Appointment *appointment, Instant now)
+{
+    Closure closure = closure_of(appointment, now);
+    if (closure == CLOSURE_NONE)
+        return;
+    g_autofree char *date = g_strdup_printf(
+        "%.10s", zone_format(appointment->tenant->zone, appointment_start(appointment)).text);
+    if (!g_hash_table_contains(days, date))
+        g_hash_table_insert(days, g_strdup(date), closed_day_new());
+    const ClosedDay *day = g_hash_table_lookup(days, date);
+    const char *uuid = appointment->facts.patient_uuid;
+    const char *patient = uuid != NULL ? uuid : appointment->id.text;
+    g_hash_table_add(day->by_closure[closure], g_strdup(patient));
+    if (closure == CLOSURE_TOLD_TO_COME && !reminder_status_of(appointment, now).needs_call)
+        g_hash_table_add(day->not_to_be_rung, g_strdup(patient));
+}
+
+static bool note_visits(Store *store, const Search *search, GHashTable *days, GError **error)
+{
+    g_autoptr(GPtrArray) ids = search_appointment_ids(store, search, error);
+    for (guint start = 0; ids != NULL && start < ids->len; start += APPOINTMENT_BATCH) {
+        g_autoptr(GPtrArray) slice = text_slice(ids, start, APPOINTMENT_BATCH);
+        g_autoptr(Appointments) appointments = appointments_read(store, slice, error);
+        if (appointments == NULL)
+            return false;
+        const GPtrArray *all = appointments_all(appointments);
+        for (guint i = 0; i < all->len; i++)
+            note_visit(days, all->pdata[i], instant_now());
+    }
+    return ids != NULL;
+}
+
+static void print_day(const char *tenant_id, const char *date, const ClosedDay *day)
+{
+    guint told = g_hash_table_size(day->by_closure[CLOSURE_TOLD_TO_COME]);
+    guint others = g_hash_table_size(day->by_closure[CLOSURE_NOT_REMINDED]);
+    guint announced = g_hash_table_size(day->by_closure[CLOSURE_ANNOUNCED]);
+    printf("%s, %s: %u %s already told to come", tenant_id, date, told,
+           told == 1 ? "patient was" : "patients were");
+    if (told > 0)
+        printf(" (%u now on the call list)", told - g_hash_table_size(day->not_to_be_rung));
+    if (others > 0)
+        printf("; %u booked and not reminded", others);
+    if (announced > 0)
+        printf("; %u had an announcement for that day, and are not listed", announced);
+    printf(". To tell them:\n  clinicwire announce --tenant %s --on %s --text \"...\"\n", tenant_id,
+           date);
+}
+
+bool closure_notes_print(Store *store, const Tenant *tenant, GError **error)
+{
+    g_autoptr(GHashTable) days =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, closed_day_free);
+    const PauseDates *pauses = &tenant->pause_dates;
+    for (int i = 0; i < pauses->count; i++) {
+        const Search search = {
+            .tenant_id = tenant->id,
+            .since = MAX(zone_from_wall(tenant->zone, pauses->spans[i].from), instant_now()),
+            .until = zone_from_wall(tenant->zone, pauses->spans[i].until),
+        };
+        if (!note_visits(store, &search, days, error))
+            return fail_advising(error, "the pause is saved, and the call list has its patients");
+    }
+    g_autoptr(GPtrArray) dates = text_sorted_keys(days);
+    for (guint i = 0; i < dates->len; i++)
+        print_day(tenant->id, dates->pdata[i], g_hash_table_lookup(days, dates->pdata[i]));
+    return true;
+}

@@ -1,0 +1,104 @@
+/* Looking at tenants: list and show. */
+#include "processor/cli/commands.h"
+
+#include "common/base/text.h"
+#include "common/cli/listing.h"
+#include "processor/cli/centre.h"
+#include "processor/store/tenant/catalogue.h"
+#include "processor/views/programme/service_list.h"
+
+#include <stdio.h>
+
+static bool list(const Invocation *call, GError **error)
+{
+    g_autoptr(Centre) centre = centre_open(call, error);
+    if (centre == NULL)
+        return false;
+    g_autoptr(Listing) listing = listing_new(call_switch(call, "json"),
+                                             "tenantId,state,timezone,region,providers,groups,name",
+                                             "No tenants. Add one with `clinicwire tenant add`.");
+    g_autoptr(GPtrArray) ids = catalogue_all_ids(centre->store);
+    for (guint i = 0; i < ids->len && (centre->limit == 0 || i < centre->limit); i++) {
+        const Tenant *tenant = catalogue_any_tenant(centre->store, ids->pdata[i], NULL);
+        g_autoptr(GPtrArray) groups = text_split_list(tenant->groups);
+        listing_add(
+            listing,
+            FIELDS({"tenantId", as_text(tenant->id)},
+                   {"state", as_text(tenant_state(tenant, instant_now()))},
+                   {"timezone", as_text(tenant->zone != NULL ? zone_name(tenant->zone) : NULL)},
+                   {"region", as_text(tenant->region.text)},
+                   {"providers", as_texts(tenant->rules.provider_names)},
+                   {"groups", as_texts(groups)}, {"name", as_text(tenant_display_name(tenant))},
+                   {"problem", as_text(tenant->problem)}));
+    }
+    listing_finish(listing);
+    if (!call_switch(call, "json"))
+        setbacks_of_tenants(centre->store, centre_say_setback, NULL);
+    return true;
+}
+
+static void add_warning(const Setback *setback, void *warnings)
+{
+    g_ptr_array_add(warnings, g_strdup(setback->words));
+}
+
+static bool print_as_json(Store *store, const Tenant *tenant, const Field *fields, GError **error)
+{
+    g_autoptr(Json) object = json_from_fields(fields);
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    if (!service_list(store, tenant, json_put_rows(object, "services"), error) ||
+        !service_list_setbacks(store, tenant, add_warning, warnings, error))
+        return false;
+    json_put(object, "warnings", as_texts(warnings));
+    g_autofree char *line = json_format(object);
+    puts(line);
+    return true;
+}
+
+static bool print_for_people(Store *store, const Tenant *tenant, const Field *fields,
+                             GError **error)
+{
+    listing_print_one(false, fields);
+    putchar('\n');
+    g_autoptr(Listing) services = listing_new(false, "service,programme,appointments,waiting,uuid",
+                                              "It has sent no service yet.");
+    if (!service_list(store, tenant, listing_sink(services), error))
+        return false;
+    listing_finish(services);
+    return service_list_setbacks(store, tenant, centre_say_setback, NULL, error);
+}
+
+static bool show(const Invocation *call, GError **error)
+{
+    g_autoptr(Centre) centre = centre_open(call, error);
+    const Tenant *tenant =
+        centre != NULL ? catalogue_any_tenant(centre->store, call_argument(call, 0), error) : NULL;
+    if (tenant == NULL)
+        return false;
+    g_autoptr(GArray) all = listing_with_settings(
+        FIELDS({"tenantId", as_text(tenant->id)},
+               {"state", as_text(tenant_state(tenant, instant_now()))},
+               {"rotating", as_bool(tenant->credentials.next_password != NULL)}),
+        tenant->settings);
+    const Field *fields = &g_array_index(all, Field, 0);
+    if (call_switch(call, "json"))
+        return print_as_json(centre->store, tenant, fields, error);
+    return print_for_people(centre->store, tenant, fields, error);
+}
+
+const Command COMMAND_TENANT_LIST = {
+    .name = "tenant list",
+    .summary = "List the clinics.",
+    .example = "tenant list",
+    .flags = FLAGS(JSON_FLAG, LIMIT_FLAG),
+    .run = list,
+};
+
+const Command COMMAND_TENANT_SHOW = {
+    .name = "tenant show",
+    ONE_ARGUMENT("ID"),
+    .summary = "Show a clinic's settings, and its services with their programmes.",
+    .example = "tenant show hospital-nairobi",
+    .flags = FLAGS(JSON_FLAG),
+    .run = show,
+};

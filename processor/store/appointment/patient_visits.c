@@ -1,0 +1,30 @@
+#include "processor/store/appointment/patient_visits.h"
+
+#include "processor/store/appointment/search.h"
+
+static GPtrArray *find_ids(Store *store, NamedVisit named, GError **error)
+{
+    Search search = {.tenant_id = named.tenant_id, .uuid = named.uuid, .hidden = named.hidden};
+    g_autoptr(GPtrArray) shown = search_appointment_ids(store, &search, error);
+    if (shown == NULL || shown->len == 0)
+        return g_steal_pointer(&shown);
+    search.hidden = NULL;
+    search.whole_patient = true;
+    return search_appointment_ids(store, &search, error);
+}
+
+Appointments *patient_visits_lock(Store *store, NamedVisit named, Appointment **visit,
+                                  GError **error)
+{
+    g_autoptr(GPtrArray) ids =
+        uuid_check("appointmentUuid", named.uuid, error) ? find_ids(store, named, error) : NULL;
+    g_autoptr(Appointments) visits = ids != NULL ? appointments_lock(store, ids, error) : NULL;
+    if (visits == NULL)
+        return NULL;
+    Id id = appointment_id_of(named.tenant_id, named.uuid);
+    *visit = appointments_find(visits, &id);
+    if (*visit != NULL)
+        return g_steal_pointer(&visits);
+    error_set(error, ERROR_MISSING, "the centre has no such appointment for this clinic");
+    return NULL;
+}

@@ -1,0 +1,145 @@
+#include "processor/store/appointment/sealed_facts.h"
+
+#include "common/base/text.h"
+
+static void put_calls(Json *object, const GPtrArray *calls)
+{
+    if (calls->len == 0)
+        return;
+    RowSink rows = json_put_rows(object, "calls");
+    for (guint i = 0; i < calls->len; i++) {
+        const PhoneCall *call = calls->pdata[i];
+        SINK_ROW(rows, {"at", as_int(call->at)},
+                 {"outcome", as_text(phone_call_traits(call->outcome)->name)},
+                 {"start", as_int(call->start)}, {"day", as_int(call->day)},
+                 {"phone", as_text(call->phone)}, {"by", as_text(call->by)},
+                 {"note", as_text(call->note)});
+    }
+}
+
+static void put_addressees(Json *object, const Addressees *addressees)
+{
+    json_put_present(object, "highestAddressee", as_int_or_null(addressees->highest));
+    if (addressees->known->len == 0)
+        return;
+    RowSink rows = json_put_rows(object, "addressees");
+    for (guint i = 0; i < addressees->known->len; i++) {
+        const Addressee *each = &g_array_index(addressees->known, Addressee, i);
+        SINK_ROW(rows, {"number", as_int(each->number)}, {"patient", as_int(each->patient)},
+                 {"name", as_int(each->name)}, {"address", as_int(each->address)},
+                 {"diedAt", as_int(each->died_at)});
+    }
+}
+
+static void put_answers(Json *object, const GPtrArray *answers)
+{
+    if (answers->len == 0)
+        return;
+    RowSink rows = json_put_rows(object, "answers");
+    for (guint i = 0; i < answers->len; i++) {
+        const StaffAnswer *answer = answers->pdata[i];
+        SINK_ROW(rows, {"messageId", as_text(answer->message_id.text)},
+                 {"text", as_text(answer->text)}, {"by", as_text(answer->by)});
+    }
+}
+
+GBytes *sealed_facts_seal(const Store *store, const Appointment *appointment)
+{
+    g_autoptr(Json) object = json_from_fields(NULL);
+    Json *stated_by = json_from_fields(NULL);
+    facts_to_json(&appointment->facts, object);
+    for (int fact = 0; fact < FACT_COUNT; fact++)
+        if (appointment->stated_by[fact] != appointment->precedence)
+            json_put(stated_by, fact_name(fact), as_int(appointment->stated_by[fact]));
+    json_put_child(object, "statedBy", stated_by);
+    json_put_present(object, "followedStart", as_int_or_null(appointment->followed_start));
+    json_put_present(object, "closedStart", as_int_or_null(appointment->closed_start));
+    json_put_present(object, "historyStart", as_int_or_null(appointment->history_start));
+    json_put_present(object, "typedAt", as_int_or_null(appointment->typed_at));
+    json_put_present(object, "soughtUntil", as_int_or_null(appointment->sought_until));
+    put_calls(object, appointment->calls);
+    put_answers(object, appointment->answers);
+    put_addressees(object, &appointment->addressees);
+    g_autoptr(GBytes) plain = text_to_bytes(json_format(object));
+    return vault_seal(&store->vault, "facts", appointment->id.text, plain);
+}
+
+static bool read_number(const Json *object, const char *name, int64_t *number, GError **error)
+{
+    return json_read_count(object, name, INT64_MAX, number, error);
+}
+
+static bool take_call(GPtrArray *calls, const Json *object, GError **error)
+{
+    PhoneCall *call = g_new0(PhoneCall, 1);
+    g_ptr_array_add(calls, call);
+    return call_outcome_parse(json_string(json_member(object, "outcome")), &call->outcome, error) &&
+           read_number(object, "at", &call->at, error) &&
+           read_number(object, "start", &call->start, error) &&
+           read_number(object, "day", &call->day, error) &&
+           json_read_text(object, "phone", &call->phone, error) &&
+           json_read_text(object, "by", &call->by, error) &&
+           json_read_text(object, "note", &call->note, error);
+}
+
+static bool take_addressees(Addressees *addressees, const Json *object, GError **error)
+{
+    const Json *known = json_member(object, "addressees");
+    for (size_t i = 0; known != NULL && i < json_length(known); i++) {
+        const Json *item = json_item(known, i);
+        Addressee each = {0};
+        if (!read_number(item, "number", &each.number, error) ||
+            !read_number(item, "patient", &each.patient, error) ||
+            !read_number(item, "name", &each.name, error) ||
+            !read_number(item, "address", &each.address, error) ||
+            !read_number(item, "diedAt", &each.died_at, error))
+            return false;
+        g_array_append_val(addressees->known, each);
+    }
+    return read_number(object, "highestAddressee", &addressees->highest, error);
+}
+
+static void take_answers(GPtrArray *answers, const Json *array)
+{
+    for (size_t i = 0; array != NULL && i < json_length(array); i++) {
+        const Json *item = json_item(array, i);
+        StaffAnswer *answer = g_new(StaffAnswer, 1);
+        *answer = (StaffAnswer){id_from_text(json_string(json_member(item, "messageId"))),
+                                g_strdup(json_string(json_member(item, "text"))),
+                                g_strdup(json_string(json_member(item, "by")))};
+        g_ptr_array_add(answers, answer);
+    }
+}
+
+bool sealed_facts_open(const Store *store, Appointment *appointment, GBytes *sealed, GError **error)
+{
+    g_autoptr(Json) object =
+        vault_open_json(&store->vault, "facts", appointment->id.text, sealed, error);
+    if (object == NULL || !facts_from_json(&appointment->facts, object, error))
+        return false;
+    appointment_read_contact(appointment);
+    const Json *stated_by = json_member(object, "statedBy");
+    for (int fact = 0; fact < FACT_COUNT; fact++) {
+        appointment->stated_by[fact] = appointment->precedence;
+        if (!json_read_count(stated_by, fact_name(fact), INT64_MAX, &appointment->stated_by[fact],
+                             error))
+            return false;
+    }
+    const Json *calls = json_member(object, "calls");
+    for (size_t i = 0; calls != NULL && i < json_length(calls); i++)
+        if (!take_call(appointment->calls, json_item(calls, i), error))
+            return false;
+    take_answers(appointment->answers, json_member(object, "answers"));
+    return take_addressees(&appointment->addressees, object, error) &&
+           read_number(object, "followedStart", &appointment->followed_start, error) &&
+           read_number(object, "typedAt", &appointment->typed_at, error) &&
+           read_number(object, "soughtUntil", &appointment->sought_until, error) &&
+           read_number(object, "closedStart", &appointment->closed_start, error) &&
+           read_number(object, "historyStart", &appointment->history_start, error);
+}
+
+char *sealed_facts_patient_name(const Store *store, const char *id, GBytes *sealed)
+{
+    g_autoptr(Json) object = vault_open_json(&store->vault, "facts", id, sealed, NULL);
+    return g_strdup(json_string(json_member(object, "patientName")));
+}

@@ -1,0 +1,142 @@
+#include "processor/store/database/tables.h"
+
+/* clang-format off */
+#define ERASED(...) .erasures = (const Erasure[]){__VA_ARGS__, {0}}
+#define REPAIRED(...) .repaired = (const RepairedTime[]){__VA_ARGS__, {0}}
+#define TIME(name) {.column = (name)}
+
+#define DELETE(when, condition) {.occasion = (when), .where = (condition)}
+#define CLEAR(when, condition, assignments) {.occasion = (when), .where = (condition), .set = (assignments)}
+#define OF_VISITS "appointment_id IN (?)"
+#define OF_TENANT "tenant_id = ?"
+#define TENANT_DATA DELETE(WITH_TENANT_DATA, OF_TENANT)
+#define TENANT_ROWS DELETE(WITH_TENANT, OF_TENANT)
+
+#define NO_TEXT "sealed_content = NULL, phone_key = NULL"
+#define NO_REPLY NO_TEXT ", needs_staff = 0"
+#define NO_EVENT "sealed_event = NULL, patient_key = NULL, identifier_key = NULL"
+/* An alert or a discharge whose work is not done outlasts `forget`. */
+#define FORGET_EVENT(is_done)                                                                      \
+    {WITH_PERSON, is_done " AND tenant_id = ? AND (patient_key IN (?) OR identifier_key IN (?))",  \
+     NO_EVENT, "FORCE INDEX (by_patient, by_identifier)"}
+#define ABANDONED "applied_at IS NULL AND is_whole = 0 AND received_at < ?"
+
+const Table TABLES[] = {
+    /* Visits, and what was sent about them */
+    {"message",
+     ERASED(DELETE(WITH_VISIT_RECORDS, OF_VISITS), DELETE(WITH_VISIT, OF_VISITS)),
+     REPAIRED({"wake_at", 5 * MINUTE, "state = 'sending'"},
+              {"wake_at", 30 * MINUTE, "state IN ('sent', 'unknown')"},
+              {"not_before", 0, "state IN ('scheduled', 'queued', 'skipped')"},
+              {"ready_at", 0, "kind <> 'reminder'"}, TIME("attempted_at"), TIME("refused_at")),
+     .other_times = "start_at, wall, due_at, expires_at",
+     .numbers = "offset_from_start, attempts, tries, claim"},
+    {"event",
+     ERASED(DELETE(WITH_VISIT_RECORDS, OF_VISITS), DELETE(WITH_VISIT, OF_VISITS)),
+     .other_times = "received_at, start_at", .numbers = "precedence, repeats"},
+    /* A removed tenant's attempts stay for checking invoices, cut loose from what they were about. */
+    {"attempt",
+     ERASED(CLEAR(WITH_VISIT_DETAILS, OF_VISITS, NO_TEXT), DELETE(WITH_VISIT_RECORDS, OF_VISITS),
+            CLEAR(WITH_VISIT, OF_VISITS, NO_TEXT ", message_id = MD5(UUID()), appointment_id = NULL"),
+            DELETE(AFTER_RECORD_RETENTION, "appointment_id IS NULL AND started_at < ?")),
+     REPAIRED(TIME("started_at")), .other_times = "ended_at", .numbers = "number, cost_millionths"},
+    {"attempt_alias",
+     ERASED(DELETE(WITH_VISIT_DETAILS, OF_VISITS), DELETE(WITH_VISIT, OF_VISITS)), .numbers = "number"},
+    /* The details of an appointment are erased by its rules, and its row stays for its version. */
+    {"appointment", ERASED(DELETE(WITH_VISIT, "id IN (?)")),
+     REPAIRED(TIME("heard_at")),
+     .other_times = "received_at, cancel_start, start_at, last_needed_at, changed_at, start_before, "
+                    "judge_at, awaits_read, verdict_at",
+     .numbers = "precedence, agent_sequence, tally_term"},
+    {"receipt", ERASED(DELETE(AFTER_DETAIL_RETENTION, "received_at < ?")),
+     REPAIRED(TIME("match_at"), TIME("received_at")), .numbers = "number"},
+    /* Two days after its midnight, a day is over in every zone. */
+    {"announcement", ERASED(DELETE(AFTER_DETAIL_RETENTION, "day < ? - 2 * 86400000000"), TENANT_DATA),
+     REPAIRED(TIME("announced_at")), .other_times = "day"},
+    {"attendance_count", ERASED(TENANT_DATA), .numbers = "visits, cost, follow_up_cost"},
+    {"monthly_usage", ERASED(TENANT_ROWS), .numbers = "segments"},
+
+    /* Patients */
+    {"reply",
+     ERASED(CLEAR(WITH_VISIT_DETAILS, OF_VISITS, NO_REPLY),
+            CLEAR(WITH_PHONE, "phone_key IN (?) AND appointment_id IS NULL AND COALESCE(tenant_id, ?) = ?", NO_REPLY),
+            CLEAR(AFTER_DETAIL_RETENTION, "erased = 0 AND received_at < ?", NO_REPLY),
+            DELETE(AFTER_RECORD_RETENTION, "erased = 1 AND received_at < ?"), TENANT_DATA),
+     REPAIRED({"follow_at", 0, "outcome = 'cancelling'"}, TIME("issued_at"), TIME("received_at")),
+     .other_times = "start_at", .numbers = "issues"},
+    {"opt_out", ERASED(TENANT_DATA), REPAIRED(TIME("created_at"))},
+    {"call_only",
+     ERASED(DELETE(WITH_PERSON, "tenant_id = ? AND person_key IN (?, ?)"), TENANT_ROWS)},
+    {"forgotten", ERASED(TENANT_ROWS)},
+    {"shared_phone", ERASED(TENANT_ROWS)},
+    {.name = "phone_replan"},
+
+    /* Clinical workflows, and sites with no link */
+    {"task", ERASED(TENANT_DATA), REPAIRED(TIME("publish_at")), .numbers = "publishes"},
+    {"alert",
+     ERASED(FORGET_EVENT("acknowledged_at > 0"),
+            CLEAR(AFTER_DETAIL_RETENTION, "erased = 0 AND received_at < ?", NO_EVENT),
+            DELETE(AFTER_RECORD_RETENTION, "erased = 1 AND received_at < ?"), TENANT_DATA),
+     REPAIRED(TIME("received_at"), {"call_ends_at", 5 * MINUTE, NULL}, {"timeout_at", 25 * MINUTE, NULL},
+              {"escalate_at", 50 * MINUTE, NULL}, TIME("escalated_at"), TIME("acknowledged_at")),
+     .other_times = "happened_at"},
+    {"discharge",
+     ERASED(FORGET_EVENT("stored_at > 0"),
+            CLEAR(AFTER_DETAIL_RETENTION, "erased = 0 AND stored_at < ?", NO_EVENT),
+            DELETE(AFTER_RECORD_RETENTION, "erased = 1 AND stored_at < ?"), TENANT_DATA),
+     REPAIRED(TIME("received_at"), TIME("stored_at")), .other_times = "happened_at"},
+    {"pending_order",
+     ERASED(DELETE(AFTER_RECORD_RETENTION, "closed IN (0, 1) AND happened_at < ?"), TENANT_DATA),
+     .other_times = "happened_at"},
+    {"finding", ERASED(DELETE(AFTER_RECORD_RETENTION, "closed_at < ?"), TENANT_DATA),
+     REPAIRED(TIME("opened_at"), TIME("reported_at"), TIME("closed_at")), .numbers = "tries"},
+    {"batch_part",
+     ERASED(DELETE(AFTER_DETAIL_RETENTION, "batch_id = (SELECT min(id) FROM batch WHERE " ABANDONED ")"), TENANT_DATA),
+     .numbers = "number"},
+    {"batch",
+     ERASED(DELETE(AFTER_DETAIL_RETENTION, ABANDONED " AND id NOT IN (SELECT batch_id FROM batch_part)"),
+            DELETE(AFTER_RECORD_RETENTION, "applied_at < ?"), TENANT_DATA),
+     REPAIRED(TIME("received_at"), TIME("applied_at")), .numbers = "events, rejected"},
+
+    /* Sites, and what they send */
+    {"rejected", ERASED(DELETE(AFTER_DETAIL_RETENTION, "received_at < ?"), TENANT_DATA),
+     REPAIRED(TIME("received_at"))},
+    {"rejected_overflow", ERASED(DELETE(AFTER_DETAIL_RETENTION, "last_at < ?"), TENANT_ROWS),
+     REPAIRED(TIME("last_at")), .numbers = "events"},
+    {"site", ERASED(TENANT_ROWS),
+     REPAIRED(TIME("heard_at"), TIME("in_touch_at"), TIME("last_event_at"), TIME("changed_at"),
+              TIME("rival_at"), TIME("two_agents_at"), TIME("resync_at"), TIME("visits_read_at")),
+     .numbers = "clock_error, usual_clock_error, mismatches, resyncs, changes"},
+    {"tally", ERASED(TENANT_ROWS), .other_times = "cutoff, counted_at", .numbers = "visits, digest"},
+    {"hold", ERASED(TENANT_ROWS), REPAIRED(TIME("since")),
+     .other_times = "changes_from, changes_until", .numbers = "visits, spared"},
+    {"service", ERASED(TENANT_ROWS), .numbers = "number"},
+    {"inbound_progress", REPAIRED(TIME("sorted_at")),
+     .other_times = "caught_up_at, read_through, advanced_at, unreachable_at"},
+
+    /* Set-up and access */
+    {"token", ERASED(TENANT_ROWS), REPAIRED(TIME("created_at"), TIME("used_at")), .other_times = "expires_at"},
+    {"staff_member", REPAIRED({"invitation_expires_at", 30 * DAY, NULL})},
+    {"staff_sign_in", REPAIRED(TIME("used_at"))},
+    {"tenant", ERASED(DELETE(WITH_TENANT, "id = ?")), REPAIRED(TIME("follow_up_since"))},
+    {"provider",
+     REPAIRED(TIME("next_slot"), TIME("probe_at"), TIME("opened_at"), TIME("closed_at"),
+              TIME("refusing_since"), TIME("round_began"), TIME("cleared_at"), TIME("revive_from"),
+              {"call_due_at", HOUR, NULL}),
+     .numbers = "failures, refusal, refused"},
+    {.name = "programme"},
+    {"trial", REPAIRED(TIME("started_at"), TIME("stopped_at")), .numbers = "size"},
+    {"audit", ERASED(DELETE(AFTER_RECORD_RETENTION, "at < ?")), REPAIRED(TIME("at")), .numbers = "id"},
+
+    /* The centre's own */
+    {"clinicwire", .other_times = "restored_at", .numbers = "revision"},
+    {"centre_clock", .other_times = "trusted_at, latest_at"},
+    {"journal", ERASED(DELETE(AFTER_JOURNAL_RETENTION, "published_at < ?")),
+     .other_times = "published_at", .numbers = "number, generation"},
+    {"journal_position", .numbers = "generation"},
+    {"kept_figure", REPAIRED(TIME("counted_at")), .numbers = "lasts"},
+    {.name = "data_key"},
+    {.name = "numbering"},
+    {0},
+};
+/* clang-format on */

@@ -1,0 +1,172 @@
+#include "processor/transactions/contact/forget.h"
+
+#include "common/base/text.h"
+#include "processor/rules/plan/plan.h"
+#include "processor/store/appointment/appointments.h"
+#include "processor/store/appointment/search.h"
+#include "processor/store/database/erasure.h"
+#include "processor/store/database/journal.h"
+#include "processor/store/database/lookup_key.h"
+#include "processor/store/site/rejected.h"
+#include "processor/transactions/site/inspection.h"
+
+#include <string.h>
+
+#define SHORTEST_TELLING_DETAIL 5
+/* Keeps an entry within what a broker delivers whole. The keys find the rest. */
+#define JOURNALLED_IDS 1000
+
+static void forget_appointment(Appointment *appointment)
+{
+    appointment->forgotten = true;
+    appointment_erase(appointment);
+}
+
+bool forget_again(Store *store, const GPtrArray *appointments, GError **error)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) owners = g_ptr_array_new();
+    for (guint i = 0; i < appointments->len; i++) {
+        lookup_keys_add_person(keys, store, appointments->pdata[i]);
+        while (owners->len < keys->len)
+            g_ptr_array_add(owners, appointments->pdata[i]);
+    }
+    if (keys->len == 0)
+        return true;
+    g_autoptr(GPtrArray) found = erasure_find_forgotten(store, keys, error);
+    for (guint i = 0; found != NULL && found->len > 0 && i < keys->len; i++)
+        if (g_ptr_array_find_with_equal_func(found, keys->pdata[i], g_str_equal, NULL))
+            forget_appointment(owners->pdata[i]);
+    return found != NULL;
+}
+
+static bool is_one_patient(const GPtrArray *appointments)
+{
+    for (guint i = 1; i < appointments->len; i++) {
+        const Facts *first = &((const Appointment *)appointments->pdata[0])->facts;
+        const Facts *other = &((const Appointment *)appointments->pdata[i])->facts;
+        if (!text_equal(first->patient_uuid, other->patient_uuid) ||
+            (first->patient_uuid == NULL && !text_equal(first->patient_name, other->patient_name)))
+            return false;
+    }
+    return true;
+}
+
+/* Those that match, and the same patient's others, which may lack the identifier or have another
+ * phone. */
+static GPtrArray *find_appointments(Store *store, const Forgetting *forgetting, GError **error)
+{
+    const Search search = {.tenant_id = forgetting->tenant_id,
+                           .patient = forgetting->identifier,
+                           .phone = forgetting->phone,
+                           .whole_patient = true};
+    return search_appointment_ids(store, &search, error);
+}
+
+static void add_telling_details(GPtrArray *details, const Facts *facts)
+{
+    const char *const candidates[] = {facts->patient_uuid, facts->patient_identifier,
+                                      facts->patient_name, facts->phone, facts->email};
+    for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++)
+        if (candidates[i] != NULL && strlen(candidates[i]) >= SHORTEST_TELLING_DETAIL)
+            g_ptr_array_add(details, g_strdup_printf("\"%s\"", candidates[i]));
+}
+
+static bool mentions(GBytes *body, const GPtrArray *details)
+{
+    g_autofree char *text = text_from_bytes(body);
+    for (guint i = 0; i < details->len; i++)
+        if (strstr(text, details->pdata[i]) != NULL)
+            return true;
+    return false;
+}
+
+/* A rejected body may not parse, so it is searched as text. */
+static bool remove_rejected(Store *store, Forgetting *forgetting, const GPtrArray *details,
+                            GError **error)
+{
+    const RejectedFilter filter = {.tenant_id = forgetting->tenant_id};
+    g_autoptr(GPtrArray) ids = rejected_ids(store, filter, error);
+    forgetting->rejected = 0;
+    for (guint i = 0; ids != NULL && i < ids->len; i++) {
+        g_autoptr(GPtrArray) one = text_slice(ids, i, 1);
+        g_autoptr(GPtrArray) arrivals = rejected_read(store, one, error);
+        if (arrivals == NULL)
+            return false;
+        g_autoptr(GBytes) body =
+            arrivals->len > 0 ? arrival_readable_body(store, arrivals->pdata[0]) : NULL;
+        if (body == NULL || !mentions(body, details))
+            continue;
+        if (!rejected_remove(store, one, error))
+            return false;
+        forgetting->rejected++;
+    }
+    return ids != NULL;
+}
+
+/* Adds to `keys` the others by which these appointments know the patient. */
+static bool erase_patient(Store *store, Forgetting *forgetting, const GPtrArray *ids,
+                          GPtrArray *keys, GError **error)
+{
+    const char *tenant_id = forgetting->tenant_id;
+    g_autoptr(Appointments) appointments = appointments_lock(store, ids, error);
+    if (appointments == NULL)
+        return false;
+    const GPtrArray *all = appointments_all(appointments);
+    if (forgetting->phone != NULL && !is_one_patient(all))
+        return fail(error, ERROR_INVALID,
+                    "several patients share that number; name one with --patient");
+
+    g_autoptr(GPtrArray) details = g_ptr_array_new_with_free_func(g_free);
+    add_telling_details(details, &(Facts){.patient_identifier = (char *)forgetting->identifier});
+    for (guint i = 0; i < all->len; i++) {
+        Appointment *appointment = all->pdata[i];
+        lookup_keys_add_person(keys, store, appointment);
+        add_telling_details(details, &appointment->facts);
+        if (!erasure_of_phone(store, tenant_id, appointment->contact.phone.text, error))
+            return false;
+        forget_appointment(appointment);
+        plan_messages(appointment, (Occasion){.now = instant_now(), .after_change = true});
+    }
+    forgetting->appointments = all->len;
+    return appointments_save(appointments, error) && erasure_of_texts(store, ids, error) &&
+           erasure_note_forgotten(store, tenant_id, keys, error) &&
+           erasure_of_person(store, tenant_id, keys, error) &&
+           remove_rejected(store, forgetting, details, error);
+}
+
+static GPtrArray *distinct(const GPtrArray *texts)
+{
+    g_autoptr(GHashTable) set = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < texts->len; i++)
+        g_hash_table_add(set, texts->pdata[i]);
+    return text_sorted_keys(set);
+}
+
+bool forget_patient(Store *store, Forgetting *forgetting, GError **error)
+{
+    const char *tenant_id = forgetting->tenant_id;
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    /* With nothing stored today, the request still holds for what comes later. */
+    lookup_keys_add(keys, lookup_key_of_identifier(store, tenant_id, forgetting->identifier));
+    lookup_keys_add(keys, lookup_key_of_patient(store, tenant_id, forgetting->identifier));
+    g_autoptr(GPtrArray) ids = find_appointments(store, forgetting, error);
+    if (ids == NULL || !erase_patient(store, forgetting, ids, keys, error))
+        return false;
+    g_autoptr(GPtrArray) person_keys = distinct(keys);
+    g_autoptr(GPtrArray) some_ids = text_slice(ids, 0, JOURNALLED_IDS);
+    const JournalEntry entry = {JOURNAL_FORGET, tenant_id, .person_keys = person_keys,
+                                .appointment_ids = some_ids};
+    return journal_add(store, &entry, error);
+}
+
+bool forget_as_journalled(Store *store, const JournalEntry *entry, GError **error)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < entry->person_keys->len; i++)
+        g_ptr_array_add(keys, g_strdup(entry->person_keys->pdata[i]));
+    Forgetting forgetting = {.tenant_id = entry->tenant_id};
+    g_autoptr(GPtrArray) ids =
+        erasure_find_appointments(store, entry->tenant_id, keys, entry->appointment_ids, error);
+    return ids != NULL && erase_patient(store, &forgetting, ids, keys, error);
+}

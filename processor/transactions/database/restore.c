@@ -1,0 +1,43 @@
+#include "processor/transactions/database/restore.h"
+
+#include "processor/rules/plan/plan_restore.h"
+#include "processor/store/appointment/appointments.h"
+#include "processor/store/database/journal.h"
+#include "processor/store/hold/holds.h"
+#include "processor/store/site/sites.h"
+
+bool restore_begin(Store *store, Instant moment, RestoreDoubt *doubt, GError **error)
+{
+    JournalPosition position;
+    if (!journal_lock_position(store, &position, error))
+        return false;
+    g_autoptr(GArray) holds = holds_read(store, error);
+    if (holds == NULL)
+        return false;
+    /* Roles have run since the restore, and planned notices for changes that may be old news. */
+    bool has_run = hold_find(holds, HOLD_OF_CENTRE, HOLD_RESTORE) != NULL;
+    *doubt = has_run ? DOUBT_NOTICES_TOO : DOUBT_WHAT_WAS_DUE;
+    position.restore_announced = true;
+    position.replay_wanted = true;
+    return holds_raise(store, HOLD_OF_CENTRE, HOLD_RESTORE, error) &&
+           journal_save_position(store, &position, error) &&
+           store_note_restore(store, moment, error) && sites_want_resync(store, NULL, error);
+}
+
+bool restore_end(Store *store, GError **error)
+{
+    return holds_lift(store, &(Hold){.cause = HOLD_RESTORE}, error);
+}
+
+bool restore_doubt_batch(Store *store, const GPtrArray *ids, RestoreDoubt doubt, int64_t *marked,
+                         GError **error)
+{
+    g_autoptr(Appointments) appointments = appointments_lock(store, ids, error);
+    if (appointments == NULL)
+        return false;
+    const GPtrArray *all = appointments_all(appointments);
+    *marked = 0;
+    for (guint i = 0; i < all->len; i++)
+        *marked += plan_after_restore(all->pdata[i], store->restored_at, doubt);
+    return appointments_save(appointments, error);
+}

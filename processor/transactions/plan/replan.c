@@ -1,0 +1,110 @@
+#include "processor/transactions/plan/replan.h"
+
+#include "processor/rules/contact/numbering_changes.h"
+#include "processor/rules/plan/plan.h"
+#include "processor/store/appointment/appointments.h"
+#include "processor/store/appointment/search.h"
+#include "processor/store/attendance/evidence.h"
+#include "processor/store/contact/phone_replans.h"
+#include "processor/store/database/lookup_key.h"
+#include "processor/store/hold/holds.h"
+#include "processor/store/programme/services.h"
+#include "processor/store/tenant/catalogue.h"
+
+/* Enough for a family. One transaction may have many numbers, so it is far below a batch. */
+#define PLANNED_AT_ONCE 20
+
+/* Appointments that an earlier release stored have services that no event has listed. */
+static bool note_services(Store *store, Appointments *appointments, GError **error)
+{
+    const GPtrArray *all = appointments_all(appointments);
+    g_autoptr(GArray) sightings = g_array_new(FALSE, FALSE, sizeof(Sighting));
+    for (guint i = 0; i < all->len; i++) {
+        const Appointment *appointment = all->pdata[i];
+        const Sighting sighting = {appointment->tenant, &appointment->facts, false};
+        g_array_append_val(sightings, sighting);
+    }
+    g_autoptr(GPtrArray) remapped = g_ptr_array_new();
+    return services_note(store, sightings, remapped, error) &&
+           (remapped->len == 0 || appointments_relate(appointments, error));
+}
+
+bool replan_ids(Store *store, const GPtrArray *ids, GError **error)
+{
+    g_autoptr(Appointments) appointments = appointments_lock(store, ids, error);
+    g_auto(Doubts) doubts = {0};
+    if (appointments == NULL || !note_services(store, appointments, error) ||
+        !holds_read_doubts(store, &doubts, error))
+        return false;
+    const GPtrArray *all = appointments_all(appointments);
+    for (guint i = 0; i < all->len; i++) {
+        Appointment *appointment = all->pdata[i];
+        /* Its start and its phone are read through the tenant's zone and region. */
+        appointment->changed = true;
+        plan_messages(appointment,
+                      (Occasion){.now = doubts_planning_time(&doubts), .after_change = true});
+    }
+    return appointments_save(appointments, error) &&
+           (all->len == ids->len || catalogue_replan_set_aside(store, error));
+}
+
+static bool replan_spelling(Store *store, const char *phone, GError **error)
+{
+    const PhoneReplan whole = {.phone_key = lookup_key_of_phone(store, phone)};
+    g_autoptr(GPtrArray) ids = phone_replans_ids(store, &whole, PLANNED_AT_ONCE + 1, error);
+    if (ids != NULL && ids->len > PLANNED_AT_ONCE)
+        return phone_replans_request(store, whole.phone_key, error);
+    return ids != NULL && replan_ids(store, ids, error);
+}
+
+bool replan_phone(Store *store, const char *phone, GError **error)
+{
+    g_autoptr(GPtrArray) spellings = numbering_changes_spellings(phone);
+    for (guint i = 0; i < spellings->len; i++)
+        if (!replan_spelling(store, spellings->pdata[i], error))
+            return false;
+    return true;
+}
+
+bool replan_phone_batch(Store *store, bool *more, GError **error)
+{
+    PhoneReplan replan;
+    if (!phone_replans_pick(store, &replan, error))
+        return false;
+    *more = replan.phone_key != 0;
+    if (!*more)
+        return true;
+    g_autoptr(GPtrArray) ids = phone_replans_ids(store, &replan, APPOINTMENT_BATCH, error);
+    if (ids == NULL || !replan_ids(store, ids, error))
+        return false;
+    const char *after = ids->len == APPOINTMENT_BATCH ? ids->pdata[ids->len - 1] : NULL;
+    return phone_replans_advance(store, &replan, after, error);
+}
+
+bool replan_batch(Store *store, const char *tenant_id, Progress *progress, GError **error)
+{
+    ReplanPlace place;
+    if (!catalogue_lock_replan(store, tenant_id, &place, error))
+        return false;
+    *progress = (Progress){.more = place.tenant_id[0] != '\0'};
+    if (!progress->more)
+        return true;
+    g_autoptr(GPtrArray) ids =
+        search_ids_after(store, place.tenant_id, &place.after, APPOINTMENT_BATCH, error);
+    if (ids == NULL || !replan_ids(store, ids, error))
+        return false;
+    progress->count = ids->len;
+    const char *after = ids->len == APPOINTMENT_BATCH ? ids->pdata[ids->len - 1] : NULL;
+    return catalogue_save_replan(store, place.tenant_id, after, error);
+}
+
+bool replan_for_attendance(Store *store, bool *more, GError **error)
+{
+    g_auto(Doubts) doubts = {0};
+    g_autoptr(GPtrArray) ids =
+        holds_read_doubts(store, &doubts, error)
+            ? evidence_lock_due(store, doubts_planning_time(&doubts), APPOINTMENT_BATCH, error)
+            : NULL;
+    *more = ids != NULL && ids->len == APPOINTMENT_BATCH;
+    return ids != NULL && (ids->len == 0 || replan_ids(store, ids, error));
+}

@@ -1,0 +1,22 @@
+#include "processor/transactions/sending/report_calls.h"
+
+#include "processor/store/sending/send_limits.h"
+
+bool report_calls(Store *store, const DirectCall *calls, guint count, GError **error)
+{
+    if (count == 0)
+        return true;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < count; i++)
+        g_ptr_array_add(names, (char *)calls[i].provider);
+    g_autoptr(SendLimits) limits = send_limits_lock_circuits(store, names, error);
+    if (limits == NULL)
+        return false;
+    for (guint i = 0; i < count; i++) {
+        Circuit *circuit = send_limits_circuit(limits, calls[i].provider);
+        CircuitCall call = {.began = calls[i].began, .mark = send_limits_mark(limits, calls[i].to)};
+        if (circuit != NULL)
+            circuit_report(circuit, calls[i].result, call, instant_now());
+    }
+    return send_limits_save(limits, error);
+}

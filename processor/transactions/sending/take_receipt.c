@@ -1,0 +1,125 @@
+#include "processor/transactions/sending/take_receipt.h"
+
+#include "processor/rules/plan/plan.h"
+#include "processor/rules/sending/retry.h"
+#include "processor/store/appointment/appointments.h"
+#include "processor/store/appointment/patient_history.h"
+#include "processor/store/sending/receipts.h"
+#include "processor/store/tenant/catalogue.h"
+#include "processor/transactions/clinical/page_staff.h"
+#include "processor/transactions/contact/learn_alias.h"
+#include "processor/transactions/replies/opt_out.h"
+#include "processor/transactions/sending/report_calls.h"
+
+#define BATCH 100
+#define LONGEST_UNMATCHED DAY
+
+static bool try_later(Store *store, const Receipt *receipt, GError **error)
+{
+    Instant now = instant_now();
+    Duration age = now - receipt->received_at;
+    Instant next = age < LONGEST_UNMATCHED ? now + MAX(age / 2, 100 * MILLISECOND) : NEVER;
+    return receipts_match_at(store, receipt, next, error);
+}
+
+/* True if the message counted as told, is now proved never to have gone, and is not to go. */
+static bool settle(const Store *store, Appointment *appointment, Message *message,
+                   const Receipt *receipt, int64_t attempt, ReceiptStatus highest)
+{
+    Instant now = instant_now();
+    bool was_told = message_was_told(message);
+    bool was_recalled = message->is_recalled;
+    receipt_apply(message, attempt, highest);
+    bool never_went =
+        was_told && message->state == STATE_FAILED && receipt->cause != CAUSE_UNSTATED;
+    if (never_went && receipt->cause == CAUSE_NOT_ON_CHANNEL)
+        message->reason = REASON_NOT_ON_WHATSAPP;
+    if (never_went && was_recalled)
+        plan_reopen(appointment, message, now);
+    else if (never_went)
+        retry_pass_on(appointment, message, catalogue_provider(store, receipt->provider, NULL),
+                      now);
+    plan_messages(appointment, (Occasion){.now = now});
+    return never_went && !message_is_waiting(message);
+}
+
+/* The patient's other visits of that day were to be covered by a message that never went. */
+static bool reopen_combined(Store *store, int64_t group, GError **error)
+{
+    g_autoptr(GPtrArray) ids = patient_history_combined(store, group, error);
+    g_autoptr(Appointments) others = ids != NULL ? appointments_lock(store, ids, error) : NULL;
+    if (others == NULL)
+        return false;
+    for (guint i = 0; i < appointments_all(others)->len; i++) {
+        Appointment *other = appointments_all(others)->pdata[i];
+        for (guint j = 0; j < other->messages->len; j++) {
+            Message *message = other->messages->pdata[j];
+            if (message->group == group && message->reason == REASON_COMBINED)
+                plan_reopen(other, message, instant_now());
+        }
+    }
+    return appointments_save(others, error);
+}
+
+static bool apply(Store *store, const Receipt *receipt, const AttemptKey *attempt, GError **error)
+{
+    g_autoptr(Appointments) appointments =
+        appointments_lock_one(store, &attempt->appointment_id, error);
+    int64_t highest = 0;
+    if (appointments == NULL)
+        return false;
+    /* The attempt has an appointment that does not load, so its tenant is set aside. */
+    if (attempt->appointment_id.text[0] != '\0' && appointments_all(appointments)->len == 0)
+        return try_later(store, receipt, error);
+    if (!receipts_note_on_attempt(store, receipt, attempt, &highest, error))
+        return false;
+
+    if (attempt->appointment_id.text[0] == '\0')
+        return highest != RECEIPT_FAILED || receipt->status != RECEIPT_FAILED ||
+               page_staff_undelivered(store, &attempt->message_id, error);
+    Appointment *appointment = appointments_find(appointments, &attempt->appointment_id);
+    Message *message =
+        appointment != NULL ? appointment_find_message(appointment, &attempt->message_id) : NULL;
+    bool is_lost = message != NULL && settle(store, appointment, message, receipt, attempt->number,
+                                             (ReceiptStatus)highest);
+    return appointments_save(appointments, error) &&
+           (!is_lost || message->group == 0 || reopen_combined(store, message->group, error)) &&
+           learn_alias(store, receipt->provider, attempt, receipt->phone_key, error) &&
+           (!receipt->opted_out ||
+            opt_out_by_provider(store, receipt->provider, &attempt->message_id, attempt->number, 0,
+                                error));
+}
+
+static bool match_each(Store *store, const GArray *receipts, GError **error)
+{
+    for (guint i = 0; i < receipts->len; i++) {
+        const Receipt *receipt = &g_array_index(receipts, Receipt, i);
+        AttemptKey attempt = {0};
+        if (!receipts_find_attempt(store, receipt, &attempt, error))
+            return false;
+        if (attempt.number != 0 ? !apply(store, receipt, &attempt, error)
+                                : !try_later(store, receipt, error))
+            return false;
+    }
+    return true;
+}
+
+bool take_receipt(Store *store, const StoredProvider *provider, const Callback *receipt,
+                  const char *phone, GError **error)
+{
+    g_autoptr(GArray) receipts = receipts_add(store, provider, receipt, phone, error);
+    if (receipts == NULL || !match_each(store, receipts, error))
+        return false;
+    if (receipts->len == 0 || receipt->cause != CAUSE_ACCOUNT)
+        return true;
+    /* Otherwise a provider that accepts everything and delivers nothing would show as up. */
+    SendResult result = send_result(OUTCOME_ACCOUNT, "%s", receipt->detail);
+    const DirectCall call = {provider->name, phone, instant_now(), &result};
+    return report_calls(store, &call, 1, error);
+}
+
+bool take_receipts_unmatched(Store *store, GError **error)
+{
+    g_autoptr(GArray) receipts = receipts_lock_unmatched(store, BATCH, error);
+    return receipts != NULL && match_each(store, receipts, error);
+}

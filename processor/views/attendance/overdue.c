@@ -1,0 +1,101 @@
+#include "processor/views/attendance/overdue.h"
+
+#include "common/base/text.h"
+#include "common/protocol/heartbeat.h"
+#include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/attendance/attendance.h"
+#include "processor/rules/attendance/follow_up.h"
+#include "processor/store/appointment/appointments.h"
+#include "processor/store/appointment/search.h"
+#include "processor/store/site/sites.h"
+#include "processor/views/contact/patient_fields.h"
+
+typedef struct {
+    int64_t sent;
+    Instant last_sent_at;
+    Instant next_at;
+} Texting;
+
+static Texting texting_of(const Appointment *appointment)
+{
+    Texting texting = {0};
+    for (guint i = 0; i < appointment->messages->len; i++) {
+        const Message *message = appointment->messages->pdata[i];
+        if (message->kind != KIND_MISSED || message->expires_at < appointment_start(appointment))
+            continue;
+        if (message_was_told(message)) {
+            texting.sent++;
+            texting.last_sent_at = MAX(texting.last_sent_at, message->attempted_at);
+        } else if (message_is_waiting(message) &&
+                   (texting.next_at == NEVER || message->due_at < texting.next_at)) {
+            texting.next_at = message->due_at;
+        }
+    }
+    return texting;
+}
+
+static void give_row(const Appointment *appointment, Instant now, RowSink sink)
+{
+    Instant today = calendar_wall_midnight(appointment->tenant->zone, now);
+    Texting texting = texting_of(appointment);
+    Reason unreachable = eligibility_of_patient(appointment);
+    patient_fields_give(
+        appointment,
+        FIELDS({"daysOverdue", as_int((today - attendance_day(appointment)) / DAY)},
+               {"textsSent", as_int(texting.sent)}, {"lastTextAt", as_time(texting.last_sent_at)},
+               {"nextTextAt", as_time(texting.next_at)},
+               {"reason", as_text(reason_name(unreachable))},
+               {"reasonInWords", as_text(reason_in_words(unreachable))},
+               {"hiddenByCall", as_bool(follow_up_hidden_until(appointment) > now)}),
+        sink);
+}
+
+static bool is_listed(const Appointment *appointment, OverdueFilter filter, Instant now)
+{
+    const char *programme = programme_name(appointment->placement.programme);
+    return follow_up_is_overdue(appointment, now) &&
+           (filter.with_called || follow_up_hidden_until(appointment) <= now) &&
+           (filter.programme == NULL ||
+            text_alike(filter.programme, programme != NULL ? programme : NO_PROGRAMME));
+}
+
+static GPtrArray *find_missed(Store *store, OverdueFilter filter, Instant now, GError **error)
+{
+    Site site;
+    if (!sites_read_one(store, filter.tenant->id, &site, error))
+        return NULL;
+    const Search search = {.tenant_id = filter.tenant->id,
+                           .attendance = ATTENDANCE_MISSED,
+                           .since = now - (MAX(site.last.watch_days, USUAL_WATCH_DAYS) + 2) * DAY,
+                           .limit = OVERDUE_LIMIT + 1,
+                           .hidden = filter.hidden};
+    g_autoptr(GPtrArray) ids = search_appointment_ids(store, &search, error);
+    if (ids == NULL || ids->len <= OVERDUE_LIMIT)
+        return g_steal_pointer(&ids);
+    error_set(error, ERROR_INVALID, "over %d visits are missed; check that the site records visits",
+              OVERDUE_LIMIT);
+    return NULL;
+}
+
+bool overdue_list(Store *store, OverdueFilter filter, RowSink sink, GError **error)
+{
+    Instant now = instant_now();
+    g_autoptr(GPtrArray) ids = find_missed(store, filter, now, error);
+    g_autoptr(GHashTable) patients = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint first = 0; ids != NULL && first < ids->len; first += APPOINTMENT_BATCH) {
+        g_autoptr(GPtrArray) slice = text_slice(ids, first, APPOINTMENT_BATCH);
+        g_autoptr(Appointments) appointments = appointments_read(store, slice, error);
+        if (appointments == NULL)
+            return false;
+        for (guint i = 0; i < slice->len; i++) {
+            Id id = id_from_text(slice->pdata[i]);
+            const Appointment *appointment = appointments_find(appointments, &id);
+            if (appointment == NULL || !is_listed(appointment, filter, now))
+                continue;
+            const char *patient = appointment->facts.patient_uuid;
+            if (patient == NULL || g_hash_table_add(patients, g_strdup(patient)))
+                give_row(appointment, now, sink);
+        }
+    }
+    return ids != NULL;
+}

@@ -1,0 +1,47 @@
+#include "processor/views/contact/patient_fields.h"
+
+#include "common/base/text.h"
+#include "processor/views/appointment/timeline.h"
+
+static const char *call_only_source(const Appointment *appointment)
+{
+    if (appointment->facts.call_only == ANSWER_YES)
+        return "openmrs";
+    return appointment->marked_call_only ? "desk" : NULL;
+}
+
+static void append_fields(GArray *row, const Field *fields)
+{
+    for (const Field *field = fields; field->name != NULL; field++)
+        g_array_append_vals(row, field, 1);
+}
+
+void patient_fields_give(const Appointment *appointment, const Field *more, RowSink sink)
+{
+    static const PhoneCall NO_CALL;
+    const Facts *facts = &appointment->facts;
+    const char *phone = text_or_null(appointment->contact.phone.text);
+    const PhoneCall *last = appointment_last_call(appointment);
+    const PhoneCall *call = last != NULL ? last : &NO_CALL;
+    Instant start = appointment_start(appointment);
+    TimeText local_start = timeline_local_time(appointment, start);
+    TimeText call_day = day_format(call->day);
+    g_autoptr(GArray) row = g_array_new(TRUE, TRUE, sizeof(Field));
+    append_fields(
+        row,
+        FIELDS({"tenantId", as_text(appointment->tenant->id)},
+               {"appointmentUuid", as_text(appointment->uuid)}, {"startDateTime", as_time(start)},
+               {"localStart", as_text(local_start.text)},
+               {"patientName", as_text(facts->patient_name)},
+               {"patientIdentifier", as_text(facts->patient_identifier)},
+               {"phoneNumber", as_text(phone != NULL ? phone : facts->phone)},
+               {"serviceName", as_text(facts->service)},
+               {"programme", as_text(programme_name(appointment->placement.programme))},
+               {"callOnly", as_text(call_only_source(appointment))},
+               {"lastCall", as_text(last != NULL ? phone_call_traits(last->outcome)->name : NULL)},
+               {"lastCallAt", as_time(call->at)}, {"lastCallBy", as_text(call->by)},
+               {"lastCallNote", as_text(call->note)},
+               {"lastCallOn", as_text(call->day != NEVER ? call_day.text : NULL)}));
+    append_fields(row, more);
+    sink.add(sink.context, (const Field *)row->data);
+}

@@ -1,0 +1,111 @@
+#include "processor/views/programme/service_list.h"
+
+#include "common/base/text.h"
+#include "processor/store/programme/services.h"
+#include "processor/store/tenant/catalogue.h"
+
+/* The service has had a newer name since, or has come with its uuid. */
+static bool is_outdated(const GPtrArray *seen, guint index)
+{
+    const Service *service = seen->pdata[index];
+    for (guint i = 0; i < index; i++) {
+        const Service *newer = seen->pdata[i];
+        if (service->uuid != NULL ? text_equal(newer->folded_uuid, service->folded_uuid)
+                                  : text_equal(newer->folded_name, service->folded_name))
+            return true;
+    }
+    return false;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return g_strcmp0((*(const Service *const *)a)->folded_name,
+                     (*(const Service *const *)b)->folded_name);
+}
+
+bool service_list(Store *store, const Tenant *tenant, RowSink sink, GError **error)
+{
+    g_autoptr(GPtrArray) seen = services_read(store, tenant->id, error);
+    g_autoptr(GHashTable) counts =
+        seen != NULL ? services_count_appointments(store, tenant->id, error) : NULL;
+    if (counts == NULL)
+        return false;
+    g_autoptr(GPtrArray) sorted = text_slice(seen, 0, seen->len);
+    g_ptr_array_sort(sorted, by_name);
+    for (guint i = 0; i < sorted->len; i++) {
+        const Service *service = sorted->pdata[i];
+        int64_t key = services_key(store, tenant->id, service->uuid, service->name);
+        int count = GPOINTER_TO_INT(g_hash_table_lookup(counts, &key));
+        guint age = 0;
+        g_ptr_array_find(seen, service, &age);
+        if (count == 0 && is_outdated(seen, age))
+            continue;
+        Placement placement = service_place(service, tenant, seen);
+        SINK_ROW(
+            sink, {"service", as_text(service->name)}, {"uuid", as_text(service->uuid)},
+            {"programme", as_text(programme_name(placement.programme))},
+            {"mappedAs", as_text(placement.mapping != NULL ? placement.mapping->service : NULL)},
+            {"waiting", as_bool(placement.awaits_mapping)}, {"appointments", as_int(count)});
+    }
+    return true;
+}
+
+static void say_waiting(const Tenant *tenant, const GPtrArray *seen, SetbackVisitor *visit,
+                        void *context)
+{
+    for (guint i = 0; i < seen->len; i++) {
+        const Service *service = seen->pdata[i];
+        if (!service_place(service, tenant, seen).awaits_mapping)
+            continue;
+        g_autofree char *words = g_strdup_printf("the new service \"%s\" of %s gets no messages "
+                                                 "until it is mapped; add it to `tenant set %s "
+                                                 "--programmes`, with a programme or " NO_PROGRAMME,
+                                                 service->name, tenant->id, tenant->id);
+        visit(&(Setback){"services", true, words}, context);
+    }
+}
+
+static bool matches_any(const Mapping *mapping, const GPtrArray *seen)
+{
+    for (guint i = 0; i < seen->len; i++)
+        if (service_is_named(seen->pdata[i], mapping))
+            return true;
+    return false;
+}
+
+bool service_list_setbacks(Store *store, const Tenant *tenant, SetbackVisitor *visit, void *context,
+                           GError **error)
+{
+    g_autoptr(GPtrArray) seen = services_read(store, tenant->id, error);
+    if (seen == NULL)
+        return false;
+    for (guint i = 0; i < tenant->mappings->len; i++) {
+        const Mapping *mapping = tenant->mappings->pdata[i];
+        g_autofree char *words = g_strdup_printf("the mapping \"%s = %s\" matches no service that "
+                                                 "%s has sent so far; check its spelling",
+                                                 mapping->service, mapping->programme, tenant->id);
+        if (!matches_any(mapping, seen))
+            visit(&(Setback){"services", false, words}, context);
+    }
+    g_autofree char *full = g_strdup_printf(
+        "%s has sent %d services, and further ones are not listed", tenant->id, SERVICE_LIMIT);
+    if (seen->len >= SERVICE_LIMIT)
+        visit(&(Setback){"services", false, full}, context);
+    say_waiting(tenant, seen, visit, context);
+    return true;
+}
+
+bool service_list_waiting(Store *store, SetbackVisitor *visit, void *context, GError **error)
+{
+    g_autoptr(GPtrArray) ids = services_tenants_with_new(store, error);
+    for (guint i = 0; ids != NULL && i < ids->len; i++) {
+        const Tenant *tenant = catalogue_tenant(store, ids->pdata[i], NULL);
+        if (tenant == NULL)
+            continue;
+        g_autoptr(GPtrArray) seen = services_read(store, tenant->id, error);
+        if (seen == NULL)
+            return false;
+        say_waiting(tenant, seen, visit, context);
+    }
+    return ids != NULL;
+}

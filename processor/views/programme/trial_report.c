@@ -1,0 +1,139 @@
+#include "processor/views/programme/trial_report.h"
+
+#include "processor/rules/attendance/turnout.h"
+#include "processor/rules/programme/mapping.h"
+#include "processor/store/programme/programmes.h"
+#include "processor/store/programme/trials.h"
+#include "processor/store/tenant/catalogue.h"
+
+typedef struct {
+    const Trial *trial;
+    int64_t keys[ARM_LIMIT];
+    Turnout arms[ARM_LIMIT];
+} Results;
+
+typedef struct {
+    Value rate;
+    Value difference;
+    Value low;
+    Value high;
+} Figures;
+
+static void take_count(const AttendanceCount *count, void *context)
+{
+    Results *results = context;
+    for (int arm = 0; arm < results->trial->arm_count; arm++)
+        if (count->arm_key == results->keys[arm])
+            turnout_add(&results->arms[arm], count->attendance, count->returned_after,
+                        count->visits);
+}
+
+/* With `due`, a rate tells how many came and how many did not. */
+static bool may_show(Proportion proportion, bool is_guarded)
+{
+    return proportion.of > 0 &&
+           (!is_guarded ||
+            MIN(proportion.count, proportion.of - proportion.count) >= SMALLEST_CELL);
+}
+
+static Figures figures_of(const Results *results, int arm, bool late_too, bool is_guarded)
+{
+    Figures figures = {as_text(NULL), as_text(NULL), as_text(NULL), as_text(NULL)};
+    Proportion own = turnout_came(&results->arms[arm], late_too);
+    Proportion first = turnout_came(&results->arms[0], late_too);
+    if (!may_show(own, is_guarded))
+        return figures;
+    figures.rate = as_fraction((double)own.count / (double)own.of);
+    if (arm == 0 || !may_show(first, is_guarded))
+        return figures;
+    Estimate difference = proportion_difference(own, first);
+    return (Figures){figures.rate, as_fraction(difference.value), as_fraction(difference.low),
+                     as_fraction(difference.high)};
+}
+
+/* Looking again and again, and stopping at the first difference, finds one where there is none. */
+static const char *finding_of(const Results *results, Figures figures)
+{
+    for (int arm = 0; arm < results->trial->arm_count; arm++)
+        if (results->arms[arm].due < results->trial->size)
+            return "too_early";
+    if (figures.difference.kind == VALUE_NULL)
+        return NULL;
+    if (figures.low.fraction > 0)
+        return "better";
+    return figures.high.fraction < 0 ? "worse" : "no_clear_difference";
+}
+
+static void give_arm(const Results *results, int arm, bool is_guarded, RowSink sink)
+{
+    const Trial *trial = results->trial;
+    const Turnout *turnout = &results->arms[arm];
+    Figures all = figures_of(results, arm, true, is_guarded);
+    /* The two rates together would tell how many came late, so a guarded report has only one. */
+    Value none = as_text(NULL);
+    Figures on_time =
+        is_guarded ? (Figures){none, none, none, none} : figures_of(results, arm, false, false);
+    SINK_ROW(sink, {"trial", as_text(trial->name)}, {"arm", as_text(trial->arms[arm].programme)},
+             {"size", as_int(trial->size)},
+             {"due", is_guarded && turnout->due < SMALLEST_CELL ? none : as_int(turnout->due)},
+             {"came", is_guarded ? none : as_int(turnout->visits[ATTENDANCE_CAME])},
+             {"cameLate", is_guarded ? none : as_int(turnout->visits[ATTENDANCE_CAME_LATE])},
+             {"cancelled", is_guarded ? none : as_int(turnout->visits[ATTENDANCE_CANCELLED])},
+             {"unknown", is_guarded ? none : as_int(turnout->visits[ATTENDANCE_UNKNOWN])},
+             {"rate", all.rate}, {"difference", all.difference}, {"low", all.low},
+             {"high", all.high}, {"onTimeRate", on_time.rate},
+             {"onTimeDifference", on_time.difference}, {"onTimeLow", on_time.low},
+             {"onTimeHigh", on_time.high}, {"finding", as_text(finding_of(results, all))});
+}
+
+bool trial_report(Store *store, const Trial *trial, const GPtrArray *tenant_ids, Reader reader,
+                  RowSink sink, GError **error)
+{
+    Results results = {.trial = trial};
+    for (int arm = 0; arm < trial->arm_count; arm++)
+        results.keys[arm] = trials_arm_key(store, trial, arm);
+    const CountFilter filter = {.tenant_ids = tenant_ids, .ripe_only = true};
+    if (!attendance_counts_list(store, filter, take_count, &results, error))
+        return false;
+    bool is_guarded = !reader_sees(reader, programmes_find(store, trial->programme, NULL));
+    for (int arm = 0; arm < trial->arm_count; arm++)
+        give_arm(&results, arm, is_guarded, sink);
+    return true;
+}
+
+static bool any_has_programme(const Store *store, const GPtrArray *tenant_ids, const char *name)
+{
+    for (guint i = 0; i < tenant_ids->len; i++) {
+        const Tenant *tenant = catalogue_tenant(store, tenant_ids->pdata[i], NULL);
+        if (tenant != NULL && mapping_names_programme(tenant->mappings, name))
+            return true;
+    }
+    return false;
+}
+
+bool trial_report_each(Store *store, const GPtrArray *tenant_ids, Reader reader, RowSink sink,
+                       GError **error)
+{
+    g_autoptr(GArray) trials = trials_read(store, error);
+    for (guint i = 0; trials != NULL && i < trials->len; i++) {
+        const Trial *trial = &g_array_index(trials, Trial, i);
+        if ((tenant_ids == NULL || any_has_programme(store, tenant_ids, trial->programme)) &&
+            !trial_report(store, trial, tenant_ids, reader, sink, error))
+            return false;
+    }
+    return trials != NULL;
+}
+
+bool trial_report_list(Store *store, RowSink sink, GError **error)
+{
+    g_autoptr(GArray) trials = trials_read(store, error);
+    for (guint i = 0; trials != NULL && i < trials->len; i++) {
+        const Trial *trial = &g_array_index(trials, Trial, i);
+        g_autofree char *arms = trial_format_arms(trial);
+        SINK_ROW(sink, {"name", as_text(trial->name)}, {"programme", as_text(trial->programme)},
+                 {"arms", as_text(arms)}, {"size", as_int(trial->size)},
+                 {"startedAt", as_time(trial->started_at)},
+                 {"stoppedAt", as_time(trial->stopped_at)});
+    }
+    return trials != NULL;
+}

@@ -1,0 +1,217 @@
+#include "processor/views/site/overview.h"
+
+#include "common/base/text.h"
+#include "processor/rules/sending/budget.h"
+#include "processor/store/contact/shared_phones.h"
+#include "processor/store/hold/holds.h"
+#include "processor/store/hold/inbound_progress.h"
+#include "processor/store/site/sites.h"
+#include "processor/store/tenant/catalogue.h"
+#include "processor/views/site/setbacks.h"
+
+#include <inttypes.h>
+
+bool overview_take(Overview *overview, Store *store, const GPtrArray *tenant_ids, GError **error)
+{
+    /* MariaDB takes longer over a list of thousands than over reading everyone's. */
+    const GPtrArray *only =
+        tenant_ids->len > g_hash_table_size(store->tenants) / 2 ? NULL : tenant_ids;
+    overview->store = store;
+    overview->limits = send_limits_read(store, tenant_ids, error);
+    overview->sites = overview->limits != NULL ? sites_read(store, only, error) : NULL;
+    overview->holds = overview->sites != NULL ? holds_read(store, error) : NULL;
+    overview->shared_phones =
+        overview->holds != NULL ? shared_phones_count(store, only, error) : NULL;
+    return overview->shared_phones != NULL &&
+           inbound_progress_read(store, &overview->inbound, error);
+}
+
+void overview_clear(Overview *overview)
+{
+    send_limits_free(overview->limits);
+    g_clear_pointer(&overview->sites, g_hash_table_unref);
+    g_clear_pointer(&overview->holds, g_array_unref);
+    g_clear_pointer(&overview->shared_phones, g_hash_table_unref);
+}
+
+Instant overview_caught_up_at(const Overview *overview, int shard)
+{
+    return shard_progress(&overview->inbound, shard).caught_up_at;
+}
+
+int64_t overview_shared_phones(const Overview *overview, const char *tenant_id)
+{
+    return GPOINTER_TO_INT(g_hash_table_lookup(overview->shared_phones, tenant_id));
+}
+
+/* Why the site is in a bad state, or NULL. */
+static char *cause_of(const Site *site, Instant caught_up_at)
+{
+    const Heartbeat *last = &site->last;
+    SiteState state = site_state(site, caught_up_at);
+    if (state == SITE_SILENT && !site_is_speaking(site, caught_up_at))
+        return g_strdup_printf("nothing heard for %s",
+                               duration_describe(caught_up_at - site->heard_at).text);
+    if (last->read_problem[0] != '\0')
+        return g_strconcat("cannot read OpenMRS: ", last->read_problem, NULL);
+    if (!site_reads_openmrs(site))
+        return g_strdup("has not read OpenMRS lately; see `clinicwire-agent status` there");
+    if (last->backlog > 0)
+        return g_strdup_printf("%" PRId64 " changes are still to come", last->backlog);
+    if (site->mismatches > 0)
+        return g_strdup("its appointments differ from the centre's, which will ask for them all");
+    return state == SITE_BEHIND && last->held_back == 0 ? g_strdup("a resync is under way") : NULL;
+}
+
+static void add_doubts(GPtrArray *warnings, const Overview *overview, const Tenant *tenant,
+                       const Site *site)
+{
+    char *cause = cause_of(site, overview_caught_up_at(overview, tenant->shard));
+    if (cause != NULL)
+        g_ptr_array_add(warnings, cause);
+    for (HoldCause each = 0; each < HOLD_CAUSE_COUNT; each++) {
+        const Hold *hold = hold_find(overview->holds, tenant->id, each);
+        if (hold != NULL && !hold->released)
+            g_ptr_array_add(warnings, g_strconcat("hold: ", hold_cause_name(each), NULL));
+    }
+    if (site->last.unmatched_exclusions > 0)
+        g_ptr_array_add(
+            warnings,
+            g_strdup_printf("%" PRId64
+                            " of its exclusions match nothing, so those patients may be texted",
+                            site->last.unmatched_exclusions));
+    int64_t shared = overview_shared_phones(overview, tenant->id);
+    if (shared > 0)
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("%" PRId64
+                                        " shared numbers get nothing; see `clinicwire phones`",
+                                        shared));
+}
+
+static GPtrArray *warnings_for(const Tenant *tenant, const Site *site, int64_t segments)
+{
+    GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
+    int64_t budget = tenant->monthly_budget;
+    if (tenant->problem != NULL)
+        g_ptr_array_add(warnings, g_strdup(tenant->problem));
+    if (site_has_wrong_clock(site))
+        g_ptr_array_add(warnings, g_strdup_printf("wrong clock: %s %s",
+                                                  duration_describe(ABS(site->clock_error)).text,
+                                                  site->clock_error > 0 ? "ahead" : "behind"));
+    if (site_has_two_agents(site))
+        g_ptr_array_add(warnings, g_strdup("two agents are running"));
+    if (site->last.held_back > 0)
+        g_ptr_array_add(warnings, g_strdup_printf("%" PRId64 " vanished appointments held back",
+                                                  site->last.held_back));
+    if (budget_is_low(tenant, segments))
+        g_ptr_array_add(
+            warnings,
+            g_strdup_printf("budget: %" PRId64 " of %" PRId64 " segments used", segments, budget));
+    if (tenant->paused)
+        g_ptr_array_add(warnings, g_strdup("paused"));
+    return warnings;
+}
+
+/* The one that most concerns its staff, as a word that a page can translate. */
+static const char *cause_name(const Site *site, Instant caught_up_at)
+{
+    SiteState state = site_state(site, caught_up_at);
+    if (site_has_two_agents(site))
+        return "two_agents";
+    if (state == SITE_SILENT && !site_is_speaking(site, caught_up_at))
+        return "silent";
+    if (!site_reads_openmrs(site))
+        return "cannot_read";
+    return state < SITE_NEVER_CONNECTED ? site_state_name(state) : NULL;
+}
+
+/* A pause is listed among the warnings, but somebody chose it. */
+static bool has_trouble(const Tenant *tenant, const GPtrArray *warnings)
+{
+    return warnings->len > (tenant->paused ? 1 : 0);
+}
+
+static void add_site(RowSink sink, const Overview *overview, const Tenant *tenant)
+{
+    const Site *site = sites_find(overview->sites, tenant->id);
+    const Heartbeat *last = &site->last;
+    int64_t segments = send_limits_segments_used(overview->limits, tenant);
+    g_autoptr(GPtrArray) warnings = warnings_for(tenant, site, segments);
+    add_doubts(warnings, overview, tenant, site);
+    SINK_ROW(
+        sink, {"tenantId", as_text(tenant->id)}, {"name", as_text(tenant_display_name(tenant))},
+        {"state", as_text(tenant->problem != NULL
+                              ? "set_aside"
+                              : site_state_name(site_state(
+                                    site, overview_caught_up_at(overview, tenant->shard))))},
+        {"heardAt", as_time(MAX(site->heard_at, site->last_event_at))},
+        {"backlog", as_int(last->backlog)}, {"heldBack", as_int(last->held_back)},
+        {"upcoming", as_int(last->tally.count)}, {"lastRead", as_time(last->last_read)},
+        {"version", as_text(last->version[0] != '\0' ? last->version : NULL)},
+        {"wrongClock", as_bool(site_has_wrong_clock(site))},
+        {"twoAgents", as_bool(site_has_two_agents(site))}, {"paused", as_bool(tenant->paused)},
+        {"visitsReadAt", as_time(site->visits_read_at)},
+        {"watchDays", as_int_or_null(last->watch_days)},
+        {"entryDelay",
+         as_text(last->watch_days > 0 ? duration_format(last->entry_delay).text : NULL)},
+        {"segmentsThisMonth", as_int(segments)}, {"warnings", as_texts(warnings)},
+        {"cause", as_text(cause_name(site, overview_caught_up_at(overview, tenant->shard)))},
+        {"inTrouble", as_bool(has_trouble(tenant, warnings))}, {"groups", as_text(tenant->groups)});
+}
+
+typedef struct {
+    const Tenant *tenant;
+    int rank;
+} RankedSite;
+
+static int rank_of(const Overview *overview, const Tenant *tenant)
+{
+    if (tenant->problem != NULL)
+        return -1;
+    const Site *site = sites_find(overview->sites, tenant->id);
+    int64_t segments = send_limits_segments_used(overview->limits, tenant);
+    g_autoptr(GPtrArray) warnings = warnings_for(tenant, site, segments);
+    add_doubts(warnings, overview, tenant, site);
+    return site_rank(site_state(site, overview_caught_up_at(overview, tenant->shard)),
+                     has_trouble(tenant, warnings));
+}
+
+static int worst_first(const void *a, const void *b)
+{
+    return ((const RankedSite *)a)->rank - ((const RankedSite *)b)->rank;
+}
+
+void overview_list_sites(const Overview *overview, const GPtrArray *tenant_ids, int64_t limit,
+                         RowSink sink)
+{
+    g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(RankedSite));
+    for (guint i = 0; i < tenant_ids->len; i++) {
+        const Tenant *tenant = catalogue_any_tenant(overview->store, tenant_ids->pdata[i], NULL);
+        if (tenant != NULL)
+            g_array_append_vals(sites, &(RankedSite){tenant, rank_of(overview, tenant)}, 1);
+    }
+    g_array_sort(sites, worst_first);
+    for (guint i = 0; i < sites->len && (limit == 0 || i < limit); i++)
+        add_site(sink, overview, g_array_index(sites, RankedSite, i).tenant);
+}
+
+void overview_list_providers(const Overview *overview, int64_t limit, RowSink sink)
+{
+    g_autoptr(GPtrArray) names = text_sorted_keys(overview->store->providers);
+    for (guint i = 0; i < names->len && (limit == 0 || i < limit); i++) {
+        const StoredProvider *provider = catalogue_provider(overview->store, names->pdata[i], NULL);
+        const Circuit *circuit = send_limits_circuit(overview->limits, provider->name);
+        g_autoptr(GPtrArray) users = catalogue_users_of(overview->store, provider->name);
+        g_autofree char *unread = setbacks_provider_problem(overview->store, provider->name);
+        if (circuit != NULL)
+            SINK_ROW(sink, {"name", as_text(provider->name)}, {"type", as_text(provider->type)},
+                     {"state", as_text(unread != NULL ? "set_aside" : circuit_state_name(circuit))},
+                     {"tenants", as_int(users->len)},
+                     {"downSince", as_time(circuit_is_open(circuit) ? circuit->opened_at
+                                                                    : circuit->silent_since)},
+                     {"problem",
+                      as_text(unread == NULL && (circuit->failures > 0 || circuit_is_down(circuit))
+                                  ? circuit->problem
+                                  : unread)});
+    }
+}
