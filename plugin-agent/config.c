@@ -201,12 +201,12 @@ bool agent_config_has_changed(const AgentConfig *config)
     return now.text[0] != '\0' && strcmp(now.text, config->file_digest.text) != 0;
 }
 
-AgentConfig *agent_config_load(const Invocation *call, GError **error)
+AgentConfig *agent_config_load(const Args *args, GError **error)
 {
     g_autoptr(AgentConfig) config = agent_config_new();
-    config->path = call_config_path(call, AGENT_ENVIRONMENT_PREFIX, AGENT_DEFAULT_CONFIG);
+    config->path = args_config_path(args, AGENT_ENVIRONMENT_PREFIX, AGENT_DEFAULT_CONFIG);
     config->file_digest = digest_of_file(config->path);
-    if (!call_load_settings(call, config->settings, AGENT_ENVIRONMENT_PREFIX, AGENT_DEFAULT_CONFIG,
+    if (!args_load_settings(args, config->settings, AGENT_ENVIRONMENT_PREFIX, AGENT_DEFAULT_CONFIG,
                             error) ||
         !agent_config_finish(config, error))
         return NULL;

@@ -79,7 +79,7 @@ extern const Setting AGENT_SETTINGS[];
 
 /* With defaults only. */
 AgentConfig *agent_config_new(void);
-AgentConfig *agent_config_load(const Invocation *call, GError **error);
+AgentConfig *agent_config_load(const Args *args, GError **error);
 /* Whether the file now differs from what was loaded. False if it cannot be read. */
 bool agent_config_has_changed(const AgentConfig *config);
 /* Checks the settings against each other, and takes their URLs apart. */

@@ -17,7 +17,7 @@ typedef struct {
     bool may_repeat;
 } GivenFlag;
 
-struct Invocation {
+struct Args {
     GPtrArray *flags;
     GStrv arguments;
 };
@@ -31,30 +31,30 @@ static void given_flag_free(void *data)
     g_free(flag);
 }
 
-static void invocation_clear(Invocation *call)
+static void args_clear(Args *args)
 {
-    g_ptr_array_unref(call->flags);
-    g_strfreev(call->arguments);
+    g_ptr_array_unref(args->flags);
+    g_strfreev(args->arguments);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Invocation, invocation_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Args, args_clear)
 
-static const GivenFlag *find_flag(const Invocation *call, const char *key)
+static const GivenFlag *find_flag(const Args *args, const char *key)
 {
     g_autofree char *name = g_strdelimit(g_strdup(key), "_", '-');
-    for (guint i = 0; i < call->flags->len; i++) {
-        const GivenFlag *flag = call->flags->pdata[i];
+    for (guint i = 0; i < args->flags->len; i++) {
+        const GivenFlag *flag = args->flags->pdata[i];
         if (text_equal(flag->name, name))
             return flag;
     }
     return NULL;
 }
 
-static GivenFlag *offer_flag(Invocation *call, GOptionGroup *group, Flag offered)
+static GivenFlag *offer_flag(Args *args, GOptionGroup *group, Flag offered)
 {
     GivenFlag *flag = g_new0(GivenFlag, 1);
     flag->name = g_strdelimit(g_strdup(offered.name), "_", '-');
     flag->help = g_strdup(offered.help);
-    g_ptr_array_add(call->flags, flag);
+    g_ptr_array_add(args->flags, flag);
     /* As file names, values are passed through as they are, whatever the locale. */
     bool takes_value = offered.argument != NULL;
     flag->may_repeat = takes_value && g_str_has_suffix(offered.argument, "...");
@@ -68,22 +68,22 @@ static GivenFlag *offer_flag(Invocation *call, GOptionGroup *group, Flag offered
     return flag;
 }
 
-static void offer_settings(Invocation *call, GOptionGroup *group, const Setting *table)
+static void offer_settings(Args *args, GOptionGroup *group, const Setting *table)
 {
     for (const Setting *setting = table; setting != NULL && setting->key != NULL; setting++) {
         g_autofree char *help =
             setting->fallback != NULL
                 ? g_strdup_printf("%s (default: %s)", setting->help, setting->fallback)
                 : g_strdup(setting->help);
-        GivenFlag *flag = offer_flag(call, group, (Flag){setting->key, "VALUE", help});
+        GivenFlag *flag = offer_flag(args, group, (Flag){setting->key, "VALUE", help});
         flag->may_repeat = setting->list;
         g_autofree char *file_key = g_strconcat(setting->key, "_file", NULL);
         if (setting_takes_file(setting))
-            offer_flag(call, group, (Flag){file_key, "FILE", "the same, read from a file"});
+            offer_flag(args, group, (Flag){file_key, "FILE", "the same, read from a file"});
     }
 }
 
-static GOptionContext *describe(const Program *program, const Command *command, Invocation *call)
+static GOptionContext *describe(const Program *program, const Command *command, Args *args)
 {
     GOptionContext *context = g_option_context_new(command->arguments);
     g_autofree char *example =
@@ -94,11 +94,11 @@ static GOptionContext *describe(const Program *program, const Command *command, 
 
     GOptionGroup *own = g_option_group_new("", "", "", NULL, NULL);
     for (const Flag *flag = command->flags; flag != NULL && flag->name != NULL; flag++)
-        offer_flag(call, own, *flag);
-    offer_settings(call, own, command->setting_flags);
-    offer_flag(call, own, (Flag){"config", "FILE", "Read settings from this INI file"});
-    offer_flag(call, own, (Flag){"help", NULL, "Show this help"});
-    offer_flag(call, own, (Flag){"help-settings", NULL, "List the settings, which are flags too"});
+        offer_flag(args, own, *flag);
+    offer_settings(args, own, command->setting_flags);
+    offer_flag(args, own, (Flag){"config", "FILE", "Read settings from this INI file"});
+    offer_flag(args, own, (Flag){"help", NULL, "Show this help"});
+    offer_flag(args, own, (Flag){"help-settings", NULL, "List the settings, which are flags too"});
     g_option_context_set_main_group(context, own);
     return context;
 }
@@ -115,10 +115,10 @@ static void print_overview(const Program *program, const char *noun, FILE *out)
 }
 
 /* The values are not shown, since they may be secrets. */
-static bool check_repeats(const Invocation *call, GError **error)
+static bool check_repeats(const Args *args, GError **error)
 {
-    for (guint i = 0; i < call->flags->len; i++) {
-        const GivenFlag *flag = call->flags->pdata[i];
+    for (guint i = 0; i < args->flags->len; i++) {
+        const GivenFlag *flag = args->flags->pdata[i];
         for (char **value = flag->values; value != NULL && *value != NULL; value++)
             if (!flag->may_repeat && !text_equal(*value, flag->values[0]))
                 return fail(error, ERROR_USAGE,
@@ -131,32 +131,32 @@ static bool check_repeats(const Invocation *call, GError **error)
 static bool run_command(const Program *program, const Command *command, GStrv *words,
                         GError **error)
 {
-    g_auto(Invocation) call = {.flags = g_ptr_array_new_with_free_func(given_flag_free)};
+    g_auto(Args) args = {.flags = g_ptr_array_new_with_free_func(given_flag_free)};
     g_autofree char *full_name = g_strdup_printf("%s %s", program->name, command->name);
     g_set_prgname(full_name);
-    g_autoptr(GOptionContext) context = describe(program, command, &call);
+    g_autoptr(GOptionContext) context = describe(program, command, &args);
     GOptionGroup *settings = g_option_group_new("settings", "Settings:", "", NULL, NULL);
-    offer_settings(&call, settings, program->settings);
+    offer_settings(&args, settings, program->settings);
     g_option_context_add_group(context, settings);
     if (!g_option_context_parse_strv(context, words, error)) {
         error_reclass(error, ERROR_USAGE);
         return false;
     }
-    if (call_switch(&call, "help") || call_switch(&call, "help-settings")) {
-        GOptionGroup *group = call_switch(&call, "help") ? NULL : settings;
+    if (args_switch(&args, "help") || args_switch(&args, "help-settings")) {
+        GOptionGroup *group = args_switch(&args, "help") ? NULL : settings;
         g_autofree char *help = g_option_context_get_help(context, TRUE, group);
         (void)fputs(help, stdout);
         if (command->print_more_help != NULL)
             command->print_more_help();
         return true;
     }
-    call.arguments = g_strdupv(*words + (text_equal((*words)[1], "--") ? 2 : 1));
-    int count = (int)g_strv_length(call.arguments);
+    args.arguments = g_strdupv(*words + (text_equal((*words)[1], "--") ? 2 : 1));
+    int count = (int)g_strv_length(args.arguments);
     if (count < command->least_arguments)
         return fail(error, ERROR_USAGE, "%s needs %s", command->name, command->arguments);
     if (count > command->most_arguments)
         return fail(error, ERROR_USAGE, "%s was given too many arguments", command->name);
-    return check_repeats(&call, error) && command->run(&call, error);
+    return check_repeats(&args, error) && command->run(&args, error);
 }
 
 /* Flags may stand before the command, as in `clinicwire --config FILE init`. */
@@ -256,91 +256,91 @@ int program_main(const Program *program, int argc, char **argv)
     return 2;
 }
 
-const char *call_argument(const Invocation *call, int index)
+const char *args_at(const Args *args, int index)
 {
-    return index < (int)g_strv_length(call->arguments) ? call->arguments[index] : NULL;
+    return index < (int)g_strv_length(args->arguments) ? args->arguments[index] : NULL;
 }
 
-const char *const *call_flag_values(const Invocation *call, const char *name)
+const char *const *args_flag_values(const Args *args, const char *name)
 {
     static const char *const NONE[] = {NULL};
-    const GivenFlag *flag = find_flag(call, name);
+    const GivenFlag *flag = find_flag(args, name);
     return flag != NULL && flag->values != NULL ? (const char *const *)flag->values : NONE;
 }
 
-const char *call_flag(const Invocation *call, const char *name)
+const char *args_flag(const Args *args, const char *name)
 {
     const char *last = NULL;
-    for (const char *const *value = call_flag_values(call, name); *value != NULL; value++)
+    for (const char *const *value = args_flag_values(args, name); *value != NULL; value++)
         last = *value;
     return last;
 }
 
-bool call_switch(const Invocation *call, const char *name)
+bool args_switch(const Args *args, const char *name)
 {
-    const GivenFlag *flag = find_flag(call, name);
+    const GivenFlag *flag = find_flag(args, name);
     return flag != NULL && flag->present;
 }
 
-const char *call_required_flag(const Invocation *call, const char *name, GError **error)
+const char *args_required_flag(const Args *args, const char *name, GError **error)
 {
-    const char *value = call_flag(call, name);
+    const char *value = args_flag(args, name);
     if (value == NULL)
         error_set(error, ERROR_USAGE, "--%s is needed", name);
     return value;
 }
 
-bool call_gives_any(const Invocation *call, const Setting *table)
+bool args_gives_any(const Args *args, const Setting *table)
 {
     for (const Setting *setting = table; setting->key != NULL; setting++) {
         g_autofree char *file_key = g_strconcat(setting->key, "_file", NULL);
-        if (call_flag(call, setting->key) != NULL || call_flag(call, file_key) != NULL)
+        if (args_flag(args, setting->key) != NULL || args_flag(args, file_key) != NULL)
             return true;
     }
     return false;
 }
 
-static bool apply_flag(const Invocation *call, Settings *settings, const char *key, bool list,
+static bool apply_flag(const Args *args, Settings *settings, const char *key, bool list,
                        GError **error)
 {
-    const char *last = call_flag(call, key);
-    g_autofree char *all = g_strjoinv(",", (char **)call_flag_values(call, key));
+    const char *last = args_flag(args, key);
+    g_autofree char *all = g_strjoinv(",", (char **)args_flag_values(args, key));
     if (last == NULL || settings_set(settings, key, list ? all : last, error))
         return true;
     error_reclass(error, ERROR_USAGE);
     return false;
 }
 
-bool call_apply_flags(const Invocation *call, Settings *settings, GError **error)
+bool args_apply_flags(const Args *args, Settings *settings, GError **error)
 {
     for (const Setting *setting = settings_table(settings); setting->key != NULL; setting++) {
         g_autofree char *file_key = g_strconcat(setting->key, "_file", NULL);
-        if (setting_takes_file(setting) && !apply_flag(call, settings, file_key, false, error))
+        if (setting_takes_file(setting) && !apply_flag(args, settings, file_key, false, error))
             return false;
-        if (!apply_flag(call, settings, setting->key, setting->list, error))
+        if (!apply_flag(args, settings, setting->key, setting->list, error))
             return false;
     }
     return true;
 }
 
-const char *call_config_path(const Invocation *call, const char *prefix, const char *default_path)
+const char *args_config_path(const Args *args, const char *prefix, const char *default_path)
 {
     g_autofree char *variable = g_strconcat(prefix, "CONFIG", NULL);
-    const char *path = call_flag(call, "config");
+    const char *path = args_flag(args, "config");
     if (path == NULL)
         path = g_getenv(variable);
     return path != NULL && *path != '\0' ? path : default_path;
 }
 
-bool call_load_settings(const Invocation *call, Settings *settings, const char *prefix,
+bool args_load_settings(const Args *args, Settings *settings, const char *prefix,
                         const char *default_path, GError **error)
 {
-    const char *path = call_config_path(call, prefix, default_path);
+    const char *path = args_config_path(args, prefix, default_path);
     bool absent = path == default_path && access(path, F_OK) != 0 && errno == ENOENT;
     if (!absent && !settings_read_file(settings, path, error))
         return false;
     if (!settings_read_environment(settings, prefix, error) ||
-        !call_apply_flags(call, settings, error))
+        !args_apply_flags(args, settings, error))
         return false;
     return settings_check_required(settings, error) ||
            fail_advising(error, "put it in %s, or name another file with --config", path);
@@ -359,9 +359,9 @@ char *terminal_ask(const char *question, const char *proposal)
     return answer != NULL ? answer : g_strdup(proposal);
 }
 
-bool call_confirm(const Invocation *call, const char *question, GError **error)
+bool args_confirm(const Args *args, const char *question, GError **error)
 {
-    if (call_switch(call, "yes"))
+    if (args_switch(args, "yes"))
         return true;
     g_autofree char *answer = terminal_ask(question, "no");
     if (answer == NULL)

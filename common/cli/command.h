@@ -20,7 +20,7 @@ typedef struct {
 /* For a Command's initializer. */
 #define ONE_ARGUMENT(name) .arguments = (name), .least_arguments = 1, .most_arguments = 1
 
-typedef struct Invocation Invocation;
+typedef struct Args Args;
 
 typedef struct {
     const char *name; /* one word or two */
@@ -32,7 +32,7 @@ typedef struct {
     const Flag *flags;
     const Setting *setting_flags; /* a table whose keys are flags of this command too */
     void (*print_more_help)(void);
-    bool (*run)(const Invocation *call, GError **error);
+    bool (*run)(const Args *args, GError **error);
 } Command;
 
 typedef struct {
@@ -46,24 +46,24 @@ typedef struct {
 int program_main(const Program *program, int argc, char **argv);
 
 /* NULL beyond the last. */
-const char *call_argument(const Invocation *call, int index);
+const char *args_at(const Args *args, int index);
 /* The flag's value, or NULL. Only one that may be repeated can have others before it. */
-const char *call_flag(const Invocation *call, const char *name);
+const char *args_flag(const Args *args, const char *name);
 /* Every value that a repeated flag was given, then NULL. */
-const char *const *call_flag_values(const Invocation *call, const char *name);
-bool call_switch(const Invocation *call, const char *name);
-const char *call_required_flag(const Invocation *call, const char *name, GError **error);
+const char *const *args_flag_values(const Args *args, const char *name);
+bool args_switch(const Args *args, const char *name);
+const char *args_required_flag(const Args *args, const char *name, GError **error);
 /* Whether any flag that is one of the table's keys was given. */
-bool call_gives_any(const Invocation *call, const Setting *table);
+bool args_gives_any(const Args *args, const Setting *table);
 /* Gives `settings` those flags that are its keys. */
-MUST_USE bool call_apply_flags(const Invocation *call, Settings *settings, GError **error);
+MUST_USE bool args_apply_flags(const Args *args, Settings *settings, GError **error);
 /* --config FILE or PREFIX_CONFIG, else `default_path`. */
-const char *call_config_path(const Invocation *call, const char *prefix, const char *default_path);
+const char *args_config_path(const Args *args, const char *prefix, const char *default_path);
 /* The config file, then the environment, then flags. Only the default file may be missing. */
-MUST_USE bool call_load_settings(const Invocation *call, Settings *settings, const char *prefix,
+MUST_USE bool args_load_settings(const Args *args, Settings *settings, const char *prefix,
                                  const char *default_path, GError **error);
 
 /* Asks on the terminal; an empty answer gives `proposal`. NULL if there is no terminal. */
 char *terminal_ask(const char *question, const char *proposal);
 /* True for --yes, or a yes on the terminal. */
-MUST_USE bool call_confirm(const Invocation *call, const char *question, GError **error);
+MUST_USE bool args_confirm(const Args *args, const char *question, GError **error);

@@ -170,10 +170,10 @@ bool check_site(const AgentConfig *config, bool json, GError **error)
     return check_report_conclude(&report, error);
 }
 
-static bool check(const Invocation *call, GError **error)
+static bool check(const Args *args, GError **error)
 {
-    g_autoptr(AgentConfig) config = agent_config_load(call, error);
-    return config != NULL && check_site(config, call_switch(call, "json"), error);
+    g_autoptr(AgentConfig) config = agent_config_load(args, error);
+    return config != NULL && check_site(config, args_switch(args, "json"), error);
 }
 
 const Command COMMAND_CHECK = {

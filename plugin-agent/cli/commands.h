@@ -16,9 +16,9 @@ extern const Command COMMAND_EXPORT;
 MUST_USE bool check_site(const AgentConfig *config, bool json, GError **error);
 void check_openmrs(CheckReport *report, const AgentConfig *config);
 /* Adds the database settings to `config`, asking for what flags have not said. */
-MUST_USE bool setup_database(const Invocation *call, AgentConfig *config, GError **error);
+MUST_USE bool setup_database(const Args *args, AgentConfig *config, GError **error);
 /* Sets openmrs_timezone, if it is unset, from what `login` can read and the user can see. */
-MUST_USE bool setup_zone(const Invocation *call, AgentConfig *config, const Endpoint *login,
+MUST_USE bool setup_zone(const Args *args, AgentConfig *config, const Endpoint *login,
                          GError **error);
 /* When run as root, becomes the state folder's owner, so that the agent can use what is created. */
 MUST_USE bool become_state_owner(const AgentConfig *config, GError **error);

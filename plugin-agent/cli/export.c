@@ -38,10 +38,10 @@ static bool copy_out(const char *made, int out, const char *path, GError **error
     return whole;
 }
 
-static bool export(const Invocation *call, GError **error)
+static bool export(const Args *args, GError **error)
 {
-    const char *path = call_argument(call, 0);
-    g_autoptr(AgentConfig) config = agent_config_load(call, error);
+    const char *path = args_at(args, 0);
+    g_autoptr(AgentConfig) config = agent_config_load(args, error);
     if (config == NULL)
         return false;
     /* Opened first, since the state folder's owner may have no right to write there. */

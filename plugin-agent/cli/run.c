@@ -99,9 +99,9 @@ static void run_threads(Agent *agent)
         g_thread_join(threads->pdata[i]);
 }
 
-static bool run(const Invocation *call, GError **error)
+static bool run(const Args *args, GError **error)
 {
-    g_autoptr(AgentConfig) config = agent_config_load(call, error);
+    g_autoptr(AgentConfig) config = agent_config_load(args, error);
     if (config == NULL || !become_state_owner(config, error))
         return false;
     log_use_json(config->log_json);

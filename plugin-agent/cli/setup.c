@@ -19,7 +19,7 @@ static const char *const CENTRE_KEYS[] = {
 };
 
 /* The site's own settings survive, so that a rotated config is installed the same way. */
-static bool merge_settings(const Invocation *call, AgentConfig *config, const char *installed,
+static bool merge_settings(const Args *args, AgentConfig *config, const char *installed,
                            GError **error)
 {
     if (g_file_test(installed, G_FILE_TEST_EXISTS) &&
@@ -29,9 +29,9 @@ static bool merge_settings(const Invocation *call, AgentConfig *config, const ch
     for (size_t i = 0; i < G_N_ELEMENTS(CENTRE_KEYS); i++)
         if (!settings_set(config->settings, CENTRE_KEYS[i], NULL, error))
             return false;
-    if (!settings_read_file(config->settings, call_argument(call, 0), error) ||
+    if (!settings_read_file(config->settings, args_at(args, 0), error) ||
         !settings_read_environment(config->settings, AGENT_ENVIRONMENT_PREFIX, error) ||
-        !call_apply_flags(call, config->settings, error))
+        !args_apply_flags(args, config->settings, error))
         return false;
     if (earlier_tenant != NULL && !text_equal(earlier_tenant, config->tenant))
         return fail(error, ERROR_INVALID,
@@ -88,9 +88,9 @@ static bool install(const AgentConfig *config, const char *path, GError **error)
 }
 
 /* Either answer is kept, so that a later setup does not ask again. */
-static bool offer_metering(const Invocation *call, AgentConfig *config, GError **error)
+static bool offer_metering(const Args *args, AgentConfig *config, GError **error)
 {
-    if (call_switch(call, "yes") || settings_given(config->settings, "metered") != NULL)
+    if (args_switch(args, "yes") || settings_given(config->settings, "metered") != NULL)
         return true;
     g_autofree char *answer = terminal_ask(
         "Is the link to the centre paid by the megabyte? If so, the agent reports less often",
@@ -99,15 +99,15 @@ static bool offer_metering(const Invocation *call, AgentConfig *config, GError *
                                           text_list_has("y,yes", answer) ? "yes" : "no", error);
 }
 
-static bool setup(const Invocation *call, GError **error)
+static bool setup(const Args *args, GError **error)
 {
-    const char *path = call_config_path(call, AGENT_ENVIRONMENT_PREFIX, AGENT_DEFAULT_CONFIG);
+    const char *path = args_config_path(args, AGENT_ENVIRONMENT_PREFIX, AGENT_DEFAULT_CONFIG);
     g_autoptr(AgentConfig) config = agent_config_new();
-    if (!merge_settings(call, config, path, error) || !make_folders(config, path, error))
+    if (!merge_settings(args, config, path, error) || !make_folders(config, path, error))
         return false;
-    if (!call_switch(call, "no-database") && !setup_database(call, config, error))
+    if (!args_switch(args, "no-database") && !setup_database(args, config, error))
         return false;
-    if (!offer_metering(call, config, error) || !agent_config_finish(config, error) ||
+    if (!offer_metering(args, config, error) || !agent_config_finish(config, error) ||
         !install(config, path, error) || !check_site(config, false, error))
         return false;
     if (text_equal(path, AGENT_DEFAULT_CONFIG))

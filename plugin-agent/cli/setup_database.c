@@ -8,9 +8,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static Endpoint *find_openmrs_login(const Invocation *call, GError **error)
+static Endpoint *find_openmrs_login(const Args *args, GError **error)
 {
-    const char *given = call_flag(call, "properties");
+    const char *given = args_flag(args, "properties");
     g_autofree char *path = given != NULL ? g_strdup(given) : properties_find();
     if (path == NULL)
         path = terminal_ask("Where is OpenMRS's properties file?", "openmrs-runtime.properties");
@@ -84,10 +84,10 @@ static GPtrArray *account_statements(const Endpoint *account)
     return statements;
 }
 
-static bool run_as_admin(const Invocation *call, const AgentConfig *config, const Endpoint *account,
+static bool run_as_admin(const Args *args, const AgentConfig *config, const Endpoint *account,
                          const char *password, GError **error)
 {
-    const char *user = call_flag(call, "admin-user");
+    const char *user = args_flag(args, "admin-user");
     Endpoint admin = *account;
     admin.user = (char *)(user != NULL ? user : "root");
     admin.password = (char *)password;
@@ -101,34 +101,34 @@ static bool run_as_admin(const Invocation *call, const AgentConfig *config, cons
     return true;
 }
 
-static bool create_account(const Invocation *call, const AgentConfig *config,
-                           const Endpoint *account, GError **error)
+static bool create_account(const Args *args, const AgentConfig *config, const Endpoint *account,
+                           GError **error)
 {
-    const char *password_file = call_flag(call, "admin-password-file");
+    const char *password_file = args_flag(args, "admin-password-file");
     g_autofree char *password = NULL;
     if (password_file != NULL) {
         password = file_read_secret(password_file, error);
         if (password == NULL)
             return false;
-    } else if (isatty(STDIN_FILENO) && !call_switch(call, "yes")) {
+    } else if (isatty(STDIN_FILENO) && !args_switch(args, "yes")) {
         password = text_trimmed(getpass("The database administrator's password, to create a "
                                         "SELECT-only account (or Enter to see the SQL): "));
     }
     if (password != NULL)
-        return run_as_admin(call, config, account, password, error);
+        return run_as_admin(args, config, account, password, error);
     g_autoptr(GPtrArray) statements = account_statements(account);
     g_autofree char *script = text_join(statements, ";\n  ");
     printf("\nRun this as the database's administrator (try `sudo mysql`):\n\n  %s;\n\n", script);
-    if (!call_switch(call, "yes"))
+    if (!args_switch(args, "yes"))
         g_free(terminal_ask("Press Enter when that is done", "done"));
     return true;
 }
 
-bool setup_database(const Invocation *call, AgentConfig *config, GError **error)
+bool setup_database(const Args *args, AgentConfig *config, GError **error)
 {
     g_autoptr(Endpoint) openmrs = NULL;
     if (config->openmrs_database_url == NULL) {
-        openmrs = find_openmrs_login(call, error);
+        openmrs = find_openmrs_login(args, error);
         if (openmrs == NULL || !propose_account(config, openmrs, error))
             return false;
     }
@@ -138,12 +138,12 @@ bool setup_database(const Invocation *call, AgentConfig *config, GError **error)
         return fail_within(error, "openmrs_database_url: ");
     const Endpoint *working_login = openmrs != NULL ? openmrs : account;
     if (!settle_plaintext(config, working_login, error) ||
-        !setup_zone(call, config, working_login, error))
+        !setup_zone(args, config, working_login, error))
         return false;
     g_autoptr(GError) failure = NULL;
     g_autoptr(Sql) sql = agent_config_connect(config, account, &failure);
     bool ours = account->user != NULL && g_str_has_prefix(account->user, "clinicwire_");
     if (openmrs != NULL || (ours && error_is(failure, ERROR_DENIED)))
-        return create_account(call, config, account, error);
+        return create_account(args, config, account, error);
     return true;
 }

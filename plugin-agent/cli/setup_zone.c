@@ -168,11 +168,11 @@ static Zone *ask_for_zone(const AgentConfig *config, const Endpoint *login, bool
     return zone;
 }
 
-bool setup_zone(const Invocation *call, AgentConfig *config, const Endpoint *login, GError **error)
+bool setup_zone(const Args *args, AgentConfig *config, const Endpoint *login, GError **error)
 {
     if (config->openmrs_zone != NULL)
         return true;
-    bool attended = isatty(STDIN_FILENO) && !call_switch(call, "yes");
+    bool attended = isatty(STDIN_FILENO) && !args_switch(args, "yes");
     Zone *zone = proven_zone(config, login);
     g_autofree char *answer = NULL;
     if (zone != NULL) {

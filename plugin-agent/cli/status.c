@@ -20,12 +20,12 @@ static char *report_while_stopped(const AgentConfig *config, bool json, GError *
     return json ? report_as_json(&report) : report_in_words(&report);
 }
 
-static bool status(const Invocation *call, GError **error)
+static bool status(const Args *args, GError **error)
 {
-    g_autoptr(AgentConfig) config = agent_config_load(call, error);
+    g_autoptr(AgentConfig) config = agent_config_load(args, error);
     if (config == NULL || !become_state_owner(config, error))
         return false;
-    bool json = call_switch(call, "json");
+    bool json = args_switch(args, "json");
     g_autoptr(GError) failure = NULL;
     g_autofree char *text = control_call(config, json ? "/status.json" : "/status", NULL, &failure);
     if (text == NULL && !error_is(failure, ERROR_MISSING))
@@ -38,9 +38,9 @@ static bool status(const Invocation *call, GError **error)
     return true;
 }
 
-static bool release(const Invocation *call, GError **error)
+static bool release(const Args *args, GError **error)
 {
-    g_autoptr(AgentConfig) config = agent_config_load(call, error);
+    g_autoptr(AgentConfig) config = agent_config_load(args, error);
     g_autofree char *reply = config != NULL ? control_call(config, "/release", "", error) : NULL;
     if (reply == NULL)
         return false;

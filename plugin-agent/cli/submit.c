@@ -84,10 +84,10 @@ static bool submit_all(Submission *submission, EventStream *stream, GError **err
     return store_batch(submission, error) && event_stream_check(stream, error);
 }
 
-static bool submit(const Invocation *call, GError **error)
+static bool submit(const Args *args, GError **error)
 {
-    g_autoptr(AgentConfig) config = agent_config_load(call, error);
-    const char *path = call_argument(call, 0);
+    g_autoptr(AgentConfig) config = agent_config_load(args, error);
+    const char *path = args_at(args, 0);
     g_autoptr(EventStream) stream = config != NULL ? event_stream_open(path, error) : NULL;
     if (stream == NULL || !become_state_owner(config, error))
         return false;

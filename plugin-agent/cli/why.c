@@ -124,12 +124,12 @@ static void warn_of_agent(const AgentConfig *config)
                     "Restart it.");
 }
 
-static bool why(const Invocation *call, GError **error)
+static bool why(const Args *args, GError **error)
 {
-    Inquiry inquiry = {.uuid = call_argument(call, 0), .patient = call_flag(call, "patient")};
+    Inquiry inquiry = {.uuid = args_at(args, 0), .patient = args_flag(args, "patient")};
     if ((inquiry.uuid != NULL) == (inquiry.patient != NULL))
         return fail(error, ERROR_USAGE, "give either an appointment's uuid or --patient");
-    g_autoptr(AgentConfig) config = agent_config_load(call, error);
+    g_autoptr(AgentConfig) config = agent_config_load(args, error);
     if (config == NULL || !become_state_owner(config, error))
         return false;
     g_autoptr(GError) failure = NULL;

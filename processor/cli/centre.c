@@ -8,24 +8,24 @@
 
 #include <stdio.h>
 
-Centre *centre_open_for_any_tenant(const Invocation *call, GError **error)
+Centre *centre_open_for_any_tenant(const Args *args, GError **error)
 {
     g_autoptr(Centre) centre = g_new0(Centre, 1);
-    centre->call = call;
-    centre->tenant_id = call_flag(call, "tenant");
-    const char *limit = call_flag(call, "limit");
+    centre->args = args;
+    centre->tenant_id = args_flag(args, "tenant");
+    const char *limit = args_flag(args, "limit");
     if (limit != NULL && !g_ascii_string_to_signed(limit, 10, 1, G_MAXINT, &centre->limit, NULL)) {
         error_set(error, ERROR_USAGE, "--limit takes a whole number from 1");
         return NULL;
     }
-    centre->config = centre_config_load(call, error);
+    centre->config = centre_config_load(args, error);
     centre->store = centre->config != NULL ? store_open(centre->config, error) : NULL;
     return centre->store != NULL ? g_steal_pointer(&centre) : NULL;
 }
 
-Centre *centre_open(const Invocation *call, GError **error)
+Centre *centre_open(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open_for_any_tenant(call, error);
+    g_autoptr(Centre) centre = centre_open_for_any_tenant(args, error);
     if (centre != NULL && centre->tenant_id != NULL &&
         catalogue_tenant(centre->store, centre->tenant_id, error) == NULL)
         return NULL;
@@ -41,23 +41,23 @@ void centre_free(Centre *centre)
     g_free(centre);
 }
 
-bool centre_list(const Invocation *call, Lister *lister, const char *columns, const char *if_empty,
+bool centre_list(const Args *args, Lister *lister, const char *columns, const char *if_empty,
                  GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
-    g_autoptr(Listing) listing = listing_new(call_switch(call, "json"), columns, if_empty);
+    g_autoptr(Centre) centre = centre_open(args, error);
+    g_autoptr(Listing) listing = listing_new(args_switch(args, "json"), columns, if_empty);
     if (centre == NULL || !lister(centre, listing_sink(listing), error))
         return false;
     listing_finish(listing);
     return true;
 }
 
-Listing *centre_table_or_csv(const Invocation *call, const char *columns, const char *if_empty,
+Listing *centre_table_or_csv(const Args *args, const char *columns, const char *if_empty,
                              GError **error)
 {
-    if (!call_switch(call, "csv"))
-        return listing_new(call_switch(call, "json"), columns, if_empty);
-    if (!call_switch(call, "json"))
+    if (!args_switch(args, "csv"))
+        return listing_new(args_switch(args, "json"), columns, if_empty);
+    if (!args_switch(args, "json"))
         return listing_new_csv(columns);
     error_set(error, ERROR_USAGE, "give --json or --csv, not both");
     return NULL;
@@ -65,21 +65,21 @@ Listing *centre_table_or_csv(const Invocation *call, const char *columns, const 
 
 bool centre_check_programme(const Centre *centre, GError **error)
 {
-    const char *name = call_flag(centre->call, "programme");
+    const char *name = args_flag(centre->args, "programme");
     return name == NULL || text_alike(name, NO_PROGRAMME) ||
            programmes_find(centre->store, name, error) != NULL;
 }
 
 const Tenant *centre_required_tenant(const Centre *centre, GError **error)
 {
-    if (call_required_flag(centre->call, "tenant", error) == NULL)
+    if (args_required_flag(centre->args, "tenant", error) == NULL)
         return NULL;
     return catalogue_tenant(centre->store, centre->tenant_id, error);
 }
 
 Provider *centre_named_provider(const Centre *centre, GError **error)
 {
-    const char *name = call_argument(centre->call, 0);
+    const char *name = args_at(centre->args, 0);
     return provider_from_stored(catalogue_provider(centre->store, name, error), error);
 }
 
@@ -91,7 +91,7 @@ Zone *centre_zone(const Centre *centre)
 
 bool centre_read_time(const Centre *centre, const char *flag, Instant *at, GError **error)
 {
-    const char *text = call_flag(centre->call, flag);
+    const char *text = args_flag(centre->args, flag);
     if (text == NULL)
         return true;
 
@@ -110,7 +110,7 @@ bool centre_read_time(const Centre *centre, const char *flag, Instant *at, GErro
 
 bool centre_read_phone(const Centre *centre, const char *flag, Phone *phone, GError **error)
 {
-    const char *text = call_flag(centre->call, flag);
+    const char *text = args_flag(centre->args, flag);
     *phone = (Phone){0};
     if (text == NULL)
         return true;
@@ -124,11 +124,11 @@ bool centre_read_phone(const Centre *centre, const char *flag, Phone *phone, GEr
 
 GPtrArray *centre_arguments(const Centre *centre)
 {
-    if (call_argument(centre->call, 0) == NULL)
+    if (args_at(centre->args, 0) == NULL)
         return NULL;
     GPtrArray *arguments = g_ptr_array_new();
-    for (int i = 0; call_argument(centre->call, i) != NULL; i++)
-        g_ptr_array_add(arguments, (char *)call_argument(centre->call, i));
+    for (int i = 0; args_at(centre->args, i) != NULL; i++)
+        g_ptr_array_add(arguments, (char *)args_at(centre->args, i));
     return arguments;
 }
 

@@ -17,26 +17,26 @@
 /* clang-format on */
 
 typedef struct {
-    const Invocation *call;
+    const Args *args;
     CentreConfig *config;
     Store *store;
     const char *tenant_id; /* from --tenant; or NULL */
     int64_t limit;         /* from --limit; or 0 */
 } Centre;
 
-Centre *centre_open(const Invocation *call, GError **error);
+Centre *centre_open(const Args *args, GError **error);
 /* For lists in which --tenant may name one that was removed, or never existed. */
-Centre *centre_open_for_any_tenant(const Invocation *call, GError **error);
+Centre *centre_open_for_any_tenant(const Args *args, GError **error);
 void centre_free(Centre *centre);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Centre, centre_free)
 
 /* The whole of a command that only lists. `columns` and `if_empty` are as for listing_new(). */
 typedef bool Lister(const Centre *centre, RowSink sink, GError **error);
-MUST_USE bool centre_list(const Invocation *call, Lister *lister, const char *columns,
+MUST_USE bool centre_list(const Args *args, Lister *lister, const char *columns,
                           const char *if_empty, GError **error);
 
 /* As listing_new(), by --json and --csv. */
-Listing *centre_table_or_csv(const Invocation *call, const char *columns, const char *if_empty,
+Listing *centre_table_or_csv(const Args *args, const char *columns, const char *if_empty,
                              GError **error);
 /* That --programme, if it is given, names one. */
 MUST_USE bool centre_check_programme(const Centre *centre, GError **error);

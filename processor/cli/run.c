@@ -41,11 +41,11 @@ static const struct {
 #endif
 };
 
-static char *chosen_roles(const Invocation *call, const CentreConfig *config, GError **error)
+static char *chosen_roles(const Args *args, const CentreConfig *config, GError **error)
 {
     g_autoptr(GPtrArray) roles = g_ptr_array_new();
-    for (int i = 0; call_argument(call, i) != NULL; i++) {
-        const char *role = call_argument(call, i);
+    for (int i = 0; args_at(args, i) != NULL; i++) {
+        const char *role = args_at(args, i);
         if (!text_list_has(ROLES, role)) {
             error_set(error, ERROR_USAGE, "\"%s\" is not a role; they are " ROLES, role);
             return NULL;
@@ -87,14 +87,13 @@ static void allow_many_sockets(void)
     setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-static bool run(const Invocation *call, GError **error)
+static bool run(const Args *args, GError **error)
 {
-    g_autoptr(CentreConfig) config = centre_config_load(call, error);
-    g_autofree char *roles = config != NULL ? chosen_roles(call, config, error) : NULL;
+    g_autoptr(CentreConfig) config = centre_config_load(args, error);
+    g_autofree char *roles = config != NULL ? chosen_roles(args, config, error) : NULL;
     if (roles == NULL || !check_brokers(config, roles, error))
         return false;
-    if (config->http_listen == NULL && call_argument(call, 0) != NULL &&
-        text_list_has(roles, "web"))
+    if (config->http_listen == NULL && args_at(args, 0) != NULL && text_list_has(roles, "web"))
         return fail(error, ERROR_USAGE, "the web role needs http_listen, such as 127.0.0.1:8080");
     allow_many_sockets();
     stop_on_signals();

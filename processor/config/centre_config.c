@@ -196,11 +196,11 @@ static bool finish(CentreConfig *config, GError **error)
            finish_broker(config, &config->internal, "internal", error);
 }
 
-CentreConfig *centre_config_load(const Invocation *call, GError **error)
+CentreConfig *centre_config_load(const Args *args, GError **error)
 {
     g_autoptr(CentreConfig) config = g_new0(CentreConfig, 1);
     config->settings = settings_new(CENTRE_SETTINGS, config);
-    if (!call_load_settings(call, config->settings, CENTRE_ENVIRONMENT_PREFIX,
+    if (!args_load_settings(args, config->settings, CENTRE_ENVIRONMENT_PREFIX,
                             CENTRE_DEFAULT_CONFIG, error) ||
         !finish(config, error))
         return NULL;

@@ -78,7 +78,7 @@ typedef struct {
 
 extern const Setting CENTRE_SETTINGS[];
 
-CentreConfig *centre_config_load(const Invocation *call, GError **error);
+CentreConfig *centre_config_load(const Args *args, GError **error);
 void centre_config_free(CentreConfig *config);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CentreConfig, centre_config_free)
 

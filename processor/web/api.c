@@ -3,7 +3,7 @@
 #include "common/base/text.h"
 #include "common/http/form.h"
 #include "processor/store/tenant/catalogue.h"
-#include "processor/web/api_call.h"
+#include "processor/web/api_request.h"
 #include "processor/web/failure.h"
 
 typedef enum {
@@ -93,56 +93,56 @@ static char *only_tenant(const Store *store, const Access *access)
 
 /* The one place that decides whose data a call may touch. Handlers use only `tenant`, what
  * handle() hides of it, and api_tenant_ids(). */
-static bool set_scope(ApiCall *call, const ApiRoute *route, GError **error)
+static bool set_scope(ApiRequest *api, const ApiRoute *route, GError **error)
 {
-    const Access *access = call->visitor.access;
+    const Access *access = api->visitor.access;
     bool is_operator = access->role == ROLE_OPERATOR;
-    const char *asked = form_text(call->query, "tenant");
-    const Tenant *named = asked != NULL ? catalogue_any_tenant(call->store, asked, NULL) : NULL;
+    const char *asked = form_text(api->query, "tenant");
+    const Tenant *named = asked != NULL ? catalogue_any_tenant(api->store, asked, NULL) : NULL;
     if (access->role < route->least)
         return fail(error, ERROR_DENIED, "that takes the role %s", role_name(route->least));
     if (!is_operator && asked != NULL && (named == NULL || !access_covers(access, named)))
         return fail(error, ERROR_DENIED, "you have no access to that clinic");
 
-    g_free(call->tenant_id);
-    call->tenant_id = asked != NULL ? g_strdup(asked) : only_tenant(call->store, access);
-    call->tenant = NULL;
-    if (call->tenant_id == NULL)
+    g_free(api->tenant_id);
+    api->tenant_id = asked != NULL ? g_strdup(asked) : only_tenant(api->store, access);
+    api->tenant = NULL;
+    if (api->tenant_id == NULL)
         return route->scope == SCOPE_COVERED || (route->scope == SCOPE_ANY && is_operator) ||
                fail(error, ERROR_INVALID, "tenant: is missing");
-    call->tenant = catalogue_tenant(call->store, call->tenant_id, error);
-    return call->tenant != NULL;
+    api->tenant = catalogue_tenant(api->store, api->tenant_id, error);
+    return api->tenant != NULL;
 }
 
-static bool handle(const ApiRoute *route, ApiCall *call, GError **error)
+static bool handle(const ApiRoute *route, ApiRequest *api, GError **error)
 {
-    const Access *access = call->visitor.access;
-    g_autofree char *actor = visitor_actor(&call->visitor);
-    g_autoptr(Hidden) hidden = access->role != ROLE_OPERATOR && call->tenant != NULL
-                                   ? hidden_new(call->store, call->tenant, access->programmes)
+    const Access *access = api->visitor.access;
+    g_autofree char *actor = visitor_actor(&api->visitor);
+    g_autoptr(Hidden) hidden = access->role != ROLE_OPERATOR && api->tenant != NULL
+                                   ? hidden_new(api->store, api->tenant, access->programmes)
                                    : NULL;
-    call->hidden = hidden;
-    call->store->actor = actor;
-    bool done = route->handle(call, error);
-    row_page_finish(&call->page, call->answer);
-    call->store->actor = NULL;
-    call->hidden = NULL;
+    api->hidden = hidden;
+    api->store->actor = actor;
+    bool done = route->handle(api, error);
+    row_page_finish(&api->page, api->answer);
+    api->store->actor = NULL;
+    api->hidden = NULL;
     return done;
 }
 
-static bool serve(Store *store, const ApiRoute *route, ApiCall *call, GError **error)
+static bool serve(Store *store, const ApiRoute *route, ApiRequest *api, GError **error)
 {
-    call->store = store;
-    json_free(call->answer);
-    call->answer = json_from_fields(NULL);
+    api->store = store;
+    json_free(api->answer);
+    api->answer = json_from_fields(NULL);
     if (route->scope == SCOPE_NOBODY)
-        return visitor_check_not_forged(call->request, error) && route->handle(call, error);
-    if (!visitor_identify(store, call->request, &call->visitor, error))
+        return visitor_check_not_forged(api->request, error) && route->handle(api, error);
+    if (!visitor_identify(store, api->request, &api->visitor, error))
         return false;
-    return call->visitor.access == NULL ||
-           (set_scope(call, route, error) &&
-            row_page_read(&call->page, call->request, call->query, error) &&
-            (route->work == IN_ITS_OWN || handle(route, call, error)));
+    return api->visitor.access == NULL ||
+           (set_scope(api, route, error) &&
+            row_page_read(&api->page, api->request, api->query, error) &&
+            (route->work == IN_ITS_OWN || handle(route, api, error)));
 }
 
 static const ApiRoute *find_route(const WebRequest *request)
@@ -155,23 +155,23 @@ static const ApiRoute *find_route(const WebRequest *request)
     return NULL;
 }
 
-static void api_call_clear(ApiCall *call)
+static void api_request_clear(ApiRequest *api)
 {
-    visitor_clear(&call->visitor);
-    row_page_clear(&call->page);
-    g_free(call->tenant_id);
-    json_free(call->body);
-    json_free(call->answer);
-    g_free(call->set_cookie);
+    visitor_clear(&api->visitor);
+    row_page_clear(&api->page);
+    g_free(api->tenant_id);
+    json_free(api->body);
+    json_free(api->answer);
+    g_free(api->set_cookie);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ApiCall, api_call_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ApiRequest, api_request_clear)
 
 WebReply api_serve(StorePool *pool, const WebRequest *request)
 {
     g_autoptr(GPtrArray) query = form_new();
     const ApiRoute *route = find_route(request);
-    g_auto(ApiCall) call = {.request = request, .query = query};
+    g_auto(ApiRequest) api = {.request = request, .query = query};
     if (route == NULL)
         return web_error(404, "there is no such route; /openapi.json lists them");
 
@@ -179,16 +179,16 @@ WebReply api_serve(StorePool *pool, const WebRequest *request)
     g_autoptr(PooledStore) store =
         form_parse(query, web_query(request), &error) ? store_pool_take(pool, &error) : NULL;
     TransactionKind kind = route->work == ONLY_READS ? TRANSACTION_READING : TRANSACTION_SHARED;
-    if (store == NULL || !STORE_RUN(kind, store, &error, serve, route, &call))
+    if (store == NULL || !STORE_RUN(kind, store, &error, serve, route, &api))
         return failure_reply(error);
-    bool is_known = call.visitor.access != NULL;
+    bool is_known = api.visitor.access != NULL;
     if (!is_known && route->scope != SCOPE_NOBODY)
         return web_error(401, "the token or sign-in is missing, wrong, expired or revoked; ask for "
                               "a new one");
-    if (is_known && route->work == IN_ITS_OWN && !handle(route, &call, &error))
+    if (is_known && route->work == IN_ITS_OWN && !handle(route, &api, &error))
         return failure_reply(error);
-    return (WebReply){200, "application/json", json_format(call.answer),
-                      g_steal_pointer(&call.set_cookie)};
+    return (WebReply){200, "application/json", json_format(api.answer),
+                      g_steal_pointer(&api.set_cookie)};
 }
 
 /* False unless the visitor is known, and has at least that role. */

@@ -1,54 +1,54 @@
-/* The API's calls about who came: the overdue list, calls to patients, and the figures. */
-#include "processor/web/api_call.h"
+/* The API's routes about who came: the overdue list, calls to patients, and the figures. */
+#include "processor/web/api_request.h"
 
 #include "common/http/form.h"
 #include "processor/transactions/attendance/record_call.h"
 #include "processor/views/attendance/overdue.h"
 #include "processor/views/programme/trial_report.h"
 
-bool api_overdue(ApiCall *call, GError **error)
+bool api_overdue(ApiRequest *api, GError **error)
 {
-    const OverdueFilter filter = {call->tenant, call->hidden, form_text(call->query, "programme"),
-                                  api_query_is(call, "all", "true")};
-    return overdue_list(call->store, filter, api_rows(call, NULL, 0), error) &&
-           api_note_look(call, "view overdue", NULL, error);
+    const OverdueFilter filter = {api->tenant, api->hidden, form_text(api->query, "programme"),
+                                  api_query_is(api, "all", "true")};
+    return overdue_list(api->store, filter, api_rows(api, NULL, 0), error) &&
+           api_note_look(api, "view overdue", NULL, error);
 }
 
-bool api_record_call(ApiCall *call, GError **error)
+bool api_record_call(ApiRequest *api, GError **error)
 {
-    g_autofree char *uuid = api_read_member(call, "appointmentUuid", error);
-    g_autofree char *outcome = uuid != NULL ? api_read_member(call, "outcome", error) : NULL;
+    g_autofree char *uuid = api_read_member(api, "appointmentUuid", error);
+    g_autofree char *outcome = uuid != NULL ? api_read_member(api, "outcome", error) : NULL;
     g_autofree char *on = NULL;
     g_autofree char *note = NULL;
     Instant until = NEVER;
-    if (outcome == NULL || !api_read_optional(call, "on", &on, error) ||
-        !api_read_optional(call, "note", &note, error) ||
-        !record_call(call->store, call->tenant_id, call->hidden,
+    if (outcome == NULL || !api_read_optional(api, "on", &on, error) ||
+        !api_read_optional(api, "note", &note, error) ||
+        !record_call(api->store, api->tenant_id, api->hidden,
                      &(CallReport){uuid, outcome, on, note}, &until, error))
         return false;
-    json_put(call->answer, "settled", as_bool(until == INSTANT_MAX));
-    json_put(call->answer, "hiddenUntil", as_time(until != INSTANT_MAX ? until : NEVER));
+    json_put(api->answer, "settled", as_bool(until == INSTANT_MAX));
+    json_put(api->answer, "hiddenUntil", as_time(until != INSTANT_MAX ? until : NEVER));
     return true;
 }
 
-bool api_undo_call(ApiCall *call, GError **error)
+bool api_undo_call(ApiRequest *api, GError **error)
 {
-    g_autofree char *uuid = api_read_member(call, "appointmentUuid", error);
-    return uuid != NULL && record_call_undo(call->store, api_named_visit(call, uuid), error);
+    g_autofree char *uuid = api_read_member(api, "appointmentUuid", error);
+    return uuid != NULL && record_call_undo(api->store, api_named_visit(api, uuid), error);
 }
 
-static Reader reader_of(const ApiCall *call)
+static Reader reader_of(const ApiRequest *api)
 {
-    const Access *access = call->visitor.access;
+    const Access *access = api->visitor.access;
     return (Reader){access->role == ROLE_OPERATOR, access->programmes};
 }
 
 /* NULL for all. */
-static GPtrArray *tenants_in_scope(const ApiCall *call)
+static GPtrArray *tenants_in_scope(const ApiRequest *api)
 {
-    bool is_all = reader_of(call).sees_all && call->tenant_id == NULL &&
-                  form_text(call->query, "group") == NULL;
-    return is_all ? NULL : api_tenant_ids(call);
+    bool is_all =
+        reader_of(api).sees_all && api->tenant_id == NULL && form_text(api->query, "group") == NULL;
+    return is_all ? NULL : api_tenant_ids(api);
 }
 
 static bool is_whole_centre_by_month(const AttendanceQuery *query)
@@ -59,28 +59,27 @@ static bool is_whole_centre_by_month(const AttendanceQuery *query)
            query->programme == NULL && by->month && !by->tenant && !by->group && !by->programme;
 }
 
-bool api_attendance(ApiCall *call, GError **error)
+bool api_attendance(ApiRequest *api, GError **error)
 {
-    g_autoptr(GPtrArray) tenant_ids = tenants_in_scope(call);
+    g_autoptr(GPtrArray) tenant_ids = tenants_in_scope(api);
     AttendanceQuery query = {.filter.tenant_ids = tenant_ids,
-                             .programme = form_text(call->query, "programme"),
-                             .reader = reader_of(call)};
-    if (!breakdown_parse(form_text(call->query, "by"), &query.by, error) ||
-        !month_parse(form_text(call->query, "since"), &query.filter.first_month, error) ||
-        !month_parse(form_text(call->query, "until"), &query.filter.last_month, error))
+                             .programme = form_text(api->query, "programme"),
+                             .reader = reader_of(api)};
+    if (!breakdown_parse(form_text(api->query, "by"), &query.by, error) ||
+        !month_parse(form_text(api->query, "since"), &query.filter.first_month, error) ||
+        !month_parse(form_text(api->query, "until"), &query.filter.last_month, error))
         return false;
     bool counted = is_whole_centre_by_month(&query)
-                       ? api_answer_with(call, FIGURE_ATTENDANCE, error)
-                       : attendance_report(call->store, &query, api_figure_rows(call), error);
-    json_put(call->answer, "caution", as_text(NOT_A_FAIR_COMPARISON));
+                       ? api_answer_with(api, FIGURE_ATTENDANCE, error)
+                       : attendance_report(api->store, &query, api_figure_rows(api), error);
+    json_put(api->answer, "caution", as_text(NOT_A_FAIR_COMPARISON));
     return counted;
 }
 
-bool api_trials(ApiCall *call, GError **error)
+bool api_trials(ApiRequest *api, GError **error)
 {
-    g_autoptr(GPtrArray) tenant_ids = tenants_in_scope(call);
+    g_autoptr(GPtrArray) tenant_ids = tenants_in_scope(api);
     if (tenant_ids == NULL)
-        return api_answer_with(call, FIGURE_TRIALS, error);
-    return trial_report_each(call->store, tenant_ids, reader_of(call), api_figure_rows(call),
-                             error);
+        return api_answer_with(api, FIGURE_TRIALS, error);
+    return trial_report_each(api->store, tenant_ids, reader_of(api), api_figure_rows(api), error);
 }

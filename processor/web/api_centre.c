@@ -1,5 +1,5 @@
-/* The API's calls about the centre's health: figures, sites, providers and holds. */
-#include "processor/web/api_call.h"
+/* The API's routes about the centre's health: figures, sites, providers and holds. */
+#include "processor/web/api_request.h"
 
 #include "processor/store/access/audit.h"
 #include "processor/store/database/figures.h"
@@ -13,11 +13,11 @@
 
 #define MOST_HOURS (14L * 24)
 
-static bool put_totals(ApiCall *call, GError **error)
+static bool put_totals(ApiRequest *api, GError **error)
 {
     Totals totals;
-    Json *figure = figures_totals(call->store, &totals, error)
-                       ? centre_figure_get(call->store, FIGURE_BACKLOG, error)
+    Json *figure = figures_totals(api->store, &totals, error)
+                       ? centre_figure_get(api->store, FIGURE_BACKLOG, error)
                        : NULL;
     if (figure == NULL)
         return false;
@@ -28,90 +28,90 @@ static bool put_totals(ApiCall *call, GError **error)
     json_put(figure, "alerts", as_int(totals.alerts));
     json_put(figure, "discharges", as_int(totals.discharges));
     json_put(figure, "findings", as_int(totals.findings));
-    json_put_child(call->answer, "totals", figure);
+    json_put_child(api->answer, "totals", figure);
     return true;
 }
 
 /* What a scheduler last found is no longer known once it has stopped looking. */
-static bool put_servers(ApiCall *call, GError **error)
+static bool put_servers(ApiRequest *api, GError **error)
 {
     g_auto(Doubts) doubts = {0};
-    g_autoptr(GPtrArray) down = inbound_progress_servers_down(call->store, error);
-    if (down == NULL || !holds_read_doubts(call->store, &doubts, error))
+    g_autoptr(GPtrArray) down = inbound_progress_servers_down(api->store, error);
+    if (down == NULL || !holds_read_doubts(api->store, &doubts, error))
         return false;
     bool scheduler_runs = doubts.now - doubts.clock.latest_at <= INBOUND_LATE;
     g_ptr_array_set_size(down, scheduler_runs ? (int)down->len : 0);
-    json_put(call->answer, "schedulerRuns", as_bool(scheduler_runs));
-    json_put(call->answer, "serversDown", as_texts(down));
+    json_put(api->answer, "schedulerRuns", as_bool(scheduler_runs));
+    json_put(api->answer, "serversDown", as_texts(down));
     return true;
 }
 
-bool api_overview(ApiCall *call, GError **error)
+bool api_overview(ApiRequest *api, GError **error)
 {
     g_auto(Overview) overview = {0};
     g_autoptr(GPtrArray) no_tenants = g_ptr_array_new();
-    if (!overview_take(&overview, call->store, no_tenants, error) || !put_totals(call, error))
+    if (!overview_take(&overview, api->store, no_tenants, error) || !put_totals(api, error))
         return false;
-    json_put(call->answer, "inboundCaughtUp",
+    json_put(api->answer, "inboundCaughtUp",
              as_bool(instant_now() - overview_caught_up_at(&overview, ALL_SHARDS) <= INBOUND_LATE));
-    overview_list_providers(&overview, 0, json_put_rows(call->answer, "providers"));
-    return put_servers(call, error);
+    overview_list_providers(&overview, 0, json_put_rows(api->answer, "providers"));
+    return put_servers(api, error);
 }
 
-bool api_sites(ApiCall *call, GError **error)
+bool api_sites(ApiRequest *api, GError **error)
 {
     g_auto(Overview) overview = {0};
-    g_autoptr(GPtrArray) ids = api_tenant_ids(call);
-    if (!overview_take(&overview, call->store, ids, error))
+    g_autoptr(GPtrArray) ids = api_tenant_ids(api);
+    if (!overview_take(&overview, api->store, ids, error))
         return false;
-    overview_list_sites(&overview, ids, 0, api_rows(call, "state,inTrouble,paused", 0));
+    overview_list_sites(&overview, ids, 0, api_rows(api, "state,inTrouble,paused", 0));
     return true;
 }
 
-bool api_holds(ApiCall *call, GError **error)
+bool api_holds(ApiRequest *api, GError **error)
 {
-    return hold_list(call->store, call->tenant_id, api_rows(call, "cause", 0), error);
+    return hold_list(api->store, api->tenant_id, api_rows(api, "cause", 0), error);
 }
 
-bool api_release_hold(ApiCall *call, GError **error)
+bool api_release_hold(ApiRequest *api, GError **error)
 {
-    g_autofree char *id = api_read_member(call, "id", error);
+    g_autofree char *id = api_read_member(api, "id", error);
     bool is_dry_run = false;
     Hold hold;
     HeldMessages held;
-    if (id == NULL || !api_read_flag(call, "dryRun", &is_dry_run, error) ||
-        !release_hold_find(call->store, id, &hold, error) ||
-        !holds_count_messages(call->store, &hold, NULL, &held, error))
+    if (id == NULL || !api_read_flag(api, "dryRun", &is_dry_run, error) ||
+        !release_hold_find(api->store, id, &hold, error) ||
+        !holds_count_messages(api->store, &hold, NULL, &held, error))
         return false;
-    json_put(call->answer, "toSend", as_int(held.total - held.expired));
-    json_put(call->answer, "tooLate", as_int(held.expired));
-    json_put(call->answer, "visits", as_int(hold.visits));
-    return is_dry_run || release_hold(call->store, &hold, error);
+    json_put(api->answer, "toSend", as_int(held.total - held.expired));
+    json_put(api->answer, "tooLate", as_int(held.expired));
+    json_put(api->answer, "visits", as_int(hold.visits));
+    return is_dry_run || release_hold(api->store, &hold, error);
 }
 
-bool api_activity(ApiCall *call, GError **error)
+bool api_activity(ApiRequest *api, GError **error)
 {
     int64_t hours = USUAL_ACTIVITY_HOURS;
-    if (!api_read_number(call, "hours", MOST_HOURS, &hours, error))
+    if (!api_read_number(api, "hours", MOST_HOURS, &hours, error))
         return false;
-    if (call->tenant_id == NULL && hours == USUAL_ACTIVITY_HOURS)
-        return api_answer_with(call, FIGURE_ACTIVITY, error);
-    return figures_activity(call->store, call->tenant_id, hours, api_figure_rows(call), error);
+    if (api->tenant_id == NULL && hours == USUAL_ACTIVITY_HOURS)
+        return api_answer_with(api, FIGURE_ACTIVITY, error);
+    return figures_activity(api->store, api->tenant_id, hours, api_figure_rows(api), error);
 }
 
-bool api_pause_provider(ApiCall *call, GError **error)
+bool api_pause_provider(ApiRequest *api, GError **error)
 {
-    g_autofree char *name = api_read_member(call, "name", error);
+    g_autofree char *name = api_read_member(api, "name", error);
     bool paused = true;
-    return name != NULL && api_read_flag(call, "paused", &paused, error) &&
-           catalogue_provider(call->store, name, error) != NULL &&
-           send_limits_pause_provider(call->store, name, paused, error) &&
-           audit_add(call->store, paused ? "provider pause" : "provider resume", name, NULL, error);
+    return name != NULL && api_read_flag(api, "paused", &paused, error) &&
+           catalogue_provider(api->store, name, error) != NULL &&
+           send_limits_pause_provider(api->store, name, paused, error) &&
+           audit_add(api->store, paused ? "provider pause" : "provider resume", name, NULL, error);
 }
 
-bool api_pause_tenant(ApiCall *call, GError **error)
+bool api_pause_tenant(ApiRequest *api, GError **error)
 {
     bool paused = true;
-    return api_read_flag(call, "paused", &paused, error) &&
-           STORE_RECONFIGURE(call->store, error, change_tenant_paused, call->tenant_id, paused);
+    return api_read_flag(api, "paused", &paused, error) &&
+           STORE_RECONFIGURE(api->store, error, change_tenant_paused, api->tenant_id, paused);
 }

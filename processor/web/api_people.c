@@ -1,5 +1,5 @@
-/* The API's calls about who is signed in, and who may be. */
-#include "processor/web/api_call.h"
+/* The API's routes about who is signed in, and who may be. */
+#include "processor/web/api_request.h"
 
 #include "common/base/text.h"
 #include "processor/rules/onboarding/people_sheet.h"
@@ -11,17 +11,17 @@
 #include "processor/web/sign_in_cookie.h"
 
 /* What the visitor may choose among: the clinics, groups and programmes in their sight. */
-static void put_choices(ApiCall *call)
+static void put_choices(ApiRequest *api)
 {
-    const Access *access = call->visitor.access;
+    const Access *access = api->visitor.access;
     const Reader reader = {access->role == ROLE_OPERATOR, access->programmes};
-    g_autoptr(GPtrArray) ids = catalogue_ids_covered(call->store, access);
+    g_autoptr(GPtrArray) ids = catalogue_ids_covered(api->store, access);
     g_autoptr(GHashTable) groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) programmes = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) private_ones = g_hash_table_new(g_str_hash, g_str_equal);
-    RowSink clinics = json_put_rows(call->answer, "tenants");
+    RowSink clinics = json_put_rows(api->answer, "tenants");
     for (guint i = 0; i < ids->len; i++) {
-        const Tenant *tenant = catalogue_tenant(call->store, ids->pdata[i], NULL);
+        const Tenant *tenant = catalogue_tenant(api->store, ids->pdata[i], NULL);
         if (tenant == NULL)
             continue;
         /* An operator has thousands, and finds them among the sites. */
@@ -31,7 +31,7 @@ static void put_choices(ApiCall *call)
         g_autoptr(GPtrArray) its_groups = text_split_list(tenant->groups);
         for (guint j = 0; j < its_groups->len; j++)
             g_hash_table_add(groups, g_utf8_strdown(its_groups->pdata[j], -1));
-        bool is_in_view = call->tenant == NULL || call->tenant == tenant;
+        bool is_in_view = api->tenant == NULL || api->tenant == tenant;
         for (guint j = 0; is_in_view && j < tenant->programmes->len; j++) {
             const Programme *each = g_array_index(tenant->programmes, TenantProgramme, j).programme;
             if (reader_sees(reader, each))
@@ -42,12 +42,12 @@ static void put_choices(ApiCall *call)
     }
     g_autoptr(GPtrArray) group_names = text_sorted_keys(groups);
     g_autoptr(GPtrArray) programme_names = text_sorted_keys(programmes);
-    json_put(call->answer, "groups", as_texts(group_names));
-    json_put(call->answer, "programmes", as_texts(programme_names));
+    json_put(api->answer, "groups", as_texts(group_names));
+    json_put(api->answer, "programmes", as_texts(programme_names));
     g_autoptr(GPtrArray) private_names = text_sorted_keys(private_ones);
     g_autoptr(GPtrArray) own_groups = text_split_list(access->groups);
-    json_put(call->answer, "privateProgrammes", as_texts(private_names));
-    json_put(call->answer, "ownGroups",
+    json_put(api->answer, "privateProgrammes", as_texts(private_names));
+    json_put(api->answer, "ownGroups",
              as_texts(access->role == ROLE_OPERATOR ? group_names : own_groups));
 }
 
@@ -64,49 +64,49 @@ static void put_clinic(Json *answer, const Tenant *tenant)
     json_put(answer, "closedDays", as_texts(closed));
 }
 
-bool api_me(ApiCall *call, GError **error G_GNUC_UNUSED)
+bool api_me(ApiRequest *api, GError **error G_GNUC_UNUSED)
 {
-    const Access *access = call->visitor.access;
-    json_put(call->answer, "name", as_text(access->name));
-    json_put(call->answer, "role", as_text(access->role == ROLE_OPERATOR ? "operator" : "staff"));
-    json_put(call->answer, "access", as_text(role_name(access->role)));
-    json_put(call->answer, "isPerson", as_bool(call->visitor.is_person));
-    put_clinic(call->answer, call->tenant);
-    put_choices(call);
-    if (call->visitor.is_person)
-        sign_in_cookie_move(call->store->config, call->request, &call->set_cookie);
+    const Access *access = api->visitor.access;
+    json_put(api->answer, "name", as_text(access->name));
+    json_put(api->answer, "role", as_text(access->role == ROLE_OPERATOR ? "operator" : "staff"));
+    json_put(api->answer, "access", as_text(role_name(access->role)));
+    json_put(api->answer, "isPerson", as_bool(api->visitor.is_person));
+    put_clinic(api->answer, api->tenant);
+    put_choices(api);
+    if (api->visitor.is_person)
+        sign_in_cookie_move(api->store->config, api->request, &api->set_cookie);
     return true;
 }
 
-bool api_sign_in(ApiCall *call, GError **error)
+bool api_sign_in(ApiRequest *api, GError **error)
 {
-    g_autofree char *code = api_read_member(call, "invitation", error);
+    g_autofree char *code = api_read_member(api, "invitation", error);
     g_autofree char *secret = NULL;
-    return code != NULL && accept_invitation(call->store, code, &secret, error) &&
-           sign_in_cookie_give(call->store, call->request, secret, &call->set_cookie, error);
+    return code != NULL && accept_invitation(api->store, code, &secret, error) &&
+           sign_in_cookie_give(api->store, api->request, secret, &api->set_cookie, error);
 }
 
-bool api_sign_out(ApiCall *call, GError **error)
+bool api_sign_out(ApiRequest *api, GError **error)
 {
-    return sign_in_cookie_take(call->store, call->request, &call->set_cookie, error);
+    return sign_in_cookie_take(api->store, api->request, &api->set_cookie, error);
 }
 
-bool api_people(ApiCall *call, GError **error)
+bool api_people(ApiRequest *api, GError **error)
 {
-    return people_list(call->store, call->visitor.access, api_rows(call, "role,state", 0), error);
+    return people_list(api->store, api->visitor.access, api_rows(api, "role,state", 0), error);
 }
 
-static GPtrArray *read_one_person(ApiCall *call, GError **error)
+static GPtrArray *read_one_person(ApiRequest *api, GError **error)
 {
-    g_autofree char *name = api_read_member(call, "name", error);
+    g_autofree char *name = api_read_member(api, "name", error);
     g_autofree char *role = NULL;
     g_autofree char *tenants = NULL;
     g_autofree char *groups = NULL;
     g_autofree char *programmes = NULL;
-    if (name == NULL || !api_read_optional(call, "role", &role, error) ||
-        !api_read_optional(call, "tenants", &tenants, error) ||
-        !api_read_optional(call, "groups", &groups, error) ||
-        !api_read_optional(call, "programmes", &programmes, error))
+    if (name == NULL || !api_read_optional(api, "role", &role, error) ||
+        !api_read_optional(api, "tenants", &tenants, error) ||
+        !api_read_optional(api, "groups", &groups, error) ||
+        !api_read_optional(api, "programmes", &programmes, error))
         return NULL;
     Access *access = access_parse((TypedAccess){name, role, tenants, groups, programmes}, error);
     if (access == NULL)
@@ -116,29 +116,29 @@ static GPtrArray *read_one_person(ApiCall *call, GError **error)
     return people;
 }
 
-bool api_invite(ApiCall *call, GError **error)
+bool api_invite(ApiRequest *api, GError **error)
 {
-    Inviting inviting = {.manager = call->visitor.access, .lifetime = USUAL_INVITATION_LIFETIME};
-    if (!api_read_flag(call, "dryRun", &inviting.is_dry_run, error))
+    Inviting inviting = {.manager = api->visitor.access, .lifetime = USUAL_INVITATION_LIFETIME};
+    if (!api_read_flag(api, "dryRun", &inviting.is_dry_run, error))
         return false;
-    const char *csv = json_string(json_member(call->body, "csv"));
-    g_autoptr(GPtrArray) people =
-        csv != NULL ? people_sheet_read(text_skip_bom(csv), call->tenant_id, error)
-                    : read_one_person(call, error);
+    const char *csv = json_string(json_member(api->body, "csv"));
+    g_autoptr(GPtrArray) people = csv != NULL
+                                      ? people_sheet_read(text_skip_bom(csv), api->tenant_id, error)
+                                      : read_one_person(api, error);
     if (people == NULL)
         return fail_within(error, "%s", csv != NULL ? "the file " : "");
     inviting.people = people;
     inviting.spares_signed_in = csv != NULL;
     g_autoptr(GPtrArray) codes = g_ptr_array_new_with_free_func(g_free);
-    if (!invite_people(call->store, &inviting, codes, error))
+    if (!invite_people(api->store, &inviting, codes, error))
         return false;
-    people_list_invitations(call->store->config, people, codes, inviting.lifetime,
-                            json_put_rows(call->answer, "rows"));
+    people_list_invitations(api->store->config, people, codes, inviting.lifetime,
+                            json_put_rows(api->answer, "rows"));
     return true;
 }
 
-bool api_remove_person(ApiCall *call, GError **error)
+bool api_remove_person(ApiRequest *api, GError **error)
 {
-    g_autofree char *name = api_read_member(call, "name", error);
-    return name != NULL && remove_person(call->store, call->visitor.access, name, error);
+    g_autofree char *name = api_read_member(api, "name", error);
+    return name != NULL && remove_person(api->store, api->visitor.access, name, error);
 }

@@ -12,11 +12,11 @@ static void print_entry(const AuditEntry *entry, void *listing)
                        {"detail", as_text(entry->detail)}));
 }
 
-static bool audit(const Invocation *call, GError **error)
+static bool audit(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open_for_any_tenant(call, error);
+    g_autoptr(Centre) centre = centre_open_for_any_tenant(args, error);
     g_autoptr(Listing) listing =
-        listing_new(call_switch(call, "json"), "at,actor,action,subject,detail", "No entries.");
+        listing_new(args_switch(args, "json"), "at,actor,action,subject,detail", "No entries.");
     if (centre == NULL ||
         !audit_list(centre->store, centre->tenant_id, centre->limit, print_entry, listing, error))
         return false;

@@ -19,16 +19,15 @@
 #define EXPIRES_FLAG {"expires", "TIME", "How long a link lasts: 3d unless given, and at most 30d"}
 /* clang-format on */
 
-static TypedAccess typed_access(const Invocation *call)
+static TypedAccess typed_access(const Args *args)
 {
-    return (TypedAccess){call_argument(call, 0), call_flag(call, "role"),
-                         call_flag(call, "tenants"), call_flag(call, "groups"),
-                         call_flag(call, "programmes")};
+    return (TypedAccess){args_at(args, 0), args_flag(args, "role"), args_flag(args, "tenants"),
+                         args_flag(args, "groups"), args_flag(args, "programmes")};
 }
 
-static bool read_lifetime(const Invocation *call, Duration *lifetime, GError **error)
+static bool read_lifetime(const Args *args, Duration *lifetime, GError **error)
 {
-    const char *given = call_flag(call, "expires");
+    const char *given = args_flag(args, "expires");
     *lifetime = USUAL_INVITATION_LIFETIME;
     return given == NULL ||
            (duration_parse(given, lifetime, NULL) && *lifetime > 0 &&
@@ -40,8 +39,8 @@ static bool invite_and_print(const Centre *centre, Inviting inviting, GError **e
 {
     g_autoptr(GPtrArray) codes = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(Listing) listing =
-        centre_table_or_csv(centre->call, "name,role,state,link,expiresAt", "Nobody.", error);
-    if (listing == NULL || !read_lifetime(centre->call, &inviting.lifetime, error) ||
+        centre_table_or_csv(centre->args, "name,role,state,link,expiresAt", "Nobody.", error);
+    if (listing == NULL || !read_lifetime(centre->args, &inviting.lifetime, error) ||
         !STORE_TRANSACT(centre->store, error, invite_people, &inviting, codes))
         return false;
     people_list_invitations(centre->config, inviting.people, codes, inviting.lifetime,
@@ -54,23 +53,23 @@ static bool invite_and_print(const Centre *centre, Inviting inviting, GError **e
     return true;
 }
 
-static bool invite(const Invocation *call, GError **error)
+static bool invite(const Args *args, GError **error)
 {
-    g_autoptr(Access) access = access_parse(typed_access(call), error);
+    g_autoptr(Access) access = access_parse(typed_access(args), error);
     if (access == NULL) {
         error_reclass(error, ERROR_USAGE);
         return false;
     }
     g_autoptr(GPtrArray) people = g_ptr_array_new();
     g_ptr_array_add(people, access);
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     return centre != NULL && invite_and_print(centre, (Inviting){.people = people}, error);
 }
 
-static bool import_file(const Invocation *call, GError **error)
+static bool import_file(const Args *args, GError **error)
 {
-    const char *path = call_argument(call, 0);
-    g_autoptr(Centre) centre = centre_open(call, error);
+    const char *path = args_at(args, 0);
+    g_autoptr(Centre) centre = centre_open(args, error);
     g_autofree char *text = centre != NULL ? file_read_text(path, INI_FILE_LIMIT, error) : NULL;
     if (text == NULL)
         return false;
@@ -78,16 +77,16 @@ static bool import_file(const Invocation *call, GError **error)
     if (people == NULL)
         return fail_within(error, "%s ", path);
     const Inviting inviting = {
-        .people = people, .spares_signed_in = true, .is_dry_run = call_switch(call, "dry-run")};
+        .people = people, .spares_signed_in = true, .is_dry_run = args_switch(args, "dry-run")};
     g_autofree char *question = g_strdup_printf("Invite these %u?", people->len);
-    return (inviting.is_dry_run || call_confirm(call, question, error)) &&
+    return (inviting.is_dry_run || args_confirm(args, question, error)) &&
            invite_and_print(centre, inviting, error);
 }
 
-static bool set(const Invocation *call, GError **error)
+static bool set(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
-    if (centre == NULL || !STORE_TRANSACT(centre->store, error, change_person, typed_access(call)))
+    g_autoptr(Centre) centre = centre_open(args, error);
+    if (centre == NULL || !STORE_TRANSACT(centre->store, error, change_person, typed_access(args)))
         return false;
     puts("Saved. It holds from their next request.");
     return true;
@@ -98,17 +97,17 @@ static bool give_people(const Centre *centre, RowSink sink, GError **error)
     return people_list(centre->store, NULL, sink, error);
 }
 
-static bool list(const Invocation *call, GError **error)
+static bool list(const Args *args, GError **error)
 {
-    return centre_list(call, give_people, "name,role,tenants,groups,programmes,state,usedAt",
+    return centre_list(args, give_people, "name,role,tenants,groups,programmes,state,usedAt",
                        "Nobody. Add someone with `clinicwire people invite`.", error);
 }
 
-static bool remove_one(const Invocation *call, GError **error)
+static bool remove_one(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     if (centre == NULL ||
-        !STORE_TRANSACT(centre->store, error, remove_person, NULL, call_argument(call, 0)))
+        !STORE_TRANSACT(centre->store, error, remove_person, NULL, args_at(args, 0)))
         return false;
     centre_copy_journal(centre);
     puts("Removed, and signed out of every device.");

@@ -13,9 +13,9 @@
 #define PROGRAMMES_FLAG {"programmes", "A,B", "The private programmes whose patients it may see"}
 /* clang-format on */
 
-static bool give_programmes(Store *store, const Invocation *call, GError **error)
+static bool give_programmes(Store *store, const Args *args, GError **error)
 {
-    g_autoptr(GPtrArray) names = text_split_list(call_flag(call, "programmes"));
+    g_autoptr(GPtrArray) names = text_split_list(args_flag(args, "programmes"));
     g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < names->len; i++) {
         const Programme *programme = programmes_find(store, names->pdata[i], error);
@@ -25,39 +25,38 @@ static bool give_programmes(Store *store, const Invocation *call, GError **error
     }
     g_autoptr(GPtrArray) sorted = text_sorted_keys(known);
     g_autofree char *list = text_join(sorted, ",");
-    return tokens_give_programmes(store, call_argument(call, 0), text_or_null(list), error);
+    return tokens_give_programmes(store, args_at(args, 0), text_or_null(list), error);
 }
 
 static bool store_token(Store *store, const Centre *centre, Instant expires_at, char **token,
                         GError **error)
 {
     g_free(*token);
-    *token =
-        tokens_add(store, call_argument(centre->call, 0), centre->tenant_id, expires_at, error);
-    return *token != NULL && (call_flag(centre->call, "programmes") == NULL ||
-                              give_programmes(store, centre->call, error));
+    *token = tokens_add(store, args_at(centre->args, 0), centre->tenant_id, expires_at, error);
+    return *token != NULL && (args_flag(centre->args, "programmes") == NULL ||
+                              give_programmes(store, centre->args, error));
 }
 
-static bool add(const Invocation *call, GError **error)
+static bool add(const Args *args, GError **error)
 {
-    const char *name = call_argument(call, 0);
-    const char *expires = call_flag(call, "expires");
+    const char *name = args_at(args, 0);
+    const char *expires = args_flag(args, "expires");
     Duration lifetime = 0;
     if (!g_regex_match_simple("^[A-Za-z0-9][A-Za-z0-9._@ -]{0,62}\\z", name, 0, 0))
         return fail(error, ERROR_USAGE, "a token's name has up to 63 letters, digits and . _ @ -");
-    if (call_flag(call, "programmes") != NULL && call_flag(call, "tenant") == NULL)
+    if (args_flag(args, "programmes") != NULL && args_flag(args, "tenant") == NULL)
         return fail(error, ERROR_USAGE,
                     "--programmes needs --tenant; an operator's token sees them all");
     if (expires != NULL && (!duration_parse(expires, &lifetime, NULL) || lifetime == 0))
         return fail(error, ERROR_USAGE, "--expires takes a length of time, such as 90d");
 
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     Instant expires_at = lifetime != 0 ? instant_now() + lifetime : NEVER;
     g_autofree char *token = NULL;
     if (centre == NULL ||
         !STORE_TRANSACT(centre->store, error, store_token, centre, expires_at, &token))
         return false;
-    if (call_switch(call, "json")) {
+    if (args_switch(args, "json")) {
         listing_print_one(true,
                           FIELDS({"name", as_text(name)}, {"tenantId", as_text(centre->tenant_id)},
                                  {"token", as_text(token)}));
@@ -69,12 +68,12 @@ static bool add(const Invocation *call, GError **error)
     return true;
 }
 
-static bool set(const Invocation *call, GError **error)
+static bool set(const Args *args, GError **error)
 {
-    if (call_flag(call, "programmes") == NULL)
+    if (args_flag(args, "programmes") == NULL)
         return fail(error, ERROR_USAGE, "give --programmes, which may be empty");
-    g_autoptr(Centre) centre = centre_open(call, error);
-    if (centre == NULL || !STORE_TRANSACT(centre->store, error, give_programmes, call))
+    g_autoptr(Centre) centre = centre_open(args, error);
+    if (centre == NULL || !STORE_TRANSACT(centre->store, error, give_programmes, args))
         return false;
     puts("Saved. It holds from the token's next request.");
     return true;
@@ -85,17 +84,16 @@ static bool give_tokens(const Centre *centre, RowSink sink, GError **error)
     return tokens_list(centre->store, centre->tenant_id, sink, error);
 }
 
-static bool list(const Invocation *call, GError **error)
+static bool list(const Args *args, GError **error)
 {
-    return centre_list(call, give_tokens, "name,role,tenantId,programmes,expiresAt,usedAt",
+    return centre_list(args, give_tokens, "name,role,tenantId,programmes,expiresAt,usedAt",
                        "No tokens. Add one with `clinicwire token add`.", error);
 }
 
-static bool revoke_token(const Invocation *call, GError **error)
+static bool revoke_token(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
-    if (centre == NULL ||
-        !STORE_TRANSACT(centre->store, error, tokens_revoke, call_argument(call, 0)))
+    g_autoptr(Centre) centre = centre_open(args, error);
+    if (centre == NULL || !STORE_TRANSACT(centre->store, error, tokens_revoke, args_at(args, 0)))
         return false;
     centre_copy_journal(centre);
     puts("Revoked. Its next request is refused.");

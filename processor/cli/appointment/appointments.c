@@ -30,11 +30,11 @@ static void print_row(const AppointmentRow *row, void *context)
                {"attendance", as_text(attendance_name(attendance))}));
 }
 
-static bool appointments(const Invocation *call, GError **error)
+static bool appointments(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     g_autoptr(Listing) listing =
-        listing_new(call_switch(call, "json"),
+        listing_new(args_switch(args, "json"),
                     "tenantId,appointmentUuid,status,startDateTime,programme,attendance",
                     "No appointments. `clinicwire status` shows whether sites are connected.");
     if (centre == NULL ||

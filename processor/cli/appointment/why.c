@@ -112,10 +112,10 @@ static GPtrArray *find(const Centre *centre, GError **error)
         return NULL;
     const Search search = {
         .tenant_id = centre->tenant_id,
-        .uuid = call_argument(centre->call, 0),
-        .patient = call_flag(centre->call, "patient"),
+        .uuid = args_at(centre->args, 0),
+        .patient = args_flag(centre->args, "patient"),
         .phone = phone.text[0] != '\0' ? phone.text : NULL,
-        .whole_patient = call_flag(centre->call, "patient") != NULL,
+        .whole_patient = args_flag(centre->args, "patient") != NULL,
     };
     if (search.patient != NULL && centre_required_tenant(centre, error) == NULL)
         return NULL;
@@ -125,9 +125,9 @@ static GPtrArray *find(const Centre *centre, GError **error)
     return NULL;
 }
 
-static bool why(const Invocation *call, GError **error)
+static bool why(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     g_autoptr(GPtrArray) ids = centre != NULL ? find(centre, error) : NULL;
     g_autoptr(Appointments) appointments =
         ids != NULL ? appointments_read(centre->store, ids, error) : NULL;

@@ -13,17 +13,17 @@
     "daysOverdue,appointmentUuid,patientName,patientIdentifier,phoneNumber,programme,textsSent," \
     "lastCall,lastCallAt,reason"
 
-static bool overdue(const Invocation *call, GError **error)
+static bool overdue(const Args *args, GError **error)
 {
     g_autoptr(Listing) listing = centre_table_or_csv(
-        call, COLUMNS,
+        args, COLUMNS,
         "Nobody is known to be missing. `clinicwire report attendance` shows how much is unknown.",
         error);
-    g_autoptr(Centre) centre = listing != NULL ? centre_open(call, error) : NULL;
+    g_autoptr(Centre) centre = listing != NULL ? centre_open(args, error) : NULL;
     const OverdueFilter filter = {
         .tenant = centre != NULL ? centre_required_tenant(centre, error) : NULL,
-        .programme = call_flag(call, "programme"),
-        .with_called = call_switch(call, "all"),
+        .programme = args_flag(args, "programme"),
+        .with_called = args_switch(args, "all"),
     };
     if (filter.tenant == NULL || !centre_check_programme(centre, error) ||
         !overdue_list(centre->store, filter, listing_sink(listing), error))
@@ -32,11 +32,11 @@ static bool overdue(const Invocation *call, GError **error)
     return true;
 }
 
-static bool record(const Invocation *call, GError **error)
+static bool record(const Args *args, GError **error)
 {
-    const CallReport report = {call_argument(call, 0), call_required_flag(call, "outcome", error),
-                               call_flag(call, "on"), call_flag(call, "note")};
-    g_autoptr(Centre) centre = report.outcome != NULL ? centre_open(call, error) : NULL;
+    const CallReport report = {args_at(args, 0), args_required_flag(args, "outcome", error),
+                               args_flag(args, "on"), args_flag(args, "note")};
+    g_autoptr(Centre) centre = report.outcome != NULL ? centre_open(args, error) : NULL;
     Instant until = NEVER;
     if (centre == NULL || centre_required_tenant(centre, error) == NULL ||
         !STORE_TRANSACT(centre->store, error, record_call, centre->tenant_id, NULL, &report,

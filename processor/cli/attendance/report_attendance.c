@@ -12,26 +12,26 @@
 static const Reader OPERATOR = {.sees_all = true};
 
 /* Beside JSON or CSV it goes to standard error, so that a program reads only rows. */
-static FILE *notes_stream(const Invocation *call)
+static FILE *notes_stream(const Args *args)
 {
-    return call_switch(call, "json") || call_switch(call, "csv") ? stderr : stdout;
+    return args_switch(args, "json") || args_switch(args, "csv") ? stderr : stdout;
 }
 
 static bool print_trial(const Centre *centre, const GPtrArray *tenant_ids, GError **error)
 {
     static const char *const NOT_FOR_TRIALS[] = {"by", "month", "since", "until", "programme"};
-    const Invocation *call = centre->call;
+    const Args *args = centre->args;
     for (size_t i = 0; i < G_N_ELEMENTS(NOT_FOR_TRIALS); i++)
-        if (call_flag(call, NOT_FOR_TRIALS[i]) != NULL)
+        if (args_flag(args, NOT_FOR_TRIALS[i]) != NULL)
             return fail(error, ERROR_USAGE, "a trial is reported whole; leave out --%s",
                         NOT_FOR_TRIALS[i]);
     Trial trial;
-    g_autoptr(Listing) listing = centre_table_or_csv(call, TRIAL_COLUMNS, "", error);
-    if (listing == NULL || !trials_find(centre->store, call_flag(call, "trial"), &trial, error) ||
+    g_autoptr(Listing) listing = centre_table_or_csv(args, TRIAL_COLUMNS, "", error);
+    if (listing == NULL || !trials_find(centre->store, args_flag(args, "trial"), &trial, error) ||
         !trial_report(centre->store, &trial, tenant_ids, OPERATOR, listing_sink(listing), error))
         return false;
     listing_finish(listing);
-    (void)fprintf(notes_stream(call),
+    (void)fprintf(notes_stream(args),
                   "\nThe rate is of those who came, on time or late. Low and high bound its "
                   "difference from the first arm, with 95%% confidence.\n"
                   "It is too early to tell until each arm has %" PRId64 " visits due.\n",
@@ -39,11 +39,11 @@ static bool print_trial(const Centre *centre, const GPtrArray *tenant_ids, GErro
     return true;
 }
 
-static bool read_months(const Invocation *call, CountFilter *filter, GError **error)
+static bool read_months(const Args *args, CountFilter *filter, GError **error)
 {
-    const char *month = call_flag(call, "month");
-    const char *since = call_flag(call, "since");
-    const char *until = call_flag(call, "until");
+    const char *month = args_flag(args, "month");
+    const char *since = args_flag(args, "since");
+    const char *until = args_flag(args, "until");
     if (month != NULL && (since != NULL || until != NULL))
         return fail(error, ERROR_USAGE, "give --month without --since or --until");
     return month_parse(month != NULL ? month : since, &filter->first_month, error) &&
@@ -52,12 +52,12 @@ static bool read_months(const Invocation *call, CountFilter *filter, GError **er
 
 static bool print_counts(const Centre *centre, const GPtrArray *tenant_ids, GError **error)
 {
-    const Invocation *call = centre->call;
+    const Args *args = centre->args;
     AttendanceQuery query = {.filter.tenant_ids = tenant_ids,
-                             .programme = call_flag(call, "programme"),
+                             .programme = args_flag(args, "programme"),
                              .reader = OPERATOR};
-    if (!breakdown_parse(call_flag(call, "by"), &query.by, error) ||
-        !read_months(call, &query.filter, error)) {
+    if (!breakdown_parse(args_flag(args, "by"), &query.by, error) ||
+        !read_months(args, &query.filter, error)) {
         error_reclass(error, ERROR_USAGE);
         return false;
     }
@@ -66,7 +66,7 @@ static bool print_counts(const Centre *centre, const GPtrArray *tenant_ids, GErr
                     query.by.programme ? "programme," : "", query.by.month ? "month," : "",
                     ATTENDANCE_COLUMNS, NULL);
     g_autoptr(Listing) listing =
-        centre_table_or_csv(call, columns, "No visit was due in that period.", error);
+        centre_table_or_csv(args, columns, "No visit was due in that period.", error);
     if (listing == NULL || !centre_check_programme(centre, error))
         return false;
     progress_show("Counting", 0, 0);
@@ -75,18 +75,18 @@ static bool print_counts(const Centre *centre, const GPtrArray *tenant_ids, GErr
     if (!counted)
         return false;
     listing_finish(listing);
-    (void)fputs("\n" NOT_A_FAIR_COMPARISON "\n", notes_stream(call));
+    (void)fputs("\n" NOT_A_FAIR_COMPARISON "\n", notes_stream(args));
     return true;
 }
 
-static bool report(const Invocation *call, GError **error)
+static bool report(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     g_auto(Selection) selection = {0};
     if (centre == NULL || !selection_read(&selection, centre, centre->tenant_id, error))
         return false;
     const GPtrArray *tenant_ids = selection.is_narrowed ? selection.ids : NULL;
-    return call_flag(call, "trial") != NULL ? print_trial(centre, tenant_ids, error)
+    return args_flag(args, "trial") != NULL ? print_trial(centre, tenant_ids, error)
                                             : print_counts(centre, tenant_ids, error);
 }
 

@@ -14,22 +14,22 @@
 
 static bool give_alerts(const Centre *centre, RowSink sink, GError **error)
 {
-    return alerts_list(centre->store, centre->tenant_id, call_switch(centre->call, "all"),
+    return alerts_list(centre->store, centre->tenant_id, args_switch(centre->args, "all"),
                        centre->limit, sink, error);
 }
 
-static bool list_alerts(const Invocation *call, GError **error)
+static bool list_alerts(const Args *args, GError **error)
 {
-    return centre_list(call, give_alerts,
+    return centre_list(args, give_alerts,
                        "alertId,tenantId,happenedAt,state,page,backupPage,acknowledgedBy",
                        "No alert is waiting.", error);
 }
 
-static bool acknowledge(const Invocation *call, GError **error)
+static bool acknowledge(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
-    if (centre == NULL || !STORE_TRANSACT(centre->store, error, acknowledge_by_id,
-                                          call_argument(call, 0), centre->tenant_id))
+    g_autoptr(Centre) centre = centre_open(args, error);
+    if (centre == NULL || !STORE_TRANSACT(centre->store, error, acknowledge_by_id, args_at(args, 0),
+                                          centre->tenant_id))
         return false;
     puts("Acknowledged. Nobody else will be paged.");
     return true;
@@ -40,21 +40,21 @@ static bool give_discharges(const Centre *centre, RowSink sink, GError **error)
     return discharges_list(centre->store, centre->tenant_id, centre->limit, sink, error);
 }
 
-static bool list_discharges(const Invocation *call, GError **error)
+static bool list_discharges(const Args *args, GError **error)
 {
-    return centre_list(call, give_discharges, "encounterId,tenantId,receivedAt,storedAt,problem",
+    return centre_list(args, give_discharges, "encounterId,tenantId,receivedAt,storedAt,problem",
                        "No discharges.", error);
 }
 
 static bool give_findings(const Centre *centre, RowSink sink, GError **error)
 {
-    return findings_list(centre->store, centre->tenant_id, call_switch(centre->call, "all"),
+    return findings_list(centre->store, centre->tenant_id, args_switch(centre->args, "all"),
                          centre->limit, sink, error);
 }
 
-static bool list_findings(const Invocation *call, GError **error)
+static bool list_findings(const Args *args, GError **error)
 {
-    return centre_list(call, give_findings, "tenantId,kind,subject,openedAt,closedAt",
+    return centre_list(args, give_findings, "tenantId,kind,subject,openedAt,closedAt",
                        "No findings.", error);
 }
 
@@ -72,13 +72,13 @@ static bool import_file(const Centre *centre, const char *path, GError **error)
     return true;
 }
 
-static bool import(const Invocation *call, GError **error)
+static bool import(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     int refused = 0;
-    for (int i = 0; centre != NULL && call_argument(call, i) != NULL; i++) {
+    for (int i = 0; centre != NULL && args_at(args, i) != NULL; i++) {
         g_autoptr(GError) failure = NULL;
-        if (import_file(centre, call_argument(call, i), &failure))
+        if (import_file(centre, args_at(args, i), &failure))
             continue;
         (void)fprintf(stderr, "%s\n", failure->message);
         refused++;
@@ -92,9 +92,9 @@ static bool give_imports(const Centre *centre, RowSink sink, GError **error)
     return sync_batches_list(centre->store, centre->tenant_id, centre->limit, sink, error);
 }
 
-static bool list_imports(const Invocation *call, GError **error)
+static bool list_imports(const Args *args, GError **error)
 {
-    return centre_list(call, give_imports, "batchId,tenantId,receivedAt,events,rejected,appliedAt",
+    return centre_list(args, give_imports, "batchId,tenantId,receivedAt,events,rejected,appliedAt",
                        "Nothing has been imported.", error);
 }
 

@@ -7,21 +7,21 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static bool forget(const Invocation *call, GError **error)
+static bool forget(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     Phone phone;
     if (centre == NULL || centre_required_tenant(centre, error) == NULL ||
         !centre_read_phone(centre, "phone", &phone, error))
         return false;
     Forgetting forgetting = {
         .tenant_id = centre->tenant_id,
-        .identifier = call_flag(call, "patient"),
+        .identifier = args_flag(args, "patient"),
         .phone = phone.text[0] != '\0' ? phone.text : NULL,
     };
     if ((forgetting.identifier == NULL) == (forgetting.phone == NULL))
         return fail(error, ERROR_USAGE, "give one of --patient and --phone");
-    if (!call_confirm(call, "Erase this patient, and never remind them again?", error) ||
+    if (!args_confirm(args, "Erase this patient, and never remind them again?", error) ||
         !STORE_TRANSACT(centre->store, error, forget_patient, &forgetting))
         return false;
     if (forgetting.phone != NULL && forgetting.appointments == 0)

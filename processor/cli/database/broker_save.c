@@ -151,9 +151,9 @@ static bool check_saved_already(Store *store, const Management *external,
     return true;
 }
 
-static bool save(const Invocation *call, GError **error)
+static bool save(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     if (centre == NULL)
         return false;
     const CentreConfig *config = centre->config;

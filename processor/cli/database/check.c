@@ -138,12 +138,12 @@ static void check_web(CheckReport *report, const CentreConfig *config)
         check_report_add(report, "web", VERDICT_OK, "is set to listen on %s", config->http_listen);
 }
 
-static bool check(const Invocation *call, GError **error)
+static bool check(const Args *args, GError **error)
 {
-    g_autoptr(CentreConfig) config = centre_config_load(call, error);
+    g_autoptr(CentreConfig) config = centre_config_load(args, error);
     if (config == NULL)
         return false;
-    CheckReport report = {.json = call_switch(call, "json")};
+    CheckReport report = {.json = args_switch(args, "json")};
     g_autoptr(Store) store = check_database(&report, config);
     check_brokers(&report, config, store);
     check_address_for_sites(&report, config);

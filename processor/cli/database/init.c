@@ -68,13 +68,13 @@ static bool check_none_saved(Store *store, bool gives_up, GError **error)
 }
 
 /* What was saved goes back before anyone is let in, so that it stays ahead of what is new. */
-static bool open_vhosts(const Invocation *call, Store *store, const Management *external,
+static bool open_vhosts(const Args *args, Store *store, const Management *external,
                         const Management *internal, GError **error)
 {
     return create_vhost_if_missing(external, error) && create_vhost_if_missing(internal, error) &&
            (saved_file_exists(store->config)
                 ? broker_load(store, external, internal, error)
-                : check_none_saved(store, call_switch(call, WITHOUT_SAVED_FLAG), error)) &&
+                : check_none_saved(store, args_switch(args, WITHOUT_SAVED_FLAG), error)) &&
            vhost_open(external, error) && vhost_open(internal, error);
 }
 
@@ -107,9 +107,9 @@ static bool restore_logins(Store *store, GError **error)
     return true;
 }
 
-static bool init(const Invocation *call, GError **error)
+static bool init(const Args *args, GError **error)
 {
-    g_autoptr(CentreConfig) config = centre_config_load(call, error);
+    g_autoptr(CentreConfig) config = centre_config_load(args, error);
     g_autoptr(Management) external =
         config != NULL ? management_new(config, &config->external, error) : NULL;
     g_autoptr(Management) internal =
@@ -120,7 +120,7 @@ static bool init(const Invocation *call, GError **error)
     /* Queues come before policies, so that a stranger's queue stops this before one touches it. */
     g_autoptr(Store) store = store_open(config, error);
     return store != NULL && hash_plain_references(store, error) &&
-           open_vhosts(call, store, external, internal, error) &&
+           open_vhosts(args, store, external, internal, error) &&
            declare(config, external, topology_declare_external, error) &&
            declare(config, internal, topology_declare_internal, error) &&
            declare(config, internal, topology_declare_clinical, error) &&

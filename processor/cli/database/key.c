@@ -6,9 +6,9 @@
 
 #include <stdio.h>
 
-static bool rotate(const Invocation *call, GError **error)
+static bool rotate(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     if (centre == NULL)
         return false;
     const char *key_file = centre->config->key_file;

@@ -30,9 +30,9 @@ static bool doubt_all(Store *store, Instant moment, int64_t *marked, GError **er
     return ids != NULL && STORE_TRANSACT(store, error, restore_end);
 }
 
-static bool restored(const Invocation *call, GError **error)
+static bool restored(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     Instant moment = instant_now();
     if (centre == NULL || !centre_read_time(centre, "stopped-at", &moment, error))
         return false;

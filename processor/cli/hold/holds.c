@@ -18,9 +18,9 @@ static bool give_holds(const Centre *centre, RowSink sink, GError **error)
     return hold_list(centre->store, centre->tenant_id, sink, error);
 }
 
-static bool list(const Invocation *call, GError **error)
+static bool list(const Args *args, GError **error)
 {
-    return centre_list(call, give_holds, "id,tenantId,cause,since,messages,wayOut",
+    return centre_list(args, give_holds, "id,tenantId,cause,since,messages,wayOut",
                        "Nothing is held.", error);
 }
 
@@ -47,16 +47,16 @@ static bool show_what_follows(Store *store, const Hold *hold, GError **error)
     return true;
 }
 
-static bool release(const Invocation *call, GError **error)
+static bool release(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     Hold hold;
-    if (centre == NULL || !release_hold_find(centre->store, call_argument(call, 0), &hold, error) ||
+    if (centre == NULL || !release_hold_find(centre->store, args_at(args, 0), &hold, error) ||
         !show_what_follows(centre->store, &hold, error))
         return false;
-    if (call_switch(call, "dry-run"))
+    if (args_switch(args, "dry-run"))
         return true;
-    if (!call_confirm(call, "Release it?", error))
+    if (!args_confirm(args, "Release it?", error))
         return false;
     if (!release_hold(centre->store, &hold, error))
         return false;
@@ -69,9 +69,9 @@ static bool give_phones(const Centre *centre, RowSink sink, GError **error)
     return hold_list_shared_phones(centre->store, centre->tenant_id, sink, error);
 }
 
-static bool list_phones(const Invocation *call, GError **error)
+static bool list_phones(const Args *args, GError **error)
 {
-    return centre_list(call, give_phones, "tenantId,phone,patients,allowed",
+    return centre_list(args, give_phones, "tenantId,phone,patients,allowed",
                        "No number is shared by over " G_STRINGIFY(SHARED_PHONE_LIMIT) " patients.",
                        error);
 }
@@ -85,13 +85,13 @@ static bool save_allowance(Store *store, const char *tenant_id, const char *phon
            audit_add(store, "phones allow", tenant_id, allowed ? NULL : "undone", error);
 }
 
-static bool allow_phone(const Invocation *call, GError **error)
+static bool allow_phone(const Args *args, GError **error)
 {
-    bool allowed = !call_switch(call, "undo");
-    g_autoptr(Centre) centre = centre_open(call, error);
+    bool allowed = !args_switch(args, "undo");
+    g_autoptr(Centre) centre = centre_open(args, error);
     Phone phone;
     if (centre == NULL || centre_required_tenant(centre, error) == NULL ||
-        call_required_flag(call, "phone", error) == NULL ||
+        args_required_flag(args, "phone", error) == NULL ||
         !centre_read_phone(centre, "phone", &phone, error) ||
         !STORE_TRANSACT(centre->store, error, save_allowance, centre->tenant_id, phone.text,
                         allowed) ||

@@ -16,14 +16,14 @@
 
 #define RECENT_RESTORE (7 * DAY)
 
-static bool read_texts(const Invocation *call, Announcement *announcement, GError **error)
+static bool read_texts(const Args *args, Announcement *announcement, GError **error)
 {
-    const char *text = call_required_flag(call, "text", error);
+    const char *text = args_required_flag(args, "text", error);
     if (text == NULL)
         return false;
     if (!announcement_set_text(announcement, NULL, text, error))
         return fail_within(error, "--text: ");
-    for (const char *const *given = call_flag_values(call, "text-in"); *given != NULL; given++) {
+    for (const char *const *given = args_flag_values(args, "text-in"); *given != NULL; given++) {
         g_auto(GStrv) parts = g_strsplit(*given, "=", 2);
         if (g_strv_length(parts) != 2)
             return fail(error, ERROR_USAGE, "write --text-in like sw=\"Kliniki imefungwa kesho.\"");
@@ -33,17 +33,17 @@ static bool read_texts(const Invocation *call, Announcement *announcement, GErro
     return true;
 }
 
-static bool read_day(const Invocation *call, const Tenant *tenant, Instant *day, GError **error)
+static bool read_day(const Args *args, const Tenant *tenant, Instant *day, GError **error)
 {
-    const char *date = call_required_flag(call, "on", error);
+    const char *date = args_required_flag(args, "on", error);
     return date != NULL &&
            calendar_parse_coming_date(date, tenant->zone, instant_now(), day, error);
 }
 
 /* An empty one, as from a variable that was not set, must not come to mean every service. */
-static bool read_service(const Invocation *call, Announcement *announcement, GError **error)
+static bool read_service(const Args *args, Announcement *announcement, GError **error)
 {
-    const char *given = call_flag(call, "service");
+    const char *given = args_flag(args, "service");
     if (given == NULL)
         return true;
     g_autofree char *printable = text_printable(given);
@@ -55,9 +55,9 @@ static bool read_service(const Invocation *call, Announcement *announcement, GEr
 static Announcement *read_announcement(const Centre *centre, const Tenant *tenant, GError **error)
 {
     g_autoptr(Announcement) announcement = announcement_new(tenant->id, NEVER);
-    if (!read_day(centre->call, tenant, &announcement->day, error) ||
-        !read_service(centre->call, announcement, error) ||
-        !read_texts(centre->call, announcement, error)) {
+    if (!read_day(centre->args, tenant, &announcement->day, error) ||
+        !read_service(centre->args, announcement, error) ||
+        !read_texts(centre->args, announcement, error)) {
         error_reclass(error, ERROR_USAGE);
         return NULL;
     }
@@ -123,9 +123,9 @@ static bool send_to_all(Store *store, const Announcement *announcement, const GP
     return true;
 }
 
-static bool announce(const Invocation *call, GError **error)
+static bool announce(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     const Tenant *tenant = centre != NULL ? centre_required_tenant(centre, error) : NULL;
     g_autoptr(Announcement) announcement =
         tenant != NULL ? read_announcement(centre, tenant, error) : NULL;
@@ -140,11 +140,11 @@ static bool announce(const Invocation *call, GError **error)
                     "no visit on that day is of that service; give its name as OpenMRS has it");
     print_texts(announcement);
     print_forecast(centre->store, tenant, &forecast);
-    if (call_switch(call, "dry-run") || forecast.visits == 0) {
+    if (args_switch(args, "dry-run") || forecast.visits == 0) {
         puts("Nothing was sent.");
         return true;
     }
-    return call_confirm(call, "Send it?", error) &&
+    return args_confirm(args, "Send it?", error) &&
            send_to_all(centre->store, announcement, ids, &forecast, error);
 }
 
@@ -153,9 +153,9 @@ static bool list_rows(const Centre *centre, RowSink sink, GError **error)
     return announcement_list(centre->store, centre->tenant_id, centre->limit, true, sink, error);
 }
 
-static bool list(const Invocation *call, GError **error)
+static bool list(const Args *args, GError **error)
 {
-    return centre_list(call, list_rows,
+    return centre_list(args, list_rows,
                        "id,tenantId,on,service,withdrawn,waiting,sent,notSent,text",
                        "No announcements.", error);
 }
@@ -171,10 +171,10 @@ static bool print_progress(Store *store, const Id *id, GError **error)
     return true;
 }
 
-static bool withdraw(const Invocation *call, GError **error)
+static bool withdraw(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
-    g_autofree char *typed = text_printable(call_argument(call, 0));
+    g_autoptr(Centre) centre = centre_open(args, error);
+    g_autofree char *typed = text_printable(args_at(args, 0));
     g_autoptr(Announcement) announcement =
         centre != NULL ? announcements_find(centre->store, typed, error) : NULL;
     if (announcement == NULL)
@@ -183,9 +183,9 @@ static bool withdraw(const Invocation *call, GError **error)
     print_texts(announcement);
     if (!print_progress(store, &announcement->id, error))
         return false;
-    if (call_switch(call, "dry-run"))
+    if (args_switch(args, "dry-run"))
         return true;
-    if (!call_confirm(call, "Withdraw it?", error) ||
+    if (!args_confirm(args, "Withdraw it?", error) ||
         !announce_withdraw(store, announcement, error))
         return false;
     puts("Withdrawn.");

@@ -30,9 +30,9 @@ static void filter_clear(MessageFilter *filter)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MessageFilter, filter_clear)
 
-static bool read_states(const Invocation *call, MessageFilter *filter, GError **error)
+static bool read_states(const Args *args, MessageFilter *filter, GError **error)
 {
-    g_autofree char *given = g_strjoinv(",", (char **)call_flag_values(call, "state"));
+    g_autofree char *given = g_strjoinv(",", (char **)args_flag_values(args, "state"));
     g_autofree char *lower = g_ascii_strdown(given, -1);
     g_autoptr(GPtrArray) states = text_split_list(lower);
     for (guint i = 0; i < states->len; i++)
@@ -48,10 +48,10 @@ static bool read_states(const Invocation *call, MessageFilter *filter, GError **
 static bool read_filter(const Centre *centre, MessageFilter *filter, GError **error)
 {
     filter->tenant_id = centre->tenant_id;
-    filter->provider = call_flag(centre->call, "provider");
+    filter->provider = args_flag(centre->args, "provider");
     filter->ids = centre_arguments(centre);
     filter->limit = centre->limit;
-    return read_states(centre->call, filter, error) &&
+    return read_states(centre->args, filter, error) &&
            centre_read_time(centre, "since", &filter->since, error) &&
            centre_read_time(centre, "until", &filter->until, error);
 }
@@ -59,7 +59,7 @@ static bool read_filter(const Centre *centre, MessageFilter *filter, GError **er
 static bool print_messages(const Centre *centre, const MessageFilter *filter, GError **error)
 {
     g_autoptr(Listing) listing =
-        listing_new(call_switch(centre->call, "json"),
+        listing_new(args_switch(centre->args, "json"),
                     "id,tenantId,appointmentUuid,kind,state,reason,dueAt", "No messages.");
     if (!search_list_messages(centre->store, filter, listing_sink(listing), error))
         return false;
@@ -67,19 +67,19 @@ static bool print_messages(const Centre *centre, const MessageFilter *filter, GE
     return true;
 }
 
-static bool list(const Invocation *call, bool dead_letters, GError **error)
+static bool list(const Args *args, bool dead_letters, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     g_auto(MessageFilter) filter = {.dead_letters = dead_letters};
     return centre != NULL && read_filter(centre, &filter, error) &&
            print_messages(centre, &filter, error);
 }
 
-static bool list_charges(const Invocation *call, GError **error)
+static bool list_charges(const Args *args, GError **error)
 {
-    if (call_switch(call, "json"))
+    if (args_switch(args, "json"))
         return fail(error, ERROR_USAGE, "give --json or --csv, not both");
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     g_auto(MessageFilter) filter = {0};
     if (centre == NULL || !read_filter(centre, &filter, error))
         return false;
@@ -89,14 +89,14 @@ static bool list_charges(const Invocation *call, GError **error)
     return search_list_charges(centre->store, &filter, listing_sink(listing), error);
 }
 
-static bool list_messages(const Invocation *call, GError **error)
+static bool list_messages(const Args *args, GError **error)
 {
-    return call_switch(call, "csv") ? list_charges(call, error) : list(call, false, error);
+    return args_switch(args, "csv") ? list_charges(args, error) : list(args, false, error);
 }
 
-static bool list_dead_letters(const Invocation *call, GError **error)
+static bool list_dead_letters(const Args *args, GError **error)
 {
-    return list(call, true, error);
+    return list(args, true, error);
 }
 
 static bool send_again(const Centre *centre, const GArray *jobs, ResendScope scope,
@@ -120,9 +120,9 @@ static bool send_again(const Centre *centre, const GArray *jobs, ResendScope sco
     return audit_add(centre->store, action, centre->tenant_id, outcome, error);
 }
 
-static bool resend(const Invocation *call, GError **error)
+static bool resend(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     g_auto(MessageFilter) filter = {0};
     if (centre == NULL || !read_filter(centre, &filter, error))
         return false;
@@ -143,7 +143,7 @@ static bool resend(const Invocation *call, GError **error)
     const char *question = scope == RESEND_FAILED
                                ? "Send them again?"
                                : "An unknown one may have arrived already. Send them again?";
-    return jobs->len == 0 || (call_confirm(call, question, error) &&
+    return jobs->len == 0 || (args_confirm(args, question, error) &&
                               send_again(centre, jobs, scope, "messages resend", error));
 }
 
@@ -178,15 +178,15 @@ static bool tidy_dead_queue(const Centre *centre, Broker *broker, GError **error
 static bool confirm_replay(const Centre *centre, const MessageFilter *filter, guint count,
                            GError **error)
 {
-    if (filter->ids != NULL || count == 0 || call_switch(centre->call, "all"))
+    if (filter->ids != NULL || count == 0 || args_switch(centre->args, "all"))
         return true;
     g_autofree char *question = g_strdup_printf("Send these %u again?", count);
-    return print_messages(centre, filter, error) && call_confirm(centre->call, question, error);
+    return print_messages(centre, filter, error) && args_confirm(centre->args, question, error);
 }
 
-static bool replay(const Invocation *call, GError **error)
+static bool replay(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     g_auto(MessageFilter) filter = {.dead_letters = true};
     if (centre == NULL || !read_filter(centre, &filter, error) ||
         !broker_config_require(&centre->config->internal, error))

@@ -45,7 +45,7 @@ static void print_template(Listing *listing, Texts texts, const Programme *progr
 static void print_templates(const Centre *centre, const Tenant *tenant, const Programme *programme,
                             bool json)
 {
-    const char *language = call_flag(centre->call, "language");
+    const char *language = args_flag(centre->args, "language");
     Texts texts = texts_of(centre->store, tenant, programme);
     g_autoptr(Listing) listing = listing_new(json, "name,language,from,segments,encoding,text", "");
     for (MessageKind kind = 0; kind < KIND_COUNT; kind++) {
@@ -121,10 +121,10 @@ static bool print_next_messages(const Centre *centre, bool json, GError **error)
     return true;
 }
 
-static bool preview(const Invocation *call, GError **error)
+static bool preview(const Args *args, GError **error)
 {
-    bool json = call_switch(call, "json");
-    g_autoptr(Centre) centre = centre_open(call, error);
+    bool json = args_switch(args, "json");
+    g_autoptr(Centre) centre = centre_open(args, error);
     const Tenant *tenant = centre != NULL ? centre_required_tenant(centre, error) : NULL;
     if (tenant == NULL)
         return false;

@@ -15,11 +15,11 @@
 
 #include <stdio.h>
 
-static bool save(Store *store, Programme *programme, const Invocation *call, const char *action,
+static bool save(Store *store, Programme *programme, const Args *args, const char *action,
                  GError **error)
 {
     const Programme *stored = programmes_find(store, programme->name, NULL);
-    if (!call_apply_flags(call, programme->settings, error) ||
+    if (!args_apply_flags(args, programme->settings, error) ||
         !settings_check_required(programme->settings, error)) {
         error_reclass(error, ERROR_USAGE);
         return false;
@@ -27,7 +27,7 @@ static bool save(Store *store, Programme *programme, const Invocation *call, con
     g_autofree char *changes =
         settings_describe_changes(stored != NULL ? stored->settings : NULL, programme->settings);
     g_autoptr(GPtrArray) users = programmes_users(store, programme->name);
-    if (call_flag(call, "follow_up") != NULL &&
+    if (args_flag(args, "follow_up") != NULL &&
         !change_ladders(store, users, &programme->rules.follow_up, error))
         return false;
     return catalogue_check_providers(store, &programme->rules, error) &&
@@ -35,40 +35,40 @@ static bool save(Store *store, Programme *programme, const Invocation *call, con
            audit_add(store, action, programme->name, changes, error);
 }
 
-static bool save_new(Store *store, const Invocation *call, GError **error)
+static bool save_new(Store *store, const Args *args, GError **error)
 {
-    g_autofree char *name = g_ascii_strdown(call_argument(call, 0), -1);
+    g_autofree char *name = g_ascii_strdown(args_at(args, 0), -1);
     if (programmes_find(store, name, NULL) != NULL)
         return fail(error, ERROR_INVALID, "the programme %s exists; change it with `programme set`",
                     name);
     g_autoptr(Programme) programme = programme_new(name);
     return programme_name_check(name, error) &&
-           save(store, programme, call, "programme add", error);
+           save(store, programme, args, "programme add", error);
 }
 
-static bool save_changed(Store *store, const Invocation *call, GError **error)
+static bool save_changed(Store *store, const Args *args, GError **error)
 {
-    const Programme *stored = programmes_find(store, call_argument(call, 0), error);
+    const Programme *stored = programmes_find(store, args_at(args, 0), error);
     if (stored == NULL)
         return false;
     g_autoptr(Programme) programme = programme_new(stored->name);
     settings_copy(programme->settings, stored->settings);
-    return save(store, programme, call, "programme set", error);
+    return save(store, programme, args, "programme set", error);
 }
 
-static bool add(const Invocation *call, GError **error)
+static bool add(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
-    if (centre == NULL || !STORE_RECONFIGURE(centre->store, error, save_new, call))
+    g_autoptr(Centre) centre = centre_open(args, error);
+    if (centre == NULL || !STORE_RECONFIGURE(centre->store, error, save_new, args))
         return false;
     listing_say("Added. Use it with `clinicwire tenant set ID --programmes \"SERVICE = %s\"`.",
-                call_argument(call, 0));
+                args_at(args, 0));
     return true;
 }
 
-static bool print_notes(Store *store, const Invocation *call, GError **error)
+static bool print_notes(Store *store, const Args *args, GError **error)
 {
-    const Programme *programme = programmes_find(store, call_argument(call, 0), error);
+    const Programme *programme = programmes_find(store, args_at(args, 0), error);
     if (programme == NULL)
         return false;
     g_autoptr(GPtrArray) users = programmes_users(store, programme->name);
@@ -82,14 +82,14 @@ static bool print_notes(Store *store, const Invocation *call, GError **error)
     return programme_notes_print_tokens(store, programme, users, error);
 }
 
-static bool set(const Invocation *call, GError **error)
+static bool set(const Args *args, GError **error)
 {
-    if (!call_gives_any(call, PROGRAMME_SETTINGS))
+    if (!args_gives_any(args, PROGRAMME_SETTINGS))
         return fail(error, ERROR_USAGE, "give a setting to change, such as --remind 7d,1d");
-    g_autoptr(Centre) centre = centre_open(call, error);
-    return centre != NULL && STORE_RECONFIGURE(centre->store, error, save_changed, call) &&
+    g_autoptr(Centre) centre = centre_open(args, error);
+    return centre != NULL && STORE_RECONFIGURE(centre->store, error, save_changed, args) &&
            tenant_finish_replanning(centre->store, NULL, error) &&
-           print_notes(centre->store, call, error);
+           print_notes(centre->store, args, error);
 }
 
 static bool give_programmes(const Centre *centre, RowSink sink, GError **error G_GNUC_UNUSED)
@@ -107,20 +107,20 @@ static bool give_programmes(const Centre *centre, RowSink sink, GError **error G
     return true;
 }
 
-static bool list(const Invocation *call, GError **error)
+static bool list(const Args *args, GError **error)
 {
-    return centre_list(call, give_programmes, "name,remind,provider,private,tenants",
+    return centre_list(args, give_programmes, "name,remind,provider,private,tenants",
                        "No programmes. Add one with `clinicwire programme add`.", error);
 }
 
-static bool show(const Invocation *call, GError **error)
+static bool show(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     const Programme *programme =
-        centre != NULL ? programmes_find(centre->store, call_argument(call, 0), error) : NULL;
+        centre != NULL ? programmes_find(centre->store, args_at(args, 0), error) : NULL;
     if (programme == NULL)
         return false;
-    bool json = call_switch(call, "json");
+    bool json = args_switch(args, "json");
     g_autoptr(GPtrArray) users = programmes_users(centre->store, programme->name);
     listing_print_settings(json,
                            FIELDS({"name", as_text(programme->name)}, {"tenants", as_texts(users)}),
@@ -152,10 +152,10 @@ static bool remove_if_unused(Store *store, const char *name, GError **error)
            audit_add(store, "programme remove", programme->name, NULL, error);
 }
 
-static bool remove_programme(const Invocation *call, GError **error)
+static bool remove_programme(const Args *args, GError **error)
 {
-    const char *name = call_argument(call, 0);
-    g_autoptr(Centre) centre = centre_open(call, error);
+    const char *name = args_at(args, 0);
+    g_autoptr(Centre) centre = centre_open(args, error);
     if (centre == NULL || !STORE_RECONFIGURE(centre->store, error, remove_if_unused, name))
         return false;
     printf("Removed %s.\n", name);

@@ -19,14 +19,14 @@
 #define USUAL_SIZE 1100
 #define MOST_SIZE 10000000
 
-static bool read_trial(const Invocation *call, Trial *trial, GError **error)
+static bool read_trial(const Args *args, Trial *trial, GError **error)
 {
-    const char *programme = call_required_flag(call, "programme", error);
-    const char *arms = programme != NULL ? call_required_flag(call, "arms", error) : NULL;
-    const char *size = call_flag(call, "size");
+    const char *programme = args_required_flag(args, "programme", error);
+    const char *arms = programme != NULL ? args_required_flag(args, "arms", error) : NULL;
+    const char *size = args_flag(args, "size");
     if (arms == NULL)
         return false;
-    g_autofree char *name = g_ascii_strdown(call_argument(call, 0), -1);
+    g_autofree char *name = g_ascii_strdown(args_at(args, 0), -1);
     g_autofree char *base = g_ascii_strdown(programme, -1);
     *trial = (Trial){.size = USUAL_SIZE};
     if (!tenant_id_check(name, NULL))
@@ -87,18 +87,18 @@ static bool begin(Store *store, Trial *trial, GError **error)
            audit_add(store, "trial start", trial->name, detail, error);
 }
 
-static bool start(const Invocation *call, GError **error)
+static bool start(const Args *args, GError **error)
 {
     Trial trial;
     const char *silent_arm = NULL;
-    g_autoptr(Centre) centre = read_trial(call, &trial, error) ? centre_open(call, error) : NULL;
+    g_autoptr(Centre) centre = read_trial(args, &trial, error) ? centre_open(args, error) : NULL;
     if (centre == NULL || !check_trial(centre->store, &trial, &silent_arm, error))
         return false;
     if (silent_arm != NULL) {
         printf("Patients in the arm %s will get no reminders and no follow-ups, and some will miss "
                "care for that.\n",
                silent_arm);
-        if (!call_confirm(call, "Has that been approved?", error))
+        if (!args_confirm(args, "Has that been approved?", error))
             return false;
     }
     if (!STORE_RECONFIGURE(centre->store, error, begin, &trial) ||
@@ -124,10 +124,10 @@ static bool end(Store *store, const char *name, GError **error)
            audit_add(store, "trial stop", trial.name, NULL, error);
 }
 
-static bool stop(const Invocation *call, GError **error)
+static bool stop(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
-    if (centre == NULL || !STORE_RECONFIGURE(centre->store, error, end, call_argument(call, 0)) ||
+    g_autoptr(Centre) centre = centre_open(args, error);
+    if (centre == NULL || !STORE_RECONFIGURE(centre->store, error, end, args_at(args, 0)) ||
         !tenant_finish_replanning(centre->store, NULL, error))
         return false;
     puts("Stopped. Its patients have their programme's own rules again, and its report stays.");
@@ -139,9 +139,9 @@ static bool give_trials(const Centre *centre, RowSink sink, GError **error)
     return trial_report_list(centre->store, sink, error);
 }
 
-static bool list(const Invocation *call, GError **error)
+static bool list(const Args *args, GError **error)
 {
-    return centre_list(call, give_trials, "name,programme,arms,size,startedAt,stoppedAt",
+    return centre_list(args, give_trials, "name,programme,arms,size,startedAt,stoppedAt",
                        "No trials. Begin one with `clinicwire trial start`.", error);
 }
 

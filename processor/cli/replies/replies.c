@@ -14,25 +14,25 @@
 static bool give_replies(const Centre *centre, RowSink sink, GError **error)
 {
     const ReplyFilter filter = {.tenant_id = centre->tenant_id,
-                                .all = call_switch(centre->call, "all"),
+                                .all = args_switch(centre->args, "all"),
                                 .limit = centre->limit};
     return replies_list(centre->store, filter, sink, error);
 }
 
-static bool list_replies(const Invocation *call, GError **error)
+static bool list_replies(const Args *args, GError **error)
 {
-    return centre_list(call, give_replies, "id,tenantId,receivedAt,from,text,meaning",
-                       call_switch(call, "all") ? "No replies." : "No reply needs a person.",
+    return centre_list(args, give_replies, "id,tenantId,receivedAt,from,text,meaning",
+                       args_switch(args, "all") ? "No replies." : "No reply needs a person.",
                        error);
 }
 
-static bool close_one(const Invocation *call, GError **error)
+static bool close_one(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     if (centre == NULL)
         return false;
-    if (!STORE_TRANSACT(centre->store, error, close_reply, call_argument(call, 0),
-                        (ReplyFilter){.tenant_id = centre->tenant_id}, call_switch(call, "remind")))
+    if (!STORE_TRANSACT(centre->store, error, close_reply, args_at(args, 0),
+                        (ReplyFilter){.tenant_id = centre->tenant_id}, args_switch(args, "remind")))
         return false;
     puts("It is off the list.");
     return true;
@@ -49,12 +49,12 @@ static bool give_doubtful(const Centre *centre, RowSink sink, GError **error)
                                            error);
 }
 
-static bool list_opt_outs(const Invocation *call, GError **error)
+static bool list_opt_outs(const Args *args, GError **error)
 {
-    if (call_switch(call, "doubtful"))
-        return centre_list(call, give_doubtful, "phone,sender,cause,since",
+    if (args_switch(args, "doubtful"))
+        return centre_list(args, give_doubtful, "phone,sender,cause,since",
                            "No opt-out is in doubt.", error);
-    return centre_list(call, give_opt_outs, "phone,tenantId,source,shared,since",
+    return centre_list(args, give_opt_outs, "phone,tenantId,source,shared,since",
                        "No number has opted out.", error);
 }
 
@@ -77,12 +77,12 @@ static bool name_patients(const Centre *centre, Phone phone, GError **error)
     return true;
 }
 
-static bool change_opt_out(const Invocation *call, OptOutChange *change, const char *outcome,
+static bool change_opt_out(const Args *args, OptOutChange *change, const char *outcome,
                            GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     Phone phone;
-    if (centre == NULL || call_required_flag(call, "phone", error) == NULL ||
+    if (centre == NULL || args_required_flag(args, "phone", error) == NULL ||
         !centre_read_phone(centre, "phone", &phone, error))
         return false;
     if ((change == opt_out_by_staff && !name_patients(centre, phone, error)) ||
@@ -94,14 +94,14 @@ static bool change_opt_out(const Invocation *call, OptOutChange *change, const c
     return true;
 }
 
-static bool add_opt_out(const Invocation *call, GError **error)
+static bool add_opt_out(const Args *args, GError **error)
 {
-    return change_opt_out(call, opt_out_by_staff, "gets no more messages", error);
+    return change_opt_out(args, opt_out_by_staff, "gets no more messages", error);
 }
 
-static bool lift_opt_out(const Invocation *call, GError **error)
+static bool lift_opt_out(const Args *args, GError **error)
 {
-    return change_opt_out(call, opt_in_by_staff, "can get messages again", error);
+    return change_opt_out(args, opt_in_by_staff, "can get messages again", error);
 }
 
 const Command COMMAND_REPLIES = {

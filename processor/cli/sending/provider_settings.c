@@ -40,7 +40,7 @@ static bool assign_and_save(const Centre *centre, Provider *provider, bool is_ne
 {
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
     bool valid = true;
-    for (const char *const *each = call_flag_values(centre->call, "set"); *each != NULL && valid;
+    for (const char *const *each = args_flag_values(centre->args, "set"); *each != NULL && valid;
          each++) {
         char *key = g_strndup(*each, strcspn(*each, "="));
         valid = settings_assign(provider->settings, *each, error) &&
@@ -64,24 +64,24 @@ static bool assign_and_save(const Centre *centre, Provider *provider, bool is_ne
     return true;
 }
 
-static bool add(const Invocation *call, GError **error)
+static bool add(const Args *args, GError **error)
 {
-    const char *name = call_argument(call, 0);
+    const char *name = args_at(args, 0);
     if (!tenant_id_check(name, NULL))
         return fail(error, ERROR_USAGE, "a provider's name has up to 63 of a-z, 0-9, - and _");
-    const char *type = call_required_flag(call, "type", error);
+    const char *type = args_required_flag(args, "type", error);
     g_autoptr(Provider) provider = type != NULL ? provider_new(name, type, error) : NULL;
-    g_autoptr(Centre) centre = provider != NULL ? centre_open(call, error) : NULL;
+    g_autoptr(Centre) centre = provider != NULL ? centre_open(args, error) : NULL;
     return centre != NULL && assign_and_save(centre, provider, true, error);
 }
 
-static bool set(const Invocation *call, GError **error)
+static bool set(const Args *args, GError **error)
 {
-    if (call_required_flag(call, "set", error) == NULL)
+    if (args_required_flag(args, "set", error) == NULL)
         return false;
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     const StoredProvider *stored =
-        centre != NULL ? catalogue_provider(centre->store, call_argument(call, 0), error) : NULL;
+        centre != NULL ? catalogue_provider(centre->store, args_at(args, 0), error) : NULL;
     g_autoptr(Provider) provider =
         stored != NULL ? provider_new(stored->name, stored->type, error) : NULL;
     if (provider == NULL)
@@ -110,10 +110,10 @@ static bool remove_if_unused(Store *store, const char *name, GError **error)
            audit_add(store, "provider remove", name, NULL, error);
 }
 
-static bool remove_provider(const Invocation *call, GError **error)
+static bool remove_provider(const Args *args, GError **error)
 {
-    const char *name = call_argument(call, 0);
-    g_autoptr(Centre) centre = centre_open(call, error);
+    const char *name = args_at(args, 0);
+    g_autoptr(Centre) centre = centre_open(args, error);
     if (centre == NULL || !STORE_RECONFIGURE(centre->store, error, remove_if_unused, name))
         return false;
     printf("Removed %s.\n", name);

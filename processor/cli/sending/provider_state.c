@@ -23,9 +23,9 @@ static bool give_providers(const Centre *centre, RowSink sink, GError **error)
     return true;
 }
 
-static bool list(const Invocation *call, GError **error)
+static bool list(const Args *args, GError **error)
 {
-    return centre_list(call, give_providers, "name,type,state,tenants,problem",
+    return centre_list(args, give_providers, "name,type,state,tenants,problem",
                        "No providers. Add one with `clinicwire provider add`.", error);
 }
 
@@ -77,9 +77,9 @@ static void print_with_templates(bool json, const Field *fields, const Provider 
         print_template(approved->pdata[i]);
 }
 
-static bool show(const Invocation *call, GError **error)
+static bool show(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     g_autoptr(Provider) provider = centre != NULL ? centre_named_provider(centre, error) : NULL;
     if (provider == NULL)
         return false;
@@ -92,7 +92,7 @@ static bool show(const Invocation *call, GError **error)
     g_autofree char *opt_outs = provider_callback_url(provider, public_url, "optout");
     g_autofree char *reply_hook = provider_callback_url(provider, public_url, "reply");
     g_autofree char *replies = g_strconcat(reply_hook, provider->type->reply_query, NULL);
-    print_with_templates(call_switch(call, "json"),
+    print_with_templates(args_switch(args, "json"),
                          FIELDS({"name", as_text(provider->name)},
                                 {"type", as_text(provider->type->name)},
                                 {"receiptUrl", as_text(receipts)}, {"replyUrl", as_text(replies)},
@@ -103,10 +103,10 @@ static bool show(const Invocation *call, GError **error)
     return true;
 }
 
-static bool set_paused(const Invocation *call, bool paused, GError **error)
+static bool set_paused(const Args *args, bool paused, GError **error)
 {
-    const char *name = call_argument(call, 0);
-    g_autoptr(Centre) centre = centre_open(call, error);
+    const char *name = args_at(args, 0);
+    g_autoptr(Centre) centre = centre_open(args, error);
     if (centre == NULL || catalogue_provider(centre->store, name, error) == NULL ||
         !send_limits_pause_provider(centre->store, name, paused, error) ||
         !audit_add(centre->store, paused ? "provider pause" : "provider resume", name, NULL, error))
@@ -116,19 +116,19 @@ static bool set_paused(const Invocation *call, bool paused, GError **error)
     return true;
 }
 
-static bool pause_provider(const Invocation *call, GError **error)
+static bool pause_provider(const Args *args, GError **error)
 {
-    return set_paused(call, true, error);
+    return set_paused(args, true, error);
 }
 
-static bool resume_provider(const Invocation *call, GError **error)
+static bool resume_provider(const Args *args, GError **error)
 {
-    return set_paused(call, false, error);
+    return set_paused(args, false, error);
 }
 
 static char *read_recipient(const Centre *centre, const Provider *provider, GError **error)
 {
-    const char *to = call_required_flag(centre->call, "to", error);
+    const char *to = args_required_flag(centre->args, "to", error);
     Phone phone;
     if (to == NULL)
         return NULL;
@@ -168,7 +168,7 @@ static bool discover(Store *store, Provider *provider, GError **error)
            settings_set(provider->settings, key, value, error);
 }
 
-static bool test(const Invocation *call, GError **error)
+static bool test(const Args *args, GError **error)
 {
     static const char *const MEANINGS[] = {
         [OUTCOME_RETRY] = "it was not sent; check its url and the network, or try again later",
@@ -178,11 +178,11 @@ static bool test(const Invocation *call, GError **error)
         [OUTCOME_ACCOUNT] = "it was refused because of the account or the settings",
         [OUTCOME_UNKNOWN] = "it may or may not have been sent; see whether it arrives",
     };
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     g_autoptr(Provider) provider = centre != NULL ? centre_named_provider(centre, error) : NULL;
     if (provider == NULL)
         return false;
-    const char *text = call_flag(call, "text");
+    const char *text = args_flag(args, "text");
     g_auto(Outgoing) outgoing = {
         .id = id_random(),
         .tenant_id = g_strdup(centre->tenant_id),

@@ -57,7 +57,7 @@ static void add_totals(Listing *listing, GArray *totals)
 
 static bool read_month(const Centre *centre, ReportFilter *filter, GError **error)
 {
-    const char *month = call_flag(centre->call, "month");
+    const char *month = args_flag(centre->args, "month");
     if (month == NULL)
         return true;
     g_autofree char *first_day = g_strconcat(month, "-01", NULL);
@@ -73,12 +73,12 @@ static bool read_month(const Centre *centre, ReportFilter *filter, GError **erro
     return true;
 }
 
-static bool report(const Invocation *call, GError **error)
+static bool report(const Args *args, GError **error)
 {
     g_autoptr(Listing) listing =
-        centre_table_or_csv(call, COLUMNS, "Nothing in that period.", error);
-    g_autoptr(Centre) centre = listing != NULL ? centre_open_for_any_tenant(call, error) : NULL;
-    ReportFilter filter = {.provider = call_flag(call, "provider")};
+        centre_table_or_csv(args, COLUMNS, "Nothing in that period.", error);
+    g_autoptr(Centre) centre = listing != NULL ? centre_open_for_any_tenant(args, error) : NULL;
+    ReportFilter filter = {.provider = args_flag(args, "provider")};
     g_auto(Selection) selection = {0};
     if (centre == NULL || !selection_read(&selection, centre, centre->tenant_id, error) ||
         !centre_read_time(centre, "since", &filter.since, error) ||
@@ -96,7 +96,7 @@ static bool report(const Invocation *call, GError **error)
         return false;
 
     /* A program or a spreadsheet would add a total in with the rest. */
-    if (!call_switch(call, "json") && !call_switch(call, "csv"))
+    if (!args_switch(args, "json") && !args_switch(args, "csv"))
         add_totals(listing, totals);
     listing_finish(listing);
     return true;

@@ -16,19 +16,19 @@ static void print_row(const Rejected *rejected, void *listing)
     listing_add(listing, FIELDS(REJECTED_FIELDS(rejected)));
 }
 
-static bool list(const Invocation *call, GError **error)
+static bool list(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open_for_any_tenant(call, error);
+    g_autoptr(Centre) centre = centre_open_for_any_tenant(args, error);
     if (centre == NULL)
         return false;
     const RejectedFilter filter = {.tenant_id = centre->tenant_id, .limit = centre->limit};
     g_autoptr(Listing) listing =
-        listing_new(call_switch(call, "json"), "id,tenantId,kind,receivedAt,reason",
+        listing_new(args_switch(args, "json"), "id,tenantId,kind,receivedAt,reason",
                     "No event has been refused.");
     if (!rejected_list(centre->store, filter, print_row, listing, error))
         return false;
     listing_finish(listing);
-    return call_switch(call, "json") ||
+    return args_switch(args, "json") ||
            setbacks_of_quota(centre->store, centre->tenant_id, centre_say_setback, NULL, error);
 }
 
@@ -44,12 +44,12 @@ static void print_whole(const Rejected *rejected, void *context)
                       FIELDS(REJECTED_FIELDS(rejected), {"body", as_text(showing->body)}));
 }
 
-static bool show(const Invocation *call, GError **error)
+static bool show(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     if (centre == NULL)
         return false;
-    const char *id = call_argument(call, 0);
+    const char *id = args_at(args, 0);
     g_autoptr(GPtrArray) ids = centre_arguments(centre);
     g_autoptr(GPtrArray) arrivals = rejected_read(centre->store, ids, error);
     if (arrivals == NULL)
@@ -58,14 +58,14 @@ static bool show(const Invocation *call, GError **error)
         return fail(error, ERROR_MISSING, "no such event; see `clinicwire rejected list`");
     g_autoptr(GBytes) body = arrival_readable_body(centre->store, arrivals->pdata[0]);
     g_autofree char *text = text_from_bytes(body);
-    Showing showing = {call_switch(call, "json"), text};
+    Showing showing = {args_switch(args, "json"), text};
     return audit_add(centre->store, "rejected show", NULL, id, error) &&
            rejected_list(centre->store, (RejectedFilter){.id = id}, print_whole, &showing, error);
 }
 
-static bool replay(const Invocation *call, GError **error)
+static bool replay(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     if (centre == NULL)
         return false;
     g_autoptr(GPtrArray) ids = centre_arguments(centre);
@@ -95,13 +95,13 @@ static bool replay(const Invocation *call, GError **error)
                 ids->len - found);
 }
 
-static bool discard(const Invocation *call, GError **error)
+static bool discard(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     g_autoptr(GPtrArray) ids = centre != NULL ? centre_arguments(centre) : NULL;
     int64_t found = 0;
     if (ids == NULL ||
-        !call_confirm(call, "They cannot be replayed afterwards. Discard them?", error) ||
+        !args_confirm(args, "They cannot be replayed afterwards. Discard them?", error) ||
         !STORE_TRANSACT(centre->store, error, discard_rejected, ids, &found))
         return false;
     printf("%" PRId64 " discarded.\n", found);

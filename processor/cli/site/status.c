@@ -65,7 +65,7 @@ static bool give_sites(const Centre *centre, RowSink sink, GError **error)
     if (!selection_read(&selection, centre, centre->tenant_id, error) ||
         !overview_take(&overview, centre->store, selection.ids, error))
         return false;
-    if (!call_switch(centre->call, "json")) {
+    if (!args_switch(centre->args, "json")) {
         Backlog backlog;
         Totals totals;
         if (!figures_backlog(centre->store, &backlog, error) ||
@@ -83,9 +83,9 @@ static bool give_sites(const Centre *centre, RowSink sink, GError **error)
     return true;
 }
 
-static bool status(const Invocation *call, GError **error)
+static bool status(const Args *args, GError **error)
 {
-    return centre_list(call, give_sites, "tenantId,state,heardAt,backlog,entryDelay,warnings",
+    return centre_list(args, give_sites, "tenantId,state,heardAt,backlog,entryDelay,warnings",
                        "No tenants. Add one with `clinicwire tenant add`.", error);
 }
 

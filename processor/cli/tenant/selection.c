@@ -11,16 +11,16 @@ static bool is_in_any(const Tenant *tenant, const GPtrArray *groups)
     return false;
 }
 
-bool selection_is_bulk(const Invocation *call)
+bool selection_is_bulk(const Args *args)
 {
-    return call_flag(call, "group") != NULL || call_switch(call, "all");
+    return args_flag(args, "group") != NULL || args_switch(args, "all");
 }
 
 bool selection_read(Selection *selection, const Centre *centre, const char *id, GError **error)
 {
-    const Invocation *call = centre->call;
-    bool by_group = call_flag(call, "group") != NULL;
-    if ((id != NULL) + by_group + call_switch(call, "all") > 1)
+    const Args *args = centre->args;
+    bool by_group = args_flag(args, "group") != NULL;
+    if ((id != NULL) + by_group + args_switch(args, "all") > 1)
         return fail(error, ERROR_USAGE, "give only one of a tenant, --group and --all");
     *selection = (Selection){g_ptr_array_new_with_free_func(g_free), id != NULL || by_group};
     if (id != NULL) {
@@ -28,7 +28,7 @@ bool selection_read(Selection *selection, const Centre *centre, const char *id, 
         return true;
     }
 
-    g_autofree char *given = g_strjoinv(",", (char **)call_flag_values(call, "group"));
+    g_autofree char *given = g_strjoinv(",", (char **)args_flag_values(args, "group"));
     g_autofree char *valid = g_utf8_make_valid(given, -1);
     g_autoptr(GPtrArray) groups = text_split_list(valid);
     if (by_group && groups->len == 0)

@@ -19,7 +19,7 @@ typedef struct {
 MUST_USE bool selection_read(Selection *selection, const Centre *centre, const char *id,
                              GError **error);
 /* Whether --group or --all was given. */
-bool selection_is_bulk(const Invocation *call);
+bool selection_is_bulk(const Args *args);
 /* Unless it is narrowed, it has removed tenants too. */
 bool selection_has(const Selection *selection, const char *tenant_id);
 void selection_clear(Selection *selection);

@@ -23,11 +23,11 @@ static bool store_new_tenant(Store *store, const Tenant *tenant, GError **error)
     return tenant_save_audited(store, tenant, "tenant add", error);
 }
 
-static Tenant *tenant_from_flags(const Invocation *call, GError **error)
+static Tenant *tenant_from_flags(const Args *args, GError **error)
 {
-    g_autoptr(Tenant) tenant = tenant_new(call_argument(call, 0));
-    if (!tenant_id_check(tenant->id, error) || !call_apply_flags(call, tenant->settings, error) ||
-        !tenant_check(tenant, error) || call_required_flag(call, "agent-config", error) == NULL) {
+    g_autoptr(Tenant) tenant = tenant_new(args_at(args, 0));
+    if (!tenant_id_check(tenant->id, error) || !args_apply_flags(args, tenant->settings, error) ||
+        !tenant_check(tenant, error) || args_required_flag(args, "agent-config", error) == NULL) {
         error_reclass(error, ERROR_USAGE);
         return NULL;
     }
@@ -35,11 +35,11 @@ static Tenant *tenant_from_flags(const Invocation *call, GError **error)
     return g_steal_pointer(&tenant);
 }
 
-static bool add(const Invocation *call, GError **error)
+static bool add(const Args *args, GError **error)
 {
-    const char *path = call_flag(call, "agent-config");
-    g_autoptr(Tenant) tenant = tenant_from_flags(call, error);
-    g_autoptr(Centre) centre = tenant != NULL ? centre_open(call, error) : NULL;
+    const char *path = args_flag(args, "agent-config");
+    g_autoptr(Tenant) tenant = tenant_from_flags(args, error);
+    g_autoptr(Centre) centre = tenant != NULL ? centre_open(args, error) : NULL;
     g_autoptr(Logins) logins = centre != NULL ? logins_open(centre->store, error) : NULL;
     if (logins == NULL || !logins_check_free(logins, tenant->id, error) ||
         !STORE_RECONFIGURE(centre->store, error, store_new_tenant, tenant) ||

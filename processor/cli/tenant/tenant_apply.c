@@ -103,13 +103,13 @@ static GPtrArray *ids_with_new_mappings(const Store *store, const GPtrArray *ten
     return ids;
 }
 
-static bool apply(const Invocation *call, GError **error)
+static bool apply(const Args *args, GError **error)
 {
-    const char *folder = call_flag(call, "agent-configs");
+    const char *folder = args_flag(args, "agent-configs");
     g_auto(TenantFile) file = {0};
-    if (!tenant_file_read(&file, call_argument(call, 0), error))
+    if (!tenant_file_read(&file, args_at(args, 0), error))
         return false;
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     if (centre == NULL)
         return false;
     Store *store = centre->store;
@@ -118,11 +118,11 @@ static bool apply(const Invocation *call, GError **error)
         return false;
     guint changed = 0;
     g_autoptr(GPtrArray) added = show_plan(store, tenants, &changed);
-    if (call_switch(call, "dry-run") || added->len + changed == 0)
+    if (args_switch(args, "dry-run") || added->len + changed == 0)
         return true;
     /* An old sheet's empty cells would quietly undo what was set since it was saved. */
     if (file.is_sheet && changed > 0 && isatty(STDIN_FILENO) &&
-        !call_confirm(call, "Make these changes?", error))
+        !args_confirm(args, "Make these changes?", error))
         return false;
 
     g_autoptr(GPtrArray) remapped = ids_with_new_mappings(store, tenants);

@@ -6,8 +6,8 @@
 #include "processor/store/tenant/catalogue.h"
 #include "processor/transactions/plan/replan.h"
 
-static Tenant *edited_copy(const Store *store, const Invocation *call, const char *id,
-                           TenantEdit *edit, GError **error)
+static Tenant *edited_copy(const Store *store, const Args *args, const char *id, TenantEdit *edit,
+                           GError **error)
 {
     const Tenant *stored = catalogue_any_tenant(store, id, error);
     if (stored == NULL)
@@ -15,19 +15,19 @@ static Tenant *edited_copy(const Store *store, const Invocation *call, const cha
     g_autoptr(Tenant) tenant = tenant_copy(stored);
     if (tenant->credentials.password == NULL)
         tenant_issue_credentials(tenant);
-    if (edit(tenant, call, error) && tenant_check(tenant, error) &&
+    if (edit(tenant, args, error) && tenant_check(tenant, error) &&
         catalogue_check_names(store, tenant, error))
         return g_steal_pointer(&tenant);
-    if (selection_is_bulk(call))
+    if (selection_is_bulk(args))
         g_prefix_error(error, "nothing was changed, because of %s: ", id);
     return NULL;
 }
 
-static bool edit_and_save(Store *store, const Invocation *call, const GPtrArray *ids,
-                          const char *action, TenantEdit *edit, GError **error)
+static bool edit_and_save(Store *store, const Args *args, const GPtrArray *ids, const char *action,
+                          TenantEdit *edit, GError **error)
 {
     for (guint i = 0; i < ids->len; i++) {
-        g_autoptr(Tenant) tenant = edited_copy(store, call, ids->pdata[i], edit, error);
+        g_autoptr(Tenant) tenant = edited_copy(store, args, ids->pdata[i], edit, error);
         if (tenant == NULL || !tenant_save_audited(store, tenant, action, error))
             return false;
     }
@@ -51,7 +51,7 @@ bool tenant_finish_replanning(Store *store, const char *tenant_id, GError **erro
 bool tenant_edit_each(const Centre *centre, const GPtrArray *ids, const char *action,
                       TenantEdit *edit, GError **error)
 {
-    if (!STORE_RECONFIGURE(centre->store, error, edit_and_save, centre->call, ids, action, edit))
+    if (!STORE_RECONFIGURE(centre->store, error, edit_and_save, centre->args, ids, action, edit))
         return false;
     for (guint i = 0; i < ids->len; i++)
         if (!tenant_finish_replanning(centre->store, ids->pdata[i], error))
@@ -62,7 +62,7 @@ bool tenant_edit_each(const Centre *centre, const GPtrArray *ids, const char *ac
 bool tenant_edit(const Centre *centre, const char *action, TenantEdit *edit, GError **error)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
-    g_ptr_array_add(ids, (char *)call_argument(centre->call, 0));
+    g_ptr_array_add(ids, (char *)args_at(centre->args, 0));
     return tenant_edit_each(centre, ids, action, edit, error);
 }
 
@@ -74,11 +74,11 @@ GPtrArray *tenant_edit_rehearse(const Centre *centre, const GPtrArray *ids, Tena
     for (guint i = 0; i < ids->len; i++) {
         char *id = ids->pdata[i];
         const Tenant *stored = catalogue_tenant(centre->store, id, NULL);
-        if (selection_is_bulk(centre->call) && (stored == NULL || stored->removing)) {
+        if (selection_is_bulk(centre->args) && (stored == NULL || stored->removing)) {
             listing_say("skip    %s (%s)", id, stored == NULL ? "set aside" : "half removed");
             continue;
         }
-        g_autoptr(Tenant) tenant = edited_copy(centre->store, centre->call, id, edit, error);
+        g_autoptr(Tenant) tenant = edited_copy(centre->store, centre->args, id, edit, error);
         if (tenant == NULL)
             return NULL;
         g_autofree char *changes = tenant_describe_changes(centre->store, tenant);

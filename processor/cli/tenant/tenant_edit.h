@@ -5,7 +5,7 @@
 #include "processor/transactions/tenant/change_tenant.h"
 
 /* Changes a copy, whose settings are then checked. It may be run more than once. */
-typedef bool TenantEdit(Tenant *tenant, const Invocation *call, GError **error);
+typedef bool TenantEdit(Tenant *tenant, const Args *args, GError **error);
 
 /* For the tenant that the first argument names. `action` is the command's name. */
 MUST_USE bool tenant_edit(const Centre *centre, const char *action, TenantEdit *edit,

@@ -23,15 +23,15 @@ static GPtrArray *sound_tenants(const Store *store, const GPtrArray *ids)
     return tenants;
 }
 
-static bool export(const Invocation *call, GError **error)
+static bool export(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     g_auto(Selection) selection = {0};
     if (centre == NULL || !selection_read(&selection, centre, NULL, error))
         return false;
     g_autoptr(GPtrArray) tenants = sound_tenants(centre->store, selection.ids);
     g_autofree char *text =
-        call_switch(call, "csv") ? tenant_sheet_write(tenants) : tenant_ini_write(tenants, error);
+        args_switch(args, "csv") ? tenant_sheet_write(tenants) : tenant_ini_write(tenants, error);
     if (text == NULL)
         return fail_advising(error, "add --csv");
     return fputs(text, stdout) != EOF ||

@@ -15,12 +15,12 @@
 
 #define BULK_FLAGS GROUP_FLAGS, DRY_RUN_FLAG, YES_FLAG
 
-static bool changes_texts(const Invocation *call)
+static bool changes_texts(const Args *args)
 {
     static const char *const KEYS[] = {"name",     "language",  "templates", "templates-file",
                                        "provider", "remind-at", "quiet"};
     for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++)
-        if (call_flag(call, KEYS[i]) != NULL)
+        if (args_flag(args, KEYS[i]) != NULL)
             return true;
     return false;
 }
@@ -32,25 +32,25 @@ static bool report_on(const Centre *centre, const char *id, GError **error)
     if (tenant == NULL)
         return false;
     const char *dates = settings_given(tenant->settings, "pause_dates");
-    if (!selection_is_bulk(centre->call)) {
+    if (!selection_is_bulk(centre->args)) {
         printf("Saved, and applied to its stored appointments. %s is %s.\n", id,
                tenant_state(tenant, instant_now()));
         if (dates != NULL)
             printf("Nothing is sent on, or for appointments on: %s.\n", dates);
     }
-    if (changes_texts(centre->call))
+    if (changes_texts(centre->args))
         text_notes_print(centre->store, tenant);
-    if (call_flag(centre->call, "programmes") != NULL &&
+    if (args_flag(centre->args, "programmes") != NULL &&
         !programme_notes_print(centre->store, id, error))
         return false;
     bool closes_days =
-        call_flag(centre->call, "to") != NULL || call_flag(centre->call, "pause_dates") != NULL;
+        args_flag(centre->args, "to") != NULL || args_flag(centre->args, "pause_dates") != NULL;
     return !closes_days || closure_notes_print(centre->store, tenant, error);
 }
 
 static bool edit_one(const Centre *centre, const char *action, TenantEdit *edit, GError **error)
 {
-    const char *id = call_argument(centre->call, 0);
+    const char *id = args_at(centre->args, 0);
     const Tenant *before = catalogue_set_aside(centre->store, id);
     bool lost_credentials = before != NULL && before->credentials.password == NULL;
     if (!tenant_edit(centre, action, edit, error))
@@ -65,7 +65,7 @@ static bool edit_many(const Centre *centre, const GPtrArray *ids, const char *ac
 {
     if (ids->len == 0)
         return fail(error, ERROR_MISSING, "no tenant can be changed; see `clinicwire tenant list`");
-    if (!call_confirm(centre->call, "Make these changes?", error) ||
+    if (!args_confirm(centre->args, "Make these changes?", error) ||
         !tenant_edit_each(centre, ids, action, edit, error))
         return false;
     puts("Saved, and applied to their stored appointments.");
@@ -75,44 +75,43 @@ static bool edit_many(const Centre *centre, const GPtrArray *ids, const char *ac
     return true;
 }
 
-static bool edit_and_report(const Invocation *call, const char *action, TenantEdit *edit,
-                            GError **error)
+static bool edit_and_report(const Args *args, const char *action, TenantEdit *edit, GError **error)
 {
-    const char *id = call_argument(call, 0);
-    if (id == NULL && !selection_is_bulk(call))
+    const char *id = args_at(args, 0);
+    if (id == NULL && !selection_is_bulk(args))
         return fail(error, ERROR_USAGE, "%s needs ID, --group NAME or --all", action);
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     g_auto(Selection) selection = {0};
     if (centre == NULL || !selection_read(&selection, centre, id, error))
         return false;
-    bool dry_run = call_switch(call, "dry-run");
+    bool dry_run = args_switch(args, "dry-run");
     if (id != NULL && !dry_run)
         return edit_one(centre, action, edit, error);
     g_autoptr(GPtrArray) ids = tenant_edit_rehearse(centre, selection.ids, edit, error);
     return ids != NULL && (dry_run || edit_many(centre, ids, action, edit, error));
 }
 
-static bool apply_flags(Tenant *tenant, const Invocation *call, GError **error)
+static bool apply_flags(Tenant *tenant, const Args *args, GError **error)
 {
-    return call_apply_flags(call, tenant->settings, error);
+    return args_apply_flags(args, tenant->settings, error);
 }
 
-static bool set(const Invocation *call, GError **error)
+static bool set(const Args *args, GError **error)
 {
-    if (!call_gives_any(call, TENANT_SETTINGS))
+    if (!args_gives_any(args, TENANT_SETTINGS))
         return fail(error, ERROR_USAGE, "give a setting to change, such as --remind 48h,2h");
-    if (!edit_and_report(call, "tenant set", apply_flags, error))
+    if (!edit_and_report(args, "tenant set", apply_flags, error))
         return false;
-    if (!call_switch(call, "dry-run") &&
-        (call_flag(call, "sealing") != NULL || call_flag(call, "clinical") != NULL))
+    if (!args_switch(args, "dry-run") &&
+        (args_flag(args, "sealing") != NULL || args_flag(args, "clinical") != NULL))
         puts("If that turns something on or off, send the site a new file from `tenant config`.");
     return true;
 }
 
-static bool begin_pause(Tenant *tenant, const Invocation *call, GError **error)
+static bool begin_pause(Tenant *tenant, const Args *args, GError **error)
 {
-    const char *from = call_flag(call, "from");
-    const char *to = call_flag(call, "to");
+    const char *from = args_flag(args, "from");
+    const char *to = args_flag(args, "to");
     if (from == NULL && to == NULL)
         return settings_set(tenant->settings, "paused", "yes", error);
     if (to == NULL)
@@ -121,19 +120,19 @@ static bool begin_pause(Tenant *tenant, const Invocation *call, GError **error)
     return pauses_add(tenant, from != NULL ? from : today, to, instant_now(), error);
 }
 
-static bool end_pause(Tenant *tenant, const Invocation *call G_GNUC_UNUSED, GError **error)
+static bool end_pause(Tenant *tenant, const Args *args G_GNUC_UNUSED, GError **error)
 {
     return pauses_resume(tenant, instant_now(), error);
 }
 
-static bool pause_tenant(const Invocation *call, GError **error)
+static bool pause_tenant(const Args *args, GError **error)
 {
-    return edit_and_report(call, "tenant pause", begin_pause, error);
+    return edit_and_report(args, "tenant pause", begin_pause, error);
 }
 
-static bool resume_tenant(const Invocation *call, GError **error)
+static bool resume_tenant(const Args *args, GError **error)
 {
-    return edit_and_report(call, "tenant resume", end_pause, error);
+    return edit_and_report(args, "tenant resume", end_pause, error);
 }
 
 const Command COMMAND_TENANT_SET = {

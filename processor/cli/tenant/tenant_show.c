@@ -9,12 +9,12 @@
 
 #include <stdio.h>
 
-static bool list(const Invocation *call, GError **error)
+static bool list(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     if (centre == NULL)
         return false;
-    g_autoptr(Listing) listing = listing_new(call_switch(call, "json"),
+    g_autoptr(Listing) listing = listing_new(args_switch(args, "json"),
                                              "tenantId,state,timezone,region,providers,groups,name",
                                              "No tenants. Add one with `clinicwire tenant add`.");
     g_autoptr(GPtrArray) ids = catalogue_all_ids(centre->store);
@@ -32,7 +32,7 @@ static bool list(const Invocation *call, GError **error)
                    {"problem", as_text(tenant->problem)}));
     }
     listing_finish(listing);
-    if (!call_switch(call, "json"))
+    if (!args_switch(args, "json"))
         setbacks_of_tenants(centre->store, centre_say_setback, NULL);
     return true;
 }
@@ -68,11 +68,11 @@ static bool print_for_people(Store *store, const Tenant *tenant, const Field *fi
     return service_list_setbacks(store, tenant, centre_say_setback, NULL, error);
 }
 
-static bool show(const Invocation *call, GError **error)
+static bool show(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     const Tenant *tenant =
-        centre != NULL ? catalogue_any_tenant(centre->store, call_argument(call, 0), error) : NULL;
+        centre != NULL ? catalogue_any_tenant(centre->store, args_at(args, 0), error) : NULL;
     if (tenant == NULL)
         return false;
     g_autoptr(GArray) all = listing_with_settings(
@@ -81,7 +81,7 @@ static bool show(const Invocation *call, GError **error)
                {"rotating", as_bool(tenant->credentials.next_password != NULL)}),
         tenant->settings);
     const Field *fields = &g_array_index(all, Field, 0);
-    if (call_switch(call, "json"))
+    if (args_switch(args, "json"))
         return print_as_json(centre->store, tenant, fields, error);
     return print_for_people(centre->store, tenant, fields, error);
 }

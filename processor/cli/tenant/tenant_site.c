@@ -23,8 +23,8 @@
 
 static bool write_agent_file(const Centre *centre, GError **error)
 {
-    const char *path = call_flag(centre->call, "agent-config");
-    const Tenant *tenant = catalogue_tenant(centre->store, call_argument(centre->call, 0), error);
+    const char *path = args_flag(centre->args, "agent-config");
+    const Tenant *tenant = catalogue_tenant(centre->store, args_at(centre->args, 0), error);
     if (tenant == NULL || !agent_file_write(centre->config, tenant, path, error))
         return false;
     printf("Wrote %s. Send it to the site by a private channel, for `clinicwire-agent setup`.\n",
@@ -32,16 +32,16 @@ static bool write_agent_file(const Centre *centre, GError **error)
     return true;
 }
 
-static bool config(const Invocation *call, GError **error)
+static bool config(const Args *args, GError **error)
 {
-    if (call_required_flag(call, "agent-config", error) == NULL)
+    if (args_required_flag(args, "agent-config", error) == NULL)
         return false;
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     return centre != NULL && write_agent_file(centre, error) &&
-           audit_add(centre->store, "tenant config", call_argument(call, 0), NULL, error);
+           audit_add(centre->store, "tenant config", args_at(args, 0), NULL, error);
 }
 
-static bool prepare_rotation(Tenant *tenant, const Invocation *call G_GNUC_UNUSED,
+static bool prepare_rotation(Tenant *tenant, const Args *args G_GNUC_UNUSED,
                              GError **error G_GNUC_UNUSED)
 {
     if (tenant->credentials.next_password == NULL)
@@ -51,12 +51,12 @@ static bool prepare_rotation(Tenant *tenant, const Invocation *call G_GNUC_UNUSE
 
 static bool begin_rotation(const Centre *centre, GError **error)
 {
-    if (call_required_flag(centre->call, "agent-config", error) == NULL ||
+    if (args_required_flag(centre->args, "agent-config", error) == NULL ||
         !tenant_edit(centre, "tenant rotate", prepare_rotation, error) ||
         !write_agent_file(centre, error))
         return false;
     printf("The old file works until you run `clinicwire tenant rotate %s --finish`.\n",
-           call_argument(centre->call, 0));
+           args_at(centre->args, 0));
     return true;
 }
 
@@ -72,7 +72,7 @@ static bool check_installed(const Centre *centre, const Tenant *tenant, GError *
                 "--force to lock the old file out now");
 }
 
-static bool complete_rotation(Tenant *tenant, const Invocation *call G_GNUC_UNUSED,
+static bool complete_rotation(Tenant *tenant, const Args *args G_GNUC_UNUSED,
                               GError **error G_GNUC_UNUSED)
 {
     Credentials *credentials = &tenant->credentials;
@@ -98,7 +98,7 @@ static bool journal_credentials(Store *store, const char *id, GError **error)
 /* A new password would leave open connections alone. Deleting the user closes them. */
 static bool finish_rotation(const Centre *centre, GError **error)
 {
-    const char *id = call_argument(centre->call, 0);
+    const char *id = args_at(centre->args, 0);
     const Tenant *tenant = catalogue_tenant(centre->store, id, error);
     if (tenant == NULL)
         return false;
@@ -106,7 +106,7 @@ static bool finish_rotation(const Centre *centre, GError **error)
     if (password == NULL)
         return fail(error, ERROR_INVALID,
                     "no rotation is under way; begin one with --agent-config");
-    if (!call_switch(centre->call, "force") && !check_installed(centre, tenant, error))
+    if (!args_switch(centre->args, "force") && !check_installed(centre, tenant, error))
         return false;
     g_autoptr(Logins) logins = logins_open(centre->store, error);
     if (logins == NULL || !logins_revoke(logins, id, error) ||
@@ -119,19 +119,19 @@ static bool finish_rotation(const Centre *centre, GError **error)
     return true;
 }
 
-static bool rotate(const Invocation *call, GError **error)
+static bool rotate(const Args *args, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(call, error);
+    g_autoptr(Centre) centre = centre_open(args, error);
     if (centre == NULL)
         return false;
-    return call_switch(call, "finish") ? finish_rotation(centre, error)
+    return args_switch(args, "finish") ? finish_rotation(centre, error)
                                        : begin_rotation(centre, error);
 }
 
-static bool resync(const Invocation *call, GError **error)
+static bool resync(const Args *args, GError **error)
 {
-    const char *id = call_argument(call, 0);
-    g_autoptr(Centre) centre = centre_open(call, error);
+    const char *id = args_at(args, 0);
+    g_autoptr(Centre) centre = centre_open(args, error);
     if (centre == NULL || catalogue_tenant(centre->store, id, error) == NULL ||
         !sites_want_resync(centre->store, id, error) ||
         !audit_add(centre->store, "tenant resync", id, NULL, error))
@@ -141,16 +141,16 @@ static bool resync(const Invocation *call, GError **error)
     return true;
 }
 
-static bool remove_tenant(const Invocation *call, GError **error)
+static bool remove_tenant(const Args *args, GError **error)
 {
-    const char *id = call_argument(call, 0);
-    g_autoptr(Centre) centre = centre_open(call, error);
+    const char *id = args_at(args, 0);
+    g_autoptr(Centre) centre = centre_open(args, error);
     if (centre == NULL || catalogue_tenant(centre->store, id, error) == NULL)
         return false;
     Store *store = centre->store;
     g_autofree char *question = g_strdup_printf("Erase %s and its patients' data for good?", id);
     g_autoptr(Logins) logins = logins_open(store, error);
-    if (logins == NULL || !call_confirm(call, question, error))
+    if (logins == NULL || !args_confirm(args, question, error))
         return false;
 
     int64_t erased = 0;

@@ -19,35 +19,35 @@ typedef struct {
     Json *body; /* once a member has been read */
     Json *answer;
     char *set_cookie;
-} ApiCall;
+} ApiRequest;
 
-typedef bool ApiHandler(ApiCall *call, GError **error);
+typedef bool ApiHandler(ApiRequest *api, GError **error);
 
 /* The answer's `rows`, paged and filtered. The query may give a value for each of `fields`. */
-RowSink api_rows(ApiCall *call, const char *fields, int64_t usual_limit);
+RowSink api_rows(ApiRequest *api, const char *fields, int64_t usual_limit);
 /* In place of what the answer has so far. */
-MUST_USE bool api_answer_with(ApiCall *call, CentreFigure figure, GError **error);
+MUST_USE bool api_answer_with(ApiRequest *api, CentreFigure figure, GError **error);
 /* The `rows` of an answer that has the form of such a figure, and is counted now. */
-RowSink api_figure_rows(ApiCall *call);
+RowSink api_figure_rows(ApiRequest *api);
 /* Leaves *number alone if the query has no such field. */
-MUST_USE bool api_read_number(const ApiCall *call, const char *name, int64_t most, int64_t *number,
-                              GError **error);
-bool api_query_is(const ApiCall *call, const char *name, const char *value);
+MUST_USE bool api_read_number(const ApiRequest *api, const char *name, int64_t most,
+                              int64_t *number, GError **error);
+bool api_query_is(const ApiRequest *api, const char *name, const char *value);
 
 /* A text that the body must have. */
-char *api_read_member(ApiCall *call, const char *name, GError **error);
+char *api_read_member(ApiRequest *api, const char *name, GError **error);
 /* These two leave the result alone if the body has no such member. */
-MUST_USE bool api_read_optional(ApiCall *call, const char *name, char **text, GError **error);
-MUST_USE bool api_read_flag(ApiCall *call, const char *name, bool *truth, GError **error);
+MUST_USE bool api_read_optional(ApiRequest *api, const char *name, char **text, GError **error);
+MUST_USE bool api_read_flag(ApiRequest *api, const char *name, bool *truth, GError **error);
 /* The body's `ids`, or its one `id`: at least one. */
-GPtrArray *api_read_ids(ApiCall *call, GError **error);
+GPtrArray *api_read_ids(ApiRequest *api, GError **error);
 
 /* Notes in the audit list that patients' details were looked at. */
-MUST_USE bool api_note_look(const ApiCall *call, const char *action, const char *detail,
+MUST_USE bool api_note_look(const ApiRequest *api, const char *action, const char *detail,
                             GError **error);
-NamedVisit api_named_visit(const ApiCall *call, const char *uuid);
+NamedVisit api_named_visit(const ApiRequest *api, const char *uuid);
 /* The ids of the tenants in scope, or of those of them in the query's `group`; borrowed. */
-GPtrArray *api_tenant_ids(const ApiCall *call);
+GPtrArray *api_tenant_ids(const ApiRequest *api);
 
 /* api_people.c */
 ApiHandler api_me;
