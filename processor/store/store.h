@@ -62,6 +62,9 @@ Sql *store_connect_to_create(const CentreConfig *config, GError **error);
 /* For work that changes tenants or providers. */
 #define STORE_RECONFIGURE(store, error, ...) \
     STORE_RUN(TRANSACTION_EXCLUSIVE, store, error, __VA_ARGS__)
+/* For work that changes only the tenants with these ids, or adds them. */
+#define STORE_RECONFIGURE_TENANTS(store, ids, error, ...) \
+    ((void)(ids), STORE_RECONFIGURE(store, error, __VA_ARGS__))
 /* For a role: false at once while the database is down and no try is due. Failures are logged. */
 #define STORE_TRY(store, ...) STORE_RUN(TRANSACTION_OF_ROLE, store, NULL, __VA_ARGS__)
 
