@@ -119,6 +119,7 @@ const Table TABLES[] = {
     {"staff_member", REPAIRED({"invitation_expires_at", 30 * DAY, NULL})},
     {"staff_sign_in", REPAIRED(TIME("used_at"))},
     {"tenant", ERASED(DELETE(WITH_TENANT, "id = ?")), REPAIRED(TIME("follow_up_since"))},
+    {"tenant_revision", ERASED(TENANT_ROWS), .numbers = "revision"},
     {"provider",
      REPAIRED(TIME("next_slot"), TIME("probe_at"), TIME("opened_at"), TIME("closed_at"),
               TIME("refusing_since"), TIME("round_began"), TIME("cleared_at"), TIME("revive_from"),
