@@ -53,21 +53,21 @@ static void mark_seen(Capture *capture, int64_t id)
     capture->seen->data[id / 8] |= (guint8)(1 << (id % 8));
 }
 
-static EventType event_type_for(const Sighting *sighting, Tracked tracked)
+static EventType event_type_for(const SeenAppointment *seen, Tracked tracked)
 {
-    if (sighting->voided)
+    if (seen->voided)
         return EVENT_VOIDED;
-    if (status_group_of(sighting->facts.status) == STATUS_CANCELLED)
+    if (status_group_of(seen->facts.status) == STATUS_CANCELLED)
         return EVENT_CANCELLED;
     return tracked.id != 0 ? EVENT_UPDATED : EVENT_CREATED;
 }
 
 /* True where nothing has changed but what the agent can read: it did not use to have these. */
-static bool only_adds_later_facts(const Sighting *sighting, Tracked tracked)
+static bool only_adds_later_facts(const SeenAppointment *seen, Tracked tracked)
 {
-    if (tracked.id == 0 || sighting->voided)
+    if (tracked.id == 0 || seen->voided)
         return false;
-    Facts as_before = sighting->facts;
+    Facts as_before = seen->facts;
     as_before.watched = false;
     as_before.came_on = NEVER;
     as_before.exited_on = NEVER;
@@ -77,26 +77,27 @@ static bool only_adds_later_facts(const Sighting *sighting, Tracked tracked)
     return facts_fingerprint(&as_before) == tracked.fingerprint;
 }
 
-static void publish(Capture *capture, Metadata *metadata, const Sighting *sighting, Tracked tracked)
+static void publish(Capture *capture, Metadata *metadata, const SeenAppointment *seen,
+                    Tracked tracked)
 {
     Instant now = instant_now();
     Id event_id = id_random();
     metadata->sequence = MAX(metadata->sequence + 1, now);
-    bool is_supplement = only_adds_later_facts(sighting, tracked);
-    bool is_coming = sighting_matters_since(sighting, capture->now);
+    bool is_supplement = only_adds_later_facts(seen, tracked);
+    bool is_coming = seen_appointment_matters_since(seen, capture->now);
     /* It was there all along, and only the agent's release or its settings kept it out. */
     bool is_history = tracked.id == 0 && !is_coming && metadata->scope != capture->scope;
     const Event event = {
-        .type = event_type_for(sighting, tracked),
-        .appointment_uuid = sighting->uuid,
+        .type = event_type_for(seen, tracked),
+        .appointment_uuid = seen->uuid,
         .timestamp = {.at = now},
-        .facts = sighting->facts,
+        .facts = seen->facts,
         .schema_version = EVENT_SCHEMA_VERSION,
         .event_id = event_id.text,
         .agent_id = metadata->agent_id.text,
         .sequence = metadata->sequence,
         .redated = metadata->has_synced && tracked.id == 0 &&
-                   sighting->row_id <= capture->state->newest_rows[sighting->module] && is_coming,
+                   seen->row_id <= capture->state->newest_rows[seen->module] && is_coming,
         .catch_up = !metadata->has_synced || is_supplement || is_history ||
                     (tracked.id != 0 && tracked.fingerprint == FINGERPRINT_UNKNOWN),
     };
@@ -105,23 +106,23 @@ static void publish(Capture *capture, Metadata *metadata, const Sighting *sighti
     (*capture->found)++;
 }
 
-static void compare(Capture *capture, Metadata *metadata, const Sighting *sighting)
+static void compare(Capture *capture, Metadata *metadata, const SeenAppointment *seen)
 {
     State *state = capture->state;
-    Tracked tracked = tracked_find(state, sighting->uuid);
-    if (tracked.id == 0 && !sighting_matters_since(sighting, capture->watched_since))
+    Tracked tracked = tracked_find(state, seen->uuid);
+    if (tracked.id == 0 && !seen_appointment_matters_since(seen, capture->watched_since))
         return;
-    int64_t fingerprint = facts_fingerprint(&sighting->facts);
-    bool changed = sighting->voided || fingerprint != tracked.fingerprint;
+    int64_t fingerprint = facts_fingerprint(&seen->facts);
+    bool changed = seen->voided || fingerprint != tracked.fingerprint;
     if (changed)
-        publish(capture, metadata, sighting, tracked);
-    if (!sighting_matters_since(sighting, capture->watched_since)) {
-        tracked_forget(state, sighting->uuid);
+        publish(capture, metadata, seen, tracked);
+    if (!seen_appointment_matters_since(seen, capture->watched_since)) {
+        tracked_forget(state, seen->uuid);
         return;
     }
     if (changed)
-        tracked.id = tracked_save(state, sighting->uuid, fingerprint, sighting->facts.start.at,
-                                  metadata->sequence);
+        tracked.id =
+            tracked_save(state, seen->uuid, fingerprint, seen->facts.start.at, metadata->sequence);
     mark_seen(capture, tracked.id);
 }
 
@@ -139,10 +140,10 @@ static bool commit_batch(Capture *capture, GError **error)
     return state_commit(state, error);
 }
 
-static bool take_sighting(Sighting *sighting, void *context, GError **error)
+static bool take_appointment(SeenAppointment *seen, void *context, GError **error)
 {
     Capture *capture = context;
-    g_ptr_array_add(capture->batch, sighting);
+    g_ptr_array_add(capture->batch, seen);
     if (stop_requested())
         return fail(error, ERROR_UNAVAILABLE, "the agent is stopping");
     return capture->batch->len < BATCH_SIZE || commit_batch(capture, error);
@@ -177,7 +178,7 @@ static bool visit_unseen(Capture *capture, Instant since, UnseenVisitor *visit, 
 static bool look_up(Capture *capture, const GPtrArray *uuids, void *unused G_GNUC_UNUSED,
                     GError **error)
 {
-    return snapshot_look_up(capture->snapshot, uuids, take_sighting, capture, error) &&
+    return snapshot_look_up(capture->snapshot, uuids, take_appointment, capture, error) &&
            commit_batch(capture, error);
 }
 
@@ -192,10 +193,10 @@ static bool void_gone(Capture *capture, const GPtrArray *uuids, void *unused G_G
                       GError **error)
 {
     for (guint i = 0; i < uuids->len; i++) {
-        Sighting *sighting = g_new0(Sighting, 1);
-        sighting->uuid = g_strdup(uuids->pdata[i]);
-        sighting->voided = true;
-        g_ptr_array_add(capture->batch, sighting);
+        SeenAppointment *seen = g_new0(SeenAppointment, 1);
+        seen->uuid = g_strdup(uuids->pdata[i]);
+        seen->voided = true;
+        g_ptr_array_add(capture->batch, seen);
     }
     return commit_batch(capture, error);
 }
@@ -209,7 +210,8 @@ static bool find_gone(Capture *capture, Instant since, int64_t *gone, GError **e
 
 static bool read_coming(Capture *capture, GError **error)
 {
-    return snapshot_read_since(capture->snapshot, capture->today, take_sighting, capture, error) &&
+    return snapshot_read_since(capture->snapshot, capture->today, take_appointment, capture,
+                               error) &&
            find_gone(capture, capture->today, &capture->gone.coming, error);
 }
 
@@ -224,7 +226,7 @@ static bool look_back(Capture *capture, GError **error)
     Snapshot *snapshot = capture->snapshot;
     Instant began = instant_monotonic();
     bool whole =
-        snapshot_read_between(snapshot, capture->watched_since, capture->today, take_sighting,
+        snapshot_read_between(snapshot, capture->watched_since, capture->today, take_appointment,
                               capture, error) &&
         find_gone(capture, NEVER, &capture->gone.all, error) &&
         (snapshot->visits == NULL ||
@@ -342,7 +344,8 @@ static bool begin(Capture *capture, GError **error)
 
 bool capture_changes(State *state, _Atomic int64_t *found, Duration *paced_apart, GError **error)
 {
-    g_autoptr(GPtrArray) batch = g_ptr_array_new_with_free_func((GDestroyNotify)sighting_free);
+    g_autoptr(GPtrArray) batch =
+        g_ptr_array_new_with_free_func((GDestroyNotify)seen_appointment_free);
     g_autoptr(GByteArray) seen = g_byte_array_new();
     Capture capture = {.state = state, .batch = batch, .seen = seen};
     capture.found = found;

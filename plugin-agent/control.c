@@ -104,7 +104,7 @@ static char *read_reply(const HttpResponse *response, GError **error)
     return NULL;
 }
 
-char *control_call(const AgentConfig *config, const char *path, const char *body, GError **error)
+char *control_request(const AgentConfig *config, const char *path, const char *body, GError **error)
 {
     int folder = open(config->state_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0) {

@@ -11,4 +11,5 @@
 
 HttpServer *control_listen(Agent *agent, GError **error);
 /* The reply's text. ERROR_MISSING if no agent is listening. */
-char *control_call(const AgentConfig *config, const char *path, const char *body, GError **error);
+char *control_request(const AgentConfig *config, const char *path, const char *body,
+                      GError **error);

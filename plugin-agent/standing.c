@@ -2,21 +2,21 @@
 
 #include "common/protocol/status_group.h"
 
-Standing standing_of(const Sighting *sighting, Tracked tracked, bool in_outbox,
+Standing standing_of(const SeenAppointment *seen, Tracked tracked, bool in_outbox,
                      Instant watched_since)
 {
     bool is_tracked = tracked.id != 0;
-    if (sighting == NULL && is_tracked)
+    if (seen == NULL && is_tracked)
         return STANDING_GONE;
-    if (sighting == NULL)
+    if (seen == NULL)
         return in_outbox ? STANDING_WAITING : STANDING_UNKNOWN;
-    if (is_tracked ? sighting->voided || facts_fingerprint(&sighting->facts) != tracked.fingerprint
-                   : sighting_matters_since(sighting, watched_since))
+    if (is_tracked ? seen->voided || facts_fingerprint(&seen->facts) != tracked.fingerprint
+                   : seen_appointment_matters_since(seen, watched_since))
         return STANDING_UNREAD;
     if (in_outbox)
         return STANDING_WAITING;
-    if (sighting->voided)
-        return sighting->excluded_by != NULL ? STANDING_EXCLUDED : STANDING_VOIDED;
+    if (seen->voided)
+        return seen->excluded_by != NULL ? STANDING_EXCLUDED : STANDING_VOIDED;
     return is_tracked ? STANDING_CONFIRMED : STANDING_OVER;
 }
 

@@ -15,8 +15,8 @@ typedef enum {
     STANDING_UNKNOWN,
 } Standing;
 
-/* `sighting` is NULL if OpenMRS has no such row. */
-Standing standing_of(const Sighting *sighting, Tracked tracked, bool in_outbox,
+/* `seen` is NULL if OpenMRS has no such row. */
+Standing standing_of(const SeenAppointment *seen, Tracked tracked, bool in_outbox,
                      Instant watched_since);
 const char *standing_in_words(Standing standing);
 /* Sentences on what, in OpenMRS's own data, keeps a reminder from the patient. Borrowed. */

@@ -5,29 +5,29 @@
 #include "plugin-agent/openmrs/rest.h"
 #include "plugin-agent/openmrs/snapshot.h"
 
-static bool keep_sighting(Sighting *sighting, void *slot, GError **error G_GNUC_UNUSED)
+static bool keep_appointment(SeenAppointment *seen, void *slot, GError **error G_GNUC_UNUSED)
 {
-    sighting_free(*(Sighting **)slot);
-    *(Sighting **)slot = sighting;
+    seen_appointment_free(*(SeenAppointment **)slot);
+    *(SeenAppointment **)slot = seen;
     return true;
 }
 
-/* *sighting stays NULL if there is no such row. */
-static bool look_up(const AgentConfig *config, const char *uuid, Sighting **sighting,
+/* *seen stays NULL if there is no such row. */
+static bool look_up(const AgentConfig *config, const char *uuid, SeenAppointment **seen,
                     GError **error)
 {
     g_autoptr(GPtrArray) uuids = g_ptr_array_new();
     g_ptr_array_add(uuids, (char *)uuid);
     g_autoptr(Snapshot) snapshot = snapshot_open(config, error);
-    if (snapshot != NULL && snapshot_look_up(snapshot, uuids, keep_sighting, sighting, error))
+    if (snapshot != NULL && snapshot_look_up(snapshot, uuids, keep_appointment, seen, error))
         return true;
     error_reclass(error, ERROR_UNAVAILABLE);
     return false;
 }
 
-static bool is_cancelled(const Sighting *sighting)
+static bool is_cancelled(const SeenAppointment *seen)
 {
-    return sighting != NULL && status_group_of(sighting->facts.status) == STATUS_CANCELLED;
+    return seen != NULL && status_group_of(seen->facts.status) == STATUS_CANCELLED;
 }
 
 static bool decline(Declined *slot, Declined why, const char *words, GError **error)
@@ -41,7 +41,7 @@ static bool cancel(const AgentConfig *config, const CancelRequest *request, Decl
 {
     if (config->openmrs_url == NULL)
         return decline(why, DECLINED_NO_WRITE_BACK, "openmrs_url is not set", error);
-    g_autoptr(Sighting) row = NULL;
+    g_autoptr(SeenAppointment) row = NULL;
     if (g_str_is_ascii(request->uuid) && !look_up(config, request->uuid, &row, error))
         return false;
     if (is_cancelled(row))

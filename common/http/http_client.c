@@ -17,7 +17,7 @@ typedef struct {
     char complaint[CURL_ERROR_SIZE];
     HttpResponse *response;
     void *tag;
-} Call;
+} Transfer;
 
 struct HttpPool {
     CURLM *multi;
@@ -102,21 +102,21 @@ static int allow_one_send(void *context, char *remote G_GNUC_UNUSED, char *local
     return CURL_PREREQFUNC_OK;
 }
 
-static void set_http(Call *call, const HttpRequest *request)
+static void set_http(Transfer *transfer, const HttpRequest *request)
 {
-    CURL *handle = call->handle;
+    CURL *handle = transfer->handle;
     /* libcurl would sign even the header that this removes. */
     if (request->aws_scope == NULL)
-        call->list = curl_slist_append(NULL, "Expect:");
+        transfer->list = curl_slist_append(NULL, "Expect:");
     for (guint i = 0; i < request->headers->len; i++)
-        call->list = curl_slist_append(call->list, request->headers->pdata[i]);
+        transfer->list = curl_slist_append(transfer->list, request->headers->pdata[i]);
     curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(handle, CURLOPT_USERAGENT, "clinicwire/" CLINICWIRE_VERSION);
-    curl_easy_setopt(handle, CURLOPT_HTTPHEADER, call->list);
+    curl_easy_setopt(handle, CURLOPT_HTTPHEADER, transfer->list);
     curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request->method);
     curl_easy_setopt(handle, CURLOPT_UNIX_SOCKET_PATH, request->unix_socket);
     curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, allow_one_send);
-    curl_easy_setopt(handle, CURLOPT_PREREQDATA, call->response);
+    curl_easy_setopt(handle, CURLOPT_PREREQDATA, transfer->response);
     if (request->aws_scope != NULL)
         curl_easy_setopt(handle, CURLOPT_AWS_SIGV4, request->aws_scope);
     if (request->body != NULL)
@@ -126,43 +126,43 @@ static void set_http(Call *call, const HttpRequest *request)
 /* A server can deliver nothing until it has the mail itself. */
 static size_t give_mail(char *buffer, size_t size G_GNUC_UNUSED, size_t room, void *context)
 {
-    Call *call = context;
-    size_t count = MIN(strlen(call->mail + call->mail_sent), room);
-    memcpy(buffer, call->mail + call->mail_sent, count);
-    call->mail_sent += count;
-    call->response->request_left = true;
+    Transfer *transfer = context;
+    size_t count = MIN(strlen(transfer->mail + transfer->mail_sent), room);
+    memcpy(buffer, transfer->mail + transfer->mail_sent, count);
+    transfer->mail_sent += count;
+    transfer->response->request_left = true;
     return count;
 }
 
-static void set_mail(Call *call, const HttpRequest *request)
+static void set_mail(Transfer *transfer, const HttpRequest *request)
 {
-    CURL *handle = call->handle;
-    call->mail = g_strdup(request->body);
-    call->list = curl_slist_append(NULL, request->mail_to);
+    CURL *handle = transfer->handle;
+    transfer->mail = g_strdup(request->body);
+    transfer->list = curl_slist_append(NULL, request->mail_to);
     curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "smtp,smtps");
     curl_easy_setopt(handle, CURLOPT_USE_SSL,
                      (long)(request->starttls ? CURLUSESSL_ALL : CURLUSESSL_NONE));
     curl_easy_setopt(handle, CURLOPT_MAIL_FROM, request->mail_from);
-    curl_easy_setopt(handle, CURLOPT_MAIL_RCPT, call->list);
+    curl_easy_setopt(handle, CURLOPT_MAIL_RCPT, transfer->list);
     curl_easy_setopt(handle, CURLOPT_UPLOAD, 1L);
     curl_easy_setopt(handle, CURLOPT_READFUNCTION, give_mail);
-    curl_easy_setopt(handle, CURLOPT_READDATA, call);
-    curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, call->complaint);
+    curl_easy_setopt(handle, CURLOPT_READDATA, transfer);
+    curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer->complaint);
 }
 
-static Call *call_new(const HttpRequest *request, void *tag)
+static Transfer *transfer_new(const HttpRequest *request, void *tag)
 {
-    Call *call = g_new0(Call, 1);
-    call->handle = curl_easy_init();
-    call->response = g_new0(HttpResponse, 1);
-    call->response->body = g_string_new(NULL);
-    call->tag = tag;
+    Transfer *transfer = g_new0(Transfer, 1);
+    transfer->handle = curl_easy_init();
+    transfer->response = g_new0(HttpResponse, 1);
+    transfer->response->body = g_string_new(NULL);
+    transfer->tag = tag;
     if (request->mail_to != NULL)
-        set_mail(call, request);
+        set_mail(transfer, request);
     else
-        set_http(call, request);
-    CURL *handle = call->handle;
-    curl_easy_setopt(handle, CURLOPT_PRIVATE, call);
+        set_http(transfer, request);
+    CURL *handle = transfer->handle;
+    curl_easy_setopt(handle, CURLOPT_PRIVATE, transfer);
     curl_easy_setopt(handle, CURLOPT_URL, request->url);
     curl_easy_setopt(handle, CURLOPT_USERNAME, request->user);
     curl_easy_setopt(handle, CURLOPT_PASSWORD, request->password);
@@ -179,34 +179,35 @@ static Call *call_new(const HttpRequest *request, void *tag)
     curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, (long)(request->timeout / MILLISECOND));
     curl_easy_setopt(handle, CURLOPT_MAXAGE_CONN, LONGEST_IDLE_SECONDS);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, take_body);
-    curl_easy_setopt(handle, CURLOPT_WRITEDATA, call->response);
-    return call;
+    curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer->response);
+    return transfer;
 }
 
-static void call_finish(Call *call, CURLcode outcome)
+static void transfer_finish(Transfer *transfer, CURLcode outcome)
 {
-    HttpResponse *response = call->response;
+    HttpResponse *response = transfer->response;
     curl_off_t retry_after = 0;
-    curl_easy_getinfo(call->handle, CURLINFO_RESPONSE_CODE, &response->status);
-    curl_easy_getinfo(call->handle, CURLINFO_RETRY_AFTER, &retry_after);
+    curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &response->status);
+    curl_easy_getinfo(transfer->handle, CURLINFO_RETRY_AFTER, &retry_after);
     response->retry_after = CLAMP(retry_after, 0, DAY / SECOND) * SECOND;
     /* After a failed mail, a code below 400 is only the answer to an earlier step. */
-    bool mail_failed = call->mail != NULL && outcome != CURLE_OK;
+    bool mail_failed = transfer->mail != NULL && outcome != CURLE_OK;
     if (response->status < (mail_failed ? 400 : 200))
         response->status = 0;
-    response->about_recipient = response->request_left || g_str_has_prefix(call->complaint, "RCPT");
+    response->about_recipient =
+        response->request_left || g_str_has_prefix(transfer->complaint, "RCPT");
     response->failure = outcome == CURLE_ABORTED_BY_CALLBACK ? "The server closed the connection"
                                                              : curl_easy_strerror(outcome);
-    curl_easy_cleanup(call->handle);
-    curl_slist_free_all(call->list);
-    g_free(call->mail);
+    curl_easy_cleanup(transfer->handle);
+    curl_slist_free_all(transfer->list);
+    g_free(transfer->mail);
 }
 
 HttpResponse *http_perform(const HttpRequest *request)
 {
-    g_autofree Call *call = call_new(request, NULL);
-    call_finish(call, curl_easy_perform(call->handle));
-    return call->response;
+    g_autofree Transfer *transfer = transfer_new(request, NULL);
+    transfer_finish(transfer, curl_easy_perform(transfer->handle));
+    return transfer->response;
 }
 
 static void collect_finished(HttpPool *pool)
@@ -214,13 +215,13 @@ static void collect_finished(HttpPool *pool)
     const CURLMsg *message = NULL;
     int remaining = 0;
     while ((message = curl_multi_info_read(pool->multi, &remaining)) != NULL) {
-        char *call = NULL;
+        char *transfer = NULL;
         CURL *handle = message->easy_handle;
         CURLcode outcome = message->data.result;
-        curl_easy_getinfo(handle, CURLINFO_PRIVATE, &call);
+        curl_easy_getinfo(handle, CURLINFO_PRIVATE, &transfer);
         curl_multi_remove_handle(pool->multi, handle);
-        call_finish((Call *)call, outcome);
-        g_async_queue_push(pool->finished, call);
+        transfer_finish((Transfer *)transfer, outcome);
+        g_async_queue_push(pool->finished, transfer);
     }
 }
 
@@ -228,9 +229,9 @@ static void *run_pool(void *context)
 {
     HttpPool *pool = context;
     while (!g_atomic_int_get(&pool->closing)) {
-        const Call *call = NULL;
-        while ((call = g_async_queue_try_pop(pool->to_start)) != NULL)
-            curl_multi_add_handle(pool->multi, call->handle);
+        const Transfer *transfer = NULL;
+        while ((transfer = g_async_queue_try_pop(pool->to_start)) != NULL)
+            curl_multi_add_handle(pool->multi, transfer->handle);
         int running = 0;
         curl_multi_perform(pool->multi, &running);
         collect_finished(pool);
@@ -241,10 +242,10 @@ static void *run_pool(void *context)
 
 static void send_mail(void *data, void *context)
 {
-    Call *call = data;
+    Transfer *transfer = data;
     HttpPool *pool = context;
-    call_finish(call, curl_easy_perform(call->handle));
-    g_async_queue_push(pool->finished, call);
+    transfer_finish(transfer, curl_easy_perform(transfer->handle));
+    g_async_queue_push(pool->finished, transfer);
 }
 
 HttpPool *http_pool_new(void)
@@ -274,21 +275,22 @@ void http_pool_free(HttpPool *pool)
 
 void http_pool_start(HttpPool *pool, const HttpRequest *request, void *tag)
 {
-    Call *call = call_new(request, tag);
-    if (call->mail != NULL) {
-        g_thread_pool_push(pool->mailers, call, NULL);
+    Transfer *transfer = transfer_new(request, tag);
+    if (transfer->mail != NULL) {
+        g_thread_pool_push(pool->mailers, transfer, NULL);
         return;
     }
-    g_async_queue_push(pool->to_start, call);
+    g_async_queue_push(pool->to_start, transfer);
     curl_multi_wakeup(pool->multi);
 }
 
 HttpResponse *http_pool_take(HttpPool *pool, Duration wait, void **tag)
 {
-    g_autofree Call *call = wait > 0 ? g_async_queue_timeout_pop(pool->finished, (guint64)wait)
-                                     : g_async_queue_try_pop(pool->finished);
-    if (call == NULL)
+    g_autofree Transfer *transfer = wait > 0
+                                        ? g_async_queue_timeout_pop(pool->finished, (guint64)wait)
+                                        : g_async_queue_try_pop(pool->finished);
+    if (transfer == NULL)
         return NULL;
-    *tag = call->tag;
-    return call->response;
+    *tag = transfer->tag;
+    return transfer->response;
 }

@@ -45,12 +45,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HttpResponse, http_response_free)
 
 HttpResponse *http_perform(const HttpRequest *request);
 
-/* Many calls at once, on a thread of their own, so that a slow caller cannot time them out. */
+/* Many requests at once, on a thread of their own, so that a slow caller cannot time them out. */
 typedef struct HttpPool HttpPool;
 
 HttpPool *http_pool_new(void);
-/* Every call must have been taken. */
+/* Every request must have been taken. */
 void http_pool_free(HttpPool *pool);
 void http_pool_start(HttpPool *pool, const HttpRequest *request, void *tag);
-/* A finished call's response and tag, or NULL if none finishes within `wait`. */
+/* A finished request's response and tag, or NULL if none finishes within `wait`. */
 HttpResponse *http_pool_take(HttpPool *pool, Duration wait, void **tag);

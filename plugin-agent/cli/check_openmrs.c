@@ -57,23 +57,23 @@ static void report_layout(CheckReport *report, const Layout *layout)
     report_detail(report, "call only", &layout->call_only);
 }
 
-static bool count_sighting(Sighting *sighting, void *context, GError **error G_GNUC_UNUSED)
+static bool count_appointment(SeenAppointment *seen, void *context, GError **error G_GNUC_UNUSED)
 {
     Census *census = context;
-    const Facts *facts = &sighting->facts;
-    if (!sighting->voided && facts->start.at != NEVER &&
+    const Facts *facts = &seen->facts;
+    if (!seen->voided && facts->start.at != NEVER &&
         !status_group_is_closed(status_group_of(facts->status))) {
         census->upcoming++;
         census->with_phone += facts->phone != NULL || facts->alternate_phone != NULL;
     }
-    sighting_free(sighting);
+    seen_appointment_free(seen);
     return true;
 }
 
 static bool check_appointments(CheckReport *report, Snapshot *snapshot, GError **error)
 {
     Census census = {0};
-    if (!snapshot_read_since(snapshot, instant_now(), count_sighting, &census, error))
+    if (!snapshot_read_since(snapshot, instant_now(), count_appointment, &census, error))
         return false;
     const char *advice = "";
     if (census.upcoming == 0)

@@ -20,7 +20,7 @@ static bool make_in_state_folder(const AgentConfig *config, GError **error)
         return export_write(state, &found, error);
     if (!error_is(failure, ERROR_CONFLICT))
         return fail_with(error, &failure);
-    g_autofree char *reply = control_call(config, "/export", "{}", error);
+    g_autofree char *reply = control_request(config, "/export", "{}", error);
     return reply != NULL;
 }
 

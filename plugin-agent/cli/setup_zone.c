@@ -59,35 +59,35 @@ static GPtrArray *likely_zones(const AgentConfig *config)
     return zones;
 }
 
-static Duration distance_from_now(const Sighting *sighting)
+static Duration distance_from_now(const SeenAppointment *seen)
 {
-    Duration ahead = sighting->facts.start.at - instant_now();
+    Duration ahead = seen->facts.start.at - instant_now();
     return ABS(ahead);
 }
 
-static bool keep_nearest(Sighting *sighting, void *context, GError **error G_GNUC_UNUSED)
+static bool keep_nearest(SeenAppointment *seen, void *context, GError **error G_GNUC_UNUSED)
 {
-    Sighting **nearest = context;
-    bool on_screen = !sighting->voided && sighting->facts.start.at != NEVER &&
-                     status_group_of(sighting->facts.status) != STATUS_CANCELLED;
-    if (on_screen &&
-        (*nearest == NULL || distance_from_now(sighting) < distance_from_now(*nearest))) {
-        sighting_free(*nearest);
-        *nearest = sighting;
+    SeenAppointment **nearest = context;
+    bool on_screen = !seen->voided && seen->facts.start.at != NEVER &&
+                     status_group_of(seen->facts.status) != STATUS_CANCELLED;
+    if (on_screen && (*nearest == NULL || distance_from_now(seen) < distance_from_now(*nearest))) {
+        seen_appointment_free(*nearest);
+        *nearest = seen;
     } else {
-        sighting_free(sighting);
+        seen_appointment_free(seen);
     }
     return true;
 }
 
 /* It is read as UTC, so that its start is the wall time as stored. */
-static Sighting *read_example(const AgentConfig *config, const Endpoint *login, GError **error)
+static SeenAppointment *read_example(const AgentConfig *config, const Endpoint *login,
+                                     GError **error)
 {
     AgentConfig trial = *config;
     trial.openmrs = (Endpoint *)login;
     trial.openmrs_zone = zone_find("UTC", NULL);
     g_autoptr(Snapshot) snapshot = snapshot_open(&trial, error);
-    g_autoptr(Sighting) example = NULL;
+    g_autoptr(SeenAppointment) example = NULL;
     if (snapshot == NULL || !snapshot_read_since(snapshot, instant_now() - OLDEST_EXAMPLE,
                                                  keep_nearest, &example, error))
         return NULL;
@@ -122,7 +122,7 @@ static GPtrArray *show_choices(const AgentConfig *config, const Endpoint *login,
     if (config->clinic_zone == NULL)
         return g_ptr_array_new();
     g_autoptr(GError) error = NULL;
-    g_autoptr(Sighting) example = read_example(config, login, &error);
+    g_autoptr(SeenAppointment) example = read_example(config, login, &error);
     if (example == NULL) {
         printf("No appointment can be shown to settle the time zone: %s.\n", error->message);
         return g_ptr_array_new();

@@ -27,7 +27,8 @@ static bool status(const Args *args, GError **error)
         return false;
     bool json = args_switch(args, "json");
     g_autoptr(GError) failure = NULL;
-    g_autofree char *text = control_call(config, json ? "/status.json" : "/status", NULL, &failure);
+    g_autofree char *text =
+        control_request(config, json ? "/status.json" : "/status", NULL, &failure);
     if (text == NULL && !error_is(failure, ERROR_MISSING))
         return fail_with(error, &failure);
     if (text == NULL)
@@ -41,7 +42,7 @@ static bool status(const Args *args, GError **error)
 static bool release(const Args *args, GError **error)
 {
     g_autoptr(AgentConfig) config = agent_config_load(args, error);
-    g_autofree char *reply = config != NULL ? control_call(config, "/release", "", error) : NULL;
+    g_autofree char *reply = config != NULL ? control_request(config, "/release", "", error) : NULL;
     if (reply == NULL)
         return false;
     puts("Released. After its next read the agent tells the centre that they are gone.");

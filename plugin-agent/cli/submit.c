@@ -31,7 +31,7 @@ static bool store_once(Submission *submission, GError **error)
     if (!error_is(failure, ERROR_CONFLICT))
         return fail_with(error, &failure);
     g_autofree char *reply =
-        control_call(submission->config, "/events", submission->lines->str, error);
+        control_request(submission->config, "/events", submission->lines->str, error);
     return reply != NULL;
 }
 

@@ -17,13 +17,13 @@ typedef struct {
     Instant watched_since;
 } Inquiry;
 
-static bool collect(Sighting *sighting, void *sightings, GError **error G_GNUC_UNUSED)
+static bool collect(SeenAppointment *seen, void *all_seen, GError **error G_GNUC_UNUSED)
 {
-    g_ptr_array_add(sightings, sighting);
+    g_ptr_array_add(all_seen, seen);
     return true;
 }
 
-static bool read_openmrs(const Inquiry *inquiry, GPtrArray *sightings, GError **error)
+static bool read_openmrs(const Inquiry *inquiry, GPtrArray *all_seen, GError **error)
 {
     if (inquiry->config->openmrs == NULL)
         return inquiry->patient == NULL ||
@@ -40,10 +40,10 @@ static bool read_openmrs(const Inquiry *inquiry, GPtrArray *sightings, GError **
     }
     if (inquiry->patient != NULL)
         return snapshot_read_patient(snapshot, inquiry->patient, inquiry->watched_since, collect,
-                                     sightings, error);
+                                     all_seen, error);
     g_autoptr(GPtrArray) uuids = g_ptr_array_new();
     g_ptr_array_add(uuids, (char *)inquiry->uuid);
-    return snapshot_look_up(snapshot, uuids, collect, sightings, error);
+    return snapshot_look_up(snapshot, uuids, collect, all_seen, error);
 }
 
 static void describe_visit(const AgentConfig *config, const Facts *facts)
@@ -61,16 +61,16 @@ static void describe_visit(const AgentConfig *config, const Facts *facts)
         listing_say("  Transfer or exit: %s", day_format(facts->exited_on).text);
 }
 
-static void describe(const AgentConfig *config, const Sighting *sighting)
+static void describe(const AgentConfig *config, const SeenAppointment *seen)
 {
-    const Facts *facts = &sighting->facts;
-    Instant start = sighting->excluded_by != NULL ? sighting->excluded_start : facts->start.at;
+    const Facts *facts = &seen->facts;
+    Instant start = seen->excluded_by != NULL ? seen->excluded_start : facts->start.at;
     Zone *zone = agent_config_local_zone(config);
     if (start != NEVER)
         listing_say("  Start: %s (%s)", zone_format(zone, start).text, zone_name(zone));
-    if (sighting->excluded_by != NULL)
-        listing_say("  Excluded by %s in the agent's settings.", sighting->excluded_by);
-    if (sighting->voided)
+    if (seen->excluded_by != NULL)
+        listing_say("  Excluded by %s in the agent's settings.", seen->excluded_by);
+    if (seen->voided)
         return;
     const Field details[] = {{"Service", as_text(facts->service)},
                              {"Status", as_text(facts->status)},
@@ -85,7 +85,7 @@ static void describe(const AgentConfig *config, const Sighting *sighting)
         listing_say("  %s", (const char *)obstacles->pdata[i]);
 }
 
-static bool explain(const Inquiry *inquiry, const char *uuid, const Sighting *sighting,
+static bool explain(const Inquiry *inquiry, const char *uuid, const SeenAppointment *seen,
                     GError **error)
 {
     Tracked tracked = {0};
@@ -97,14 +97,14 @@ static bool explain(const Inquiry *inquiry, const char *uuid, const Sighting *si
         if (!state_commit(inquiry->state, error))
             return false;
     }
-    Standing standing = standing_of(sighting, tracked, in_outbox, inquiry->watched_since);
+    Standing standing = standing_of(seen, tracked, in_outbox, inquiry->watched_since);
     if (standing == STANDING_UNKNOWN)
         return fail(error, ERROR_MISSING,
                     "the agent reads no appointment with that uuid, and no pushed event for it "
                     "waits; check the uuid, or try --patient IDENTIFIER");
     listing_say("Appointment %s", uuid);
-    if (sighting != NULL)
-        describe(inquiry->config, sighting);
+    if (seen != NULL)
+        describe(inquiry->config, seen);
     listing_say("  %s", standing_in_words(standing));
     return true;
 }
@@ -112,7 +112,7 @@ static bool explain(const Inquiry *inquiry, const char *uuid, const Sighting *si
 static void warn_of_agent(const AgentConfig *config)
 {
     g_autoptr(GError) failure = NULL;
-    g_autofree char *text = control_call(config, "/status.json", NULL, &failure);
+    g_autofree char *text = control_request(config, "/status.json", NULL, &failure);
     if (text == NULL) {
         listing_say("WARNING: %s.", failure->message);
         return;
@@ -141,17 +141,18 @@ static bool why(const Args *args, GError **error)
     if (config->openmrs != NULL)
         inquiry.watched_since = agent_config_watched_since(config, instant_now());
 
-    g_autoptr(GPtrArray) sightings = g_ptr_array_new_with_free_func((GDestroyNotify)sighting_free);
-    if (!read_openmrs(&inquiry, sightings, error))
+    g_autoptr(GPtrArray) all_seen =
+        g_ptr_array_new_with_free_func((GDestroyNotify)seen_appointment_free);
+    if (!read_openmrs(&inquiry, all_seen, error))
         return false;
     warn_of_agent(config);
-    if (sightings->len == 0 && inquiry.uuid != NULL)
+    if (all_seen->len == 0 && inquiry.uuid != NULL)
         return explain(&inquiry, inquiry.uuid, NULL, error);
-    if (sightings->len == 0)
+    if (all_seen->len == 0)
         listing_say("OpenMRS has no appointment for that patient, coming or within watch_days.");
-    for (guint i = 0; i < sightings->len; i++) {
-        const Sighting *sighting = sightings->pdata[i];
-        if (!explain(&inquiry, sighting->uuid, sighting, error))
+    for (guint i = 0; i < all_seen->len; i++) {
+        const SeenAppointment *seen = all_seen->pdata[i];
+        if (!explain(&inquiry, seen->uuid, seen, error))
             return false;
     }
     return true;

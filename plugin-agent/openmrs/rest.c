@@ -26,7 +26,7 @@ static int64_t count_refusals(const char *path)
     return stat(path, &file) == 0 ? file.st_size : 0;
 }
 
-/* It is counted before the call, so that neither a crash nor a full disk can lose the count. */
+/* It is counted before the request, so that neither a crash nor a full disk can lose the count. */
 static bool count_try(const AgentConfig *config, const char *path, GError **error)
 {
     g_autofree char *marks = g_strnfill((gsize)count_refusals(path) + 1, 'x');
@@ -34,7 +34,7 @@ static bool count_try(const AgentConfig *config, const char *path, GError **erro
     return file_write_private(path, marks, error);
 }
 
-static HttpResponse *call(const AgentConfig *config, const char *path, char *body)
+static HttpResponse *send_request(const AgentConfig *config, const char *path, char *body)
 {
     g_autofree char *url = g_build_path("/", config->openmrs_url, "ws/rest/v1", path, NULL);
     g_autoptr(HttpRequest) request = http_request_new(body != NULL ? "POST" : "GET", url);
@@ -66,12 +66,12 @@ static bool check_answer(const HttpResponse *response, GError **error)
                                      status);
 }
 
-static HttpResponse *call_to_change_status(const AgentConfig *config, const char *resource,
-                                           const char *uuid, const char *action)
+static HttpResponse *ask_to_change_status(const AgentConfig *config, const char *resource,
+                                          const char *uuid, const char *action)
 {
     g_autofree char *path = g_strjoin("/", resource, uuid, action, NULL);
     g_autofree char *now = g_strdup_printf("%.19s.000Z", instant_format(instant_now()).text);
-    return call(
+    return send_request(
         config, path,
         json_format_fields(FIELDS({"toStatus", as_text("Cancelled")}, {"onDate", as_text(now)})));
 }
@@ -83,19 +83,19 @@ static bool lacks_route(const HttpResponse *response)
            (response->status == 500 && strstr(response->body->str, "Unknown resource") != NULL);
 }
 
-static HttpResponse *call_to_cancel(const AgentConfig *config, Module module, const char *uuid)
+static HttpResponse *ask_to_cancel(const AgentConfig *config, Module module, const char *uuid)
 {
     g_autofree char *escaped = g_uri_escape_string(uuid, NULL, FALSE);
     if (module == MODULE_APPOINTMENTS) {
         g_autoptr(HttpResponse) response =
-            call_to_change_status(config, "appointments", escaped, "status-change");
+            ask_to_change_status(config, "appointments", escaped, "status-change");
         if (!lacks_route(response))
             return g_steal_pointer(&response);
         /* The module's version 1.1 has only this one. */
-        return call_to_change_status(config, "appointment", escaped, "changeStatus");
+        return ask_to_change_status(config, "appointment", escaped, "changeStatus");
     }
     g_autofree char *path = g_strconcat("appointmentscheduling/appointment/", escaped, NULL);
-    return call(
+    return send_request(
         config, path,
         json_format_fields(FIELDS({"status", as_text("CANCELLED")},
                                   {"cancelReason", as_text("The patient cancelled by SMS")})));
@@ -108,7 +108,7 @@ bool rest_cancel(const AgentConfig *config, Module module, const char *uuid, GEr
         return fail(error, ERROR_DENIED, "OpenMRS refused this login before; " CHECK_THE_LOGIN);
     if (!count_try(config, refusals, error))
         return false;
-    g_autoptr(HttpResponse) response = call_to_cancel(config, module, uuid);
+    g_autoptr(HttpResponse) response = ask_to_cancel(config, module, uuid);
     if (response->status != 401)
         unlink(refusals);
     if (response->status == 403)
@@ -128,7 +128,7 @@ bool rest_check_login(const AgentConfig *config, GError **error)
                     "openmrs_password, or if it is right now, delete %s",
                     MOST_REFUSALS, refusals);
 
-    g_autoptr(HttpResponse) response = call(config, "session", NULL);
+    g_autoptr(HttpResponse) response = send_request(config, "session", NULL);
     if (response->status != 401 && !check_answer(response, error))
         return false;
     g_autoptr(Json) session = json_parse(response->body->str, response->body->len, NULL);

@@ -8,22 +8,22 @@
 
 #include <string.h>
 
-void sighting_free(Sighting *sighting)
+void seen_appointment_free(SeenAppointment *seen)
 {
-    if (sighting == NULL)
+    if (seen == NULL)
         return;
-    g_free(sighting->uuid);
-    facts_clear(&sighting->facts);
-    g_free(sighting);
+    g_free(seen->uuid);
+    facts_clear(&seen->facts);
+    g_free(seen);
 }
 
-bool sighting_matters_since(const Sighting *sighting, Instant since)
+bool seen_appointment_matters_since(const SeenAppointment *seen, Instant since)
 {
-    if (sighting->voided)
+    if (seen->voided)
         return false;
-    if (sighting->facts.start.at == NEVER)
-        return !status_group_is_closed(status_group_of(sighting->facts.status));
-    return sighting->facts.start.at >= since;
+    if (seen->facts.start.at == NEVER)
+        return !status_group_is_closed(status_group_of(seen->facts.status));
+    return seen->facts.start.at >= since;
 }
 
 /* Takes a name and a uuid. True if the setting leaves them out. */
@@ -80,14 +80,14 @@ static void take_patient(SqlRows *rows, const Snapshot *snapshot, Facts *facts)
     facts->call_only = take_answer(rows, snapshot, &snapshot->layout->call_only);
 }
 
-static Sighting *take_sighting(SqlRows *rows, const Snapshot *snapshot)
+static SeenAppointment *take_appointment(SqlRows *rows, const Snapshot *snapshot)
 {
     const AgentConfig *config = snapshot->config;
-    Sighting *sighting = g_new0(Sighting, 1);
-    Facts *facts = &sighting->facts;
-    sighting->row_id = sql_take_int(rows);
-    sighting->uuid = cell_take_uuid(rows);
-    sighting->voided = sql_take_bool(rows);
+    SeenAppointment *seen = g_new0(SeenAppointment, 1);
+    Facts *facts = &seen->facts;
+    seen->row_id = sql_take_int(rows);
+    seen->uuid = cell_take_uuid(rows);
+    seen->voided = sql_take_bool(rows);
     facts->start = cell_take_time(rows, config->openmrs_zone);
     facts->end = cell_take_time(rows, config->openmrs_zone);
     facts->status = cell_take_text(rows);
@@ -109,27 +109,27 @@ static Sighting *take_sighting(SqlRows *rows, const Snapshot *snapshot)
     if (snapshot->visits != NULL)
         visits_take(snapshot->visits, rows, facts);
     if (service_excluded || location_excluded) {
-        sighting->voided = true;
-        sighting->excluded_by = service_excluded ? EXCLUDE_SERVICES : EXCLUDE_LOCATIONS;
-        sighting->excluded_start = facts->start.at;
+        seen->voided = true;
+        seen->excluded_by = service_excluded ? EXCLUDE_SERVICES : EXCLUDE_LOCATIONS;
+        seen->excluded_start = facts->start.at;
         facts_clear(facts);
         facts->status = g_strdup(EXCLUDED_STATUS);
     }
-    return sighting;
+    return seen;
 }
 
-static bool visit_rows(Snapshot *snapshot, Module module, const char *query, SightingVisitor *visit,
+static bool visit_rows(Snapshot *snapshot, Module module, const char *query, SeenVisitor *visit,
                        void *context, GError **error)
 {
     g_autoptr(SqlRows) rows = sql_stream(snapshot->sql, query, NULL, error);
     if (rows == NULL)
         return false;
     while (sql_next(rows)) {
-        g_autoptr(Sighting) sighting = take_sighting(rows, snapshot);
-        sighting->module = module;
-        if (sighting->uuid == NULL)
+        g_autoptr(SeenAppointment) seen = take_appointment(rows, snapshot);
+        seen->module = module;
+        if (seen->uuid == NULL)
             snapshot->unusable_rows++;
-        else if (!visit(g_steal_pointer(&sighting), context, error))
+        else if (!visit(g_steal_pointer(&seen), context, error))
             return false;
     }
     return sql_rows_complete(rows, error);
@@ -142,7 +142,7 @@ static GString *begin_query(const Snapshot *snapshot, Module module, VisitFloors
     return query_appointments(snapshot->layout, module, more);
 }
 
-bool snapshot_read_between(Snapshot *snapshot, Instant since, Instant until, SightingVisitor *visit,
+bool snapshot_read_between(Snapshot *snapshot, Instant since, Instant until, SeenVisitor *visit,
                            void *context, GError **error)
 {
     Zone *zone = snapshot->config->openmrs_zone;
@@ -173,7 +173,7 @@ static GString *query_since(const Snapshot *snapshot, Module module, Instant sin
     return query;
 }
 
-bool snapshot_read_since(Snapshot *snapshot, Instant since, SightingVisitor *visit, void *context,
+bool snapshot_read_since(Snapshot *snapshot, Instant since, SeenVisitor *visit, void *context,
                          GError **error)
 {
     for (Module module = 0; module < MODULE_COUNT; module++) {
@@ -189,8 +189,8 @@ bool snapshot_read_since(Snapshot *snapshot, Instant since, SightingVisitor *vis
     return true;
 }
 
-bool snapshot_look_up(Snapshot *snapshot, const GPtrArray *uuids, SightingVisitor *visit,
-                      void *context, GError **error)
+bool snapshot_look_up(Snapshot *snapshot, const GPtrArray *uuids, SeenVisitor *visit, void *context,
+                      GError **error)
 {
     for (Module module = 0; module < MODULE_COUNT; module++) {
         if (!layout_has_module(snapshot->layout, module))
@@ -215,7 +215,7 @@ static GPtrArray *find_patient_ids(Snapshot *snapshot, const char *identifier, G
 }
 
 bool snapshot_read_patient(Snapshot *snapshot, const char *identifier, Instant since,
-                           SightingVisitor *visit, void *context, GError **error)
+                           SeenVisitor *visit, void *context, GError **error)
 {
     g_autoptr(GPtrArray) ids = find_patient_ids(snapshot, identifier, error);
     if (ids == NULL)

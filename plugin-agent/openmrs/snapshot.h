@@ -14,15 +14,15 @@ typedef struct {
     const char *excluded_by; /* the setting, or NULL */
     Instant excluded_start;  /* for the site's own people: it is no fact, so it never leaves */
     Facts facts;
-} Sighting;
+} SeenAppointment;
 
 /* Whether it starts at or after `since`, or is undated and open. */
-bool sighting_matters_since(const Sighting *sighting, Instant since);
-void sighting_free(Sighting *sighting);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sighting, sighting_free)
+bool seen_appointment_matters_since(const SeenAppointment *seen, Instant since);
+void seen_appointment_free(SeenAppointment *seen);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SeenAppointment, seen_appointment_free)
 
-/* Takes ownership of the sighting. False ends the read. */
-typedef bool SightingVisitor(Sighting *sighting, void *context, GError **error);
+/* Takes ownership of `seen`. False ends the read. */
+typedef bool SeenVisitor(SeenAppointment *seen, void *context, GError **error);
 
 typedef struct {
     const AgentConfig *config;
@@ -40,17 +40,18 @@ Snapshot *snapshot_open(const AgentConfig *config, GError **error);
 void snapshot_free(Snapshot *snapshot);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_free)
 
-/* From now on sightings tell who came, unless `visit_sources` has a problem. */
+/* From now on each appointment that is read tells who came, unless `visit_sources` has a problem.
+ */
 MUST_USE bool snapshot_watch_visits(Snapshot *snapshot, Instant now, GError **error);
 
 /* Those that start at or after `since` and before `until`. */
 MUST_USE bool snapshot_read_between(Snapshot *snapshot, Instant since, Instant until,
-                                    SightingVisitor *visit, void *context, GError **error);
+                                    SeenVisitor *visit, void *context, GError **error);
 /* Those that start at or after `since`, and those with no date. */
-MUST_USE bool snapshot_read_since(Snapshot *snapshot, Instant since, SightingVisitor *visit,
+MUST_USE bool snapshot_read_since(Snapshot *snapshot, Instant since, SeenVisitor *visit,
                                   void *context, GError **error);
 /* The same of one patient, by identifier or uuid. ERROR_MISSING if there is no such patient. */
 MUST_USE bool snapshot_read_patient(Snapshot *snapshot, const char *identifier, Instant since,
-                                    SightingVisitor *visit, void *context, GError **error);
-MUST_USE bool snapshot_look_up(Snapshot *snapshot, const GPtrArray *uuids, SightingVisitor *visit,
+                                    SeenVisitor *visit, void *context, GError **error);
+MUST_USE bool snapshot_look_up(Snapshot *snapshot, const GPtrArray *uuids, SeenVisitor *visit,
                                void *context, GError **error);

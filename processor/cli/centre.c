@@ -132,9 +132,9 @@ GPtrArray *centre_arguments(const Centre *centre)
     return arguments;
 }
 
-void centre_say_setback(const Setback *setback, void *context G_GNUC_UNUSED)
+void centre_say_warning(const SetupWarning *warning, void *context G_GNUC_UNUSED)
 {
-    listing_say("Warning:   %s", setback->words);
+    listing_say("Warning:   %s", warning->words);
 }
 
 int64_t centre_copy_journal(const Centre *centre)

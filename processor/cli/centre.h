@@ -5,7 +5,7 @@
 #include "processor/providers/provider.h"
 #include "processor/rules/tenant/tenant.h"
 #include "processor/store/store.h"
-#include "processor/views/site/setbacks.h"
+#include "processor/views/site/setup_warnings.h"
 
 /* clang-format off */
 #define TENANT_FLAG {"tenant", "ID", "Only this tenant's"}
@@ -55,7 +55,7 @@ MUST_USE bool centre_read_phone(const Centre *centre, const char *flag, Phone *p
 /* The command's arguments, borrowed, or NULL if there are none. */
 GPtrArray *centre_arguments(const Centre *centre);
 /* Prints it as a line. It takes no context. */
-SetbackVisitor centre_say_setback;
+SetupWarningVisitor centre_say_warning;
 
 /*
  * After a change that is journalled, since no scheduler may be running to do it. A failure is only

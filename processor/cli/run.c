@@ -77,7 +77,7 @@ static bool check_brokers(const CentreConfig *config, const char *roles, GError 
     return broker_config_require(needs_external ? &config->external : &config->internal, error);
 }
 
-/* Each call in flight is a socket, and the usual soft limit is 1,024. */
+/* Each request in flight is a socket, and the usual soft limit is 1,024. */
 static void allow_many_sockets(void)
 {
     struct rlimit limit;

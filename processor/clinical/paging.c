@@ -11,7 +11,7 @@
 
 #define POLL_INTERVAL (2 * SECOND)
 #define TICK (50 * MILLISECOND)
-#define MOST_CALLS 200
+#define MOST_PAGES_AT_ONCE 200
 #define RECORDING_PATIENCE (10 * SECOND)
 
 typedef struct {
@@ -137,7 +137,7 @@ void *paging_run(void *context)
         .store = store,
         .link = topology_link(config, &config->internal, "paging", greet),
         .held = held,
-        .senders = g_thread_pool_new(send_page, sent, MOST_CALLS, FALSE, NULL),
+        .senders = g_thread_pool_new(send_page, sent, MOST_PAGES_AT_ONCE, FALSE, NULL),
         .sent = sent,
     };
     page_staff_init();

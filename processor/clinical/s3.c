@@ -5,7 +5,8 @@
 /* Under the broker's heartbeat, since the caller's connection waits meanwhile. */
 #define TIMEOUT (10 * SECOND)
 
-static bool call(const CentreConfig *config, const char *path, const char *text, GError **error)
+static bool send_request(const CentreConfig *config, const char *path, const char *text,
+                         GError **error)
 {
     if (config->s3_url == NULL)
         return fail(error, ERROR_UNAVAILABLE, "there is no storage; set s3_url and its keys");
@@ -39,10 +40,10 @@ static bool call(const CentreConfig *config, const char *path, const char *text,
 
 bool s3_put(const CentreConfig *config, const char *key, const char *text, GError **error)
 {
-    return call(config, key, text, error);
+    return send_request(config, key, text, error);
 }
 
 bool s3_check(const CentreConfig *config, GError **error)
 {
-    return call(config, "?max-keys=0", NULL, error);
+    return send_request(config, "?max-keys=0", NULL, error);
 }

@@ -55,7 +55,7 @@ const Setting CENTRE_SETTINGS[] = {
     {"retry_wait", setting_duration, AT(retry_wait), "1s", .least = 10 * MILLISECOND, .most = HOUR,
      .help = "the wait before the second attempt; each later one doubles, up to an hour"},
     {"worker_concurrency", setting_count, AT(worker_concurrency), "2000", .least = 1, .most = 10000,
-     .help = "the most calls that one worker has in flight, to all providers together"},
+     .help = "the most requests that one worker has in flight, to all providers together"},
     {"requeue_after", setting_duration, AT(requeue_after), "15s", .least = SECOND, .most = HOUR,
      .help = "how long a job may be missing from an empty queue before it is queued again"},
     {"rejected_quota", setting_count, AT(rejected_quota), "10000", .least = 1, .most = 1000000,

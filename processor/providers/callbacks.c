@@ -77,10 +77,10 @@ bool provider_read_callbacks(const Provider *provider, const CallbackAddress *ad
     return true;
 }
 
-Instant provider_call_due(const Provider *provider, Instant now)
+Instant provider_callback_due(const Provider *provider, Instant now)
 {
-    bool must_call = provider->quiet_after > 0 && provider->signing_key != NULL;
-    return must_call ? now + provider->quiet_after : NEVER;
+    bool must_call_back = provider->quiet_after > 0 && provider->signing_key != NULL;
+    return must_call_back ? now + provider->quiet_after : NEVER;
 }
 
 bool provider_is_hmac_hex(const Provider *provider, const Incoming *incoming, const char *more,

@@ -178,7 +178,7 @@ void outgoing_clear(Outgoing *outgoing)
     g_free(outgoing->to);
     g_free(outgoing->subject);
     g_free(outgoing->text);
-    approved_call_free(outgoing->approved);
+    filled_text_free(outgoing->approved);
     g_free(outgoing->receipt_url);
     *outgoing = (Outgoing){0};
 }

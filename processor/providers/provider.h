@@ -22,7 +22,7 @@ typedef struct {
     char *to; /* E.164, or an email address */
     char *subject;
     char *text;
-    ApprovedCall *approved; /* the same, for a channel that takes only approved texts */
+    FilledText *approved; /* the same, for a channel that takes only approved texts */
     Instant expires_at;
     int64_t attempt;
     int64_t undelivered; /* the last attempt that a receipt said had failed, or 0 */
@@ -95,7 +95,7 @@ struct ProviderType {
     bool (*recall)(const Provider *provider, const Outgoing *outgoing, bool wants_it_back,
                    Callback *receipt, GError **error);
 
-    /* Those of receipt, reply and optout that it calls; NULL for a type that calls nothing back. */
+    /* Those of receipt, reply and optout that it calls back with; NULL for a type with none. */
     const char *hooks;
     /* NULL for a type that signs nothing, whose URLs then hold a secret. */
     bool (*is_signed)(const Provider *provider, const Incoming *incoming);
@@ -121,7 +121,7 @@ struct ProviderType {
     {"rate", setting_count, PROVIDER_AT(rate), .most = 100000,                                     \
      .help = "the most messages a second, from all workers together"},                             \
     {"concurrency", setting_count, PROVIDER_AT(concurrency), default_concurrency, .least = 1,      \
-     .most = 5000, .help = "the most calls at once from one worker"},                              \
+     .most = 5000, .help = "the most requests at once from one worker"},                              \
     {"timeout", setting_duration, PROVIDER_AT(timeout), "15s", .least = 100 * MILLISECOND,         \
      .most = 2 * MINUTE, .help = "how long to wait for an answer"},                                \
     {"price", setting_price, PROVIDER_AT(price),                                                   \
@@ -174,8 +174,8 @@ char *provider_callback_url(const Provider *provider, const char *public_url, co
 MUST_USE bool provider_read_callbacks(const Provider *provider, const CallbackAddress *address,
                                       const WebRequest *request, GPtrArray *callbacks,
                                       char **answer, GError **error);
-/* By when it must call again to count as up; NEVER if it need not. */
-Instant provider_call_due(const Provider *provider, Instant now);
+/* By when it must call back again to count as up; NEVER if it need not. */
+Instant provider_callback_due(const Provider *provider, Instant now);
 
 void outgoing_clear(Outgoing *outgoing);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outgoing, outgoing_clear)

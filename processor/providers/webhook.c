@@ -14,7 +14,7 @@ static const Setting SETTINGS[] = {
     {"secret", setting_text, PROVIDER_AT(secret), .secret = true,
      .help = "the signing key: whsec_ and base64, or any other text as it is"},
     {"idempotent", setting_switch, PROVIDER_AT(idempotent), "no",
-     .help = "it drops a repeated Idempotency-Key, so an unanswered call may be made again"},
+     .help = "it drops a repeated Idempotency-Key, so an unanswered request may be made again"},
     PROVIDER_REPLIES,
     PROVIDER_LIMITS("400"),
 };

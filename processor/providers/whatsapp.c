@@ -39,14 +39,14 @@ static const struct Failure {
     {1, OUTCOME_UNKNOWN, .meaning = "Meta does not know what went wrong"},
     {2, OUTCOME_RETRY, .meaning = "Meta is unavailable"},
     {3, OUTCOME_ACCOUNT, .meaning = "the app lacks a permission"},
-    {4, OUTCOME_RETRY, .meaning = "too many calls"},
+    {4, OUTCOME_RETRY, .meaning = "too many requests"},
     {10, OUTCOME_ACCOUNT, .meaning = "the app lacks a permission"},
     {33, OUTCOME_ACCOUNT, .meaning = "there is no such number; check phone_number_id"},
     {100, OUTCOME_FAILED, .meaning = "a parameter is refused; check phone_number_id"},
     {190, OUTCOME_ACCOUNT, .meaning = "the token has expired; check access_token"},
     {200, OUTCOME_ACCOUNT, "the app lacks a permission", 299},
     {368, OUTCOME_ACCOUNT, .meaning = "the account is blocked for breaking a policy"},
-    {80007, OUTCOME_RETRY, .meaning = "too many calls"},
+    {80007, OUTCOME_RETRY, .meaning = "too many requests"},
     {130403, OUTCOME_FAILED, .meaning = "your account has blocked the number"},
     {130429, OUTCOME_RETRY, .meaning = "too many messages"},
     {130472, OUTCOME_FAILED, .meaning = "Meta keeps messages from that number"},
@@ -82,20 +82,20 @@ static bool check(const Provider *provider, GError **error)
                 "phone_number_id: give the digits of Meta's id, not a number");
 }
 
-static void put_template(Json *body, const ApprovedCall *call, const char *attempt)
+static void put_template(Json *body, const FilledText *filled, const char *attempt)
 {
     static const char *const BUTTONS[][2] = {{"0", "confirm"}, {"1", "cancel"}};
     Json *template = json_add_object(body, "template");
-    json_put(template, "name", as_text(call->name));
+    json_put(template, "name", as_text(filled->name));
     json_put_child(template, "language",
                    json_from_fields(FIELDS({"policy", as_text("deterministic")},
-                                           {"code", as_text(call->language)})));
+                                           {"code", as_text(filled->language)})));
     Json *text = json_add_item(template, "components", FIELDS({"type", as_text("body")}));
     RowSink parameters = json_put_rows(text, "parameters");
-    for (guint i = 0; i < call->parameters->len; i++)
+    for (guint i = 0; i < filled->parameters->len; i++)
         SINK_ROW(parameters, {"type", as_text("text")},
-                 {"text", as_text(call->parameters->pdata[i])});
-    for (size_t i = 0; call->has_buttons && i < G_N_ELEMENTS(BUTTONS); i++) {
+                 {"text", as_text(filled->parameters->pdata[i])});
+    for (size_t i = 0; filled->has_buttons && i < G_N_ELEMENTS(BUTTONS); i++) {
         g_autofree char *payload = g_strjoin(".", BUTTONS[i][1], attempt, NULL);
         Json *button =
             json_add_item(template, "components",

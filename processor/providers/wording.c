@@ -8,7 +8,7 @@ bool wording_for(const Provider *provider, const Appointment *appointment, const
                  Instant now, Outgoing *outgoing)
 {
     g_clear_pointer(&outgoing->text, g_free);
-    g_clear_pointer(&outgoing->approved, approved_call_free);
+    g_clear_pointer(&outgoing->approved, filled_text_free);
     bool answers_here = message->kind == KIND_STAFF && text_equal(message->route, provider->name);
     if (provider->approved == NULL || answers_here) {
         g_autofree char *text = compose_message(appointment, message, provider->takes_replies, now);

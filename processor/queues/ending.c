@@ -9,7 +9,7 @@ GBytes *ending_format(const Ending *ending)
     g_autoptr(Json) object = json_from_fields(FIELDS(
         {"version", as_int(ENDING_VERSION)}, {"messageId", as_text(ending->job.message_id.text)},
         {"appointmentId", as_text(ending->job.appointment_id.text)},
-        {"wasCalled", as_bool(ending->was_called)},
+        {"wasCalled", as_bool(ending->was_started)},
         {"outcome", as_text(outcome_name(result->outcome))},
         {"reason", as_text(reason_name(result->reason))}, {"detail", as_text(result->detail)},
         {"reference", as_text(result->reference)}, {"currency", as_text(result->currency)}));
@@ -56,5 +56,5 @@ bool ending_parse(GBytes *plain, Ending *ending, GError **error)
     read_text(object, "reference", result->reference, sizeof result->reference);
     read_text(object, "alias", result->alias, sizeof result->alias);
     read_text(object, "currency", result->currency, sizeof result->currency);
-    return json_read_bool(object, "wasCalled", &ending->was_called, error);
+    return json_read_bool(object, "wasCalled", &ending->was_started, error);
 }

@@ -10,7 +10,7 @@ typedef struct {
     SendJob job;
     int64_t claim;
     int64_t segments;
-    bool was_called; /* false if the worker withdrew it, or it is only known to be overdue */
+    bool was_started; /* false if the worker withdrew it, or it is only known to be overdue */
     SendResult result;
 } Ending;
 

@@ -128,7 +128,7 @@ bool api_invite(ApiRequest *api, GError **error)
     if (people == NULL)
         return fail_within(error, "%s", csv != NULL ? "the file " : "");
     inviting.people = people;
-    inviting.spares_signed_in = csv != NULL;
+    inviting.skips_signed_in = csv != NULL;
     g_autoptr(GPtrArray) codes = g_ptr_array_new_with_free_func(g_free);
     if (!invite_people(api->store, &inviting, codes, error))
         return false;

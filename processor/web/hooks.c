@@ -24,8 +24,8 @@ static bool take(Store *store, const StoredProvider *stored, const Provider *pro
                  const Hooking *hooking, const Callback *callback, GError **error)
 {
     if (callback->kind == CALLBACK_SIGN_OF_LIFE)
-        return send_limits_expect_call(store, provider->name,
-                                       provider_call_due(provider, instant_now()), error);
+        return send_limits_expect_callback(store, provider->name,
+                                           provider_callback_due(provider, instant_now()), error);
     metrics_add(store->counts, &CALLBACKS,
                 FIELDS({"provider", as_text(provider->name)}, {"hook", as_text(hooking->hook)}), 1);
     return take_callback(store, stored, callback, error);

@@ -32,7 +32,7 @@ Lane *lanes_get(Lanes *lanes, const char *provider)
         return lane;
     lane = g_new0(Lane, 1);
     lane->provider = g_intern_string(provider);
-    lane->appetite = G_MAXINT;
+    lane->claim_limit = G_MAXINT;
     lane->queues = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_tickets);
     g_hash_table_insert(lanes->by_provider, (char *)lane->provider, lane);
     return lane;

@@ -16,7 +16,7 @@ typedef struct {
     const char *provider; /* interned */
     int64_t in_flight;
     Instant not_before;
-    int64_t appetite; /* how many to claim at once: few while the provider's rate is the limit */
+    int64_t claim_limit; /* how many to claim at once: few while the provider's rate is the limit */
     GHashTable *queues;
     GQueue turns;
 } Lane;
@@ -33,7 +33,7 @@ Lane *lanes_get(Lanes *lanes, const char *provider);
 void lanes_put(Lanes *lanes, const char *provider, Ticket *ticket, bool to_front);
 Ticket *lanes_take(Lanes *lanes, Lane *lane);
 bool lanes_hold_message(const Lanes *lanes, const Id *message_id);
-/* Providers' names to their calls in flight. */
+/* Providers' names to their attempts in flight. */
 GHashTable *lanes_count_in_flight(const Lanes *lanes);
 /* Their tags died with the connection, and the broker will deliver them again. */
 void lanes_drop_tickets(Lanes *lanes);

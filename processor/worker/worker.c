@@ -1,5 +1,5 @@
 /*
- * Takes jobs, begins their attempts in batches, calls the providers, and records the outcomes. A
+ * Takes jobs, begins their attempts in batches, sends to the providers, and records the outcomes. A
  * job is acknowledged once its attempt is committed: from then on the database's deadline watches
  * it.
  */
@@ -37,13 +37,13 @@ typedef struct {
     Ticket *ticket;
     Lane *from;
     Claim claim;
-} Call;
+} Dispatch;
 
-static void call_free(Call *call)
+static void dispatch_free(Dispatch *dispatch)
 {
-    claim_clear(&call->claim);
-    g_free(call->ticket);
-    g_free(call);
+    claim_clear(&dispatch->claim);
+    g_free(dispatch->ticket);
+    g_free(dispatch);
 }
 
 static bool greet(Broker *broker, const void *context, GError **error)
@@ -117,13 +117,13 @@ static int64_t room_in(Worker *worker, const Lane *lane)
     const StoredProvider *stored = catalogue_provider(worker->store, lane->provider, NULL);
     const Provider *provider = provider_cache_get(worker->providers, stored, worker->store->loads);
     int64_t room = provider != NULL ? provider->concurrency - lane->in_flight : CLAIM_BATCH;
-    return MIN(room, lane->appetite);
+    return MIN(room, lane->claim_limit);
 }
 
-/* Only what can be called at once is claimed, so that a crash leaves few outcomes unknown. */
-static GPtrArray *choose_calls(Worker *worker)
+/* Only what can be sent at once is claimed, so that a crash leaves few outcomes unknown. */
+static GPtrArray *choose_dispatches(Worker *worker)
 {
-    GPtrArray *calls = g_ptr_array_new_with_free_func((GDestroyNotify)call_free);
+    GPtrArray *dispatches = g_ptr_array_new_with_free_func((GDestroyNotify)dispatch_free);
     int64_t most = worker->config->worker_concurrency - worker->in_flight;
     GHashTableIter each;
     void *value = NULL;
@@ -133,109 +133,110 @@ static GPtrArray *choose_calls(Worker *worker)
         int64_t room = room_in(worker, lane);
         int64_t taken = 0;
         Ticket *ticket = NULL;
-        while (taken < MIN(room, CLAIM_BATCH) && calls->len < most &&
+        while (taken < MIN(room, CLAIM_BATCH) && dispatches->len < most &&
                (ticket = lanes_take(&worker->lanes, lane)) != NULL) {
-            Call *call = g_new0(Call, 1);
-            call->ticket = ticket;
-            call->from = lane;
-            call->claim.job = ticket->job;
-            g_ptr_array_add(calls, call);
+            Dispatch *dispatch = g_new0(Dispatch, 1);
+            dispatch->ticket = ticket;
+            dispatch->from = lane;
+            dispatch->claim.job = ticket->job;
+            g_ptr_array_add(dispatches, dispatch);
             taken++;
         }
         if (taken > 0)
-            lane->appetite = MIN(2 * lane->appetite, CLAIM_BATCH);
+            lane->claim_limit = MIN(2 * lane->claim_limit, CLAIM_BATCH);
     }
-    return calls;
+    return dispatches;
 }
 
-static void end_call(Worker *worker, Call *call, SendResult result, bool was_called)
+static void end_dispatch(Worker *worker, Dispatch *dispatch, SendResult result, bool was_started)
 {
-    call->claim.ending.result = result;
-    call->claim.ending.was_called = was_called;
-    unrecorded_add(&worker->unrecorded, &call->claim.ending);
+    dispatch->claim.ending.result = result;
+    dispatch->claim.ending.was_started = was_started;
+    unrecorded_add(&worker->unrecorded, &dispatch->claim.ending);
 }
 
-static void withdraw(Worker *worker, Call *call)
+static void withdraw(Worker *worker, Dispatch *dispatch)
 {
-    end_call(worker, call, send_result(OUTCOME_RETRY, "withdrawn before the call"), false);
+    end_dispatch(worker, dispatch, send_result(OUTCOME_RETRY, "withdrawn before sending"), false);
 }
 
-/* Takes ownership of the call. */
-static void place_call(Worker *worker, Call *call)
+/* Takes ownership of the dispatch. */
+static void start_dispatch(Worker *worker, Dispatch *dispatch)
 {
-    const Provider *provider = call->claim.provider;
+    const Provider *provider = dispatch->claim.provider;
     SendResult result;
-    if (instant_monotonic() > call->claim.latest_start) {
-        withdraw(worker, call);
-    } else if (provider_answers_at_once(provider, &call->claim.outgoing, &result)) {
-        end_call(worker, call, result, true);
+    if (instant_monotonic() > dispatch->claim.latest_start) {
+        withdraw(worker, dispatch);
+    } else if (provider_answers_at_once(provider, &dispatch->claim.outgoing, &result)) {
+        end_dispatch(worker, dispatch, result, true);
     } else {
-        g_autoptr(HttpRequest) request = provider_request(provider, &call->claim.outgoing);
+        g_autoptr(HttpRequest) request = provider_request(provider, &dispatch->claim.outgoing);
         lanes_get(&worker->lanes, provider->name)->in_flight++;
         worker->in_flight++;
-        http_pool_start(worker->pool, request, call);
+        http_pool_start(worker->pool, request, dispatch);
         return;
     }
-    call_free(call);
+    dispatch_free(dispatch);
 }
 
-static void keep_waiting(Worker *worker, Call *call)
+static void keep_waiting(Worker *worker, Dispatch *dispatch)
 {
-    if (instant_monotonic() - call->ticket->received > LONGEST_WAIT) {
-        acknowledge(worker, call->ticket->tag);
+    if (instant_monotonic() - dispatch->ticket->received > LONGEST_WAIT) {
+        acknowledge(worker, dispatch->ticket->tag);
         return;
     }
-    Lane *lane = lanes_get(&worker->lanes, call->claim.provider->name);
-    if (call->claim.wait_until != NEVER) {
-        lane->not_before = call->claim.wait_until;
-        lane->appetite = 2 + call->claim.provider->rate / 5;
+    Lane *lane = lanes_get(&worker->lanes, dispatch->claim.provider->name);
+    if (dispatch->claim.wait_until != NEVER) {
+        lane->not_before = dispatch->claim.wait_until;
+        lane->claim_limit = 2 + dispatch->claim.provider->rate / 5;
     }
-    lanes_put(&worker->lanes, lane->provider, g_steal_pointer(&call->ticket), true);
+    lanes_put(&worker->lanes, lane->provider, g_steal_pointer(&dispatch->ticket), true);
 }
 
 /* The commit may have gone through unseen, so what it would have begun is withdrawn to be sure. */
-static void put_back(Worker *worker, GPtrArray *calls)
+static void put_back(Worker *worker, GPtrArray *dispatches)
 {
-    for (guint i = calls->len; i > 0; i--) {
-        Call *call = calls->pdata[i - 1];
-        if (call->claim.verdict == CLAIM_CALL)
-            withdraw(worker, call);
-        lanes_put(&worker->lanes, call->from->provider, g_steal_pointer(&call->ticket), true);
+    for (guint i = dispatches->len; i > 0; i--) {
+        Dispatch *dispatch = dispatches->pdata[i - 1];
+        if (dispatch->claim.verdict == CLAIM_SEND)
+            withdraw(worker, dispatch);
+        lanes_put(&worker->lanes, dispatch->from->provider, g_steal_pointer(&dispatch->ticket),
+                  true);
     }
 }
 
-static bool claim(Worker *worker, const GPtrArray *calls)
+static bool claim(Worker *worker, const GPtrArray *dispatches)
 {
     g_autoptr(GPtrArray) claims = g_ptr_array_new();
-    for (guint i = 0; i < calls->len; i++)
-        g_ptr_array_add(claims, &((Call *)calls->pdata[i])->claim);
+    for (guint i = 0; i < dispatches->len; i++)
+        g_ptr_array_add(claims, &((Dispatch *)dispatches->pdata[i])->claim);
     g_autoptr(GHashTable) in_flight = lanes_count_in_flight(&worker->lanes);
     return STORE_TRY(worker->store, begin_attempts, claims, worker->providers, in_flight);
 }
 
 /* True if there was anything to claim. */
-static bool claim_and_call(Worker *worker)
+static bool claim_and_send(Worker *worker)
 {
-    g_autoptr(GPtrArray) calls = choose_calls(worker);
-    if (calls->len == 0)
+    g_autoptr(GPtrArray) dispatches = choose_dispatches(worker);
+    if (dispatches->len == 0)
         return false;
-    if (!claim(worker, calls)) {
-        put_back(worker, calls);
+    if (!claim(worker, dispatches)) {
+        put_back(worker, dispatches);
         return false;
     }
     g_autoptr(GArray) finished = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func((GDestroyNotify)call_free);
-    while (calls->len > 0) {
-        Call *call = g_ptr_array_steal_index(calls, 0);
-        if (call->claim.verdict != CLAIM_WAIT)
-            g_array_append_val(finished, call->ticket->tag);
-        if (call->claim.verdict == CLAIM_CALL)
-            place_call(worker, call);
+    g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func((GDestroyNotify)dispatch_free);
+    while (dispatches->len > 0) {
+        Dispatch *dispatch = g_ptr_array_steal_index(dispatches, 0);
+        if (dispatch->claim.verdict != CLAIM_WAIT)
+            g_array_append_val(finished, dispatch->ticket->tag);
+        if (dispatch->claim.verdict == CLAIM_SEND)
+            start_dispatch(worker, dispatch);
         else
-            g_ptr_array_add(held, call);
+            g_ptr_array_add(held, dispatch);
     }
     for (guint i = held->len; i > 0; i--)
-        if (((Call *)held->pdata[i - 1])->claim.verdict == CLAIM_WAIT)
+        if (((Dispatch *)held->pdata[i - 1])->claim.verdict == CLAIM_WAIT)
             keep_waiting(worker, held->pdata[i - 1]);
     acknowledge_all(worker, finished);
     return true;
@@ -246,12 +247,13 @@ static void collect_responses(Worker *worker, Duration wait)
     void *tag = NULL;
     HttpResponse *response = NULL;
     while (worker->in_flight > 0 && (response = http_pool_take(worker->pool, wait, &tag)) != NULL) {
-        Call *call = tag;
-        lanes_get(&worker->lanes, call->claim.provider->name)->in_flight--;
+        Dispatch *dispatch = tag;
+        lanes_get(&worker->lanes, dispatch->claim.provider->name)->in_flight--;
         worker->in_flight--;
-        end_call(worker, call, provider_interpret(call->claim.provider, response), true);
+        end_dispatch(worker, dispatch, provider_interpret(dispatch->claim.provider, response),
+                     true);
         http_response_free(response);
-        call_free(call);
+        dispatch_free(dispatch);
         wait = 0;
     }
 }
@@ -283,13 +285,13 @@ static Duration take_turn(Worker *worker)
     if (stay_connected(worker))
         take_deliveries(worker);
     /* A copy that has just come may show that a job's message has gone already. */
-    if (record_endings(worker) && worker->link.broker != NULL && claim_and_call(worker))
+    if (record_endings(worker) && worker->link.broker != NULL && claim_and_send(worker))
         return 0;
     bool busy = worker->in_flight > 0 || g_hash_table_size(worker->lanes.held) > 0;
     return busy ? BUSY_WAIT : IDLE_WAIT;
 }
 
-static void finish_calls(Worker *worker)
+static void finish_dispatches(Worker *worker)
 {
     Unrecorded *unrecorded = &worker->unrecorded;
     while (worker->in_flight > 0) {
@@ -323,7 +325,7 @@ void *worker_run(void *context)
         broker_link_pump(&worker.link, take_turn(&worker));
     /* Closing first gives the jobs in hand back, for other workers to take meanwhile. */
     broker_link_clear(&worker.link);
-    finish_calls(&worker);
+    finish_dispatches(&worker);
     http_pool_free(worker.pool);
     lanes_clear(&worker.lanes);
     unrecorded_clear(&worker.unrecorded);

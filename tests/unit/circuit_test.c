@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define CALL_TIMEOUT (30 * SECOND)
+#define ATTEMPT_TIMEOUT (30 * SECOND)
 
 static void trouble_opens_the_circuit(void **state)
 {
@@ -30,7 +30,7 @@ static void trouble_opens_the_circuit(void **state)
         for (int i = 0; c->calls[i] != '\0'; i++) {
             const SendResult result = {.outcome =
                                            (Outcome)(strchr(LETTERS, c->calls[i]) - LETTERS)};
-            circuit_report(&circuit, &result, (CircuitCall){.began = NOW + i * MINUTE},
+            circuit_report(&circuit, &result, (CircuitAttempt){.began = NOW + i * MINUTE},
                            NOW + i * MINUTE);
         }
         expect_text(c->name, circuit_state_name(&circuit), c->state);
@@ -56,15 +56,16 @@ static void probes_go_one_at_a_time_and_ever_more_slowly(void **state)
     for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {
         Circuit circuit = {.opened_at = c->down_for > 0 ? NOW - c->down_for : NEVER};
         const SendResult result = {.outcome = c->outcome, .retry_after = c->retry_after};
-        expect_equal(c->name, circuit_report(&circuit, &result, (CircuitCall){.began = NOW}, NOW),
-                     true);
+        expect_equal(c->name,
+                     circuit_report(&circuit, &result, (CircuitAttempt){.began = NOW}, NOW), true);
         Instant due = NOW + c->wait;
         Instant again = NEVER;
-        expect_equal(c->name, circuit_ask(&circuit, 0, CALL_TIMEOUT, due - 1, &again),
+        expect_equal(c->name, circuit_ask(&circuit, 0, ATTEMPT_TIMEOUT, due - 1, &again),
                      CIRCUIT_SHUT);
         expect_equal(c->name, circuit_room(&circuit, due), ROOM_FOR_PROBE);
-        expect_equal(c->name, circuit_ask(&circuit, 0, CALL_TIMEOUT, due, &again), CIRCUIT_GO);
-        expect_equal(c->name, circuit_ask(&circuit, 0, CALL_TIMEOUT, due + CALL_TIMEOUT, &again),
+        expect_equal(c->name, circuit_ask(&circuit, 0, ATTEMPT_TIMEOUT, due, &again), CIRCUIT_GO);
+        expect_equal(c->name,
+                     circuit_ask(&circuit, 0, ATTEMPT_TIMEOUT, due + ATTEMPT_TIMEOUT, &again),
                      CIRCUIT_SHUT);
     }
 }
@@ -82,7 +83,7 @@ static void a_call_from_before_the_outage_does_not_cut_it_short(void **state)
     for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {
         Circuit circuit = {.opened_at = NOW, .probe_at = NOW + MINUTE};
         circuit_report(&circuit, &(SendResult){.outcome = c->outcome},
-                       (CircuitCall){.began = NOW - SECOND}, NOW + SECOND);
+                       (CircuitAttempt){.began = NOW - SECOND}, NOW + SECOND);
         expect_text(c->name, circuit_state_name(&circuit), "down");
         expect_equal(c->name, circuit.probe_at, NOW + MINUTE);
     }
@@ -111,7 +112,7 @@ static void calls_are_paced(void **state)
         Instant again = NEVER;
         for (Instant now = NOW; now < NOW + 2 * SECOND; now += MILLISECOND) {
             CircuitAnswer answer = circuit_ask(&circuit, c->rate > 0 ? SECOND / c->rate : 0,
-                                               CALL_TIMEOUT, now, &again);
+                                               ATTEMPT_TIMEOUT, now, &again);
             /* The first second may run a little ahead, so the second is the one that counts. */
             calls += answer == CIRCUIT_GO && now >= NOW + SECOND;
             expect_equal(c->name, answer == CIRCUIT_SHUT, c->paused);

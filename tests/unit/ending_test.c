@@ -12,7 +12,7 @@ static void check_it_comes_back(const Ending *ending)
     assert_string_equal(back.job.appointment_id.text, ending->job.appointment_id.text);
     assert_int_equal(back.claim, ending->claim);
     assert_int_equal(back.segments, ending->segments);
-    assert_int_equal(back.was_called, ending->was_called);
+    assert_int_equal(back.was_started, ending->was_started);
     assert_int_equal(back.result.outcome, ending->result.outcome);
     assert_int_equal(back.result.reason, ending->result.reason);
     assert_int_equal(back.result.refusal, ending->result.refusal);
@@ -31,7 +31,7 @@ static void every_field_comes_back(void **state G_GNUC_UNUSED)
 
     ending.claim = INT64_MAX;
     ending.segments = 3;
-    ending.was_called = true;
+    ending.was_started = true;
     for (Outcome outcome = OUTCOME_ACCEPTED; outcome <= OUTCOME_UNKNOWN; outcome++) {
         ending.result = (SendResult){.outcome = outcome,
                                      .reason = REASON_OPTED_OUT,

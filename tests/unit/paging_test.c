@@ -28,7 +28,7 @@ static void an_unanswered_page_escalates(void **state)
     for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {
         const Alert alert = {.state = c->state,
                              .page = c->page,
-                             .call_ends_at = NOW + MINUTE,
+                             .attempt_ends_at = NOW + MINUTE,
                              .timeout_at = NOW + 5 * MINUTE};
         expect_equal(c->name, alert_paging_action(&alert, NOW + c->age), c->action);
         expect_equal(c->name, alert_escalation(&alert, NOW + c->age), c->escalation);
@@ -53,7 +53,7 @@ static void the_backup_is_tried_for_a_day(void **state)
     for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {
         const Alert alert = {.state = ALERT_ESCALATED,
                              .backup_page = c->page,
-                             .call_ends_at = NOW + MINUTE,
+                             .attempt_ends_at = NOW + MINUTE,
                              .escalated_at = NOW};
         Instant now = NOW + c->age;
         expect_equal(c->name, alert_escalation(&alert, now), c->escalation);

@@ -42,7 +42,7 @@ static void an_answer_opens_the_circuit_at_once_in_a_run_or_never(void **state)
         Circuit circuit = {0};
         int opened_at = 0;
         for (uint16_t i = 1; i <= 33 && opened_at == 0; i++)
-            if (circuit_report(&circuit, &result, (CircuitCall){NOW + i, i, NEVER}, NOW + i))
+            if (circuit_report(&circuit, &result, (CircuitAttempt){NOW + i, i, NEVER}, NOW + i))
                 opened_at = i;
         expect_equal(result.detail, opened_at, c->opens_at);
         expect_equal(result.detail, strstr(circuit.problem, result.detail) != NULL, opened_at > 0);
@@ -73,7 +73,7 @@ static void a_run_is_one_refusal_to_different_recipients(void **state)
         for (const char *to = c->calls; *to != '\0'; to++, now += MINUTE) {
             SendResult result = *to == '+' ? send_result(OUTCOME_ACCEPTED, "accepted")
                                            : send_refusal(g_ascii_isupper(*to) ? 1 : 2, "refused");
-            circuit_report(&circuit, &result, (CircuitCall){now, (uint16_t)*to, NEVER}, now);
+            circuit_report(&circuit, &result, (CircuitAttempt){now, (uint16_t)*to, NEVER}, now);
         }
         expect_text(c->name, circuit_state_name(&circuit), c->state);
     }
@@ -84,9 +84,9 @@ static void quick_refusals_in_a_good_batch_leave_it_up(void **state)
     Circuit circuit = {0};
     const SendResult refused = send_refusal(400, "refused");
     for (uint16_t i = 0; i < 6; i++)
-        circuit_report(&circuit, &refused, (CircuitCall){NOW, i, NEVER}, NOW + MILLISECOND);
+        circuit_report(&circuit, &refused, (CircuitAttempt){NOW, i, NEVER}, NOW + MILLISECOND);
     assert_int_equal(circuit.revive_from, NOW);
-    circuit_report(&circuit, &(SendResult){0}, (CircuitCall){.began = NOW}, NOW + SECOND);
+    circuit_report(&circuit, &(SendResult){0}, (CircuitAttempt){.began = NOW}, NOW + SECOND);
     assert_false(circuit_is_open(&circuit));
 }
 
@@ -105,7 +105,7 @@ static void try_message(Circuit *circuit, Message *message, uint16_t mark, bool 
     RetryPolicy policy = {.attempts = 3, .first_wait = SECOND};
     attempt_begin(message, "sms", now, now + MINUTE);
     policy.provider_is_down =
-        circuit_report(circuit, &result, (CircuitCall){now, mark, message->refused_at}, now);
+        circuit_report(circuit, &result, (CircuitAttempt){now, mark, message->refused_at}, now);
     retry_decide(message, &result, policy, now);
 }
 

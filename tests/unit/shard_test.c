@@ -42,7 +42,8 @@ static void a_shard_is_held_by_its_own_queue_and_by_what_the_first_had(void **st
 
 static void releasing_a_hold_waives_only_the_shards_that_it_held(void **state)
 {
-    const Hold hold = {.cause = HOLD_UNREAD_EVENTS, .released = true, .spared = shard_set_of(2)};
+    const Hold hold = {
+        .cause = HOLD_UNREAD_EVENTS, .released = true, .exempt_shards = shard_set_of(2)};
     g_auto(Doubts) doubts = {.now = NOW, .holds = g_array_new(FALSE, FALSE, sizeof(Hold))};
     g_array_append_val(doubts.holds, hold);
     assert_int_equal(doubts_waived(&doubts, 1), REASON_UNREAD_EVENTS);

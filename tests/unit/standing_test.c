@@ -41,16 +41,15 @@ static void only_what_the_broker_has_as_it_is_now_is_confirmed(void **state)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
         int row = CASES[i].row;
-        const Sighting sighting = {.voided = row == VOIDED || row == EXCLUDED,
-                                   .excluded_by = row == EXCLUDED ? EXCLUDE_SERVICES : NULL,
-                                   .facts.start.at = row == PAST ? NOW - HOUR : NOW + HOUR};
-        const Tracked tracked = {
-            .id = CASES[i].copy != UNTRACKED,
-            .fingerprint = CASES[i].copy == SAME ? facts_fingerprint(&sighting.facts) : 1};
-        expect_equal(
-            CASES[i].name,
-            standing_of(row != NO_ROW ? &sighting : NULL, tracked, CASES[i].in_outbox, NOW),
-            CASES[i].expected);
+        const SeenAppointment seen = {.voided = row == VOIDED || row == EXCLUDED,
+                                      .excluded_by = row == EXCLUDED ? EXCLUDE_SERVICES : NULL,
+                                      .facts.start.at = row == PAST ? NOW - HOUR : NOW + HOUR};
+        const Tracked tracked = {.id = CASES[i].copy != UNTRACKED,
+                                 .fingerprint =
+                                     CASES[i].copy == SAME ? facts_fingerprint(&seen.facts) : 1};
+        expect_equal(CASES[i].name,
+                     standing_of(row != NO_ROW ? &seen : NULL, tracked, CASES[i].in_outbox, NOW),
+                     CASES[i].expected);
     }
 }
 

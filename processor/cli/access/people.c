@@ -77,7 +77,7 @@ static bool import_file(const Args *args, GError **error)
     if (people == NULL)
         return fail_within(error, "%s ", path);
     const Inviting inviting = {
-        .people = people, .spares_signed_in = true, .is_dry_run = args_switch(args, "dry-run")};
+        .people = people, .skips_signed_in = true, .is_dry_run = args_switch(args, "dry-run")};
     g_autofree char *question = g_strdup_printf("Invite these %u?", people->len);
     return (inviting.is_dry_run || args_confirm(args, question, error)) &&
            invite_and_print(centre, inviting, error);

@@ -8,7 +8,7 @@
 #include "processor/store/database/server_settings.h"
 #include "processor/store/sending/send_limits.h"
 #include "processor/store/tenant/catalogue.h"
-#include "processor/views/site/setbacks.h"
+#include "processor/views/site/setup_warnings.h"
 #include "processor/web/web_server.h"
 
 #define CERTIFICATE_WARNING (14 * DAY)
@@ -22,7 +22,7 @@ static void check_providers(CheckReport *report, const Store *store, const SendL
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
         const Circuit *circuit = send_limits_circuit(limits, name);
-        g_autofree char *problem = setbacks_provider_problem(store, name);
+        g_autofree char *problem = setup_warnings_provider_problem(store, name);
         if (problem != NULL)
             continue;
         if (circuit != NULL && circuit_is_down(circuit))
@@ -61,10 +61,10 @@ static void check_calendars(CheckReport *report, const Store *store)
     }
 }
 
-static void report_setback(const Setback *setback, void *report)
+static void report_warning(const SetupWarning *warning, void *report)
 {
-    check_report_add(report, setback->subject,
-                     setback->stops_work ? VERDICT_FAILED : VERDICT_WARNING, "%s", setback->words);
+    check_report_add(report, warning->subject,
+                     warning->stops_work ? VERDICT_FAILED : VERDICT_WARNING, "%s", warning->words);
 }
 
 static void check_durability(CheckReport *report, Store *store)
@@ -101,7 +101,7 @@ static Store *check_database(CheckReport *report, const CentreConfig *config)
     check_report_add(report, "master key", VERDICT_OK, "%s opens it", config->key_file);
     check_durability(report, store);
     check_providers(report, store, limits);
-    if (!setbacks_list(store, report_setback, report, &error))
+    if (!setup_warnings_list(store, report_warning, report, &error))
         check_report_add(report, "database", VERDICT_FAILED, "%s", error->message);
     check_calendars(report, store);
     check_storage(report, store);

@@ -70,5 +70,5 @@ bool programme_notes_print(Store *store, const char *tenant_id, GError **error)
         if (!programme_notes_print_tokens(store, programme, ids, error))
             return false;
     }
-    return service_list_setbacks(store, tenant, centre_say_setback, NULL, error);
+    return service_list_warnings(store, tenant, centre_say_warning, NULL, error);
 }

@@ -8,7 +8,7 @@
 #include "processor/store/sending/attempts.h"
 #include "processor/store/tenant/catalogue.h"
 #include "processor/transactions/sending/change_provider.h"
-#include "processor/transactions/sending/report_calls.h"
+#include "processor/transactions/sending/report_attempts.h"
 #include "processor/views/site/overview.h"
 
 #include <stdio.h>
@@ -32,7 +32,7 @@ static bool list(const Args *args, GError **error)
 static void put_template(Json *shown, const ApprovedText *approved)
 {
     g_autofree char *text = approved_text_to_submit(approved);
-    g_autoptr(ApprovedCall) example = approved_example(approved);
+    g_autoptr(FilledText) example = approved_example(approved);
     g_autoptr(GPtrArray) buttons = text_split_list(example->has_buttons ? "Confirm,Cancel" : NULL);
     json_add_item(
         shown, "templatesToSubmit",
@@ -45,7 +45,7 @@ static void put_template(Json *shown, const ApprovedText *approved)
 static void print_template(const ApprovedText *approved)
 {
     g_autofree char *text = approved_text_to_submit(approved);
-    g_autoptr(ApprovedCall) example = approved_example(approved);
+    g_autoptr(FilledText) example = approved_example(approved);
     g_autofree char *examples = text_join(example->parameters, " | ");
     putchar('\n');
     listing_say("%s (%s), for the kind %s", approved->name, approved->language,
@@ -206,8 +206,8 @@ static bool test(const Args *args, GError **error)
         return fail(error, ERROR_UNAVAILABLE, "%s: %s (%s)", provider->name,
                     MEANINGS[result.outcome], result.detail);
     printf("%s accepted the message (%s).\n", provider->name, result.detail);
-    const DirectCall accepted = {provider->name, outgoing.to, began, &result};
-    return STORE_TRANSACT(centre->store, error, report_calls, &accepted, 1);
+    const DirectAttempt accepted = {provider->name, outgoing.to, began, &result};
+    return STORE_TRANSACT(centre->store, error, report_attempts, &accepted, 1);
 }
 
 const Command COMMAND_PROVIDER_LIST = {

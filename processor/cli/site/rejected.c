@@ -28,8 +28,8 @@ static bool list(const Args *args, GError **error)
     if (!rejected_list(centre->store, filter, print_row, listing, error))
         return false;
     listing_finish(listing);
-    return args_switch(args, "json") ||
-           setbacks_of_quota(centre->store, centre->tenant_id, centre_say_setback, NULL, error);
+    return args_switch(args, "json") || setup_warnings_of_quota(centre->store, centre->tenant_id,
+                                                                centre_say_warning, NULL, error);
 }
 
 typedef struct {

@@ -35,7 +35,7 @@ static void print_providers(const Overview *overview)
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
         const Circuit *circuit = send_limits_circuit(overview->limits, name);
-        g_autofree char *problem = setbacks_provider_problem(overview->store, name);
+        g_autofree char *problem = setup_warnings_provider_problem(overview->store, name);
         if (problem != NULL)
             continue;
         if (circuit != NULL && circuit_is_down(circuit))
@@ -75,7 +75,7 @@ static bool give_sites(const Centre *centre, RowSink sink, GError **error)
         print_providers(&overview);
         if (!hold_list(centre->store, centre->tenant_id, (RowSink){print_hold, &selection}, error))
             return false;
-        if (!setbacks_list(centre->store, centre_say_setback, NULL, error))
+        if (!setup_warnings_list(centre->store, centre_say_warning, NULL, error))
             return false;
         putchar('\n');
     }

@@ -66,8 +66,8 @@ bool tenant_edit(const Centre *centre, const char *action, TenantEdit *edit, GEr
     return tenant_edit_each(centre, ids, action, edit, error);
 }
 
-GPtrArray *tenant_edit_rehearse(const Centre *centre, const GPtrArray *ids, TenantEdit *edit,
-                                GError **error)
+GPtrArray *tenant_edit_dry_run(const Centre *centre, const GPtrArray *ids, TenantEdit *edit,
+                               GError **error)
 {
     g_autoptr(GPtrArray) suited = g_ptr_array_new();
     guint changed = 0;

@@ -17,7 +17,7 @@ MUST_USE bool tenant_edit_each(const Centre *centre, const GPtrArray *ids, const
  * Prints what the edit would change, and saves nothing. Returns the ids that it suits, borrowed:
  * a tenant that is set aside or half removed is changed only by its own id.
  */
-GPtrArray *tenant_edit_rehearse(const Centre *centre, const GPtrArray *ids, TenantEdit *edit,
-                                GError **error);
+GPtrArray *tenant_edit_dry_run(const Centre *centre, const GPtrArray *ids, TenantEdit *edit,
+                               GError **error);
 /* Plans stored appointments again where settings have changed. NULL is for every tenant. */
 MUST_USE bool tenant_finish_replanning(Store *store, const char *tenant_id, GError **error);

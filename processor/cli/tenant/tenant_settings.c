@@ -87,7 +87,7 @@ static bool edit_and_report(const Args *args, const char *action, TenantEdit *ed
     bool dry_run = args_switch(args, "dry-run");
     if (id != NULL && !dry_run)
         return edit_one(centre, action, edit, error);
-    g_autoptr(GPtrArray) ids = tenant_edit_rehearse(centre, selection.ids, edit, error);
+    g_autoptr(GPtrArray) ids = tenant_edit_dry_run(centre, selection.ids, edit, error);
     return ids != NULL && (dry_run || edit_many(centre, ids, action, edit, error));
 }
 

@@ -33,13 +33,13 @@ static bool list(const Args *args, GError **error)
     }
     listing_finish(listing);
     if (!args_switch(args, "json"))
-        setbacks_of_tenants(centre->store, centre_say_setback, NULL);
+        setup_warnings_of_tenants(centre->store, centre_say_warning, NULL);
     return true;
 }
 
-static void add_warning(const Setback *setback, void *warnings)
+static void add_warning(const SetupWarning *warning, void *warnings)
 {
-    g_ptr_array_add(warnings, g_strdup(setback->words));
+    g_ptr_array_add(warnings, g_strdup(warning->words));
 }
 
 static bool print_as_json(Store *store, const Tenant *tenant, const Field *fields, GError **error)
@@ -47,7 +47,7 @@ static bool print_as_json(Store *store, const Tenant *tenant, const Field *field
     g_autoptr(Json) object = json_from_fields(fields);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     if (!service_list(store, tenant, json_put_rows(object, "services"), error) ||
-        !service_list_setbacks(store, tenant, add_warning, warnings, error))
+        !service_list_warnings(store, tenant, add_warning, warnings, error))
         return false;
     json_put(object, "warnings", as_texts(warnings));
     g_autofree char *line = json_format(object);
@@ -65,7 +65,7 @@ static bool print_for_people(Store *store, const Tenant *tenant, const Field *fi
     if (!service_list(store, tenant, listing_sink(services), error))
         return false;
     listing_finish(services);
-    return service_list_setbacks(store, tenant, centre_say_setback, NULL, error);
+    return service_list_warnings(store, tenant, centre_say_warning, NULL, error);
 }
 
 static bool show(const Args *args, GError **error)

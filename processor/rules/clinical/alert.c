@@ -35,7 +35,7 @@ static bool may_escalate(const Alert *alert, Instant now)
     if (alert->state != ALERT_OPEN || alert->page == PAGE_NONE)
         return false;
     if (alert->page == PAGE_SENDING)
-        return now >= alert->call_ends_at;
+        return now >= alert->attempt_ends_at;
     return alert->page != PAGE_SENT || now >= alert->timeout_at;
 }
 
@@ -46,7 +46,7 @@ Escalation alert_escalation(const Alert *alert, Instant now)
     if (alert->state == ALERT_OPEN)
         return ESCALATION_NOT_YET;
     if (alert->backup_page == PAGE_SENDING)
-        return now < alert->call_ends_at ? ESCALATION_NOT_YET : ESCALATION_LOST;
+        return now < alert->attempt_ends_at ? ESCALATION_NOT_YET : ESCALATION_LOST;
     if (alert->backup_page == PAGE_FAILED && now - alert->escalated_at < BACKUP_GIVEN_UP)
         return ESCALATION_AGAIN;
     return ESCALATION_DONE;

@@ -24,9 +24,9 @@ typedef struct {
     AlertState state;
     PageState page;
     PageState backup_page;
-    Instant timeout_at;   /* when the wait for the attending's answer ends */
-    Instant escalate_at;  /* by when the broker should have brought it to escalation */
-    Instant call_ends_at; /* by when a page that is being sent has an outcome, unless its process
+    Instant timeout_at;      /* when the wait for the attending's answer ends */
+    Instant escalate_at;     /* by when the broker should have brought it to escalation */
+    Instant attempt_ends_at; /* by when a page that is being sent has an outcome, unless its process
                              died */
     Instant escalated_at;
     int64_t attending_key; /* the keyed hashes of the phones that were paged */

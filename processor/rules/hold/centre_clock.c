@@ -4,7 +4,7 @@
 #define AGREEMENT (5 * MINUTE)
 #define LONG_WEEKEND (4 * DAY)
 /* So that the first site to speak does not decide alone. */
-#define HEARING (3 * SECOND)
+#define SHORTEST_DOUBT (3 * SECOND)
 /* Longer than an agent's usual wait between tries to connect. */
 #define WAIT_FOR_AGENTS (45 * SECOND)
 #define WAIT_FOR_PLUGINS (10 * SECOND)
@@ -27,7 +27,7 @@ Witness centre_clock_witness(Duration jump, Duration error, Duration usual_error
 
 ClockVerdict centre_clock_judge(Duration jump, Witnesses witnesses, Duration doubted_for)
 {
-    if (witnesses.agreeing > witnesses.disagreeing && doubted_for >= HEARING)
+    if (witnesses.agreeing > witnesses.disagreeing && doubted_for >= SHORTEST_DOUBT)
         return CLOCK_CONFIRMED;
     Duration wait =
         witnesses.soonest > 0 ? MAX(WAIT_FOR_AGENTS, witnesses.soonest * 3 / 2) : WAIT_FOR_PLUGINS;

@@ -31,7 +31,7 @@ static const Hold *in_force(const Doubts *doubts, const char *tenant_id, HoldCau
 Reason doubts_waived(const Doubts *doubts, int shard)
 {
     const Hold *hold = hold_find(doubts->holds, HOLD_OF_CENTRE, HOLD_UNREAD_EVENTS);
-    if (hold != NULL && hold->released && !shard_set_has(hold->spared, shard))
+    if (hold != NULL && hold->released && !shard_set_has(hold->exempt_shards, shard))
         return REASON_UNREAD_EVENTS;
     /* It is renewed while it is so, and must not outlast the scheduler that found it. */
     Instant unreachable_at = shard_progress(&doubts->inbound, shard).unreachable_at;
@@ -77,7 +77,7 @@ ShardSet doubts_shards_where(const Doubts *doubts, bool (*is_so)(const Doubts *,
 bool doubts_outgrow_release(const Doubts *doubts, ShardSet unread)
 {
     const Hold *hold = hold_find(doubts->holds, HOLD_OF_CENTRE, HOLD_UNREAD_EVENTS);
-    return hold != NULL && hold->released && (hold->spared & unread) != 0;
+    return hold != NULL && hold->released && (hold->exempt_shards & unread) != 0;
 }
 
 Reason doubts_stop_tenant(const Doubts *doubts, const char *tenant_id)

@@ -52,7 +52,7 @@ bool hold_is_of_centre(const Hold *hold)
 
 bool hold_concerns(const Hold *hold, const char *tenant_id, int shard)
 {
-    return hold_is_of_centre(hold) ? !shard_set_has(hold->spared, shard)
+    return hold_is_of_centre(hold) ? !shard_set_has(hold->exempt_shards, shard)
                                    : text_equal(hold->tenant_id, tenant_id);
 }
 

@@ -36,7 +36,7 @@ typedef struct {
     bool released;  /* it stops nothing, and stays so that the same cause does not raise it again */
     Period changes; /* a mass change holds the visits that were changed in this period */
     int64_t visits; /* and this is the most that there have been */
-    ShardSet spared; /* the shards that unread events do not hold, since they keep up */
+    ShardSet exempt_shards; /* the shards that unread events do not hold, since they keep up */
 } Hold;
 
 /* What a message that it holds is waiting for. It has the cause's name. */
@@ -47,7 +47,7 @@ int hold_cause_from_name(const char *name);
 /* What lifts it, for the operator. */
 const char *hold_way_out(HoldCause cause);
 bool hold_is_of_centre(const Hold *hold);
-/* Whether it is that tenant's, or the centre's and does not spare its shard. */
+/* Whether it is that tenant's, or the centre's and does not exempt its shard. */
 bool hold_concerns(const Hold *hold, const char *tenant_id, int shard);
 /* Among an array of Holds, whether released or not. NULL if there is none. */
 const Hold *hold_find(const GArray *holds, const char *tenant_id, HoldCause cause);

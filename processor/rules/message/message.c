@@ -46,7 +46,7 @@ static const struct {
     [REASON_UNDELIVERED] = {"undelivered", "the network could not deliver it"},
     [REASON_ATTEMPTS_EXHAUSTED] = {"attempts_exhausted", "every attempt failed"},
     [REASON_NO_ANSWER] = {"no_answer", "the provider did not say whether it was sent"},
-    [REASON_WORKER_DIED] = {"worker_died", "the worker stopped in the middle of the call"},
+    [REASON_WORKER_DIED] = {"worker_died", "the worker stopped in the middle of the attempt"},
     [REASON_RESTORED] = {"restored", "it may have gone after the database's backup was taken"},
     [REASON_SHARED_PHONE] = {"shared_phone", "too many patients have that number for it to be theirs"},
     [REASON_LANDLINE] = {"landline", "the patient has only a landline, which takes no texts"},

@@ -1,4 +1,4 @@
-/* One call to a provider, and its outcome. */
+/* One request to a provider, and its outcome. */
 #pragma once
 
 #include "processor/rules/message/message.h"
@@ -29,7 +29,7 @@ typedef struct {
 const char *outcome_name(Outcome outcome);
 Outcome outcome_from_name(const char *name);
 SendResult send_result(Outcome outcome, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* A failure that may be the recipient's fault or the provider's: only other calls can tell. */
+/* A failure that may be the recipient's fault or the provider's: only other attempts can tell. */
 SendResult send_refusal(int64_t refusal, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool outcome_may_have_sent(Outcome outcome);
 

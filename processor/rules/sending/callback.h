@@ -6,7 +6,7 @@
 
 typedef enum {
     CALLBACK_NOTHING,      /* such as a status that says nothing new */
-    CALLBACK_SIGN_OF_LIFE, /* from a gateway that must keep calling to count as up */
+    CALLBACK_SIGN_OF_LIFE, /* from a gateway that must keep calling back to count as up */
     CALLBACK_RECEIPT,
     CALLBACK_REPLY,
     CALLBACK_OPT_OUT,

@@ -4,7 +4,7 @@
 
 #define SHORTEST_PROBE_WAIT (2 * SECOND)
 #define LONGEST_PROBE_WAIT MINUTE
-/* Calls may run this far ahead of their slots, so that they can be claimed in batches. */
+/* Attempts may run this far ahead of their slots, so that they can be claimed in batches. */
 #define BURST (100 * MILLISECOND)
 /* After an outage the backlog starts at this rate, which doubles each step until it is no limit. */
 #define RECOVERY_RATE 10
@@ -51,7 +51,7 @@ CircuitRoom circuit_room(const Circuit *circuit, Instant now)
     return now < circuit->probe_at ? ROOM_FOR_NONE : ROOM_FOR_PROBE;
 }
 
-CircuitAnswer circuit_ask(Circuit *circuit, Duration spacing, Duration call_timeout, Instant now,
+CircuitAnswer circuit_ask(Circuit *circuit, Duration spacing, Duration attempt_timeout, Instant now,
                           Instant *again)
 {
     if (circuit_room(circuit, now) == ROOM_FOR_NONE)
@@ -63,9 +63,9 @@ CircuitAnswer circuit_ask(Circuit *circuit, Duration spacing, Duration call_time
     }
     if (gap > 0)
         circuit->next_slot = MAX(circuit->next_slot, now) + gap;
-    /* This call is the probe. No other goes until it is answered or its time is up. */
+    /* This attempt is the probe. No other goes until it is answered or its time is up. */
     if (circuit_is_open(circuit))
-        circuit->probe_at = now + call_timeout + probe_wait(circuit, now);
+        circuit->probe_at = now + attempt_timeout + probe_wait(circuit, now);
     return CIRCUIT_GO;
 }
 
@@ -100,17 +100,17 @@ static void close_circuit(Circuit *circuit, Instant now)
     circuit->closed_at = now;
 }
 
-/* A call from before the circuit opened says nothing new, and must not cut Retry-After short. */
-static bool is_probe_of(const Circuit *circuit, CircuitCall call)
+/* An attempt from before the circuit opened is no news, and must not cut Retry-After short. */
+static bool is_probe_of(const Circuit *circuit, CircuitAttempt attempt)
 {
-    return circuit_is_open(circuit) && call.began > circuit->opened_at;
+    return circuit_is_open(circuit) && attempt.began > circuit->opened_at;
 }
 
-static void report_acceptance(Circuit *circuit, CircuitCall call, Instant now)
+static void report_acceptance(Circuit *circuit, CircuitAttempt attempt, Instant now)
 {
-    bool ends_run = circuit->run.since != NEVER && call.began >= circuit->run.since;
+    bool ends_run = circuit->run.since != NEVER && attempt.began >= circuit->run.since;
     /* Refusals come back sooner, so those of one batch can look like a run until this arrives. */
-    if (is_probe_of(circuit, call) || (ends_run && refuses_everyone(circuit)))
+    if (is_probe_of(circuit, attempt) || (ends_run && refuses_everyone(circuit)))
         close_circuit(circuit, now);
     if (ends_run) {
         circuit->run = (RefusalRun){0};
@@ -132,34 +132,34 @@ static void count_recipient(RefusalRun *run, int64_t refusal, uint16_t mark)
     run->count++;
 }
 
-static bool report_refusal_in_outage(Circuit *circuit, const SendResult *result, CircuitCall call,
-                                     Instant now)
+static bool report_refusal_in_outage(Circuit *circuit, const SendResult *result,
+                                     CircuitAttempt attempt, Instant now)
 {
-    bool is_news = result->refusal != 0 && call.refused_at == NEVER;
-    if (call.refused_at != NEVER && !is_yet_to_probe(circuit, call.refused_at))
-        circuit->run.round_began = call.began;
+    bool is_news = result->refusal != 0 && attempt.refused_at == NEVER;
+    if (attempt.refused_at != NEVER && !is_yet_to_probe(circuit, attempt.refused_at))
+        circuit->run.round_began = attempt.began;
     /* A number that may simply be bad does not use up the turn of one that is untried. */
-    if (is_probe_of(circuit, call))
+    if (is_probe_of(circuit, attempt))
         circuit->probe_at = is_news ? now + probe_wait(circuit, now) : now;
     return result->refusal != 0;
 }
 
-static bool report_refusal(Circuit *circuit, const SendResult *result, CircuitCall call,
+static bool report_refusal(Circuit *circuit, const SendResult *result, CircuitAttempt attempt,
                            Instant now)
 {
     RefusalRun *run = &circuit->run;
     if (refuses_everyone(circuit))
-        return report_refusal_in_outage(circuit, result, call, now);
+        return report_refusal_in_outage(circuit, result, attempt, now);
     circuit->failures = 0;
-    if (is_probe_of(circuit, call))
+    if (is_probe_of(circuit, attempt))
         close_circuit(circuit, now);
     if (result->refusal == 0)
         return false;
-    run->since = run->since == NEVER ? call.began : MIN(run->since, call.began);
+    run->since = run->since == NEVER ? attempt.began : MIN(run->since, attempt.began);
     /* Refused both before and after another was accepted: the fault is the number's. */
-    if (call.refused_at != NEVER && call.refused_at <= circuit->cleared_at)
+    if (attempt.refused_at != NEVER && attempt.refused_at <= circuit->cleared_at)
         return false;
-    count_recipient(run, result->refusal, call.mark);
+    count_recipient(run, result->refusal, attempt.mark);
     if (run->count < FAILURES_TO_OPEN)
         return false;
 
@@ -174,11 +174,11 @@ static bool report_refusal(Circuit *circuit, const SendResult *result, CircuitCa
     return true;
 }
 
-static bool report_trouble(Circuit *circuit, const SendResult *result, CircuitCall call,
+static bool report_trouble(Circuit *circuit, const SendResult *result, CircuitAttempt attempt,
                            Instant now)
 {
     bool was_open = circuit_is_open(circuit);
-    bool is_probe = is_probe_of(circuit, call);
+    bool is_probe = is_probe_of(circuit, attempt);
     circuit->failures++;
     g_strlcpy(circuit->problem, result->detail, sizeof circuit->problem);
     if (!was_open && circuit->failures < FAILURES_TO_OPEN && result->outcome != OUTCOME_ACCOUNT &&
@@ -194,12 +194,12 @@ static bool report_trouble(Circuit *circuit, const SendResult *result, CircuitCa
     return true;
 }
 
-bool circuit_report(Circuit *circuit, const SendResult *result, CircuitCall call, Instant now)
+bool circuit_report(Circuit *circuit, const SendResult *result, CircuitAttempt attempt, Instant now)
 {
     if (result->outcome == OUTCOME_FAILED)
-        return report_refusal(circuit, result, call, now);
+        return report_refusal(circuit, result, attempt, now);
     if (result->outcome != OUTCOME_ACCEPTED)
-        return report_trouble(circuit, result, call, now);
-    report_acceptance(circuit, call, now);
+        return report_trouble(circuit, result, attempt, now);
+    report_acceptance(circuit, attempt, now);
     return false;
 }

@@ -1,6 +1,6 @@
 /*
- * Whether a provider may be called now. One circuit, kept in the database, serves all workers: it
- * opens when the provider is in trouble, and it paces calls to the provider's rate.
+ * Whether a provider may be sent to now. One circuit, kept in the database, serves all workers: it
+ * opens when the provider is in trouble, and it paces attempts to the provider's rate.
  */
 #pragma once
 
@@ -10,7 +10,7 @@
 
 /* The refusals since the provider last accepted a message. */
 typedef struct {
-    Instant since;                                    /* when the first of those calls began */
+    Instant since;                                    /* when the first of those attempts began */
     int64_t refusal;                                  /* the latest kind */
     int64_t count;                                    /* of the recipients that got it */
     char marks[FAILURES_TO_OPEN * sizeof "ffff" + 1]; /* the first of them */
@@ -22,14 +22,14 @@ typedef struct {
     /* Of the recipient: enough of a hash to tell a few apart, and too little to name anyone. */
     uint16_t mark;
     Instant refused_at; /* when this message was refused before, if it was */
-} CircuitCall;
+} CircuitAttempt;
 
 typedef struct {
     bool paused;
-    Instant silent_since; /* when it should have called us, and has not; or NEVER */
+    Instant silent_since; /* when it should have called back, and has not; or NEVER */
     int64_t failures;     /* in a row */
     Instant opened_at;
-    Instant probe_at; /* while it is open, the earliest next call */
+    Instant probe_at; /* while it is open, the earliest next attempt */
     Instant closed_at;
     Instant next_slot;
     RefusalRun run;
@@ -53,13 +53,14 @@ typedef enum {
 
 /* How many of the messages that are parked on it are worth waking. */
 CircuitRoom circuit_room(const Circuit *circuit, Instant now);
-/* Takes a turn if it says go, and if it is busy says when to ask again. Calls keep `spacing`. */
-CircuitAnswer circuit_ask(Circuit *circuit, Duration spacing, Duration call_timeout, Instant now,
+/* Takes a turn if it says go, and if it is busy says when to ask again. Attempts keep `spacing`. */
+CircuitAnswer circuit_ask(Circuit *circuit, Duration spacing, Duration attempt_timeout, Instant now,
                           Instant *again);
 /* Whether a message that was refused before must leave the probe to others for now. */
 bool circuit_saves_probe(const Circuit *circuit, Instant refused_at, Instant now);
 /* True if the provider counts as down, so that the result says nothing about the message. */
-bool circuit_report(Circuit *circuit, const SendResult *result, CircuitCall call, Instant now);
+bool circuit_report(Circuit *circuit, const SendResult *result, CircuitAttempt attempt,
+                    Instant now);
 bool circuit_is_open(const Circuit *circuit);
 /* Open, or silent. */
 bool circuit_is_down(const Circuit *circuit);

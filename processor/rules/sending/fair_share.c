@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-/* Enough to keep several workers' calls going, and few enough that a newcomer is soon served. */
+/* Enough to keep several workers' attempts going, and few enough that a newcomer is soon served. */
 #define QUEUED_PER_PROVIDER 1500
 #define LEAST_SHARE 5
 

@@ -43,7 +43,7 @@ static void note_run(Site *site, const Heartbeat *heartbeat, Instant now)
         return;
     if (text_equal(heartbeat->run_id.text, site->earlier_run_id.text)) {
         site->two_agents_at = now;
-        site->tainted = true;
+        site->may_hold_copied_data = true;
     }
     site->earlier_run_id = site->last.run_id;
     /* It is given time to answer at its own pace, which may be slower than the newcomer's. */
@@ -82,7 +82,8 @@ bool site_reads_openmrs(const Site *site)
 /* The site's clock may be ahead, and the heartbeat may have waited, so both readings must hold. */
 static void note_visits_read(Site *site, const Heartbeat *heartbeat, Instant now)
 {
-    if (heartbeat->visits_read_at == NEVER || heartbeat->held_back > 0 || site->tainted)
+    if (heartbeat->visits_read_at == NEVER || heartbeat->held_back > 0 ||
+        site->may_hold_copied_data)
         return;
     Instant by_our_clock = now - (heartbeat->clock - heartbeat->visits_read_at);
     site->visits_read_at = MAX(site->visits_read_at, MIN(heartbeat->visits_read_at, by_our_clock));
@@ -106,7 +107,7 @@ void site_hear(Site *site, const Heartbeat *heartbeat, const Tally *ours, Instan
         site->resyncs = agree ? 0 : site->resyncs;
     }
     if ((agree || heartbeat->read_interval == 0) && !site_may_have_two_agents(site, now)) {
-        site->tainted = false;
+        site->may_hold_copied_data = false;
         site->two_agents_at = NEVER;
     }
     if (agree)
@@ -120,7 +121,7 @@ void site_hear(Site *site, const Heartbeat *heartbeat, const Tally *ours, Instan
 void site_hear_event(Site *site, bool from_agent, Instant now)
 {
     site->last_event_at = now;
-    site->tainted = site->tainted || site_may_have_two_agents(site, now);
+    site->may_hold_copied_data = site->may_hold_copied_data || site_may_have_two_agents(site, now);
     /* On a slow link, heartbeats wait behind the events. */
     if (from_agent)
         site->in_touch_at = now;
@@ -190,6 +191,6 @@ bool site_needs_hold(const Site *site, HoldCause cause, Instant caught_up_at)
 {
     bool is_speaking = site_is_speaking(site, caught_up_at);
     if (cause == HOLD_TWO_AGENTS)
-        return site->tainted && (is_speaking || site->two_agents_at != NEVER);
+        return site->may_hold_copied_data && (is_speaking || site->two_agents_at != NEVER);
     return cause == HOLD_SITE_CATCHING_UP && site->last.backlog > 0 && is_speaking;
 }

@@ -25,9 +25,9 @@ typedef struct {
     ChangeRun changes;
 
     Id earlier_run_id;
-    Instant rival_at;      /* when a run was last heard that may be alive beside this one */
-    Instant two_agents_at; /* when that was last proved */
-    bool tainted;          /* the centre may hold what a copy of the site has said */
+    Instant rival_at;          /* when a run was last heard that may be alive beside this one */
+    Instant two_agents_at;     /* when that was last proved */
+    bool may_hold_copied_data; /* the centre may hold what a copy of the site has said */
 
     Duration clock_error;
     Duration usual_clock_error; /* from when the centre's own clock was beyond doubt */

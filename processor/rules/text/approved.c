@@ -131,8 +131,7 @@ char *approved_text_to_submit(const ApprovedText *approved)
     return g_string_free(text, FALSE);
 }
 
-ApprovedCall *approved_fill(const ApprovedText *approved, ParameterFiller *fill,
-                            const void *context)
+FilledText *approved_fill(const ApprovedText *approved, ParameterFiller *fill, const void *context)
 {
     g_autoptr(GPtrArray) parameters = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) text = g_string_new(approved->pieces[0]);
@@ -146,11 +145,11 @@ ApprovedCall *approved_fill(const ApprovedText *approved, ParameterFiller *fill,
             return NULL;
         g_string_append_printf(text, "%s%s", value, approved->pieces[i + 1]);
     }
-    ApprovedCall *call = g_new(ApprovedCall, 1);
-    *call = (ApprovedCall){g_strdup(approved->name), g_strdup(approved->language),
+    FilledText *filled = g_new(FilledText, 1);
+    *filled = (FilledText){g_strdup(approved->name), g_strdup(approved->language),
                            g_steal_pointer(&parameters), approved_has_buttons(approved),
                            g_strdup(text->str)};
-    return call;
+    return filled;
 }
 
 static char *fill_with_example(const char *parameter, const void *context G_GNUC_UNUSED)
@@ -164,18 +163,18 @@ static char *fill_with_example(const char *parameter, const void *context G_GNUC
     return template_fill(parameter, VALUES);
 }
 
-ApprovedCall *approved_example(const ApprovedText *approved)
+FilledText *approved_example(const ApprovedText *approved)
 {
     return approved_fill(approved, fill_with_example, NULL);
 }
 
-void approved_call_free(ApprovedCall *call)
+void filled_text_free(FilledText *filled)
 {
-    if (call == NULL)
+    if (filled == NULL)
         return;
-    g_free(call->name);
-    g_free(call->language);
-    g_ptr_array_unref(call->parameters);
-    g_free(call->text);
-    g_free(call);
+    g_free(filled->name);
+    g_free(filled->language);
+    g_ptr_array_unref(filled->parameters);
+    g_free(filled->text);
+    g_free(filled);
 }

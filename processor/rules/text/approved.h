@@ -24,7 +24,7 @@ typedef struct {
     GPtrArray *parameters;
     bool has_buttons; /* to confirm, and to cancel */
     char *text;       /* as the patient will read it */
-} ApprovedCall;
+} FilledText;
 
 SettingParser setting_approved_texts; /* GPtrArray * of ApprovedTexts */
 
@@ -35,9 +35,8 @@ char *approved_text_to_submit(const ApprovedText *approved);
 
 typedef char *ParameterFiller(const char *parameter, const void *context);
 /* NULL if a parameter comes out empty, which the channel would refuse. */
-ApprovedCall *approved_fill(const ApprovedText *approved, ParameterFiller *fill,
-                            const void *context);
+FilledText *approved_fill(const ApprovedText *approved, ParameterFiller *fill, const void *context);
 /* With made-up values. */
-ApprovedCall *approved_example(const ApprovedText *approved);
-void approved_call_free(ApprovedCall *call);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ApprovedCall, approved_call_free)
+FilledText *approved_example(const ApprovedText *approved);
+void filled_text_free(FilledText *call);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FilledText, filled_text_free)

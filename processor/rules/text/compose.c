@@ -149,8 +149,8 @@ static char *fill_parameter(const char *parameter, const void *context)
     return fill(filling->appointment, &template, NULL, filling->start, filling->now);
 }
 
-ApprovedCall *compose_approved(const Appointment *appointment, const Message *message,
-                               const GPtrArray *texts, Instant now)
+FilledText *compose_approved(const Appointment *appointment, const Message *message,
+                             const GPtrArray *texts, Instant now)
 {
     /* A private programme's careful words give way only to a provider that it has chosen. */
     const Programme *programme = appointment->placement.programme;

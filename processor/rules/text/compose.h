@@ -14,5 +14,5 @@ char *compose_message(const Appointment *appointment, const Message *message, bo
 /* For a step of its ladder, from 0. One that has no text takes that of the step before. */
 const Template *compose_choose_step(const Appointment *appointment, int step);
 /* By one of the ApprovedTexts, or NULL if none will do. */
-ApprovedCall *compose_approved(const Appointment *appointment, const Message *message,
-                               const GPtrArray *texts, Instant now);
+FilledText *compose_approved(const Appointment *appointment, const Message *message,
+                             const GPtrArray *texts, Instant now);

@@ -63,7 +63,7 @@ void hidden_filter_replies(Sql *sql, GString *query, const Hidden *hidden)
         hidden);
 }
 
-/* One whose phone has a visit in plain sight stays, since its absence would tell. */
+/* An opt-out is shown if its phone has a visible visit. Hiding it would reveal a private one. */
 void hidden_filter_opt_outs(Sql *sql, GString *query, const Hidden *hidden)
 {
     if (hidden == NULL)

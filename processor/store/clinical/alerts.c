@@ -15,7 +15,7 @@ static Alert take_alert(SqlRows *rows)
     alert.backup_page = (PageState)sql_take_int(rows);
     alert.timeout_at = sql_take_int(rows);
     alert.escalate_at = sql_take_int(rows);
-    alert.call_ends_at = sql_take_int(rows);
+    alert.attempt_ends_at = sql_take_int(rows);
     alert.escalated_at = sql_take_int(rows);
     alert.attending_key = sql_take_int(rows);
     alert.backup_key = sql_take_int(rows);
@@ -51,7 +51,7 @@ bool alerts_save(Store *store, const ClinicalTask *task, const Alert *alert, GEr
         " call_ends_at = ?, escalated_at = ?, attending_key = ?, backup_key = ? WHERE id = ?",
         VALUES(as_int(alert->state), as_int(alert->page), as_int(alert->backup_page),
                as_time(alert->timeout_at), as_time(alert->escalate_at),
-               as_time(alert->call_ends_at), as_time(alert->escalated_at),
+               as_time(alert->attempt_ends_at), as_time(alert->escalated_at),
                as_int_or_null(alert->attending_key), as_int_or_null(alert->backup_key),
                as_text(alert->id.text)),
         error);

@@ -27,7 +27,7 @@ GArray *holds_read(Store *store, GError **error)
         hold.changes.from = sql_take_int(rows);
         hold.changes.until = sql_take_int(rows);
         hold.visits = sql_take_int(rows);
-        hold.spared = (ShardSet)sql_take_int(rows);
+        hold.exempt_shards = (ShardSet)sql_take_int(rows);
         if (cause >= 0)
             g_array_append_val(holds, hold);
     }
@@ -105,11 +105,12 @@ bool holds_set(Store *store, const GArray *holds, const char *tenant_id, HoldCau
     return wanted ? holds_raise(store, tenant_id, cause, error) : holds_lift(store, hold, error);
 }
 
-bool holds_spare(Store *store, HoldCause cause, ShardSet spared, GError **error)
+bool holds_exempt_shards(Store *store, HoldCause cause, ShardSet exempt_shards, GError **error)
 {
-    return sql_run(store->sql, "UPDATE hold SET spared = ? WHERE tenant_id = ? AND cause = ?",
-                   VALUES(as_int(spared), as_text(HOLD_OF_CENTRE), as_text(hold_cause_name(cause))),
-                   error);
+    return sql_run(
+        store->sql, "UPDATE hold SET spared = ? WHERE tenant_id = ? AND cause = ?",
+        VALUES(as_int(exempt_shards), as_text(HOLD_OF_CENTRE), as_text(hold_cause_name(cause))),
+        error);
 }
 
 bool holds_follow_site(Store *store, const GArray *holds, const char *tenant_id, const Site *site,
@@ -140,8 +141,8 @@ static void append_held(Sql *sql, GString *statement, const Hold *hold, const ch
     g_string_append(statement, " WHERE m.state = 'scheduled' AND NOT m.by_hand");
     sql_append_given(sql, statement, " AND m.tenant_id = ?",
                      as_text(hold_is_of_centre(hold) ? tenant_id : hold->tenant_id));
-    if (hold->spared != 0)
-        sql_append(sql, statement, " AND" IN_SHARDS, VALUES(as_int(~hold->spared)));
+    if (hold->exempt_shards != 0)
+        sql_append(sql, statement, " AND" IN_SHARDS, VALUES(as_int(~hold->exempt_shards)));
     if (hold->cause != HOLD_MASS_CHANGE) {
         sql_append(sql, statement, " AND m.wake_at <= ?", VALUES(now));
         return;

@@ -16,7 +16,8 @@ MUST_USE bool holds_set(Store *store, const GArray *holds, const char *tenant_id
                         bool wanted, GError **error);
 MUST_USE bool holds_save(Store *store, const Hold *hold, GError **error);
 /* Has the centre's hold of that cause, if there is one, leave those shards alone. */
-MUST_USE bool holds_spare(Store *store, HoldCause cause, ShardSet spared, GError **error);
+MUST_USE bool holds_exempt_shards(Store *store, HoldCause cause, ShardSet exempt_shards,
+                                  GError **error);
 /* Sets those that the site's own words raise and lift. Its row must be locked. */
 MUST_USE bool holds_follow_site(Store *store, const GArray *holds, const char *tenant_id,
                                 const Site *site, Instant caught_up_at, GError **error);

@@ -14,11 +14,11 @@ int64_t services_key(const Store *store, const char *tenant_id, const char *uuid
     return vault_key(&store->vault, "service", tenant_id, identity);
 }
 
-static bool add(Store *store, const char *key, const Sighting *sighting, GError **error)
+static bool add(Store *store, const char *key, const SeenService *service, GError **error)
 {
-    const Tenant *tenant = sighting->tenant;
-    g_autofree char *uuid = text_shortened(sighting->facts->service_uuid, UUID_LIMIT);
-    g_autofree char *name = text_shortened(sighting->facts->service, LONGEST_NAME);
+    const Tenant *tenant = service->tenant;
+    g_autofree char *uuid = text_shortened(service->facts->service_uuid, UUID_LIMIT);
+    g_autofree char *name = text_shortened(service->facts->service, LONGEST_NAME);
     g_autoptr(GBytes) sealed =
         vault_seal_fields(&store->vault, "service", tenant->id,
                           FIELDS({"uuid", as_text(uuid)}, {"name", as_text(name)}));
@@ -27,31 +27,31 @@ static bool add(Store *store, const char *key, const Sighting *sighting, GError 
         "INSERT IGNORE INTO service (service_key, tenant_id, sealed_names, is_new)"
         " VALUES (?, ?, ?, ?)",
         VALUES(as_text(key), as_text(tenant->id), as_bytes(sealed),
-               as_bool(sighting->is_news && uuid == NULL && tenant_has_guarded_programme(tenant))),
+               as_bool(service->is_news && uuid == NULL && tenant_has_guarded_programme(tenant))),
         error);
 }
 
-static bool add_within_limit(Store *store, const char *key, const Sighting *sighting,
+static bool add_within_limit(Store *store, const char *key, const SeenService *service,
                              GPtrArray *remapped, GError **error)
 {
-    char *tenant_id = sighting->tenant->id;
+    char *tenant_id = service->tenant->id;
     int64_t count = 0;
     if (!sql_query_int(store->sql, "SELECT count(*) FROM service WHERE tenant_id = ?",
                        VALUES(as_text(tenant_id)), &count, error))
         return false;
     if (count >= SERVICE_LIMIT)
         return true;
-    if (sighting->tenant->mappings->len > 0)
+    if (service->tenant->mappings->len > 0)
         g_ptr_array_add(remapped, tenant_id);
-    return add(store, key, sighting, error);
+    return add(store, key, service, error);
 }
 
-bool services_note(Store *store, const GArray *sightings, GPtrArray *remapped, GError **error)
+bool services_note(Store *store, const GArray *services, GPtrArray *remapped, GError **error)
 {
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < sightings->len; i++) {
-        Sighting *each = &g_array_index(sightings, Sighting, i);
+    for (guint i = 0; i < services->len; i++) {
+        SeenService *each = &g_array_index(services, SeenService, i);
         int64_t number =
             services_key(store, each->tenant->id, each->facts->service_uuid, each->facts->service);
         g_autofree char *key = g_strdup_printf("%" PRId64, number);

@@ -10,11 +10,11 @@ typedef struct {
     const Tenant *tenant;
     const Facts *facts;
     bool is_news; /* from an event, and not from what was stored long ago */
-} Sighting;
+} SeenService;
 
 /* Stores those that are not known yet, and adds to `remapped` their tenants' ids, if they have
  * mappings. */
-MUST_USE bool services_note(Store *store, const GArray *sightings, GPtrArray *remapped,
+MUST_USE bool services_note(Store *store, const GArray *services, GPtrArray *remapped,
                             GError **error);
 /* The tenant's Services, newest first. */
 GPtrArray *services_read(Store *store, const char *tenant_id, GError **error);

@@ -15,7 +15,7 @@ MUST_USE bool cancellations_save(Store *store, const CancelJob *job,
                                  const Cancellation *cancellation, GError **error);
 MUST_USE bool cancellations_set_outcome(Store *store, const CancelJob *job, ReplyOutcome outcome,
                                         const char *detail, GError **error);
-/* What to ask of the site. Its uuid is empty if the request no longer holds. */
+/* What to ask of the site. Its uuid is empty if the request is out of date. */
 MUST_USE bool cancellations_read_request(Store *store, const CancelJob *job, CancelRequest *request,
                                          GError **error);
 /* Has the requests about these changed Appointments looked at again now. */

@@ -9,7 +9,8 @@
 #define ENDING_COLUMNS "ended_at, outcome, detail, reference, cost_millionths, currency"
 #define KEY_COLUMNS "message_id, number, appointment_id, tenant_id, provider, started_at, segments"
 
-static const Metric ATTEMPTS = {"clinicwire_attempts_total", "Calls to each provider, by outcome."};
+static const Metric ATTEMPTS = {"clinicwire_attempts_total",
+                                "Requests to each provider, by outcome."};
 
 static void count(Store *store, const char *provider, Outcome outcome)
 {

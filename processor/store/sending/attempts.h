@@ -1,4 +1,4 @@
-/* The record of each call to a provider: written before the call, and completed after it. */
+/* The record of each attempt: written before the provider is asked, and completed after. */
 #pragma once
 
 #include "processor/queues/ending.h"
@@ -17,7 +17,7 @@ void attempt_rows_add(SqlBatch *rows, const Store *store, const Appointment *app
                       const Message *message, int segments, const Price *price, const char *to,
                       const char *text);
 
-/* A call that has ended, and was about no appointment. */
+/* An attempt that has ended, and was about no appointment. */
 typedef struct {
     const Id *id;
     const char *tenant_id; /* NULL only for a test */

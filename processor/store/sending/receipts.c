@@ -27,8 +27,8 @@ static bool find_one(Store *store, const char *query, const Value *values, Attem
 }
 
 /*
- * A call that got no answer has no reference, and its receipt is known only by number and time.
- * That counts if just one call to the number could be meant, and that one has ended as unknown.
+ * An attempt that got no answer has no reference, and its receipt is known only by number and time.
+ * That counts if just one attempt to the number could be meant, and that one has ended as unknown.
  */
 static bool find_by_number(Store *store, const Receipt *receipt, AttemptKey *attempt,
                            GError **error)

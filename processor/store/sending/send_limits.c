@@ -72,9 +72,9 @@ static bool read_circuits(SendLimits *limits, const char *query, const Value *va
         circuit->run.round_began = sql_take_int(rows);
         circuit->cleared_at = sql_take_int(rows);
         circuit->revive_from = sql_take_int(rows);
-        Instant call_due = sql_take_int(rows);
-        if (call_due != NEVER && call_due < limits->now) {
-            circuit->silent_since = call_due;
+        Instant callback_due = sql_take_int(rows);
+        if (callback_due != NEVER && callback_due < limits->now) {
+            circuit->silent_since = callback_due;
             g_strlcpy(circuit->problem, GONE_QUIET, sizeof circuit->problem);
         }
         loaded->stored = *circuit;
@@ -255,7 +255,7 @@ bool send_limits_pause_provider(Store *store, const char *name, bool paused, GEr
                    VALUES(as_time(instant_now()), as_bool(paused), as_text(name)), error);
 }
 
-bool send_limits_expect_call(Store *store, const char *name, Instant by, GError **error)
+bool send_limits_expect_callback(Store *store, const char *name, Instant by, GError **error)
 {
     return sql_run(store->sql, "UPDATE provider SET call_due_at = ? WHERE name = ?",
                    VALUES(as_time(by), as_text(name)), error);

@@ -24,7 +24,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SendLimits, send_limits_free)
 
 /* NULL if the provider has been removed. */
 Circuit *send_limits_circuit(const SendLimits *limits, const char *provider);
-/* For a CircuitCall. */
+/* For a CircuitAttempt. */
 uint16_t send_limits_mark(const SendLimits *limits, const char *recipient);
 int64_t send_limits_segments_used(const SendLimits *limits, const Tenant *tenant);
 /* A negative number gives segments back. */
@@ -34,4 +34,5 @@ MUST_USE bool send_limits_save(SendLimits *limits, GError **error);
 MUST_USE bool send_limits_pause_provider(Store *store, const char *name, bool paused,
                                          GError **error);
 /* It counts as down after that, unless `by` is NEVER. */
-MUST_USE bool send_limits_expect_call(Store *store, const char *name, Instant by, GError **error);
+MUST_USE bool send_limits_expect_callback(Store *store, const char *name, Instant by,
+                                          GError **error);

@@ -29,7 +29,7 @@ static GHashTable *query_sites(Store *store, const char *query, const Value *val
         site->earlier_run_id = id_from_text(sql_take_text(rows));
         site->rival_at = sql_take_int(rows);
         site->two_agents_at = sql_take_int(rows);
-        site->tainted = sql_take_bool(rows);
+        site->may_hold_copied_data = sql_take_bool(rows);
         site->clock_error = sql_take_int(rows);
         site->usual_clock_error = sql_take_int(rows);
         site->witness = (Witness)sql_take_int(rows);
@@ -97,7 +97,7 @@ bool sites_save(Store *store, GHashTable *sites, GError **error)
                                    as_time(site->last_event_at), as_time(site->changes.last_at),
                                    as_int(site->changes.length), as_text(site->earlier_run_id.text),
                                    as_time(site->rival_at), as_time(site->two_agents_at),
-                                   as_bool(site->tainted), as_int(site->clock_error),
+                                   as_bool(site->may_hold_copied_data), as_int(site->clock_error),
                                    as_int(site->usual_clock_error), as_int(site->witness),
                                    as_int(site->mismatches), as_bool(site->resync_wanted),
                                    as_int(site->resyncs), as_time(site->visits_read_at)));

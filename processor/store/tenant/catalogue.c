@@ -267,7 +267,7 @@ bool catalogue_save_provider(Store *store, const StoredProvider *provider, GErro
 {
     g_autoptr(GBytes) sealed =
         vault_seal(&store->vault, "settings", provider->name, provider->settings);
-    /* New settings may be the cure, so the next call goes without waiting for a probe. */
+    /* New settings may be the cure, so the next attempt goes without waiting for a probe. */
     return sql_run(
         store->sql,
         "INSERT INTO provider (name, type, by_email, idempotent, takes_replies, sender,"

@@ -52,10 +52,10 @@ static bool invite(Store *store, const Inviting *inviting, const Access *access,
         return false;
     /* It may be a namesake, whose device would gain this access. */
     if (known != NULL && !access_grants_same(known->access, access))
-        return fail(
-            error, ERROR_INVALID,
-            "somebody with other access has that name; add to this one, or remove them first");
-    if (known != NULL && known->devices > 0 && inviting->spares_signed_in)
+        return fail(error, ERROR_INVALID,
+                    "that name is taken; use a longer one, such as \"Front desk, Kisumu\", or "
+                    "change that person's access");
+    if (known != NULL && known->devices > 0 && inviting->skips_signed_in)
         return true;
     *code = inviting->is_dry_run
                 ? g_strdup("")

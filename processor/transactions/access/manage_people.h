@@ -10,13 +10,13 @@ typedef struct {
     const Access *manager;
     const GPtrArray *people; /* an Access for each */
     Duration lifetime;
-    bool spares_signed_in; /* so that a file can be run again */
+    bool skips_signed_in; /* so that a file can be run again */
     bool is_dry_run;
 } Inviting;
 
 /*
  * All of them, or none. One who is known, with the same access, gets a new link. `codes` gets the
- * secret part of each one's link: NULL if they are spared, and "" in a dry run.
+ * secret part of each one's link: NULL if they are skipped, and "" in a dry run.
  */
 MUST_USE bool invite_people(Store *store, const Inviting *inviting, GPtrArray *codes,
                             GError **error);

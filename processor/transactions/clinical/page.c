@@ -4,7 +4,7 @@
 #include "processor/store/sending/attempts.h"
 #include "processor/store/sending/send_limits.h"
 #include "processor/store/tenant/catalogue.h"
-#include "processor/transactions/sending/report_calls.h"
+#include "processor/transactions/sending/report_attempts.h"
 
 #define LIFETIME (12 * HOUR)
 #define ALLOWANCE (5 * SECOND)
@@ -91,18 +91,18 @@ void page_send(Page *page)
 bool page_report(Store *store, const Page *page, GError **error)
 {
     const Contact contact = roster_contact(&page->to);
-    g_autofree DirectCall *calls = g_new(DirectCall, page->legs->len);
+    g_autofree DirectAttempt *attempts = g_new(DirectAttempt, page->legs->len);
     guint count = 0;
     for (guint i = 0; i < page->legs->len; i++) {
         const Leg *leg = &g_array_index(page->legs, Leg, i);
         if (leg->started_at != NEVER)
-            calls[count++] =
-                (DirectCall){.provider = leg->provider->name,
-                             .to = channel_address(leg->provider->type->channel, &contact),
-                             .began = leg->started_at,
-                             .result = &leg->result};
+            attempts[count++] =
+                (DirectAttempt){.provider = leg->provider->name,
+                                .to = channel_address(leg->provider->type->channel, &contact),
+                                .began = leg->started_at,
+                                .result = &leg->result};
     }
-    return report_calls(store, calls, count, error);
+    return report_attempts(store, attempts, count, error);
 }
 
 bool page_record(Store *store, const Page *page, GError **error)

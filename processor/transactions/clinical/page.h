@@ -33,7 +33,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Page, page_free)
 
 /* Blocks, on any thread, and sets `state`. */
 void page_send(Page *page);
-/* Counts its calls for or against their providers. It locks circuits, so it comes before alerts. */
+/* Reports its attempts to their circuits. It locks those, so it comes before alerts. */
 MUST_USE bool page_report(Store *store, const Page *page, GError **error);
-/* Adds its calls to the send records. */
+/* Adds its attempts to the send records. */
 MUST_USE bool page_record(Store *store, const Page *page, GError **error);

@@ -33,7 +33,7 @@ static bool begin_page(Store *store, const ClinicalTask *task, Alert *alert,
     if (*page == NULL)
         return false;
 
-    alert->call_ends_at = now + (*page)->longest;
+    alert->attempt_ends_at = now + (*page)->longest;
     if (to_backup) {
         alert->backup_page = PAGE_SENDING;
         alert->backup_key = lookup_key_of_phone(store, to.phone.text);
@@ -45,7 +45,7 @@ static bool begin_page(Store *store, const ClinicalTask *task, Alert *alert,
     }
     ClinicalTask escalation = escalation_of(task);
     return alerts_save(store, task, alert, error) &&
-           clinical_tasks_schedule(store, &escalation, alert->call_ends_at, error);
+           clinical_tasks_schedule(store, &escalation, alert->attempt_ends_at, error);
 }
 
 static bool escalate(Store *store, const ClinicalTask *task, Alert *alert,

@@ -12,7 +12,7 @@
 
 #include <string.h>
 
-#define SHORTEST_TELLING_DETAIL 5
+#define SHORTEST_IDENTIFYING_DETAIL 5
 /* Keeps an entry within what a broker delivers whole. The keys find the rest. */
 #define JOURNALLED_IDS 1000
 
@@ -63,12 +63,12 @@ static GPtrArray *find_appointments(Store *store, const Forgetting *forgetting, 
     return search_appointment_ids(store, &search, error);
 }
 
-static void add_telling_details(GPtrArray *details, const Facts *facts)
+static void add_identifying_details(GPtrArray *details, const Facts *facts)
 {
     const char *const candidates[] = {facts->patient_uuid, facts->patient_identifier,
                                       facts->patient_name, facts->phone, facts->email};
     for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++)
-        if (candidates[i] != NULL && strlen(candidates[i]) >= SHORTEST_TELLING_DETAIL)
+        if (candidates[i] != NULL && strlen(candidates[i]) >= SHORTEST_IDENTIFYING_DETAIL)
             g_ptr_array_add(details, g_strdup_printf("\"%s\"", candidates[i]));
 }
 
@@ -118,11 +118,12 @@ static bool erase_patient(Store *store, Forgetting *forgetting, const GPtrArray 
                     "several patients share that number; name one with --patient");
 
     g_autoptr(GPtrArray) details = g_ptr_array_new_with_free_func(g_free);
-    add_telling_details(details, &(Facts){.patient_identifier = (char *)forgetting->identifier});
+    add_identifying_details(details,
+                            &(Facts){.patient_identifier = (char *)forgetting->identifier});
     for (guint i = 0; i < all->len; i++) {
         Appointment *appointment = all->pdata[i];
         lookup_keys_add_person(keys, store, appointment);
-        add_telling_details(details, &appointment->facts);
+        add_identifying_details(details, &appointment->facts);
         if (!erasure_of_phone(store, tenant_id, appointment->contact.phone.text, error))
             return false;
         forget_appointment(appointment);

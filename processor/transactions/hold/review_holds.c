@@ -71,9 +71,9 @@ bool review_unread_events(Store *store, Watch *watch, bool *keeps_up, GError **e
     /* An outgrown release is lifted, and the next review raises a new hold. */
     bool wanted = !*keeps_up && !gives_up && waived != REASON_BROKER_UNREACHABLE &&
                   !doubts_outgrow_release(&doubts, unread);
-    ShardSet spared = ~unread & ~shard_set_of(ALL_SHARDS);
+    ShardSet exempt_shards = ~unread & ~shard_set_of(ALL_SHARDS);
     return holds_set(store, doubts.holds, HOLD_OF_CENTRE, HOLD_UNREAD_EVENTS, wanted, error) &&
-           (!wanted || holds_spare(store, HOLD_UNREAD_EVENTS, spared, error));
+           (!wanted || holds_exempt_shards(store, HOLD_UNREAD_EVENTS, exempt_shards, error));
 }
 
 static bool review_mass_change(Store *store, const Doubts *doubts, const Hold *stored,

@@ -18,14 +18,14 @@
 static bool note_services(Store *store, Appointments *appointments, GError **error)
 {
     const GPtrArray *all = appointments_all(appointments);
-    g_autoptr(GArray) sightings = g_array_new(FALSE, FALSE, sizeof(Sighting));
+    g_autoptr(GArray) services = g_array_new(FALSE, FALSE, sizeof(SeenService));
     for (guint i = 0; i < all->len; i++) {
         const Appointment *appointment = all->pdata[i];
-        const Sighting sighting = {appointment->tenant, &appointment->facts, false};
-        g_array_append_val(sightings, sighting);
+        const SeenService service = {appointment->tenant, &appointment->facts, false};
+        g_array_append_val(services, service);
     }
     g_autoptr(GPtrArray) remapped = g_ptr_array_new();
-    return services_note(store, sightings, remapped, error) &&
+    return services_note(store, services, remapped, error) &&
            (remapped->len == 0 || appointments_relate(appointments, error));
 }
 

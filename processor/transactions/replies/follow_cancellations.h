@@ -10,7 +10,7 @@
 
 /* Fills a GArray with the CancelJobs to publish. */
 MUST_USE bool follow_cancellations(Store *store, GArray *jobs, GError **error);
-/* The command for the job's site, or NULL if the request no longer holds. */
+/* The command for the job's site, or NULL if the request is out of date. */
 MUST_USE bool follow_cancellations_command(Store *store, const CancelJob *job, GBytes **command,
                                            GError **error);
 /* The site has said why it did not cancel. */

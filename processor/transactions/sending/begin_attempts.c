@@ -14,7 +14,7 @@
 
 #include <inttypes.h>
 
-/* Time to start the call and to record its outcome, beyond the provider's own timeout. */
+/* Time to start the attempt and to record its outcome, beyond the provider's own timeout. */
 #define START_ALLOWANCE (3 * SECOND)
 #define RECORDING_ALLOWANCE (7 * SECOND)
 /* No circuit tells when a provider's settings can be read again. */
@@ -32,7 +32,7 @@ typedef struct {
     SendLimits *limits;
     GHashTable *sites;
     const Doubts *doubts;
-    GHashTable *begun;  /* calls by provider, in this transaction */
+    GHashTable *begun;  /* attempts by provider, in this transaction */
     GHashTable *groups; /* of the messages begun in this transaction */
     SqlBatch *attempts;
 } Round;
@@ -85,7 +85,7 @@ static void begin(Round *round, Claim *claim, const Appointment *appointment, Me
 {
     const Provider *provider = claim->provider;
     Outgoing *outgoing = &claim->outgoing;
-    claim->verdict = CLAIM_CALL;
+    claim->verdict = CLAIM_SEND;
     claim->latest_start = instant_monotonic() + START_ALLOWANCE;
     attempt_begin(message, provider->name, round->now,
                   round->now + START_ALLOWANCE + provider->timeout + RECORDING_ALLOWANCE);

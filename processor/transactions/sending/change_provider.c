@@ -28,8 +28,8 @@ bool change_provider(Store *store, const Provider *provider, bool is_new, const 
         return false;
     return settings_check_stored(provider->settings, settings, error) &&
            catalogue_save_provider(store, &stored, error) &&
-           send_limits_expect_call(store, provider->name,
-                                   provider_call_due(provider, instant_now()), error) &&
+           send_limits_expect_callback(store, provider->name,
+                                       provider_callback_due(provider, instant_now()), error) &&
            audit_add(store, is_new ? "provider add" : "provider set", provider->name, keys, error);
 }
 

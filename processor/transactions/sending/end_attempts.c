@@ -12,14 +12,14 @@
 
 #define OVERDUE_BATCH 200
 
-static CircuitCall call_of(const SendLimits *limits, const StoredProvider *provider,
-                           const Appointment *appointment, const Message *message)
+static CircuitAttempt attempt_of(const SendLimits *limits, const StoredProvider *provider,
+                                 const Appointment *appointment, const Message *message)
 {
     const char *to =
         provider != NULL ? channel_address(provider->channel, &appointment->contact) : NULL;
-    return (CircuitCall){.began = message->attempted_at,
-                         .mark = to != NULL ? send_limits_mark(limits, to) : 0,
-                         .refused_at = message->refused_at};
+    return (CircuitAttempt){.began = message->attempted_at,
+                            .mark = to != NULL ? send_limits_mark(limits, to) : 0,
+                            .refused_at = message->refused_at};
 }
 
 static void end_attempt(Store *store, SendLimits *limits, Appointment *appointment,
@@ -32,9 +32,9 @@ static void end_attempt(Store *store, SendLimits *limits, Appointment *appointme
     const StoredProvider *provider = catalogue_provider(store, message->provider, NULL);
     retry_consider_providers(&policy, appointment, message, provider);
     Circuit *circuit = send_limits_circuit(limits, message->provider);
-    if (ending->was_called && circuit != NULL)
-        policy.provider_is_down =
-            circuit_report(circuit, result, call_of(limits, provider, appointment, message), now);
+    if (ending->was_started && circuit != NULL)
+        policy.provider_is_down = circuit_report(
+            circuit, result, attempt_of(limits, provider, appointment, message), now);
     else
         policy.provider_is_down = result->outcome == OUTCOME_RETRY;
 

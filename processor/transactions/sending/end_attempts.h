@@ -1,4 +1,4 @@
-/* Calls to providers have ended: each message is sent, tried again, or given up. */
+/* Requests to providers have ended: each message is sent, tried again, or given up. */
 #pragma once
 
 #include "processor/store/store.h"

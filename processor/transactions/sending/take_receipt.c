@@ -9,7 +9,7 @@
 #include "processor/transactions/clinical/page_staff.h"
 #include "processor/transactions/contact/learn_alias.h"
 #include "processor/transactions/replies/opt_out.h"
-#include "processor/transactions/sending/report_calls.h"
+#include "processor/transactions/sending/report_attempts.h"
 
 #define BATCH 100
 #define LONGEST_UNMATCHED DAY
@@ -114,8 +114,8 @@ bool take_receipt(Store *store, const StoredProvider *provider, const Callback *
         return true;
     /* Otherwise a provider that accepts everything and delivers nothing would show as up. */
     SendResult result = send_result(OUTCOME_ACCOUNT, "%s", receipt->detail);
-    const DirectCall call = {provider->name, phone, instant_now(), &result};
-    return report_calls(store, &call, 1, error);
+    const DirectAttempt attempt = {provider->name, phone, instant_now(), &result};
+    return report_attempts(store, &attempt, 1, error);
 }
 
 bool take_receipts_unmatched(Store *store, GError **error)

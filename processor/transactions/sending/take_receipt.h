@@ -8,5 +8,5 @@
 /* `phone` is E.164, or empty. Taking one twice changes nothing. */
 MUST_USE bool take_receipt(Store *store, const StoredProvider *provider, const Callback *receipt,
                            const char *phone, GError **error);
-/* Tries again those that came before the send call had given their reference. */
+/* Tries again those that came before the provider's answer had given their reference. */
 MUST_USE bool take_receipts_unmatched(Store *store, GError **error);

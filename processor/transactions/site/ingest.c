@@ -156,17 +156,17 @@ static bool is_wanted_event(const Inspection *inspection)
 /* From the events themselves, since a later one of the batch may replace a name. */
 static bool note_services(Store *store, const GArray *inspections, GError **error)
 {
-    g_autoptr(GArray) sightings = g_array_new(FALSE, FALSE, sizeof(Sighting));
+    g_autoptr(GArray) services = g_array_new(FALSE, FALSE, sizeof(SeenService));
     for (guint i = 0; i < inspections->len; i++) {
         const Inspection *each = &g_array_index(inspections, Inspection, i);
         if (!is_wanted_event(each))
             continue;
-        const Sighting sighting = {each->tenant, &each->event->facts, true};
-        g_array_append_val(sightings, sighting);
+        const SeenService service = {each->tenant, &each->event->facts, true};
+        g_array_append_val(services, service);
     }
     /* A name that comes with its uuid may place appointments that have only one of the two. */
     g_autoptr(GPtrArray) remapped = g_ptr_array_new();
-    return services_note(store, sightings, remapped, error) &&
+    return services_note(store, services, remapped, error) &&
            catalogue_want_replan(store, remapped, error);
 }
 

@@ -10,36 +10,36 @@ typedef struct {
     const Appointment *appointment;
     RowSink sink;
     const char *section;
-} Telling;
+} Builder;
 
 TimeText timeline_local_time(const Appointment *appointment, Instant at)
 {
     return at != NEVER ? zone_format(appointment->tenant->zone, at) : (TimeText){"no date"};
 }
 
-static void tell(const Telling *telling, int depth, Instant at, const GString *text)
+static void tell(const Builder *builder, int depth, Instant at, const GString *text)
 {
-    SINK_ROW(telling->sink, {"section", as_text(telling->section)}, {"depth", as_int(depth)},
+    SINK_ROW(builder->sink, {"section", as_text(builder->section)}, {"depth", as_int(depth)},
              {"at", as_time(at)},
-             {"localTime", as_text(timeline_local_time(telling->appointment, at).text)},
+             {"localTime", as_text(timeline_local_time(builder->appointment, at).text)},
              {"text", as_text(text->str)});
 }
 
 static void tell_event(const PastEvent *event, void *context)
 {
-    const Telling *telling = context;
+    const Builder *builder = context;
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%s, for %s, %s", event_type_name(event->type),
-                    timeline_local_time(telling->appointment, event->start).text,
+                    timeline_local_time(builder->appointment, event->start).text,
                     event->status != NULL ? event->status : "no status");
     if (!event->applied)
         g_string_append(text, " (ignored: a newer event had come first)");
     if (event->repeats > 0)
         g_string_append_printf(text, "; repeated %" PRId64 " times, and ignored", event->repeats);
-    tell(telling, 0, event->received_at, text);
+    tell(builder, 0, event->received_at, text);
 }
 
-static void tell_attempt(const PastAttempt *attempt, void *telling)
+static void tell_attempt(const PastAttempt *attempt, void *builder)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "attempt %" PRId64 " through %s: %s (%s)", attempt->number,
@@ -48,19 +48,19 @@ static void tell_attempt(const PastAttempt *attempt, void *telling)
                     attempt->detail != NULL ? attempt->detail : "the call is under way");
     if (attempt->text != NULL)
         g_string_append_printf(text, ", to %s: %s", attempt->to, attempt->text);
-    tell(telling, 1, attempt->started_at, text);
+    tell(builder, 1, attempt->started_at, text);
 }
 
-static void tell_receipt(const PastReceipt *receipt, void *telling)
+static void tell_receipt(const PastReceipt *receipt, void *builder)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "receipt: %s", receipt_name(receipt->status));
     if (receipt->detail != NULL)
         g_string_append_printf(text, " (%s)", receipt->detail);
-    tell(telling, 1, receipt->received_at, text);
+    tell(builder, 1, receipt->received_at, text);
 }
 
-static void tell_message(const Telling *telling, const Message *message)
+static void tell_message(const Builder *builder, const Message *message)
 {
     g_autoptr(GString) text = g_string_new(kind_name(message->kind));
     if (message->kind == KIND_REMINDER)
@@ -81,10 +81,10 @@ static void tell_message(const Telling *telling, const Message *message)
     if (!was_tried)
         g_string_append(text, " (due then)");
     g_string_append_printf(text, " [%s]", message->id.text);
-    tell(telling, 0, was_tried ? message->attempted_at : message->due_at, text);
+    tell(builder, 0, was_tried ? message->attempted_at : message->due_at, text);
 }
 
-static void tell_reply(void *telling, const Field *reply)
+static void tell_reply(void *builder, const Field *reply)
 {
     const char *said = field_named(reply, "text").text;
     const char *detail = field_named(reply, "detail").text;
@@ -95,10 +95,10 @@ static void tell_reply(void *telling, const Field *reply)
                            field_named(reply, "outcome").text);
     if (detail != NULL)
         g_string_append_printf(text, "; %s", detail);
-    tell(telling, 0, field_named(reply, "receivedAt").number, text);
+    tell(builder, 0, field_named(reply, "receivedAt").number, text);
 }
 
-static void tell_call(const Telling *telling, const PhoneCall *call)
+static void tell_call(const Builder *builder, const PhoneCall *call)
 {
     g_autoptr(GString) text = g_string_new(phone_call_traits(call->outcome)->words);
     if (call->day != NEVER)
@@ -107,7 +107,7 @@ static void tell_call(const Telling *telling, const PhoneCall *call)
         g_string_append_printf(text, " (%s)", call->by);
     if (call->note != NULL)
         g_string_append_printf(text, ": %s", call->note);
-    tell(telling, 0, call->at, text);
+    tell(builder, 0, call->at, text);
 }
 
 static int by_due_time(const void *a, const void *b)
@@ -120,29 +120,29 @@ static int by_due_time(const void *a, const void *b)
 bool timeline_list(Store *store, const Appointment *appointment, const Hidden *hidden, RowSink sink,
                    GError **error)
 {
-    Telling telling = {appointment, sink, "Events"};
-    if (!history_events(store, appointment, tell_event, &telling, error))
+    Builder builder = {appointment, sink, "Events"};
+    if (!history_events(store, appointment, tell_event, &builder, error))
         return false;
 
-    telling.section = "Messages";
+    builder.section = "Messages";
     g_autoptr(GPtrArray) messages =
         text_slice(appointment->messages, 0, appointment->messages->len);
     g_ptr_array_sort(messages, by_due_time);
     for (guint i = 0; i < messages->len; i++) {
-        tell_message(&telling, messages->pdata[i]);
-        if (!history_attempts(store, messages->pdata[i], tell_attempt, &telling, error) ||
-            !history_receipts(store, messages->pdata[i], tell_receipt, &telling, error))
+        tell_message(&builder, messages->pdata[i]);
+        if (!history_attempts(store, messages->pdata[i], tell_attempt, &builder, error) ||
+            !history_receipts(store, messages->pdata[i], tell_receipt, &builder, error))
             return false;
     }
 
-    telling.section = "Calls";
+    builder.section = "Calls";
     for (guint i = 0; i < appointment->calls->len; i++)
-        tell_call(&telling, appointment->calls->pdata[i]);
+        tell_call(&builder, appointment->calls->pdata[i]);
 
-    telling.section = "Replies";
+    builder.section = "Replies";
     const ReplyFilter filter = {.tenant_id = appointment->tenant->id,
                                 .appointment = appointment,
                                 .all = true,
                                 .hidden = hidden};
-    return replies_list(store, filter, (RowSink){tell_reply, &telling}, error);
+    return replies_list(store, filter, (RowSink){tell_reply, &builder}, error);
 }

@@ -25,14 +25,14 @@ typedef struct {
     ProviderCache *providers;
     GHashTable *recipients; /* by address */
     Forecast *forecast;
-} Rehearsal;
+} DryRun;
 
-static void route(const Rehearsal *rehearsal, const Appointment *appointment,
-                  const Message *message, Recipient *recipient)
+static void route(const DryRun *dry_run, const Appointment *appointment, const Message *message,
+                  Recipient *recipient)
 {
     g_auto(Outgoing) outgoing = {0};
-    const Provider *provider = wording_by_first(rehearsal->providers, rehearsal->store->loads,
-                                                appointment, message, rehearsal->now, &outgoing);
+    const Provider *provider = wording_by_first(dry_run->providers, dry_run->store->loads,
+                                                appointment, message, dry_run->now, &outgoing);
     if (provider == NULL)
         return;
     recipient->price = provider->price;
@@ -41,10 +41,10 @@ static void route(const Rehearsal *rehearsal, const Appointment *appointment,
         MAX(recipient->segments, channel_segments(provider->type->channel, outgoing.text));
 }
 
-static void try_appointment(const Rehearsal *rehearsal, Appointment *appointment)
+static void try_appointment(const DryRun *dry_run, Appointment *appointment)
 {
-    Forecast *forecast = rehearsal->forecast;
-    const Message *message = plan_announce(appointment, rehearsal->announcement, rehearsal->now);
+    Forecast *forecast = dry_run->forecast;
+    const Message *message = plan_announce(appointment, dry_run->announcement, dry_run->now);
     if (message == NULL)
         return;
     forecast->visits++;
@@ -55,14 +55,14 @@ static void try_appointment(const Rehearsal *rehearsal, Appointment *appointment
     const char *address = audience_address(appointment);
     if (address == NULL)
         return;
-    if (!g_hash_table_contains(rehearsal->recipients, address))
-        g_hash_table_insert(rehearsal->recipients, g_strdup(address), g_new0(Recipient, 1));
-    Recipient *recipient = g_hash_table_lookup(rehearsal->recipients, address);
+    if (!g_hash_table_contains(dry_run->recipients, address))
+        g_hash_table_insert(dry_run->recipients, g_strdup(address), g_new0(Recipient, 1));
+    Recipient *recipient = g_hash_table_lookup(dry_run->recipients, address);
     if (message_was_told(message)) {
         recipient->has_it = true;
         return;
     }
-    route(rehearsal, appointment, message, recipient);
+    route(dry_run, appointment, message, recipient);
     forecast->goes_at = MAX(forecast->goes_at, message->due_at);
 }
 
@@ -98,8 +98,7 @@ bool announcement_forecast(Store *store, Announcement *announcement,
     g_autoptr(ProviderCache) providers = provider_cache_new();
     g_autoptr(GHashTable) recipients =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    const Rehearsal rehearsal = {store,     announcement, instant_now(),
-                                 providers, recipients,   forecast};
+    const DryRun dry_run = {store, announcement, instant_now(), providers, recipients, forecast};
     *forecast = (Forecast){.costs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     for (guint start = 0; start < appointment_ids->len; start += APPOINTMENT_BATCH) {
         g_autoptr(GPtrArray) ids = text_slice(appointment_ids, start, APPOINTMENT_BATCH);
@@ -108,7 +107,7 @@ bool announcement_forecast(Store *store, Announcement *announcement,
             return false;
         const GPtrArray *all = appointments_all(appointments);
         for (guint i = 0; i < all->len; i++)
-            try_appointment(&rehearsal, all->pdata[i]);
+            try_appointment(&dry_run, all->pdata[i]);
     }
     g_hash_table_foreach(recipients, add_up, forecast);
 

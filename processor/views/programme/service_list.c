@@ -50,7 +50,7 @@ bool service_list(Store *store, const Tenant *tenant, RowSink sink, GError **err
     return true;
 }
 
-static void say_waiting(const Tenant *tenant, const GPtrArray *seen, SetbackVisitor *visit,
+static void say_waiting(const Tenant *tenant, const GPtrArray *seen, SetupWarningVisitor *visit,
                         void *context)
 {
     for (guint i = 0; i < seen->len; i++) {
@@ -61,7 +61,7 @@ static void say_waiting(const Tenant *tenant, const GPtrArray *seen, SetbackVisi
                                                  "until it is mapped; add it to `tenant set %s "
                                                  "--programmes`, with a programme or " NO_PROGRAMME,
                                                  service->name, tenant->id, tenant->id);
-        visit(&(Setback){"services", true, words}, context);
+        visit(&(SetupWarning){"services", true, words}, context);
     }
 }
 
@@ -73,8 +73,8 @@ static bool matches_any(const Mapping *mapping, const GPtrArray *seen)
     return false;
 }
 
-bool service_list_setbacks(Store *store, const Tenant *tenant, SetbackVisitor *visit, void *context,
-                           GError **error)
+bool service_list_warnings(Store *store, const Tenant *tenant, SetupWarningVisitor *visit,
+                           void *context, GError **error)
 {
     g_autoptr(GPtrArray) seen = services_read(store, tenant->id, error);
     if (seen == NULL)
@@ -85,17 +85,17 @@ bool service_list_setbacks(Store *store, const Tenant *tenant, SetbackVisitor *v
                                                  "%s has sent so far; check its spelling",
                                                  mapping->service, mapping->programme, tenant->id);
         if (!matches_any(mapping, seen))
-            visit(&(Setback){"services", false, words}, context);
+            visit(&(SetupWarning){"services", false, words}, context);
     }
     g_autofree char *full = g_strdup_printf(
         "%s has sent %d services, and further ones are not listed", tenant->id, SERVICE_LIMIT);
     if (seen->len >= SERVICE_LIMIT)
-        visit(&(Setback){"services", false, full}, context);
+        visit(&(SetupWarning){"services", false, full}, context);
     say_waiting(tenant, seen, visit, context);
     return true;
 }
 
-bool service_list_waiting(Store *store, SetbackVisitor *visit, void *context, GError **error)
+bool service_list_waiting(Store *store, SetupWarningVisitor *visit, void *context, GError **error)
 {
     g_autoptr(GPtrArray) ids = services_tenants_with_new(store, error);
     for (guint i = 0; ids != NULL && i < ids->len; i++) {

@@ -3,13 +3,13 @@
 
 #include "processor/rules/tenant/tenant.h"
 #include "processor/store/store.h"
-#include "processor/views/site/setbacks.h"
+#include "processor/views/site/setup_warnings.h"
 
 /* Rows of service, uuid, programme, mappedAs, waiting and appointments, in order of name. */
 MUST_USE bool service_list(Store *store, const Tenant *tenant, RowSink sink, GError **error);
 /* Its mappings that match no service, and its services that wait for one. */
-MUST_USE bool service_list_setbacks(Store *store, const Tenant *tenant, SetbackVisitor *visit,
+MUST_USE bool service_list_warnings(Store *store, const Tenant *tenant, SetupWarningVisitor *visit,
                                     void *context, GError **error);
 /* Every tenant's services that wait. */
-MUST_USE bool service_list_waiting(Store *store, SetbackVisitor *visit, void *context,
+MUST_USE bool service_list_waiting(Store *store, SetupWarningVisitor *visit, void *context,
                                    GError **error);

@@ -6,7 +6,7 @@
 #include "processor/store/tenant/catalogue.h"
 #include "processor/views/site/centre_figures.h"
 #include "processor/views/site/overview.h"
-#include "processor/views/site/setbacks.h"
+#include "processor/views/site/setup_warnings.h"
 
 /* clang-format off */
 static const Metric WAITING = {"clinicwire_messages_waiting", "Messages that are scheduled or queued."};
@@ -115,5 +115,5 @@ bool gauges_measure(Store *store, Metrics *metrics, GError **error)
     measure_sites(&overview, metrics);
     measure_holds(&overview, metrics);
     measure_providers(&overview, metrics);
-    return setbacks_measure(store, metrics, error);
+    return setup_warnings_measure(store, metrics, error);
 }

@@ -7,7 +7,7 @@
 #include "processor/store/hold/inbound_progress.h"
 #include "processor/store/site/sites.h"
 #include "processor/store/tenant/catalogue.h"
-#include "processor/views/site/setbacks.h"
+#include "processor/views/site/setup_warnings.h"
 
 #include <inttypes.h>
 
@@ -202,7 +202,7 @@ void overview_list_providers(const Overview *overview, int64_t limit, RowSink si
         const StoredProvider *provider = catalogue_provider(overview->store, names->pdata[i], NULL);
         const Circuit *circuit = send_limits_circuit(overview->limits, provider->name);
         g_autoptr(GPtrArray) users = catalogue_users_of(overview->store, provider->name);
-        g_autofree char *unread = setbacks_provider_problem(overview->store, provider->name);
+        g_autofree char *unread = setup_warnings_provider_problem(overview->store, provider->name);
         if (circuit != NULL)
             SINK_ROW(sink, {"name", as_text(provider->name)}, {"type", as_text(provider->type)},
                      {"state", as_text(unread != NULL ? "set_aside" : circuit_state_name(circuit))},

@@ -1,4 +1,4 @@
-#include "processor/views/site/setbacks.h"
+#include "processor/views/site/setup_warnings.h"
 
 #include "common/base/text.h"
 #include "processor/providers/provider.h"
@@ -14,7 +14,7 @@ static const Metric NOT_KEPT = {"clinicwire_rejected_over_quota", "Refused event
 static const Metric UNMAPPED = {"clinicwire_services_unmapped", "New services that get no messages until they are mapped."};
 /* clang-format on */
 
-char *setbacks_provider_problem(const Store *store, const char *name)
+char *setup_warnings_provider_problem(const Store *store, const char *name)
 {
     g_autoptr(GError) problem = NULL;
     g_autoptr(Provider) provider =
@@ -22,33 +22,34 @@ char *setbacks_provider_problem(const Store *store, const char *name)
     return provider == NULL && problem != NULL ? text_printable(problem->message) : NULL;
 }
 
-void setbacks_of_tenants(const Store *store, SetbackVisitor *visit, void *context)
+void setup_warnings_of_tenants(const Store *store, SetupWarningVisitor *visit, void *context)
 {
     g_autoptr(GPtrArray) ids = text_sorted_keys(store->set_aside);
     for (guint i = 0; i < ids->len; i++) {
         const Tenant *tenant = catalogue_set_aside(store, ids->pdata[i]);
         g_autofree char *words = g_strdup_printf(SET_ASIDE_WORDS, tenant->id, tenant->problem);
-        visit(&(Setback){"tenants", true, words}, context);
+        visit(&(SetupWarning){"tenants", true, words}, context);
     }
 }
 
-static void setbacks_of_providers(const Store *store, SetbackVisitor *visit, void *context)
+static void setup_warnings_of_providers(const Store *store, SetupWarningVisitor *visit,
+                                        void *context)
 {
     g_autoptr(GPtrArray) names = text_sorted_keys(store->providers);
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
-        g_autofree char *problem = setbacks_provider_problem(store, name);
+        g_autofree char *problem = setup_warnings_provider_problem(store, name);
         if (problem == NULL)
             continue;
         g_autofree char *words = g_strdup_printf(
             "the provider %s is set aside: %s; mend it with `clinicwire provider set`", name,
             problem);
-        visit(&(Setback){"providers", true, words}, context);
+        visit(&(SetupWarning){"providers", true, words}, context);
     }
 }
 
-bool setbacks_of_quota(Store *store, const char *tenant_id, SetbackVisitor *visit, void *context,
-                       GError **error)
+bool setup_warnings_of_quota(Store *store, const char *tenant_id, SetupWarningVisitor *visit,
+                             void *context, GError **error)
 {
     g_autoptr(GArray) overflows = rejected_rows_overflows(store, error);
     for (guint i = 0; overflows != NULL && i < overflows->len; i++) {
@@ -61,35 +62,35 @@ bool setbacks_of_quota(Store *store, const char *tenant_id, SetbackVisitor *visi
             overflow->events,
             overflow->tenant_id[0] != '\0' ? overflow->tenant_id : "unknown tenants",
             instant_format(overflow->last_at).text);
-        visit(&(Setback){"rejected events", false, words}, context);
+        visit(&(SetupWarning){"rejected events", false, words}, context);
     }
     return overflows != NULL;
 }
 
-bool setbacks_list(Store *store, SetbackVisitor *visit, void *context, GError **error)
+bool setup_warnings_list(Store *store, SetupWarningVisitor *visit, void *context, GError **error)
 {
-    setbacks_of_tenants(store, visit, context);
-    setbacks_of_providers(store, visit, context);
+    setup_warnings_of_tenants(store, visit, context);
+    setup_warnings_of_providers(store, visit, context);
     return service_list_waiting(store, visit, context, error) &&
-           setbacks_of_quota(store, NULL, visit, context, error);
+           setup_warnings_of_quota(store, NULL, visit, context, error);
 }
 
-static void count(const Setback *setback, void *metrics)
+static void count(const SetupWarning *warning, void *metrics)
 {
-    metrics_add(metrics, &SET_ASIDE, FIELDS({"kind", as_text(setback->subject)}), 1);
+    metrics_add(metrics, &SET_ASIDE, FIELDS({"kind", as_text(warning->subject)}), 1);
 }
 
-static void count_service(const Setback *setback G_GNUC_UNUSED, void *metrics)
+static void count_service(const SetupWarning *warning G_GNUC_UNUSED, void *metrics)
 {
     metrics_add(metrics, &UNMAPPED, NULL, 1);
 }
 
-bool setbacks_measure(Store *store, Metrics *metrics, GError **error)
+bool setup_warnings_measure(Store *store, Metrics *metrics, GError **error)
 {
     metrics_set(metrics, &SET_ASIDE, FIELDS({"kind", as_text("tenants")}), 0);
     metrics_set(metrics, &SET_ASIDE, FIELDS({"kind", as_text("providers")}), 0);
-    setbacks_of_tenants(store, count, metrics);
-    setbacks_of_providers(store, count, metrics);
+    setup_warnings_of_tenants(store, count, metrics);
+    setup_warnings_of_providers(store, count, metrics);
     metrics_set(metrics, &NOT_KEPT, NULL, 0);
     g_autoptr(GArray) overflows = rejected_rows_overflows(store, error);
     for (guint i = 0; overflows != NULL && i < overflows->len; i++)
