@@ -286,6 +286,15 @@ char *settings_describe_changes(const Settings *before, const Settings *after)
     return changes->len > 0 ? text_join(changes, "; ") : NULL;
 }
 
+bool settings_alter_plans(const Settings *before, const Settings *after)
+{
+    for (const Setting *setting = after->table; setting->key != NULL; setting++)
+        if (!setting->keeps_plans &&
+            !text_equal(settings_given(before, setting->key), settings_given(after, setting->key)))
+            return true;
+    return false;
+}
+
 char *settings_export(const Settings *settings)
 {
     g_autoptr(Json) object = json_from_fields(NULL);

@@ -24,8 +24,9 @@ struct Setting {
     int64_t most;
     bool secret; /* never shown, and can be given as KEY_file */
     bool required;
-    bool document; /* many lines, given as KEY_file and shown as "(set)" */
-    bool list;     /* a repeated flag adds to it */
+    bool document;    /* many lines, given as KEY_file and shown as "(set)" */
+    bool list;        /* a repeated flag adds to it */
+    bool keeps_plans; /* for a tenant's: no message is planned by it, so a change replans nothing */
 };
 
 SettingParser setting_text;       /* const char * */
@@ -66,6 +67,8 @@ const char *settings_shown(const Settings *settings, const Setting *setting);
 
 /* "key: old -> new; ...", or NULL if they do not differ. `before` may be NULL. */
 char *settings_describe_changes(const Settings *before, const Settings *after);
+/* Whether they differ in any setting that is not marked `keeps_plans`. */
+bool settings_alter_plans(const Settings *before, const Settings *after);
 
 /* What was given, as a JSON object, for storage. */
 char *settings_export(const Settings *settings);

@@ -195,7 +195,13 @@ bool sql_run(Sql *sql, const char *statement, const Value *values, GError **erro
     watchdog_arm(sql->watchdog);
     int status = mysql_real_query(sql->handle, whole->str, whole->len);
     watchdog_disarm(sql->watchdog);
+    sql->writes += status == 0 && mysql_field_count(sql->handle) == 0 && sql_matched(sql) > 0;
     return status == 0 || fail_sql(sql, error);
+}
+
+int64_t sql_writes(const Sql *sql)
+{
+    return sql->writes;
 }
 
 int64_t sql_matched(Sql *sql)

@@ -29,6 +29,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sql, sql_free)
 MUST_USE bool sql_run(Sql *sql, const char *statement, const Value *values, GError **error);
 /* Rows that the last statement matched. */
 int64_t sql_matched(Sql *sql);
+/* How many statements on this connection have found a row to write. */
+int64_t sql_writes(const Sql *sql);
 /* For building a statement in parts. */
 void sql_append(Sql *sql, GString *statement, const char *part, const Value *values);
 /* Appends the part, with its one value, unless that is null. */

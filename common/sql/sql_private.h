@@ -10,6 +10,7 @@ struct Sql {
     MYSQL *handle;
     Watchdog *watchdog;
     char *label;
+    int64_t writes;
     GError *batch_failure; /* while it is set, the transaction may be gone: nothing more is sent */
 };
 

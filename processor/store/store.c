@@ -4,6 +4,7 @@
 #include "common/base/text.h"
 #include "processor/store/database/schema.h"
 #include "processor/store/tenant/catalogue.h"
+#include "processor/store/tenant/revisions.h"
 
 #define CONFLICT_TRIES 8
 #define ROLE_PATIENCE (30 * SECOND)
@@ -77,15 +78,20 @@ static bool share_vault(Store *store, GError **error)
     return true;
 }
 
-static bool refresh(Store *store, bool exclusive, GError **error)
+/* Sets *loaded if it read any tenants or providers. */
+static bool refresh(const Transaction *transaction, bool *loaded, GError **error)
 {
-    g_autofree char *query =
-        g_strconcat("SELECT schema_version, revision, centre_id, restored_at FROM clinicwire ",
-                    exclusive ? "FOR UPDATE" : "LOCK IN SHARE MODE", NULL);
+    Store *store = transaction->store;
+    bool exclusive = transaction->kind == TRANSACTION_EXCLUSIVE;
+    const char *lock = transaction->kind == TRANSACTION_READING ? "" : "LOCK IN SHARE MODE";
+    g_autofree char *query = g_strconcat("SELECT schema_version, revision, " LATEST_REVISION
+                                         ", centre_id, restored_at FROM clinicwire ",
+                                         exclusive ? "FOR UPDATE" : lock, NULL);
     g_autoptr(SqlRows) row = sql_query(store->sql, query, NULL, error);
     if (row == NULL || !schema_check(sql_next(row) ? sql_take_int(row) : 0, error))
         return false;
     int64_t revision = sql_take_int(row);
+    int64_t tenant_revision = sql_take_int(row);
     store->centre_id = id_from_text(sql_take_text(row));
     store->restored_at = sql_take_int(row);
     if (!store->has_vault && !share_vault(store, error))
@@ -95,14 +101,25 @@ static bool refresh(Store *store, bool exclusive, GError **error)
         !sql_query_int(store->sql, "SELECT generation FROM journal_position", NULL,
                        &store->first_generation, error))
         return false;
-    if (revision != store->revision && !catalogue_load(store, error))
+    *loaded = revision != store->revision || tenant_revision != store->tenant_revision;
+    /* A number that has gone back is that of a restored database. */
+    if (revision != store->revision || tenant_revision < store->tenant_revision) {
+        if (!catalogue_load(store, error))
+            return false;
+        store->revision = revision;
+        store->tenant_revision = tenant_revision;
+    }
+    if (transaction->changed != NULL && !revisions_lock(store, transaction->changed, error))
         return false;
-    store->revision = revision;
-    return true;
+    /* A change may have waited for its lock, and then the revision that it read is out of date. */
+    bool is_current =
+        tenant_revision == store->tenant_revision && !exclusive && transaction->changed == NULL;
+    return is_current || revisions_catch_up(store, error);
 }
 
-static bool begin(Store *store, TransactionKind kind, GError **error)
+static bool begin(Transaction *transaction, GError **error)
 {
+    Store *store = transaction->store;
     g_autoptr(GError) failure = NULL;
     if (store->sql == NULL) {
         Duration patience = store->in_role ? ROLE_PATIENCE : COMMAND_PATIENCE;
@@ -110,20 +127,33 @@ static bool begin(Store *store, TransactionKind kind, GError **error)
         store->revision = 0; /* it may be a restored database, with the same count */
         store->first_generation = -1;
     }
-    if (store->sql != NULL && sql_run(store->sql, "BEGIN", NULL, &failure) &&
-        refresh(store, kind == TRANSACTION_EXCLUSIVE, &failure) &&
-        /* A reader needs the lock only to load tenants and providers that agree with each other. */
-        (kind != TRANSACTION_READING || sql_run(store->sql, "COMMIT AND CHAIN", NULL, &failure)))
+    bool loaded = false;
+    bool began = store->sql != NULL && sql_run(store->sql, "BEGIN", NULL, &failure) &&
+                 refresh(transaction, &loaded, &failure);
+    /* A reader has no lock, so what it loaded is consistent only if nothing changed meanwhile. */
+    while (began && loaded && transaction->kind == TRANSACTION_READING)
+        began = refresh(transaction, &loaded, &failure);
+    if (began) {
+        transaction->writes_before = sql_writes(store->sql);
         return true;
+    }
     return error_is(failure, ERROR_MISSING) ? schema_check(0, error) : fail_with(error, &failure);
 }
 
-static bool commit(Store *store, bool exclusive, GError **error)
+static bool settle(const Transaction *transaction, GError **error)
 {
-    if (exclusive &&
-        !sql_run(store->sql, "UPDATE clinicwire SET revision = revision + 1", NULL, error))
-        return false;
-    if (!sql_run(store->sql, "COMMIT", NULL, error))
+    Store *store = transaction->store;
+    if (transaction->kind == TRANSACTION_EXCLUSIVE)
+        return revisions_settle_centre(store, error);
+    return transaction->kind == TRANSACTION_READING ||
+           sql_writes(store->sql) == transaction->writes_before ||
+           revisions_settle(store, transaction->changed, error);
+}
+
+static bool commit(const Transaction *transaction, GError **error)
+{
+    Store *store = transaction->store;
+    if (!settle(transaction, error) || !sql_run(store->sql, "COMMIT", NULL, error))
         return false;
     if (store->in_role)
         log_flush(store->log);
@@ -161,7 +191,8 @@ bool transaction_begin(Transaction *transaction)
         g_clear_error(&transaction->failure);
         g_string_truncate(store->log, 0);
         metrics_clear(store->counts);
-        if (begin(store, transaction->kind, &transaction->failure))
+        g_hash_table_remove_all(store->looked_up);
+        if (begin(transaction, &transaction->failure))
             return true;
         roll_back(store, transaction->failure);
     }
@@ -170,8 +201,7 @@ bool transaction_begin(Transaction *transaction)
 
 void transaction_end(Transaction *transaction, bool worked)
 {
-    bool exclusive = transaction->kind == TRANSACTION_EXCLUSIVE;
-    transaction->committed = worked && commit(transaction->store, exclusive, &transaction->failure);
+    transaction->committed = worked && commit(transaction, &transaction->failure);
     if (!transaction->committed)
         roll_back(transaction->store, transaction->failure);
 }
@@ -220,7 +250,7 @@ static bool do_nothing(Store *store G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
 /* Beginning a transaction is what reads the tenants and providers. */
 static bool catch_up(Store *store, GError **error)
 {
-    Transaction transaction = {.store = store, .kind = TRANSACTION_SHARED};
+    Transaction transaction = {.store = store, .kind = TRANSACTION_READING};
     while (transaction_begin(&transaction))
         transaction_end(&transaction, true);
     return transaction.committed || fail_with(error, &transaction.failure);
@@ -234,7 +264,8 @@ bool transaction_outcome(Transaction *transaction, GError **error)
         note_health(transaction->store, transaction->failure);
     if (!transaction->committed)
         return fail_with(error, &transaction->failure);
-    return transaction->kind != TRANSACTION_EXCLUSIVE || catch_up(transaction->store, error);
+    bool changed = transaction->kind == TRANSACTION_EXCLUSIVE || transaction->changed != NULL;
+    return !changed || catch_up(transaction->store, error);
 }
 
 bool store_answers(Store *store)
@@ -279,6 +310,7 @@ void store_free(Store *store)
     if (store == NULL)
         return;
     sql_free(store->sql);
+    g_hash_table_unref(store->looked_up);
     g_hash_table_unref(store->tenants);
     g_ptr_array_unref(store->set_aside_ids);
     g_hash_table_unref(store->set_aside);

@@ -1,7 +1,7 @@
 /*
- * One thread's way into MariaDB. Every transaction sees the tenants and providers as they are then,
- * and a change to those waits for the transactions under way, but for those that only read, so none
- * acts on stale settings.
+ * One thread's way into MariaDB. Every transaction sees the tenants and providers as they are then.
+ * One that writes is run again if a tenant that it looked up changes before it commits, and a
+ * change to providers or programmes waits for it, so none acts on stale settings.
  */
 #pragma once
 
@@ -20,9 +20,11 @@ typedef struct {
     Instant restored_at;
     int64_t first_generation; /* the journal's, when this connection was made */
 
-    /* Replaced when `revision` changes, so keep no pointer into these between transactions. */
-    int64_t revision;
-    int64_t loads; /* how often they have been */
+    /* Replaced when they change, so keep no pointer into these between transactions. */
+    int64_t revision;        /* of the whole centre */
+    int64_t tenant_revision; /* of the last change to tenants that was read */
+    int64_t loads;           /* how often the providers and programmes have been read */
+    GHashTable *looked_up;   /* the ids of the tenants that this transaction has asked for */
     GHashTable *tenants;
     GHashTable *set_aside; /* Tenants that cannot be read here, which are not among `tenants` */
     GPtrArray *set_aside_ids;
@@ -52,19 +54,20 @@ Sql *store_connect_to_create(const CentreConfig *config, GError **error);
 
 /*
  * Each of these calls work(store, ..., &error) in a transaction, and is true if that was committed.
- * The work is run again after a deadlock, so it must reset whatever it reports. A failure at the
- * commit leaves it unknown whether the work was done.
+ * The work is run again after a conflict, even once it has returned true, so it must reset whatever
+ * it reports. A failure at the commit leaves it unknown whether the work was done.
  */
 #define STORE_TRANSACT(store, error, ...) STORE_RUN(TRANSACTION_SHARED, store, error, __VA_ARGS__)
-/* For work that shows rows, and may be long. It holds up no change to tenants or providers, so it
- * must decide nothing by them that it stores. */
+/* For work that shows rows, and may be long. It takes no lock, so it must store nothing that it
+ * decides by tenants or providers. */
 #define STORE_READ(store, error, ...) STORE_RUN(TRANSACTION_READING, store, error, __VA_ARGS__)
-/* For work that changes tenants or providers. */
+/* For work that changes providers, programmes or trials. Every other transaction waits for it. */
 #define STORE_RECONFIGURE(store, error, ...) \
     STORE_RUN(TRANSACTION_EXCLUSIVE, store, error, __VA_ARGS__)
-/* For work that changes only the tenants with these ids, or adds them. */
+/* For work that changes only the tenants with these ids, or adds them. The ids must not be borrowed
+ * from the store's tenants. */
 #define STORE_RECONFIGURE_TENANTS(store, ids, error, ...) \
-    ((void)(ids), STORE_RECONFIGURE(store, error, __VA_ARGS__))
+    STORE_RUN_FOR(TRANSACTION_SHARED, ids, store, error, __VA_ARGS__)
 /* For a role: false at once while the database is down and no try is due. Failures are logged. */
 #define STORE_TRY(store, ...) STORE_RUN(TRANSACTION_OF_ROLE, store, NULL, __VA_ARGS__)
 
@@ -78,18 +81,21 @@ typedef enum {
 typedef struct {
     Store *store;
     TransactionKind kind;
+    const GPtrArray *changed; /* the ids of the tenants that it changes, or NULL */
+    int64_t writes_before;
     int tries;
     bool committed;
     GError *failure;
 } Transaction;
 
+#define STORE_RUN(kind, ...) STORE_RUN_FOR(kind, NULL, __VA_ARGS__)
 /* A macro, so that the compiler checks the work's arguments. */
-#define STORE_RUN(its_kind, its_store, error, work, ...)                              \
-    ({                                                                                \
-        Transaction run_ = {.store = (its_store), .kind = (its_kind)};                \
-        while (transaction_begin(&run_))                                              \
-            transaction_end(&run_, (work)(run_.store, ##__VA_ARGS__, &run_.failure)); \
-        transaction_outcome(&run_, error);                                            \
+#define STORE_RUN_FOR(its_kind, ids, its_store, error, work, ...)                        \
+    ({                                                                                   \
+        Transaction run_ = {.store = (its_store), .kind = (its_kind), .changed = (ids)}; \
+        while (transaction_begin(&run_))                                                 \
+            transaction_end(&run_, (work)(run_.store, ##__VA_ARGS__, &run_.failure));    \
+        transaction_outcome(&run_, error);                                               \
     })
 
 /* The steps of that macro. The first is true if the work is to be run now. */

@@ -83,7 +83,7 @@ def test_a_row_that_changed_under_a_snapshot_is_a_conflict_to_retry(centre):
     centre.sql("""CREATE TABLE contested (id INT PRIMARY KEY, writes INT);
         INSERT INTO contested VALUES (1, 0);
         CREATE TABLE tries (seen INT) ENGINE = MyISAM;
-        CREATE TRIGGER contest BEFORE UPDATE ON clinicwire FOR EACH ROW BEGIN
+        CREATE TRIGGER contest BEFORE UPDATE ON tenant FOR EACH ROW BEGIN
             SET SESSION innodb_snapshot_isolation = ON;
             SELECT writes INTO @seen FROM contested;
             INSERT INTO tries VALUES (@seen);

@@ -51,7 +51,8 @@ bool tenant_finish_replanning(Store *store, const char *tenant_id, GError **erro
 bool tenant_edit_each(const Centre *centre, const GPtrArray *ids, const char *action,
                       TenantEdit *edit, GError **error)
 {
-    if (!STORE_RECONFIGURE(centre->store, error, edit_and_save, centre->args, ids, action, edit))
+    if (!STORE_RECONFIGURE_TENANTS(centre->store, ids, error, edit_and_save, centre->args, ids,
+                                   action, edit))
         return false;
     for (guint i = 0; i < ids->len; i++)
         if (!tenant_finish_replanning(centre->store, ids->pdata[i], error))

@@ -60,11 +60,12 @@ bool inbound_progress_deal(Store *store, int64_t *shard, GError **error)
                          " LEFT JOIN (SELECT shard, count(*) AS tenants FROM tenant GROUP BY shard)"
                          " dealt ON shard = number ORDER BY tenants, number LIMIT 1",
                          VALUES(as_int(SHARD_LIMIT)), shard, error) &&
-           sql_run(store->sql,
-                   "INSERT IGNORE INTO inbound_progress (id, caught_up_at, read_through,"
-                   " advanced_at) SELECT ?, caught_up_at, read_through, advanced_at"
-                   " FROM inbound_progress WHERE id = ?",
-                   VALUES(as_int(*shard), as_int(FIRST_SHARD)), error);
+           (*shard <= store->shards ||
+            sql_run(store->sql,
+                    "INSERT IGNORE INTO inbound_progress (id, caught_up_at, read_through,"
+                    " advanced_at) SELECT ?, caught_up_at, read_through, advanced_at"
+                    " FROM inbound_progress WHERE id = ?",
+                    VALUES(as_int(*shard), as_int(FIRST_SHARD)), error));
 }
 
 bool inbound_progress_note_servers_down(Store *store, const char *names, GError **error)

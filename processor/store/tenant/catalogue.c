@@ -23,6 +23,7 @@ void catalogue_init(Store *store)
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)tenant_free);
     store->set_aside =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)tenant_free);
+    store->looked_up = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     store->set_aside_ids = g_ptr_array_new();
     store->providers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, stored_provider_free);
     store->programmes =
@@ -79,7 +80,6 @@ static void set_aside(Store *store, Tenant *tenant, const GError *problem)
 {
     tenant->problem = text_printable(problem->message);
     g_hash_table_replace(store->set_aside, tenant->id, tenant);
-    g_ptr_array_add(store->set_aside_ids, tenant->id);
     if (store->dependency != NULL)
         LOG_WARNING("tenant.set_aside", {"tenant", as_text(tenant->id)},
                     {"problem", as_text(tenant->problem)});
@@ -122,6 +122,24 @@ static bool load_each(Store *store, const char *query, void (*take)(Store *, Sql
     return rows != NULL;
 }
 
+bool catalogue_load_tenants(Store *store, const GPtrArray *ids, GError **error)
+{
+    for (guint i = 0; ids != NULL && i < ids->len; i++) {
+        g_hash_table_remove(store->tenants, ids->pdata[i]);
+        g_hash_table_remove(store->set_aside, ids->pdata[i]);
+    }
+    g_autoptr(GString) query = g_string_new("SELECT id, settings, sealed_credentials, provisioned,"
+                                            " removing, follow_up_since, shard FROM tenant");
+    sql_append_given(store->sql, query, " WHERE id IN (?)", as_texts(ids));
+    bool loaded = load_each(store, "SELECT max(id) FROM inbound_progress", take_shards, error) &&
+                  load_each(store, query->str, take_tenant, error);
+    g_ptr_array_unref(store->set_aside_ids);
+    store->set_aside_ids = text_sorted_keys(store->set_aside);
+    /* No tenant has the empty id. It is here because SQL has no empty list. */
+    g_ptr_array_add(store->set_aside_ids, (char *)"");
+    return loaded;
+}
+
 bool catalogue_load(Store *store, GError **error)
 {
     store->revision = 0;
@@ -129,25 +147,27 @@ bool catalogue_load(Store *store, GError **error)
     g_hash_table_remove_all(store->tenants);
     g_hash_table_remove_all(store->providers);
     g_hash_table_remove_all(store->set_aside);
-    /* No tenant has the empty id. It is here because SQL has no empty list. */
     g_ptr_array_set_size(store->set_aside_ids, 0);
-    g_ptr_array_add(store->set_aside_ids, (char *)"");
     return load_each(
                store,
                "SELECT name, type, by_email, idempotent, takes_replies, sender, sealed_settings"
                " FROM provider",
                take_provider, error) &&
-           programmes_load(store, error) &&
-           load_each(store, "SELECT max(id) FROM inbound_progress", take_shards, error) &&
-           load_each(store,
-                     "SELECT id, settings, sealed_credentials, provisioned, removing, "
-                     "follow_up_since, shard FROM tenant",
-                     take_tenant, error);
+           programmes_load(store, error) && catalogue_load_tenants(store, NULL, error);
+}
+
+/* The transaction may decide by this tenant, so its commit checks that it has not changed. */
+static const Tenant *look_up(const Store *store, GHashTable *tenants, const char *id)
+{
+    const Tenant *tenant = g_hash_table_lookup(tenants, id);
+    if (tenant != NULL && !g_hash_table_contains(store->looked_up, id))
+        g_hash_table_add(store->looked_up, g_strdup(id));
+    return tenant;
 }
 
 const Tenant *catalogue_tenant(const Store *store, const char *id, GError **error)
 {
-    const Tenant *tenant = g_hash_table_lookup(store->tenants, id);
+    const Tenant *tenant = look_up(store, store->tenants, id);
     const Tenant *set_aside = tenant == NULL ? catalogue_set_aside(store, id) : NULL;
     if (set_aside != NULL)
         error_set(error, ERROR_MISSING, SET_ASIDE_WORDS, id, set_aside->problem);
@@ -158,7 +178,7 @@ const Tenant *catalogue_tenant(const Store *store, const char *id, GError **erro
 
 const Tenant *catalogue_set_aside(const Store *store, const char *id)
 {
-    return g_hash_table_lookup(store->set_aside, id);
+    return look_up(store, store->set_aside, id);
 }
 
 const Tenant *catalogue_any_tenant(const Store *store, const char *id, GError **error)
@@ -239,19 +259,21 @@ bool catalogue_check_names(const Store *store, const Tenant *tenant, GError **er
 bool catalogue_save_tenant(Store *store, const Tenant *tenant, GError **error)
 {
     int64_t shard = FIRST_SHARD;
-    bool is_new = catalogue_any_tenant(store, tenant->id, NULL) == NULL;
+    const Tenant *stored = catalogue_any_tenant(store, tenant->id, NULL);
+    bool replans = stored != NULL && (stored->problem != NULL ||
+                                      settings_alter_plans(stored->settings, tenant->settings));
     if (!catalogue_check_names(store, tenant, error) ||
-        (is_new && !inbound_progress_deal(store, &shard, error)))
+        (stored == NULL && !inbound_progress_deal(store, &shard, error)))
         return false;
     g_autofree char *settings = settings_export(tenant->settings);
     g_autoptr(GBytes) sealed = seal_credentials(store, tenant->id, &tenant->credentials);
     return sql_run(
                store->sql,
                "INSERT INTO tenant (id, settings, sealed_credentials, shard) VALUES (?, ?, ?, ?)"
-               " ON DUPLICATE KEY UPDATE"
-               " replan_after = IF(settings = VALUES(settings), replan_after, ''),"
+               " ON DUPLICATE KEY UPDATE replan_after = IF(?, '', replan_after),"
                " settings = VALUES(settings), sealed_credentials = VALUES(sealed_credentials)",
-               VALUES(as_text(tenant->id), as_text(settings), as_bytes(sealed), as_int(shard)),
+               VALUES(as_text(tenant->id), as_text(settings), as_bytes(sealed), as_int(shard),
+                      as_bool(replans)),
                error) &&
            read_back_settings(store->sql, "SELECT settings FROM tenant WHERE id = ?", tenant->id,
                               tenant->settings, error);
@@ -288,11 +310,12 @@ bool catalogue_remove_provider(Store *store, const char *name, GError **error)
 bool catalogue_lock_replan(Store *store, const char *tenant_id, ReplanPlace *place, GError **error)
 {
     *place = (ReplanPlace){0};
-    g_autoptr(SqlRows) row =
-        sql_query(store->sql,
-                  "SELECT id, replan_after FROM tenant WHERE replan_after IS NOT NULL"
-                  " AND id = COALESCE(?, id) AND id NOT IN (?) LIMIT 1 FOR UPDATE",
-                  VALUES(as_text(tenant_id), catalogue_set_aside_ids(store)), error);
+    g_autoptr(GString) query =
+        g_string_new("SELECT id, replan_after FROM tenant WHERE replan_after IS NOT NULL");
+    sql_append_given(store->sql, query, " AND id = ?", as_text(tenant_id));
+    sql_append(store->sql, query, " AND id NOT IN (?) LIMIT 1 FOR UPDATE",
+               VALUES(catalogue_set_aside_ids(store)));
+    g_autoptr(SqlRows) row = sql_query(store->sql, query->str, NULL, error);
     if (row == NULL || !sql_next(row))
         return row != NULL;
     g_strlcpy(place->tenant_id, sql_take_text(row), sizeof place->tenant_id);

@@ -1,4 +1,5 @@
-/* Tenants and providers: read whole into memory, and changed within STORE_RECONFIGURE(). */
+/* Tenants and providers: read whole into memory, and changed within STORE_RECONFIGURE(), or for
+ * tenants alone STORE_RECONFIGURE_TENANTS(). */
 #pragma once
 
 #include "processor/rules/access/access.h"
@@ -7,6 +8,8 @@
 
 void catalogue_init(Store *store);
 MUST_USE bool catalogue_load(Store *store, GError **error);
+/* Reads only these again, and drops any that is gone. NULL is for catalogue_load(). */
+MUST_USE bool catalogue_load_tenants(Store *store, const GPtrArray *ids, GError **error);
 
 /*
  * A tenant that cannot be read is set aside: it is missing to all but these functions, and whatever
@@ -43,7 +46,7 @@ MUST_USE bool catalogue_check_providers(const Store *store, const MessageRules *
 MUST_USE bool catalogue_check_names(const Store *store, const Tenant *tenant, GError **error);
 /* ERROR_MISSING unless some tenant is in it. */
 MUST_USE bool catalogue_check_group(const Store *store, const char *group, GError **error);
-/* Adds or replaces. If the settings differ, its appointments are marked to be planned again. */
+/* Adds or replaces. Its appointments are marked to be planned again if their plans may differ. */
 MUST_USE bool catalogue_save_tenant(Store *store, const Tenant *tenant, GError **error);
 /* Only commands read this mark, so it needs no STORE_RECONFIGURE(). */
 MUST_USE bool catalogue_mark_provisioned(Store *store, const char *tenant_id, GError **error);
