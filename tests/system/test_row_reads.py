@@ -57,6 +57,8 @@ tenant remove spare --yes
 tenant export --csv
 tenant list
 tenant show clinic
+tenant apply {folder}/tenants.csv --yes
+tenant set clinic --name=Clinic{round}
 tenant config clinic --agent-config={folder}/config{round}
 tenant rotate other --agent-config={folder}/rotated{round}
 tenant rotate other --finish --force
@@ -131,8 +133,7 @@ audit --tenant=clinic --limit=3
 # Each plans again every appointment that has its details.
 REPLANNING = """
 phones allow --tenant=clinic --phone=070000008{round}
-tenant apply {folder}/tenants.csv --yes
-tenant set clinic --name=Clinic{round}
+tenant set clinic --notice-delay={round}s
 tenant pause clinic
 tenant resume clinic
 programme set a --remind={round}d
