@@ -7,21 +7,34 @@
 #include "processor/transactions/sending/take_receipt.h"
 #include "processor/transactions/site/replay_rejected.h"
 
-typedef bool ChoreWork(Store *store, bool *more, GError **error);
-
-static bool end_overdue(Store *store, bool *more G_GNUC_UNUSED, GError **error)
+GHashTable *chores_new(void)
 {
-    return end_attempts_overdue(store, error);
+    return g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)dependency_free);
 }
 
-static bool match_receipts(Store *store, bool *more G_GNUC_UNUSED, GError **error)
+bool chore_is_due(GHashTable *chores, const char *name, Store *store)
 {
-    return take_receipts_unmatched(store, error);
+    Dependency *trouble = g_hash_table_lookup(chores, name);
+    return store_is_up(store) && (trouble == NULL || dependency_wait(trouble) == 0);
 }
 
-static bool revive(Store *store, bool *more G_GNUC_UNUSED, GError **error)
+bool chore_end(GHashTable *chores, const char *name, Store *store, GError *failure)
 {
-    return revive_refused(store, error);
+    g_autoptr(GError) owned = failure;
+    Dependency *trouble = g_hash_table_lookup(chores, name);
+    if (owned == NULL && trouble != NULL) {
+        dependency_up(trouble);
+        g_hash_table_remove(chores, name);
+    }
+    /* A database that is down is not this chore's fault. */
+    if (owned == NULL || !store_answers(store))
+        return owned == NULL;
+    if (trouble == NULL) {
+        trouble = dependency_new("database", name, CENTRE_RECONNECT_LIMIT);
+        g_hash_table_insert(chores, (char *)name, trouble);
+    }
+    dependency_down(trouble, owned->message);
+    return false;
 }
 
 static bool replan_tenants(Store *store, bool *more, GError **error)
@@ -34,11 +47,8 @@ static bool replan_tenants(Store *store, bool *more, GError **error)
 
 static const struct {
     const char *name;
-    ChoreWork *work;
-} CHORES[] = {
-    {"overdue attempts", end_overdue},
-    {"receipts", match_receipts},
-    {"refused messages", revive},
+    bool (*work)(Store *store, bool *more, GError **error);
+} IN_BATCHES[] = {
     {"replanning tenants", replan_tenants},
     {"replanning numbers", replan_phone_batch},
     {"attendance", replan_for_attendance},
@@ -46,51 +56,16 @@ static const struct {
     {"erasure", purge},
 };
 
-struct Chores {
-    /* For each chore that is failing. It paces the tries, and shows in readiness and the metrics.
-     */
-    Dependency *troubles[G_N_ELEMENTS(CHORES)];
-};
-
-Chores *chores_new(void)
+bool chores_take_turn(GHashTable *chores, Store *store)
 {
-    return g_new0(Chores, 1);
-}
-
-void chores_free(Chores *chores)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(CHORES); i++)
-        dependency_free(chores->troubles[i]);
-    g_free(chores);
-}
-
-static void note_outcome(Dependency **trouble, const char *name, const GError *failure)
-{
-    if (failure != NULL) {
-        *trouble =
-            *trouble != NULL ? *trouble : dependency_new("database", name, CENTRE_RECONNECT_LIMIT);
-        dependency_down(*trouble, failure->message);
-    } else if (*trouble != NULL) {
-        dependency_up(*trouble);
-        g_clear_pointer(trouble, dependency_free);
-    }
-}
-
-bool chores_take_turn(Chores *chores, Store *store)
-{
+    CHORE_TRY(chores, "overdue attempts", store, end_attempts_overdue);
+    CHORE_TRY(chores, "receipts", store, take_receipts_unmatched);
+    CHORE_TRY(chores, "refused messages", store, revive_refused);
     bool any_has_more = false;
-    for (size_t i = 0; i < G_N_ELEMENTS(CHORES) && store_is_up(store); i++) {
-        Dependency **trouble = &chores->troubles[i];
-        if (*trouble != NULL && dependency_wait(*trouble) > 0)
-            continue;
+    for (size_t i = 0; i < G_N_ELEMENTS(IN_BATCHES); i++) {
         bool more = false;
-        g_autoptr(GError) failure = NULL;
-        if (STORE_TRANSACT(store, &failure, CHORES[i].work, &more))
-            any_has_more = any_has_more || more;
-        /* A database that is down is not this chore's fault. */
-        else if (!store_answers(store))
-            break;
-        note_outcome(trouble, CHORES[i].name, failure);
+        if (CHORE_TRY(chores, IN_BATCHES[i].name, store, IN_BATCHES[i].work, &more) && more)
+            any_has_more = true;
     }
     return any_has_more;
 }

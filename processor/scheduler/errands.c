@@ -96,10 +96,10 @@ static void start_discoveries(Errands *errands, const Store *store)
     errands->discover_at = instant_monotonic() + DISCOVERY_INTERVAL;
     g_autoptr(GPtrArray) names = text_sorted_keys(store->providers);
     for (guint i = 0; i < names->len; i++) {
-        g_autoptr(Provider) provider =
-            provider_from_stored(catalogue_provider(store, names->pdata[i], NULL), NULL);
+        Provider *provider = provider_cache_get(
+            errands->providers, catalogue_provider(store, names->pdata[i], NULL), store->loads);
         if (provider != NULL && provider_awaits_discovery(provider))
-            start(errands, (Errand){.provider = g_steal_pointer(&provider)});
+            start(errands, (Errand){.provider = provider_ref(provider)});
     }
 }
 

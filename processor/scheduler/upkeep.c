@@ -53,7 +53,7 @@ void *upkeep_run(void *context)
     g_autoptr(Store) store = store_for_role(config, "upkeep");
     g_auto(BrokerLink) link =
         topology_link(config, &config->external, "upkeep", topology_declare_external);
-    g_autoptr(Chores) chores = chores_new();
+    g_autoptr(GHashTable) chores = chores_new();
     g_autoptr(Errands) errands = errands_new();
     bool numbering_noted = false;
     while (!stop_requested()) {

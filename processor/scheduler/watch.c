@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "processor/queues/shard_queues.h"
 #include "processor/queues/topology.h"
+#include "processor/scheduler/chores.h"
 #include "processor/scheduler/scheduler.h"
 #include "processor/store/hold/clock_readings.h"
 #include "processor/store/hold/inbound_progress.h"
@@ -16,6 +17,7 @@
 
 typedef struct {
     Store *store;
+    GHashTable *chores;
     BrokerLink link;
     int declared; /* shards, on this connection */
     Watch watch;
@@ -52,7 +54,8 @@ static void look_at_queues(Watcher *watcher)
     InboundProgress progress = {0};
     if (watcher->link.broker == NULL)
         watcher->declared = 0;
-    if (!broker_link_connect(&watcher->link) || !STORE_TRY(store, inbound_progress_read, &progress))
+    if (!broker_link_connect(&watcher->link) ||
+        !CHORE_TRY(watcher->chores, "reading shards", store, inbound_progress_read, &progress))
         return;
     Instant now = instant_now();
     ShardSet idle = 0;
@@ -62,18 +65,20 @@ static void look_at_queues(Watcher *watcher)
         broker_link_fail(&watcher->link, error);
         return;
     }
-    bool is_noted = idle != 0 && STORE_TRY(store, inbound_progress_note_empty, idle, now);
+    bool is_noted = idle != 0 && CHORE_TRY(watcher->chores, "idle shards", store,
+                                           inbound_progress_note_empty, idle, now);
     if (any_waiting || is_noted)
         watcher->broker_seen_at = instant_monotonic();
 }
 
-static bool mend_times(Store *store)
+static bool mend_times(GHashTable *chores, Store *store)
 {
     guint step = 0;
     bool more = true;
     LOG_WARNING("clock.ran_ahead", {"mending", as_text("stored times")});
     while (more)
-        if (stop_requested() || !STORE_TRY(store, clock_readings_mend, &step, &more))
+        if (stop_requested() ||
+            !CHORE_TRY(chores, "mending times", store, clock_readings_mend, &step, &more))
             return false;
     return true;
 }
@@ -83,8 +88,10 @@ static void review_own_clock(Watcher *watcher)
 {
     bool ran_ahead = false;
     Duration offset = instant_now() - instant_monotonic();
-    if (STORE_TRY(watcher->store, review_clock, &watcher->watch, &ran_ahead) && ran_ahead &&
-        ABS(offset - watcher->mended_offset) > CLOCK_STEP && mend_times(watcher->store))
+    if (CHORE_TRY(watcher->chores, "clock", watcher->store, review_clock, &watcher->watch,
+                  &ran_ahead) &&
+        ran_ahead && ABS(offset - watcher->mended_offset) > CLOCK_STEP &&
+        mend_times(watcher->chores, watcher->store))
         watcher->mended_offset = offset;
 }
 
@@ -96,37 +103,41 @@ static bool note_servers_down(Store *store, GError **error)
     return inbound_progress_note_servers_down(store, text_or_null(names), error);
 }
 
-/* False if the database failed, which ends the round. */
-static bool review(Watcher *watcher, bool slow_too)
+static void review(Watcher *watcher, bool slow_too)
 {
     Store *store = watcher->store;
+    GHashTable *chores = watcher->chores;
     bool keeps_up = false;
     review_own_clock(watcher);
     watcher->watch.broker_lost_for = instant_monotonic() - watcher->broker_seen_at;
-    if (!STORE_TRY(store, review_unread_events, &watcher->watch, &keeps_up))
-        return false;
-    if (keeps_up)
+    /* Without the database, `inbound` cannot keep up, and that is not the broker's doing. */
+    if (!CHORE_TRY(chores, "unread events", store, review_unread_events, &watcher->watch,
+                   &keeps_up) ||
+        keeps_up)
         watcher->broker_seen_at = instant_monotonic();
-    return STORE_TRY(store, review_site_holds) &&
-           (!slow_too ||
-            (STORE_TRY(store, review_held_messages) && STORE_TRY(store, review_shared_phones) &&
-             STORE_TRY(store, note_servers_down)));
+    CHORE_TRY(chores, "site holds", store, review_site_holds);
+    if (!slow_too)
+        return;
+    CHORE_TRY(chores, "held messages", store, review_held_messages);
+    CHORE_TRY(chores, "shared phones", store, review_shared_phones);
+    CHORE_TRY(chores, "servers down", store, note_servers_down);
 }
 
 void *watch_run(void *context)
 {
     const CentreConfig *config = context;
     g_autoptr(Store) store = store_for_role(config, "watch");
+    g_autoptr(GHashTable) chores = chores_new();
     Watcher watcher = {
         .store = store,
+        .chores = chores,
         .link = topology_link(config, &config->external, "watch", topology_declare_external),
         .broker_seen_at = instant_monotonic(),
     };
     for (int64_t tick = 0; !stop_requested(); tick++) {
         look_at_queues(&watcher);
-        /* Without the database, `inbound` cannot keep up, and that is not the broker's doing. */
-        if (tick % TICKS_PER_REVIEW == 0 && !review(&watcher, tick % TICKS_PER_SLOW_REVIEW == 0))
-            watcher.broker_seen_at = instant_monotonic();
+        if (tick % TICKS_PER_REVIEW == 0)
+            review(&watcher, tick % TICKS_PER_SLOW_REVIEW == 0);
         broker_link_pump(&watcher.link, TICK);
     }
     broker_link_clear(&watcher.link);

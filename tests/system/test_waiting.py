@@ -38,3 +38,14 @@ def test_a_failing_chore_stops_no_other_and_shows_until_it_is_mended(centre):
     assert "replanning numbers" in roles.log and http(f"{roles.url}/health/ready")[0] == 503
     centre.sql("RENAME TABLE aside TO phone_replan")
     until(lambda: http(f"{roles.url}/health/ready")[0] == 200)
+
+
+def test_a_failing_review_stops_no_other(centre):
+    centre.quick.add_tenant()
+    centre.sql("RENAME TABLE shared_phone TO aside")
+    roles = centre.start("scheduler", wait=False)
+    # The review that notes what is down comes after that of shared phones.
+    until_equal(lambda: centre.sql("SELECT servers_down FROM inbound_progress"), [("database",)])
+    assert "shared phones" in roles.log and http(f"{roles.url}/health/ready")[0] == 503
+    centre.sql("RENAME TABLE aside TO shared_phone")
+    until(lambda: http(f"{roles.url}/health/ready")[0] == 200)
