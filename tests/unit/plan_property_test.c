@@ -86,7 +86,7 @@ static void is_settled(Appointment *appointment, Instant now, guint32 seed)
     plan_messages(appointment, (Occasion){.now = now});
     for (guint i = 0; i < messages->len; i++)
         if (i >= before->len ||
-            !message_rows_equal(&g_array_index(before, Message, i), messages->pdata[i]))
+            !records_equal(MESSAGE_COLUMNS, &g_array_index(before, Message, i), messages->pdata[i]))
             g_error("seed %u: planning again changed message %u", seed, i);
 }
 

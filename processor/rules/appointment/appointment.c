@@ -148,17 +148,31 @@ void appointment_place(Appointment *appointment, const GPtrArray *seen)
     appointment->rules = tenant_rules_in(appointment->tenant, appointment->placement.programme);
 }
 
-void appointment_assign(Appointment *appointment, const Trial *trial, uint64_t hash)
+void appointment_assign(Appointment *appointment, TrialHash *hash, const void *key)
 {
     Placement *placement = &appointment->placement;
+    const Facts *facts = &appointment->facts;
+    const char *patient =
+        facts->patient_uuid != NULL ? facts->patient_uuid : facts->patient_identifier;
+    const Trial *trial = programme_trial_at(placement->programme, appointment_start(appointment));
+    if (trial == NULL || patient == NULL)
+        return;
+    g_autofree char *person = g_strconcat(appointment->tenant->id, " ", patient, NULL);
     placement->trial = trial;
-    placement->arm = trial_arm_of(trial, hash);
+    placement->arm = trial_arm_of(trial, hash(key, trial->name, person));
     if (trial->stopped_at != NEVER)
         return;
     const MessageRules *arms = tenant_programme(appointment->tenant, trial->programme)->arms;
     appointment->rules = &arms[placement->arm];
     for (int arm = 0; arm < trial->arm_count; arm++)
         placement->trial_follows_up |= arms[arm].follow_up.count > 0;
+}
+
+void appointment_inherit(Appointment *appointment, Message message)
+{
+    /* It counts as told to whoever this appointment was first booked for. */
+    message.addressee = 0;
+    g_array_append_val(appointment->inherited, message);
 }
 
 static void erase_programme(Appointment *appointment)

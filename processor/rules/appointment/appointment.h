@@ -84,8 +84,12 @@ EventEffect appointment_apply(Appointment *appointment, const Event *event, int6
 void appointment_erase(Appointment *appointment);
 /* Gives it the rules of its service's programme. `seen` is as for service_place(). */
 void appointment_place(Appointment *appointment, const GPtrArray *seen);
-/* Then, if a trial takes it in: `hash` is keyed, of the trial and the patient. */
-void appointment_assign(Appointment *appointment, const Trial *trial, uint64_t hash);
+/* A keyed hash, so that nobody can foresee a patient's arm. */
+typedef uint64_t TrialHash(const void *key, const char *trial, const char *person);
+/* Once it is placed, gives it its patient's arm of any trial that takes it in. */
+void appointment_assign(Appointment *appointment, TrialHash *hash, const void *key);
+/* Adds a copy of a message of an appointment that it replaces. */
+void appointment_inherit(Appointment *appointment, Message message);
 /* After setting the facts in any other way. */
 void appointment_read_contact(Appointment *appointment);
 

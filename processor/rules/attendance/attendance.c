@@ -166,3 +166,31 @@ void attendance_judge(Appointment *appointment, Instant now)
                                ? verdict_of(appointment, now)
                                : verdict_once_erased(appointment, now);
 }
+
+bool attendance_needs_evidence(const Appointment *appointment, Instant now)
+{
+    Instant start = appointment_start(appointment);
+    return start != NEVER && start <= now && appointment->retention_stage == RETAIN_ALL;
+}
+
+bool attendance_weigh_site(Appointment *appointment, const Site *site, Instant restored_at,
+                           Instant now)
+{
+    appointment->evidence = (Evidence){.read_at = site->visits_read_at,
+                                       .entry_delay = site->last.entry_delay,
+                                       .watch_days = site->last.watch_days,
+                                       .restored_at = restored_at};
+    return attendance_of(appointment, now) == ATTENDANCE_MISSED;
+}
+
+bool attendance_count_if_erased(Appointment *appointment, Instant now)
+{
+    if (appointment->retention_stage == RETAIN_ALL)
+        return false;
+    attendance_judge(appointment, now);
+    if (appointment->counted || appointment->verdict.attendance == ATTENDANCE_NONE ||
+        appointment_start(appointment) > now)
+        return false;
+    appointment->counted = true;
+    return true;
+}

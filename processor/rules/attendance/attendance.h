@@ -2,6 +2,7 @@
 #pragma once
 
 #include "processor/rules/appointment/appointment.h"
+#include "processor/rules/site/site.h"
 
 Instant attendance_day(const Appointment *appointment);
 Instant attendance_day_end(const Appointment *appointment);
@@ -14,6 +15,14 @@ bool attendance_has_arrived(const Appointment *appointment);
 /* The day of the first visit that counts for it, or NEVER. */
 Instant attendance_came_on(const Appointment *appointment);
 
+/* Whether its site's records can say anything of it: it has begun, and still has its details. */
+bool attendance_needs_evidence(const Appointment *appointment, Instant now);
+/* Sets the site's part of its `evidence`. True if the turnout of its day is then needed too. */
+bool attendance_weigh_site(Appointment *appointment, const Site *site, Instant restored_at,
+                           Instant now);
+
 Attendance attendance_of(const Appointment *appointment, Instant now);
 /* Brings its `verdict` up to date. One whose details are erased keeps what it had. */
 void attendance_judge(Appointment *appointment, Instant now);
+/* Judges one whose details have just been erased. True, once, if it joins the lasting counts. */
+bool attendance_count_if_erased(Appointment *appointment, Instant now);

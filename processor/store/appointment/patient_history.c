@@ -58,17 +58,12 @@ bool patient_history_trip_is_on(Store *store, const Appointment *appointment, In
     Instant next_day = zone_from_wall(zone, calendar_wall_midnight(zone, start) + DAY);
     int64_t programme = lookup_key_of_programme(store, appointment->tenant->id,
                                                 privacy_filing(appointment->placement));
-    int64_t count = 0;
-    if (!sql_query_int(
-            store->sql,
-            "SELECT count(*) FROM appointment WHERE patient_key = ? AND id <> ? AND is_on"
-            " AND start_at >= ? AND start_at < ? AND programme_key <=> ?",
-            VALUES(patient_key(store, appointment), as_text(appointment->id.text), as_time(start),
-                   as_time(next_day), as_int_or_null(programme)),
-            &count, error))
-        return false;
-    *on = count > 0;
-    return true;
+    return records_exist(store->sql,
+                         "FROM appointment WHERE patient_key = ? AND id <> ? AND is_on"
+                         " AND start_at >= ? AND start_at < ? AND programme_key <=> ?",
+                         VALUES(patient_key(store, appointment), as_text(appointment->id.text),
+                                as_time(start), as_time(next_day), as_int_or_null(programme)),
+                         on, error);
 }
 
 GPtrArray *patient_history_reminded(Store *store, const char *phone, const char *sender,

@@ -36,12 +36,8 @@ static bool inherit(Store *store, GHashTable *in_hand, Appointment *appointment,
         return true;
 
     g_autoptr(GArray) rows = message_rows_of(store->sql, ids, "", error);
-    for (guint i = 0; rows != NULL && i < rows->len; i++) {
-        Message message = g_array_index(rows, AppointmentMessage, i).message;
-        /* They count as told to whoever this one was first booked for. */
-        message.addressee = 0;
-        g_array_append_val(appointment->inherited, message);
-    }
+    for (guint i = 0; rows != NULL && i < rows->len; i++)
+        appointment_inherit(appointment, g_array_index(rows, AppointmentMessage, i).message);
     return rows != NULL;
 }
 

@@ -268,9 +268,8 @@ static bool search_messages(Store *store, const MessageFilter *filter, MessageVi
                             void *context, GError **error)
 {
     Sql *sql = store->sql;
-    g_autofree char *columns = message_rows_columns("m.");
-    g_autoptr(GString) query = g_string_new(NULL);
-    g_string_printf(query, "SELECT a.id, a.tenant_id, a.uuid, %s FROM (", columns);
+    g_autoptr(GString) query =
+        records_select(MESSAGE_COLUMNS, "m.", ", a.id, a.tenant_id, a.uuid FROM (");
     append_matches(store, query, filter);
     append_order(sql, query, filter);
     g_string_append_printf(query,
@@ -279,12 +278,11 @@ static bool search_messages(Store *store, const MessageFilter *filter, MessageVi
                            filter->newest_first ? " DESC" : "");
     g_autoptr(SqlRows) rows = sql_stream(sql, query->str, NULL, error);
     while (rows != NULL && sql_next(rows)) {
-        SendJob job = {.appointment_id = id_from_text(sql_take_text(rows))};
+        Message message = {0};
+        record_take(MESSAGE_COLUMNS, &message, rows);
+        SendJob job = {message.id, .appointment_id = id_from_text(sql_take_text(rows))};
         g_strlcpy(job.tenant_id, sql_take_text(rows), sizeof job.tenant_id);
-        const char *uuid = sql_take_text(rows);
-        Message message = message_from_row(rows);
-        job.message_id = message.id;
-        visit(&job, uuid, &message, context);
+        visit(&job, sql_take_text(rows), &message, context);
     }
     return rows != NULL && sql_rows_complete(rows, error);
 }

@@ -29,7 +29,7 @@ static void append_for_day(Store *store, GString *query, const char *part,
 }
 
 /* `days` remembers the answers. */
-static bool weigh_day(Store *store, Appointment *appointment, GHashTable *days, GError **error)
+static bool read_turnout(Store *store, Appointment *appointment, GHashTable *days, GError **error)
 {
     g_autofree char *key = day_key(appointment);
     if (!g_hash_table_contains(days, key)) {
@@ -51,17 +51,11 @@ static bool weigh_day(Store *store, Appointment *appointment, GHashTable *days, 
     return true;
 }
 
-static bool has_begun(const Appointment *appointment, Instant now)
-{
-    Instant start = appointment_start(appointment);
-    return start != NEVER && start <= now && appointment->retention_stage == RETAIN_ALL;
-}
-
 bool evidence_of_sites(Store *store, const GPtrArray *appointments, Instant now, GError **error)
 {
     g_autoptr(GHashTable) tenants = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < appointments->len; i++)
-        if (has_begun(appointments->pdata[i], now))
+        if (attendance_needs_evidence(appointments->pdata[i], now))
             g_hash_table_add(tenants, ((const Appointment *)appointments->pdata[i])->tenant->id);
     g_autoptr(GPtrArray) ids = text_sorted_keys(tenants);
     if (ids->len == 0)
@@ -70,15 +64,10 @@ bool evidence_of_sites(Store *store, const GPtrArray *appointments, Instant now,
     g_autoptr(GHashTable) days = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; sites != NULL && i < appointments->len; i++) {
         Appointment *appointment = appointments->pdata[i];
-        if (!has_begun(appointment, now))
-            continue;
         const Site *site = sites_find(sites, appointment->tenant->id);
-        appointment->evidence = (Evidence){.read_at = site->visits_read_at,
-                                           .entry_delay = site->last.entry_delay,
-                                           .watch_days = site->last.watch_days,
-                                           .restored_at = store->restored_at};
-        if (attendance_of(appointment, now) == ATTENDANCE_MISSED &&
-            !weigh_day(store, appointment, days, error))
+        if (attendance_needs_evidence(appointment, now) &&
+            attendance_weigh_site(appointment, site, store->restored_at, now) &&
+            !read_turnout(store, appointment, days, error))
             return false;
     }
     return sites != NULL;

@@ -2,36 +2,32 @@
 
 #include "processor/store/clinical/clinical_events.h"
 #include "processor/store/database/lookup_key.h"
+#include "processor/store/database/records.h"
 
-#define ALERT_COLUMNS                                                                     \
-    "id, state, page, backup_page, timeout_at, escalate_at, call_ends_at, escalated_at, " \
-    "attending_key, backup_key"
-
-static Alert take_alert(SqlRows *rows)
-{
-    Alert alert = {.id = id_from_text(sql_take_text(rows))};
-    alert.state = (AlertState)sql_take_int(rows);
-    alert.page = (PageState)sql_take_int(rows);
-    alert.backup_page = (PageState)sql_take_int(rows);
-    alert.timeout_at = sql_take_int(rows);
-    alert.escalate_at = sql_take_int(rows);
-    alert.attempt_ends_at = sql_take_int(rows);
-    alert.escalated_at = sql_take_int(rows);
-    alert.attending_key = sql_take_int(rows);
-    alert.backup_key = sql_take_int(rows);
-    return alert;
-}
+static const Column COLUMNS[] = {
+    {"id", MEMBER(Alert, id), COLUMN_ID},
+    {"state", MEMBER(Alert, state), COLUMN_ENUM},
+    {"page", MEMBER(Alert, page), COLUMN_ENUM},
+    {"backup_page", MEMBER(Alert, backup_page), COLUMN_ENUM},
+    {"timeout_at", MEMBER(Alert, timeout_at), COLUMN_NUMBER_OR_NULL},
+    {"escalate_at", MEMBER(Alert, escalate_at), COLUMN_NUMBER_OR_NULL},
+    {"call_ends_at", MEMBER(Alert, attempt_ends_at), COLUMN_NUMBER_OR_NULL},
+    {"escalated_at", MEMBER(Alert, escalated_at), COLUMN_NUMBER_OR_NULL},
+    {"attending_key", MEMBER(Alert, attending_key), COLUMN_NUMBER_OR_NULL},
+    {"backup_key", MEMBER(Alert, backup_key), COLUMN_NUMBER_OR_NULL},
+    {0},
+};
 
 bool alerts_lock(Store *store, const ClinicalTask *task, Alert *alert, ClinicalEvent **event,
                  GError **error)
 {
     *alert = (Alert){.id = clinical_task_row_id(task), .state = ALERT_ACKNOWLEDGED};
-    g_autoptr(SqlRows) row = sql_query(
-        store->sql, "SELECT " ALERT_COLUMNS ", sealed_event FROM alert WHERE id = ? FOR UPDATE",
-        VALUES(as_text(alert->id.text)), error);
+    g_autoptr(SqlRows) row =
+        records_query(store->sql, COLUMNS, ", sealed_event FROM alert WHERE id = ? FOR UPDATE",
+                      VALUES(as_text(alert->id.text)), error);
     if (row == NULL || !sql_next(row))
         return row != NULL;
-    *alert = take_alert(row);
+    record_take(COLUMNS, alert, row);
     g_autoptr(GBytes) sealed = sql_take_bytes(row);
     if (event != NULL)
         *event = clinical_events_open(store, &alert->id, sealed);
@@ -45,29 +41,20 @@ bool alerts_save(Store *store, const ClinicalTask *task, const Alert *alert, GEr
               {"state", as_text(alert_state_name(alert->state))},
               {"page", as_text(page_state_name(alert->page))},
               {"backup", as_text(page_state_name(alert->backup_page))});
-    return sql_run(
-        store->sql,
-        "UPDATE alert SET state = ?, page = ?, backup_page = ?, timeout_at = ?, escalate_at = ?,"
-        " call_ends_at = ?, escalated_at = ?, attending_key = ?, backup_key = ? WHERE id = ?",
-        VALUES(as_int(alert->state), as_int(alert->page), as_int(alert->backup_page),
-               as_time(alert->timeout_at), as_time(alert->escalate_at),
-               as_time(alert->attempt_ends_at), as_time(alert->escalated_at),
-               as_int_or_null(alert->attending_key), as_int_or_null(alert->backup_key),
-               as_text(alert->id.text)),
-        error);
+    return record_update(store->sql, "alert", (Field){"id", as_text(alert->id.text)}, COLUMNS,
+                         alert, error);
 }
 
 GHashTable *alerts_read(Store *store, const GPtrArray *ids, GError **error)
 {
-    g_autoptr(SqlRows) rows =
-        sql_query(store->sql, "SELECT " ALERT_COLUMNS " FROM alert WHERE id IN (?)",
-                  VALUES(as_texts(ids)), error);
+    g_autoptr(SqlRows) rows = records_query(store->sql, COLUMNS, "FROM alert WHERE id IN (?)",
+                                            VALUES(as_texts(ids)), error);
     if (rows == NULL)
         return NULL;
     GHashTable *alerts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     while (sql_next(rows)) {
         Alert *alert = g_new(Alert, 1);
-        *alert = take_alert(rows);
+        record_take(COLUMNS, alert, rows);
         g_hash_table_insert(alerts, alert->id.text, alert);
     }
     return alerts;
@@ -81,7 +68,8 @@ static ClinicalTask take_task(SqlRows *rows)
 
 static void give_row(const Store *store, SqlRows *rows, RowSink sink)
 {
-    Alert alert = take_alert(rows);
+    Alert alert;
+    record_take(COLUMNS, &alert, rows);
     g_autoptr(GBytes) sealed = sql_take_bytes(rows);
     g_autoptr(ClinicalEvent) event = clinical_events_open(store, &alert.id, sealed);
     const ClinicalEvent *details = event != NULL ? event : &(ClinicalEvent){0};
@@ -104,8 +92,9 @@ bool alerts_list(Store *store, const char *tenant_id, bool all, int64_t limit, R
                  GError **error)
 {
     g_autoptr(GString) query =
-        g_string_new("SELECT " ALERT_COLUMNS ", sealed_event, tenant_id, subject, happened_at, "
-                     "acknowledged_at, acknowledged_by FROM alert FORCE INDEX ");
+        records_select(COLUMNS, "",
+                       ", sealed_event, tenant_id, subject, happened_at, "
+                       "acknowledged_at, acknowledged_by FROM alert FORCE INDEX ");
     g_string_append(query, all ? "(by_tenant, by_time) WHERE 1"
                                : "(unacknowledged) WHERE " UNACKNOWLEDGED);
     sql_append_given(store->sql, query, " AND tenant_id = ?", as_text(tenant_id));

@@ -73,23 +73,6 @@ const Trial *trials_using(const Store *store, const char *programme)
     return NULL;
 }
 
-void trials_assign(const Store *store, const GPtrArray *appointments)
-{
-    for (guint i = 0; i < appointments->len; i++) {
-        Appointment *appointment = appointments->pdata[i];
-        const Facts *facts = &appointment->facts;
-        const char *patient =
-            facts->patient_uuid != NULL ? facts->patient_uuid : facts->patient_identifier;
-        const Trial *trial =
-            programme_trial_at(appointment->placement.programme, appointment_start(appointment));
-        if (trial == NULL || patient == NULL)
-            continue;
-        g_autofree char *person = g_strconcat(appointment->tenant->id, " ", patient, NULL);
-        appointment_assign(appointment, trial,
-                           (uint64_t)vault_key(&store->vault, "trial", trial->name, person));
-    }
-}
-
 int64_t trials_arm_key(const Store *store, const Trial *trial, int arm)
 {
     return trial != NULL ? vault_key(&store->vault, "arm", trial->name, trial->arms[arm].programme)

@@ -14,7 +14,5 @@ MUST_USE bool trials_save(Store *store, const Trial *trial, GError **error);
 /* A running one that has the programme as its own or as an arm, or NULL. */
 const Trial *trials_using(const Store *store, const char *programme);
 
-/* Puts each of these Appointments that a trial takes in into its patient's arm. */
-void trials_assign(const Store *store, const GPtrArray *appointments);
 /* 0 for no trial. */
 int64_t trials_arm_key(const Store *store, const Trial *trial, int arm);

@@ -1,43 +1,39 @@
 #include "processor/store/replies/cancellations.h"
 
+#include "processor/store/database/records.h"
 #include "processor/store/tenant/catalogue.h"
+
+static const Column JOB[] = {
+    {"id", MEMBER(CancelJob, reply_id), COLUMN_ID},
+    {"appointment_id", MEMBER(CancelJob, appointment_id), COLUMN_ID},
+    {"tenant_id", MEMBER(CancelJob, tenant_id), COLUMN_CHARS},
+    {0},
+};
+
+static const Column CANCELLATION[] = {
+    {"start_at", MEMBER(Cancellation, start), COLUMN_NUMBER_OR_NULL},
+    {"outcome", MEMBER(Cancellation, outcome), COLUMN_REPLY_OUTCOME},
+    {"follow_at", MEMBER(Cancellation, follow_at), COLUMN_NUMBER_OR_NULL},
+    {"issued_at", MEMBER(Cancellation, issued_at), COLUMN_NUMBER_OR_NULL},
+    {"issues", MEMBER(Cancellation, issues), COLUMN_NUMBER},
+    {0},
+};
 
 GArray *cancellations_due(Store *store, int64_t limit, GError **error)
 {
-    g_autoptr(SqlRows) rows = sql_query(
-        store->sql,
-        "SELECT id, appointment_id, tenant_id FROM reply WHERE follow_at <= ?"
-        " AND" NOT_SET_ASIDE "ORDER BY follow_at LIMIT ?",
+    return records_read(
+        store->sql, JOB, sizeof(CancelJob),
+        "FROM reply WHERE follow_at <= ? AND" NOT_SET_ASIDE "ORDER BY follow_at LIMIT ?",
         VALUES(as_time(instant_now()), catalogue_set_aside_ids(store), as_int(limit)), error);
-    if (rows == NULL)
-        return NULL;
-    GArray *jobs = g_array_new(FALSE, FALSE, sizeof(CancelJob));
-    while (sql_next(rows)) {
-        CancelJob job = {.reply_id = id_from_text(sql_take_text(rows))};
-        job.appointment_id = id_from_text(sql_take_text(rows));
-        g_strlcpy(job.tenant_id, sql_take_text(rows), sizeof job.tenant_id);
-        g_array_append_val(jobs, job);
-    }
-    return jobs;
 }
 
 bool cancellations_lock(Store *store, const CancelJob *job, Cancellation *cancellation,
                         GError **error)
 {
     *cancellation = (Cancellation){0};
-    g_autoptr(SqlRows) row =
-        sql_query(store->sql,
-                  "SELECT start_at, outcome, follow_at, issued_at, issues FROM reply"
-                  " WHERE id = ? AND tenant_id = ? FOR UPDATE",
-                  VALUES(as_text(job->reply_id.text), as_text(job->tenant_id)), error);
-    if (row == NULL || !sql_next(row))
-        return row != NULL;
-    cancellation->start = sql_take_int(row);
-    cancellation->outcome = reply_outcome_from_name(sql_take_text(row));
-    cancellation->follow_at = sql_take_int(row);
-    cancellation->issued_at = sql_take_int(row);
-    cancellation->issues = sql_take_int(row);
-    return true;
+    return record_read(store->sql, CANCELLATION, cancellation,
+                       "FROM reply WHERE id = ? AND tenant_id = ? FOR UPDATE",
+                       VALUES(as_text(job->reply_id.text), as_text(job->tenant_id)), error);
 }
 
 bool cancellations_save(Store *store, const CancelJob *job, const Cancellation *cancellation,
@@ -98,13 +94,9 @@ bool cancellations_wake(Store *store, const GPtrArray *appointments, GError **er
 bool cancellations_are_under_way(Store *store, const Id *appointment_id, bool *under_way,
                                  GError **error)
 {
-    int64_t count = 0;
-    bool asked = sql_query_int(
-        store->sql,
-        "SELECT count(*) FROM reply WHERE appointment_id = ? AND outcome = 'cancelling'",
-        VALUES(as_text(appointment_id->text)), &count, error);
-    *under_way = count > 0;
-    return asked;
+    return records_exist(store->sql,
+                         "FROM reply WHERE appointment_id = ? AND outcome = 'cancelling'",
+                         VALUES(as_text(appointment_id->text)), under_way, error);
 }
 
 bool cancellations_stop_following(Store *store, const Id *appointment_id, GError **error)

@@ -4,6 +4,7 @@
 #include "processor/rules/appointment/appointment.h"
 #include "processor/store/appointment/sealed_facts.h"
 #include "processor/store/database/lookup_key.h"
+#include "processor/store/database/records.h"
 #include "processor/store/tenant/catalogue.h"
 
 #define STOPPED_AMONG_VISITS(column)                                                               \
@@ -11,12 +12,11 @@
     " ON o.phone_key = a." column " WHERE a.tenant_id = ? AND a.keeping = ?"
 
 /* Tenants and senders are few, so their names are interned. */
-static OptOutScope take_scope(SqlRows *rows)
-{
-    OptOutScope scope = {.tenant_id = g_intern_string(sql_take_text(rows))};
-    scope.sender = g_intern_string(sql_take_text(rows));
-    return scope;
-}
+static const Column SCOPE[] = {
+    {"tenant_id", MEMBER(OptOutScope, tenant_id), COLUMN_NAME},
+    {"sender", MEMBER(OptOutScope, sender), COLUMN_NAME},
+    {0},
+};
 
 static GPtrArray *keys_of_contact(const Store *store, const Contact *contact)
 {
@@ -41,12 +41,13 @@ bool opt_outs_mark(Store *store, const GPtrArray *appointments, GError **error)
     if (keys->len == 0)
         return true;
 
-    g_autoptr(SqlRows) rows = sql_query(
-        store->sql, "SELECT phone_key, tenant_id, sender FROM opt_out WHERE phone_key IN (?)",
-        VALUES(as_texts(keys)), error);
+    g_autoptr(SqlRows) rows =
+        records_query(store->sql, SCOPE, ", phone_key FROM opt_out WHERE phone_key IN (?)",
+                      VALUES(as_texts(keys)), error);
     while (rows != NULL && sql_next(rows)) {
+        OptOutScope scope;
+        record_take(SCOPE, &scope, rows);
         const char *key = sql_take_text(rows);
-        OptOutScope scope = take_scope(rows);
         for (guint i = 0; i < keys->len; i++) {
             Appointment *appointment = owners->pdata[i];
             if (text_equal(keys->pdata[i], key) && opt_out_covers(scope, appointment->tenant))
@@ -59,17 +60,9 @@ bool opt_outs_mark(Store *store, const GPtrArray *appointments, GError **error)
 GArray *opt_outs_lock(Store *store, const char *phone, GError **error)
 {
     g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, phone);
-    g_autoptr(SqlRows) rows = sql_query(
-        store->sql, "SELECT tenant_id, sender FROM opt_out WHERE phone_key IN (?) FOR UPDATE",
-        VALUES(as_texts(keys)), error);
-    if (rows == NULL)
-        return NULL;
-    GArray *scopes = g_array_new(FALSE, FALSE, sizeof(OptOutScope));
-    while (sql_next(rows)) {
-        OptOutScope scope = take_scope(rows);
-        g_array_append_val(scopes, scope);
-    }
-    return scopes;
+    return records_read(store->sql, SCOPE, sizeof(OptOutScope),
+                        "FROM opt_out WHERE phone_key IN (?) FOR UPDATE", VALUES(as_texts(keys)),
+                        error);
 }
 
 bool opt_outs_latest(Store *store, const char *phone, Instant *at, GError **error)
@@ -82,12 +75,8 @@ bool opt_outs_latest(Store *store, const char *phone, Instant *at, GError **erro
 bool opt_outs_has_stop(Store *store, int64_t phone_key, const char *sender, bool *has_stop,
                        GError **error)
 {
-    int64_t count = 0;
-    bool is_read =
-        sql_query_int(store->sql, "SELECT count(*) FROM opt_out WHERE phone_key = ? AND sender = ?",
-                      VALUES(as_int(phone_key), as_text(sender)), &count, error);
-    *has_stop = count > 0;
-    return is_read;
+    return records_exist(store->sql, "FROM opt_out WHERE phone_key = ? AND sender = ?",
+                         VALUES(as_int(phone_key), as_text(sender)), has_stop, error);
 }
 
 bool opt_outs_insert(Store *store, const char *phone, OptOutScope scope, int64_t alias_key,
@@ -223,7 +212,8 @@ static const GPtrArray *users_of(const Store *store, const char *sender, GHashTa
 static void give_opt_out(const Store *store, SqlRows *rows, const Tenant *tenant,
                          GHashTable *users_by_sender, RowSink sink)
 {
-    OptOutScope scope = take_scope(rows);
+    OptOutScope scope;
+    record_take(SCOPE, &scope, rows);
     if (tenant != NULL && !opt_out_covers(scope, tenant))
         return;
     const GPtrArray *users = users_of(store, scope.sender, users_by_sender);
@@ -244,9 +234,8 @@ static void give_opt_out(const Store *store, SqlRows *rows, const Tenant *tenant
 bool opt_outs_list(Store *store, const char *tenant_id, const Hidden *hidden, int64_t limit,
                    RowSink sink, GError **error)
 {
-    g_autoptr(GString) query = g_string_new(
-        "SELECT o.tenant_id, o.sender, o.created_at, o.sealed_phone, v.id, v.sealed_facts"
-        " FROM ");
+    g_autoptr(GString) query =
+        records_select(SCOPE, "o.", ", o.created_at, o.sealed_phone, v.id, v.sealed_facts FROM ");
     append_source(store->sql, query, tenant_id);
     g_string_append(query, " LEFT JOIN appointment v ON v.id = COALESCE(");
     append_visit_by(store->sql, query, "phone_key", tenant_id, hidden);

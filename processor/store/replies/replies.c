@@ -2,16 +2,14 @@
 
 #include "common/base/text.h"
 #include "processor/store/database/lookup_key.h"
+#include "processor/store/database/records.h"
 
 #define LONGEST_TEXT 1600
 
 bool replies_has(Store *store, const Id *id, bool *known, GError **error)
 {
-    int64_t count = 0;
-    bool asked = sql_query_int(store->sql, "SELECT count(*) FROM reply WHERE id = ?",
-                               VALUES(as_text(id->text)), &count, error);
-    *known = count > 0;
-    return asked;
+    return records_exist(store->sql, "FROM reply WHERE id = ?", VALUES(as_text(id->text)), known,
+                         error);
 }
 
 bool replies_add(Store *store, const Reply *reply, GError **error)
@@ -155,13 +153,9 @@ bool replies_helped_since(Store *store, const char *phone, Instant since, bool *
                           GError **error)
 {
     g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, phone);
-    int64_t count = 0;
-    bool asked = sql_query_int(
-        store->sql,
-        "SELECT count(*) FROM reply WHERE phone_key IN (?) AND helped AND received_at > ?",
-        VALUES(as_texts(keys), as_int(since)), &count, error);
-    *helped = count > 0;
-    return asked;
+    return records_exist(store->sql,
+                         "FROM reply WHERE phone_key IN (?) AND helped AND received_at > ?",
+                         VALUES(as_texts(keys), as_int(since)), helped, error);
 }
 
 GPtrArray *replies_find(Store *store, const char *id, ReplyFilter filter, GError **error)

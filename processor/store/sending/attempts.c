@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "processor/rules/sending/callback.h"
 #include "processor/store/database/lookup_key.h"
+#include "processor/store/database/records.h"
 #include "processor/store/sending/references.h"
 #include "processor/store/tenant/catalogue.h"
 
@@ -87,15 +88,11 @@ bool attempts_found_absent(Store *store, const char *provider, const char *phone
                            bool *is_absent, GError **error)
 {
     g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, phone);
-    int64_t found = 0;
-    bool is_read = sql_query_int(
+    return records_exist(
         store->sql,
-        "SELECT count(*) FROM attempt WHERE phone_key IN (?) AND provider = ?"
-        " AND cause = ? AND started_at > ?",
+        "FROM attempt WHERE phone_key IN (?) AND provider = ? AND cause = ? AND started_at > ?",
         VALUES(as_texts(keys), as_text(provider), as_int(CAUSE_NOT_ON_CHANNEL), as_int(since)),
-        &found, error);
-    *is_absent = found > 0;
-    return is_read;
+        is_absent, error);
 }
 
 bool attempts_last_undelivered(Store *store, const Id *message_id, int64_t *number, GError **error)
@@ -135,19 +132,15 @@ void attempt_endings_add(SqlBatch *rows, Store *store, const Appointment *appoin
 
 GArray *attempts_overdue(Store *store, int64_t limit, GError **error)
 {
-    g_autoptr(SqlRows) rows = sql_query(
-        store->sql,
-        "SELECT id, appointment_id, claim FROM message FORCE INDEX (by_wake)"
+    static const Column COLUMNS[] = {
+        {"id", MEMBER(Ending, job.message_id), COLUMN_ID},
+        {"appointment_id", MEMBER(Ending, job.appointment_id), COLUMN_ID},
+        {"claim", MEMBER(Ending, claim), COLUMN_NUMBER},
+        {0},
+    };
+    return records_read(
+        store->sql, COLUMNS, sizeof(Ending),
+        "FROM message FORCE INDEX (by_wake)"
         " WHERE state = 'sending' AND wake_at <= ? AND" NOT_SET_ASIDE "LIMIT ?",
         VALUES(as_time(instant_now()), catalogue_set_aside_ids(store), as_int(limit)), error);
-    if (rows == NULL)
-        return NULL;
-    GArray *endings = g_array_new(FALSE, FALSE, sizeof(Ending));
-    while (sql_next(rows)) {
-        Ending ending = {.job.message_id = id_from_text(sql_take_text(rows))};
-        ending.job.appointment_id = id_from_text(sql_take_text(rows));
-        ending.claim = sql_take_int(rows);
-        g_array_append_val(endings, ending);
-    }
-    return endings;
 }

@@ -2,16 +2,27 @@
 
 #include "common/base/text.h"
 #include "processor/store/database/lookup_key.h"
+#include "processor/store/database/records.h"
 #include "processor/store/sending/references.h"
 
 #include <inttypes.h>
 
 #define LATEST_RECEIPT (3 * DAY)
 
-#define SELECT_RECEIPTS                                                                  \
-    "SELECT id, provider, message_id, number, reference, phone_key, status, opted_out, " \
-    "cause, received_at"                                                                 \
-    " FROM receipt "
+static const Column RECEIPT[] = {
+    {"id", MEMBER(Receipt, id), COLUMN_OWNED},
+    {"provider", MEMBER(Receipt, provider), COLUMN_OWNED},
+    {"message_id", MEMBER(Receipt, message_id), COLUMN_OWNED},
+    {"number", MEMBER(Receipt, number), COLUMN_NUMBER},
+    {"reference", MEMBER(Receipt, reference), COLUMN_OWNED},
+    {"phone_key", MEMBER(Receipt, phone_key), COLUMN_NUMBER_OR_NULL},
+    {"status", MEMBER(Receipt, status), COLUMN_ENUM},
+    {"opted_out", MEMBER(Receipt, opted_out), COLUMN_BOOL},
+    {"cause", MEMBER(Receipt, cause), COLUMN_ENUM},
+    {"received_at", MEMBER(Receipt, received_at), COLUMN_NUMBER_OR_NULL},
+    {0},
+};
+
 #define SELECT_ATTEMPT "SELECT message_id, number, appointment_id FROM attempt "
 
 static bool find_one(Store *store, const char *query, const Value *values, AttemptKey *attempt,
@@ -104,26 +115,11 @@ static void receipt_clear(void *data)
     g_free(receipt->reference);
 }
 
-static GArray *read_receipts(Store *store, const char *query, const Value *values, GError **error)
+static GArray *read_receipts(Store *store, const char *rest, const Value *values, GError **error)
 {
-    g_autoptr(SqlRows) rows = sql_query(store->sql, query, values, error);
-    if (rows == NULL)
-        return NULL;
-    GArray *receipts = g_array_new(FALSE, FALSE, sizeof(Receipt));
-    g_array_set_clear_func(receipts, receipt_clear);
-    while (sql_next(rows)) {
-        Receipt receipt = {.id = g_strdup(sql_take_text(rows))};
-        receipt.provider = g_strdup(sql_take_text(rows));
-        receipt.message_id = g_strdup(sql_take_text(rows));
-        receipt.number = sql_take_int(rows);
-        receipt.reference = g_strdup(sql_take_text(rows));
-        receipt.phone_key = sql_take_int(rows);
-        receipt.status = (ReceiptStatus)sql_take_int(rows);
-        receipt.opted_out = sql_take_bool(rows);
-        receipt.cause = (FailureCause)sql_take_int(rows);
-        receipt.received_at = sql_take_int(rows);
-        g_array_append_val(receipts, receipt);
-    }
+    GArray *receipts = records_read(store->sql, RECEIPT, sizeof(Receipt), rest, values, error);
+    if (receipts != NULL)
+        g_array_set_clear_func(receipts, receipt_clear);
     return receipts;
 }
 
@@ -147,13 +143,12 @@ GArray *receipts_add(Store *store, const StoredProvider *provider, const Callbac
                         as_bool(receipt->opted_out), as_int(receipt->cause), now, now),
                  error))
         return NULL;
-    return read_receipts(store, SELECT_RECEIPTS "WHERE id = ? AND match_at IS NOT NULL FOR UPDATE",
+    return read_receipts(store, "FROM receipt WHERE id = ? AND match_at IS NOT NULL FOR UPDATE",
                          VALUES(as_text(id.text)), error);
 }
 
 GArray *receipts_lock_unmatched(Store *store, int64_t limit, GError **error)
 {
-    return read_receipts(store,
-                         SELECT_RECEIPTS "WHERE match_at <= ? LIMIT ? FOR UPDATE SKIP LOCKED",
+    return read_receipts(store, "FROM receipt WHERE match_at <= ? LIMIT ? FOR UPDATE SKIP LOCKED",
                          VALUES(as_time(instant_now()), as_int(limit)), error);
 }

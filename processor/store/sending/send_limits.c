@@ -3,16 +3,32 @@
 #include "common/base/text.h"
 #include "processor/rules/appointment/appointment.h"
 #include "processor/rules/sending/budget.h"
+#include "processor/store/database/records.h"
 #include "processor/store/tenant/catalogue.h"
 
 #define GONE_QUIET                                                                                 \
     "it has gone quiet; check that the phone is on and online, sends its ping, and is the one in " \
     "device_id"
 
-#define SELECT_CIRCUITS                                                                      \
-    "SELECT name, paused, failures, opened_at, probe_at, closed_at, next_slot, problem,"     \
-    " refusing_since, refusal, refused, refused_marks, round_began, cleared_at, revive_from" \
-    ", call_due_at FROM provider"
+static const Column COLUMNS[] = {
+    {"failures", MEMBER(Circuit, failures), COLUMN_NUMBER},
+    {"opened_at", MEMBER(Circuit, opened_at), COLUMN_NUMBER_OR_NULL},
+    {"probe_at", MEMBER(Circuit, probe_at), COLUMN_NUMBER_OR_NULL},
+    {"closed_at", MEMBER(Circuit, closed_at), COLUMN_NUMBER_OR_NULL},
+    {"next_slot", MEMBER(Circuit, next_slot), COLUMN_NUMBER_OR_NULL},
+    {"problem", MEMBER(Circuit, problem), COLUMN_CHARS},
+    {"refusing_since", MEMBER(Circuit, run.since), COLUMN_NUMBER_OR_NULL},
+    {"refusal", MEMBER(Circuit, run.refusal), COLUMN_NUMBER},
+    {"refused", MEMBER(Circuit, run.count), COLUMN_NUMBER},
+    {"refused_marks", MEMBER(Circuit, run.marks), COLUMN_CHARS},
+    {"round_began", MEMBER(Circuit, run.round_began), COLUMN_NUMBER_OR_NULL},
+    {"cleared_at", MEMBER(Circuit, cleared_at), COLUMN_NUMBER_OR_NULL},
+    {"revive_from", MEMBER(Circuit, revive_from), COLUMN_NUMBER_OR_NULL},
+    {0},
+};
+
+#define FROM_PROVIDERS ", name, paused, call_due_at FROM provider"
+#define LOCKING_PROVIDERS FROM_PROVIDERS " WHERE name IN (?) FOR UPDATE"
 
 typedef struct {
     Circuit circuit;
@@ -50,28 +66,17 @@ void send_limits_free(SendLimits *limits)
     g_free(limits);
 }
 
-static bool read_circuits(SendLimits *limits, const char *query, const Value *values,
-                          GError **error)
+static SendLimits *read_circuits(Store *store, Instant now, const char *rest, const Value *values,
+                                 GError **error)
 {
-    g_autoptr(SqlRows) rows = sql_query(limits->store->sql, query, values, error);
+    g_autoptr(SendLimits) limits = send_limits_new(store, now);
+    g_autoptr(SqlRows) rows = records_query(store->sql, COLUMNS, rest, values, error);
     while (rows != NULL && sql_next(rows)) {
         LoadedCircuit *loaded = g_new0(LoadedCircuit, 1);
         Circuit *circuit = &loaded->circuit;
+        record_take(COLUMNS, circuit, rows);
         g_hash_table_insert(limits->circuits, g_strdup(sql_take_text(rows)), loaded);
         circuit->paused = sql_take_bool(rows);
-        circuit->failures = sql_take_int(rows);
-        circuit->opened_at = sql_take_int(rows);
-        circuit->probe_at = sql_take_int(rows);
-        circuit->closed_at = sql_take_int(rows);
-        circuit->next_slot = sql_take_int(rows);
-        g_strlcpy(circuit->problem, sql_take_text(rows), sizeof circuit->problem);
-        circuit->run.since = sql_take_int(rows);
-        circuit->run.refusal = sql_take_int(rows);
-        circuit->run.count = sql_take_int(rows);
-        g_strlcpy(circuit->run.marks, sql_take_text(rows), sizeof circuit->run.marks);
-        circuit->run.round_began = sql_take_int(rows);
-        circuit->cleared_at = sql_take_int(rows);
-        circuit->revive_from = sql_take_int(rows);
         Instant callback_due = sql_take_int(rows);
         if (callback_due != NEVER && callback_due < limits->now) {
             circuit->silent_since = callback_due;
@@ -79,7 +84,7 @@ static bool read_circuits(SendLimits *limits, const char *query, const Value *va
         }
         loaded->stored = *circuit;
     }
-    return rows != NULL;
+    return rows != NULL ? g_steal_pointer(&limits) : NULL;
 }
 
 static int month_of(const SendLimits *limits, const char *tenant_id)
@@ -136,27 +141,20 @@ SendLimits *send_limits_lock(Store *store, const GPtrArray *appointments, Instan
     }
     g_autoptr(GPtrArray) tenant_ids = text_sorted_keys(tenants);
     g_autoptr(GPtrArray) names = text_sorted_keys(providers);
-    g_autoptr(SendLimits) limits = send_limits_new(store, now);
-    if (!read_circuits(limits, SELECT_CIRCUITS " WHERE name IN (?) FOR UPDATE",
-                       VALUES(as_texts(names)), error) ||
-        !lock_usage(limits, tenant_ids, error))
-        return NULL;
-    return g_steal_pointer(&limits);
+    g_autoptr(SendLimits) limits =
+        read_circuits(store, now, LOCKING_PROVIDERS, VALUES(as_texts(names)), error);
+    return limits != NULL && lock_usage(limits, tenant_ids, error) ? g_steal_pointer(&limits)
+                                                                   : NULL;
 }
 
 SendLimits *send_limits_lock_circuits(Store *store, const GPtrArray *names, GError **error)
 {
-    g_autoptr(SendLimits) limits = send_limits_new(store, instant_now());
-    if (!read_circuits(limits, SELECT_CIRCUITS " WHERE name IN (?) FOR UPDATE",
-                       VALUES(as_texts(names)), error))
-        return NULL;
-    return g_steal_pointer(&limits);
+    return read_circuits(store, instant_now(), LOCKING_PROVIDERS, VALUES(as_texts(names)), error);
 }
 
 SendLimits *send_limits_read_circuits(Store *store, GError **error)
 {
-    g_autoptr(SendLimits) limits = send_limits_new(store, instant_now());
-    return read_circuits(limits, SELECT_CIRCUITS, NULL, error) ? g_steal_pointer(&limits) : NULL;
+    return read_circuits(store, instant_now(), FROM_PROVIDERS, NULL, error);
 }
 
 SendLimits *send_limits_read(Store *store, const GPtrArray *tenant_ids, GError **error)
@@ -199,30 +197,15 @@ static bool save_circuit(Store *store, const char *name, const LoadedCircuit *lo
 {
     const Circuit *circuit = &loaded->circuit;
     const Circuit *stored = &loaded->stored;
-    if (circuit->failures == stored->failures && circuit->probe_at == stored->probe_at &&
-        circuit->opened_at == stored->opened_at && circuit->next_slot == stored->next_slot &&
-        circuit->run.since == stored->run.since && circuit->run.count == stored->run.count &&
-        circuit->run.refusal == stored->run.refusal && circuit->cleared_at == stored->cleared_at &&
-        circuit->run.round_began == stored->run.round_began &&
-        circuit->revive_from == stored->revive_from)
+    if (records_equal(COLUMNS, circuit, stored))
         return true;
     if (circuit_is_open(circuit) && !circuit_is_open(stored))
         STORE_LOG(store, "warning", "provider.down", {"name", as_text(name)},
                   {"problem", as_text(circuit->problem)});
     if (!circuit_is_open(circuit) && circuit_is_open(stored))
         STORE_LOG(store, "info", "provider.up", {"name", as_text(name)});
-    return sql_run(
-        store->sql,
-        "UPDATE provider SET failures = ?, opened_at = ?, probe_at = ?, closed_at = ?,"
-        " next_slot = ?, problem = ?, refusing_since = ?, refusal = ?, refused = ?,"
-        " refused_marks = ?, round_began = ?, cleared_at = ?, revive_from = ? WHERE name = ?",
-        VALUES(as_int(circuit->failures), as_time(circuit->opened_at), as_time(circuit->probe_at),
-               as_time(circuit->closed_at), as_time(circuit->next_slot), as_text(circuit->problem),
-               as_time(circuit->run.since), as_int(circuit->run.refusal),
-               as_int(circuit->run.count), as_text(circuit->run.marks),
-               as_time(circuit->run.round_began), as_time(circuit->cleared_at),
-               as_time(circuit->revive_from), as_text(name)),
-        error);
+    return record_update(store->sql, "provider", (Field){"name", as_text(name)}, COLUMNS, circuit,
+                         error);
 }
 
 bool send_limits_save(SendLimits *limits, GError **error)

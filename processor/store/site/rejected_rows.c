@@ -1,6 +1,7 @@
 #include "processor/store/site/rejected_rows.h"
 
 #include "common/base/text.h"
+#include "processor/store/database/records.h"
 #include "processor/store/tenant/catalogue.h"
 
 #define ID_LENGTH 16
@@ -150,18 +151,12 @@ bool rejected_rows_finish(RejectedRows *rows, GError **error)
 
 GArray *rejected_rows_overflows(Store *store, GError **error)
 {
-    g_autoptr(SqlRows) rows = sql_query(
-        store->sql, "SELECT tenant_id, events, last_at FROM rejected_overflow ORDER BY tenant_id",
-        NULL, error);
-    if (rows == NULL)
-        return NULL;
-    GArray *overflows = g_array_new(FALSE, FALSE, sizeof(Overflow));
-    while (sql_next(rows)) {
-        Overflow overflow;
-        g_strlcpy(overflow.tenant_id, sql_take_text(rows), sizeof overflow.tenant_id);
-        overflow.events = sql_take_int(rows);
-        overflow.last_at = sql_take_int(rows);
-        g_array_append_val(overflows, overflow);
-    }
-    return overflows;
+    static const Column COLUMNS[] = {
+        {"tenant_id", MEMBER(Overflow, tenant_id), COLUMN_CHARS},
+        {"events", MEMBER(Overflow, events), COLUMN_NUMBER},
+        {"last_at", MEMBER(Overflow, last_at), COLUMN_NUMBER_OR_NULL},
+        {0},
+    };
+    return records_read(store->sql, COLUMNS, sizeof(Overflow),
+                        "FROM rejected_overflow ORDER BY tenant_id", NULL, error);
 }

@@ -2,41 +2,43 @@
 
 #include "common/base/text.h"
 #include "common/protocol/event.h"
+#include "processor/store/database/records.h"
 
-#define SAVED_COLUMNS                                                                          \
-    "heartbeat, heard_at, in_touch_at, last_event_at, changed_at, changes, earlier_run_id,"    \
-    " rival_at, two_agents_at, tainted, clock_error, usual_clock_error, witness, mismatches, " \
-    "resync_wanted, resyncs, visits_read_at"
-#define SELECT_SITES "SELECT tenant_id, " SAVED_COLUMNS ", resync_at FROM site"
+static const Column COLUMNS[] = {
+    {"heard_at", MEMBER(Site, heard_at), COLUMN_NUMBER_OR_NULL},
+    {"in_touch_at", MEMBER(Site, in_touch_at), COLUMN_NUMBER_OR_NULL},
+    {"last_event_at", MEMBER(Site, last_event_at), COLUMN_NUMBER_OR_NULL},
+    {"changed_at", MEMBER(Site, changes.last_at), COLUMN_NUMBER_OR_NULL},
+    {"changes", MEMBER(Site, changes.length), COLUMN_NUMBER},
+    {"earlier_run_id", MEMBER(Site, earlier_run_id.text), COLUMN_CHARS},
+    {"rival_at", MEMBER(Site, rival_at), COLUMN_NUMBER_OR_NULL},
+    {"two_agents_at", MEMBER(Site, two_agents_at), COLUMN_NUMBER_OR_NULL},
+    {"tainted", MEMBER(Site, may_hold_copied_data), COLUMN_BOOL},
+    {"clock_error", MEMBER(Site, clock_error), COLUMN_NUMBER},
+    {"usual_clock_error", MEMBER(Site, usual_clock_error), COLUMN_NUMBER},
+    {"witness", MEMBER(Site, witness), COLUMN_ENUM},
+    {"mismatches", MEMBER(Site, mismatches), COLUMN_NUMBER},
+    {"resync_wanted", MEMBER(Site, resync_wanted), COLUMN_BOOL},
+    {"resyncs", MEMBER(Site, resyncs), COLUMN_NUMBER},
+    {"visits_read_at", MEMBER(Site, visits_read_at), COLUMN_NUMBER_OR_NULL},
+    {0},
+};
 
-static GHashTable *query_sites(Store *store, const char *query, const Value *values, GError **error)
+#define FROM_SITES ", tenant_id, heartbeat, resync_at FROM site"
+
+static GHashTable *query_sites(Store *store, const char *rest, const Value *values, GError **error)
 {
-    g_autoptr(SqlRows) rows = sql_query(store->sql, query, values, error);
+    g_autoptr(SqlRows) rows = records_query(store->sql, COLUMNS, rest, values, error);
     if (rows == NULL)
         return NULL;
     GHashTable *sites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     while (sql_next(rows)) {
         Site *site = g_new0(Site, 1);
+        record_take(COLUMNS, site, rows);
         g_hash_table_insert(sites, g_strdup(sql_take_text(rows)), site);
         g_autoptr(GBytes) heartbeat = sql_take_bytes(rows);
         if (heartbeat != NULL && !heartbeat_parse(heartbeat, &site->last, NULL))
             site->last = (Heartbeat){0};
-        site->heard_at = sql_take_int(rows);
-        site->in_touch_at = sql_take_int(rows);
-        site->last_event_at = sql_take_int(rows);
-        site->changes.last_at = sql_take_int(rows);
-        site->changes.length = sql_take_int(rows);
-        site->earlier_run_id = id_from_text(sql_take_text(rows));
-        site->rival_at = sql_take_int(rows);
-        site->two_agents_at = sql_take_int(rows);
-        site->may_hold_copied_data = sql_take_bool(rows);
-        site->clock_error = sql_take_int(rows);
-        site->usual_clock_error = sql_take_int(rows);
-        site->witness = (Witness)sql_take_int(rows);
-        site->mismatches = sql_take_int(rows);
-        site->resync_wanted = sql_take_bool(rows);
-        site->resyncs = sql_take_int(rows);
-        site->visits_read_at = sql_take_int(rows);
         site->resync_at = sql_take_int(rows);
     }
     return sites;
@@ -45,8 +47,8 @@ static GHashTable *query_sites(Store *store, const char *query, const Value *val
 GHashTable *sites_read(Store *store, const GPtrArray *tenant_ids, GError **error)
 {
     if (tenant_ids == NULL)
-        return query_sites(store, SELECT_SITES, NULL, error);
-    return query_sites(store, SELECT_SITES " WHERE tenant_id IN (?)", VALUES(as_texts(tenant_ids)),
+        return query_sites(store, FROM_SITES, NULL, error);
+    return query_sites(store, FROM_SITES " WHERE tenant_id IN (?)", VALUES(as_texts(tenant_ids)),
                        error);
 }
 
@@ -60,7 +62,7 @@ const Site *sites_find(GHashTable *sites, const char *tenant_id)
 bool sites_read_one(Store *store, const char *tenant_id, Site *site, GError **error)
 {
     g_autoptr(GHashTable) sites =
-        query_sites(store, SELECT_SITES " WHERE tenant_id = ?", VALUES(as_text(tenant_id)), error);
+        query_sites(store, FROM_SITES " WHERE tenant_id = ?", VALUES(as_text(tenant_id)), error);
     if (sites != NULL)
         *site = *sites_find(sites, tenant_id);
     return sites != NULL;
@@ -76,7 +78,7 @@ bool sites_want_resync(Store *store, const char *tenant_id, GError **error)
 
 GHashTable *sites_lock(Store *store, const GPtrArray *tenant_ids, GError **error)
 {
-    GHashTable *sites = query_sites(store, SELECT_SITES " WHERE tenant_id IN (?) FOR UPDATE",
+    GHashTable *sites = query_sites(store, FROM_SITES " WHERE tenant_id IN (?) FOR UPDATE",
                                     VALUES(as_texts(tenant_ids)), error);
     for (guint i = 0; sites != NULL && i < tenant_ids->len; i++)
         if (!g_hash_table_contains(sites, tenant_ids->pdata[i]))
@@ -86,23 +88,16 @@ GHashTable *sites_lock(Store *store, const GPtrArray *tenant_ids, GError **error
 
 bool sites_save(Store *store, GHashTable *sites, GError **error)
 {
-    g_autoptr(SqlBatch) rows = sql_upsert_new(store->sql, "site", "tenant_id", SAVED_COLUMNS);
+    g_auto(RecordBatch) rows = {store->sql, "site", .columns = COLUMNS};
     g_autoptr(GPtrArray) ids = text_sorted_keys(sites);
     for (guint i = 0; i < ids->len; i++) {
         const Site *site = sites_find(sites, ids->pdata[i]);
         g_autoptr(GBytes) heartbeat =
             site->heard_at != NEVER ? heartbeat_format(&site->last) : NULL;
-        sql_batch_add(rows, VALUES(as_text(ids->pdata[i]), as_bytes(heartbeat),
-                                   as_time(site->heard_at), as_time(site->in_touch_at),
-                                   as_time(site->last_event_at), as_time(site->changes.last_at),
-                                   as_int(site->changes.length), as_text(site->earlier_run_id.text),
-                                   as_time(site->rival_at), as_time(site->two_agents_at),
-                                   as_bool(site->may_hold_copied_data), as_int(site->clock_error),
-                                   as_int(site->usual_clock_error), as_int(site->witness),
-                                   as_int(site->mismatches), as_bool(site->resync_wanted),
-                                   as_int(site->resyncs), as_time(site->visits_read_at)));
+        record_batch_add(&rows, FIELDS({"tenant_id", as_text(ids->pdata[i])}),
+                         FIELDS({"heartbeat", as_bytes(heartbeat)}), site);
     }
-    return sql_batch_finish(rows, error);
+    return record_batch_finish(&rows, error);
 }
 
 GPtrArray *sites_pick_for_resync(Store *store, GError **error)

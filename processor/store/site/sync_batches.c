@@ -1,20 +1,18 @@
 #include "processor/store/site/sync_batches.h"
 
+#include "processor/store/database/records.h"
+
 bool sync_batches_lock(Store *store, const SyncFile *file, bool *is_whole, GError **error)
 {
     Value id = as_text(file->id.text);
-    int64_t whole = 0;
-    if (!sql_run(store->sql,
-                 "INSERT INTO batch (id, tenant_id, received_at, events, is_whole)"
-                 " VALUES (?, ?, ?, ?, 0) ON DUPLICATE KEY UPDATE"
-                 " received_at = IF(is_whole, received_at, VALUES(received_at))",
-                 VALUES(id, as_text(file->tenant), as_time(instant_now()), as_int(file->events)),
-                 error) ||
-        !sql_query_int(store->sql, "SELECT is_whole FROM batch WHERE id = ?", VALUES(id), &whole,
-                       error))
-        return false;
-    *is_whole = whole != 0;
-    return true;
+    return sql_run(store->sql,
+                   "INSERT INTO batch (id, tenant_id, received_at, events, is_whole)"
+                   " VALUES (?, ?, ?, ?, 0) ON DUPLICATE KEY UPDATE"
+                   " received_at = IF(is_whole, received_at, VALUES(received_at))",
+                   VALUES(id, as_text(file->tenant), as_time(instant_now()), as_int(file->events)),
+                   error) &&
+           records_exist(store->sql, "FROM batch WHERE id = ? AND is_whole", VALUES(id), is_whole,
+                         error);
 }
 
 bool sync_batches_add_part(Store *store, const SyncFile *file, int64_t number, GBytes *lines,

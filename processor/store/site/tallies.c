@@ -1,26 +1,31 @@
 #include "processor/store/site/tallies.h"
 
 #include "common/base/text.h"
+#include "processor/store/database/records.h"
+
+static const Column COLUMNS[] = {
+    {"cutoff", MEMBER(RunningTally, cutoff), COLUMN_NUMBER},
+    {"visits", MEMBER(RunningTally, tally.count), COLUMN_NUMBER},
+    {"digest", MEMBER(RunningTally, tally.digest), COLUMN_NUMBER},
+    {"counted_at", MEMBER(RunningTally, counted_at), COLUMN_NUMBER},
+    {0},
+};
 
 /* Tenants' ids to the RunningTallies that are stored. */
 static GHashTable *lock_tallies(Store *store, GHashTable *tenants, GError **error)
 {
     g_autoptr(GPtrArray) ids = text_sorted_keys(tenants);
-    g_autoptr(SqlRows) rows =
-        sql_query(store->sql,
-                  "SELECT tenant_id, cutoff, visits, digest, counted_at FROM tally"
-                  " FORCE INDEX (PRIMARY) WHERE tenant_id IN (?) FOR UPDATE",
-                  VALUES(as_texts(ids)), error);
+    g_autoptr(SqlRows) rows = records_query(
+        store->sql, COLUMNS,
+        ", tenant_id FROM tally FORCE INDEX (PRIMARY) WHERE tenant_id IN (?) FOR UPDATE",
+        VALUES(as_texts(ids)), error);
     if (rows == NULL)
         return NULL;
     GHashTable *tallies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     while (sql_next(rows)) {
         RunningTally *running = g_new(RunningTally, 1);
+        record_take(COLUMNS, running, rows);
         g_hash_table_insert(tallies, g_strdup(sql_take_text(rows)), running);
-        running->cutoff = sql_take_int(rows);
-        running->tally.count = sql_take_int(rows);
-        running->tally.digest = sql_take_int(rows);
-        running->counted_at = sql_take_int(rows);
     }
     return tallies;
 }
@@ -28,16 +33,12 @@ static GHashTable *lock_tallies(Store *store, GHashTable *tenants, GError **erro
 /* Those whose tenants' ids are keys of `changed`. */
 static bool save(Store *store, GHashTable *tallies, GHashTable *changed, GError **error)
 {
-    g_autoptr(SqlBatch) rows =
-        sql_upsert_new(store->sql, "tally", "tenant_id", "cutoff, visits, digest, counted_at");
+    g_auto(RecordBatch) rows = {store->sql, "tally", .columns = COLUMNS};
     g_autoptr(GPtrArray) ids = text_sorted_keys(changed);
-    for (guint i = 0; i < ids->len; i++) {
-        const RunningTally *running = g_hash_table_lookup(tallies, ids->pdata[i]);
-        sql_batch_add(rows, VALUES(as_text(ids->pdata[i]), as_int(running->cutoff),
-                                   as_int(running->tally.count), as_int(running->tally.digest),
-                                   as_int(running->counted_at)));
-    }
-    return sql_batch_finish(rows, error);
+    for (guint i = 0; i < ids->len; i++)
+        record_batch_add(&rows, FIELDS({"tenant_id", as_text(ids->pdata[i])}), NULL,
+                         g_hash_table_lookup(tallies, ids->pdata[i]));
+    return record_batch_finish(&rows, error);
 }
 
 bool tallies_follow(Store *store, const GArray *changes, GError **error)
