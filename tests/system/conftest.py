@@ -14,10 +14,11 @@ from harness.clinic import fill_with_one_of_everything  # noqa: E402
 from harness.gateway import Gateway  # noqa: E402
 from harness.peers import HttpPeer, Link  # noqa: E402
 from harness.programs import run  # noqa: E402
+from harness.repeats import STAND_INS, expect_no_repeats  # noqa: E402
 from harness.servers import connect_sql, memory_folder, private_servers  # noqa: E402
 from harness.site import Site  # noqa: E402
 
-pytest_plugins = ["harness.platforms"]
+pytest_plugins = ["harness.order", "harness.platforms"]
 
 
 @pytest.fixture(scope="session")
@@ -35,13 +36,34 @@ def tmp_path(tmp_path, request):
         shutil.rmtree(tmp_path, ignore_errors=True)
 
 
+def allowed_repeats(why, at_most=1):
+    return at_most
+
+
+@pytest.fixture(autouse=True)
+def stand_ins(request):
+    """Fails a test whose providers accepted something twice. It is set up first, and so it ends
+    after the daemons have stopped."""
+    STAND_INS.clear()
+    yield STAND_INS
+    for each in STAND_INS:
+        if isinstance(each, HttpPeer):
+            each.close()
+    marker = request.node.get_closest_marker("repeats")
+    expect_no_repeats(STAND_INS, allowed_repeats(*marker.args, **marker.kwargs) if marker else 0)
+
+
 @pytest.fixture
 def closing():
-    """Has something closed at the end of the test."""
+    """Has something closed at the end of the test. An HTTP peer only stops stalling, and listens
+    until `stand_ins` ends."""
     things = []
     yield lambda thing: things.append(thing) or thing
     for thing in things:
-        thing.close()
+        if isinstance(thing, HttpPeer):
+            thing.released.set()
+        else:
+            thing.close()
 
 
 @pytest.fixture

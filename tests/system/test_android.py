@@ -9,6 +9,7 @@ from harness.gateway import code_in
 from harness.programs import run
 
 
+@pytest.mark.repeats("An operator resends what the phone failed to send.")
 def test_receipts_and_replies_are_signed_and_a_resend_is_not_taken_for_a_repeat(centre, closing):
     phone = open_channel(Handset, centre, closing)
     centre.publish(event("a"))
@@ -75,6 +76,7 @@ def test_messages_keep_their_interval(centre, closing):
     assert last - first >= 1.9 * 10**6
 
 
+@pytest.mark.repeats("The phone failed to send each.", at_most=7)
 def test_a_failure_that_proves_nothing_left_passes_to_the_next_provider(centre, hook, closing):
     phone = open_channel(Handset, centre, closing)
     reasons = ["Can't send message: No SIMs found", "sendSMS: Invalid phone number", "TTL expired",
@@ -94,6 +96,7 @@ def add_phone(centre, phone, status=0):
     return done.stdout + done.stderr
 
 
+@pytest.mark.repeats("An operator tests the provider twice.")
 def test_one_phone_of_the_account_is_chosen_and_kept(centre, hook, closing):
     phone = closing(Handset(centre))
     phone.phones = ["old", "new"]
@@ -177,6 +180,7 @@ def test_a_recall_that_the_gateway_refuses_is_logged_and_asked_again(centre, clo
     await_recall(phone, sent)
 
 
+@pytest.mark.repeats("The phone dropped the first.")
 def test_a_recalled_reminder_goes_again_if_the_change_is_undone(centre, closing):
     phone = open_channel(Handset, centre, closing, tenant={"notify_changes": "no"})
     start = ahead(hours=5)
@@ -201,6 +205,7 @@ def test_a_recall_that_comes_too_late_repeats_nothing(centre, closing):
     assert len(phone.taken) == 1
 
 
+@pytest.mark.repeats("The phone dropped the first.")
 def test_a_visit_that_shared_a_recalled_reminder_gets_its_own(centre, closing):
     phone = open_channel(Handset, centre, closing, tenant={"notify_changes": "no"})
     start = ahead(hours=5)
@@ -217,6 +222,7 @@ def test_a_visit_that_shared_a_recalled_reminder_gets_its_own(centre, closing):
 
 
 @pytest.mark.slow
+@pytest.mark.repeats("The phone failed to send the backup's first page.")
 def test_a_page_that_failed_is_not_taken_for_a_repeat(centre, closing):
     phone = open_channel(Handset, centre, closing, tenant={
         "clinical": "paging", "attending": "0711000001", "backup": "0711000002"})

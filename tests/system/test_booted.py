@@ -11,7 +11,7 @@ from harness.packages import packages_for
 from harness.programs import json_lines
 from harness.release import release_packages
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.long]
 
 NAME = "reminders.example.org"
 SETUP = f"clinicwire-setup {NAME}"

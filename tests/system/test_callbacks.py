@@ -163,6 +163,7 @@ def test_a_receipt_waits_for_the_reference_that_it_names(africas_talking, centre
 
 
 @pytest.mark.slow
+@pytest.mark.repeats("Two visits share a number and a time, and this provider is not told which.")
 def test_a_number_settles_an_unknown_only_if_it_has_just_one(africas_talking, centre, hook):
     hook.answer = lambda request: HANG_UP
     other = "+254700000002"

@@ -14,7 +14,7 @@ from test_booted import (APT, BACKUPS, SETUP, add_the_clinic, become_a_site, boo
                          expect_no_warning, expect_refusal, expect_reminders, guide, hand_over,
                          install_openmrs, public_ports)
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.long]
 
 SAVED = "/var/lib/clinicwire/saved-queues"
 UPGRADE = ("DEBIAN_FRONTEND=noninteractive apt-get --yes --option Dpkg::Options::=--force-confold"

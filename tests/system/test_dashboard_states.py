@@ -18,6 +18,7 @@ def as_operator(browser, centre, page):
 
 @pytest.mark.parametrize("edit", [{"phoneNumber": "+254700000002"},
                                   {"patientUuid": "other", "patientName": "Baraka"}])
+@pytest.mark.repeats("The visit may pass to another patient at the same number.")
 def test_delivered_means_to_this_patient_at_this_number(desk, gateway, centre, hook, edit):
     booking = {"start": ahead(hours=5), "patientUuid": "p", "patientName": "Amina"}
     centre.publish(event("a", **booking))
@@ -55,6 +56,7 @@ def test_a_patient_whose_notice_failed_is_listed_whatever_the_new_day(desk, gate
     assert len(rows) == 2 and all("failed" in row and "Notice of" in row for row in rows)
 
 
+@pytest.mark.repeats("An operator resends an unknown message.")
 def test_an_outage_lists_its_patients_and_then_what_was_lost(browser, gateway, centre, hook):
     hook.answer = lambda request: "hang up" if "0000099" in request.body else 503
     centre.publish(event("perhaps", phoneNumber="0700000099"))

@@ -1,4 +1,5 @@
 """Nothing is lost and nothing is sent twice, whatever is killed."""
+import math
 import random
 import re
 import shutil
@@ -246,6 +247,7 @@ def test_a_second_agent_on_one_state_folder_is_refused(site):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.repeats("A visit may be edited back to what it was.", at_most=math.inf)
 def test_random_edits_kills_and_outages_end_in_agreement(site, link, hook, seed):
     chance = random.Random(seed)
     centre, openmrs = site.centre, site.openmrs

@@ -1,4 +1,5 @@
 """The shipped Kannel configuration beside Kannel's defaults, with an operator that misbehaves."""
+import math
 from collections import Counter
 from urllib.parse import urlencode
 
@@ -45,6 +46,7 @@ def copies(operator):
     return Counter(message.text.decode() for message in list(operator.taken))
 
 
+@pytest.mark.repeats("Kannel's defaults resend without end.", at_most=math.inf)
 def test_a_withheld_acknowledgment_doubles_a_text_only_with_the_defaults(connect):
     (shipped, ours), (defaults, theirs) = connect("shipped"), connect("defaults")
     for kannel, operator in ((shipped, ours), (defaults, theirs)):
@@ -56,6 +58,7 @@ def test_a_withheld_acknowledgment_doubles_a_text_only_with_the_defaults(connect
 
 
 @pytest.mark.parametrize("name, doubled", [("defaults", 10), ("shipped", 3)])
+@pytest.mark.repeats("Kannel resends what was not acknowledged.", at_most=10)
 def test_a_dropped_link_doubles_only_what_was_unacknowledged(connect, name, doubled):
     kannel, operator = connect(name)
     texts = [f"text {number}" for number in range(15)]

@@ -143,6 +143,7 @@ def test_a_page_that_may_not_have_gone_escalates_at_once(ward, hook, answer, sta
 
 
 @pytest.mark.slow
+@pytest.mark.repeats("The backup's first page was not delivered.")
 def test_an_undelivered_page_escalates_at_once(ward, hook):
     ward.open("20m", "20m")
     ward.alert("a")

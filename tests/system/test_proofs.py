@@ -16,11 +16,13 @@ def chaos(*flags, status=0, **env):
     return run([sys.executable, "-m", "chaos", *flags], status, {**HARNESS, **env}).stdout
 
 
+@pytest.mark.long
 def test_the_promises_hold_under_faults():
     assert chaos("--seed=1", "--failover", "--faults=20", "--events=1000", "--build",
                  SANITIZED).count("kept: ") == 15
 
 
+@pytest.mark.long
 def test_a_cluster_of_rabbitmq_4_loses_its_leader_under_load():
     folder = tool("rabbitmq", "rabbitmq-server").parent
     assert "lose_leader" in chaos("--seed=1", "--cluster", "--faults=1", "--events=500",
@@ -40,6 +42,7 @@ def build_with(folder, *changes):
     return build
 
 
+@pytest.mark.long
 def test_the_checker_notices_an_ack_before_its_commit(tmp_path):
     inbound = "processor/inbound/inbound.c"
     ack = "broker_ack_through(inbound->link.broker, inbound->last_tag, &error)"
@@ -57,6 +60,7 @@ def returning(answer, file, function):
     return path, head, f"{head} return {answer};"
 
 
+@pytest.mark.long
 def test_the_checker_notices_useless_holds_and_an_ignored_rebooking(tmp_path):
     build = build_with(tmp_path, returning("doubts->now", "doubts.c", "doubts_horizon"),
                        returning("REASON_NONE", "doubts.c", "doubts_stop_tenant"),

@@ -13,6 +13,7 @@ from aiosmtpd.smtp import AuthResult
 from harness.basics import ahead, free_port, shared, until, until_equal
 from harness.centre import PHONE, event
 from harness.kannel import Kannel
+from harness.repeats import STAND_INS, Text
 
 SID = "AC" + "0" * 32
 HINDI = "नमस्ते, आपकी मुलाक़ात तय है। कृपया समय पर आइए और अपना कार्ड साथ लाइए। धन्यवाद।"
@@ -56,6 +57,7 @@ def test_provider_test_explains_kannels_refusal(centre, closing):
 class Mailbox:
     def __init__(self, servers, starttls=True):
         self.mails = []
+        STAND_INS.append(self)
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(servers.folder / "server.pem", servers.folder / "server.key")
         self.server = Controller(
@@ -79,6 +81,10 @@ class Mailbox:
         self.mails.append((envelope.rcpt_tos,
                            email.message_from_bytes(envelope.content, policy=email.policy.default)))
         return "250 OK"
+
+    def accepted(self):
+        return [Text(to, mail.get_content(), mail["Message-ID"].lstrip("<").split("@")[0])
+                for recipients, mail in self.mails for to in recipients]
 
     def close(self):
         self.server.stop()
@@ -156,6 +162,7 @@ def africas_talking(code):
         (africas_talking(405), "out of credit"), (africas_talking(500), "may or may not"),
         ((201, {"SMSMessageData": {"Recipients": []}}), "check from"),
         ((401, "The supplied authentication is invalid"), "api_key")])])
+@pytest.mark.repeats("An operator tests the provider again and again.", at_most=4)
 def test_each_answer_has_its_outcome(centre, hook, kind, settings, answers):
     centre.add_provider("sms", kind, url=hook.url, **settings)
     for answer, complaint in answers:

@@ -35,6 +35,7 @@ def test_each_misbehaviour_is_called_once(running, hook):
     assert len(hook.requests) == 5
 
 
+@pytest.mark.repeats("The provider drops a repeated key.")
 def test_an_idempotent_provider_is_asked_again_with_the_same_key(running, hook):
     running.cli("provider", "set", "hook", "--set", "idempotent=true")
     hook.answer = lambda request: HANG_UP if len(hook.requests) == 1 else 200
@@ -188,6 +189,7 @@ def test_resend_asks_and_sends_only_what_still_holds(running, hook):
     assert len(hook.requests) == 3
 
 
+@pytest.mark.repeats("An operator resends an unknown message.")
 def test_a_second_resend_of_a_failed_message_does_not_repeat_an_unknown_one(gateway, centre, hook):
     hook.answer = lambda request: 400
     centre.publish(event("a"))

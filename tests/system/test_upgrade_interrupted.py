@@ -12,7 +12,7 @@ from harness.sql_trap import SqlTrap
 from harness.whatsapp_history import WhatsAppHistory
 from test_restore import dump, load
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.long]
 
 # When it sorted the shards, and when it found that their queues were empty.
 STAMPED_BY_INIT = ("sorted_at", "read_through", "advanced_at")
@@ -90,6 +90,7 @@ def test_an_upgrade_from_0_1_can_be_killed_between_any_two_statements(blank_cent
     expect_upgrade_to_survive_kills(blank_centre, trap)
 
 
+@pytest.mark.repeats("Meta failed to send one, which then went by SMS.")
 def test_an_upgrade_from_0_2_can_be_killed_between_any_two_statements(blank_centre, hook, closing,
                                                                       trap):
     WhatsAppHistory(blank_centre, hook, closing).fill()

@@ -62,6 +62,7 @@ def expect_a_number_without_whatsapp_to_be_remembered(history):
     history.hook.expect(1, "absent-again")
 
 
+@pytest.mark.repeats("Meta failed to send one, which then went by SMS.")
 def test_meta_ids_leave_the_database_and_still_find_their_messages(blank_centre, hook, closing):
     centre = blank_centre
     history = WhatsAppHistory(centre, hook, closing)

@@ -199,6 +199,7 @@ def test_a_button_answers_only_for_its_own_visit_and_time(meta, centre):
         assert (latest["outcome"], latest["appointmentUuid"]) == (outcome, uuid)
 
 
+@pytest.mark.repeats("Meta failed to send the first.")
 def test_not_on_whatsapp_moves_on_once_and_is_remembered(meta, centre, hook):
     centre.publish(event("a"))
     sent = meta.await_taken(1)
@@ -212,6 +213,7 @@ def test_not_on_whatsapp_moves_on_once_and_is_remembered(meta, centre, hook):
     assert centre.sql("SELECT cost_millionths FROM attempt WHERE provider = 'whatsapp'") == [(0,)]
 
 
+@pytest.mark.repeats("Meta failed to send the first.")
 def test_a_failure_that_comes_before_the_answer_moves_on_too(meta, centre, hook):
     def fail_first(request):
         answer = meta.serve(request)
@@ -257,6 +259,7 @@ def test_a_fault_sends_no_duplicate(meta, centre, hook, fault, state, taken, tex
             (0, 4000)]
 
 
+@pytest.mark.repeats("Meta failed to send the first.")
 def test_an_unpaid_account_that_accepts_everything_shows_as_down(meta, centre, hook):
     centre.publish(event("a"))
     meta.tell(meta.status(meta.await_taken(1), "failed", 131042))

@@ -9,6 +9,7 @@ from .basics import until
 from .centre import PHONE
 from .peers import HANG_UP, HttpPeer
 from .programs import http
+from .repeats import Text
 
 
 class Channel(HttpPeer):
@@ -33,6 +34,9 @@ class Channel(HttpPeer):
         if fault == "stall":
             self.stall(request)
         return HANG_UP if fault else answer
+
+    def accepted(self):
+        return [self.text_in(body) for body in self.taken]
 
     def await_taken(self, count):
         until(lambda: len(self.taken) >= count)
@@ -64,6 +68,12 @@ class Meta(Channel):
         return 200, {"messaging_product": "whatsapp",
                      "contacts": [{"input": body["to"], "wa_id": self.user_id(body["to"])}],
                      "messages": [{"id": f"wamid.{len(self.taken)}"}]}
+
+    def text_in(self, body):
+        """A template's buttons are left out, since they name the message."""
+        words = body.get("text") or [body["template"]["name"], body["template"]["language"],
+                                     body["template"]["components"][:1]]
+        return Text(body["to"], json.dumps(words), body["biz_opaque_callback_data"].split(".")[0])
 
     def deliver(self, content, secret=b"secret"):
         body = json.dumps(content)
@@ -123,6 +133,9 @@ class Handset(Channel):
         self.states[body["id"]] = "Pending"
         self.taken.append(body)
         return 202, {"id": body["id"], "state": "Pending"}
+
+    def text_in(self, body):
+        return Text(body["phoneNumbers"][0], body["textMessage"]["text"], body["id"].split("-")[0])
 
     def look_up(self, request):
         if request.path == self.list_path:

@@ -5,6 +5,7 @@ import threading
 from urllib.parse import unquote_to_bytes
 
 from .basics import ROOT, accepts, free_port, until
+from .repeats import STAND_INS, Text
 
 PASSWORD = "kannel-secret"
 
@@ -75,6 +76,7 @@ class Kannel(KannelBoxes):
                          {"smsc": {**dict.fromkeys(shipped_groups()["smsc"]), **fake}})
         self.smsc = socket.create_connection(("127.0.0.1", port))
         self.lines = []
+        STAND_INS.append(self)
         threading.Thread(target=self.listen, daemon=True).start()
 
     def listen(self):
@@ -95,6 +97,9 @@ class Kannel(KannelBoxes):
                 data = unquote_to_bytes(data.replace(b"+", b" "))
             found.append((to.decode(), data))
         return found
+
+    def accepted(self):
+        return [Text(to, data.decode("latin-1")) for to, data in self.parts()]
 
     def reply(self, sender, to, text):
         self.smsc.sendall(f"{sender} {to} text {text}\n".encode())

@@ -9,8 +9,27 @@ from types import SimpleNamespace
 from urllib.parse import parse_qsl
 
 from .basics import until
+from .repeats import STAND_INS, Text
 
 HANG_UP = "hang up"
+
+
+def may_have_gone(request):
+    """A request with no answer, or with one of these two, was not refused."""
+    return request.status in (None, 303, 504) or request.status < 300
+
+
+def text_in(request):
+    """What a webhook, Twilio or Africa's Talking was asked to send, or None."""
+    if "Idempotency-Key" in request.headers:
+        body = json.loads(request.body)
+        # A finding that closes and opens again is reported in the same words.
+        words = None if body["kind"] == "finding" else body["text"]
+        return Text(body["to"], words, body["id"], (body["tenantId"], body["appointmentUuid"]))
+    for to, words in (("To", "Body"), ("to", "message")):
+        if words in request.form:
+            return Text(request.form[to], request.form[words])
+    return None
 
 
 class HttpPeer(ThreadingHTTPServer):
@@ -23,6 +42,7 @@ class HttpPeer(ThreadingHTTPServer):
         self.requests = []
         self.answer = lambda request: 200
         self.released = threading.Event()
+        STAND_INS.append(self)
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def handle_error(self, request, address):
@@ -46,6 +66,9 @@ class HttpPeer(ThreadingHTTPServer):
         assert len(self.messages(uuid)) == count
         return self.messages(uuid)
 
+    def accepted(self):
+        return list(filter(None, map(text_in, filter(may_have_gone, list(self.requests)))))
+
     def repeated(self):
         counts = Counter(message["id"] for message in self.messages())
         return [key for key, count in counts.items() if count > 1]
@@ -62,13 +85,15 @@ class Handler(BaseHTTPRequestHandler):
             self.close_connection = True
             return
         request = SimpleNamespace(method=self.command, path=self.path, headers=self.headers,
-                                  body=body, form=dict(parse_qsl(body)), at=time.time())
+                                  body=body, form=dict(parse_qsl(body)), at=time.time(),
+                                  status=None)
         self.server.requests.append(request)
         answer = self.server.answer(request)
         if answer == HANG_UP:
             self.close_connection = True
             return
         status, text, headers = (answer, "", {}) if isinstance(answer, int) else (*answer, {})[:3]
+        request.status = status
         data = (text if isinstance(text, str) else json.dumps(text)).encode()
         self.send_response(status)
         for name, value in {"Content-Length": len(data), **headers}.items():

@@ -5,6 +5,7 @@ import threading
 from types import SimpleNamespace
 
 from .peers import shut
+from .repeats import STAND_INS, Text
 
 HEADER = struct.Struct(">4I")  # length, command, status, sequence
 SUBMIT, DELIVER, UNBIND, BIND_TRANSCEIVER, ENQUIRE_LINK = 0x04, 0x05, 0x06, 0x09, 0x15
@@ -51,7 +52,11 @@ class SmppOperator:
         self.accepts_binds = True
         self.binds = self.refused_binds = 0
         self.link = None
+        STAND_INS.append(self)
         threading.Thread(target=self.serve, daemon=True).start()
+
+    def accepted(self):
+        return [Text(message.to, message.text.decode("latin-1")) for message in self.taken]
 
     def serve(self):
         while True:
