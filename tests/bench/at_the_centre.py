@@ -111,17 +111,13 @@ def heartbeat_rate(rig, prefix, count, tenants=HEARTBEAT_SITES):
 
 
 def heartbeats(rig):
-    earlier = rig.of_release(1)
-    for centre, prefix, visits in ((earlier, "old", 2500), (rig, "usual", 2500),
-                                   (rig, "large", 25_000)):
-        centre.onboard(HEARTBEAT_SITES, prefix)
-        centre.bench("fill", count=rig.sized(HEARTBEAT_SITES * visits), batch=2000, spacing="10s")
-        centre.write_out()
-    rates = rig.in_turns(release_1_per_s=lambda: heartbeat_rate(earlier, "old", 4000),
-                         at_2500_per_s=lambda: heartbeat_rate(rig, "usual", 40_000),
+    for prefix, visits in (("usual", 2500), ("large", 25_000)):
+        rig.onboard(HEARTBEAT_SITES, prefix)
+        rig.bench("fill", count=rig.sized(HEARTBEAT_SITES * visits), batch=2000, spacing="10s")
+        rig.write_out()
+    rates = rig.in_turns(at_2500_per_s=lambda: heartbeat_rate(rig, "usual", 40_000),
                          at_25000_per_s=lambda: heartbeat_rate(rig, "large", 40_000))
     return {**medians_of(rates),
-            **spread("times_release_1", rates["at_2500_per_s"], rates["release_1_per_s"]),
             **spread("at_25000_of_2500", rates["at_25000_per_s"], rates["at_2500_per_s"])}
 
 
@@ -155,24 +151,22 @@ def worker(rig):
 
 def outage(rig):
     """What a minute costs in which the provider is down and nothing new falls due."""
-    earlier, count, figures = rig.of_release(1), rig.sized(1000), {}
+    count = rig.sized(1000)
     rig.sql("SET GLOBAL userstat = 1")
-    for centre, name in ((earlier, "release_1"), (rig, "today")):
-        centre.onboard(1, name)
-        prefix = store_due(centre, count)
-        roles = centre.start("scheduler", "worker")
-        until(lambda: centre.count("message WHERE waiting_for = 'provider_unavailable'") == count)
-        centre.sql("FLUSH TABLE_STATISTICS")
-        logged = roles.log_path.stat().st_size
-        time.sleep(60 * rig.size)
-        [(changed,)] = centre.sql(
-            "SELECT sum(rows_changed) FROM information_schema.table_statistics"
-            " WHERE table_schema = DATABASE() AND table_name IN ('message', 'attempt')")
-        figures.update({f"{name}_rows_written": int(changed or 0),
-                        f"{name}_log_bytes": roles.log_path.stat().st_size - logged})
-        centre.start_provider("0s")
-        centre.calls(prefix, count)
-        roles.stop()
+    rig.onboard(1)
+    prefix = store_due(rig, count)
+    roles = rig.start("scheduler", "worker")
+    until(lambda: rig.count("message WHERE waiting_for = 'provider_unavailable'") == count)
+    rig.sql("FLUSH TABLE_STATISTICS")
+    logged = roles.log_path.stat().st_size
+    time.sleep(60 * rig.size)
+    [(changed,)] = rig.sql(
+        "SELECT sum(rows_changed) FROM information_schema.table_statistics"
+        " WHERE table_schema = DATABASE() AND table_name IN ('message', 'attempt')")
+    figures = {"rows_written": int(changed or 0),
+               "log_bytes": roles.log_path.stat().st_size - logged}
+    rig.start_provider("0s")
+    rig.calls(prefix, count)
     return figures
 
 

@@ -1,4 +1,4 @@
-"""A country: upgraded from release 1, or worked for a day with every site connected."""
+"""A country: upgraded from 0.1.0, or worked for a day with every site connected."""
 import re
 import subprocess
 import sys
