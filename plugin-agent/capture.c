@@ -62,19 +62,19 @@ static EventType event_type_for(const SeenAppointment *seen, Tracked tracked)
     return tracked.id != 0 ? EVENT_UPDATED : EVENT_CREATED;
 }
 
-/* True where nothing has changed but what the agent can read: it did not use to have these. */
-static bool only_adds_later_facts(const SeenAppointment *seen, Tracked tracked)
+/*
+ * Whether the row may differ only because the agent reads more of it than it did: it has been
+ * granted the visits, or this is the first read of a state folder that had no scope.
+ */
+static bool only_adds_facts(const Metadata *metadata, const SeenAppointment *seen, Tracked tracked)
 {
-    if (tracked.id == 0 || seen->voided)
-        return false;
-    Facts as_before = seen->facts;
-    as_before.watched = false;
-    as_before.came_on = NEVER;
-    as_before.exited_on = NEVER;
-    if (facts_fingerprint(&as_before) == tracked.fingerprint)
-        return true;
-    as_before.service_uuid = NULL;
-    return facts_fingerprint(&as_before) == tracked.fingerprint;
+    Facts unwatched = seen->facts;
+    unwatched.watched = false;
+    unwatched.came_on = NEVER;
+    unwatched.exited_on = NEVER;
+    bool is_upgraded = metadata->has_synced && metadata->scope == 0;
+    return tracked.id != 0 && !seen->voided &&
+           (is_upgraded || facts_fingerprint(&unwatched) == tracked.fingerprint);
 }
 
 static void publish(Capture *capture, Metadata *metadata, const SeenAppointment *seen,
@@ -83,7 +83,7 @@ static void publish(Capture *capture, Metadata *metadata, const SeenAppointment 
     Instant now = instant_now();
     Id event_id = id_random();
     metadata->sequence = MAX(metadata->sequence + 1, now);
-    bool is_supplement = only_adds_later_facts(seen, tracked);
+    bool is_supplement = only_adds_facts(metadata, seen, tracked);
     bool is_coming = seen_appointment_matters_since(seen, capture->now);
     /* It was there all along, and only the agent's release or its settings kept it out. */
     bool is_history = tracked.id == 0 && !is_coming && metadata->scope != capture->scope;
