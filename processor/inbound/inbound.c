@@ -65,6 +65,8 @@ static bool read_new_shards(Inbound *inbound, GError **error)
     ShardSet wanted = yet_to_read(inbound);
     if (wanted == 0 || !STORE_TRY(inbound->store, inbound_progress_read, &progress))
         return true;
+    if (progress.sorted_at == NEVER)
+        return fail(error, ERROR_SETUP, "the shards are not bound yet; run `clinicwire init`");
     Broker *broker = inbound->link.broker;
     if (!shard_queues_declare(broker, inbound->config, &inbound->declared, progress.count, error))
         return false;

@@ -21,6 +21,6 @@ MUST_USE bool shard_queues_declare_first(Broker *broker, const CentreConfig *con
 /* The others, as far as `count`. *declared is how far this connection has got, at first 0. */
 MUST_USE bool shard_queues_declare(Broker *broker, const CentreConfig *config, int *declared,
                                    int count, GError **error);
-/* Release 1 bound the first queue to every event, which would now bring each a second time. */
+/* A broker that 0.1.0 set up binds the first queue to every event, which would double each. */
 MUST_USE bool shard_queues_drop_direct_binding(Broker *broker, const CentreConfig *config,
                                                GError **error);

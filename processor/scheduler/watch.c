@@ -41,7 +41,8 @@ static bool ask_queues(Watcher *watcher, const InboundProgress *progress, ShardS
         if (!broker_queue_state(broker, name, &queue, error))
             return false;
         *any_waiting = *any_waiting || queue.depth > 0;
-        if (queue.depth == 0 && queue.consumers == 0)
+        if (queue.depth == 0 && queue.consumers == 0 &&
+            !shard_awaits_first(progress, shard, instant_now()))
             *idle |= shard_set_of(shard);
     }
     return true;

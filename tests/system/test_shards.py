@@ -1,7 +1,7 @@
 """One tenant's backlog keeps no other shard waiting."""
 import pytest
 
-from harness.basics import ahead, until, until_equal
+from harness.basics import ahead, free_port, until, until_equal
 from harness.centre import event
 
 FIRST, SECOND = "appointment.inbound", "appointment.inbound.2"
@@ -86,3 +86,40 @@ def test_what_the_first_queue_had_before_init_is_stored_first(centre, hook):
     hook.expect(1, "new")
     assert centre.sql("SELECT uuid FROM appointment ORDER BY heard_at DESC LIMIT 1") == [("new",)]
     assert len(centre.appointments("other")) == 1501
+
+
+@pytest.mark.slow
+def test_an_empty_queue_clears_nothing_while_the_first_has_its_tenants_events(centre, hook):
+    centre.quick.add_tenant()
+    centre.quick.add_tenant("other")
+    inbound = centre.start("inbound")
+    centre.publish(event("kept"), event("cancelled"), tenant="other")
+    until(lambda: len(centre.quick.messages()) == 4)
+    inbound.stop()
+    with centre.connect() as connection:
+        channel = connection.channel()
+        channel.queue_purge(SECOND)
+        channel.queue_unbind(SECOND, f"{FIRST}.shards", "appointment.other.*")
+    centre.publish(event("cancelled"), tenant="other", kind="CANCELLED")
+    centre.cli("init")
+    until(lambda: centre.sql("SELECT max(advanced_at) < (UNIX_TIMESTAMP() - 2) * 1e6"
+                             " FROM inbound_progress")[0][0])
+    centre.start("scheduler", "worker")
+    centre.expect_hold("unread_events", 2)
+    assert (depths(centre)[1], hook.requests) == (0, [])
+    centre.start("inbound")
+    centre.expect("cancelled", "skipped cancelled", "skipped cancelled")
+    hook.expect(1, "kept")
+
+
+@pytest.mark.slow
+def test_nothing_is_read_until_init_has_bound_the_shards(centre, hook):
+    centre.quick.add_tenant()
+    centre.sql("UPDATE inbound_progress SET sorted_at = NULL")
+    centre.publish(event("a"))
+    assert "run `clinicwire init`" in centre.refusal("run", "inbound",
+                                                     f"--http-listen=127.0.0.1:{free_port()}")
+    assert centre.appointments() == {}
+    centre.cli("init")
+    centre.start()
+    hook.expect(1)

@@ -15,15 +15,15 @@ static void a_shard_is_held_by_its_own_queue_and_by_what_the_first_had(void **st
         Duration first_lag;
         Duration second_lag;
         Instant sorted_at;
-        Instant horizon; /* of the second */
         bool awaits_first;
     } CASES[] = {
-        {"both keep up", 0, 0, NOW - DAY, NOW, false},
-        {"the first has a backlog", HOUR, 0, NOW - DAY, NOW, false},
-        {"it has one itself", 0, HOUR, NOW - DAY, NOW - HOUR, false},
-        {"the first has events from before the upgrade", HOUR, 0, NOW - MINUTE, NOW - HOUR, true},
-        {"init never finished", HOUR, 0, NEVER, NOW - HOUR, false},
-        {"init ran by a clock that was ahead", HOUR, 0, NOW + DAY, NOW - HOUR, false},
+        {"both keep up", 0, 0, NOW - DAY, false},
+        {"the first has a backlog", HOUR, 0, NOW - DAY, false},
+        {"it has one itself", 0, HOUR, NOW - DAY, false},
+        {"the first has events from before init", HOUR, DAY, NOW - MINUTE, true},
+        {"init never finished", 0, DAY, NEVER, true},
+        {"init's clock was ahead, and the first has a backlog", HOUR, DAY, NOW + DAY, true},
+        {"init's clock was ahead, and the first keeps up", 0, 0, NOW + DAY, false},
     };
     for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {
         g_auto(Doubts) doubts = {
@@ -31,7 +31,7 @@ static void a_shard_is_held_by_its_own_queue_and_by_what_the_first_had(void **st
             .inbound = {2, {[1] = lagging(c->first_lag), lagging(c->second_lag)}, c->sorted_at},
             .holds = g_array_new(FALSE, FALSE, sizeof(Hold)),
         };
-        expect_equal(c->name, doubts_horizon(&doubts, 2), c->horizon);
+        expect_equal(c->name, doubts_horizon(&doubts, 2), NOW - c->second_lag);
         expect_equal(c->name, doubts_horizon(&doubts, FIRST_SHARD), NOW - c->first_lag);
         expect_equal(c->name, doubts_horizon(&doubts, ALL_SHARDS),
                      NOW - MAX(c->first_lag, c->second_lag));

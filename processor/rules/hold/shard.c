@@ -1,5 +1,7 @@
 #include "processor/rules/hold/shard.h"
 
+#define CAUGHT_UP (2 * SECOND)
+
 ShardSet shard_set_of(int shard)
 {
     return (ShardSet)1 << shard;
@@ -20,27 +22,20 @@ static ShardProgress worse_of(ShardProgress a, ShardProgress b)
     };
 }
 
-static bool first_may_hold_others(const InboundProgress *progress)
-{
-    return progress->sorted_at == NEVER ||
-           progress->shards[FIRST_SHARD].read_through < progress->sorted_at;
-}
-
 ShardProgress shard_progress(const InboundProgress *progress, int shard)
 {
+    if (shard != ALL_SHARDS)
+        return progress->shards[shard];
     ShardProgress worst = progress->shards[FIRST_SHARD];
-    if (shard != ALL_SHARDS) {
-        ShardProgress own = progress->shards[shard];
-        return first_may_hold_others(progress) ? worse_of(own, worst) : own;
-    }
     for (int each = FIRST_SHARD + 1; each <= progress->count; each++)
         worst = worse_of(worst, progress->shards[each]);
     return worst;
 }
 
-/* It never waits for a time that the first may not reach. */
+/* If `init` ran by a clock that was ahead, the first need only catch up with the present. */
 bool shard_awaits_first(const InboundProgress *progress, int shard, Instant now)
 {
-    return shard != FIRST_SHARD && progress->sorted_at != NEVER && progress->sorted_at <= now &&
-           first_may_hold_others(progress);
+    Instant until = progress->sorted_at <= now ? progress->sorted_at : now - CAUGHT_UP;
+    return shard != FIRST_SHARD &&
+           (until == NEVER || progress->shards[FIRST_SHARD].read_through < until);
 }

@@ -1,7 +1,7 @@
 /*
  * Tenants are dealt among shards, each with a queue of its own on the external broker, so that one
  * tenant's backlog delays only its shard. The first shard's queue also takes whatever belongs to no
- * other, as it took everything before there were shards.
+ * other.
  */
 #pragma once
 
@@ -31,7 +31,9 @@ typedef struct {
 ShardSet shard_set_of(int shard);
 bool shard_set_has(ShardSet set, int shard);
 
-/* How far the events of that shard's tenants are stored, whichever queue they came by. */
 ShardProgress shard_progress(const InboundProgress *progress, int shard);
-/* Whether its queue should be left for now, since its tenants' earlier events are in the first. */
+/*
+ * Whether the first queue may still hold its tenants' events from before `init` bound them. Its own
+ * queue is then neither read nor taken for empty, so its progress stands still.
+ */
 bool shard_awaits_first(const InboundProgress *progress, int shard, Instant now);
