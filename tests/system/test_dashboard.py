@@ -13,7 +13,6 @@ from harness.clinic import ROUTES, fill_the_other_lists
 from harness.programs import http
 
 
-@pytest.mark.slow
 def test_the_api_is_as_its_openapi_file_says(busy):
     spec = json.loads(http(f"{busy.url}/openapi.json")[1])
     assert {(method.lower(), f"/{path}") for method, path in ROUTES} == {

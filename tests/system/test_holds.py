@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from harness.basics import ahead, until, until_equal
+from harness.basics import ahead, now, until, until_equal
 from harness.centre import PHONE, event
 from harness.gateway import RestApi
 from harness.peers import Link
@@ -22,21 +22,23 @@ def due_by_now(centre):
                       " AND due_at <= UNIX_TIMESTAMP(NOW(6)) * 1e6")[0][0]
 
 
-def book_due_soon(centre, count, seconds=4):
-    start = ahead(hours=24, seconds=seconds)
-    centre.publish(*[event(f"visit-{number}", start) for number in range(count)])
-    until_equal(lambda: len(centre.appointments()), count)
-    return [event(f"visit-{number}", start) for number in range(count)]
+def make_reminders_due(centre, start):
+    """Those of the visits at `start` fall due in a moment, however long the test has taken."""
+    offset = int((start - now()).total_seconds()) - 1
+    centre.quick.cli("tenant", "set", "clinic", f"--remind={offset}s,1h")
 
 
 @pytest.mark.parametrize("others_run", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_a_cancellation_behind_a_backlog_stops_its_reminder(centre, hook, others_run):
     centre.quick.add_tenant()
     inbound = centre.start("inbound")
-    cancellations = book_due_soon(centre, 51)[1:]
+    start = ahead(days=2)
+    centre.publish(*[event(f"visit-{number}", start) for number in range(51)])
+    until_equal(lambda: len(centre.appointments()), 51)
     inbound.stop()
     centre.publish(*[event(f"other-{number}", ahead(days=9)) for number in range(1000)])
-    centre.publish(*cancellations, kind="CANCELLED")
+    centre.publish(*[event(f"visit-{number}", start) for number in range(1, 51)], kind="CANCELLED")
+    make_reminders_due(centre, start)
     if others_run:
         centre.start("scheduler", "worker")
         assert centre.expect_hold("unread_events", 51)["tenantId"] is None
@@ -78,7 +80,8 @@ def test_with_the_broker_long_unreachable_messages_go_as_for_a_silent_site(centr
 def test_a_site_is_held_until_its_backlog_has_come(site, link, hook, careful):
     centre = site.centre
     centre.cli("tenant", "set", "clinic", f"--hold-when-silent={careful}")
-    site.openmrs.book_many(21, ahead(hours=24, seconds=12))
+    start = ahead(days=2)
+    site.openmrs.book_many(21, start)
     site.start()
     site.expect_agreement()
     link.cut()
@@ -88,10 +91,14 @@ def test_a_site_is_held_until_its_backlog_has_come(site, link, hook, careful):
                      " WHERE uuid LIKE 'visit-%' AND uuid <> 'visit-1'")
     until_equal(lambda: site.status()["backlog"], 420)
     if careful == "yes":
+        site.expect_state("silent")
+        make_reminders_due(centre, start)
         until_equal(lambda: centre.messages("visit-1")[0]["waitingFor"], "site_silent")
     link.bytes_per_second = 16000
     link.mend()
     assert centre.expect_hold("site_catching_up")["tenantId"] == "clinic"
+    if careful == "no":
+        make_reminders_due(centre, start)
     hook.expect(1, "visit-1", timeout=120)
     assert len(centre.appointments()) == 421
     assert kinds(hook) == {"reminder": 1}
@@ -101,11 +108,14 @@ def test_a_site_is_held_until_its_backlog_has_come(site, link, hook, careful):
 def test_a_site_that_cannot_read_counts_as_silent(site, hook):
     centre = site.centre
     centre.cli("tenant", "set", "clinic", "--hold-when-silent")
-    site.openmrs.book_many(50, ahead(hours=24, seconds=6))
+    start = ahead(days=2)
+    site.openmrs.book_many(50, start)
     agent = site.start()
     site.expect_agreement()
     resource.prlimit(agent.process.pid, resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
     site.openmrs.sql("UPDATE patient_appointment SET status = 'Cancelled'")
+    until(lambda: "cannot read OpenMRS" in centre.quick.cli("status"))
+    make_reminders_due(centre, start)
     until_equal(lambda: centre.messages("visit-1")[0]["waitingFor"], "site_silent")
     site.expect_state("silent")
     assert "cannot read OpenMRS" in centre.cli("status")
@@ -208,13 +218,16 @@ def test_a_lasting_hold_shows_everywhere_and_can_be_released(gateway, centre, ho
 
 
 @pytest.mark.slow
-def test_a_placeholder_number_gets_nothing_until_it_is_allowed(running, hook):
-    centre = running
-    later = ahead(hours=24, seconds=3)
+def test_a_placeholder_number_gets_nothing_until_it_is_allowed(centre, hook):
+    centre.quick.add_tenant()
+    centre.start("inbound")
+    later = ahead(hours=5)
     centre.publish(*[event(f"visit-{number}", later, patientUuid=f"patient-{number}")
                      for number in range(21)])
     centre.publish(*[event(f"family-{number}", later, patientUuid=f"relative-{number}",
                            phoneNumber="+254700000002") for number in range(20)])
+    until_equal(lambda: len(centre.quick.appointments()), 41)
+    centre.start("scheduler", "worker")
     hook.expect(20)
     centre.expect("visit-0", "skipped shared_phone", "skipped shared_phone")
     assert "clinicwire phones" in centre.cli("status")

@@ -175,14 +175,14 @@ def test_tls_to_mariadb_cannot_be_stripped(centre, closing):
     assert b"admin" in link.sent
 
 
-@pytest.mark.slow
 def test_details_are_erased_and_a_replay_brings_nothing_back(centre, hook):
     centre.add_tenant()
     roles = centre.start(detail_retention="2s")
-    booking = event("a", ahead(seconds=5))
-    centre.publish(booking, b"bad", event("coming", ahead(days=3), phoneNumber="0700000002"),
+    centre.publish(event("a"), b"bad", event("coming", ahead(days=3), phoneNumber="0700000002"),
                    event("undated", startDateTime=None))
-    hook.expect(1)
+    centre.expect("a", "sent", "scheduled")
+    booking = event("a", ahead(minutes=-1))
+    centre.publish(booking)
     until_equal(lambda: {uuid: row["erased"] for uuid, row in centre.appointments().items()},
                 {"a": True, "undated": True, "coming": False})
     assert centre.rows("rejected", "list") == []

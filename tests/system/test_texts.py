@@ -74,13 +74,15 @@ def test_a_clinic_that_books_by_the_day(running, hook):
 
 
 def test_quiet_hours_are_checked_again_at_a_retry(running, hook):
-    hook.answer = lambda request: (503, "", {"Retry-After": 3})
+    running.quick.cli("provider", "set", "hook", "--set=timeout=2m")
+    hook.answer = lambda request: hook.stall(request) and 503
     running.publish(event("a", ahead(hours=20)))
     hook.expect(1)
     local = now().astimezone(NAIROBI)
     morning = (local + timedelta(hours=3)).replace(second=0, microsecond=0)
     running.cli("tenant", "set", "clinic", "--quiet",
                 f"{local - timedelta(hours=1):%H:%M}-{morning:%H:%M}")
+    hook.released.set()
     until(lambda: parse_time(running.messages("a")[0]["dueAt"]) == morning)
     assert running.states("a") == ["scheduled", "scheduled"]
     assert len(hook.requests) == 1
