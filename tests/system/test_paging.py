@@ -51,6 +51,10 @@ class Ward:
     def depth(self, queue):
         return self.centre.depth("internal", queue)
 
+    def end_the_delay(self):
+        """In the database. The broker's own timer cannot be moved."""
+        self.centre.sql("UPDATE alert SET escalate_at = timeout_at; UPDATE task SET publish_at = 1")
+
     def drain(self):
         """Waits until no task and no message is left that could still page anyone."""
         until_equal(lambda: self.centre.sql("SELECT count(*) FROM task"), [(0,)])
@@ -105,10 +109,15 @@ def test_many_wait_at_once_and_each_way_acknowledges_one(ward, centre, hook):
 
 @pytest.mark.slow
 def test_an_acknowledgment_in_the_dlq_stops_the_escalation(ward, centre):
-    ward.open("1s", "6s")
+    ward.open("1s", "20m")
     ward.alert("a")
     until_equal(lambda: ward.depth("alerts.paging.dlq"), 1)
     centre.cli("alerts", "ack", "a")
+    with centre.connect("internal") as connection:
+        # A rejected message takes the same way as one that has expired.
+        channel = connection.channel()
+        channel.basic_reject(channel.basic_get("alerts.paging.dlq")[0].delivery_tag, requeue=False)
+    ward.end_the_delay()
     ward.drain()
     ward.expect("a", "acknowledged", "sent", "none")
     assert ward.recipients() == [ATTENDING]
@@ -168,7 +177,7 @@ def test_a_crash_in_the_middle_of_the_call_escalates(ward, centre, hook):
 
 @pytest.mark.slow
 def test_the_ttl_changes_with_a_message_inside_and_a_lost_one_is_swept(ward, centre):
-    ward.open("1s", "8s")
+    ward.open("1s", "20m")
     ward.alert("a")
     until_equal(lambda: ward.depth("alerts.paging.dlq"), 1)
     centre.cli("init", "--escalation-delay=1h")
@@ -177,6 +186,7 @@ def test_the_ttl_changes_with_a_message_inside_and_a_lost_one_is_swept(ward, cen
         delivery, _, body = channel.basic_get("alerts.paging.dlq")
         assert json.loads(body)["alertId"] == "a"
         channel.basic_ack(delivery.delivery_tag)
+    ward.end_the_delay()
     ward.expect("a", "escalated", "sent", "sent")
 
 

@@ -1,11 +1,12 @@
 """Short runs of the chaos test and the benchmarks, so that both keep working."""
 import re
+import shlex
 import shutil
 import sys
 
 import pytest
 
-from harness.basics import ROOT, SANITIZED, tool
+from harness.basics import OPTIMISED, ROOT, SANITIZED, tool
 from harness.programs import Daemon, json_lines, run
 
 pytestmark = pytest.mark.slow
@@ -30,16 +31,24 @@ def test_a_cluster_of_rabbitmq_4_loses_its_leader_under_load():
 
 
 def build_with(folder, *changes):
-    """Builds a copy of the source. Each change is a file, a text in it, and its replacement."""
-    source, build = folder / "source", folder / "build"
-    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns("build*", ".git"))
+    """Gives the optimised programs with changes to the centre. Each change is a file, a text in it,
+    and its replacement. Those files are compiled, and linked ahead of the library that has them."""
+    commands = [shlex.split(line.removeprefix(": && ").removesuffix(" && :")) for line in run(
+        ["ninja", "-C", OPTIMISED, "-t", "commands", "clinicwire"]).stdout.splitlines()]
+    sources = {path: (ROOT / path).read_text() for path, _, _ in changes}
     for path, old, new in changes:
-        code = (source / path).read_text()
-        assert code.count(old) == 1, old
-        (source / path).write_text(code.replace(old, new))
-    run(["cmake", "-S", source, "-B", build, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Debug"])
-    run(["cmake", "--build", build, "--target", "clinicwire", "clinicwire-agent"])
-    return build
+        assert sources[path].count(old) == 1, old
+        sources[path] = sources[path].replace(old, new)
+    objects = []
+    for path, code in sources.items():
+        [usual] = [words for words in commands if words[-2:] == ["-c", str(ROOT / path)]]
+        objects.append(folder / f"{len(objects)}.o")
+        run([*usual[:usual.index("-MD")], "-o", objects[-1], "-c", "-x", "c", "-"], input=code)
+    link = commands[-1]
+    at = link.index("-o")
+    run([*link[:at], *objects, "-o", folder / "clinicwire", *link[at + 2:]], cwd=OPTIMISED)
+    shutil.copy(OPTIMISED / "clinicwire-agent", folder)
+    return folder
 
 
 @pytest.mark.long
