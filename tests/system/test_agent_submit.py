@@ -19,6 +19,7 @@ def pushed(uuid, **fields):
     return json.dumps(event(uuid, eventType="CREATED", **fields))
 
 
+@pytest.mark.slow
 def test_a_file_larger_than_its_memory(site):
     site.build = OPTIMISED
     path = site.centre.folder / "events.json"

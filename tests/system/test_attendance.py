@@ -113,6 +113,7 @@ def test_only_who_is_really_missing_is_written_to_and_their_return_is_counted(si
     assert followed_up(hook) == ["absent", "long-absent"]
 
 
+@pytest.mark.slow
 def test_a_first_sync_fills_the_list_and_texts_nobody_nor_does_a_resync(site, desk, hook):
     centre = site.centre
     for days in (34, 2, 40):

@@ -65,7 +65,8 @@ def test_sigkill_mid_stream(busy_site, hook, victim, sign_of_work):
     assert states["unknown"] <= (40 if victim == "worker" else 0)
 
 
-@pytest.mark.parametrize("server", [slow_case("external"), slow_case("internal"), "mariadb"])
+@pytest.mark.slow
+@pytest.mark.parametrize("server", ["external", "internal", "mariadb"])
 def test_a_server_is_killed_and_restarted_mid_stream(busy_site, hook, server):
     centre = busy_site.centre
     roles = centre.start()

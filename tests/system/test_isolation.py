@@ -215,6 +215,7 @@ def peak_megabytes(daemon):
         return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1024
 
 
+@pytest.mark.slow
 def test_a_sync_file_of_tiny_lines_is_refused_in_little_memory(centre):
     centre.go_public()
     centre.quick.add_tenant(clinical="sync")

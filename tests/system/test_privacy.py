@@ -176,7 +176,7 @@ def test_tls_to_mariadb_cannot_be_stripped(centre, closing):
 
 
 def test_details_are_erased_and_a_replay_brings_nothing_back(centre, hook):
-    centre.add_tenant()
+    centre.quick.add_tenant(notify_changes="no")
     roles = centre.start(detail_retention="2s")
     centre.publish(event("a"), b"bad", event("coming", ahead(days=3), phoneNumber="0700000002"),
                    event("undated", startDateTime=None))

@@ -133,6 +133,7 @@ def test_a_rate_limit_holds_across_workers(running, hook):
         assert request.at >= began + number / 20 - 0.15
 
 
+@pytest.mark.slow
 def test_a_stalled_provider_delays_no_other(running, hook, closing):
     running.cli("provider", "set", "hook", "--set", "concurrency=10", "--set", "timeout=2m")
     hook.answer = hook.stall
@@ -160,6 +161,7 @@ def test_the_next_provider_takes_over(centre, hook, trouble):
     assert len(centre.rows("messages", "--provider", "hook")) == len(hook.requests) == 1
 
 
+@pytest.mark.slow
 def test_a_budget_warns_and_then_stops(running, hook):
     running.cli("tenant", "set", "clinic", "--monthly-budget", "5")
     running.publish(*many(4))

@@ -90,6 +90,7 @@ def test_a_damaged_file_is_refused_and_a_mailed_one_is_not(island, centre):
     until_equal(island.at_centre, island.openmrs.live())
 
 
+@pytest.mark.slow
 def test_its_outbox_lets_go_of_what_is_long_past(island):
     island.openmrs.book("a")
     export(island, "file")

@@ -183,6 +183,7 @@ def test_a_number_that_looks_like_a_landline_gets_whatsapp_and_no_sms(centre, ho
     assert not hook.requests
 
 
+@pytest.mark.slow
 def test_a_button_answers_only_for_its_own_visit_and_time(meta, centre):
     centre.publish(event("a"))
     old = meta.await_taken(1)
