@@ -93,14 +93,15 @@ def test_an_empty_queue_clears_nothing_while_the_first_has_its_tenants_events(ce
     centre.quick.add_tenant()
     centre.quick.add_tenant("other")
     inbound = centre.start("inbound")
-    centre.publish(event("kept"), event("cancelled"), tenant="other")
+    visit = event("cancelled")
+    centre.publish(event("kept"), visit, tenant="other")
     until(lambda: len(centre.quick.messages()) == 4)
     inbound.stop()
     with centre.connect() as connection:
         channel = connection.channel()
         channel.queue_purge(SECOND)
         channel.queue_unbind(SECOND, f"{FIRST}.shards", "appointment.other.*")
-    centre.publish(event("cancelled"), tenant="other", kind="CANCELLED")
+    centre.publish(visit, tenant="other", kind="CANCELLED")
     centre.cli("init")
     until(lambda: centre.sql("SELECT max(advanced_at) < (UNIX_TIMESTAMP() - 2) * 1e6"
                              " FROM inbound_progress")[0][0])
