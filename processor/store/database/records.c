@@ -60,9 +60,11 @@ static void take_column(const Column *column, void *member, SqlRows *rows)
     case COLUMN_ID:
         *(Id *)member = id_from_text(sql_take_text(rows));
         break;
-    case COLUMN_CHARS:
-        g_strlcpy(member, sql_take_text(rows), column->size);
+    case COLUMN_CHARS: {
+        const char *text = sql_take_text(rows);
+        g_strlcpy(member, text != NULL ? text : "", column->size);
         break;
+    }
     case COLUMN_NAME:
         *(const char **)member = g_intern_string(sql_take_text(rows));
         break;
