@@ -2,7 +2,7 @@
 #include "processor/web/api_request.h"
 
 #include "common/http/form.h"
-#include "processor/transactions/attendance/record_call.h"
+#include "processor/actions/attendance/calls.h"
 #include "processor/views/attendance/overdue.h"
 #include "processor/views/programme/trial_report.h"
 

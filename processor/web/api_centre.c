@@ -1,13 +1,13 @@
 /* The API's routes about the centre's health: figures, sites, providers and holds. */
 #include "processor/web/api_request.h"
 
+#include "processor/actions/hold/release.h"
+#include "processor/actions/tenant/tenant_edit.h"
 #include "processor/store/access/audit.h"
 #include "processor/store/database/figures.h"
 #include "processor/store/hold/holds.h"
 #include "processor/store/hold/inbound_progress.h"
 #include "processor/store/tenant/catalogue.h"
-#include "processor/transactions/hold/release_hold.h"
-#include "processor/transactions/tenant/change_tenant.h"
 #include "processor/views/hold/hold_list.h"
 #include "processor/views/site/overview.h"
 

@@ -2,11 +2,11 @@
 #include "processor/web/api_request.h"
 
 #include "common/base/text.h"
+#include "processor/actions/message/announcements.h"
+#include "processor/actions/tenant/tenant_edit.h"
 #include "processor/rules/sending/price.h"
 #include "processor/store/appointment/search.h"
 #include "processor/store/message/announcements.h"
-#include "processor/transactions/message/announce.h"
-#include "processor/transactions/tenant/change_tenant.h"
 #include "processor/views/message/announcement_forecast.h"
 #include "processor/views/message/announcement_list.h"
 

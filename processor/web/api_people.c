@@ -2,10 +2,10 @@
 #include "processor/web/api_request.h"
 
 #include "common/base/text.h"
+#include "processor/actions/access/people.h"
 #include "processor/rules/onboarding/people_sheet.h"
 #include "processor/rules/tenant/pauses.h"
 #include "processor/store/tenant/catalogue.h"
-#include "processor/transactions/access/manage_people.h"
 #include "processor/views/access/people_list.h"
 #include "processor/views/attendance/attendance_report.h"
 #include "processor/web/sign_in_cookie.h"

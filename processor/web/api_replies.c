@@ -1,9 +1,9 @@
 /* The API's routes about what patients have said: replies, answers to them, and opt-outs. */
 #include "processor/web/api_request.h"
 
+#include "processor/actions/replies/answer.h"
+#include "processor/actions/replies/replies.h"
 #include "processor/store/replies/opt_outs.h"
-#include "processor/transactions/replies/answer_reply.h"
-#include "processor/transactions/replies/close_reply.h"
 #include "processor/transactions/replies/opt_out.h"
 #include "processor/views/contact/phone_holders.h"
 #include "processor/views/replies/threads.h"

@@ -3,11 +3,11 @@
 #include "processor/web/api_request.h"
 
 #include "common/base/text.h"
+#include "processor/actions/sending/resend.h"
 #include "processor/store/access/audit.h"
 #include "processor/store/appointment/search.h"
 #include "processor/store/sending/due.h"
 #include "processor/store/site/rejected.h"
-#include "processor/transactions/sending/resend.h"
 #include "processor/transactions/site/replay_rejected.h"
 
 #define USUALLY_SHOWN 100

@@ -3,11 +3,11 @@
 
 #include "common/base/text.h"
 #include "common/http/form.h"
+#include "processor/actions/contact/phones.h"
+#include "processor/actions/replies/replies.h"
 #include "processor/store/access/audit.h"
 #include "processor/store/appointment/appointments.h"
 #include "processor/store/appointment/search.h"
-#include "processor/transactions/contact/mark_call_only.h"
-#include "processor/transactions/replies/close_reply.h"
 #include "processor/views/appointment/story.h"
 #include "processor/views/appointment/timeline.h"
 #include "processor/views/appointment/visits.h"

@@ -3,9 +3,9 @@
 
 #include "common/base/file.h"
 #include "common/config/ini.h"
+#include "processor/actions/access/people.h"
 #include "processor/cli/centre.h"
 #include "processor/rules/onboarding/people_sheet.h"
-#include "processor/transactions/access/manage_people.h"
 #include "processor/views/access/people_list.h"
 
 #include <stdio.h>

@@ -2,9 +2,9 @@
 #include "processor/cli/commands.h"
 
 #include "common/cli/listing.h"
+#include "processor/actions/attendance/calls.h"
 #include "processor/cli/centre.h"
 #include "processor/store/programme/programmes.h"
-#include "processor/transactions/attendance/record_call.h"
 #include "processor/views/attendance/overdue.h"
 
 #include <stdio.h>

@@ -2,9 +2,9 @@
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"
-#include "processor/cli/tenant/selection.h"
 #include "processor/store/programme/trials.h"
 #include "processor/views/programme/trial_report.h"
+#include "processor/views/tenant/selection.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,12 +2,12 @@
 #include "processor/store/hold/holds.h"
 #include "common/base/text.h"
 #include "common/cli/listing.h"
+#include "processor/actions/hold/release.h"
 #include "processor/cli/commands.h"
 #include "processor/cli/tenant/tenant_edit.h"
 #include "processor/store/access/audit.h"
 #include "processor/store/contact/shared_phones.h"
 #include "processor/store/tenant/catalogue.h"
-#include "processor/transactions/hold/release_hold.h"
 #include "processor/views/hold/hold_list.h"
 
 #include <inttypes.h>

@@ -3,10 +3,10 @@
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"
+#include "processor/actions/message/announcements.h"
 #include "processor/cli/centre.h"
 #include "processor/store/appointment/search.h"
 #include "processor/store/message/announcements.h"
-#include "processor/transactions/message/announce.h"
 #include "processor/transactions/progress.h"
 #include "processor/views/message/announcement_forecast.h"
 #include "processor/views/message/announcement_list.h"

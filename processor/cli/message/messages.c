@@ -3,11 +3,11 @@
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"
+#include "processor/actions/sending/resend.h"
 #include "processor/cli/centre.h"
 #include "processor/store/access/audit.h"
 #include "processor/store/appointment/appointments.h"
 #include "processor/store/appointment/search.h"
-#include "processor/transactions/sending/resend.h"
 
 #include <inttypes.h>
 #include <stdio.h>

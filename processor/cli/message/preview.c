@@ -2,8 +2,8 @@
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"
+#include "processor/actions/message/text_notes.h"
 #include "processor/cli/centre.h"
-#include "processor/cli/message/text_notes.h"
 #include "processor/providers/wording.h"
 #include "processor/rules/text/compose.h"
 #include "processor/rules/text/segments.h"

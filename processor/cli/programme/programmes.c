@@ -3,8 +3,8 @@
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"
-#include "processor/cli/message/text_notes.h"
-#include "processor/cli/programme/programme_notes.h"
+#include "processor/actions/message/text_notes.h"
+#include "processor/actions/programme/programme_notes.h"
 #include "processor/cli/tenant/tenant_edit.h"
 #include "processor/store/access/audit.h"
 #include "processor/store/access/people.h"

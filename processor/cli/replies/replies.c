@@ -1,11 +1,11 @@
 /* What patients have said: replies, replies close, and optout list, add and lift. */
 #include "processor/cli/commands.h"
 
+#include "processor/actions/replies/replies.h"
 #include "processor/cli/centre.h"
 #include "processor/store/replies/opt_outs.h"
 #include "processor/store/replies/replies.h"
 #include "processor/store/sending/refusals.h"
-#include "processor/transactions/replies/close_reply.h"
 #include "processor/transactions/replies/opt_out.h"
 #include "processor/views/contact/phone_holders.h"
 

@@ -2,9 +2,9 @@
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"
-#include "processor/cli/tenant/selection.h"
 #include "processor/rules/sending/price.h"
 #include "processor/views/sending/report.h"
+#include "processor/views/tenant/selection.h"
 
 #define COLUMNS "tenantId,provider,state,reason,appointments,messages,segments,cost,currency"
 #define TOTAL "(total)"

@@ -2,10 +2,10 @@
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"
-#include "processor/cli/tenant/selection.h"
 #include "processor/store/database/figures.h"
 #include "processor/views/hold/hold_list.h"
 #include "processor/views/site/overview.h"
+#include "processor/views/tenant/selection.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "processor/cli/commands.h"
 
-#include "processor/cli/message/text_notes.h"
-#include "processor/cli/programme/programme_notes.h"
+#include "processor/actions/message/text_notes.h"
+#include "processor/actions/programme/programme_notes.h"
 #include "processor/cli/tenant/tenant_edit.h"
 #include "processor/provisioning/logins.h"
 #include "processor/store/tenant/catalogue.h"

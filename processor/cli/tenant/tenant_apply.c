@@ -2,10 +2,10 @@
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"
-#include "processor/cli/message/text_notes.h"
-#include "processor/cli/programme/programme_notes.h"
+#include "processor/actions/message/text_notes.h"
+#include "processor/actions/programme/programme_notes.h"
+#include "processor/actions/tenant/tenant_file.h"
 #include "processor/cli/tenant/tenant_edit.h"
-#include "processor/cli/tenant/tenant_file.h"
 #include "processor/provisioning/logins.h"
 #include "processor/store/tenant/catalogue.h"
 

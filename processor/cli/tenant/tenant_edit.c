@@ -2,9 +2,9 @@
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"
-#include "processor/cli/tenant/selection.h"
 #include "processor/store/tenant/catalogue.h"
 #include "processor/transactions/plan/replan.h"
+#include "processor/views/tenant/selection.h"
 
 static Tenant *edited_copy(const Store *store, const Args *args, const char *id, TenantEdit *edit,
                            GError **error)

@@ -1,8 +1,8 @@
 /* Changing a stored tenant: under the lock, on the audit list, and applied to what is stored. */
 #pragma once
 
+#include "processor/actions/tenant/tenant_edit.h"
 #include "processor/cli/centre.h"
-#include "processor/transactions/tenant/change_tenant.h"
 
 /* Changes a copy, whose settings are then checked. It may be run more than once. */
 typedef bool TenantEdit(Tenant *tenant, const Args *args, GError **error);

@@ -1,9 +1,9 @@
 #include "processor/cli/commands.h"
 
-#include "processor/cli/tenant/selection.h"
 #include "processor/rules/onboarding/tenant_ini.h"
 #include "processor/rules/onboarding/tenant_sheet.h"
 #include "processor/store/tenant/catalogue.h"
+#include "processor/views/tenant/selection.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -3,13 +3,13 @@
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"
-#include "processor/cli/message/text_notes.h"
-#include "processor/cli/programme/programme_notes.h"
-#include "processor/cli/tenant/closure_notes.h"
-#include "processor/cli/tenant/selection.h"
+#include "processor/actions/message/text_notes.h"
+#include "processor/actions/programme/programme_notes.h"
+#include "processor/actions/tenant/closure_notes.h"
 #include "processor/cli/tenant/tenant_edit.h"
 #include "processor/rules/tenant/pauses.h"
 #include "processor/store/tenant/catalogue.h"
+#include "processor/views/tenant/selection.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "processor/transactions/contact/mark_call_only.h"
+#include "processor/actions/contact/phones.h"
 
 #include "processor/rules/plan/plan.h"
 #include "processor/store/access/audit.h"

@@ -1,4 +1,4 @@
-#include "processor/cli/tenant/tenant_file.h"
+#include "processor/actions/tenant/tenant_file.h"
 
 #include "common/base/file.h"
 #include "common/base/text.h"

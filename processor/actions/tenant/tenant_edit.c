@@ -1,4 +1,4 @@
-#include "processor/transactions/tenant/change_tenant.h"
+#include "processor/actions/tenant/tenant_edit.h"
 
 #include "processor/rules/tenant/pauses.h"
 #include "processor/store/access/audit.h"

@@ -1,4 +1,4 @@
-#include "processor/transactions/replies/answer_reply.h"
+#include "processor/actions/replies/answer.h"
 
 #include "common/base/text.h"
 #include "processor/rules/plan/plan.h"

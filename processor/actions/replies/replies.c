@@ -1,4 +1,4 @@
-#include "processor/transactions/replies/close_reply.h"
+#include "processor/actions/replies/replies.h"
 
 #include "processor/rules/appointment/eligibility.h"
 #include "processor/rules/plan/plan.h"

@@ -1,9 +1,9 @@
-#include "processor/cli/programme/programme_notes.h"
+#include "processor/actions/programme/programme_notes.h"
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"
+#include "processor/actions/message/text_notes.h"
 #include "processor/cli/centre.h"
-#include "processor/cli/message/text_notes.h"
 #include "processor/store/access/people.h"
 #include "processor/store/access/tokens.h"
 #include "processor/store/tenant/catalogue.h"

@@ -1,4 +1,4 @@
-#include "processor/transactions/message/announce.h"
+#include "processor/actions/message/announcements.h"
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"

@@ -1,4 +1,4 @@
-#include "processor/transactions/sending/resend.h"
+#include "processor/actions/sending/resend.h"
 
 #include "processor/rules/plan/plan.h"
 #include "processor/store/appointment/appointments.h"

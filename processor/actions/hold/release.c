@@ -1,4 +1,4 @@
-#include "processor/transactions/hold/release_hold.h"
+#include "processor/actions/hold/release.h"
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"

@@ -1,4 +1,4 @@
-#include "processor/cli/tenant/selection.h"
+#include "processor/views/tenant/selection.h"
 
 #include "common/base/text.h"
 #include "processor/store/tenant/catalogue.h"

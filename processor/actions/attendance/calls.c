@@ -1,4 +1,4 @@
-#include "processor/transactions/attendance/record_call.h"
+#include "processor/actions/attendance/calls.h"
 
 #include "common/base/text.h"
 #include "processor/rules/attendance/follow_up.h"

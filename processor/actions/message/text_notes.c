@@ -1,4 +1,4 @@
-#include "processor/cli/message/text_notes.h"
+#include "processor/actions/message/text_notes.h"
 
 #include "common/cli/listing.h"
 #include "processor/providers/provider.h"

@@ -1,4 +1,4 @@
-#include "processor/transactions/access/manage_people.h"
+#include "processor/actions/access/people.h"
 
 #include "common/base/text.h"
 #include "processor/store/access/audit.h"

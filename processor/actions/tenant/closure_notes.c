@@ -1,4 +1,4 @@
-#include "processor/cli/tenant/closure_notes.h"
+#include "processor/actions/tenant/closure_notes.h"
 
 #include "common/base/text.h"
 #include "processor/rules/appointment/closure.h"
