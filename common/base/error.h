@@ -15,6 +15,7 @@ typedef enum {
     ERROR_REFUSED,     /* the database works, and will never take these values: leave them out */
     ERROR_DENIED,      /* a login or a right is missing */
     ERROR_MISSING,     /* the thing named does not exist */
+    ERROR_STALE,       /* what a person agreed to has changed since: ask them again */
     ERROR_SETUP,       /* nothing can work until a person acts: stop */
 } ErrorClass;
 

@@ -18,6 +18,7 @@ typedef struct {
 } GivenFlag;
 
 struct Args {
+    const Command *command; /* NULL unless they are from a command line */
     GPtrArray *flags;
     GStrv arguments;
 };
@@ -31,30 +32,62 @@ static void given_flag_free(void *data)
     g_free(flag);
 }
 
-static void args_clear(Args *args)
+Args *args_new(void)
+{
+    Args *args = g_new0(Args, 1);
+    args->flags = g_ptr_array_new_with_free_func(given_flag_free);
+    args->arguments = g_new0(char *, 1);
+    return args;
+}
+
+void args_free(Args *args)
 {
     g_ptr_array_unref(args->flags);
     g_strfreev(args->arguments);
+    g_free(args);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Args, args_clear)
 
-static const GivenFlag *find_flag(const Args *args, const char *key)
+static GivenFlag *find_flag(const Args *args, const char *key)
 {
     g_autofree char *name = g_strdelimit(g_strdup(key), "_", '-');
     for (guint i = 0; i < args->flags->len; i++) {
-        const GivenFlag *flag = args->flags->pdata[i];
+        GivenFlag *flag = args->flags->pdata[i];
         if (text_equal(flag->name, name))
             return flag;
     }
     return NULL;
 }
 
-static GivenFlag *offer_flag(Args *args, GOptionGroup *group, Flag offered)
+static GivenFlag *add_flag(Args *args, const char *name)
 {
     GivenFlag *flag = g_new0(GivenFlag, 1);
-    flag->name = g_strdelimit(g_strdup(offered.name), "_", '-');
-    flag->help = g_strdup(offered.help);
+    flag->name = g_strdelimit(g_strdup(name), "_", '-');
     g_ptr_array_add(args->flags, flag);
+    return flag;
+}
+
+static void append(GStrv *values, const char *value)
+{
+    guint count = *values != NULL ? g_strv_length(*values) : 0;
+    *values = g_renew(char *, *values, count + 2);
+    (*values)[count] = g_strdup(value);
+    (*values)[count + 1] = NULL;
+}
+
+void args_add(Args *args, const char *name, const char *value)
+{
+    GivenFlag *flag = name != NULL ? find_flag(args, name) : NULL;
+    if (name != NULL && flag == NULL)
+        flag = add_flag(args, name);
+    if (flag != NULL)
+        flag->present = TRUE;
+    append(flag != NULL ? &flag->values : &args->arguments, value);
+}
+
+static GivenFlag *offer_flag(Args *args, GOptionGroup *group, Flag offered)
+{
+    GivenFlag *flag = add_flag(args, offered.name);
+    flag->help = g_strdup(offered.help);
     /* As file names, values are passed through as they are, whatever the locale. */
     bool takes_value = offered.argument != NULL;
     flag->may_repeat = takes_value && g_str_has_suffix(offered.argument, "...");
@@ -131,32 +164,34 @@ static bool check_repeats(const Args *args, GError **error)
 static bool run_command(const Program *program, const Command *command, GStrv *words,
                         GError **error)
 {
-    g_auto(Args) args = {.flags = g_ptr_array_new_with_free_func(given_flag_free)};
+    g_autoptr(Args) args = args_new();
+    args->command = command;
     g_autofree char *full_name = g_strdup_printf("%s %s", program->name, command->name);
     g_set_prgname(full_name);
-    g_autoptr(GOptionContext) context = describe(program, command, &args);
+    g_autoptr(GOptionContext) context = describe(program, command, args);
     GOptionGroup *settings = g_option_group_new("settings", "Settings:", "", NULL, NULL);
-    offer_settings(&args, settings, program->settings);
+    offer_settings(args, settings, program->settings);
     g_option_context_add_group(context, settings);
     if (!g_option_context_parse_strv(context, words, error)) {
         error_reclass(error, ERROR_USAGE);
         return false;
     }
-    if (args_switch(&args, "help") || args_switch(&args, "help-settings")) {
-        GOptionGroup *group = args_switch(&args, "help") ? NULL : settings;
+    if (args_switch(args, "help") || args_switch(args, "help-settings")) {
+        GOptionGroup *group = args_switch(args, "help") ? NULL : settings;
         g_autofree char *help = g_option_context_get_help(context, TRUE, group);
         (void)fputs(help, stdout);
         if (command->print_more_help != NULL)
             command->print_more_help();
         return true;
     }
-    args.arguments = g_strdupv(*words + (text_equal((*words)[1], "--") ? 2 : 1));
-    int count = (int)g_strv_length(args.arguments);
+    g_strfreev(args->arguments);
+    args->arguments = g_strdupv(*words + (text_equal((*words)[1], "--") ? 2 : 1));
+    int count = (int)g_strv_length(args->arguments);
     if (count < command->least_arguments)
         return fail(error, ERROR_USAGE, "%s needs %s", command->name, command->arguments);
     if (count > command->most_arguments)
         return fail(error, ERROR_USAGE, "%s was given too many arguments", command->name);
-    return check_repeats(&args, error) && command->run(&args, error);
+    return check_repeats(args, error) && command->run(args, error);
 }
 
 /* Flags may stand before the command, as in `clinicwire --config FILE init`. */
@@ -256,6 +291,11 @@ int program_main(const Program *program, int argc, char **argv)
     return 2;
 }
 
+const Command *args_command(const Args *args)
+{
+    return args->command;
+}
+
 const char *args_at(const Args *args, int index)
 {
     return index < (int)g_strv_length(args->arguments) ? args->arguments[index] : NULL;
@@ -282,11 +322,19 @@ bool args_switch(const Args *args, const char *name)
     return flag != NULL && flag->present;
 }
 
+bool args_blame(const Args *args, const char *name, GError **error)
+{
+    return args->command != NULL ? fail_within(error, "--%s ", name)
+                                 : fail_within(error, "%s: ", name);
+}
+
 const char *args_required_flag(const Args *args, const char *name, GError **error)
 {
     const char *value = args_flag(args, name);
-    if (value == NULL)
-        error_set(error, ERROR_USAGE, "--%s is needed", name);
+    if (value == NULL) {
+        error_set(error, ERROR_USAGE, args->command != NULL ? "is needed" : "is missing");
+        args_blame(args, name, error);
+    }
     return value;
 }
 
@@ -300,27 +348,38 @@ bool args_gives_any(const Args *args, const Setting *table)
     return false;
 }
 
-static bool apply_flag(const Args *args, Settings *settings, const char *key, bool list,
+static bool apply_file(const Args *args, Settings *settings, const char *key, GHashTable *files,
                        GError **error)
 {
-    const char *last = args_flag(args, key);
-    g_autofree char *all = g_strjoinv(",", (char **)args_flag_values(args, key));
-    if (last == NULL || settings_set(settings, key, list ? all : last, error))
-        return true;
-    error_reclass(error, ERROR_USAGE);
-    return false;
+    g_autofree char *file_key = g_strconcat(key, "_file", NULL);
+    const char *path = args_flag(args, file_key);
+    if (files != NULL && g_hash_table_contains(files, key))
+        return settings_set(settings, key, g_hash_table_lookup(files, key), error);
+    if (path != NULL && !settings_set(settings, file_key, path, error))
+        return false;
+    if (path != NULL && files != NULL)
+        g_hash_table_insert(files, (char *)key, g_strdup(settings_given(settings, key)));
+    return true;
+}
+
+bool args_apply_flags_again(const Args *args, Settings *settings, GHashTable *files, GError **error)
+{
+    for (const Setting *setting = settings_table(settings); setting->key != NULL; setting++) {
+        const char *key = setting->key;
+        const char *last = args_flag(args, key);
+        g_autofree char *all = g_strjoinv(",", (char **)args_flag_values(args, key));
+        if ((setting_takes_file(setting) && !apply_file(args, settings, key, files, error)) ||
+            (last != NULL && !settings_set(settings, key, setting->list ? all : last, error))) {
+            error_reclass(error, ERROR_USAGE);
+            return false;
+        }
+    }
+    return true;
 }
 
 bool args_apply_flags(const Args *args, Settings *settings, GError **error)
 {
-    for (const Setting *setting = settings_table(settings); setting->key != NULL; setting++) {
-        g_autofree char *file_key = g_strconcat(setting->key, "_file", NULL);
-        if (setting_takes_file(setting) && !apply_flag(args, settings, file_key, false, error))
-            return false;
-        if (!apply_flag(args, settings, setting->key, setting->list, error))
-            return false;
-    }
-    return true;
+    return args_apply_flags_again(args, settings, NULL, error);
 }
 
 const char *args_config_path(const Args *args, const char *prefix, const char *default_path)

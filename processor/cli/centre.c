@@ -5,6 +5,7 @@
 #include "processor/store/programme/programmes.h"
 #include "processor/store/tenant/catalogue.h"
 #include "processor/transactions/database/keep_journal.h"
+#include "processor/views/tenant/typed.h"
 
 #include <stdio.h>
 
@@ -13,11 +14,8 @@ Centre *centre_open_for_any_tenant(const Args *args, GError **error)
     g_autoptr(Centre) centre = g_new0(Centre, 1);
     centre->args = args;
     centre->tenant_id = args_flag(args, "tenant");
-    const char *limit = args_flag(args, "limit");
-    if (limit != NULL && !g_ascii_string_to_signed(limit, 10, 1, G_MAXINT, &centre->limit, NULL)) {
-        error_set(error, ERROR_USAGE, "--limit takes a whole number from 1");
+    if (!typed_limit(args, &centre->limit, error))
         return NULL;
-    }
     centre->config = centre_config_load(args, error);
     centre->store = centre->config != NULL ? store_open(centre->config, error) : NULL;
     return centre->store != NULL ? g_steal_pointer(&centre) : NULL;
@@ -45,8 +43,9 @@ bool centre_list(const Args *args, Lister *lister, const char *columns, const ch
                  GError **error)
 {
     g_autoptr(Centre) centre = centre_open(args, error);
-    g_autoptr(Listing) listing = listing_new(args_switch(args, "json"), columns, if_empty);
-    if (centre == NULL || !lister(centre, listing_sink(listing), error))
+    g_autoptr(Listing) listing =
+        centre != NULL ? centre_table_or_csv(args, columns, if_empty, error) : NULL;
+    if (listing == NULL || !lister(centre, listing_sink(listing), error))
         return false;
     listing_finish(listing);
     return true;
@@ -91,45 +90,12 @@ Zone *centre_zone(const Centre *centre)
 
 bool centre_read_time(const Centre *centre, const char *flag, Instant *at, GError **error)
 {
-    const char *text = args_flag(centre->args, flag);
-    if (text == NULL)
-        return true;
-
-    Duration age = 0;
-    WrittenTime time = {.local = true};
-    if (duration_parse(text, &age, NULL))
-        *at = MAX(instant_now() - age, 1);
-    else if (calendar_parse_date(text, &time.at, NULL) || written_time_parse(text, &time, NULL))
-        *at = zone_resolve(centre_zone(centre), time);
-    else
-        return fail(error, ERROR_USAGE,
-                    "--%s takes a date (2027-03-10), a time (2027-03-10T06:00Z) or an age (2h)",
-                    flag);
-    return true;
+    return typed_time(centre->args, flag, centre_required_tenant(centre, NULL), at, error);
 }
 
 bool centre_read_phone(const Centre *centre, const char *flag, Phone *phone, GError **error)
 {
-    const char *text = args_flag(centre->args, flag);
-    *phone = (Phone){0};
-    if (text == NULL)
-        return true;
-    const Tenant *tenant = centre_required_tenant(centre, NULL);
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    *phone = phone_read(valid, tenant != NULL ? tenant->region.text : "ZZ");
-    return phone->text[0] != '\0' ||
-           fail(error, ERROR_USAGE, "--%s is not a phone number; write it like +254700000001",
-                flag);
-}
-
-GPtrArray *centre_arguments(const Centre *centre)
-{
-    if (args_at(centre->args, 0) == NULL)
-        return NULL;
-    GPtrArray *arguments = g_ptr_array_new();
-    for (int i = 0; args_at(centre->args, i) != NULL; i++)
-        g_ptr_array_add(arguments, (char *)args_at(centre->args, i));
-    return arguments;
+    return typed_number(centre->args, flag, centre_required_tenant(centre, NULL), phone, error);
 }
 
 void centre_say_warning(const SetupWarning *warning, void *context G_GNUC_UNUSED)

@@ -52,8 +52,6 @@ MUST_USE bool centre_read_time(const Centre *centre, const char *flag, Instant *
 /* A flag's number, read in the tenant's region if there is one. */
 MUST_USE bool centre_read_phone(const Centre *centre, const char *flag, Phone *phone,
                                 GError **error);
-/* The command's arguments, borrowed, or NULL if there are none. */
-GPtrArray *centre_arguments(const Centre *centre);
 /* Prints it as a line. It takes no context. */
 SetupWarningVisitor centre_say_warning;
 

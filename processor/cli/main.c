@@ -1,99 +1,71 @@
 #include "common/http/http_client.h"
 #include "common/sql/sql.h"
+#include "processor/cli/action_commands.h"
 #include "processor/cli/commands.h"
 #include "processor/config/centre_config.h"
 
 #include <sys/stat.h>
 
+/* Those that only show something, and those that look after the machine. Actions add their own. */
 static const Command *const COMMANDS[] = {
     &COMMAND_INIT,
     &COMMAND_RUN,
     &COMMAND_STATUS,
     &COMMAND_CHECK,
     &COMMAND_HOLDS,
-    &COMMAND_HOLDS_RELEASE,
     &COMMAND_PHONES,
-    &COMMAND_PHONES_ALLOW,
-    &COMMAND_PROVIDER_ADD,
     &COMMAND_PROVIDER_LIST,
     &COMMAND_PROVIDER_SHOW,
-    &COMMAND_PROVIDER_SET,
-    &COMMAND_PROVIDER_TEST,
-    &COMMAND_PROVIDER_PAUSE,
-    &COMMAND_PROVIDER_RESUME,
-    &COMMAND_PROVIDER_REMOVE,
-    &COMMAND_TENANT_ADD,
-    &COMMAND_TENANT_APPLY,
     &COMMAND_TENANT_EXPORT,
     &COMMAND_TENANT_LIST,
     &COMMAND_TENANT_SHOW,
-    &COMMAND_TENANT_SET,
-    &COMMAND_TENANT_PAUSE,
-    &COMMAND_TENANT_RESUME,
-    &COMMAND_TENANT_CONFIG,
-    &COMMAND_TENANT_ROTATE,
-    &COMMAND_TENANT_RESYNC,
-    &COMMAND_TENANT_REMOVE,
-    &COMMAND_PROGRAMME_ADD,
     &COMMAND_PROGRAMME_LIST,
     &COMMAND_PROGRAMME_SHOW,
-    &COMMAND_PROGRAMME_SET,
-    &COMMAND_PROGRAMME_REMOVE,
     &COMMAND_APPOINTMENTS,
     &COMMAND_MESSAGES,
-    &COMMAND_MESSAGES_RESEND,
-    &COMMAND_ANNOUNCE,
     &COMMAND_ANNOUNCE_LIST,
-    &COMMAND_ANNOUNCE_WITHDRAW,
     &COMMAND_WHY,
     &COMMAND_PREVIEW,
     &COMMAND_REPLIES,
-    &COMMAND_REPLIES_CLOSE,
     &COMMAND_OPTOUT_LIST,
-    &COMMAND_OPTOUT_ADD,
-    &COMMAND_OPTOUT_LIFT,
     &COMMAND_REPORT,
     &COMMAND_REPORT_ATTENDANCE,
     &COMMAND_OVERDUE,
-    &COMMAND_CALL,
-    &COMMAND_TRIAL_START,
-    &COMMAND_TRIAL_STOP,
     &COMMAND_TRIAL_LIST,
     &COMMAND_ALERTS,
-    &COMMAND_ALERTS_ACK,
     &COMMAND_DISCHARGES,
     &COMMAND_FINDINGS,
     &COMMAND_IMPORT,
     &COMMAND_IMPORTS,
     &COMMAND_REJECTED_LIST,
     &COMMAND_REJECTED_SHOW,
-    &COMMAND_REJECTED_REPLAY,
-    &COMMAND_REJECTED_DISCARD,
     &COMMAND_DLQ_LIST,
-    &COMMAND_DLQ_REPLAY,
-    &COMMAND_FORGET,
-    &COMMAND_PEOPLE_INVITE,
-    &COMMAND_PEOPLE_IMPORT,
-    &COMMAND_PEOPLE_SET,
     &COMMAND_PEOPLE_LIST,
-    &COMMAND_PEOPLE_REMOVE,
-    &COMMAND_TOKEN_ADD,
-    &COMMAND_TOKEN_SET,
     &COMMAND_TOKEN_LIST,
-    &COMMAND_TOKEN_REVOKE,
     &COMMAND_KEY_ROTATE,
     &COMMAND_RESTORED,
     &COMMAND_BROKER_SAVE,
     &COMMAND_AUDIT,
-    NULL,
 };
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp((*(const Command *const *)a)->name, (*(const Command *const *)b)->name);
+}
 
 int main(int argc, char **argv)
 {
+    g_autoptr(GPtrArray) of_actions = action_commands_new();
+    g_autoptr(GPtrArray) commands = g_ptr_array_new();
+    g_ptr_array_extend(commands, of_actions, NULL, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
+        g_ptr_array_add(commands, (Command *)COMMANDS[i]);
+    g_ptr_array_sort(commands, by_name);
+    g_ptr_array_add(commands, NULL);
     const Program program = {
         .name = "clinicwire",
         .summary = "The Clinicwire centre: takes sites' appointments, and reminds the patients.",
-        .commands = COMMANDS,
+        .commands = (const Command *const *)commands->pdata,
         .settings = CENTRE_SETTINGS,
     };
     umask(0077);

@@ -3,20 +3,13 @@
 #include "common/base/text.h"
 #include "common/http/form.h"
 #include "processor/store/tenant/catalogue.h"
-#include "processor/web/api_request.h"
+#include "processor/web/api_actions.h"
 #include "processor/web/failure.h"
-
-typedef enum {
-    SCOPE_NOBODY,  /* the visitor need not be known */
-    SCOPE_COVERED, /* one tenant, or all that the visitor covers */
-    SCOPE_ANY,     /* one tenant, or for an operator all */
-    SCOPE_ONE,
-} Scope;
 
 typedef enum {
     ONLY_READS, /* apart from noting the look */
     IN_ONE_TRANSACTION,
-    IN_ITS_OWN, /* it is long, or changes tenants, and so makes transactions itself */
+    IN_ITS_OWN, /* it is long, or an action, and so makes transactions itself */
 } Work;
 
 typedef struct {
@@ -28,6 +21,7 @@ typedef struct {
     ApiHandler *handle;
 } ApiRoute;
 
+/* Those that are not actions. */
 /* clang-format off */
 static const ApiRoute ROUTES[] = {
     {"POST", "sign-in",                ROLE_DESK,     SCOPE_NOBODY,  IN_ONE_TRANSACTION, api_sign_in},
@@ -41,45 +35,22 @@ static const ApiRoute ROUTES[] = {
     {"GET",  "unreached",              ROLE_DESK,     SCOPE_ANY,     ONLY_READS,         api_unreached},
     {"GET",  "appointments",           ROLE_DESK,     SCOPE_ONE,     ONLY_READS,         api_appointments},
     {"GET",  "calls",                  ROLE_DESK,     SCOPE_ONE,     ONLY_READS,         api_calls},
-    {"POST", "calls",                  ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_record_call},
-    {"POST", "calls/undo",             ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_undo_call},
-    {"POST", "call-only",              ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_mark_call_only},
-    {"POST", "reminders/restart",      ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_restart_reminders},
     {"GET",  "overdue",                ROLE_DESK,     SCOPE_ONE,     ONLY_READS,         api_overdue},
     {"POST", "search",                 ROLE_DESK,     SCOPE_ONE,     ONLY_READS,         api_search},
     {"GET",  "timeline",               ROLE_DESK,     SCOPE_ONE,     ONLY_READS,         api_timeline},
     {"GET",  "replies",                ROLE_DESK,     SCOPE_ANY,     ONLY_READS,         api_replies},
     {"GET",  "threads",                ROLE_DESK,     SCOPE_ANY,     ONLY_READS,         api_threads},
-    {"POST", "replies/close",          ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_close_reply},
-    {"POST", "replies/reopen",         ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_reopen_reply},
-    {"POST", "replies/answer",         ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_answer_reply},
     {"GET",  "opt-outs",               ROLE_DESK,     SCOPE_ANY,     ONLY_READS,         api_opt_outs},
-    {"POST", "opt-outs",               ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_add_opt_out},
     {"POST", "opt-outs/check",         ROLE_DESK,     SCOPE_ANY,     ONLY_READS,         api_check_opt_out},
-    {"POST", "opt-outs/lift",          ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_lift_opt_out},
     {"GET",  "alerts",                 ROLE_DESK,     SCOPE_ANY,     ONLY_READS,         api_alerts},
-    {"POST", "alerts/acknowledge",     ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_acknowledge},
-    {"POST", "alerts/reopen",          ROLE_DESK,     SCOPE_ANY,     IN_ONE_TRANSACTION, api_reopen_alert},
     {"GET",  "findings",               ROLE_DESK,     SCOPE_ANY,     ONLY_READS,         api_findings},
     {"POST", "clinical-events",        ROLE_DESK,     SCOPE_ONE,     IN_ONE_TRANSACTION, api_raise},
     {"POST", "sync-batches",           ROLE_DESK,     SCOPE_ANY,     IN_ITS_OWN,         api_import},
     {"GET",  "announcements",          ROLE_DESK,     SCOPE_ONE,     ONLY_READS,         api_announcements},
-    {"POST", "announcements",          ROLE_LEAD,     SCOPE_ONE,     IN_ITS_OWN,         api_announce},
-    {"POST", "announcements/withdraw", ROLE_LEAD,     SCOPE_ONE,     IN_ITS_OWN,         api_withdraw_announcement},
-    {"POST", "closed-days",            ROLE_LEAD,     SCOPE_ONE,     IN_ITS_OWN,         api_close_day},
     {"GET",  "people",                 ROLE_LEAD,     SCOPE_COVERED, ONLY_READS,         api_people},
-    {"POST", "people",                 ROLE_LEAD,     SCOPE_COVERED, IN_ONE_TRANSACTION, api_invite},
-    {"POST", "people/remove",          ROLE_LEAD,     SCOPE_COVERED, IN_ONE_TRANSACTION, api_remove_person},
     {"GET",  "overview",               ROLE_OPERATOR, SCOPE_ANY,     ONLY_READS,         api_overview},
-    {"POST", "holds/release",          ROLE_OPERATOR, SCOPE_ANY,     IN_ITS_OWN,         api_release_hold},
-    {"POST", "providers/pause",        ROLE_OPERATOR, SCOPE_ANY,     IN_ONE_TRANSACTION, api_pause_provider},
-    {"POST", "sites/pause",            ROLE_OPERATOR, SCOPE_ONE,     IN_ITS_OWN,         api_pause_tenant},
-    {"POST", "unreached/resend",       ROLE_OPERATOR, SCOPE_ANY,     IN_ONE_TRANSACTION, api_resend},
     {"GET",  "dead-letters",           ROLE_OPERATOR, SCOPE_ANY,     ONLY_READS,         api_dead_letters},
-    {"POST", "dead-letters/discard",   ROLE_OPERATOR, SCOPE_ANY,     IN_ONE_TRANSACTION, api_discard_dead_letters},
     {"GET",  "rejected",               ROLE_OPERATOR, SCOPE_ANY,     ONLY_READS,         api_rejected},
-    {"POST", "rejected/replay",        ROLE_OPERATOR, SCOPE_ANY,     IN_ONE_TRANSACTION, api_replay_rejected},
-    {"POST", "rejected/discard",       ROLE_OPERATOR, SCOPE_ANY,     IN_ONE_TRANSACTION, api_discard_rejected},
 };
 /* clang-format on */
 
@@ -145,6 +116,11 @@ static bool serve(Store *store, const ApiRoute *route, ApiRequest *api, GError *
             (route->work == IN_ITS_OWN || handle(route, api, error)));
 }
 
+static bool perform_action(ApiRequest *api, GError **error)
+{
+    return api_action_perform(api_action_of(api->request), api, error);
+}
+
 static const ApiRoute *find_route(const WebRequest *request)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(ROUTES); i++) {
@@ -160,7 +136,6 @@ static void api_request_clear(ApiRequest *api)
     visitor_clear(&api->visitor);
     row_page_clear(&api->page);
     g_free(api->tenant_id);
-    json_free(api->body);
     json_free(api->answer);
     g_free(api->set_cookie);
 }
@@ -170,7 +145,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ApiRequest, api_request_clear)
 WebReply api_serve(StorePool *pool, const WebRequest *request)
 {
     g_autoptr(GPtrArray) query = form_new();
-    const ApiRoute *route = find_route(request);
+    const Action *action = api_action_of(request);
+    const ApiRoute *route = action != NULL
+                                ? &(ApiRoute){"POST",        action->route, action->role,
+                                              action->scope, IN_ITS_OWN,    perform_action}
+                                : find_route(request);
     g_auto(ApiRequest) api = {.request = request, .query = query};
     if (route == NULL)
         return web_error(404, "there is no such route; /openapi.json lists them");
@@ -178,7 +157,8 @@ WebReply api_serve(StorePool *pool, const WebRequest *request)
     g_autoptr(GError) error = NULL;
     g_autoptr(PooledStore) store =
         form_parse(query, web_query(request), &error) ? store_pool_take(pool, &error) : NULL;
-    TransactionKind kind = route->work == ONLY_READS ? TRANSACTION_READING : TRANSACTION_SHARED;
+    TransactionKind kind =
+        route->work == IN_ONE_TRANSACTION ? TRANSACTION_SHARED : TRANSACTION_READING;
     if (store == NULL || !STORE_RUN(kind, store, &error, serve, route, &api))
         return failure_reply(error);
     bool is_known = api.visitor.access != NULL;

@@ -2,7 +2,6 @@
 #include "processor/web/api_request.h"
 
 #include "common/http/form.h"
-#include "processor/actions/attendance/calls.h"
 #include "processor/views/attendance/overdue.h"
 #include "processor/views/programme/trial_report.h"
 
@@ -12,29 +11,6 @@ bool api_overdue(ApiRequest *api, GError **error)
                                   api_query_is(api, "all", "true")};
     return overdue_list(api->store, filter, api_rows(api, NULL, 0), error) &&
            api_note_look(api, "view overdue", NULL, error);
-}
-
-bool api_record_call(ApiRequest *api, GError **error)
-{
-    g_autofree char *uuid = api_read_member(api, "appointmentUuid", error);
-    g_autofree char *outcome = uuid != NULL ? api_read_member(api, "outcome", error) : NULL;
-    g_autofree char *on = NULL;
-    g_autofree char *note = NULL;
-    Instant until = NEVER;
-    if (outcome == NULL || !api_read_optional(api, "on", &on, error) ||
-        !api_read_optional(api, "note", &note, error) ||
-        !record_call(api->store, api->tenant_id, api->hidden,
-                     &(CallReport){uuid, outcome, on, note}, &until, error))
-        return false;
-    json_put(api->answer, "settled", as_bool(until == INSTANT_MAX));
-    json_put(api->answer, "hiddenUntil", as_time(until != INSTANT_MAX ? until : NEVER));
-    return true;
-}
-
-bool api_undo_call(ApiRequest *api, GError **error)
-{
-    g_autofree char *uuid = api_read_member(api, "appointmentUuid", error);
-    return uuid != NULL && record_call_undo(api->store, api_named_visit(api, uuid), error);
 }
 
 static Reader reader_of(const ApiRequest *api)

@@ -1,13 +1,9 @@
 /* The API's routes about the centre's health: figures, sites, providers and holds. */
 #include "processor/web/api_request.h"
 
-#include "processor/actions/hold/release.h"
-#include "processor/actions/tenant/tenant_edit.h"
-#include "processor/store/access/audit.h"
 #include "processor/store/database/figures.h"
 #include "processor/store/hold/holds.h"
 #include "processor/store/hold/inbound_progress.h"
-#include "processor/store/tenant/catalogue.h"
 #include "processor/views/hold/hold_list.h"
 #include "processor/views/site/overview.h"
 
@@ -73,22 +69,6 @@ bool api_holds(ApiRequest *api, GError **error)
     return hold_list(api->store, api->tenant_id, api_rows(api, "cause", 0), error);
 }
 
-bool api_release_hold(ApiRequest *api, GError **error)
-{
-    g_autofree char *id = api_read_member(api, "id", error);
-    bool is_dry_run = false;
-    Hold hold;
-    HeldMessages held;
-    if (id == NULL || !api_read_flag(api, "dryRun", &is_dry_run, error) ||
-        !release_hold_find(api->store, id, &hold, error) ||
-        !holds_count_messages(api->store, &hold, NULL, &held, error))
-        return false;
-    json_put(api->answer, "toSend", as_int(held.total - held.expired));
-    json_put(api->answer, "tooLate", as_int(held.expired));
-    json_put(api->answer, "visits", as_int(hold.visits));
-    return is_dry_run || release_hold(api->store, &hold, error);
-}
-
 bool api_activity(ApiRequest *api, GError **error)
 {
     int64_t hours = USUAL_ACTIVITY_HOURS;
@@ -97,21 +77,4 @@ bool api_activity(ApiRequest *api, GError **error)
     if (api->tenant_id == NULL && hours == USUAL_ACTIVITY_HOURS)
         return api_answer_with(api, FIGURE_ACTIVITY, error);
     return figures_activity(api->store, api->tenant_id, hours, api_figure_rows(api), error);
-}
-
-bool api_pause_provider(ApiRequest *api, GError **error)
-{
-    g_autofree char *name = api_read_member(api, "name", error);
-    bool paused = true;
-    return name != NULL && api_read_flag(api, "paused", &paused, error) &&
-           catalogue_provider(api->store, name, error) != NULL &&
-           send_limits_pause_provider(api->store, name, paused, error) &&
-           audit_add(api->store, paused ? "provider pause" : "provider resume", name, NULL, error);
-}
-
-bool api_pause_tenant(ApiRequest *api, GError **error)
-{
-    bool paused = true;
-    return api_read_flag(api, "paused", &paused, error) &&
-           STORE_RECONFIGURE(api->store, error, change_tenant_paused, api->tenant_id, paused);
 }

@@ -4,7 +4,6 @@
 #include "processor/store/clinical/alerts.h"
 #include "processor/store/clinical/findings.h"
 #include "processor/store/site/rejected.h"
-#include "processor/transactions/clinical/acknowledge.h"
 #include "processor/transactions/clinical/take_clinical_event.h"
 #include "processor/transactions/site/import_sync_file.h"
 
@@ -21,18 +20,6 @@ bool api_alerts(ApiRequest *api, GError **error)
                        api_rows(api, "state", 0), error) &&
            rejected_list(api->store, filter, rejected_give_row, &refused, error) &&
            api_note_look(api, "view alerts", NULL, error);
-}
-
-bool api_acknowledge(ApiRequest *api, GError **error)
-{
-    g_autofree char *id = api_read_member(api, "alertId", error);
-    return id != NULL && acknowledge_by_id(api->store, id, api->tenant_id, error);
-}
-
-bool api_reopen_alert(ApiRequest *api, GError **error)
-{
-    g_autofree char *id = api_read_member(api, "alertId", error);
-    return id != NULL && acknowledge_undo(api->store, id, api->tenant_id, error);
 }
 
 bool api_findings(ApiRequest *api, GError **error)

@@ -2,10 +2,9 @@
 #include "processor/web/api_request.h"
 
 #include "common/base/text.h"
-#include "processor/actions/access/people.h"
-#include "processor/rules/onboarding/people_sheet.h"
 #include "processor/rules/tenant/pauses.h"
 #include "processor/store/tenant/catalogue.h"
+#include "processor/transactions/access/accept_invitation.h"
 #include "processor/views/access/people_list.h"
 #include "processor/views/attendance/attendance_report.h"
 #include "processor/web/sign_in_cookie.h"
@@ -94,51 +93,4 @@ bool api_sign_out(ApiRequest *api, GError **error)
 bool api_people(ApiRequest *api, GError **error)
 {
     return people_list(api->store, api->visitor.access, api_rows(api, "role,state", 0), error);
-}
-
-static GPtrArray *read_one_person(ApiRequest *api, GError **error)
-{
-    g_autofree char *name = api_read_member(api, "name", error);
-    g_autofree char *role = NULL;
-    g_autofree char *tenants = NULL;
-    g_autofree char *groups = NULL;
-    g_autofree char *programmes = NULL;
-    if (name == NULL || !api_read_optional(api, "role", &role, error) ||
-        !api_read_optional(api, "tenants", &tenants, error) ||
-        !api_read_optional(api, "groups", &groups, error) ||
-        !api_read_optional(api, "programmes", &programmes, error))
-        return NULL;
-    Access *access = access_parse((TypedAccess){name, role, tenants, groups, programmes}, error);
-    if (access == NULL)
-        return NULL;
-    GPtrArray *people = g_ptr_array_new_with_free_func((GDestroyNotify)access_free);
-    g_ptr_array_add(people, access);
-    return people;
-}
-
-bool api_invite(ApiRequest *api, GError **error)
-{
-    Inviting inviting = {.manager = api->visitor.access, .lifetime = USUAL_INVITATION_LIFETIME};
-    if (!api_read_flag(api, "dryRun", &inviting.is_dry_run, error))
-        return false;
-    const char *csv = json_string(json_member(api->body, "csv"));
-    g_autoptr(GPtrArray) people = csv != NULL
-                                      ? people_sheet_read(text_skip_bom(csv), api->tenant_id, error)
-                                      : read_one_person(api, error);
-    if (people == NULL)
-        return fail_within(error, "%s", csv != NULL ? "the file " : "");
-    inviting.people = people;
-    inviting.skips_signed_in = csv != NULL;
-    g_autoptr(GPtrArray) codes = g_ptr_array_new_with_free_func(g_free);
-    if (!invite_people(api->store, &inviting, codes, error))
-        return false;
-    people_list_invitations(api->store->config, people, codes, inviting.lifetime,
-                            json_put_rows(api->answer, "rows"));
-    return true;
-}
-
-bool api_remove_person(ApiRequest *api, GError **error)
-{
-    g_autofree char *name = api_read_member(api, "name", error);
-    return name != NULL && remove_person(api->store, api->visitor.access, name, error);
 }

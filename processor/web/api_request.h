@@ -1,7 +1,7 @@
 /* One request to the API, from a known visitor, and the handlers that answer it. */
 #pragma once
 
-#include "processor/store/appointment/patient_visits.h"
+#include "processor/store/access/hidden.h"
 #include "processor/views/site/centre_figures.h"
 #include "processor/web/row_page.h"
 #include "processor/web/visitor.h"
@@ -16,7 +16,6 @@ typedef struct {
     const Tenant *tenant; /* until the next transaction */
     const Hidden *hidden; /* of that tenant's, from this visitor */
     RowPage page;
-    Json *body; /* once a member has been read */
     Json *answer;
     char *set_cookie;
 } ApiRequest;
@@ -35,17 +34,11 @@ MUST_USE bool api_read_number(const ApiRequest *api, const char *name, int64_t m
 bool api_query_is(const ApiRequest *api, const char *name, const char *value);
 
 /* A text that the body must have. */
-char *api_read_member(ApiRequest *api, const char *name, GError **error);
-/* These two leave the result alone if the body has no such member. */
-MUST_USE bool api_read_optional(ApiRequest *api, const char *name, char **text, GError **error);
-MUST_USE bool api_read_flag(ApiRequest *api, const char *name, bool *truth, GError **error);
-/* The body's `ids`, or its one `id`: at least one. */
-GPtrArray *api_read_ids(ApiRequest *api, GError **error);
+char *api_read_member(const ApiRequest *api, const char *name, GError **error);
 
 /* Notes in the audit list that patients' details were looked at. */
 MUST_USE bool api_note_look(const ApiRequest *api, const char *action, const char *detail,
                             GError **error);
-NamedVisit api_named_visit(const ApiRequest *api, const char *uuid);
 /* The ids of the tenants in scope, or of those of them in the query's `group`; borrowed. */
 GPtrArray *api_tenant_ids(const ApiRequest *api);
 
@@ -54,63 +47,38 @@ ApiHandler api_me;
 ApiHandler api_sign_in;
 ApiHandler api_sign_out;
 ApiHandler api_people;
-ApiHandler api_invite;
-ApiHandler api_remove_person;
 
 /* api_centre.c */
 ApiHandler api_overview;
 ApiHandler api_sites;
 ApiHandler api_holds;
-ApiHandler api_release_hold;
 ApiHandler api_activity;
-ApiHandler api_pause_provider;
-ApiHandler api_pause_tenant;
 
 /* api_set_aside.c */
 ApiHandler api_unreached;
 ApiHandler api_dead_letters;
-ApiHandler api_resend;
-ApiHandler api_discard_dead_letters;
 ApiHandler api_rejected;
-ApiHandler api_replay_rejected;
-ApiHandler api_discard_rejected;
 
 /* api_visits.c */
 ApiHandler api_appointments;
 ApiHandler api_calls;
 ApiHandler api_search;
 ApiHandler api_timeline;
-ApiHandler api_mark_call_only;
-ApiHandler api_restart_reminders;
+ApiHandler api_announcements;
 
 /* api_replies.c */
 ApiHandler api_replies;
 ApiHandler api_threads;
-ApiHandler api_close_reply;
-ApiHandler api_reopen_reply;
-ApiHandler api_answer_reply;
 ApiHandler api_opt_outs;
 ApiHandler api_check_opt_out;
-ApiHandler api_add_opt_out;
-ApiHandler api_lift_opt_out;
-
-/* api_closures.c */
-ApiHandler api_announcements;
-ApiHandler api_announce;
-ApiHandler api_withdraw_announcement;
-ApiHandler api_close_day;
 
 /* api_attendance.c */
 ApiHandler api_overdue;
-ApiHandler api_record_call;
-ApiHandler api_undo_call;
 ApiHandler api_attendance;
 ApiHandler api_trials;
 
 /* api_clinical.c */
 ApiHandler api_alerts;
-ApiHandler api_acknowledge;
-ApiHandler api_reopen_alert;
 ApiHandler api_findings;
 ApiHandler api_raise;
 ApiHandler api_import;

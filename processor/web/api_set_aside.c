@@ -3,12 +3,8 @@
 #include "processor/web/api_request.h"
 
 #include "common/base/text.h"
-#include "processor/actions/sending/resend.h"
-#include "processor/store/access/audit.h"
 #include "processor/store/appointment/search.h"
-#include "processor/store/sending/due.h"
 #include "processor/store/site/rejected.h"
-#include "processor/transactions/site/replay_rejected.h"
 
 #define USUALLY_SHOWN 100
 #define DEFAULT_DAYS 7
@@ -43,39 +39,6 @@ bool api_dead_letters(ApiRequest *api, GError **error)
     return list_messages(api, filter, "provider", error);
 }
 
-static GArray *find_jobs(ApiRequest *api, const char *action, GError **error)
-{
-    g_autoptr(GPtrArray) ids = api_read_ids(api, error);
-    g_autofree char *detail = ids != NULL ? text_join(ids, ",") : NULL;
-    if (ids == NULL || !audit_add(api->store, action, api->tenant_id, detail, error))
-        return NULL;
-    return search_jobs(api->store, &(MessageFilter){.tenant_id = api->tenant_id, .ids = ids},
-                       error);
-}
-
-bool api_resend(ApiRequest *api, GError **error)
-{
-    g_autoptr(GArray) jobs = find_jobs(api, "messages resend", error);
-    int64_t resent = 0;
-    bool unknown_too = false;
-    if (jobs == NULL || !api_read_flag(api, "unknownToo", &unknown_too, error) ||
-        !resend_messages(api->store, (const SendJob *)jobs->data, jobs->len,
-                         unknown_too ? RESEND_UNKNOWN_TOO : RESEND_FAILED, &resent, error))
-        return false;
-    json_put(api->answer, "resent", as_int(resent));
-    return true;
-}
-
-bool api_discard_dead_letters(ApiRequest *api, GError **error)
-{
-    g_autoptr(GArray) jobs = find_jobs(api, "dlq discard", error);
-    int64_t discarded = 0;
-    if (jobs == NULL || !due_discard_dead_letters(api->store, jobs, &discarded, error))
-        return false;
-    json_put(api->answer, "discarded", as_int(discarded));
-    return true;
-}
-
 bool api_rejected(ApiRequest *api, GError **error)
 {
     RowSink sink = api_rows(api, "kind", USUALLY_SHOWN);
@@ -85,26 +48,4 @@ bool api_rejected(ApiRequest *api, GError **error)
     return rejected_list(api->store, filter, rejected_give_row, &sink, error) &&
            (!row_page_lacks_total(&api->page) ||
             rejected_count(api->store, api->tenant_id, &api->page.total, error));
-}
-
-bool api_replay_rejected(ApiRequest *api, GError **error)
-{
-    g_autoptr(GPtrArray) ids = api_read_ids(api, error);
-    Replayed replayed = {0};
-    if (ids == NULL || !replay_rejected(api->store, ids, &replayed, error))
-        return false;
-    g_autofree char *detail = text_join(ids, ",");
-    json_put(api->answer, "accepted", as_int(replayed.found - replayed.refused));
-    json_put(api->answer, "refused", as_int(replayed.refused));
-    return audit_add(api->store, "rejected replay", NULL, detail, error);
-}
-
-bool api_discard_rejected(ApiRequest *api, GError **error)
-{
-    g_autoptr(GPtrArray) ids = api_read_ids(api, error);
-    int64_t found = 0;
-    if (ids == NULL || !discard_rejected(api->store, ids, &found, error))
-        return false;
-    json_put(api->answer, "discarded", as_int(found));
-    return true;
 }

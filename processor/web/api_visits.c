@@ -3,14 +3,13 @@
 
 #include "common/base/text.h"
 #include "common/http/form.h"
-#include "processor/actions/contact/phones.h"
-#include "processor/actions/replies/replies.h"
 #include "processor/store/access/audit.h"
 #include "processor/store/appointment/appointments.h"
 #include "processor/store/appointment/search.h"
 #include "processor/views/appointment/story.h"
 #include "processor/views/appointment/timeline.h"
 #include "processor/views/appointment/visits.h"
+#include "processor/views/message/announcement_list.h"
 
 #define DEFAULT_DAYS 3
 #define MOST_DAYS 31
@@ -132,16 +131,9 @@ bool api_timeline(ApiRequest *api, GError **error)
            api_note_look(api, "view appointment", uuid, error);
 }
 
-bool api_mark_call_only(ApiRequest *api, GError **error)
+/* The name of a service may be a private programme's. */
+bool api_announcements(ApiRequest *api, GError **error)
 {
-    g_autofree char *uuid = api_read_member(api, "appointmentUuid", error);
-    bool marked = true;
-    return uuid != NULL && api_read_flag(api, "callOnly", &marked, error) &&
-           mark_call_only(api->store, api_named_visit(api, uuid), marked, error);
-}
-
-bool api_restart_reminders(ApiRequest *api, GError **error)
-{
-    g_autofree char *uuid = api_read_member(api, "appointmentUuid", error);
-    return uuid != NULL && restart_reminders(api->store, api_named_visit(api, uuid), error);
+    return announcement_list(api->store, api->tenant_id, API_ROW_LIMIT, api->hidden == NULL,
+                             api_rows(api, NULL, 0), error);
 }

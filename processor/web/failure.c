@@ -10,6 +10,8 @@ WebReply failure_reply(const GError *error)
         return web_error(403, error->message);
     if (error_is(error, ERROR_MISSING))
         return web_error(404, error->message);
+    if (error_is(error, ERROR_STALE))
+        return web_error(409, error->message);
     LOG_WARNING("request.failed", {"problem", as_text(error->message)});
     if (error_is(error, ERROR_REFUSED))
         return web_error(500, "the centre's database refused this; its operator's log says why");

@@ -199,10 +199,10 @@ def test_a_second_resend_of_a_failed_message_does_not_repeat_an_unknown_one(gate
     token = centre.quick.token("operator")
     failed = {"id": centre.messages("a")[0]["id"]}
     hook.answer = lambda request: 504
-    assert centre.api(token, "unreached/resend", failed) == {"resent": 1}
+    assert centre.api(token, "unreached/resend", failed)["resent"] == 1
     centre.expect("a", "unknown no_answer", "scheduled")
-    assert centre.api(token, "unreached/resend", failed) == {"resent": 0}
+    assert centre.api(token, "unreached/resend", failed)["resent"] == 0
     assert centre.api(token, "dead-letters/discard", failed) == {"discarded": 0}
     assert len(hook.requests) == 2
-    assert centre.api(token, "unreached/resend", {**failed, "unknownToo": True}) == {"resent": 1}
+    assert centre.api(token, "unreached/resend", {**failed, "unknownToo": True})["resent"] == 1
     hook.expect(3)

@@ -1,6 +1,5 @@
 #include "processor/actions/message/text_notes.h"
 
-#include "common/cli/listing.h"
 #include "processor/providers/provider.h"
 
 /* NULL is for no provider. */
@@ -28,30 +27,30 @@ Texts texts_of(const Store *store, const Tenant *tenant, const Programme *progra
 static const char QUIET_HOUR[] = "remind_at is within the quiet hours, so reminders will go at "
                                  "another time; change one of the two";
 
-void text_notes_print(const Store *store, const Tenant *tenant)
+void text_notes_say(Act *act, const Tenant *tenant)
 {
     Instant now = instant_now();
-    g_autoptr(GPtrArray) notes = text_review_notes(texts_of(store, tenant, NULL), now);
+    g_autoptr(GPtrArray) notes = text_review_notes(texts_of(act->store, tenant, NULL), now);
     char *calendar = text_review_calendar(tenant, now);
     if (calendar != NULL)
         g_ptr_array_add(notes, calendar);
     if (calendar_hour_is_quiet(&tenant->quiet, tenant->rules.remind_at))
         g_ptr_array_add(notes, g_strdup(QUIET_HOUR));
     for (guint i = 0; i < notes->len; i++)
-        listing_say("Warning for %s: %s", tenant->id, (char *)notes->pdata[i]);
+        act_say(act, "Warning for %s: %s", tenant->id, (char *)notes->pdata[i]);
 }
 
-void text_notes_print_in(const Store *store, const Tenant *tenant, const Programme *programme)
+void text_notes_say_in(Act *act, const Tenant *tenant, const Programme *programme)
 {
     if (programme_is_silent(programme))
         return;
     g_autoptr(GPtrArray) notes =
         programme_sets(programme, "templates")
-            ? text_review_notes(texts_of(store, tenant, programme), instant_now())
+            ? text_review_notes(texts_of(act->store, tenant, programme), instant_now())
             : g_ptr_array_new_with_free_func(g_free);
     if (calendar_hour_is_quiet(&tenant->quiet, programme->rules.remind_at))
         g_ptr_array_add(notes, g_strdup(QUIET_HOUR));
     for (guint i = 0; i < notes->len; i++)
-        listing_say("Warning for %s at %s: %s", programme->name, tenant->id,
-                    (char *)notes->pdata[i]);
+        act_say(act, "Warning for %s at %s: %s", programme->name, tenant->id,
+                (char *)notes->pdata[i]);
 }

@@ -1,11 +1,12 @@
-#include "processor/actions/replies/answer.h"
+/* A member of staff answers a patient's reply by text. */
+#include "processor/actions/action.h"
 
-#include "common/base/text.h"
 #include "processor/rules/plan/plan.h"
 #include "processor/rules/programme/privacy.h"
 #include "processor/store/access/audit.h"
 #include "processor/store/appointment/appointments.h"
 #include "processor/store/appointment/search.h"
+#include "processor/store/replies/replies.h"
 #include "processor/store/tenant/catalogue.h"
 
 #define MOST_VISITS 50
@@ -61,18 +62,28 @@ static bool send_answer(Store *store, const Reply *reply, const Hidden *hidden, 
            appointments_save(visits, error);
 }
 
-bool answer_reply(Store *store, const char *id, ReplyFilter filter, const char *text,
-                  GError **error)
+static bool answer_reply(Act *act, GError **error)
 {
+    const char *text = act_text(act, "text");
+    const ReplyFilter filter = {.tenant_id = act->tenant_id, .hidden = act->hidden};
     if (!free_text_check(text, error))
-        return fail_within(error, "text: ");
-    g_autoptr(GPtrArray) found = replies_find(store, id, filter, error);
+        return args_blame(act->args, "text", error);
+    g_autoptr(GPtrArray) found = replies_find(act->store, act->subject, filter, error);
     if (found == NULL)
         return false;
     const Reply *reply = found->pdata[0];
     if (reply->tenant_id == NULL || reply->phone == NULL)
         return fail(error, ERROR_INVALID,
                     "that reply is erased, or is no one clinic's, so no text can answer it");
-    return send_answer(store, reply, filter.hidden, text, error) &&
-           audit_add(store, "replies answer", reply->tenant_id, id, error);
+    act_audit(act, reply->tenant_id, reply->id.text);
+    return send_answer(act->store, reply, act->hidden, text, error);
 }
+
+const Action ANSWER_ACTIONS[] = {
+    {"replies answer", ROLE_DESK, SCOPE_ANY, .route = "replies/answer",
+     .summary = "Text the patient who wrote this reply. The same text goes once.",
+     PARAMETERS({"id", "ID", SUBJECT | NEEDED, "The reply"},
+                {"text", "TEXT", NEEDED, "What to send"}),
+     .run = answer_reply},
+    {0},
+};

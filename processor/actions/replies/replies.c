@@ -1,4 +1,5 @@
-#include "processor/actions/replies/replies.h"
+/* Staff have dealt with a reply, or with a patient's request to cancel. */
+#include "processor/actions/action.h"
 
 #include "processor/rules/appointment/eligibility.h"
 #include "processor/rules/plan/plan.h"
@@ -50,32 +51,64 @@ static bool remind_of(Store *store, const Reply *reply, GError **error)
     return appointment == NULL || remind_again(store, locked, appointment, error);
 }
 
-bool close_reply(Store *store, const char *id, ReplyFilter filter, bool remind, GError **error)
+typedef bool ReplyChange(Act *act, const Reply *reply, GError **error);
+
+static bool change_each(Act *act, ReplyChange *change, GError **error)
 {
-    g_autoptr(GPtrArray) found = replies_find(store, id, filter, error);
-    if (found == NULL)
-        return false;
-    const Reply *reply = found->pdata[0];
-    g_autofree char *actor = audit_actor(store);
-    return (!remind || remind_of(store, reply, error)) &&
-           replies_mark_closed(store, id, actor, error) &&
-           audit_add(store, "replies close", reply->tenant_id, id, error);
+    const ReplyFilter filter = {.tenant_id = act->tenant_id, .hidden = act->hidden};
+    for (guint i = 0; i < act->subjects->len; i++) {
+        g_autoptr(GPtrArray) found =
+            replies_find(act->store, act->subjects->pdata[i], filter, error);
+        const Reply *reply = found != NULL ? found->pdata[0] : NULL;
+        if (reply == NULL || !change(act, reply, error))
+            return false;
+        act_audit(act, reply->tenant_id, reply->id.text);
+    }
+    return true;
 }
 
-bool reopen_reply(Store *store, const char *id, ReplyFilter filter, GError **error)
+static bool close_one(Act *act, const Reply *reply, GError **error)
 {
-    g_autoptr(GPtrArray) found = replies_find(store, id, filter, error);
-    if (found == NULL)
-        return false;
-    const Reply *reply = found->pdata[0];
-    return replies_mark_reopened(store, reply, error) &&
-           audit_add(store, "replies reopen", reply->tenant_id, id, error);
+    g_autofree char *actor = audit_actor(act->store);
+    return (!act_is(act, "remind") || remind_of(act->store, reply, error)) &&
+           replies_mark_closed(act->store, reply->id.text, actor, error);
 }
 
-bool restart_reminders(Store *store, NamedVisit named, GError **error)
+static bool reopen_one(Act *act, const Reply *reply, GError **error)
+{
+    return replies_mark_reopened(act->store, reply, error);
+}
+
+static bool close_replies(Act *act, GError **error)
+{
+    act_say(act, "%s off the list.", act->subjects->len == 1 ? "It is" : "They are");
+    return change_each(act, close_one, error);
+}
+
+static bool reopen_replies(Act *act, GError **error)
+{
+    return change_each(act, reopen_one, error);
+}
+
+static bool restart_reminders(Act *act, GError **error)
 {
     Appointment *visit = NULL;
-    g_autoptr(Appointments) visits = patient_visits_lock(store, named, &visit, error);
-    return visits != NULL && remind_again(store, visits, visit, error) &&
-           audit_add(store, "reminders restart", named.tenant_id, named.uuid, error);
+    g_autoptr(Appointments) visits = patient_visits_lock(act->store, act_visit(act), &visit, error);
+    return visits != NULL && remind_again(act->store, visits, visit, error);
 }
+
+const Action REPLY_ACTIONS[] = {
+    {"replies close", ROLE_DESK, SCOPE_ANY, .route = "replies/close",
+     .summary = "Take replies off the list, once someone has dealt with them.",
+     .example = "replies close 3fa85f6457174562b3fc2c963f66afa6",
+     PARAMETERS({"ids", "ID...", SUBJECT, "The replies"}, TENANT("Only this tenant's"),
+                {"remind", NULL, OPTIONAL, "The patient is coming after all, so remind them"}),
+     .run = close_replies},
+    {"replies reopen", ROLE_DESK, SCOPE_ANY, .route = "replies/reopen",
+     .summary = "Put replies back on the list.",
+     PARAMETERS({"ids", "ID...", SUBJECT, "The replies"}), .run = reopen_replies},
+    {"reminders restart", ROLE_DESK, SCOPE_ONE, .route = "reminders/restart",
+     .summary = "A patient who had asked to cancel is coming after all.", PARAMETERS(VISIT),
+     .run = restart_reminders},
+    {0},
+};

@@ -6,8 +6,6 @@
 #include "processor/store/appointment/appointments.h"
 #include "processor/store/appointment/search.h"
 
-#include <stdio.h>
-
 /* Sets of patients, since one may have several visits and pauses may overlap. */
 typedef struct {
     GHashTable *by_closure[CLOSURE_COUNT];
@@ -69,24 +67,27 @@ static bool note_visits(Store *store, const Search *search, GHashTable *days, GE
     return ids != NULL;
 }
 
-static void print_day(const char *tenant_id, const char *date, const ClosedDay *day)
+static void say_day(Act *act, const char *tenant_id, const char *date, const ClosedDay *day)
 {
     guint told = g_hash_table_size(day->by_closure[CLOSURE_TOLD_TO_COME]);
     guint others = g_hash_table_size(day->by_closure[CLOSURE_NOT_REMINDED]);
     guint announced = g_hash_table_size(day->by_closure[CLOSURE_ANNOUNCED]);
-    printf("%s, %s: %u %s already told to come", tenant_id, date, told,
-           told == 1 ? "patient was" : "patients were");
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "%u %s already told to come", told,
+                    told == 1 ? "patient was" : "patients were");
     if (told > 0)
-        printf(" (%u now on the call list)", told - g_hash_table_size(day->not_to_be_rung));
+        g_string_append_printf(line, " (%u now on the call list)",
+                               told - g_hash_table_size(day->not_to_be_rung));
     if (others > 0)
-        printf("; %u booked and not reminded", others);
+        g_string_append_printf(line, "; %u booked and not reminded", others);
     if (announced > 0)
-        printf("; %u had an announcement for that day, and are not listed", announced);
-    printf(". To tell them:\n  clinicwire announce --tenant %s --on %s --text \"...\"\n", tenant_id,
-           date);
+        g_string_append_printf(line, "; %u had an announcement for that day, and are not listed",
+                               announced);
+    act_say(act, "%s, %s: %s. To tell them:", tenant_id, date, line->str);
+    act_say(act, "  clinicwire announce --tenant %s --on %s --text \"...\"", tenant_id, date);
 }
 
-bool closure_notes_print(Store *store, const Tenant *tenant, GError **error)
+bool closure_notes_say(Act *act, const Tenant *tenant, GError **error)
 {
     g_autoptr(GHashTable) days =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, closed_day_free);
@@ -97,11 +98,11 @@ bool closure_notes_print(Store *store, const Tenant *tenant, GError **error)
             .since = MAX(zone_from_wall(tenant->zone, pauses->spans[i].from), instant_now()),
             .until = zone_from_wall(tenant->zone, pauses->spans[i].until),
         };
-        if (!note_visits(store, &search, days, error))
+        if (!note_visits(act->store, &search, days, error))
             return fail_advising(error, "the pause is saved, and the call list has its patients");
     }
     g_autoptr(GPtrArray) dates = text_sorted_keys(days);
     for (guint i = 0; i < dates->len; i++)
-        print_day(tenant->id, dates->pdata[i], g_hash_table_lookup(days, dates->pdata[i]));
+        say_day(act, tenant->id, dates->pdata[i], g_hash_table_lookup(days, dates->pdata[i]));
     return true;
 }

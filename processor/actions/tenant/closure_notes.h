@@ -1,8 +1,7 @@
 /* Telling an operator who expects to come on the days for which a clinic is paused. */
 #pragma once
 
-#include "processor/rules/tenant/tenant.h"
-#include "processor/store/store.h"
+#include "processor/actions/action.h"
 
 /* Day by day, with the command that would tell them. Nothing if those days have no visits. */
-MUST_USE bool closure_notes_print(Store *store, const Tenant *tenant, GError **error);
+MUST_USE bool closure_notes_say(Act *act, const Tenant *tenant, GError **error);

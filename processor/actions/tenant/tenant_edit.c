@@ -1,9 +1,25 @@
 #include "processor/actions/tenant/tenant_edit.h"
 
 #include "processor/rules/tenant/pauses.h"
-#include "processor/store/access/audit.h"
 #include "processor/store/tenant/catalogue.h"
 #include "processor/transactions/attendance/change_ladders.h"
+#include "processor/views/tenant/selection.h"
+
+Tenant *tenant_edited(Act *act, const char *id, TenantEdit *edit, GError **error)
+{
+    const Tenant *stored = catalogue_any_tenant(act->store, id, error);
+    if (stored == NULL)
+        return NULL;
+    g_autoptr(Tenant) tenant = tenant_copy(stored);
+    if (tenant->credentials.password == NULL)
+        tenant_issue_credentials(tenant);
+    if (edit(act, tenant, error) && tenant_check(tenant, error) &&
+        catalogue_check_names(act->store, tenant, error))
+        return g_steal_pointer(&tenant);
+    if (selection_is_bulk(act->args))
+        g_prefix_error(error, "nothing was changed, because of %s: ", id);
+    return NULL;
+}
 
 char *tenant_describe_changes(const Store *store, const Tenant *tenant)
 {
@@ -11,34 +27,36 @@ char *tenant_describe_changes(const Store *store, const Tenant *tenant)
     return settings_describe_changes(stored != NULL ? stored->settings : NULL, tenant->settings);
 }
 
-bool tenant_save_audited(Store *store, const Tenant *tenant, const char *action, GError **error)
+bool tenant_save(Act *act, const Tenant *tenant, GError **error)
 {
+    Store *store = act->store;
     g_autofree char *changes = tenant_describe_changes(store, tenant);
+    act_audit(act, tenant->id, changes);
     return catalogue_save_tenant(store, tenant, error) &&
-           change_ladders_of(store, catalogue_any_tenant(store, tenant->id, NULL), tenant, error) &&
-           audit_add(store, action, tenant->id, changes, error);
+           change_ladders_of(store, catalogue_any_tenant(store, tenant->id, NULL), tenant, error);
 }
 
-static Tenant *copy_of(const Store *store, const char *id, GError **error)
+bool tenant_edit_each(Act *act, TenantEdit *edit, GError **error)
 {
-    const Tenant *stored = catalogue_tenant(store, id, error);
-    return stored != NULL ? tenant_copy(stored) : NULL;
+    for (guint i = 0; i < act->tenant_ids->len; i++) {
+        g_autoptr(Tenant) tenant = tenant_edited(act, act->tenant_ids->pdata[i], edit, error);
+        if (tenant == NULL || !tenant_save(act, tenant, error))
+            return false;
+    }
+    return true;
 }
 
-bool change_tenant_paused(Store *store, const char *id, bool paused, GError **error)
+bool tenant_read_day(const Act *act, const Tenant *tenant, Instant *day, GError **error)
 {
-    g_autoptr(Tenant) tenant = copy_of(store, id, error);
-    return tenant != NULL &&
-           settings_set(tenant->settings, "paused", paused ? "yes" : NULL, error) &&
-           tenant_save_audited(store, tenant, paused ? "tenant pause" : "tenant resume", error);
+    if (calendar_parse_coming_date(act_text(act, "on"), tenant->zone, instant_now(), day, error))
+        return true;
+    error_reclass(error, ERROR_USAGE);
+    return args_blame(act->args, "on", error);
 }
 
-bool change_tenant_day(Store *store, const char *id, Instant day, bool closed, GError **error)
+bool tenant_close_day(Act *act, Tenant *tenant, GError **error)
 {
-    g_autoptr(Tenant) tenant = copy_of(store, id, error);
-    TimeText date = day_format(day);
-    return tenant != NULL &&
-           (closed ? pauses_add(tenant, date.text, date.text, instant_now(), error)
-                   : pauses_open_day(tenant, day, instant_now(), error)) &&
-           tenant_save_audited(store, tenant, closed ? "tenant pause" : "tenant resume", error);
+    Instant day = NEVER;
+    return tenant_read_day(act, tenant, &day, error) &&
+           pauses_add(tenant, day_format(day).text, day_format(day).text, instant_now(), error);
 }

@@ -1,16 +1,21 @@
-/* A tenant's settings change. Each of these is for STORE_RECONFIGURE(). */
+/* Changing stored tenants, for an action with CHANGES_TENANTS. */
 #pragma once
 
-#include "processor/rules/tenant/tenant.h"
-#include "processor/store/store.h"
+#include "processor/actions/action.h"
 
-/* Adds or replaces the tenant, and notes what changed. */
-MUST_USE bool tenant_save_audited(Store *store, const Tenant *tenant, const char *action,
-                                  GError **error);
+/* Changes a copy, whose settings are then checked. It may be run more than once. */
+typedef bool TenantEdit(Act *act, Tenant *tenant, GError **error);
+
+/* A copy of the stored tenant, with the edit made. */
+Tenant *tenant_edited(Act *act, const char *id, TenantEdit *edit, GError **error);
 /* "key: old -> new; ...", or NULL if no setting differs from the stored one. */
 char *tenant_describe_changes(const Store *store, const Tenant *tenant);
+/* Adds or replaces the tenant, and has what changed audited. */
+MUST_USE bool tenant_save(Act *act, const Tenant *tenant, GError **error);
+/* Makes the edit to each of the Act's tenant_ids, and saves them. */
+MUST_USE bool tenant_edit_each(Act *act, TenantEdit *edit, GError **error);
 
-/* These leave it to the scheduler to plan the tenant's appointments again. */
-MUST_USE bool change_tenant_paused(Store *store, const char *id, bool paused, GError **error);
-MUST_USE bool change_tenant_day(Store *store, const char *id, Instant day, bool closed,
-                                GError **error);
+/* The parameter `on`, which must not be past. */
+MUST_USE bool tenant_read_day(const Act *act, const Tenant *tenant, Instant *day, GError **error);
+/* Closes that day. */
+TenantEdit tenant_close_day;

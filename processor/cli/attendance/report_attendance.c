@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"
+#include "processor/cli/centre.h"
 #include "processor/store/programme/trials.h"
 #include "processor/views/programme/trial_report.h"
 #include "processor/views/tenant/selection.h"
@@ -83,7 +84,8 @@ static bool report(const Args *args, GError **error)
 {
     g_autoptr(Centre) centre = centre_open(args, error);
     g_auto(Selection) selection = {0};
-    if (centre == NULL || !selection_read(&selection, centre, centre->tenant_id, error))
+    if (centre == NULL ||
+        !selection_read(&selection, centre->store, centre->args, centre->tenant_id, error))
         return false;
     const GPtrArray *tenant_ids = selection.is_narrowed ? selection.ids : NULL;
     return args_flag(args, "trial") != NULL ? print_trial(centre, tenant_ids, error)

@@ -1,4 +1,4 @@
-/* The clinical workflows: alerts, alerts ack, discharges, findings, import and imports. */
+/* The clinical workflows: alerts, discharges, findings, import and imports. */
 #include "processor/cli/commands.h"
 
 #include "common/cli/listing.h"
@@ -7,7 +7,6 @@
 #include "processor/store/clinical/discharges.h"
 #include "processor/store/clinical/findings.h"
 #include "processor/store/site/sync_batches.h"
-#include "processor/transactions/clinical/acknowledge.h"
 #include "processor/transactions/site/import_sync_file.h"
 
 #include <inttypes.h>
@@ -23,16 +22,6 @@ static bool list_alerts(const Args *args, GError **error)
     return centre_list(args, give_alerts,
                        "alertId,tenantId,happenedAt,state,page,backupPage,acknowledgedBy",
                        "No alert is waiting.", error);
-}
-
-static bool acknowledge(const Args *args, GError **error)
-{
-    g_autoptr(Centre) centre = centre_open(args, error);
-    if (centre == NULL || !STORE_TRANSACT(centre->store, error, acknowledge_by_id, args_at(args, 0),
-                                          centre->tenant_id))
-        return false;
-    puts("Acknowledged. Nobody else will be paged.");
-    return true;
 }
 
 static bool give_discharges(const Centre *centre, RowSink sink, GError **error)
@@ -104,15 +93,6 @@ const Command COMMAND_ALERTS = {
     .example = "alerts --tenant hospital-nairobi",
     .flags = FLAGS(TENANT_FLAG, {"all", NULL, "The acknowledged ones too"}, LIMIT_FLAG, JSON_FLAG),
     .run = list_alerts,
-};
-
-const Command COMMAND_ALERTS_ACK = {
-    .name = "alerts ack",
-    ONE_ARGUMENT("ALERT_ID"),
-    .summary = "Acknowledge an alert, for someone who is dealing with it.",
-    .example = "alerts ack 7c9e6679-7425-40de-944b-e07fc1f90ae7",
-    .flags = FLAGS(TENANT_FLAG),
-    .run = acknowledge,
 };
 
 const Command COMMAND_DISCHARGES = {

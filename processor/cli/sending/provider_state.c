@@ -1,14 +1,9 @@
-/* How providers are doing: list, show, pause, resume and test. */
+/* How providers are doing: list and show. */
 #include "processor/cli/commands.h"
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"
 #include "processor/cli/centre.h"
-#include "processor/store/access/audit.h"
-#include "processor/store/sending/attempts.h"
-#include "processor/store/tenant/catalogue.h"
-#include "processor/transactions/sending/change_provider.h"
-#include "processor/transactions/sending/report_attempts.h"
 #include "processor/views/site/overview.h"
 
 #include <stdio.h>
@@ -103,113 +98,6 @@ static bool show(const Args *args, GError **error)
     return true;
 }
 
-static bool set_paused(const Args *args, bool paused, GError **error)
-{
-    const char *name = args_at(args, 0);
-    g_autoptr(Centre) centre = centre_open(args, error);
-    if (centre == NULL || catalogue_provider(centre->store, name, error) == NULL ||
-        !send_limits_pause_provider(centre->store, name, paused, error) ||
-        !audit_add(centre->store, paused ? "provider pause" : "provider resume", name, NULL, error))
-        return false;
-    puts(paused ? "Paused. Its messages go by each tenant's next provider, or wait."
-                : "Resumed. What has waited goes at a rising pace.");
-    return true;
-}
-
-static bool pause_provider(const Args *args, GError **error)
-{
-    return set_paused(args, true, error);
-}
-
-static bool resume_provider(const Args *args, GError **error)
-{
-    return set_paused(args, false, error);
-}
-
-static char *read_recipient(const Centre *centre, const Provider *provider, GError **error)
-{
-    const char *to = args_required_flag(centre->args, "to", error);
-    Phone phone;
-    if (to == NULL)
-        return NULL;
-    if (channel_traits(provider->type->channel)->address == ADDRESS_PHONE)
-        return centre_read_phone(centre, "to", &phone, error) ? g_strdup(phone.text) : NULL;
-    if (email_is_plausible(to))
-        return g_strdup(to);
-    error_set(error, ERROR_USAGE, "%s sends email, so --to takes an address", provider->name);
-    return NULL;
-}
-
-static bool record_test(Store *store, const Provider *provider, const Outgoing *outgoing,
-                        Instant began, const SendResult *result, GError **error)
-{
-    const StaffAttempt attempt = {
-        .id = &outgoing->id,
-        .tenant_id = outgoing->tenant_id,
-        .provider = provider->name,
-        .started_at = began,
-        .segments = channel_segments(provider->type->channel, outgoing->text),
-        .price = &provider->price,
-        .result = result,
-        .is_test = true,
-    };
-    return STORE_TRANSACT(store, error, attempts_add_for_staff, &attempt);
-}
-
-static bool discover(Store *store, Provider *provider, GError **error)
-{
-    const char *key = provider->type->discovered_key;
-    g_autofree char *value = provider->type->discover(provider, error);
-    if (value == NULL) {
-        error_reclass(error, ERROR_UNAVAILABLE);
-        return fail_within(error, "%s: its %s was not found: ", provider->name, key);
-    }
-    return STORE_RECONFIGURE(store, error, change_provider_discovered, provider, value) &&
-           settings_set(provider->settings, key, value, error);
-}
-
-static bool test(const Args *args, GError **error)
-{
-    static const char *const MEANINGS[] = {
-        [OUTCOME_RETRY] = "it was not sent; check its url and the network, or try again later",
-        [OUTCOME_FAILED] =
-            ("it was refused for good; check the recipient, or the account if others "
-             "are refused too"),
-        [OUTCOME_ACCOUNT] = "it was refused because of the account or the settings",
-        [OUTCOME_UNKNOWN] = "it may or may not have been sent; see whether it arrives",
-    };
-    g_autoptr(Centre) centre = centre_open(args, error);
-    g_autoptr(Provider) provider = centre != NULL ? centre_named_provider(centre, error) : NULL;
-    if (provider == NULL)
-        return false;
-    const char *text = args_flag(args, "text");
-    g_auto(Outgoing) outgoing = {
-        .id = id_random(),
-        .tenant_id = g_strdup(centre->tenant_id),
-        .kind = "test",
-        .to = read_recipient(centre, provider, error),
-        .subject = g_strdup("A test from Clinicwire"),
-        .text = g_utf8_make_valid(text != NULL ? text : "This is a test from Clinicwire.", -1),
-        .expires_at = instant_now() + HOUR,
-    };
-    if (provider->approved != NULL && text == NULL)
-        outgoing.approved = approved_example(provider->approved->pdata[0]);
-    if (outgoing.to == NULL ||
-        (provider_awaits_discovery(provider) && !discover(centre->store, provider, error)) ||
-        !audit_add(centre->store, "provider test", provider->name, NULL, error))
-        return false;
-    Instant began = instant_now();
-    SendResult result = provider_send_and_wait(provider, &outgoing);
-    if (!record_test(centre->store, provider, &outgoing, began, &result, error))
-        return fail_within(error, "the test was tried (%s), but not recorded: ", result.detail);
-    if (result.outcome != OUTCOME_ACCEPTED)
-        return fail(error, ERROR_UNAVAILABLE, "%s: %s (%s)", provider->name,
-                    MEANINGS[result.outcome], result.detail);
-    printf("%s accepted the message (%s).\n", provider->name, result.detail);
-    const DirectAttempt accepted = {provider->name, outgoing.to, began, &result};
-    return STORE_TRANSACT(centre->store, error, report_attempts, &accepted, 1);
-}
-
 const Command COMMAND_PROVIDER_LIST = {
     .name = "provider list",
     .summary = "List the providers, and whether each is up, down or paused.",
@@ -225,31 +113,4 @@ const Command COMMAND_PROVIDER_SHOW = {
     .example = "provider show sms",
     .flags = FLAGS(JSON_FLAG),
     .run = show,
-};
-
-const Command COMMAND_PROVIDER_PAUSE = {
-    .name = "provider pause",
-    ONE_ARGUMENT("NAME"),
-    .summary = "Send nothing through a provider until it is resumed.",
-    .example = "provider pause sms",
-    .run = pause_provider,
-};
-
-const Command COMMAND_PROVIDER_RESUME = {
-    .name = "provider resume",
-    ONE_ARGUMENT("NAME"),
-    .summary = "Send through a paused provider again.",
-    .example = "provider resume sms",
-    .run = resume_provider,
-};
-
-const Command COMMAND_PROVIDER_TEST = {
-    .name = "provider test",
-    ONE_ARGUMENT("NAME"),
-    .summary = "Send one real message, and explain any failure. Success closes its circuit.",
-    .example = "provider test sms --to +254700000001",
-    .flags = FLAGS({"to", "NUMBER", "The number with its country code, or an email address"},
-                   {"text", "TEXT", "What to send"},
-                   {"tenant", "ID", "Read the number as this tenant's clerks would type it"}),
-    .run = test,
 };

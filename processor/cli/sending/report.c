@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"
+#include "processor/cli/centre.h"
 #include "processor/rules/sending/price.h"
 #include "processor/views/sending/report.h"
 #include "processor/views/tenant/selection.h"
@@ -80,7 +81,8 @@ static bool report(const Args *args, GError **error)
     g_autoptr(Centre) centre = listing != NULL ? centre_open_for_any_tenant(args, error) : NULL;
     ReportFilter filter = {.provider = args_flag(args, "provider")};
     g_auto(Selection) selection = {0};
-    if (centre == NULL || !selection_read(&selection, centre, centre->tenant_id, error) ||
+    if (centre == NULL ||
+        !selection_read(&selection, centre->store, centre->args, centre->tenant_id, error) ||
         !centre_read_time(centre, "since", &filter.since, error) ||
         !centre_read_time(centre, "until", &filter.until, error) ||
         !read_month(centre, &filter, error))

@@ -6,10 +6,6 @@
 #include "processor/store/access/audit.h"
 #include "processor/store/site/rejected.h"
 #include "processor/transactions/site/inspection.h"
-#include "processor/transactions/site/replay_rejected.h"
-
-#include <inttypes.h>
-#include <stdio.h>
 
 static void print_row(const Rejected *rejected, void *listing)
 {
@@ -50,7 +46,7 @@ static bool show(const Args *args, GError **error)
     if (centre == NULL)
         return false;
     const char *id = args_at(args, 0);
-    g_autoptr(GPtrArray) ids = centre_arguments(centre);
+    g_autoptr(GPtrArray) ids = text_split_list(id);
     g_autoptr(GPtrArray) arrivals = rejected_read(centre->store, ids, error);
     if (arrivals == NULL)
         return false;
@@ -61,53 +57,6 @@ static bool show(const Args *args, GError **error)
     Showing showing = {args_switch(args, "json"), text};
     return audit_add(centre->store, "rejected show", NULL, id, error) &&
            rejected_list(centre->store, (RejectedFilter){.id = id}, print_whole, &showing, error);
-}
-
-static bool replay(const Args *args, GError **error)
-{
-    g_autoptr(Centre) centre = centre_open(args, error);
-    if (centre == NULL)
-        return false;
-    g_autoptr(GPtrArray) ids = centre_arguments(centre);
-    if (ids == NULL)
-        ids = rejected_ids(centre->store, (RejectedFilter){.tenant_id = centre->tenant_id}, error);
-    if (ids == NULL)
-        return false;
-    int64_t found = 0;
-    int64_t refused = 0;
-    for (guint start = 0; start < ids->len; start += REPLAY_BATCH) {
-        g_autoptr(GPtrArray) slice = text_slice(ids, start, REPLAY_BATCH);
-        Replayed replayed = {0};
-        progress_show("Events", start, ids->len);
-        if (!STORE_TRANSACT(centre->store, error, replay_rejected, slice, &replayed))
-            return false;
-        found += replayed.found;
-        refused += replayed.refused;
-    }
-    progress_end();
-    g_autofree char *outcome = g_strdup_printf("%" PRId64 " accepted, %" PRId64 " refused again",
-                                               found - refused, refused);
-    printf("%s.\n", outcome);
-    if (!audit_add(centre->store, "rejected replay", centre->tenant_id, outcome, error))
-        return false;
-    return found == ids->len ||
-           fail(error, ERROR_MISSING, "%" PRId64 " were not found; see `clinicwire rejected list`",
-                ids->len - found);
-}
-
-static bool discard(const Args *args, GError **error)
-{
-    g_autoptr(Centre) centre = centre_open(args, error);
-    g_autoptr(GPtrArray) ids = centre != NULL ? centre_arguments(centre) : NULL;
-    int64_t found = 0;
-    if (ids == NULL ||
-        !args_confirm(args, "They cannot be replayed afterwards. Discard them?", error) ||
-        !STORE_TRANSACT(centre->store, error, discard_rejected, ids, &found))
-        return false;
-    printf("%" PRId64 " discarded.\n", found);
-    return found == ids->len ||
-           fail(error, ERROR_MISSING, "%" PRId64 " were not found; see `clinicwire rejected list`",
-                ids->len - found);
 }
 
 const Command COMMAND_REJECTED_LIST = {
@@ -125,25 +74,4 @@ const Command COMMAND_REJECTED_SHOW = {
     .example = "rejected show 3fa85f6457174562",
     .flags = FLAGS(JSON_FLAG),
     .run = show,
-};
-
-const Command COMMAND_REJECTED_REPLAY = {
-    .name = "rejected replay",
-    .arguments = "[ID...]",
-    .most_arguments = ANY_NUMBER,
-    .summary = "Take those refused events, or all of them, in again once the cause is put right.",
-    .example = "rejected replay --tenant hospital-nairobi",
-    .flags = FLAGS(TENANT_FLAG, {"all", NULL, "All of them, as with no ID"}),
-    .run = replay,
-};
-
-const Command COMMAND_REJECTED_DISCARD = {
-    .name = "rejected discard",
-    .arguments = "ID...",
-    .least_arguments = 1,
-    .most_arguments = ANY_NUMBER,
-    .summary = "Drop refused events for good, such as those that the site has since corrected.",
-    .example = "rejected discard 3fa85f6457174562",
-    .flags = FLAGS(YES_FLAG),
-    .run = discard,
 };

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"
+#include "processor/cli/centre.h"
 #include "processor/store/database/figures.h"
 #include "processor/views/hold/hold_list.h"
 #include "processor/views/site/overview.h"
@@ -62,7 +63,7 @@ static bool give_sites(const Centre *centre, RowSink sink, GError **error)
 {
     g_auto(Overview) overview = {0};
     g_auto(Selection) selection = {0};
-    if (!selection_read(&selection, centre, centre->tenant_id, error) ||
+    if (!selection_read(&selection, centre->store, centre->args, centre->tenant_id, error) ||
         !overview_take(&overview, centre->store, selection.ids, error))
         return false;
     if (!args_switch(centre->args, "json")) {

@@ -1,5 +1,6 @@
 #include "processor/cli/commands.h"
 
+#include "processor/cli/centre.h"
 #include "processor/rules/onboarding/tenant_ini.h"
 #include "processor/rules/onboarding/tenant_sheet.h"
 #include "processor/store/tenant/catalogue.h"
@@ -27,7 +28,7 @@ static bool export(const Args *args, GError **error)
 {
     g_autoptr(Centre) centre = centre_open(args, error);
     g_auto(Selection) selection = {0};
-    if (centre == NULL || !selection_read(&selection, centre, NULL, error))
+    if (centre == NULL || !selection_read(&selection, centre->store, centre->args, NULL, error))
         return false;
     g_autoptr(GPtrArray) tenants = sound_tenants(centre->store, selection.ids);
     g_autofree char *text =

@@ -324,6 +324,11 @@ const char *tenant_state(const Tenant *tenant, Instant now)
         return "half_removed";
     if (!tenant->provisioned)
         return "half_added";
-    Period pause = calendar_pause_around(&tenant->pause_dates, tenant->zone, now);
-    return tenant->paused || pause.until != NEVER ? "paused" : "active";
+    return tenant_is_paused(tenant, now) ? "paused" : "active";
+}
+
+bool tenant_is_paused(const Tenant *tenant, Instant now)
+{
+    return tenant->paused ||
+           calendar_pause_around(&tenant->pause_dates, tenant->zone, now).until != NEVER;
 }

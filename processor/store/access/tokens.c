@@ -1,6 +1,5 @@
 #include "processor/store/access/tokens.h"
 
-#include "processor/store/access/audit.h"
 #include "processor/store/access/secret.h"
 #include "processor/store/database/journal.h"
 
@@ -24,7 +23,7 @@ char *tokens_add(Store *store, const char *name, const char *tenant_id, Instant 
                   name);
         return NULL;
     }
-    return audit_add(store, "token add", tenant_id, name, error) ? g_steal_pointer(&token) : NULL;
+    return g_steal_pointer(&token);
 }
 
 bool tokens_give_programmes(Store *store, const char *name, const char *programmes, GError **error)
@@ -37,9 +36,7 @@ bool tokens_give_programmes(Store *store, const char *name, const char *programm
         return fail(error, ERROR_MISSING,
                     "no staff token has that name, and an operator's sees every programme; see "
                     "`clinicwire token list`");
-    g_autofree char *detail =
-        g_strdup_printf("%s: programmes: %s", name, programmes != NULL ? programmes : "none");
-    return audit_add(store, "token set", NULL, detail, error);
+    return true;
 }
 
 GPtrArray *tokens_without_programme(Store *store, const GPtrArray *tenant_ids,
@@ -70,8 +67,7 @@ bool tokens_revoke(Store *store, const char *name, GError **error)
     if (hashes->len == 0)
         return fail(error, ERROR_MISSING, "no token has that name; see `clinicwire token list`");
     const JournalEntry entry = {.kind = JOURNAL_REVOKE_TOKEN, .secret = hashes->pdata[0]};
-    return tokens_remove(store, entry.secret, error) && journal_add(store, &entry, error) &&
-           audit_add(store, "token revoke", NULL, name, error);
+    return tokens_remove(store, entry.secret, error) && journal_add(store, &entry, error);
 }
 
 bool tokens_list(Store *store, const char *tenant_id, RowSink sink, GError **error)

@@ -261,11 +261,8 @@ bool search_count_messages(Store *store, const MessageFilter *filter, int64_t *c
     return sql_query_int(store->sql, query->str, NULL, count, error);
 }
 
-typedef void MessageVisitor(const SendJob *job, const char *uuid, const Message *message,
-                            void *context);
-
-static bool search_messages(Store *store, const MessageFilter *filter, MessageVisitor *visit,
-                            void *context, GError **error)
+bool search_messages(Store *store, const MessageFilter *filter, MessageVisitor *visit,
+                     void *context, GError **error)
 {
     Sql *sql = store->sql;
     g_autoptr(GString) query =

@@ -72,7 +72,13 @@ typedef struct {
     int64_t limit;
 } MessageFilter;
 
+typedef void MessageVisitor(const SendJob *job, const char *uuid, const Message *message,
+                            void *context);
+
 /* In order of the time due. */
+MUST_USE bool search_messages(Store *store, const MessageFilter *filter, MessageVisitor *visit,
+                              void *context, GError **error);
+/* The same as rows. */
 MUST_USE bool search_list_messages(Store *store, const MessageFilter *filter, RowSink sink,
                                    GError **error);
 /* The same with what it cost: a row for each call that may be charged for, or one if none may. */

@@ -45,15 +45,25 @@ bool changes_count_held(Store *store, const Hold *hold, int64_t *count, GError *
                          count, error);
 }
 
-bool changes_accept(Store *store, const Hold *hold, int64_t limit, int64_t *count, GError **error)
+GPtrArray *changes_held_ids(Store *store, const Hold *hold, int64_t *digest, GError **error)
 {
-    if (!sql_run(store->sql,
-                 "UPDATE appointment FORCE INDEX (by_change) SET changed_at = NULL WHERE " IN_PERIOD
-                 " LIMIT ?",
-                 VALUES(as_text(hold->tenant_id), as_int(hold->changes.from),
-                        as_int(hold->changes.until), as_int(limit)),
-                 error))
-        return false;
-    *count = sql_matched(store->sql);
-    return true;
+    g_autoptr(SqlRows) rows = sql_query(
+        store->sql,
+        "SELECT id, CRC32(CONCAT_WS(' ', id, start_at, is_on)) FROM appointment"
+        " FORCE INDEX (by_change) WHERE " IN_PERIOD " ORDER BY id",
+        VALUES(as_text(hold->tenant_id), as_int(hold->changes.from), as_int(hold->changes.until)),
+        error);
+    GPtrArray *ids = rows != NULL ? g_ptr_array_new_with_free_func(g_free) : NULL;
+    while (rows != NULL && sql_next(rows)) {
+        g_ptr_array_add(ids, g_strdup(sql_take_text(rows)));
+        *digest += sql_take_int(rows);
+    }
+    return ids;
+}
+
+bool changes_accept(Store *store, const GPtrArray *ids, GError **error)
+{
+    return sql_run(store->sql,
+                   "UPDATE appointment FORCE INDEX (PRIMARY) SET changed_at = NULL WHERE id IN (?)",
+                   VALUES(as_texts(ids)), error);
 }

@@ -12,6 +12,7 @@ MUST_USE bool changes_count_others(Store *store, const char *tenant_id, Period p
                                    int64_t *count, GError **error);
 /* Those that it covers, and that could still be to come. */
 MUST_USE bool changes_count_held(Store *store, const Hold *hold, int64_t *count, GError **error);
-/* Takes a batch of those that it covers as meant. */
-MUST_USE bool changes_accept(Store *store, const Hold *hold, int64_t limit, int64_t *count,
-                             GError **error);
+/* The ids of all that it covers. *digest changes if any of them is moved or called off again. */
+GPtrArray *changes_held_ids(Store *store, const Hold *hold, int64_t *digest, GError **error);
+/* Takes the changes to these visits as meant. */
+MUST_USE bool changes_accept(Store *store, const GPtrArray *ids, GError **error);

@@ -135,50 +135,74 @@ bool holds_save(Store *store, const Hold *hold, GError **error)
                    error);
 }
 
-static void append_held(Sql *sql, GString *statement, const Hold *hold, const char *tenant_id)
+/* With `coming_too`, also those that would go by now but for quiet hours or a notice's delay. */
+static void append_held(Sql *sql, GString *statement, const Hold *hold, const char *tenant_id,
+                        bool coming_too)
 {
     Value now = as_time(instant_now());
+    bool is_mass_change = hold->cause == HOLD_MASS_CHANGE;
     g_string_append(statement, " WHERE m.state = 'scheduled' AND NOT m.by_hand");
     sql_append_given(sql, statement, " AND m.tenant_id = ?",
                      as_text(hold_is_of_centre(hold) ? tenant_id : hold->tenant_id));
     if (hold->exempt_shards != 0)
         sql_append(sql, statement, " AND" IN_SHARDS, VALUES(as_int(~hold->exempt_shards)));
-    if (hold->cause != HOLD_MASS_CHANGE) {
-        sql_append(sql, statement, " AND m.wake_at <= ?", VALUES(now));
-        return;
-    }
-    sql_append(sql, statement,
-               " AND m.due_at <= ? AND m.appointment_id IN (SELECT id FROM appointment WHERE "
-               "tenant_id = ? AND changed_at BETWEEN ? AND ?)",
-               VALUES(now, as_text(hold->tenant_id), as_int(hold->changes.from),
-                      as_int(hold->changes.until)));
+    if (is_mass_change)
+        sql_append(sql, statement,
+                   " AND m.appointment_id IN (SELECT id FROM appointment WHERE tenant_id = ? AND "
+                   "changed_at BETWEEN ? AND ?)",
+                   VALUES(as_text(hold->tenant_id), as_int(hold->changes.from),
+                          as_int(hold->changes.until)));
+    else
+        sql_append(sql, statement, " AND m.wake_at <= ?",
+                   VALUES(coming_too ? as_time(instant_now() + DAY) : now));
+    if (coming_too)
+        sql_append(
+            sql, statement,
+            " AND (LEAST(m.ready_at, m.due_at) <= ? OR m.kind NOT IN ('reminder', 'missed'))",
+            VALUES(now));
+    else if (is_mass_change)
+        sql_append(sql, statement, " AND m.due_at <= ?", VALUES(now));
 }
 
-bool holds_count_messages(Store *store, const Hold *hold, const char *tenant_id, HeldMessages *held,
-                          GError **error)
+static bool count_held(Store *store, const Hold *hold, const char *tenant_id, bool coming_too,
+                       HeldMessages *held, GError **error)
 {
     *held = (HeldMessages){0};
     g_autoptr(GString) query = g_string_new(NULL);
-    sql_append(store->sql, query, "SELECT m.kind, count(*), sum(m.expires_at <= ?) FROM message m",
+    sql_append(store->sql, query,
+               "SELECT m.kind, count(*), sum(m.expires_at <= ?), min(m.due_at), max(m.due_at)"
+               " FROM message m",
                VALUES(as_time(instant_now())));
-    append_held(store->sql, query, hold, tenant_id);
+    append_held(store->sql, query, hold, tenant_id, coming_too);
     g_string_append(query, " GROUP BY m.kind");
     g_autoptr(SqlRows) rows = sql_query(store->sql, query->str, NULL, error);
     while (rows != NULL && sql_next(rows)) {
         int kind = kind_from_name(sql_take_text(rows));
         int64_t count = sql_take_int(rows);
         int64_t expired = sql_take_int(rows);
-        held->by_kind[MAX(kind, 0)] += count - expired;
+        Instant first_at = sql_take_int(rows);
+        held->by_kind[MAX(kind, 0)] = (HeldKind){count - expired, first_at, sql_take_int(rows)};
         held->total += count;
         held->expired += expired;
     }
     return rows != NULL;
 }
 
+bool holds_count_messages(Store *store, const Hold *hold, const char *tenant_id, HeldMessages *held,
+                          GError **error)
+{
+    return count_held(store, hold, tenant_id, false, held, error);
+}
+
+bool holds_count_coming(Store *store, const Hold *hold, HeldMessages *held, GError **error)
+{
+    return count_held(store, hold, NULL, true, held, error);
+}
+
 bool holds_label_messages(Store *store, const Hold *hold, GError **error)
 {
     g_autoptr(GString) query = g_string_new("SELECT m.id FROM message m");
-    append_held(store->sql, query, hold, NULL);
+    append_held(store->sql, query, hold, NULL, false);
     sql_append(store->sql, query, " AND m.waiting_for IS NULL LIMIT ?",
                VALUES(as_int(LABEL_BATCH)));
     g_autoptr(GPtrArray) ids = sql_query_texts(store->sql, query->str, NULL, error);

@@ -23,7 +23,13 @@ MUST_USE bool holds_follow_site(Store *store, const GArray *holds, const char *t
                                 const Site *site, Instant caught_up_at, GError **error);
 
 typedef struct {
-    int64_t by_kind[KIND_COUNT];
+    int64_t count;
+    Instant first_at; /* that any is due */
+    Instant last_at;
+} HeldKind;
+
+typedef struct {
+    HeldKind by_kind[KIND_COUNT];
     int64_t total;
     int64_t expired; /* of the total, and in no kind */
 } HeldMessages;
@@ -31,5 +37,8 @@ typedef struct {
 /* Those that are due, of one tenant or of all that it holds. */
 MUST_USE bool holds_count_messages(Store *store, const Hold *hold, const char *tenant_id,
                                    HeldMessages *held, GError **error);
+/* Those that its release lets go, now or once quiet hours and a notice's delay have passed. */
+MUST_USE bool holds_count_coming(Store *store, const Hold *hold, HeldMessages *held,
+                                 GError **error);
 /* Gives a batch of them its cause to wait for, which is their reason if they run out of time. */
 MUST_USE bool holds_label_messages(Store *store, const Hold *hold, GError **error);

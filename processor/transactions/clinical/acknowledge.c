@@ -1,9 +1,7 @@
 #include "processor/transactions/clinical/acknowledge.h"
 
 #include "common/base/text.h"
-#include "processor/store/access/audit.h"
 #include "processor/store/clinical/alerts.h"
-#include "processor/store/clinical/clinical_tasks.h"
 #include "processor/store/tenant/catalogue.h"
 
 /* A link must fit in an SMS, so it has 64 bits of the id and 80 of signature. */
@@ -11,43 +9,6 @@
 #define LINK_SIGNATURE_LENGTH 20
 /* So that an ACK which is sent twice does not go on to the next alert. */
 #define ACKNOWLEDGED_LATELY (10 * MINUTE)
-
-static bool find_one(Store *store, const char *alert_id, const char *tenant_id, ClinicalTask *task,
-                     GError **error)
-{
-    g_autoptr(GArray) found = alerts_find_by_subject(store, alert_id, tenant_id, error);
-    if (found == NULL)
-        return false;
-    if (found->len == 0)
-        return fail(error, ERROR_MISSING, "there is no such alert; list them again");
-    *task = g_array_index(found, ClinicalTask, 0);
-    return found->len == 1 ||
-           fail(error, ERROR_USAGE, "several clinics have an alert with that id; name the tenant");
-}
-
-bool acknowledge_by_id(Store *store, const char *alert_id, const char *tenant_id, GError **error)
-{
-    ClinicalTask task;
-    g_autofree char *actor = audit_actor(store);
-    return find_one(store, alert_id, tenant_id, &task, error) &&
-           alerts_mark_acknowledged(store, &task, actor, error) &&
-           audit_add(store, "alerts ack", task.tenant_id, task.subject, error);
-}
-
-bool acknowledge_undo(Store *store, const char *alert_id, const char *tenant_id, GError **error)
-{
-    ClinicalTask task;
-    Alert alert;
-    g_autofree char *actor = audit_actor(store);
-    if (!find_one(store, alert_id, tenant_id, &task, error) ||
-        !alerts_mark_reopened(store, &task, actor, error) ||
-        !alerts_lock(store, &task, &alert, NULL, error))
-        return false;
-    /* Its tasks may have come up, and ended, while it was acknowledged. */
-    task.kind = alert.page == PAGE_NONE ? TASK_PAGE : TASK_ESCALATE;
-    return clinical_tasks_schedule(store, &task, MAX(instant_now(), alert.timeout_at), error) &&
-           audit_add(store, "alerts reopen", task.tenant_id, task.subject, error);
-}
 
 bool acknowledge_by_reply(Store *store, const char *phone, ReplyCode code, PagedPhone *paged,
                           GError **error)

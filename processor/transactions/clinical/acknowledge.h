@@ -1,4 +1,4 @@
-/* Someone acknowledges an alert: by name, by a reply, or by the link in its page. */
+/* Someone acknowledges an alert by a reply, or by the link in its page. */
 #pragma once
 
 #include "processor/rules/clinical/alert.h"
@@ -13,9 +13,6 @@ typedef struct {
     const Tenant *tenant; /* NULL unless it is clearly one tenant's */
 } PagedPhone;
 
-/* In the name of the store's actor. `tenant_id` may be NULL. */
-MUST_USE bool acknowledge_by_id(Store *store, const char *alert_id, const char *tenant_id,
-                                GError **error);
 /* The one alert that the phone was paged for, or that the code picks. */
 MUST_USE bool acknowledge_by_reply(Store *store, const char *phone, ReplyCode code,
                                    PagedPhone *paged, GError **error);
@@ -24,7 +21,3 @@ char *acknowledge_link(const Store *store, const Id *id);
 /* From what follows ACK_PATH. It acknowledges only if told to, and gives the state after that. */
 MUST_USE bool acknowledge_by_link(Store *store, const char *signed_id, bool acknowledges,
                                   AlertState *state, GError **error);
-
-/* Takes back this actor's own acknowledgement, so that paging goes on. */
-MUST_USE bool acknowledge_undo(Store *store, const char *alert_id, const char *tenant_id,
-                               GError **error);

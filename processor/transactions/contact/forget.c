@@ -52,9 +52,7 @@ static bool is_one_patient(const GPtrArray *appointments)
     return true;
 }
 
-/* Those that match, and the same patient's others, which may lack the identifier or have another
- * phone. */
-static GPtrArray *find_appointments(Store *store, const Forgetting *forgetting, GError **error)
+GPtrArray *forget_find_appointments(Store *store, const Forgetting *forgetting, GError **error)
 {
     const Search search = {.tenant_id = forgetting->tenant_id,
                            .patient = forgetting->identifier,
@@ -151,7 +149,7 @@ bool forget_patient(Store *store, Forgetting *forgetting, GError **error)
     /* With nothing stored today, the request still holds for what comes later. */
     lookup_keys_add(keys, lookup_key_of_identifier(store, tenant_id, forgetting->identifier));
     lookup_keys_add(keys, lookup_key_of_patient(store, tenant_id, forgetting->identifier));
-    g_autoptr(GPtrArray) ids = find_appointments(store, forgetting, error);
+    g_autoptr(GPtrArray) ids = forget_find_appointments(store, forgetting, error);
     if (ids == NULL || !erase_patient(store, forgetting, ids, keys, error))
         return false;
     g_autoptr(GPtrArray) person_keys = distinct(keys);

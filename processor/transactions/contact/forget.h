@@ -14,6 +14,9 @@ typedef struct {
 
 /* Erases those of the changed Appointments whose patient has been forgotten. */
 MUST_USE bool forget_again(Store *store, const GPtrArray *appointments, GError **error);
+/* The ids of those that match, and of the same patient's others, which may lack the identifier or
+ * have another phone. */
+GPtrArray *forget_find_appointments(Store *store, const Forgetting *forgetting, GError **error);
 /* A phone that several patients share is refused. */
 MUST_USE bool forget_patient(Store *store, Forgetting *forgetting, GError **error);
 

@@ -1,6 +1,5 @@
 #include "processor/transactions/replies/opt_out.h"
 
-#include "processor/store/access/audit.h"
 #include "processor/store/appointment/search.h"
 #include "processor/store/database/journal.h"
 #include "processor/store/replies/opt_outs.h"
@@ -63,8 +62,7 @@ bool opt_out_by_provider(Store *store, const char *provider, const Id *message_i
 bool opt_out_by_staff(Store *store, const char *phone, const char *tenant_id, GError **error)
 {
     const OptOutScope scope = {tenant_id != NULL ? tenant_id : OPT_OUT_ANY, OPT_OUT_ANY};
-    return add(store, phone, scope, 0, error) && replan_phone(store, phone, error) &&
-           audit_add(store, "optout add", tenant_id, NULL, error);
+    return add(store, phone, scope, 0, error) && replan_phone(store, phone, error);
 }
 
 bool opt_in_by_patient(Store *store, const char *phone, const char *sender, GError **error)
@@ -105,6 +103,5 @@ bool opt_in_by_staff(Store *store, const char *phone, const char *tenant_id, GEr
     for (guint i = 0; i < scopes->len; i++)
         if (!lift(store, phone, g_array_index(scopes, OptOutScope, i), error))
             return false;
-    return replan_phone(store, phone, error) &&
-           audit_add(store, "optout lift", tenant_id, NULL, error);
+    return replan_phone(store, phone, error);
 }

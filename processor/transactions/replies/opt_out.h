@@ -3,8 +3,6 @@
 
 #include "processor/store/store.h"
 
-typedef bool OptOutChange(Store *store, const char *phone, const char *tenant_id, GError **error);
-
 /* The patient's own STOP, to a sender. */
 MUST_USE bool opt_out_by_patient(Store *store, const char *phone, const char *sender,
                                  int64_t alias_key, GError **error);

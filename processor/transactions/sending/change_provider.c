@@ -5,12 +5,8 @@
 #include "processor/store/sending/send_limits.h"
 #include "processor/store/tenant/catalogue.h"
 
-bool change_provider(Store *store, const Provider *provider, bool is_new, const char *keys,
-                     GError **error)
+bool change_provider(Store *store, const Provider *provider, GError **error)
 {
-    if (is_new && catalogue_provider(store, provider->name, NULL) != NULL)
-        return fail(error, ERROR_INVALID, "the provider %s exists; change it with `provider set`",
-                    provider->name);
     g_autoptr(GBytes) settings = text_to_bytes(settings_export(provider->settings));
     g_autofree char *sender = provider_sender(provider);
     const StoredProvider stored = {
@@ -29,8 +25,7 @@ bool change_provider(Store *store, const Provider *provider, bool is_new, const 
     return settings_check_stored(provider->settings, settings, error) &&
            catalogue_save_provider(store, &stored, error) &&
            send_limits_expect_callback(store, provider->name,
-                                       provider_callback_due(provider, instant_now()), error) &&
-           audit_add(store, is_new ? "provider add" : "provider set", provider->name, keys, error);
+                                       provider_callback_due(provider, instant_now()), error);
 }
 
 bool change_provider_discovered(Store *store, const Provider *asked, const char *value,
@@ -45,5 +40,6 @@ bool change_provider_discovered(Store *store, const Provider *asked, const char 
         return true;
     const char *key = asked->type->discovered_key;
     return settings_set(current->settings, key, value, error) &&
-           change_provider(store, current, false, key, error);
+           change_provider(store, current, error) &&
+           audit_add(store, "provider set", current->name, key, error);
 }

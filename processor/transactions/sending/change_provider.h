@@ -4,9 +4,8 @@
 #include "processor/providers/provider.h"
 #include "processor/store/store.h"
 
-/* `keys` are those that were given: their values stay off the audit list. */
-MUST_USE bool change_provider(Store *store, const Provider *provider, bool is_new, const char *keys,
-                              GError **error);
+/* Adds or replaces it. */
+MUST_USE bool change_provider(Store *store, const Provider *provider, GError **error);
 /* Keeps what the gateway said of its type's discovered_key, unless the provider has been changed
  * since it was asked. */
 MUST_USE bool change_provider_discovered(Store *store, const Provider *asked, const char *value,

@@ -1,7 +1,5 @@
 #include "processor/transactions/site/replay_rejected.h"
 
-#include "common/base/text.h"
-#include "processor/store/access/audit.h"
 #include "processor/store/site/rejected.h"
 #include "processor/transactions/site/ingest_storable.h"
 
@@ -21,13 +19,4 @@ bool replay_rejected_of_mended(Store *store, bool *more, GError **error)
     Replayed replayed;
     *more = ids != NULL && ids->len == REPLAY_BATCH;
     return ids != NULL && (ids->len == 0 || replay_rejected(store, ids, &replayed, error));
-}
-
-bool discard_rejected(Store *store, const GPtrArray *ids, int64_t *found, GError **error)
-{
-    g_autofree char *detail = text_join(ids, ",");
-    if (!rejected_remove(store, ids, error))
-        return false;
-    *found = sql_matched(store->sql);
-    return audit_add(store, "rejected discard", NULL, detail, error);
 }

@@ -15,5 +15,3 @@ MUST_USE bool replay_rejected(Store *store, const GPtrArray *ids, Replayed *repl
                               GError **error);
 /* One batch of those that came while their tenant was set aside, if it no longer is. */
 MUST_USE bool replay_rejected_of_mended(Store *store, bool *more, GError **error);
-/* Gives them up instead. */
-MUST_USE bool discard_rejected(Store *store, const GPtrArray *ids, int64_t *found, GError **error);

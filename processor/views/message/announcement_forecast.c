@@ -120,10 +120,3 @@ bool announcement_forecast(Store *store, Announcement *announcement,
         !budget_allows(tenant, send_limits_segments_used(limits, tenant), forecast->segments);
     return true;
 }
-
-char *forecast_for_audit(const Announcement *announcement, const Forecast *forecast)
-{
-    return g_strdup_printf("%s, for %s: %" PRId64 " recipients, %" PRId64 " segments",
-                           announcement->id.text, day_format(announcement->day).text,
-                           forecast->recipients, forecast->segments);
-}

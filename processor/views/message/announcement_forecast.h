@@ -22,4 +22,3 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Forecast, forecast_clear)
 MUST_USE bool announcement_forecast(Store *store, Announcement *announcement,
                                     const GPtrArray *appointment_ids, Forecast *forecast,
                                     GError **error);
-char *forecast_for_audit(const Announcement *announcement, const Forecast *forecast);

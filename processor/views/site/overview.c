@@ -107,7 +107,7 @@ static GPtrArray *warnings_for(const Tenant *tenant, const Site *site, int64_t s
         g_ptr_array_add(
             warnings,
             g_strdup_printf("budget: %" PRId64 " of %" PRId64 " segments used", segments, budget));
-    if (tenant->paused)
+    if (tenant_is_paused(tenant, instant_now()))
         g_ptr_array_add(warnings, g_strdup("paused"));
     return warnings;
 }
@@ -128,7 +128,7 @@ static const char *cause_name(const Site *site, Instant caught_up_at)
 /* A pause is listed among the warnings, but somebody chose it. */
 static bool has_trouble(const Tenant *tenant, const GPtrArray *warnings)
 {
-    return warnings->len > (tenant->paused ? 1 : 0);
+    return warnings->len > (tenant_is_paused(tenant, instant_now()) ? 1 : 0);
 }
 
 static void add_site(RowSink sink, const Overview *overview, const Tenant *tenant)
@@ -149,7 +149,10 @@ static void add_site(RowSink sink, const Overview *overview, const Tenant *tenan
         {"upcoming", as_int(last->tally.count)}, {"lastRead", as_time(last->last_read)},
         {"version", as_text(last->version[0] != '\0' ? last->version : NULL)},
         {"wrongClock", as_bool(site_has_wrong_clock(site))},
-        {"twoAgents", as_bool(site_has_two_agents(site))}, {"paused", as_bool(tenant->paused)},
+        {"twoAgents", as_bool(site_has_two_agents(site))},
+        {"paused", as_bool(tenant_is_paused(tenant, instant_now()))},
+        {"closedUntil",
+         as_time(calendar_pause_around(&tenant->pause_dates, tenant->zone, instant_now()).until)},
         {"visitsReadAt", as_time(site->visits_read_at)},
         {"watchDays", as_int_or_null(last->watch_days)},
         {"entryDelay",

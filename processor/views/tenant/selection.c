@@ -16,9 +16,9 @@ bool selection_is_bulk(const Args *args)
     return args_flag(args, "group") != NULL || args_switch(args, "all");
 }
 
-bool selection_read(Selection *selection, const Centre *centre, const char *id, GError **error)
+bool selection_read(Selection *selection, const Store *store, const Args *args, const char *id,
+                    GError **error)
 {
-    const Args *args = centre->args;
     bool by_group = args_flag(args, "group") != NULL;
     if ((id != NULL) + by_group + args_switch(args, "all") > 1)
         return fail(error, ERROR_USAGE, "give only one of a tenant, --group and --all");
@@ -33,13 +33,12 @@ bool selection_read(Selection *selection, const Centre *centre, const char *id, 
     g_autoptr(GPtrArray) groups = text_split_list(valid);
     if (by_group && groups->len == 0)
         return fail(error, ERROR_USAGE, "--group needs a name");
-    g_autoptr(GPtrArray) ids = catalogue_all_ids(centre->store);
+    g_autoptr(GPtrArray) ids = catalogue_all_ids(store);
     for (guint i = 0; i < groups->len; i++)
-        if (!catalogue_check_group(centre->store, groups->pdata[i], error))
+        if (!catalogue_check_group(store, groups->pdata[i], error))
             return false;
     for (guint i = 0; i < ids->len; i++)
-        if (!by_group ||
-            is_in_any(catalogue_any_tenant(centre->store, ids->pdata[i], NULL), groups))
+        if (!by_group || is_in_any(catalogue_any_tenant(store, ids->pdata[i], NULL), groups))
             g_ptr_array_add(selection->ids, g_strdup(ids->pdata[i]));
     return true;
 }

@@ -1,7 +1,8 @@
 /* The tenants that a command is for: one by its id, those of --group, or --all. */
 #pragma once
 
-#include "processor/cli/centre.h"
+#include "common/cli/command.h"
+#include "processor/store/store.h"
 
 /* clang-format off */
 #define GROUP_FLAGS {"group", "NAME...", "The tenants in this group"}, {"all", NULL, "Every tenant"}
@@ -16,8 +17,8 @@ typedef struct {
  * `id` is what the command was given as one, or NULL. With neither it nor a flag, every tenant is
  * selected. A group that has no tenant is an error.
  */
-MUST_USE bool selection_read(Selection *selection, const Centre *centre, const char *id,
-                             GError **error);
+MUST_USE bool selection_read(Selection *selection, const Store *store, const Args *args,
+                             const char *id, GError **error);
 /* Whether --group or --all was given. */
 bool selection_is_bulk(const Args *args);
 /* Unless it is narrowed, it has removed tenants too. */

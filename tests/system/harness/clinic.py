@@ -4,7 +4,9 @@ import re
 from .basics import ROOT, ahead, day, iso, now, until
 from .centre import event
 
-ROUTES = re.findall(r'\{"(GET|POST)", +"([^"]+)",', (ROOT / "processor/web/api.c").read_text())
+ROUTES = re.findall(r'\{"(GET|POST)", +"([^"]+)",', (ROOT / "processor/web/api.c").read_text()) + [
+    ("POST", route) for path in sorted(ROOT.glob("processor/actions/*/*.c"))
+    for route in re.findall(r'\.route = "([^"]+)"', path.read_text())]
 MARKUP = "<img src=x onerror=alert(1)>"
 
 

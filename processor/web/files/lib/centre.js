@@ -1,9 +1,9 @@
 // What the pages about several clinics share: naming a clinic, and the operator's actions.
 import { api } from "./api.js";
-import { ask } from "./dialog.js";
+import { confirmed } from "./confirmed.js";
 import { clinicAddress, link, note, paragraph } from "./dom.js";
 import { attempt } from "./notices.js";
-import { ago, count, t, why, word, wordBadge } from "./words.js";
+import { ago, count, deviceTime, t, why, word, wordBadge } from "./words.js";
 
 /** @typedef {import("./types.js").Message} Message */
 
@@ -72,20 +72,22 @@ export const MESSAGE_COLUMNS = [
 export const messageName = (row) => `${word("kind", row.kind)} (${row.tenantId}, ${row.id.slice(0, 6)})`;
 
 /** @param {Message[]} rows */
-export async function resend(rows) {
+export function resend(rows) {
   const what = rows.length === 1 ? messageName(rows[0]) : t("theseMessages", { count: count(rows.length) });
-  const mayDouble = rows.some((row) => row.state === "unknown");
-  if (
-    !(await ask(
-      `${t("resend")}: ${what}`,
-      paragraph(t(mayDouble ? "askResendUnknown" : "askResend")),
-      t("resend"),
-    ))
-  )
-    return;
-  await attempt(`${t("resend")} ${what}`, async () => {
-    const ids = rows.map((row) => row.id);
-    const { resent } = await api("unreached/resend", {}, { ids, unknownToo: mayDouble });
-    return { text: t("resent", { what, resent, dropped: rows.length - resent }) };
+  const body = { ids: rows.map((row) => row.id), unknownToo: rows.some((row) => row.state === "unknown") };
+  /** @param {{failed: number, unknown: number, lastAttemptAt: string | null}} found */
+  const describe = ({ failed, unknown, lastAttemptAt }) => [
+    paragraph(t(unknown > 0 ? "askResendUnknown" : "askResend")),
+    lastAttemptAt && paragraph(t("lastAttempt", { time: deviceTime(lastAttemptAt) })),
+    failed + unknown < rows.length &&
+      paragraph(t("noLongerFailed", { count: count(rows.length - failed - unknown) })),
+  ];
+  return attempt(`${t("resend")} ${what}`, async () => {
+    const done = await confirmed("unreached/resend", null, body, {
+      title: `${t("resend")}: ${what}`,
+      yes: t("resend"),
+      describe,
+    });
+    return done && { text: t("resent", { what, resent: done.resent, dropped: rows.length - done.resent }) };
   });
 }

@@ -49,6 +49,7 @@
  * @property {string | null} heardAt
  * @property {number} backlog
  * @property {boolean} paused
+ * @property {string | null} closedUntil
  * @property {string[]} warnings
  */
 

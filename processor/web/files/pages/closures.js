@@ -1,5 +1,6 @@
 // Closing a day, and telling its patients.
 import { api, centreTime } from "../lib/api.js";
+import { confirmed } from "../lib/confirmed.js";
 import { ask } from "../lib/dialog.js";
 import { badge, element, field, form, note, paragraph, textToSend, tick } from "../lib/dom.js";
 import { list, pageOf } from "../lib/list.js";
@@ -50,15 +51,19 @@ const describe = (forecast) =>
 /** @type {(tenant: string | null, body: {on: string, text: string, textIn: Record<string, string>, closeDay: boolean}) => Promise<Done | void>} */
 async function announce(tenant, body) {
   const day = { day: dayName(body.on) };
-  /** @type {Forecast} */
-  const forecast = await api("announcements", { tenant }, { ...body, dryRun: true });
   const texts = [body.text, ...Object.values(body.textIn)].map((text) =>
     element("div", { className: "said ours" }, text),
   );
-  const title = t(body.closeDay ? "closeAndTell" : "tellOnly", day);
-  if (!(await ask(title, [...texts, describe(forecast)], t("send")))) return undefined;
-  const { recipients } = await api("announcements", { tenant }, body);
-  return { text: t(body.closeDay ? "closedAndTold" : "toldOnly", { ...day, count: count(recipients) }) };
+  const sent = await confirmed("announcements", tenant, body, {
+    title: t(body.closeDay ? "closeAndTell" : "tellOnly", day),
+    yes: t("send"),
+    describe: (forecast) => [...texts, describe(forecast)],
+  });
+  return (
+    sent && {
+      text: t(body.closeDay ? "closedAndTold" : "toldOnly", { ...day, count: count(sent.recipients) }),
+    }
+  );
 }
 
 /** @type {(tenant: string | null, row: Announcement) => Promise<void>} */

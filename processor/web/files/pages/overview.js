@@ -2,7 +2,7 @@
 import { api, centreTime } from "../lib/api.js";
 import { providerAction } from "../lib/centre.js";
 import { chart } from "../lib/chart.js";
-import { ask } from "../lib/dialog.js";
+import { confirmed } from "../lib/confirmed.js";
 import { badge, clinicAddress, element, heading, link, note, paragraph } from "../lib/dom.js";
 import { list, pageOf, panel, shared } from "../lib/list.js";
 import { attempt } from "../lib/notices.js";
@@ -23,20 +23,46 @@ const CHART_HOURS = 48;
 const MOST_SITES = 200;
 const STATES = ["delivered", "sent", "unknown", "failed"];
 
+/** @param {{kind: string, messages: number, firstAt: string | null, lastAt: string | null}} row */
+const describeKind = ({ kind, messages, firstAt, lastAt }) =>
+  element(
+    "li",
+    {},
+    t(firstAt ? "kindGoesFrom" : "kindGoesNow", {
+      kind: word("kind", kind),
+      count: count(messages),
+      time: deviceTime(firstAt ?? ""),
+    }),
+    lastAt && ` ${t("lastGoesAt", { time: deviceTime(lastAt) })}`,
+  );
+
 /** @param {Hold} hold */
 function release(hold) {
   const what = { what: `${word("hold", hold.cause)} (${hold.tenantId ?? t("wholeCentre")})` };
-  return attempt(t("releasing", what), async () => {
-    const follows = await api("holds/release", {}, { id: hold.id, dryRun: true });
-    const content = [
-      paragraph(t("askRelease", { ...follows, why: word("reason", hold.cause) })),
-      hold.cause === "mass_change" && paragraph(t("changesTakenAsMeant", follows)),
-      hold.cause === "clock" &&
-        paragraph(t("clockTakenAsRight", { time: new Date(centreTime()).toUTCString() })),
-    ];
-    if (!(await ask(t("releasing", what), content, t("release")))) return undefined;
-    await api("holds/release", {}, { id: hold.id });
-    return { text: t("released", what) };
+  const title = t("releasing", what);
+  /** @param {any} follows */
+  const describe = (follows) => [
+    paragraph(t("askRelease", { ...follows, why: word("reason", hold.cause) })),
+    follows.kinds.length > 0 && element("ul", {}, follows.kinds.map(describeKind)),
+    hold.cause === "mass_change" && paragraph(t("changesTakenAsMeant", follows)),
+    hold.cause === "clock" &&
+      paragraph(t("clockTakenAsRight", { time: new Date(centreTime()).toUTCString() })),
+  ];
+  return attempt(title, async () => {
+    const done = await confirmed(
+      "holds/release",
+      null,
+      { id: hold.id },
+      { title, yes: t("release"), describe },
+    );
+    return (
+      done && {
+        text: t(done.stillHeld > 0 ? "releasedInPart" : "released", {
+          ...what,
+          count: count(done.stillHeld),
+        }),
+      }
+    );
   });
 }
 

@@ -1,5 +1,6 @@
 // Who may use the dashboard, and the links that let them.
 import { api } from "../lib/api.js";
+import { confirmed } from "../lib/confirmed.js";
 import { ask } from "../lib/dialog.js";
 import { button, element, field, form, note, paragraph, select, tick } from "../lib/dom.js";
 import { download } from "../lib/export.js";
@@ -33,10 +34,8 @@ async function showLinks(invited) {
   ]);
 }
 
-/** @type {(tenant: string | null, body: object) => Promise<import("../lib/notices.js").Done>} */
-async function invite(tenant, body) {
-  /** @type {{rows: Invitation[]}} */
-  const { rows } = await api("people", { tenant }, body);
+/** @type {(answer: {rows: Invitation[]}) => import("../lib/notices.js").Done} */
+function showInvited({ rows }) {
   const invited = rows.filter((row) => row.link);
   if (invited.length > 0) showLinks(invited);
   return {
@@ -46,22 +45,31 @@ async function invite(tenant, body) {
   };
 }
 
+/** @type {(tenant: string | null, body: object) => Promise<import("../lib/notices.js").Done>} */
+const invite = (tenant, body) => api("people", { tenant }, body).then(showInvited);
+
+/** @param {{rows: Invitation[]}} preview */
+function describeFile({ rows }) {
+  const names = rows.filter((row) => row.state === "to_invite").map((row) => row.name);
+  return [
+    paragraph(t("askInviteFile", { count: count(names.length), known: count(rows.length - names.length) })),
+    paragraph(names.join(", ")),
+  ];
+}
+
 /** @type {(tenant: string | null, file: File) => Promise<boolean>} */
 const inviteFile = (tenant, file) =>
   attempt(t("inviting", { name: file.name }), async () => {
     if (file.size > LARGEST_FILE) throw t("fileTooLarge");
     const csv = await file.text();
     if (/[\0\ufffd]/.test(csv)) throw t("fileNotUtf8");
-    /** @type {{rows: Invitation[]}} */
-    const { rows } = await api("people", { tenant }, { csv, dryRun: true });
-    const names = rows.filter((row) => row.state === "to_invite").map((row) => row.name);
-    const content = [
-      paragraph(t("askInviteFile", { count: count(names.length), known: count(rows.length - names.length) })),
-      paragraph(names.join(", ")),
-    ];
-    return (await ask(t("inviting", { name: file.name }), content, t("invite")))
-      ? invite(tenant, { csv })
-      : undefined;
+    const answer = await confirmed(
+      "people",
+      tenant,
+      { csv },
+      { title: t("inviting", { name: file.name }), yes: t("invite"), describe: describeFile },
+    );
+    return answer && showInvited(answer);
   });
 
 /** @param {import("../lib/types.js").Place} place */

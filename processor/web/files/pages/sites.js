@@ -1,12 +1,32 @@
 // The clinics that somebody covers, worst first.
 import { api } from "../lib/api.js";
 import { pauseAction } from "../lib/centre.js";
-import { clinicAddress, link, note, select } from "../lib/dom.js";
+import { confirmed } from "../lib/confirmed.js";
+import { clinicAddress, link, note, paragraph, select } from "../lib/dom.js";
 import { list } from "../lib/list.js";
 import { remembered } from "../lib/memory.js";
-import { ago, count, t, word, wordBadge } from "../lib/words.js";
+import { attempt } from "../lib/notices.js";
+import { ago, count, deviceTime, t, word, wordBadge } from "../lib/words.js";
 
 /** @typedef {import("../lib/types.js").Site} Site */
+
+/**
+ * Resuming ends the closure that has begun. Pausing would not bring its dates back, so it has no Undo.
+ * @param {Site} site
+ */
+function reopen({ tenantId, name, closedUntil }) {
+  const title = `${t("resume")} ${name}`;
+  const describe = () => paragraph(t("askReopen", { time: deviceTime(closedUntil ?? "") }));
+  return attempt(title, async () => {
+    const done = await confirmed(
+      "sites/pause",
+      tenantId,
+      { paused: false },
+      { title, yes: t("resume"), describe },
+    );
+    return done && { text: t("resumed", { name }) };
+  });
+}
 
 /** @type {(place: import("../lib/types.js").Place) => import("../lib/types.js").Page} */
 export default function sites(place) {
@@ -46,6 +66,9 @@ export default function sites(place) {
   ];
   /** @type {(site: Site, paused: boolean) => Promise<unknown>} */
   const setPaused = (site, paused) => api("sites/pause", { tenant: site.tenantId }, { paused });
+  /** @type {(site: Site) => import("../lib/rows.js").Action<Site>} */
+  const pauseOrResume = (site) =>
+    site.closedUntil ? [t("resume"), reopen] : pauseAction(site, ({ name }) => name, setPaused);
   return {
     title: t("sitesTitle"),
     parts: [
@@ -55,9 +78,7 @@ export default function sites(place) {
         choices: choices.slice(0, place.me.groups.length > 0 ? 2 : 1),
         key: (site) => site.tenantId,
         columns,
-        actions: isOperator
-          ? (site) => [site.state !== "set_aside" && pauseAction(site, ({ name }) => name, setPaused)]
-          : undefined,
+        actions: isOperator ? (site) => [site.state !== "set_aside" && pauseOrResume(site)] : undefined,
         empty: t("noSites"),
       }),
     ],

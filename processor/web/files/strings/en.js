@@ -210,10 +210,18 @@ const en = {
     release: "Release",
     releasing: "Releasing the hold: {what}",
     askRelease:
-      "The doubt remains: {why}. Messages that go at once: {toSend}. Too late, and skipped: {tooLate}. This cannot be undone.",
+      "The doubt remains: {why}. Messages that will go: {toSend}. Too late, and skipped: {tooLate}. This cannot be undone.",
     changesTakenAsMeant: "The changes to {visits} visits will be taken as meant.",
     clockTakenAsRight: "The time will be taken to be {time}, and what is old by then will be erased.",
     released: "Released: {what}.",
+    changedSinceAsked: "This has changed since you were asked, and nothing was done. Please look again.",
+    kindGoesNow: "{kind}: {count}, at once.",
+    kindGoesFrom: "{kind}: {count}, from {time}.",
+    lastGoesAt: "The last goes at {time}.",
+    releasedInPart: "Released: {what}. Other visits that changed meanwhile, and may still be held: {count}.",
+    lastAttempt: "Last tried: {time}.",
+    noLongerFailed: "Left alone, because they have changed since this page was loaded: {count}.",
+    askReopen: "This clinic is closed until {time}. Resuming opens it now, and for the rest of that closure.",
     clinicsUseIt:
       "Clinics that use it: {count}. Patients whom no other provider reaches are on their call lists.",
     overdueCause:

@@ -210,10 +210,21 @@ const fr = {
     release: "Libérer",
     releasing: "Levée de la retenue : {what}",
     askRelease:
-      "Le doute demeure : {why}. Messages envoyés aussitôt : {toSend}. Trop tardifs, et ignorés : {tooLate}. C’est sans retour.",
+      "Le doute demeure : {why}. Messages qui partiront : {toSend}. Trop tardifs, et ignorés : {tooLate}. C’est sans retour.",
     changesTakenAsMeant: "Les modifications de {visits} rendez-vous seront tenues pour voulues.",
     clockTakenAsRight: "L’heure retenue sera {time}, et ce qui est alors ancien sera effacé.",
     released: "Retenue levée : {what}.",
+    changedSinceAsked:
+      "Cela a changé depuis la question, et rien n’a été fait. Veuillez regarder de nouveau.",
+    kindGoesNow: "{kind} : {count}, aussitôt.",
+    kindGoesFrom: "{kind} : {count}, à partir de {time}.",
+    lastGoesAt: "Le dernier part à {time}.",
+    releasedInPart:
+      "Retenue levée : {what}. Autres rendez-vous modifiés entre-temps, et peut-être encore retenus : {count}.",
+    lastAttempt: "Dernier essai : {time}.",
+    noLongerFailed: "Laissés tels quels, car ils ont changé depuis le chargement de cette page : {count}.",
+    askReopen:
+      "Cette clinique est fermée jusqu’à {time}. Reprendre la rouvre dès maintenant, et pour le reste de cette fermeture.",
     clinicsUseIt:
       "Cliniques qui l’utilisent : {count}. Les patients qu’aucun autre n’atteint sont sur leurs listes d’appels.",
     overdueCause:

@@ -1,0 +1,55 @@
+/* A patient is erased for good. */
+#include "processor/actions/action.h"
+
+#include "processor/transactions/contact/forget.h"
+#include "processor/views/tenant/typed.h"
+
+#include <inttypes.h>
+
+static bool preview(Act *act, GError **error)
+{
+    Phone *phone = act_plan(act, g_new0(Phone, 1), g_free);
+    if ((act_text(act, "patient") == NULL) == (act_text(act, "phone") == NULL))
+        return fail(error, ERROR_USAGE, "give one of --patient and --phone");
+    if (!typed_number(act->args, "phone", act_tenant(act, NULL), phone, error))
+        return false;
+    const Forgetting whom = {act->tenant_id, act_text(act, "patient"),
+                             .phone = text_or_null(phone->text)};
+    g_autoptr(GPtrArray) ids = forget_find_appointments(act->store, &whom, error);
+    if (ids == NULL)
+        return false;
+    if (whom.phone != NULL && ids->len == 0)
+        return fail(error, ERROR_MISSING,
+                    "no stored appointment has that number; name the patient with --patient");
+    g_autofree char *list = text_join(ids, ",");
+    act_covers(act, "%s", list);
+    act_say(act, "Stored appointments of this patient: %u.", ids->len);
+    act_ask(act, "Erase this patient, and never remind them again?");
+    return true;
+}
+
+static bool forget(Act *act, GError **error)
+{
+    const Phone *phone = act->plan;
+    Forgetting whom = {act->tenant_id, act_text(act, "patient"),
+                       .phone = text_or_null(phone->text)};
+    if (!forget_patient(act->store, &whom, error))
+        return false;
+    g_autofree char *outcome =
+        g_strdup_printf("%" PRId64 " appointments and %" PRId64 " rejected events",
+                        whom.appointments, whom.rejected);
+    act_audit(act, act->tenant_id, outcome);
+    act_say(act, "Erased the patient from %s. Later events will not bring them back.", outcome);
+    return true;
+}
+
+const Action FORGET_ACTIONS[] = {
+    {"forget", ROLE_OPERATOR, SCOPE_ONE,
+     .summary = "Erase one patient's details for good. They get no more messages.",
+     .example = "forget --tenant hospital-nairobi --patient 100GEJ",
+     PARAMETERS(TENANT("The patient's clinic"),
+                {"patient", "IDENTIFIER", OPTIONAL, "The patient's identifier or uuid"},
+                {"phone", "NUMBER", OPTIONAL, "Or their number, if no other patient has it"}),
+     .preview = preview, .run = forget},
+    {0},
+};

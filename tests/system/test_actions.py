@@ -1,0 +1,211 @@
+"""What every action has from its one definition: what you confirm is what happens."""
+import json
+import os
+import pty
+import subprocess
+from collections import Counter
+from datetime import timedelta
+from zoneinfo import ZoneInfo
+
+import jsonschema
+import pytest
+
+from harness.basics import ahead, day, now, parse_time, until, until_equal
+from harness.centre import event
+from harness.programs import ENVIRONMENT, http
+
+MOVED, CANCELLED = range(0, 6), range(6, 12)
+
+
+def date(offset):
+    return day(offset).date().isoformat()
+
+
+def visits(numbers, start):
+    return [event(f"v{number}", start, phoneNumber=f"07000001{number:02}") for number in numbers]
+
+
+def hold_six_moved_visits(centre, hook, *settings):
+    """Gives the hold's id. The clinic has reminded 12 patients."""
+    centre.publish(*visits(range(12), ahead(hours=20)))
+    hook.expect(12)
+    centre.quick.cli("tenant", "set", "clinic", "--mass-change-visits=6", *settings)
+    centre.publish(*visits(MOVED, ahead(days=5)), kind="UPDATED")
+    until(lambda: count_of(centre, "changed") == 6)
+    return centre.expect_hold("mass_change")["id"]
+
+
+def count_of(centre, kind):
+    return centre.sql("SELECT count(*) FROM message WHERE kind = %s", kind)[0][0]
+
+
+def cancel_six_others(centre):
+    centre.publish(*[{**visit, "startDateTime": None} for visit in visits(CANCELLED, None)],
+                   kind="CANCELLED")
+    until(lambda: count_of(centre, "cancelled") == 6)
+
+
+def kinds(hook):
+    return Counter(message["kind"] for message in hook.messages())
+
+
+def test_a_release_is_refused_if_more_visits_have_changed_since_its_preview(gateway, centre, hook):
+    token = centre.quick.token("operator")
+    hold = {"id": hold_six_moved_visits(centre, hook)}
+    first = centre.api(token, "holds/release", {**hold, "dryRun": True})
+    assert (first["visits"], first["toSend"]) == (6, 6)
+    cancel_six_others(centre)
+    stale = {**hold, "confirmation": first["confirmation"]}
+    assert "nothing was done" in centre.api(token, "holds/release", stale, 409)["error"]
+    assert centre.sql("SELECT count(*) FROM appointment WHERE changed_at IS NOT NULL") == [(12,)]
+    assert "holds release" not in centre.quick.cli("audit")
+
+    second = centre.api(token, "holds/release", {**hold, "dryRun": True})
+    assert {row["kind"]: row["messages"] for row in second["kinds"]} == {
+        "changed": 6, "cancelled": 6}
+    agreed = {**hold, "confirmation": second["confirmation"]}
+    assert centre.api(token, "holds/release", agreed)["stillHeld"] == 0
+    hook.expect(24)
+    assert kinds(hook) == {"reminder": 12, "changed": 6, "cancelled": 6}
+    centre.api(token, "holds/release", agreed, 404)
+
+
+def test_a_command_asks_again_if_its_preview_has_changed(running, hook):
+    hold = hold_six_moved_visits(running, hook)
+    keyboard, terminal = pty.openpty()
+    with subprocess.Popen(running.command("holds", "release", hold), env=ENVIRONMENT, text=True,
+                          stdin=terminal, stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT) as command:
+        def up_to_question():
+            said = ""
+            while not said.endswith("Release it? [no]: "):
+                said += command.stdout.read(1) or pytest.fail(f"it did not ask: {said}")
+            return said
+        try:
+            assert "The changes to 6 visits" in up_to_question()
+            cancel_six_others(running)
+            os.write(keyboard, b"yes\n")
+            again = up_to_question()
+            assert "That has changed" in again and "The changes to 12 visits" in again
+            os.write(keyboard, b"no\n")
+            assert "nothing was changed" in command.stdout.read()
+        finally:
+            os.close(keyboard)
+            os.close(terminal)
+    assert (command.returncode, list(running.holds())) == (1, ["mass_change"])
+    assert kinds(hook) == {"reminder": 12}
+
+
+def test_the_dashboard_asks_again_if_a_hold_has_grown(gateway, centre, hook, browser):
+    hold_six_moved_visits(centre, hook)
+    browser.open(centre.url, centre.quick.token("operator"), "overview")
+    browser.use("Release")
+    browser.expect("Messages that will go: 6.")
+    cancel_six_others(centre)
+    browser.agree("Release")
+    browser.expect("This has changed since you were asked")
+    browser.expect("Messages that will go: 12.")
+    assert kinds(hook) == {"reminder": 12}
+    browser.agree("Release")
+    hook.expect(24)
+
+
+@pytest.mark.parametrize("wait", ["notice_delay", "quiet"])
+def test_a_release_shows_what_will_go_later_and_when(gateway, centre, hook, wait):
+    begins = now().astimezone(ZoneInfo("Africa/Nairobi")) - timedelta(hours=1)
+    ends = (begins + timedelta(hours=3)).replace(second=0, microsecond=0)
+    setting = f"--quiet={begins:%H:%M}-{ends:%H:%M}" if wait == "quiet" else "--notice-delay=10m"
+    hold = hold_six_moved_visits(centre, hook, setting)
+    said = centre.cli("holds", "release", hold, "--dry-run")
+    assert "6 messages will be sent" in said and "changed: 6, from " in said
+    [row] = centre.api(centre.quick.token("operator"), "holds/release",
+                       {"id": hold, "dryRun": True})["kinds"]
+    due = min(parse_time(each["dueAt"]) for each in centre.messages() if each["kind"] == "changed")
+    assert (row["kind"], row["messages"], parse_time(row["firstAt"])) == ("changed", 6, due)
+    assert due == ends if wait == "quiet" else due > ahead(minutes=5)
+
+
+@pytest.mark.repeats("one operator means to resend what may have arrived")
+def test_two_who_confirm_one_resend_send_it_once(gateway, centre, hook):
+    hook.answer = lambda request: 504
+    centre.publish(event("a"))
+    centre.expect("a", "unknown no_answer", "scheduled")
+    message = centre.messages("a")[0]["id"]
+    assert "left out without --unknown-too" in centre.cli("messages", "resend", message, "--yes")
+    token = centre.quick.token("operator")
+    body = {"id": message, "unknownToo": True}
+    shown = centre.api(token, "unreached/resend", {**body, "dryRun": True})
+    assert (shown["unknown"], len(hook.requests)) == (1, 1)
+    agreed = {**body, "confirmation": shown["confirmation"]}
+    assert centre.api(token, "unreached/resend", agreed)["resent"] == 1
+    hook.expect(2)
+    centre.expect("a", "unknown no_answer", "scheduled")
+    centre.api(token, "unreached/resend", agreed, 409)
+    afresh = centre.api(token, "unreached/resend", {**body, "dryRun": True})
+    assert afresh["lastAttemptAt"] == centre.messages("a")[0]["attemptedAt"]
+    assert centre.states("a")[0] == "unknown no_answer"
+
+
+def test_the_command_and_the_route_agree_on_a_dated_pause(gateway, centre):
+    token = centre.quick.token("operator")
+    centre.cli("tenant", "pause", "clinic", "--to", date(1))
+    centre.cli("tenant", "pause", "clinic", "--from", date(9), "--to", date(9))
+    [site] = centre.api(token, "sites")["rows"]
+    assert site["paused"] and parse_time(site["closedUntil"]) > ahead(days=1)
+    centre.api(token, "sites/pause?tenant=clinic", {"paused": False})
+    assert (centre.site()["paused"], centre.site()["closedUntil"]) == (False, None)
+    assert centre.api(token, "me?tenant=clinic")["closedDays"] == [f"{date(9)}..{date(9)}"]
+    assert centre.rows("audit")[0]["action"] == "tenant resume"
+
+
+def test_a_dry_run_changes_nothing_and_answers_as_openapi_says(gateway, centre, hook):
+    hook.answer = lambda request: 400
+    centre.publish(event("a", patientIdentifier="MRN-1"), b"not json")
+    centre.expect("a", "failed refused", "scheduled")
+    rejected = until(lambda: centre.quick.rows("rejected", "list"))[0]["id"]
+    token = centre.quick.token("operator")
+    spec = json.loads(http(f"{centre.url}/openapi.json")[1])
+
+    def stored():
+        return [centre.sql(f"SELECT * FROM {table}") for table in
+                ("audit", "tenant", "announcement", "staff_member", "rejected", "opt_out")]
+    before = stored()
+    for path, body in [("announcements", {"on": date(1), "text": "Shut", "closeDay": True,
+                                          "textIn": {"sw": "Imefungwa"}}),
+                       ("people", {"name": "Desk", "role": "desk", "tenants": "clinic"}),
+                       ("sites/pause", {"paused": True}),
+                       ("unreached/resend", {"ids": [centre.messages("a")[0]["id"]]}),
+                       ("rejected/discard", {"id": rejected}),
+                       ("rejected/replay", {"id": rejected})]:
+        post = spec["paths"][f"/{path}"]["post"]
+        request = post["requestBody"]["content"]["application/json"]["schema"]
+        jsonschema.validate({**body, "dryRun": True}, {**request, "additionalProperties": False})
+        answer = centre.api(token, f"{path}?tenant=clinic", {**body, "dryRun": True})
+        schema = post["responses"]["200"]["content"]["application/json"]["schema"]
+        jsonschema.validate(answer, {**schema, "additionalProperties": False,
+                                     "components": spec["components"]})
+    assert "no dry run" in centre.api(token, "opt-outs?tenant=clinic",
+                                      {"phone": "0700000001", "dryRun": True}, 400)["error"]
+    for words in (["forget", "--tenant=clinic", "--patient=MRN-1"], ["tenant", "remove", "clinic"],
+                  ["messages", "resend"], ["rejected", "replay"]):
+        assert centre.quick.cli(*words, "--dry-run")
+    assert stored() == before
+    assert centre.states("a")[0] == "failed refused"
+
+
+def test_a_request_cannot_give_what_only_a_command_may(gateway, centre):
+    token = centre.quick.token("operator")
+    centre.quick.add_tenant("other")
+    centre.api(token, "sites/pause?tenant=clinic", {"id": "other", "all": True, "to": date(3)})
+    assert [(row["tenantId"], row["paused"], row["closedUntil"])
+            for row in centre.quick.rows("status")] == [
+        ("clinic", True, None), ("other", False, None)]
+
+
+def test_a_file_is_read_once_for_the_preview_and_the_change(centre):
+    for tenant in ("a", "b"):
+        centre.quick.add_tenant(tenant)
+    centre.cli("tenant", "set", "--all", "--yes", "--templates-file=/dev/stdin",
+               input="[en]\nreminder = Come on {date}.\n")
+    until_equal(lambda: centre.sql(
+        "SELECT count(*) FROM tenant WHERE settings LIKE '%%Come on%%'"), [(2,)])
