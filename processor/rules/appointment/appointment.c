@@ -181,8 +181,7 @@ static void erase_programme(Appointment *appointment)
     appointment->rules = &appointment->tenant->rules;
     for (guint i = 0; i < appointment->messages->len; i++) {
         Message *message = appointment->messages->pdata[i];
-        if (message->reason == REASON_SILENT_PROGRAMME || message->reason == REASON_SILENT_ARM ||
-            message->reason == REASON_EXITED || message->reason == REASON_CALL_ONLY)
+        if (reason_is(message->reason, CLASS_PERSONAL))
             message->reason = REASON_ERASED;
     }
 }

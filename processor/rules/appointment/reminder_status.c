@@ -15,7 +15,7 @@ static const int WEIGHTS[STATE_COUNT] = {
 
 static int weight_of(const Message *message)
 {
-    if (message_gave_way(message))
+    if (reason_is(message->reason, CLASS_GAVE_WAY))
         return 0;
     if (message->went_astray && message_was_told(message))
         return WEIGHTS[STATE_FAILED];
@@ -91,20 +91,12 @@ static ReminderStatus status_by(const Message *message)
                             .needs_call = message->reason != REASON_NONE};
 }
 
-/* Whatever went before has then told them nothing. */
-static bool takes_no_texts(Reason patient)
-{
-    return patient == REASON_NO_PHONE || patient == REASON_INVALID_PHONE ||
-           patient == REASON_NO_EMAIL || patient == REASON_SHARED_PHONE ||
-           patient == REASON_LANDLINE || patient == REASON_WRONG_NUMBER ||
-           patient == REASON_CALL_ONLY || patient == REASON_NO_WHATSAPP_CONSENT;
-}
 
 /* Nobody rings a family after a death, or a patient who has refused to be contacted. */
 static bool may_call(const Appointment *appointment)
 {
     Reason patient = eligibility_of_patient(appointment);
-    return patient == REASON_NONE || takes_no_texts(patient);
+    return patient == REASON_NONE || reason_is(patient, CLASS_TAKES_NO_TEXTS);
 }
 
 static ReminderStatus status_by_messages(const Appointment *appointment, Instant now)
@@ -116,7 +108,7 @@ static ReminderStatus status_by_messages(const Appointment *appointment, Instant
     ReminderStatus reminder =
         best != NULL ? status_by(best) : (ReminderStatus){.word = "not_sent", .reason = off};
     bool is_coming = off == REASON_NONE && appointment_start(appointment) > now;
-    if (is_coming && takes_no_texts(patient))
+    if (is_coming && reason_is(patient, CLASS_TAKES_NO_TEXTS))
         reminder = (ReminderStatus){"not_sent", patient, .needs_call = true};
     reminder.by = best;
     reminder.may_set_out = is_coming || owed != NULL;

@@ -30,8 +30,7 @@ Instant attendance_watch_end(const Appointment *appointment)
 
 bool attendance_has_arrived(const Appointment *appointment)
 {
-    Reason why_off = eligibility_of_appointment(appointment);
-    return why_off == REASON_CHECKED_IN || why_off == REASON_COMPLETED;
+return reason_is(eligibility_of_appointment(appointment), CLASS_ARRIVED);
 }
 
 Instant attendance_came_on(const Appointment *appointment)
@@ -69,7 +68,7 @@ Attendance attendance_of(const Appointment *appointment, Instant now)
 {
     Reason why_off = eligibility_of_appointment(appointment);
     Instant start = appointment_start(appointment);
-    if (why_off == REASON_VOIDED || why_off == REASON_EXCLUDED)
+    if (reason_is(why_off, CLASS_NO_VISIT))
         return ATTENDANCE_NONE;
     if (why_off == REASON_CANCELLED)
         return ATTENDANCE_CANCELLED;

@@ -60,10 +60,7 @@ Instant follow_up_promise_ends(const Appointment *appointment)
 /* One who has opted out, or has no phone, is still missing, and may be sought in other ways. */
 static bool may_be_sought(const Appointment *appointment)
 {
-    Reason patient = eligibility_of_patient(appointment);
-    return patient != REASON_SILENT_PROGRAMME && patient != REASON_UNMAPPED_SERVICE &&
-           appointment->facts.patient_state != PATIENT_DECEASED &&
-           patient != REASON_PATIENT_VOIDED && appointment->retention_stage == RETAIN_ALL &&
+return !reason_is(eligibility_of_patient(appointment), CLASS_NOT_SOUGHT) && appointment->facts.patient_state != PATIENT_DECEASED && appointment->retention_stage == RETAIN_ALL &&
            !appointment->forgotten;
 }
 

@@ -30,7 +30,7 @@ static bool is_same_care(const Appointment *one, const Appointment *other)
 static bool is_booking(const Appointment *appointment)
 {
     Reason why_off = eligibility_of_appointment(appointment);
-    return why_off != REASON_VOIDED && why_off != REASON_EXCLUDED && why_off != REASON_CANCELLED &&
+    return !reason_is(why_off, CLASS_NO_VISIT) && why_off != REASON_CANCELLED &&
            appointment_start(appointment) != NEVER;
 }
 

@@ -9,72 +9,73 @@ static const char *const STATES[STATE_COUNT] = {
 /* clang-format off */
 static const struct {
     const char *name;
+    unsigned classes;
     const char *words;
 } REASONS[REASON_COUNT] = {
-    [REASON_CANCELLED] = {"cancelled", "the appointment was cancelled"},
-    [REASON_CANCEL_REQUESTED] = {"cancel_requested", "the patient has asked to cancel"},
-    [REASON_VOIDED] = {"voided", "the appointment was voided or deleted in OpenMRS"},
-    [REASON_EXCLUDED] = {"excluded", "the site has excluded its service or location"},
-    [REASON_RESCHEDULED] = {"rescheduled", "the appointment was moved"},
-    [REASON_RULES_CHANGED] = {"rules_changed", "the settings for when to remind were changed"},
-    [REASON_SUPERSEDED] = {"superseded", "another message takes its place"},
-    [REASON_COMBINED] = {"combined", "a message for another visit covers it"},
-    [REASON_WITHDRAWN] = {"withdrawn", "the announcement was withdrawn"},
-    [REASON_NOT_ADDRESSED] = {"not_addressed", "the visit is no longer one that the announcement is for"},
-    [REASON_STARTED] = {"started", "the appointment had begun"},
-    [REASON_EXPIRED] = {"expired", "it was too late to be of use"},
-    [REASON_UNDATED] = {"undated", "the appointment has no date"},
-    [REASON_CHECKED_IN] = {"checked_in", "the patient had arrived"},
-    [REASON_COMPLETED] = {"completed", "the appointment was completed"},
-    [REASON_MISSED] = {"missed", "the appointment was marked as missed"},
-    [REASON_NOT_CONFIRMED] = {"not_confirmed", "the appointment is only requested or waitlisted"},
-    [REASON_UNFAMILIAR_STATUS] = {"unfamiliar_status", "its status is not in remind_statuses"},
-    [REASON_NO_PHONE] = {"no_phone", "the patient has no phone number"},
-    [REASON_INVALID_PHONE] = {"invalid_phone", "the patient's phone number cannot be right"},
-    [REASON_NO_EMAIL] = {"no_email", "the patient has no email address"},
-    [REASON_DECEASED] = {"deceased", "the patient has died"},
-    [REASON_PATIENT_VOIDED] = {"patient_voided", "the patient was voided in OpenMRS"},
-    [REASON_NO_CONSENT] = {"no_consent", "the patient has not consented"},
-    [REASON_OPTED_OUT] = {"opted_out", "the patient has asked for no more messages"},
-    [REASON_ERASED] = {"erased", "the patient's details were erased"},
-    [REASON_QUIET_HOURS] = {"quiet_hours", "it falls in quiet hours"},
-    [REASON_PAUSED] = {"paused", "the clinic is paused"},
-    [REASON_SITE_SILENT] = {"site_silent", "the site is silent, so the appointment may have changed"},
-    [REASON_OVER_BUDGET] = {"over_budget", "the clinic's monthly budget is used up"},
-    [REASON_PROVIDER_UNAVAILABLE] = {"provider_unavailable", "the provider is down, busy or paused"},
-    [REASON_REFUSED] = {"refused", "the provider refused it for good"},
-    [REASON_UNDELIVERED] = {"undelivered", "the network could not deliver it"},
-    [REASON_ATTEMPTS_EXHAUSTED] = {"attempts_exhausted", "every attempt failed"},
-    [REASON_NO_ANSWER] = {"no_answer", "the provider did not say whether it was sent"},
-    [REASON_WORKER_DIED] = {"worker_died", "the worker stopped in the middle of the attempt"},
-    [REASON_RESTORED] = {"restored", "it may have gone after the database's backup was taken"},
-    [REASON_SHARED_PHONE] = {"shared_phone", "too many patients have that number for it to be theirs"},
-    [REASON_LANDLINE] = {"landline", "the patient has only a landline, which takes no texts"},
-    [REASON_SILENT_PROGRAMME] = {"silent_programme", "its programme is silent, and sends nothing"},
-    [REASON_UNMAPPED_SERVICE] = {"unmapped_service", "its service is new, and waits to be mapped to a programme"},
-    [REASON_UNREAD_EVENTS] = {"unread_events", "the broker may have changes that are not stored yet"},
-    [REASON_SITE_CATCHING_UP] = {"site_catching_up", "the site is still sending its changes"},
-    [REASON_TWO_AGENTS] = {"two_agents", "a copy of the site may have made changes"},
-    [REASON_MASS_CHANGE] = {"mass_change", "very many visits were changed at once"},
-    [REASON_CLOCK] = {"clock", "the centre's clock has jumped"},
-    [REASON_RESTORE] = {"restore", "the centre's database has gone back in time"},
-    [REASON_BROKER_UNREACHABLE] = {"broker_unreachable", "the broker has long been unreachable"},
-    [REASON_CAME] = {"came", "the patient has been to the clinic"},
-    [REASON_REBOOKED] = {"rebooked", "the patient has a later booking"},
-    [REASON_EXITED] = {"exited", "the patient has transferred out or left care"},
-    [REASON_SETTLED_BY_CALL] = {"settled_by_call", "a call has settled it"},
-    [REASON_WRONG_NUMBER] = {"wrong_number", "a call found that the number is not the patient's"},
-    [REASON_NO_EVIDENCE] = {"no_evidence", "it is not known whether the patient came"},
-    [REASON_SITE_NOT_READ] = {"site_not_read", "the site's visits have not been read since it fell due"},
-    [REASON_NOT_WATCHED] = {"not_watched", "the site no longer watches that day"},
-    [REASON_ONE_LADDER] = {"one_ladder", "the patient is followed up for an earlier visit"},
-    [REASON_SILENT_ARM] = {"silent_arm", "the patient's arm of a trial gets none"},
-    [REASON_READDRESSED] = {"readdressed", "it was for another number, or another patient"},
-    [REASON_LATE] = {"late", "it should have gone by now, and has not"},
-    [REASON_CALL_ONLY] = {"call_only", "the patient is marked: call, don't text"},
-    [REASON_NO_WHATSAPP_CONSENT] = {"no_whatsapp_consent", "the patient has not opted in to WhatsApp, and the clinic has no SMS provider"},
-    [REASON_NOT_ON_WHATSAPP] = {"not_on_whatsapp", "the number is not on WhatsApp"},
-    [REASON_NO_TEMPLATE] = {"no_template", "WhatsApp has no approved template for it, and no other provider follows"},
+    [REASON_CANCELLED] = {"cancelled", 0, "the appointment was cancelled"},
+    [REASON_CANCEL_REQUESTED] = {"cancel_requested", 0, "the patient has asked to cancel"},
+    [REASON_VOIDED] = {"voided", CLASS_NO_VISIT, "the appointment was voided or deleted in OpenMRS"},
+    [REASON_EXCLUDED] = {"excluded", CLASS_NO_VISIT, "the site has excluded its service or location"},
+    [REASON_RESCHEDULED] = {"rescheduled", 0, "the appointment was moved"},
+    [REASON_RULES_CHANGED] = {"rules_changed", CLASS_GAVE_WAY | CLASS_STILL_TRUE, "the settings for when to remind were changed"},
+    [REASON_SUPERSEDED] = {"superseded", CLASS_GAVE_WAY, "another message takes its place"},
+    [REASON_COMBINED] = {"combined", 0, "a message for another visit covers it"},
+    [REASON_WITHDRAWN] = {"withdrawn", 0, "the announcement was withdrawn"},
+    [REASON_NOT_ADDRESSED] = {"not_addressed", 0, "the visit is no longer one that the announcement is for"},
+    [REASON_STARTED] = {"started", CLASS_UNREACHED, "the appointment had begun"},
+    [REASON_EXPIRED] = {"expired", CLASS_STILL_TRUE | CLASS_UNREACHED, "it was too late to be of use"},
+    [REASON_UNDATED] = {"undated", 0, "the appointment has no date"},
+    [REASON_CHECKED_IN] = {"checked_in", CLASS_ARRIVED, "the patient had arrived"},
+    [REASON_COMPLETED] = {"completed", CLASS_ARRIVED, "the appointment was completed"},
+    [REASON_MISSED] = {"missed", 0, "the appointment was marked as missed"},
+    [REASON_NOT_CONFIRMED] = {"not_confirmed", 0, "the appointment is only requested or waitlisted"},
+    [REASON_UNFAMILIAR_STATUS] = {"unfamiliar_status", 0, "its status is not in remind_statuses"},
+    [REASON_NO_PHONE] = {"no_phone", CLASS_TAKES_NO_TEXTS, "the patient has no phone number"},
+    [REASON_INVALID_PHONE] = {"invalid_phone", CLASS_TAKES_NO_TEXTS, "the patient's phone number cannot be right"},
+    [REASON_NO_EMAIL] = {"no_email", CLASS_TAKES_NO_TEXTS, "the patient has no email address"},
+    [REASON_DECEASED] = {"deceased", 0, "the patient has died"},
+    [REASON_PATIENT_VOIDED] = {"patient_voided", CLASS_NOT_SOUGHT, "the patient was voided in OpenMRS"},
+    [REASON_NO_CONSENT] = {"no_consent", 0, "the patient has not consented"},
+    [REASON_OPTED_OUT] = {"opted_out", 0, "the patient has asked for no more messages"},
+    [REASON_ERASED] = {"erased", 0, "the patient's details were erased"},
+    [REASON_QUIET_HOURS] = {"quiet_hours", CLASS_STILL_TRUE, "it falls in quiet hours"},
+    [REASON_PAUSED] = {"paused", 0, "the clinic is paused"},
+    [REASON_SITE_SILENT] = {"site_silent", CLASS_UNREACHED, "the site is silent, so the appointment may have changed"},
+    [REASON_OVER_BUDGET] = {"over_budget", CLASS_FOUND_WHEN_SENDING | CLASS_UNREACHED, "the clinic's monthly budget is used up"},
+    [REASON_PROVIDER_UNAVAILABLE] = {"provider_unavailable", CLASS_UNREACHED, "the provider is down, busy or paused"},
+    [REASON_REFUSED] = {"refused", 0, "the provider refused it for good"},
+    [REASON_UNDELIVERED] = {"undelivered", 0, "the network could not deliver it"},
+    [REASON_ATTEMPTS_EXHAUSTED] = {"attempts_exhausted", 0, "every attempt failed"},
+    [REASON_NO_ANSWER] = {"no_answer", 0, "the provider did not say whether it was sent"},
+    [REASON_WORKER_DIED] = {"worker_died", 0, "the worker stopped in the middle of the attempt"},
+    [REASON_RESTORED] = {"restored", 0, "it may have gone after the database's backup was taken"},
+    [REASON_SHARED_PHONE] = {"shared_phone", CLASS_TAKES_NO_TEXTS, "too many patients have that number for it to be theirs"},
+    [REASON_LANDLINE] = {"landline", CLASS_TAKES_NO_TEXTS, "the patient has only a landline, which takes no texts"},
+    [REASON_SILENT_PROGRAMME] = {"silent_programme", CLASS_NOT_SOUGHT | CLASS_PERSONAL, "its programme is silent, and sends nothing"},
+    [REASON_UNMAPPED_SERVICE] = {"unmapped_service", CLASS_NOT_SOUGHT, "its service is new, and waits to be mapped to a programme"},
+    [REASON_UNREAD_EVENTS] = {"unread_events", CLASS_UNREACHED, "the broker may have changes that are not stored yet"},
+    [REASON_SITE_CATCHING_UP] = {"site_catching_up", CLASS_UNREACHED, "the site is still sending its changes"},
+    [REASON_TWO_AGENTS] = {"two_agents", CLASS_UNREACHED, "a copy of the site may have made changes"},
+    [REASON_MASS_CHANGE] = {"mass_change", CLASS_UNREACHED, "very many visits were changed at once"},
+    [REASON_CLOCK] = {"clock", CLASS_UNREACHED, "the centre's clock has jumped"},
+    [REASON_RESTORE] = {"restore", CLASS_UNREACHED, "the centre's database has gone back in time"},
+    [REASON_BROKER_UNREACHABLE] = {"broker_unreachable", 0, "the broker has long been unreachable"},
+    [REASON_CAME] = {"came", 0, "the patient has been to the clinic"},
+    [REASON_REBOOKED] = {"rebooked", 0, "the patient has a later booking"},
+    [REASON_EXITED] = {"exited", CLASS_PERSONAL, "the patient has transferred out or left care"},
+    [REASON_SETTLED_BY_CALL] = {"settled_by_call", 0, "a call has settled it"},
+    [REASON_WRONG_NUMBER] = {"wrong_number", CLASS_TAKES_NO_TEXTS, "a call found that the number is not the patient's"},
+    [REASON_NO_EVIDENCE] = {"no_evidence", 0, "it is not known whether the patient came"},
+    [REASON_SITE_NOT_READ] = {"site_not_read", CLASS_UNREACHED, "the site's visits have not been read since it fell due"},
+    [REASON_NOT_WATCHED] = {"not_watched", 0, "the site no longer watches that day"},
+    [REASON_ONE_LADDER] = {"one_ladder", 0, "the patient is followed up for an earlier visit"},
+    [REASON_SILENT_ARM] = {"silent_arm", CLASS_STILL_TRUE | CLASS_PERSONAL, "the patient's arm of a trial gets none"},
+    [REASON_READDRESSED] = {"readdressed", CLASS_GAVE_WAY, "it was for another number, or another patient"},
+    [REASON_LATE] = {"late", 0, "it should have gone by now, and has not"},
+    [REASON_CALL_ONLY] = {"call_only", CLASS_TAKES_NO_TEXTS | CLASS_PERSONAL, "the patient is marked: call, don't text"},
+    [REASON_NO_WHATSAPP_CONSENT] = {"no_whatsapp_consent", CLASS_TAKES_NO_TEXTS, "the patient has not opted in to WhatsApp, and the clinic has no SMS provider"},
+    [REASON_NOT_ON_WHATSAPP] = {"not_on_whatsapp", CLASS_FOUND_WHEN_SENDING | CLASS_UNREACHED, "the number is not on WhatsApp"},
+    [REASON_NO_TEMPLATE] = {"no_template", CLASS_FOUND_WHEN_SENDING | CLASS_UNREACHED, "WhatsApp has no approved template for it, and no other provider follows"},
 };
 /* clang-format on */
 
@@ -106,6 +107,20 @@ Reason reason_from_name(const char *name)
     return REASON_NONE;
 }
 
+bool reason_is(Reason reason, ReasonClass reason_class)
+{
+    return (REASONS[reason].classes & reason_class) != 0;
+}
+
+GPtrArray *reason_names(ReasonClass reason_class)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (Reason reason = 0; reason < REASON_COUNT; reason++)
+        if (reason_is(reason, reason_class))
+            g_ptr_array_add(names, (char *)REASONS[reason].name);
+    return names;
+}
+
 bool message_is_waiting(const Message *message)
 {
     return message->state == STATE_SCHEDULED || message->state == STATE_QUEUED;
@@ -124,11 +139,6 @@ bool message_was_told(const Message *message)
     return !message_is_waiting(message) && message->state != STATE_FAILED;
 }
 
-bool message_gave_way(const Message *message)
-{
-    return message->reason == REASON_SUPERSEDED || message->reason == REASON_RULES_CHANGED ||
-           message->reason == REASON_READDRESSED;
-}
 
 bool message_was_withheld(const Message *message, Instant now)
 {

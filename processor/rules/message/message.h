@@ -86,6 +86,19 @@ typedef enum {
     REASON_COUNT,
 } Reason;
 
+/* What follows from a reason. Its row in message.c has any number of these. */
+typedef enum {
+    CLASS_NO_VISIT = 1 << 0, /* nobody was due, so the visit counts for nothing */
+    CLASS_ARRIVED = 1 << 1, /* the visit's own status says that the patient came */
+    CLASS_TAKES_NO_TEXTS = 1 << 2, /* no text reaches the patient, but staff may ring them */
+    CLASS_NOT_SOUGHT = 1 << 3, /* nobody looks for the patient after a missed visit */
+    CLASS_GAVE_WAY = 1 << 4, /* another message says the same */
+    CLASS_STILL_TRUE = 1 << 5, /* a copy that waits at a gateway does no harm */
+    CLASS_FOUND_WHEN_SENDING = 1 << 6, /* a worker finds it, and planning cannot */
+    CLASS_UNREACHED = 1 << 7, /* the message was wanted, and never went */
+    CLASS_PERSONAL = 1 << 8, /* it is erased with the patient's details */
+} ReasonClass;
+
 /* Stored by number. */
 typedef enum {
     DEAD_LETTER_NONE = 0,
@@ -139,6 +152,9 @@ const char *reason_in_words(Reason reason);
 /* -1 for a name that it does not know. */
 int state_from_name(const char *name);
 Reason reason_from_name(const char *name);
+bool reason_is(Reason reason, ReasonClass reason_class);
+/* The borrowed names of all the reasons in the class, for a query. */
+GPtrArray *reason_names(ReasonClass reason_class);
 
 /* Surely not sent so far, and so still free to be planned. */
 bool message_is_open(const Message *message);
@@ -146,8 +162,7 @@ bool message_is_waiting(const Message *message);
 /* The patient has it, or may have. */
 bool message_was_told(const Message *message);
 
-/* It was dropped for another that says the same, and so tells staff nothing. */
-bool message_gave_way(const Message *message);
+
 /* Whether it would have gone by now, but for the patient's arm of a trial. That is final. */
 bool message_was_withheld(const Message *message, Instant now);
 Tells message_tells(const Message *message);

@@ -55,11 +55,6 @@ Message *plan_find_or_add(Appointment *appointment, MessageKind kind, Instant st
     return added;
 }
 
-static bool is_found_when_sending(Reason reason)
-{
-    return reason == REASON_OVER_BUDGET || reason == REASON_NOT_ON_WHATSAPP ||
-           reason == REASON_NO_TEMPLATE;
-}
 
 bool plan_take(Plan *plan, Message *message)
 {
@@ -69,7 +64,7 @@ bool plan_take(Plan *plan, Message *message)
     /* Once its time is past, its reason is history. Only a change lifts what a worker found. */
     return message_is_open(message) && plan->now < message->expires_at &&
            !message_was_withheld(message, plan->now) &&
-           (!is_found_when_sending(message->reason) || plan->occasion.after_change);
+           (!reason_is(message->reason, CLASS_FOUND_WHEN_SENDING) || plan->occasion.after_change);
 }
 
 static Reason reason_for_lateness(const Message *message)

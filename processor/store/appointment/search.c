@@ -173,10 +173,7 @@ bool search_appointments(Store *store, const char *tenant_id, int64_t limit,
 static const char WENT_WRONG[] = " AND m.state IN ('failed', 'unknown')";
 /* One for a visit that was over before the centre heard of it never had a chance to go. */
 static const char RAN_OUT_OF_TIME[] =
-    " AND m.state = 'skipped'"
-    " AND m.reason IN ('started', 'expired', 'provider_unavailable', 'over_budget', 'site_silent',"
-    " 'site_not_read', 'unread_events', 'site_catching_up', 'two_agents', 'mass_change', 'clock',"
-    " 'restore', 'not_on_whatsapp', 'no_template')"
+    " AND m.state = 'skipped' AND m.reason IN (?)"
     " AND m.expires_at > (SELECT received_at FROM appointment WHERE id = m.appointment_id)";
 
 static bool has_period(const MessageFilter *filter)
@@ -231,11 +228,9 @@ static void append_order(Sql *sql, GString *query, const MessageFilter *filter)
     sql_append_given(sql, query, " LIMIT ?", as_int_or_null(filter->limit));
 }
 
-static void append_part(Store *store, GString *query, const MessageFilter *filter,
-                        const char *outcomes)
+static void append_part(Store *store, GString *query, const MessageFilter *filter)
 {
-    g_string_append_printf(query, "SELECT id, due_at FROM message m FORCE INDEX (%s) WHERE 1%s",
-                           index_for_messages(filter), outcomes);
+    g_string_append_printf(query, "SELECT id, due_at FROM message m FORCE INDEX (%s) WHERE 1", index_for_messages(filter));
     sql_append_given(store->sql, query, " AND m.provider = ?", as_text(filter->provider));
     append_message_filter(store, query, filter);
 }
@@ -243,13 +238,13 @@ static void append_part(Store *store, GString *query, const MessageFilter *filte
 /* Only ids and times, so that the rows of those beyond the limit need not be read. */
 static void append_matches(Store *store, GString *query, const MessageFilter *filter)
 {
-    if (filter->unreached_since == NEVER) {
-        append_part(store, query, filter, "");
-        return;
-    }
-    append_part(store, query, filter, WENT_WRONG);
-    g_string_append(query, " UNION ALL ");
-    append_part(store, query, filter, RAN_OUT_OF_TIME);
+append_part(store, query, filter);
+if (filter->unreached_since == NEVER)
+return;
+g_string_append_printf(query, "%s UNION ALL ", WENT_WRONG);
+    g_autoptr(GPtrArray) reasons = reason_names(CLASS_UNREACHED);
+append_part(store, query, filter);
+sql_append(store->sql, query, RAN_OUT_OF_TIME, VALUES(as_texts(reasons)));
 }
 
 bool search_count_messages(Store *store, const MessageFilter *filter, int64_t *count,

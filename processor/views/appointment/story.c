@@ -100,7 +100,7 @@ static bool tell_message(Store *store, Builder *builder, const Message *message,
     else if (message->state != STATE_SKIPPED)
         tell(builder,
              (Line){message->due_at, state_name(message->state), kind, .reason = message->reason});
-    else if (!message_gave_way(message))
+    else if (!reason_is(message->reason, CLASS_GAVE_WAY))
         tell(builder, (Line){message->due_at, "not_sent", kind, .reason = message->reason});
     return true;
 }
