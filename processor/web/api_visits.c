@@ -6,7 +6,6 @@
 #include "processor/store/access/audit.h"
 #include "processor/store/appointment/appointments.h"
 #include "processor/store/appointment/search.h"
-#include "processor/views/appointment/story.h"
 #include "processor/views/appointment/timeline.h"
 #include "processor/views/appointment/visits.h"
 #include "processor/views/message/announcement_list.h"
@@ -125,9 +124,9 @@ bool api_timeline(ApiRequest *api, GError **error)
         return fail(error, ERROR_MISSING, "the centre has no such appointment for this clinic");
     return visits_list(api->store, ids, false, json_put_rows(api->answer, "rows"), error) &&
            timeline_list(api->store, appointment, api->hidden,
-                         json_put_rows(api->answer, "timeline"), error) &&
-           story_list(api->store, appointment, api->hidden, json_put_rows(api->answer, "story"),
-                      error) &&
+                         (TimelineSinks){json_put_rows(api->answer, "timeline"),
+                                         json_put_rows(api->answer, "story")},
+                         error) &&
            api_note_look(api, "view appointment", uuid, error);
 }
 

@@ -102,7 +102,8 @@ static bool explain(Store *store, const Appointment *appointment, GError **error
         listing_say("  Time in doubt: hold %s (%s) keeps its messages, because %s.", hold->id.text,
                     hold_cause_name(hold->cause), reason_in_words(hold_reason(hold->cause)));
     const char *section = NULL;
-    return timeline_list(store, appointment, NULL, (RowSink){print_line, &section}, error);
+    const TimelineSinks sinks = {.sentences = {print_line, &section}};
+    return timeline_list(store, appointment, NULL, sinks, error);
 }
 
 static GPtrArray *find(const Centre *centre, GError **error)

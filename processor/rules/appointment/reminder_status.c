@@ -91,7 +91,6 @@ static ReminderStatus status_by(const Message *message)
                             .needs_call = message->reason != REASON_NONE};
 }
 
-
 /* Nobody rings a family after a death, or a patient who has refused to be contacted. */
 static bool may_call(const Appointment *appointment)
 {

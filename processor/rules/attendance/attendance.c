@@ -30,7 +30,7 @@ Instant attendance_watch_end(const Appointment *appointment)
 
 bool attendance_has_arrived(const Appointment *appointment)
 {
-return reason_is(eligibility_of_appointment(appointment), CLASS_ARRIVED);
+    return reason_is(eligibility_of_appointment(appointment), CLASS_ARRIVED);
 }
 
 Instant attendance_came_on(const Appointment *appointment)

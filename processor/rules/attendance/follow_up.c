@@ -60,8 +60,9 @@ Instant follow_up_promise_ends(const Appointment *appointment)
 /* One who has opted out, or has no phone, is still missing, and may be sought in other ways. */
 static bool may_be_sought(const Appointment *appointment)
 {
-return !reason_is(eligibility_of_patient(appointment), CLASS_NOT_SOUGHT) && appointment->facts.patient_state != PATIENT_DECEASED && appointment->retention_stage == RETAIN_ALL &&
-           !appointment->forgotten;
+    return !reason_is(eligibility_of_patient(appointment), CLASS_NOT_SOUGHT) &&
+           appointment->facts.patient_state != PATIENT_DECEASED &&
+           appointment->retention_stage == RETAIN_ALL && !appointment->forgotten;
 }
 
 static bool is_still_awaited(const Appointment *appointment)

@@ -139,7 +139,6 @@ bool message_was_told(const Message *message)
     return !message_is_waiting(message) && message->state != STATE_FAILED;
 }
 
-
 bool message_was_withheld(const Message *message, Instant now)
 {
     return message->kind == KIND_REMINDER && message->state == STATE_SKIPPED &&

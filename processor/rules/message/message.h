@@ -88,15 +88,15 @@ typedef enum {
 
 /* What follows from a reason. Its row in message.c has any number of these. */
 typedef enum {
-    CLASS_NO_VISIT = 1 << 0, /* nobody was due, so the visit counts for nothing */
-    CLASS_ARRIVED = 1 << 1, /* the visit's own status says that the patient came */
-    CLASS_TAKES_NO_TEXTS = 1 << 2, /* no text reaches the patient, but staff may ring them */
-    CLASS_NOT_SOUGHT = 1 << 3, /* nobody looks for the patient after a missed visit */
-    CLASS_GAVE_WAY = 1 << 4, /* another message says the same */
-    CLASS_STILL_TRUE = 1 << 5, /* a copy that waits at a gateway does no harm */
+    CLASS_NO_VISIT = 1 << 0,           /* nobody was due, so the visit counts for nothing */
+    CLASS_ARRIVED = 1 << 1,            /* the visit's own status says that the patient came */
+    CLASS_TAKES_NO_TEXTS = 1 << 2,     /* no text reaches the patient, but staff may ring them */
+    CLASS_NOT_SOUGHT = 1 << 3,         /* nobody looks for the patient after a missed visit */
+    CLASS_GAVE_WAY = 1 << 4,           /* another message says the same */
+    CLASS_STILL_TRUE = 1 << 5,         /* a copy that waits at a gateway does no harm */
     CLASS_FOUND_WHEN_SENDING = 1 << 6, /* a worker finds it, and planning cannot */
-    CLASS_UNREACHED = 1 << 7, /* the message was wanted, and never went */
-    CLASS_PERSONAL = 1 << 8, /* it is erased with the patient's details */
+    CLASS_UNREACHED = 1 << 7,          /* the message was wanted, and never went */
+    CLASS_PERSONAL = 1 << 8,           /* it is erased with the patient's details */
 } ReasonClass;
 
 /* Stored by number. */
@@ -161,7 +161,6 @@ bool message_is_open(const Message *message);
 bool message_is_waiting(const Message *message);
 /* The patient has it, or may have. */
 bool message_was_told(const Message *message);
-
 
 /* Whether it would have gone by now, but for the patient's arm of a trial. That is final. */
 bool message_was_withheld(const Message *message, Instant now);

@@ -55,7 +55,6 @@ Message *plan_find_or_add(Appointment *appointment, MessageKind kind, Instant st
     return added;
 }
 
-
 bool plan_take(Plan *plan, Message *message)
 {
     g_ptr_array_add(plan->decided, message);

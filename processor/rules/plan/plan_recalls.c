@@ -24,9 +24,9 @@ void plan_reopen(Appointment *appointment, Message *message, Instant now)
 /* A message dropped only for its timing, or as a repeat, is still true and does no harm. */
 static bool is_out_of_date(const Message *replanned)
 {
-if (replanned->reason == REASON_SUPERSEDED)
-return message_tells(replanned) == TELLS_IT_IS_OFF;
-return replanned->reason != REASON_NONE && !reason_is(replanned->reason, CLASS_STILL_TRUE);
+    if (replanned->reason == REASON_SUPERSEDED)
+        return message_tells(replanned) == TELLS_IT_IS_OFF;
+    return replanned->reason != REASON_NONE && !reason_is(replanned->reason, CLASS_STILL_TRUE);
 }
 
 static void *copy_message(const void *message, void *unused G_GNUC_UNUSED)

@@ -65,7 +65,8 @@ bool reply_deserves_help(ReplyOutcome outcome)
 static bool has_begun(const Appointment *appointment, Instant now)
 {
     Reason why_not = eligibility_of_appointment(appointment);
-    return appointment_start(appointment) <= now || reason_is(why_not, CLASS_ARRIVED) || why_not == REASON_MISSED;
+    return appointment_start(appointment) <= now || reason_is(why_not, CLASS_ARRIVED) ||
+           why_not == REASON_MISSED;
 }
 
 static ReplyOutcome decide_for(Intent intent, const Appointment *appointment, const char *phone,

@@ -230,7 +230,8 @@ static void append_order(Sql *sql, GString *query, const MessageFilter *filter)
 
 static void append_part(Store *store, GString *query, const MessageFilter *filter)
 {
-    g_string_append_printf(query, "SELECT id, due_at FROM message m FORCE INDEX (%s) WHERE 1", index_for_messages(filter));
+    g_string_append_printf(query, "SELECT id, due_at FROM message m FORCE INDEX (%s) WHERE 1",
+                           index_for_messages(filter));
     sql_append_given(store->sql, query, " AND m.provider = ?", as_text(filter->provider));
     append_message_filter(store, query, filter);
 }
@@ -238,13 +239,13 @@ static void append_part(Store *store, GString *query, const MessageFilter *filte
 /* Only ids and times, so that the rows of those beyond the limit need not be read. */
 static void append_matches(Store *store, GString *query, const MessageFilter *filter)
 {
-append_part(store, query, filter);
-if (filter->unreached_since == NEVER)
-return;
-g_string_append_printf(query, "%s UNION ALL ", WENT_WRONG);
+    append_part(store, query, filter);
+    if (filter->unreached_since == NEVER)
+        return;
+    g_string_append_printf(query, "%s UNION ALL ", WENT_WRONG);
     g_autoptr(GPtrArray) reasons = reason_names(CLASS_UNREACHED);
-append_part(store, query, filter);
-sql_append(store->sql, query, RAN_OUT_OF_TIME, VALUES(as_texts(reasons)));
+    append_part(store, query, filter);
+    sql_append(store->sql, query, RAN_OUT_OF_TIME, VALUES(as_texts(reasons)));
 }
 
 bool search_count_messages(Store *store, const MessageFilter *filter, int64_t *count,

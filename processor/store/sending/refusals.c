@@ -18,7 +18,9 @@ GArray *refusals_to_revive(Store *store, const char *provider, Instant from, int
         "FORCE INDEX (by_attempt) WHERE m.tenant_id IN (?) AND m.attempted_at >= ?"
         " AND m.state = 'failed' AND m.reason = ? AND m.refused_at IS NOT NULL"
         " AND m.provider = ? LIMIT ?",
-        VALUES(as_texts(tenant_ids), as_time(from), as_text(reason_name(REASON_REFUSED)), as_text(provider), as_int(limit)), error);
+        VALUES(as_texts(tenant_ids), as_time(from), as_text(reason_name(REASON_REFUSED)),
+               as_text(provider), as_int(limit)),
+        error);
 }
 
 /* Send records are erased long before an opt-out is, so a missing one does not clear it. */

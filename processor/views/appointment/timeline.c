@@ -6,10 +6,27 @@
 
 #include <inttypes.h>
 
+/* One thing that happened, in parts. */
+typedef struct {
+    Instant at;
+    const char *what; /* NULL leaves it out of the story */
+    const char *kind; /* of a message; or the outcome of a call or a reply */
+    Reason reason;
+    Instant start;
+    const char *to;
+    const char *text; /* for an event, its status */
+    const char *by;
+    int depth; /* 1 for a message's attempts and receipts */
+} Line;
+
 typedef struct {
     const Appointment *appointment;
-    RowSink sink;
+    TimelineSinks sinks;
     const char *section;
+    bool is_booked;
+    Instant start;      /* as the events so far have left it */
+    const char *status; /* interned */
+    const Message *message;
 } Builder;
 
 TimeText timeline_local_time(const Appointment *appointment, Instant at)
@@ -17,17 +34,38 @@ TimeText timeline_local_time(const Appointment *appointment, Instant at)
     return at != NEVER ? zone_format(appointment->tenant->zone, at) : (TimeText){"no date"};
 }
 
-static void tell(const Builder *builder, int depth, Instant at, const GString *text)
+static void tell(const Builder *builder, Line line, const GString *sentence)
 {
-    SINK_ROW(builder->sink, {"section", as_text(builder->section)}, {"depth", as_int(depth)},
-             {"at", as_time(at)},
-             {"localTime", as_text(timeline_local_time(builder->appointment, at).text)},
-             {"text", as_text(text->str)});
+    TimeText time = timeline_local_time(builder->appointment, line.at);
+    TimeText start = timeline_local_time(builder->appointment, line.start);
+    SINK_ROW(builder->sinks.sentences, {"section", as_text(builder->section)},
+             {"depth", as_int(line.depth)}, {"at", as_time(line.at)},
+             {"localTime", as_text(time.text)}, {"text", as_text(sentence->str)});
+    if (line.what != NULL && builder->sinks.story.add != NULL)
+        SINK_ROW(builder->sinks.story, {"at", as_time(line.at)}, {"localTime", as_text(time.text)},
+                 {"what", as_text(line.what)}, {"kind", as_text(line.kind)},
+                 {"reason", as_text(reason_name(line.reason))},
+                 {"localStart", as_text(line.start != NEVER ? start.text : NULL)},
+                 {"to", as_text(line.to)}, {"text", as_text(line.text)}, {"by", as_text(line.by)});
+}
+
+static const char *what_changed(const Builder *builder, const PastEvent *event)
+{
+    if (event->type == EVENT_VOIDED)
+        return "removed";
+    if (event->type == EVENT_CANCELLED)
+        return "cancelled";
+    if (!builder->is_booked)
+        return "booked";
+    if (event->start != NEVER && event->start != builder->start)
+        return "moved";
+    return event->status != NULL && !text_equal(event->status, builder->status) ? "status"
+                                                                                : "edited";
 }
 
 static void tell_event(const PastEvent *event, void *context)
 {
-    const Builder *builder = context;
+    Builder *builder = context;
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%s, for %s, %s", event_type_name(event->type),
                     timeline_local_time(builder->appointment, event->start).text,
@@ -36,28 +74,67 @@ static void tell_event(const PastEvent *event, void *context)
         g_string_append(text, " (ignored: a newer event had come first)");
     if (event->repeats > 0)
         g_string_append_printf(text, "; repeated %" PRId64 " times, and ignored", event->repeats);
-    tell(builder, 0, event->received_at, text);
+    const char *what = event->applied ? what_changed(builder, event) : NULL;
+    tell(builder, (Line){event->received_at, what, .start = event->start, .text = event->status},
+         text);
+    if (!event->applied)
+        return;
+    builder->is_booked = true;
+    builder->start = event->start != NEVER ? event->start : builder->start;
+    builder->status = event->status != NULL ? g_intern_string(event->status) : builder->status;
 }
 
-static void tell_attempt(const PastAttempt *attempt, void *builder)
+/* The story then has its last attempt and its delivery, in place of the message itself. */
+static bool has_left(const Message *message)
 {
+    return !message_is_waiting(message) && message->state != STATE_SKIPPED && message->attempts > 0;
+}
+
+static void tell_attempt(const PastAttempt *attempt, void *context)
+{
+    const Builder *builder = context;
+    const Message *message = builder->message;
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "attempt %" PRId64 " through %s: %s (%s)", attempt->number,
                     attempt->provider,
                     attempt->outcome != NULL ? attempt->outcome : "no outcome yet",
-                    attempt->detail != NULL ? attempt->detail : "the call is under way");
+                    attempt->detail != NULL ? attempt->detail : "it is under way");
     if (attempt->text != NULL)
         g_string_append_printf(text, ", to %s: %s", attempt->to, attempt->text);
-    tell(builder, 1, attempt->started_at, text);
+
+    const StaffAnswer *answer = appointment_answer(builder->appointment, message);
+    bool is_elsewhere =
+        message->went_astray || !appointment_addresses(builder->appointment, message);
+    bool is_last = has_left(message) && attempt->number == message->attempts;
+    const char *state = state_name(message->state == STATE_DELIVERED ? STATE_SENT : message->state);
+    tell(builder,
+         (Line){attempt->started_at, is_last ? state : NULL, kind_name(message->kind),
+                is_elsewhere ? REASON_READDRESSED : message->reason, .to = attempt->to,
+                .text = attempt->text, .by = answer != NULL ? answer->by : NULL, .depth = 1},
+         text);
 }
 
-static void tell_receipt(const PastReceipt *receipt, void *builder)
+static void tell_receipt(const PastReceipt *receipt, void *context)
 {
+    const Builder *builder = context;
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "receipt: %s", receipt_name(receipt->status));
     if (receipt->detail != NULL)
         g_string_append_printf(text, " (%s)", receipt->detail);
-    tell(builder, 1, receipt->received_at, text);
+    bool is_delivery = has_left(builder->message) && receipt->status == RECEIPT_DELIVERED;
+    tell(builder,
+         (Line){receipt->received_at, is_delivery ? "delivered" : NULL,
+                kind_name(builder->message->kind), .depth = 1},
+         text);
+}
+
+static const char *what_became_of(const Message *message)
+{
+    if (message_is_waiting(message))
+        return "due";
+    if (message->state == STATE_SKIPPED)
+        return reason_is(message->reason, CLASS_GAVE_WAY) ? NULL : "not_sent";
+    return has_left(message) ? NULL : state_name(message->state);
 }
 
 static void tell_message(const Builder *builder, const Message *message)
@@ -81,21 +158,25 @@ static void tell_message(const Builder *builder, const Message *message)
     if (!was_tried)
         g_string_append(text, " (due then)");
     g_string_append_printf(text, " [%s]", message->id.text);
-    tell(builder, 0, was_tried ? message->attempted_at : message->due_at, text);
+    Reason reason = message_is_waiting(message) ? message->waiting_for : message->reason;
+    tell(builder,
+         (Line){was_tried ? message->attempted_at : message->due_at, what_became_of(message),
+                kind_name(message->kind), .reason = reason},
+         text);
 }
 
-static void tell_reply(void *builder, const Field *reply)
+static void tell_reply(const Builder *builder, const Reply *reply)
 {
-    const char *said = field_named(reply, "text").text;
-    const char *detail = field_named(reply, "detail").text;
+    const char *outcome = reply_outcome_name(reply->outcome);
     g_autoptr(GString) text = g_string_new("the patient replied");
-    if (said != NULL)
-        g_string_append_printf(text, " \"%s\"", said);
-    g_string_append_printf(text, ": %s (%s)", field_named(reply, "meaning").text,
-                           field_named(reply, "outcome").text);
-    if (detail != NULL)
-        g_string_append_printf(text, "; %s", detail);
-    tell(builder, 0, field_named(reply, "receivedAt").number, text);
+    if (reply->text != NULL)
+        g_string_append_printf(text, " \"%s\"", reply->text);
+    g_string_append_printf(text, ": %s (%s)", reply_outcome_in_words(reply->outcome), outcome);
+    if (reply->detail != NULL)
+        g_string_append_printf(text, "; %s", reply->detail);
+    tell(builder,
+         (Line){reply->received_at, "replied", outcome, .to = reply->phone, .text = reply->text},
+         text);
 }
 
 static void tell_call(const Builder *builder, const PhoneCall *call)
@@ -107,7 +188,10 @@ static void tell_call(const Builder *builder, const PhoneCall *call)
         g_string_append_printf(text, " (%s)", call->by);
     if (call->note != NULL)
         g_string_append_printf(text, ": %s", call->note);
-    tell(builder, 0, call->at, text);
+    tell(builder,
+         (Line){call->at, "called", phone_call_traits(call->outcome)->name, .text = call->note,
+                .by = call->by},
+         text);
 }
 
 static int by_due_time(const void *a, const void *b)
@@ -117,10 +201,10 @@ static int by_due_time(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-bool timeline_list(Store *store, const Appointment *appointment, const Hidden *hidden, RowSink sink,
-                   GError **error)
+bool timeline_list(Store *store, const Appointment *appointment, const Hidden *hidden,
+                   TimelineSinks sinks, GError **error)
 {
-    Builder builder = {appointment, sink, "Events"};
+    Builder builder = {appointment, sinks, .section = "Events"};
     if (!history_events(store, appointment, tell_event, &builder, error))
         return false;
 
@@ -129,9 +213,10 @@ bool timeline_list(Store *store, const Appointment *appointment, const Hidden *h
         text_slice(appointment->messages, 0, appointment->messages->len);
     g_ptr_array_sort(messages, by_due_time);
     for (guint i = 0; i < messages->len; i++) {
-        tell_message(&builder, messages->pdata[i]);
-        if (!history_attempts(store, messages->pdata[i], tell_attempt, &builder, error) ||
-            !history_receipts(store, messages->pdata[i], tell_receipt, &builder, error))
+        builder.message = messages->pdata[i];
+        tell_message(&builder, builder.message);
+        if (!history_attempts(store, builder.message, tell_attempt, &builder, error) ||
+            !history_receipts(store, builder.message, tell_receipt, &builder, error))
             return false;
     }
 
@@ -144,5 +229,8 @@ bool timeline_list(Store *store, const Appointment *appointment, const Hidden *h
                                 .appointment = appointment,
                                 .all = true,
                                 .hidden = hidden};
-    return replies_list(store, filter, (RowSink){tell_reply, &builder}, error);
+    g_autoptr(GPtrArray) replies = replies_read(store, filter, error);
+    for (guint i = 0; replies != NULL && i < replies->len; i++)
+        tell_reply(&builder, replies->pdata[i]);
+    return replies != NULL;
 }
