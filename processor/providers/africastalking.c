@@ -19,30 +19,26 @@ static const Setting SETTINGS[] = {
     PROVIDER_LIMITS("50"),
 };
 
-static const struct {
-    int64_t code;
-    Outcome outcome;
-    const char *meaning;
-} STATUSES[] = {
-    {100, OUTCOME_ACCEPTED, "processed"},
-    {101, OUTCOME_ACCEPTED, "sent"},
-    {102, OUTCOME_ACCEPTED, "queued"},
-    {401, OUTCOME_ACCOUNT, "the account is on risk hold; contact Africa's Talking"},
-    {402, OUTCOME_ACCOUNT, "the sender id is not valid; check from"},
-    {403, OUTCOME_FAILED, "the number is not valid"},
-    {404, OUTCOME_FAILED, "that kind of number is not supported"},
-    {405, OUTCOME_ACCOUNT, "the account is out of credit; top it up"},
-    {406, OUTCOME_FAILED, "the number blocks this sender, or the sender counts as promotional"},
-    {407, OUTCOME_FAILED, "no route to that number"},
-    {409, OUTCOME_FAILED, "do-not-disturb rules refuse this sender; use a transactional one"},
-    {502, OUTCOME_FAILED, "the network's gateway refused it; contact Africa's Talking"},
+static const GatewayCode STATUSES[] = {
+    {100, OUTCOME_ACCEPTED, .meaning = "processed"},
+    {101, OUTCOME_ACCEPTED, .meaning = "sent"},
+    {102, OUTCOME_ACCEPTED, .meaning = "queued"},
+    {401, OUTCOME_ACCOUNT, .meaning = "the account is on risk hold; contact Africa's Talking"},
+    {402, OUTCOME_ACCOUNT, .meaning = "the sender id is not valid; check from"},
+    {403, OUTCOME_FAILED, .meaning = "the number is not valid", .blames_recipient = true},
+    {404, OUTCOME_FAILED, .meaning = "that kind of number is not supported", .blames_recipient = true},
+    {405, OUTCOME_ACCOUNT, .meaning = "the account is out of credit; top it up"},
+    {406, OUTCOME_FAILED, .meaning = "the number blocks this sender, or the sender counts as promotional"},
+    {407, OUTCOME_FAILED, .meaning = "no route to that number"},
+    {409, OUTCOME_FAILED, .meaning = "do-not-disturb rules refuse this sender; use a transactional one"},
+    {502, OUTCOME_FAILED, .meaning = "the network's gateway refused it; contact Africa's Talking"},
+    {0},
 };
 /* clang-format on */
 
 static HttpRequest *prepare(const Provider *provider, const Outgoing *outgoing)
 {
-    g_autofree char *url = provider_url(provider, "/version1/messaging");
-    HttpRequest *request = http_request_new("POST", url);
+    HttpRequest *request = provider_new_request(provider, "POST", "/version1/messaging");
     http_request_add_header(request, "apiKey", provider->secret);
     http_request_add_header(request, "Accept", "application/json");
     http_request_set_body(
@@ -63,27 +59,17 @@ static void note_acceptance(SendResult *result, const Json *recipient)
         provider_note_cost(result, currency_and_amount[1], currency_and_amount[0]);
 }
 
-/* These cannot be the account's fault, however many come in a row. */
-static bool blames_recipient(int64_t code)
-{
-    return code == 403 || code == 404;
-}
-
 static SendResult interpret_recipient(const Json *recipient)
 {
     int64_t code = 0;
     bool has_code = json_read_count(recipient, "statusCode", G_MAXINT, &code, NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(STATUSES) && has_code; i++) {
-        if (STATUSES[i].code != code)
-            continue;
-        SendResult result =
-            send_result(STATUSES[i].outcome, "status %" PRId64 ": %s", code, STATUSES[i].meaning);
-        result.refusal = result.outcome == OUTCOME_FAILED && !blames_recipient(code) ? code : 0;
-        if (result.outcome == OUTCOME_ACCEPTED)
-            note_acceptance(&result, recipient);
-        return result;
-    }
-    return send_result(OUTCOME_UNKNOWN, "status %" PRId64, code);
+    const GatewayCode *known = has_code ? provider_find_code(STATUSES, code) : NULL;
+    if (known == NULL)
+        return send_result(OUTCOME_UNKNOWN, "status %" PRId64, code);
+    SendResult result = provider_result_of_code(known, "status", code);
+    if (result.outcome == OUTCOME_ACCEPTED)
+        note_acceptance(&result, recipient);
+    return result;
 }
 
 static SendResult interpret(const HttpResponse *response)

@@ -43,8 +43,7 @@ static bool check(const Provider *provider, GError **error)
 
 static HttpRequest *request_for(const Provider *provider, const char *method, const char *path)
 {
-    g_autofree char *url = provider_url(provider, path);
-    HttpRequest *request = http_request_new(method, url);
+    HttpRequest *request = provider_new_request(provider, method, path);
     request->user = g_strdup(provider->user);
     request->password = g_strdup(provider->secret);
     return request;

@@ -39,9 +39,8 @@ static HttpRequest *prepare(const Provider *provider, const Outgoing *outgoing)
                {"validity", as_int(provider_time_left(outgoing, MINUTE))},
                {"dlr-mask", as_int_or_null(receipt_url != NULL ? EVERY_REPORT : 0)},
                {"dlr-url", as_text(receipt_url)}));
-    g_autofree char *base = provider_url(provider, "/cgi-bin/sendsms?");
-    g_autofree char *url = g_strconcat(base, query, NULL);
-    return http_request_new("GET", url);
+    g_autofree char *path = g_strconcat("/cgi-bin/sendsms?", query, NULL);
+    return provider_new_request(provider, "GET", path);
 }
 
 static SendResult interpret(const HttpResponse *response)

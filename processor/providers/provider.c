@@ -4,6 +4,7 @@
 #include "common/base/text.h"
 #include "common/config/endpoint.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #define HIGHEST_COST 1e9
@@ -216,9 +217,28 @@ Provider *provider_cache_get(ProviderCache *cache, const StoredProvider *stored,
     return provider;
 }
 
-char *provider_url(const Provider *provider, const char *path)
+const GatewayCode *provider_find_code(const GatewayCode *codes, int64_t code)
 {
-    return g_strconcat(provider->url, g_str_has_suffix(provider->url, "/") ? path + 1 : path, NULL);
+    for (const GatewayCode *each = codes; each->meaning != NULL; each++)
+        if (code >= each->code && code <= MAX(each->code, each->last))
+            return each;
+    return NULL;
+}
+
+SendResult provider_result_of_code(const GatewayCode *known, const char *word, int64_t code)
+{
+    SendResult result =
+        send_result(known->outcome, "%s %" PRId64 ": %s", word, code, known->meaning);
+    result.reason = known->reason;
+    result.refusal = known->outcome == OUTCOME_FAILED && !known->blames_recipient ? code : 0;
+    return result;
+}
+
+HttpRequest *provider_new_request(const Provider *provider, const char *method, const char *path)
+{
+    g_autofree char *url =
+        g_strconcat(provider->url, g_str_has_suffix(provider->url, "/") ? path + 1 : path, NULL);
+    return http_request_new(method, url);
 }
 
 char *provider_json(const Outgoing *outgoing)

@@ -190,10 +190,24 @@ Provider *provider_cache_get(ProviderCache *cache, const StoredProvider *stored,
 
 /* For the types' own files. */
 
+/* What one of a gateway's own codes means. A table of them ends with {0}. */
+typedef struct {
+    int64_t code;
+    Outcome outcome;
+    const char *meaning;
+    int64_t last;          /* if it stands for all the codes up to this one */
+    Reason reason;         /* for the message, if the code gives one */
+    bool blames_recipient; /* it cannot be the account's fault, however many come in a row */
+} GatewayCode;
+
+/* NULL for one that is not listed. */
+const GatewayCode *provider_find_code(const GatewayCode *codes, int64_t code);
+/* `word` is what the gateway calls its codes, such as "error". */
+SendResult provider_result_of_code(const GatewayCode *known, const char *word, int64_t code);
+/* A request to the provider's url, then `path`. */
+HttpRequest *provider_new_request(const Provider *provider, const char *method, const char *path);
 /* Sends the request with the provider's timeout and CA, and waits for the answer. */
 HttpResponse *provider_perform(const Provider *provider, HttpRequest *request);
-/* The provider's url, then `path`. */
-char *provider_url(const Provider *provider, const char *path);
 /* The receipt URL with our id for the attempt, then `more`; or NULL. And the reading of that id. */
 char *provider_receipt_url(const Outgoing *outgoing, const char *more);
 void provider_read_receipt_url(const Incoming *incoming, Callback *callback);

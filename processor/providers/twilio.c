@@ -26,36 +26,34 @@ static const Setting SETTINGS[] = {
     PROVIDER_LIMITS("50"),
 };
 
-static const struct {
-    int64_t code;
-    Outcome outcome;
-    const char *meaning;
-} ERRORS[] = {
-    {20003, OUTCOME_ACCOUNT, "login refused; check account_sid, auth_token and the balance"},
-    {20429, OUTCOME_RETRY, "too many requests"},
-    {21211, OUTCOME_FAILED, "the number is not valid"},
-    {21212, OUTCOME_ACCOUNT, "the sender is not valid; check from"},
-    {21267, OUTCOME_ACCOUNT, "a trial account cannot use a sender name; check from"},
-    {21408, OUTCOME_FAILED, "the number's country is turned off; allow it in Twilio's geo permissions"},
-    {21602, OUTCOME_FAILED, "the text is empty"},
-    {21603, OUTCOME_ACCOUNT, "the sender is missing; check from"},
-    {21604, OUTCOME_FAILED, "the number is missing"},
-    {21606, OUTCOME_ACCOUNT, "the sender cannot send SMS; check from"},
-    {21608, OUTCOME_ACCOUNT, "a trial account sends to verified numbers only; upgrade it"},
-    {21609, OUTCOME_ACCOUNT, "the callback URL is not valid; check public_url"},
-    {UNSUBSCRIBED, OUTCOME_FAILED, "the patient has unsubscribed"},
-    {21611, OUTCOME_RETRY, "the sender's queue is full"},
-    {21612, OUTCOME_FAILED, "this sender cannot reach that number"},
-    {21614, OUTCOME_FAILED, "the number is not a mobile"},
-    {21617, OUTCOME_FAILED, "the text is too long"},
-    {21659, OUTCOME_ACCOUNT, "the sender is not a Twilio number for that country; check from"},
-    {21660, OUTCOME_ACCOUNT, "the sender belongs to another account; check from"},
-    {21661, OUTCOME_ACCOUNT, "the sender cannot send SMS; check from"},
-    {21701, OUTCOME_ACCOUNT, "the messaging service does not exist; check from"},
-    {21703, OUTCOME_ACCOUNT, "the messaging service has no suitable sender; add one"},
-    {21704, OUTCOME_ACCOUNT, "the messaging service has no numbers; add one"},
-    {21705, OUTCOME_ACCOUNT, "the messaging service's id is not valid; check from"},
-    {21709, OUTCOME_ACCOUNT, "the messaging service cannot use its sender name; check it"},
+static const GatewayCode ERRORS[] = {
+    {20003, OUTCOME_ACCOUNT, .meaning = "login refused; check account_sid, auth_token and the balance"},
+    {20429, OUTCOME_RETRY, .meaning = "too many requests"},
+    {21211, OUTCOME_FAILED, .meaning = "the number is not valid", .blames_recipient = true},
+    {21212, OUTCOME_ACCOUNT, .meaning = "the sender is not valid; check from"},
+    {21267, OUTCOME_ACCOUNT, .meaning = "a trial account cannot use a sender name; check from"},
+    {21408, OUTCOME_FAILED, .meaning = "the number's country is turned off; allow it in Twilio's geo permissions"},
+    {21602, OUTCOME_FAILED, .meaning = "the text is empty"},
+    {21603, OUTCOME_ACCOUNT, .meaning = "the sender is missing; check from"},
+    {21604, OUTCOME_FAILED, .meaning = "the number is missing"},
+    {21606, OUTCOME_ACCOUNT, .meaning = "the sender cannot send SMS; check from"},
+    {21608, OUTCOME_ACCOUNT, .meaning = "a trial account sends to verified numbers only; upgrade it"},
+    {21609, OUTCOME_ACCOUNT, .meaning = "the callback URL is not valid; check public_url"},
+    {UNSUBSCRIBED, OUTCOME_FAILED, .meaning = "the patient has unsubscribed",
+     .reason = REASON_OPTED_OUT, .blames_recipient = true},
+    {21611, OUTCOME_RETRY, .meaning = "the sender's queue is full"},
+    {21612, OUTCOME_FAILED, .meaning = "this sender cannot reach that number"},
+    {21614, OUTCOME_FAILED, .meaning = "the number is not a mobile", .blames_recipient = true},
+    {21617, OUTCOME_FAILED, .meaning = "the text is too long"},
+    {21659, OUTCOME_ACCOUNT, .meaning = "the sender is not a Twilio number for that country; check from"},
+    {21660, OUTCOME_ACCOUNT, .meaning = "the sender belongs to another account; check from"},
+    {21661, OUTCOME_ACCOUNT, .meaning = "the sender cannot send SMS; check from"},
+    {21701, OUTCOME_ACCOUNT, .meaning = "the messaging service does not exist; check from"},
+    {21703, OUTCOME_ACCOUNT, .meaning = "the messaging service has no suitable sender; add one"},
+    {21704, OUTCOME_ACCOUNT, .meaning = "the messaging service has no numbers; add one"},
+    {21705, OUTCOME_ACCOUNT, .meaning = "the messaging service's id is not valid; check from"},
+    {21709, OUTCOME_ACCOUNT, .meaning = "the messaging service cannot use its sender name; check it"},
+    {0},
 };
 /* clang-format on */
 
@@ -73,11 +71,10 @@ static HttpRequest *prepare(const Provider *provider, const Outgoing *outgoing)
 {
     g_autofree char *path =
         g_strdup_printf("/2010-04-01/Accounts/%s/Messages.json", provider->user);
-    g_autofree char *url = provider_url(provider, path);
     bool is_service = g_regex_match_simple("^MG[0-9a-fA-F]{32}\\z", provider->sender, 0, 0);
     g_autofree char *receipt_url = provider_receipt_url(outgoing, RETRY_CALLBACKS);
     int64_t validity = provider_time_left(outgoing, SECOND);
-    HttpRequest *request = http_request_new("POST", url);
+    HttpRequest *request = provider_new_request(provider, "POST", path);
     request->user = g_strdup(provider->user);
     request->password = g_strdup(provider->secret);
     http_request_set_body(
@@ -102,12 +99,6 @@ static SendResult interpret_acceptance(const Json *reply)
     return result;
 }
 
-/* These cannot be the account's fault, however many come in a row. */
-static bool blames_recipient(int64_t code)
-{
-    return code == UNSUBSCRIBED || code == 21211 || code == 21614;
-}
-
 static SendResult interpret(const HttpResponse *response)
 {
     long status = response->status;
@@ -118,15 +109,9 @@ static SendResult interpret(const HttpResponse *response)
     if (status >= 500)
         return send_result(OUTCOME_UNKNOWN, "HTTP %ld", status);
     bool has_code = json_read_count(reply, "code", G_MAXINT, &code, NULL) && code != 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(ERRORS) && has_code; i++) {
-        if (ERRORS[i].code != code)
-            continue;
-        SendResult result =
-            send_result(ERRORS[i].outcome, "error %" PRId64 ": %s", code, ERRORS[i].meaning);
-        result.reason = code == UNSUBSCRIBED ? REASON_OPTED_OUT : REASON_NONE;
-        result.refusal = result.outcome == OUTCOME_FAILED && !blames_recipient(code) ? code : 0;
-        return result;
-    }
+    const GatewayCode *known = has_code ? provider_find_code(ERRORS, code) : NULL;
+    if (known != NULL)
+        return provider_result_of_code(known, "error", code);
     if (status == 429)
         return send_result(OUTCOME_RETRY, "HTTP 429");
     SendResult result = send_result(

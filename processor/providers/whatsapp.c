@@ -28,13 +28,7 @@ static const Setting SETTINGS[] = {
     PROVIDER_LIMITS("40"),
 };
 
-/* Each is for the codes from `first` to `last`, or for `first` alone. */
-static const struct Failure {
-    int64_t first;
-    Outcome outcome;
-    const char *meaning;
-    int64_t last;
-} FAILURES[] = {
+static const GatewayCode FAILURES[] = {
     {0, OUTCOME_ACCOUNT, .meaning = "login refused; check access_token"},
     {1, OUTCOME_UNKNOWN, .meaning = "Meta does not know what went wrong"},
     {2, OUTCOME_RETRY, .meaning = "Meta is unavailable"},
@@ -44,7 +38,7 @@ static const struct Failure {
     {33, OUTCOME_ACCOUNT, .meaning = "there is no such number; check phone_number_id"},
     {100, OUTCOME_FAILED, .meaning = "a parameter is refused; check phone_number_id"},
     {190, OUTCOME_ACCOUNT, .meaning = "the token has expired; check access_token"},
-    {200, OUTCOME_ACCOUNT, "the app lacks a permission", 299},
+    {200, OUTCOME_ACCOUNT, "the app lacks a permission", .last = 299},
     {368, OUTCOME_ACCOUNT, .meaning = "the account is blocked for breaking a policy"},
     {80007, OUTCOME_RETRY, .meaning = "too many requests"},
     {130403, OUTCOME_FAILED, .meaning = "your account has blocked the number"},
@@ -53,10 +47,11 @@ static const struct Failure {
     {130497, OUTCOME_ACCOUNT, .meaning = "the account may not write to that country"},
     {131000, OUTCOME_UNKNOWN, .meaning = "Meta does not know what went wrong"},
     {131005, OUTCOME_ACCOUNT, .meaning = "the app lacks a permission"},
-    {131008, OUTCOME_FAILED, "a parameter is missing or refused", 131009},
+    {131008, OUTCOME_FAILED, "a parameter is missing or refused", .last = 131009},
     {131016, OUTCOME_RETRY, .meaning = "Meta is unavailable"},
     {131021, OUTCOME_FAILED, .meaning = "that is the sender's own number"},
-    {NOT_ON_WHATSAPP, OUTCOME_FAILED, .meaning = "the number is not on WhatsApp"},
+    {NOT_ON_WHATSAPP, OUTCOME_FAILED, .meaning = "the number is not on WhatsApp",
+     .reason = REASON_NOT_ON_WHATSAPP, .blames_recipient = true},
     {131031, OUTCOME_ACCOUNT, .meaning = "the account is locked"},
     {131037, OUTCOME_ACCOUNT, .meaning = "the sender's display name awaits approval"},
     {131042, OUTCOME_ACCOUNT, .meaning = "payment has failed; check the account's billing"},
@@ -68,10 +63,11 @@ static const struct Failure {
     {131056, OUTCOME_RETRY, .meaning = "too many messages to one number"},
     {131057, OUTCOME_RETRY, .meaning = "the account is under maintenance"},
     {131064, OUTCOME_ACCOUNT, .meaning = "the account is limited for templates in the wrong category"},
-    {132000, OUTCOME_FAILED, "the template is not approved as `provider show` gives it", 132016},
+    {132000, OUTCOME_FAILED, "the template is not approved as `provider show` gives it", .last = 132016},
     {133004, OUTCOME_RETRY, .meaning = "Meta is unavailable"},
     {133010, OUTCOME_ACCOUNT, .meaning = "the sender's number is not registered"},
     {135000, OUTCOME_FAILED, .meaning = "the request is refused"},
+    {0},
 };
 /* clang-format on */
 
@@ -119,24 +115,20 @@ static HttpRequest *prepare(const Provider *provider, const Outgoing *outgoing)
     else
         json_put(json_add_object(body, "text"), "body", as_text(outgoing->text));
     g_autofree char *path = g_strdup_printf("/%s/messages", provider->sender);
-    g_autofree char *url = provider_url(provider, path);
     g_autofree char *bearer = g_strconcat("Bearer ", provider->secret, NULL);
-    HttpRequest *request = http_request_new("POST", url);
+    HttpRequest *request = provider_new_request(provider, "POST", path);
     http_request_add_header(request, "Authorization", bearer);
     http_request_set_body(request, "application/json", json_format(body));
     return request;
 }
 
 /* NULL for one that is not listed. *code is -1 if there is none. */
-static const struct Failure *failure_of(const Json *error, int64_t *code)
+static const GatewayCode *failure_of(const Json *error, int64_t *code)
 {
     *code = -1;
-    if (!json_read_count(error, "code", G_MAXINT, code, NULL))
-        return NULL;
-    for (const struct Failure *each = FAILURES; each < FAILURES + G_N_ELEMENTS(FAILURES); each++)
-        if (*code >= each->first && *code <= MAX(each->first, each->last))
-            return each;
-    return NULL;
+    return json_read_count(error, "code", G_MAXINT, code, NULL)
+               ? provider_find_code(FAILURES, *code)
+               : NULL;
 }
 
 static const char *text_at(const Json *object, const char *name)
@@ -171,7 +163,7 @@ static SendResult interpret(const HttpResponse *response)
     if (status < 300)
         return interpret_acceptance(reply);
     int64_t code = 0;
-    const struct Failure *failure = failure_of(json_member(reply, "error"), &code);
+    const GatewayCode *failure = failure_of(json_member(reply, "error"), &code);
     if (failure == NULL && status >= 500)
         return send_result(OUTCOME_UNKNOWN, "HTTP %ld", status);
     if (failure == NULL && status == 429)
@@ -180,12 +172,7 @@ static SendResult interpret(const HttpResponse *response)
         return send_result(OUTCOME_ACCOUNT, "HTTP %ld; check url", status);
     if (failure == NULL)
         return send_refusal(code, "error %" PRId64 "; look it up among Meta's error codes", code);
-    SendResult result =
-        send_result(failure->outcome, "error %" PRId64 ": %s", code, failure->meaning);
-    if (code == NOT_ON_WHATSAPP)
-        result.reason = REASON_NOT_ON_WHATSAPP;
-    result.refusal = result.outcome == OUTCOME_FAILED && result.reason == REASON_NONE ? code : 0;
-    return result;
+    return provider_result_of_code(failure, "error", code);
 }
 
 static const char *handshake(const Provider *provider, const Incoming *incoming)
@@ -217,7 +204,7 @@ static void read_attempt(const char *ours, Callback *callback)
 static void read_failure(const Json *status, Callback *callback)
 {
     int64_t code = 0;
-    const struct Failure *failure = failure_of(json_item(json_member(status, "errors"), 0), &code);
+    const GatewayCode *failure = failure_of(json_item(json_member(status, "errors"), 0), &code);
     callback->detail = g_strdup_printf("error %" PRId64 ": %s", code,
                                        failure != NULL ? failure->meaning : "not a known one");
     if (failure == NULL || failure->outcome == OUTCOME_UNKNOWN)
