@@ -62,6 +62,12 @@ static bool sync_path(const char *path)
     return synced;
 }
 
+bool file_sync_folder_of(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    return sync_path(folder);
+}
+
 bool file_write_private(const char *path, const char *contents, GError **error)
 {
     /* A key file that is lost in a power cut takes the database with it, so sync everything. */
@@ -69,8 +75,7 @@ bool file_write_private(const char *path, const char *contents, GError **error)
                                   G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
                                   0600, error))
         return fail_advising(error, "check that its folder exists and that you may write there");
-    g_autofree char *folder = g_path_get_dirname(path);
-    if (chmod(path, 0600) != 0 || !sync_path(path) || !sync_path(folder))
+    if (chmod(path, 0600) != 0 || !sync_path(path) || !file_sync_folder_of(path))
         return fail(error, ERROR_UNAVAILABLE, "cannot write %s: %s", path, g_strerror(errno));
     return true;
 }

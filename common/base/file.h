@@ -11,3 +11,5 @@ char *file_read_text(const char *path, size_t limit, GError **error);
 char *file_read_secret(const char *path, GError **error);
 /* Replaces the file durably and all at once, with mode 0600. */
 MUST_USE bool file_write_private(const char *path, const char *contents, GError **error);
+/* Makes a file's new name, or its removal, durable. On failure, errno says why. */
+MUST_USE bool file_sync_folder_of(const char *path);

@@ -1,9 +1,9 @@
 #include "processor/provisioning/saved_file.h"
 
+#include "common/base/file.h"
 #include "common/base/text.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,17 +44,6 @@ bool saved_file_exists(const CentreConfig *config)
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-static bool sync_folder_of(const char *path)
-{
-    g_autofree char *folder = g_path_get_dirname(path);
-    int descriptor = open(folder, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    bool synced = fsync(descriptor) == 0;
-    close(descriptor);
-    return synced;
-}
-
 static bool fail_to(const char *action, const char *path, GError **error)
 {
     return fail(error, ERROR_UNAVAILABLE,
@@ -65,7 +54,7 @@ static bool fail_to(const char *action, const char *path, GError **error)
 bool saved_file_remove(const CentreConfig *config, GError **error)
 {
     g_autofree char *path = saved_file_path(config);
-    return (unlink(path) == 0 && sync_folder_of(path)) || fail_to("remove", path, error);
+    return (unlink(path) == 0 && file_sync_folder_of(path)) || fail_to("remove", path, error);
 }
 
 static SavedFile *saved_file_new(const Store *store)
@@ -147,7 +136,7 @@ bool saved_file_finish(SavedFile *file, GError **error)
         rename(file->unfinished_path, file->path) != 0)
         return fail_to("write", file->path, error);
     g_clear_pointer(&file->unfinished_path, g_free);
-    return sync_folder_of(file->path) || fail_to("write", file->path, error);
+    return file_sync_folder_of(file->path) || fail_to("write", file->path, error);
 }
 
 static bool fail_damaged(const SavedFile *file, GError **error)
