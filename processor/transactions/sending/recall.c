@@ -49,9 +49,9 @@ bool recall_begin(Store *store, ProviderCache *providers, int64_t limit, GPtrArr
 void recall_ask(Recall *recall)
 {
     const Outgoing outgoing = {.id = recall->message.id, .undelivered = recall->undelivered};
-    recall->provider->type->recall(recall->provider, &outgoing, recall->message.is_recalled,
-                                   &recall->receipt, &recall->failure);
-    recall->receipt.attempt = recall->message.attempts;
+    if (recall->provider->type->recall(recall->provider, &outgoing, recall->message.is_recalled,
+                                       &recall->receipt, &recall->failure))
+        recall->receipt.attempt = recall->message.attempts;
 }
 
 /* The phone may never send it, so the patient goes on the call list until a receipt comes. */
