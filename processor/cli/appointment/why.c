@@ -79,7 +79,7 @@ static void explain_attendance(const Appointment *appointment)
                     "before its site was first read.");
 }
 
-static bool explain(Store *store, const Appointment *appointment, GError **error)
+static bool explain(const Appointment *appointment, void *store, GError **error)
 {
     const char *status =
         event_shown_status(appointment_last_event(appointment), appointment->facts.status);
@@ -130,22 +130,14 @@ static bool why(const Args *args, GError **error)
 {
     g_autoptr(Centre) centre = centre_open(args, error);
     g_autoptr(GPtrArray) ids = centre != NULL ? find(centre, error) : NULL;
-    g_autoptr(Appointments) appointments =
-        ids != NULL ? appointments_read(centre->store, ids, error) : NULL;
-    if (appointments == NULL)
+    if (ids == NULL)
         return false;
     if (ids->len == 0)
         return fail(error, ERROR_MISSING,
                     "the centre has no such appointment, or its patient's details have been "
                     "erased; `clinicwire status` shows whether the site is behind, and "
                     "`clinicwire rejected list` what was refused");
-    for (guint i = 0; i < ids->len; i++) {
-        Id id = id_from_text(ids->pdata[i]);
-        const Appointment *appointment = appointments_find(appointments, &id);
-        if (appointment != NULL && !explain(centre->store, appointment, error))
-            return false;
-    }
-    return true;
+    return appointments_read_each(centre->store, ids, explain, centre->store, error);
 }
 
 const Command COMMAND_WHY = {

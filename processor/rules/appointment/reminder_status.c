@@ -107,6 +107,7 @@ static ReminderStatus status_by_messages(const Appointment *appointment, Instant
     ReminderStatus reminder =
         best != NULL ? status_by(best) : (ReminderStatus){.word = "not_sent", .reason = off};
     bool is_coming = off == REASON_NONE && appointment_start(appointment) > now;
+    /* Whatever went before has then told them nothing. */
     if (is_coming && reason_is(patient, CLASS_TAKES_NO_TEXTS))
         reminder = (ReminderStatus){"not_sent", patient, .needs_call = true};
     reminder.by = best;

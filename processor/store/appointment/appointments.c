@@ -9,7 +9,8 @@
 #include "processor/store/message/announcements.h"
 #include "processor/store/message/message_rows.h"
 #include "processor/store/site/tallies.h"
-#include "processor/store/tenant/catalogue.h"
+
+#define READ_AT_ONCE 500
 
 static const Metric MESSAGES = {"clinicwire_messages_total",
                                 "Messages that have come to each state."};
@@ -77,6 +78,25 @@ Appointments *appointments_lock_one(Store *store, const Id *id, GError **error)
 Appointments *appointments_read(Store *store, const GPtrArray *ids, GError **error)
 {
     return load(store, ids, "", error);
+}
+
+bool appointments_read_each(Store *store, const GPtrArray *ids, AppointmentReader *read,
+                            void *context, GError **error)
+{
+    g_autoptr(Appointments) some = NULL;
+    for (guint i = 0; i < ids->len; i++) {
+        if (i % READ_AT_ONCE == 0) {
+            g_autoptr(GPtrArray) slice = text_slice(ids, i, READ_AT_ONCE);
+            appointments_free(some);
+            some = appointments_read(store, slice, error);
+        }
+        if (some == NULL)
+            return false;
+        const LoadedAppointment *loaded = g_hash_table_lookup(some->loaded, ids->pdata[i]);
+        if (loaded != NULL && !read(loaded->appointment, context, error))
+            return false;
+    }
+    return true;
 }
 
 void appointments_free(Appointments *appointments)

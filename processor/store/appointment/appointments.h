@@ -18,6 +18,10 @@ Appointments *appointments_lock(Store *store, const GPtrArray *ids, GError **err
 Appointments *appointments_lock_one(Store *store, const Id *id, GError **error);
 /* The same without locks, for looking only. */
 Appointments *appointments_read(Store *store, const GPtrArray *ids, GError **error);
+typedef bool AppointmentReader(const Appointment *appointment, void *context, GError **error);
+/* Reads any number, a few at a time, and gives each in the order of the ids. False ends it. */
+MUST_USE bool appointments_read_each(Store *store, const GPtrArray *ids, AppointmentReader *read,
+                                     void *context, GError **error);
 void appointments_free(Appointments *appointments);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Appointments, appointments_free)
 

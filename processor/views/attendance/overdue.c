@@ -59,6 +59,23 @@ static bool is_listed(const Appointment *appointment, OverdueFilter filter, Inst
             text_alike(filter.programme, programme != NULL ? programme : NO_PROGRAMME));
 }
 
+typedef struct {
+    OverdueFilter filter;
+    Instant now;
+    GHashTable *patients; /* the uuids of those who are listed */
+    RowSink sink;
+} OverdueList;
+
+static bool list_visit(const Appointment *appointment, void *context, GError **error G_GNUC_UNUSED)
+{
+    const OverdueList *list = context;
+    const char *patient = appointment->facts.patient_uuid;
+    if (is_listed(appointment, list->filter, list->now) &&
+        (patient == NULL || g_hash_table_add(list->patients, g_strdup(patient))))
+        give_row(appointment, list->now, list->sink);
+    return true;
+}
+
 static GPtrArray *find_missed(Store *store, OverdueFilter filter, Instant now, GError **error)
 {
     Site site;
@@ -82,20 +99,7 @@ bool overdue_list(Store *store, OverdueFilter filter, RowSink sink, GError **err
     Instant now = instant_now();
     g_autoptr(GPtrArray) ids = find_missed(store, filter, now, error);
     g_autoptr(GHashTable) patients = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint first = 0; ids != NULL && first < ids->len; first += APPOINTMENT_BATCH) {
-        g_autoptr(GPtrArray) slice = text_slice(ids, first, APPOINTMENT_BATCH);
-        g_autoptr(Appointments) appointments = appointments_read(store, slice, error);
-        if (appointments == NULL)
-            return false;
-        for (guint i = 0; i < slice->len; i++) {
-            Id id = id_from_text(slice->pdata[i]);
-            const Appointment *appointment = appointments_find(appointments, &id);
-            if (appointment == NULL || !is_listed(appointment, filter, now))
-                continue;
-            const char *patient = appointment->facts.patient_uuid;
-            if (patient == NULL || g_hash_table_add(patients, g_strdup(patient)))
-                give_row(appointment, now, sink);
-        }
-    }
-    return ids != NULL;
+    return ids != NULL &&
+           appointments_read_each(store, ids, list_visit,
+                                  &(OverdueList){filter, now, patients, sink}, error);
 }

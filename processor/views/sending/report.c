@@ -5,7 +5,10 @@
 #include "processor/store/appointment/appointments.h"
 #include "processor/store/tenant/catalogue.h"
 
-#define PAGE 500
+typedef struct {
+    const char *provider; /* NULL for any */
+    GTree *rows;
+} Counting;
 
 static int by_outcome(const ReportRow *a, const ReportRow *b)
 {
@@ -54,41 +57,26 @@ static ReportRow row_of(const Appointment *appointment, Instant now)
     return row;
 }
 
-static bool count_page(Store *store, const GPtrArray *ids, const char *provider, GTree *rows,
-                       GError **error)
+static bool count_appointment(const Appointment *appointment, void *context,
+                              GError **error G_GNUC_UNUSED)
 {
-    g_autoptr(Appointments) appointments = appointments_read(store, ids, error);
-    if (appointments == NULL)
-        return false;
-    const GPtrArray *all = appointments_all(appointments);
-    Instant now = instant_now();
-    for (guint i = 0; i < all->len; i++) {
-        ReportRow row = row_of(all->pdata[i], now);
-        if (provider == NULL || text_equal(provider, row.provider))
-            count(&row, rows);
-    }
+    const Counting *counting = context;
+    ReportRow row = row_of(appointment, instant_now());
+    if (counting->provider == NULL || text_equal(counting->provider, row.provider))
+        count(&row, counting->rows);
     return true;
-}
-
-static bool count_tenant(Store *store, const char *tenant_id, ReportFilter filter, GTree *rows,
-                         GError **error)
-{
-    g_autoptr(GPtrArray) ids = figures_arrived(store, tenant_id, filter, error);
-    for (guint first = 0; ids != NULL && first < ids->len; first += PAGE) {
-        g_autoptr(GPtrArray) page = text_slice(ids, first, PAGE);
-        if (!count_page(store, page, filter.provider, rows, error))
-            return false;
-    }
-    return ids != NULL;
 }
 
 static bool count_appointments(Store *store, ReportFilter filter, GTree *rows, GError **error)
 {
     g_autoptr(GPtrArray) all = catalogue_all_ids(store);
     const GPtrArray *tenant_ids = filter.tenant_ids != NULL ? filter.tenant_ids : all;
-    for (guint i = 0; i < tenant_ids->len; i++)
-        if (!count_tenant(store, tenant_ids->pdata[i], filter, rows, error))
+    for (guint i = 0; i < tenant_ids->len; i++) {
+        g_autoptr(GPtrArray) ids = figures_arrived(store, tenant_ids->pdata[i], filter, error);
+        if (ids == NULL || !appointments_read_each(store, ids, count_appointment,
+                                                   &(Counting){filter.provider, rows}, error))
             return false;
+    }
     return true;
 }
 
