@@ -1,11 +1,23 @@
 #include "processor/queues/journal_entry.h"
 
+#include "common/amqp/broker.h"
 #include "common/base/text.h"
 #include "common/protocol/wire.h"
 
+#include <string.h>
+
+/* Base64 adds a third, and JSON may escape some of that. */
+#define PIECE_SIZE (BROKER_BODY_LIMIT / 2)
+
 static const char *const KINDS[JOURNAL_KIND_COUNT] = {
-    "opt_out",       "opt_in",        "forget", "revoke_token", "replace_credentials",
-    "remove_tenant", "remove_person",
+    "opt_out",
+    "opt_in",
+    "forget",
+    "remove_tenant",
+    "row",
+    "revoke_token",
+    "replace_credentials",
+    "remove_person",
 };
 
 GBytes *journal_entry_format(const JournalEntry *entry)
@@ -14,7 +26,7 @@ GBytes *journal_entry_format(const JournalEntry *entry)
         FIELDS({"version", as_int(JOURNAL_VERSION)}, {"kind", as_text(KINDS[entry->kind])},
                {"tenantId", as_text(entry->tenant_id)}, {"phone", as_text(entry->phone)},
                {"sender", as_text(entry->sender)}, {"secret", as_text(entry->secret)},
-               {"personKeys", as_texts(entry->person_keys)},
+               {"row", as_text(entry->row)}, {"personKeys", as_texts(entry->person_keys)},
                {"appointmentIds", as_texts(entry->appointment_ids)}));
     wire_put_decimal(object, "aliasKey", entry->alias_key);
     return text_to_bytes(json_format(object));
@@ -42,6 +54,7 @@ bool journal_entry_parse(GBytes *plain, JournalEntry *entry, GError **error)
         .secret = json_string(json_member(source, "secret")),
         .person_keys = borrow_texts(json_member(source, "personKeys")),
         .appointment_ids = borrow_texts(json_member(source, "appointmentIds")),
+        .row = json_string(json_member(source, "row")),
         .source = source,
     };
     if (kind < 0)
@@ -56,16 +69,25 @@ void journal_entry_clear(JournalEntry *entry)
     g_clear_pointer(&entry->source, json_free);
 }
 
-GBytes *journal_record_format(const JournalRecord *record)
+GPtrArray *journal_record_format(const JournalRecord *record)
 {
-    GBytes *sealed = record->sealed;
-    g_autofree char *encoded =
-        sealed != NULL ? g_base64_encode(g_bytes_get_data(sealed, NULL), g_bytes_get_size(sealed))
-                       : NULL;
-    return text_to_bytes(json_format_fields(
-        FIELDS({"version", as_int(JOURNAL_VERSION)}, {"centreId", as_text(record->centre_id.text)},
-               {"generation", as_int(record->generation)}, {"number", as_int(record->number)},
-               {"id", as_text(record->id.text)}, {"sealed", as_text(encoded)})));
+    GPtrArray *bodies = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    gsize size = 0;
+    const guchar *data = record->sealed != NULL ? g_bytes_get_data(record->sealed, &size) : NULL;
+    Id copy = id_random();
+    for (gsize at = 0; at == 0 || at < size; at += PIECE_SIZE) {
+        g_autofree char *encoded =
+            data != NULL ? g_base64_encode(data + at, MIN(size - at, PIECE_SIZE)) : NULL;
+        g_ptr_array_add(
+            bodies,
+            text_to_bytes(json_format_fields(FIELDS(
+                {"version", as_int(JOURNAL_VERSION)}, {"centreId", as_text(record->centre_id.text)},
+                {"generation", as_int(record->generation)}, {"number", as_int(record->number)},
+                {"id", as_text(record->id.text)}, {"copy", as_text(copy.text)},
+                {"offset", as_int((int64_t)at)}, {"size", as_int((int64_t)size)},
+                {"sealed", as_text(encoded)}))));
+    }
+    return bodies;
 }
 
 bool journal_record_parse(GBytes *body, JournalRecord *record, GError **error)
@@ -76,8 +98,11 @@ bool journal_record_parse(GBytes *body, JournalRecord *record, GError **error)
         !wire_read_word(object, "centreId", record->centre_id.text, sizeof(Id), error) ||
         !wire_read_word(object, "id", record->id.text, sizeof(Id), error) ||
         !json_read_count(object, "generation", INSTANT_MAX, &record->generation, error) ||
-        !json_read_count(object, "number", INSTANT_MAX, &record->number, error))
+        !json_read_count(object, "number", INSTANT_MAX, &record->number, error) ||
+        !json_read_count(object, "offset", G_MAXINT, &record->offset, error) ||
+        !json_read_count(object, "size", G_MAXINT, &record->size, error))
         return false;
+    record->copy = id_from_text(json_string(json_member(object, "copy")));
     const char *encoded = json_string(json_member(object, "sealed"));
     gsize size = 0;
     guchar *sealed = g_base64_decode(encoded != NULL ? encoded : "", &size);
@@ -101,12 +126,33 @@ static int in_order(const void *a, const void *b)
 {
     const JournalRecord *first = a;
     const JournalRecord *second = b;
-    int64_t lead = first->generation != second->generation ? first->generation - second->generation
-                                                           : first->number - second->number;
-    return (lead > 0) - (lead < 0);
+    const int64_t leads[] = {first->generation - second->generation, first->number - second->number,
+                             strcmp(first->copy.text, second->copy.text),
+                             first->offset - second->offset};
+    for (size_t i = 0; i < G_N_ELEMENTS(leads); i++)
+        if (leads[i] != 0)
+            return leads[i] > 0 ? 1 : -1;
+    return 0;
 }
 
-void journal_records_sort(GArray *records)
+GArray *journal_records_join(GArray *pieces)
 {
-    g_array_sort(records, in_order);
+    GArray *records = journal_records_new();
+    g_autoptr(GString) joined = g_string_new(NULL);
+    g_array_sort(pieces, in_order);
+    for (guint i = 0; i < pieces->len; i++) {
+        JournalRecord record = g_array_index(pieces, JournalRecord, i);
+        if (record.offset == 0)
+            g_string_truncate(joined, 0);
+        if (record.offset != (int64_t)joined->len)
+            continue;
+        g_string_append_len(joined, g_bytes_get_data(record.sealed, NULL),
+                            (gssize)g_bytes_get_size(record.sealed));
+        if ((int64_t)joined->len < record.size)
+            continue;
+        record.sealed = g_bytes_new(joined->str, joined->len);
+        g_array_append_val(records, record);
+        g_string_truncate(joined, 0);
+    }
+    return records;
 }

@@ -4,15 +4,17 @@
 #include "common/base/json.h"
 #include "common/crypto/crypto.h"
 
-#define JOURNAL_VERSION 1
+#define JOURNAL_VERSION 2
 
 typedef enum {
     JOURNAL_OPT_OUT,
     JOURNAL_OPT_IN,
     JOURNAL_FORGET,
+    JOURNAL_REMOVE_TENANT,
+    JOURNAL_ROW,
+    /* Version 1 wrote these three, where version 2 writes a row. */
     JOURNAL_REVOKE_TOKEN,
     JOURNAL_REPLACE_CREDENTIALS,
-    JOURNAL_REMOVE_TENANT,
     JOURNAL_REMOVE_PERSON,
     JOURNAL_KIND_COUNT,
 } JournalKind;
@@ -27,6 +29,8 @@ typedef struct {
     GPtrArray *person_keys; /* a forgotten patient is known by keyed hashes alone */
     GPtrArray *appointment_ids;
     int64_t alias_key; /* of an opt-out, as opt_outs_insert() takes it */
+    const char *row;   /* JSON, as journalled_rows.c writes it */
+    Id id;             /* of one that was opened */
     Json *source;      /* owned by one that was parsed, as its two arrays are */
 } JournalEntry;
 
@@ -42,12 +46,18 @@ typedef struct {
     int64_t number;
     Id id;
     GBytes *sealed;
+    /* A long entry is cut into pieces, which share a random `copy`. */
+    Id copy;
+    int64_t offset;
+    int64_t size; /* of all its pieces; 0 from version 1 */
 } JournalRecord;
 
-GBytes *journal_record_format(const JournalRecord *record);
+/* The bodies that carry it, each of which is within BROKER_BODY_LIMIT. */
+GPtrArray *journal_record_format(const JournalRecord *record);
 MUST_USE bool journal_record_parse(GBytes *body, JournalRecord *record, GError **error);
 void journal_record_clear(JournalRecord *record);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JournalRecord, journal_record_clear)
 /* An array that clears its JournalRecords. */
 GArray *journal_records_new(void);
-void journal_records_sort(GArray *records);
+/* The entries of these pieces, in order. A copy that lacks a piece is left out. */
+GArray *journal_records_join(GArray *pieces);

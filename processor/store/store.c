@@ -126,6 +126,7 @@ static bool begin(Transaction *transaction, GError **error)
         store->sql = connect_to(store->config, false, patience, &failure);
         store->revision = 0; /* it may be a restored database, with the same count */
         store->first_generation = -1;
+        store->is_compared = false;
     }
     bool loaded = false;
     bool began = store->sql != NULL && sql_run(store->sql, "BEGIN", NULL, &failure) &&

@@ -19,6 +19,7 @@ typedef struct {
     Id centre_id;
     Instant restored_at;
     int64_t first_generation; /* the journal's, when this connection was made */
+    bool is_compared;         /* with the broker's mark, since then */
 
     /* Replaced when they change, so keep no pointer into these between transactions. */
     int64_t revision;        /* of the whole centre */

@@ -5,7 +5,6 @@
 #include "common/config/ini.h"
 #include "processor/rules/onboarding/people_sheet.h"
 #include "processor/store/access/people.h"
-#include "processor/store/database/journal.h"
 #include "processor/store/programme/programmes.h"
 #include "processor/store/tenant/catalogue.h"
 #include "processor/views/access/people_list.h"
@@ -211,9 +210,7 @@ static bool remove_person(Act *act, GError **error)
         return false;
     act_audit(act, NULL, person->access->name);
     act_say(act, "Removed, and signed out of every device.");
-    const JournalEntry entry = {.kind = JOURNAL_REMOVE_PERSON, .secret = person->id.text};
-    return people_remove(act->store, person->id.text, error) &&
-           journal_add(act->store, &entry, error);
+    return people_remove(act->store, person->id.text, error);
 }
 
 /* clang-format off */

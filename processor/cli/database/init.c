@@ -7,6 +7,7 @@
 #include "processor/provisioning/vhost_gate.h"
 #include "processor/queues/topology.h"
 #include "processor/store/access/audit.h"
+#include "processor/store/database/journal_marks.h"
 #include "processor/store/database/saved_queues.h"
 #include "processor/store/database/schema.h"
 #include "processor/store/sending/references.h"
@@ -99,6 +100,15 @@ static bool declare(const CentreConfig *config, const Management *management, Br
 
 static bool restore_logins(Store *store, GError **error)
 {
+    bool is_behind = false;
+    if (!journal_marks_show_restore(store, &is_behind, error))
+        return false;
+    /* The backup's logins would let in a password or a tenant that has since been ended. */
+    if (is_behind) {
+        puts("Brokers: queues and policies are in place. The database has gone back to a backup,\n"
+             "so run `clinicwire restored`, which also puts the tenants' logins in place.");
+        return true;
+    }
     g_autoptr(Logins) logins = logins_open(store, error);
     if (logins == NULL || !logins_grant_all(logins, error))
         return false;

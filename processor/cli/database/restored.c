@@ -3,19 +3,29 @@
 #include "common/base/text.h"
 #include "common/cli/listing.h"
 #include "processor/cli/centre.h"
+#include "processor/provisioning/logins.h"
 #include "processor/store/access/audit.h"
 #include "processor/store/appointment/appointments.h"
 #include "processor/store/sending/due.h"
+#include "processor/transactions/database/keep_journal.h"
 #include "processor/transactions/database/restore.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-static bool doubt_all(Store *store, Instant moment, int64_t *marked, GError **error)
+static bool replay(Store *store, JournalKeeper *keeper, GError **error)
 {
-    RestoreDoubt doubt = DOUBT_NOTHING;
-    if (!STORE_RECONFIGURE(store, error, restore_begin, moment, &doubt))
-        return false;
+    const BrokerConfig *internal = &store->config->internal;
+    g_autoptr(Broker) broker = broker_config_require(internal, error)
+                                   ? broker_connect(&internal->target, "clinicwire restored", error)
+                                   : NULL;
+    return broker != NULL && keep_journal(store, broker, keeper, error);
+}
+
+/* This follows the replay, since a setting that comes back may have let messages go. */
+static bool doubt_all(Store *store, Instant moment, RestoreDoubt doubt, int64_t *marked,
+                      GError **error)
+{
     g_autoptr(GPtrArray) ids =
         due_appointments_by(store, moment, doubt == DOUBT_NOTICES_TOO, error);
     for (guint start = 0; ids != NULL && start < ids->len; start += APPOINTMENT_BATCH) {
@@ -38,24 +48,28 @@ static bool restored(const Args *args, GError **error)
         return false;
     if (moment > instant_now())
         return fail(error, ERROR_USAGE, "--stopped-at is in the future; give it with its offset");
+    Store *store = centre->store;
+    RestoreDoubt doubt = DOUBT_NOTHING;
+    JournalKeeper keeper = {0};
     int64_t marked = 0;
-    if (!doubt_all(centre->store, moment, &marked, error))
+    g_autoptr(Logins) logins = logins_open(store, error);
+    if (logins == NULL || !STORE_RECONFIGURE(store, error, restore_begin, moment, &doubt) ||
+        !replay(store, &keeper, error) || !logins_grant_all(logins, error) ||
+        !doubt_all(store, moment, doubt, &marked, error))
         return fail_advising(error, "then run this again");
-    int64_t replayed = centre_copy_journal(centre);
     g_autofree char *outcome = g_strdup_printf("%" PRId64 " messages may have been sent by %s",
                                                marked, instant_format(moment).text);
-    printf("%s, and are now unknown.\n%" PRId64
-           " opt-outs, erasures and revocations came back from the journal.\n"
+    printf("%s, and are now unknown.\n%" PRId64 " changes came back from the journal.\n"
            "Start the roles, if they are not running. Every site will be asked for a resync.\n",
-           outcome, replayed);
-    return audit_add(centre->store, "restored", NULL, outcome, error);
+           outcome, keeper.replayed);
+    return audit_add(store, "restored", NULL, outcome, error);
 }
 
 const Command COMMAND_RESTORED = {
     .name = "restored",
     .summary = "Run this after restoring the database. Until then the centre sends nothing.\n"
-               "What may have been sent since the backup becomes unknown, so that nobody is\n"
-               "reminded twice, and every site is resynced.",
+               "What people entered since the backup comes back from the journal. What may have\n"
+               "been sent becomes unknown, so nobody is reminded twice. Every site is resynced.",
     .example = "restored --stopped-at 2027-03-10T06:00Z",
     .flags = FLAGS({"stopped-at", "TIME", "When the last worker stopped (default: now)"}),
     .run = restored,

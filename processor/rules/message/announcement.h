@@ -14,6 +14,7 @@ typedef struct {
     char *text;
     GHashTable *translations; /* texts by their language's code */
     Instant announced_at;
+    Instant restored_at; /* of a restore since then, which may have lost its messages; or NEVER */
     bool day_was_closed; /* when it was last made; otherwise it is about something else */
     bool withdrawn;
 } Announcement;

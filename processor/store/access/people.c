@@ -2,6 +2,8 @@
 
 #include "processor/store/access/audit.h"
 #include "processor/store/access/secret.h"
+#include "processor/store/database/journal_marks.h"
+#include "processor/store/database/journalled_rows.h"
 
 /* Short beside any idle limit, and long enough that few requests write. */
 #define USE_NOTED_EVERY MINUTE
@@ -85,7 +87,8 @@ bool people_lock(Store *store, const char *name, Person **person, GError **error
 bool people_lock_invited(Store *store, const char *invitation, Person **person, GError **error)
 {
     g_autofree char *hash = secret_hash(invitation);
-    return read_one(store, "WHERE invitation_hash = ? AND invitation_expires_at > ? FOR UPDATE",
+    return journal_marks_check(store, error) &&
+           read_one(store, "WHERE invitation_hash = ? AND invitation_expires_at > ? FOR UPDATE",
                     VALUES(as_text(hash), as_time(instant_now())), person, error);
 }
 
@@ -94,7 +97,8 @@ bool people_find_signed_in(Store *store, const char *secret, bool is_active, Per
 {
     g_autofree char *hash = secret_hash(secret);
     Instant now = instant_now();
-    if (!read_one(store,
+    if (!journal_marks_check(store, error) ||
+        !read_one(store,
                   "WHERE id = (SELECT member_id FROM staff_sign_in WHERE hash = ? AND used_at > ?)",
                   VALUES(as_text(hash), idle_since(store)), person, error))
         return false;
@@ -117,7 +121,9 @@ char *people_invite(Store *store, const Access *access, Instant expires_at, GErr
                               as_text(role_name(access->role)), as_text(access->tenants),
                               as_text(access->groups), as_text(access->programmes), as_text(actor),
                               as_text(hash), as_time(expires_at)));
-    return sql_batch_finish(row, error) ? g_steal_pointer(&invitation) : NULL;
+    bool saved = sql_batch_finish(row, error) &&
+                 journal_rows(store, "staff_member", "name_key = ?", as_text(key), error);
+    return saved ? g_steal_pointer(&invitation) : NULL;
 }
 
 bool people_save_access(Store *store, const Access *access, GError **error)
@@ -128,7 +134,8 @@ bool people_save_access(Store *store, const Access *access, GError **error)
                    " programmes = ? WHERE name_key = ?",
                    VALUES(as_text(role_name(access->role)), as_text(access->tenants),
                           as_text(access->groups), as_text(access->programmes), as_text(key)),
-                   error);
+                   error) &&
+           journal_rows(store, "staff_member", "name_key = ?", as_text(key), error);
 }
 
 char *people_sign_in(Store *store, const Person *person, GError **error)
@@ -144,23 +151,27 @@ char *people_sign_in(Store *store, const Person *person, GError **error)
         sql_run(store->sql, "DELETE FROM staff_sign_in WHERE member_id = ? AND used_at <= ?",
                 VALUES(id, idle_since(store)), error) &&
         sql_run(store->sql, "INSERT INTO staff_sign_in (hash, member_id, used_at) VALUES (?, ?, ?)",
-                VALUES(as_text(hash), id, as_time(instant_now())), error);
+                VALUES(as_text(hash), id, as_time(instant_now())), error) &&
+        journal_rows(store, "staff_member", "id = ?", id, error) &&
+        journal_rows(store, "staff_sign_in", "hash = ?", as_text(hash), error);
     return saved ? g_steal_pointer(&secret) : NULL;
 }
 
 bool people_sign_out(Store *store, const char *secret, GError **error)
 {
     g_autofree char *hash = secret_hash(secret);
-    return sql_run(store->sql, "DELETE FROM staff_sign_in WHERE hash = ?", VALUES(as_text(hash)),
-                   error);
+    return journal_delete_rows(store, "staff_sign_in", "hash = ?", as_text(hash), error);
 }
 
 bool people_remove(Store *store, const char *id, GError **error)
 {
-    return sql_run(store->sql, "DELETE FROM staff_member WHERE id = ?", VALUES(as_text(id)),
-                   error) &&
-           sql_run(store->sql, "DELETE FROM staff_sign_in WHERE member_id = ?", VALUES(as_text(id)),
-                   error);
+    return journal_delete_rows(store, "staff_member", "id = ?", as_text(id), error) &&
+           journal_delete_rows(store, "staff_sign_in", "member_id = ?", as_text(id), error);
+}
+
+bool people_replay_removal(Store *store, const char *id, GError **error)
+{
+    return sql_run(store->sql, "DELETE FROM staff_member WHERE id = ?", VALUES(as_text(id)), error);
 }
 
 bool people_take_tenant(Store *store, const char *tenant_id, GError **error)
@@ -169,10 +180,20 @@ bool people_take_tenant(Store *store, const char *tenant_id, GError **error)
                    VALUES(as_text(tenant_id)), error);
 }
 
+static bool take_programme(Store *store, const char *table, const char *programme, GError **error)
+{
+    g_autofree char *find =
+        g_strdup_printf("SELECT name FROM %s WHERE FIND_IN_SET(?, programmes) FOR UPDATE", table);
+    g_autofree char *take = g_strdup_printf("UPDATE %s SET " WITHOUT_ITEM("programmes"), table);
+    g_autoptr(GPtrArray) names =
+        sql_query_texts(store->sql, find, VALUES(as_text(programme)), error);
+    return names != NULL &&
+           (names->len == 0 || (sql_run(store->sql, take, VALUES(as_text(programme)), error) &&
+                                journal_rows(store, table, "name IN (?)", as_texts(names), error)));
+}
+
 bool people_take_programme(Store *store, const char *programme, GError **error)
 {
-    Value name = as_text(programme);
-    return sql_run(store->sql, "UPDATE staff_member SET " WITHOUT_ITEM("programmes"), VALUES(name),
-                   error) &&
-           sql_run(store->sql, "UPDATE token SET " WITHOUT_ITEM("programmes"), VALUES(name), error);
+    return take_programme(store, "staff_member", programme, error) &&
+           take_programme(store, "token", programme, error);
 }

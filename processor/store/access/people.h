@@ -36,6 +36,8 @@ MUST_USE bool people_save_access(Store *store, const Access *access, GError **er
 char *people_sign_in(Store *store, const Person *person, GError **error);
 MUST_USE bool people_sign_out(Store *store, const char *secret, GError **error);
 MUST_USE bool people_remove(Store *store, const char *id, GError **error);
+/* The same as version 1 of the journal has it. */
+MUST_USE bool people_replay_removal(Store *store, const char *id, GError **error);
 
 /* So that a later tenant or programme of that name is not open to them. */
 MUST_USE bool people_take_tenant(Store *store, const char *tenant_id, GError **error);

@@ -1,7 +1,8 @@
 #include "processor/store/access/tokens.h"
 
 #include "processor/store/access/secret.h"
-#include "processor/store/database/journal.h"
+#include "processor/store/database/journal_marks.h"
+#include "processor/store/database/journalled_rows.h"
 
 #define PREFIX "cw_"
 #define USE_NOTED_EVERY (10 * MINUTE)
@@ -23,7 +24,8 @@ char *tokens_add(Store *store, const char *name, const char *tenant_id, Instant 
                   name);
         return NULL;
     }
-    return g_steal_pointer(&token);
+    bool noted = journal_rows(store, "token", "name = ?", as_text(name), error);
+    return noted ? g_steal_pointer(&token) : NULL;
 }
 
 bool tokens_give_programmes(Store *store, const char *name, const char *programmes, GError **error)
@@ -36,7 +38,7 @@ bool tokens_give_programmes(Store *store, const char *name, const char *programm
         return fail(error, ERROR_MISSING,
                     "no staff token has that name, and an operator's sees every programme; see "
                     "`clinicwire token list`");
-    return true;
+    return journal_rows(store, "token", "name = ?", as_text(name), error);
 }
 
 GPtrArray *tokens_without_programme(Store *store, const GPtrArray *tenant_ids,
@@ -66,8 +68,7 @@ bool tokens_revoke(Store *store, const char *name, GError **error)
         return false;
     if (hashes->len == 0)
         return fail(error, ERROR_MISSING, "no token has that name; see `clinicwire token list`");
-    const JournalEntry entry = {.kind = JOURNAL_REVOKE_TOKEN, .secret = hashes->pdata[0]};
-    return tokens_remove(store, entry.secret, error) && journal_add(store, &entry, error);
+    return journal_delete_rows(store, "token", "name = ?", as_text(name), error);
 }
 
 bool tokens_list(Store *store, const char *tenant_id, RowSink sink, GError **error)
@@ -86,6 +87,8 @@ bool tokens_list(Store *store, const char *tenant_id, RowSink sink, GError **err
 
 bool tokens_find(Store *store, const char *token, Access **access, GError **error)
 {
+    if (!journal_marks_check(store, error))
+        return false;
     Instant now = instant_now();
     g_autofree char *hash = secret_hash(token);
     g_autoptr(SqlRows) row = sql_query(store->sql,

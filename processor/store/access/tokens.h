@@ -14,7 +14,7 @@ MUST_USE bool tokens_give_programmes(Store *store, const char *name, const char 
 GPtrArray *tokens_without_programme(Store *store, const GPtrArray *tenant_ids,
                                     const char *programme, GError **error);
 MUST_USE bool tokens_revoke(Store *store, const char *name, GError **error);
-/* The same as the journal has it. */
+/* The same as version 1 of the journal has it. */
 MUST_USE bool tokens_remove(Store *store, const char *hash, GError **error);
 /* Rows of name, role, tenantId, programmes, createdAt, expiresAt and usedAt. */
 MUST_USE bool tokens_list(Store *store, const char *tenant_id, RowSink sink, GError **error);

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "processor/rules/appointment/appointment.h"
+#include "processor/store/database/journalled_rows.h"
 #include "processor/store/database/lookup_key.h"
 
 #include <inttypes.h>
@@ -91,9 +92,10 @@ bool shared_phones_allow(Store *store, const char *tenant_id, const char *phone,
 {
     g_autoptr(SqlBatch) row =
         sql_upsert_new(store->sql, "shared_phone", "phone_key, tenant_id", "allowed");
-    sql_batch_add(row, VALUES(as_int(lookup_key_of_phone(store, phone)), as_text(tenant_id),
-                              as_bool(allowed)));
-    return sql_batch_finish(row, error);
+    Value key = as_int(lookup_key_of_phone(store, phone));
+    sql_batch_add(row, VALUES(key, as_text(tenant_id), as_bool(allowed)));
+    return sql_batch_finish(row, error) &&
+           journal_rows(store, "shared_phone", "phone_key = ?", key, error);
 }
 
 #define COUNT_REFUSED \

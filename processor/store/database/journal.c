@@ -43,7 +43,8 @@ bool journal_add(Store *store, const JournalEntry *entry, GError **error)
 GArray *journal_read_unpublished(Store *store, GError **error)
 {
     g_autoptr(SqlRows) rows = sql_query(store->sql,
-                                        "SELECT generation, number, id, sealed_entry FROM journal "
+                                        "SELECT p.generation, number, j.id, sealed_entry"
+                                        " FROM journal j, journal_position p "
                                         "WHERE published_at IS NULL ORDER BY number LIMIT ?",
                                         VALUES(as_int(BATCH)), error);
     if (rows == NULL)
@@ -59,11 +60,14 @@ GArray *journal_read_unpublished(Store *store, GError **error)
     return records;
 }
 
-bool journal_mark_published(Store *store, const GArray *records, GError **error)
+bool journal_mark_published(Store *store, const GArray *records, bool to_replay, GError **error)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
     for (guint i = 0; i < records->len; i++)
         g_ptr_array_add(ids, g_array_index(records, JournalRecord, i).id.text);
+    if (to_replay)
+        return sql_run(store->sql, "DELETE FROM journal WHERE id IN (?)", VALUES(as_texts(ids)),
+                       error);
     return sql_run(store->sql,
                    "UPDATE journal SET sealed_entry = NULL, published_at = ? WHERE id IN (?)",
                    VALUES(as_time(instant_now()), as_texts(ids)), error);
@@ -74,19 +78,27 @@ bool journal_open(const Store *store, const JournalRecord *record, JournalEntry 
 {
     g_autoptr(GBytes) plain =
         vault_open(&store->vault, "journal", record->id.text, record->sealed, error);
-    return plain != NULL && journal_entry_parse(plain, entry, error);
+    bool opened = plain != NULL && journal_entry_parse(plain, entry, error);
+    entry->id = record->id;
+    return opened;
 }
 
-bool journal_note_replayed(Store *store, const JournalRecord *record, bool *is_new, GError **error)
+GHashTable *journal_read_ids(Store *store, GError **error)
 {
-    if (!sql_run(
-            store->sql,
-            "INSERT IGNORE INTO journal (id, generation, published_at) VALUES (?, ?, ?)",
-            VALUES(as_text(record->id.text), as_int(record->generation), as_time(instant_now())),
-            error))
-        return false;
-    *is_new = sql_matched(store->sql) > 0;
-    return true;
+    g_autoptr(SqlRows) rows = sql_query(store->sql, "SELECT id FROM journal", NULL, error);
+    if (rows == NULL)
+        return NULL;
+    GHashTable *ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    while (sql_next(rows))
+        g_hash_table_add(ids, g_strdup(sql_take_text(rows)));
+    return ids;
+}
+
+bool journal_note_replayed(Store *store, const Id *id, GError **error)
+{
+    return sql_run(store->sql,
+                   "INSERT IGNORE INTO journal (id, generation, published_at) VALUES (?, 0, ?)",
+                   VALUES(as_text(id->text), as_time(instant_now())), error);
 }
 
 bool journal_lock_replay(Store *store, GError **error)

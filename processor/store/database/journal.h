@@ -17,15 +17,18 @@ MUST_USE bool journal_lock_position(Store *store, JournalPosition *position, GEr
 MUST_USE bool journal_save_position(Store *store, const JournalPosition *position, GError **error);
 
 MUST_USE bool journal_add(Store *store, const JournalEntry *entry, GError **error);
-/* A batch of JournalRecords, in order. */
+/* A batch of JournalRecords, in order. They take the present generation, so that what was done
+ * after a restore follows what the restore lost. */
 GArray *journal_read_unpublished(Store *store, GError **error);
-MUST_USE bool journal_mark_published(Store *store, const GArray *records, GError **error);
+/* With `to_replay` their ids are dropped, so the replay does them again after the lost ones. */
+MUST_USE bool journal_mark_published(Store *store, const GArray *records, bool to_replay,
+                                     GError **error);
 
 MUST_USE bool journal_open(const Store *store, const JournalRecord *record, JournalEntry *entry,
                            GError **error);
-/* Notes that the database has it now. *is_new is false if it had it before. */
-MUST_USE bool journal_note_replayed(Store *store, const JournalRecord *record, bool *is_new,
-                                    GError **error);
+/* The set of the entries that this database has had. */
+GHashTable *journal_read_ids(Store *store, GError **error);
+MUST_USE bool journal_note_replayed(Store *store, const Id *id, GError **error);
 /* Outside a transaction. One reader at a time, or each would get only some of the queue. */
 MUST_USE bool journal_lock_replay(Store *store, GError **error);
 void journal_unlock_replay(Store *store);

@@ -4,6 +4,8 @@
 #define ERASED(...) .erasures = (const Erasure[]){__VA_ARGS__, {0}}
 #define REPAIRED(...) .repaired = (const RepairedTime[]){__VA_ARGS__, {0}}
 #define TIME(name) {.column = (name)}
+#define SEALED(its_key, column, kind, row) .key = (its_key), .sealed = {(column), (kind), (row)}
+#define AFTER_REPLAY(...) .after_replay = (const char *const[]){__VA_ARGS__, NULL}
 
 #define DELETE(when, condition) {.occasion = (when), .where = (condition)}
 #define CLEAR(when, condition, assignments) {.occasion = (when), .where = (condition), .set = (assignments)}
@@ -20,6 +22,13 @@
     {WITH_PERSON, is_done " AND tenant_id = ? AND (patient_key IN (?) OR identifier_key IN (?))",  \
      NO_EVENT, "FORCE INDEX (by_patient, by_identifier)"}
 #define ABANDONED "applied_at IS NULL AND is_whole = 0 AND received_at < ?"
+#define REPLAN_ALL "UPDATE tenant SET replan_after = ''"
+#define REPLAN(tenant) REPLAN_ALL " WHERE id = " tenant
+/* A tenant may be the first of its shard, which starts as far along as the first shard. */
+#define OPEN_SHARD                                                                                 \
+    "INSERT IGNORE INTO inbound_progress (id, caught_up_at, read_through, advanced_at) SELECT"     \
+    " shard, caught_up_at, read_through, advanced_at FROM tenant, inbound_progress first"          \
+    " WHERE tenant.id = ? AND first.id = 1"
 
 const Table TABLES[] = {
     /* Visits, and what was sent about them */
@@ -39,7 +48,8 @@ const Table TABLES[] = {
      ERASED(CLEAR(WITH_VISIT_DETAILS, OF_VISITS, NO_TEXT), DELETE(WITH_VISIT_RECORDS, OF_VISITS),
             CLEAR(WITH_VISIT, OF_VISITS, NO_TEXT ", message_id = MD5(UUID()), appointment_id = NULL"),
             DELETE(AFTER_RECORD_RETENTION, "appointment_id IS NULL AND started_at < ?")),
-     REPAIRED(TIME("started_at")), .other_times = "ended_at", .numbers = "number, cost_millionths"},
+     REPAIRED(TIME("started_at")), .other_times = "ended_at", .numbers = "number, cost_millionths",
+     SEALED("message_id, number", "sealed_content", "content", "message_id")},
     {"attempt_alias",
      ERASED(DELETE(WITH_VISIT_DETAILS, OF_VISITS), DELETE(WITH_VISIT, OF_VISITS)), .numbers = "number"},
     /* The details of an appointment are erased by its rules, and its row stays for its version. */
@@ -47,12 +57,16 @@ const Table TABLES[] = {
      REPAIRED(TIME("heard_at")),
      .other_times = "received_at, cancel_start, start_at, last_needed_at, changed_at, start_before, "
                     "judge_at, awaits_read, verdict_at",
-     .numbers = "precedence, agent_sequence, tally_term"},
+     .numbers = "precedence, agent_sequence, tally_term",
+     SEALED("id", "sealed_facts", "facts", "id")},
     {"receipt", ERASED(DELETE(AFTER_DETAIL_RETENTION, "received_at < ?")),
      REPAIRED(TIME("match_at"), TIME("received_at")), .numbers = "number"},
     /* Two days after its midnight, a day is over in every zone. */
     {"announcement", ERASED(DELETE(AFTER_DETAIL_RETENTION, "day < ? - 2 * 86400000000"), TENANT_DATA),
-     REPAIRED(TIME("announced_at")), .other_times = "day"},
+     REPAIRED(TIME("announced_at")), .other_times = "day",
+     SEALED("id", "sealed_content", "announcement", "id"),
+     .entered = "tenant_id, day, announced_at, withdrawn, sealed_content",
+     AFTER_REPLAY(REPLAN("(SELECT tenant_id FROM announcement WHERE id = ?)"))},
     {"attendance_count", ERASED(TENANT_DATA), .numbers = "visits, cost, follow_up_cost"},
     {"monthly_usage", ERASED(TENANT_ROWS), .numbers = "segments"},
 
@@ -63,12 +77,15 @@ const Table TABLES[] = {
             CLEAR(AFTER_DETAIL_RETENTION, "erased = 0 AND received_at < ?", NO_REPLY),
             DELETE(AFTER_RECORD_RETENTION, "erased = 1 AND received_at < ?"), TENANT_DATA),
      REPAIRED({"follow_at", 0, "outcome = 'cancelling'"}, TIME("issued_at"), TIME("received_at")),
-     .other_times = "start_at", .numbers = "issues"},
-    {"opt_out", ERASED(TENANT_DATA), REPAIRED(TIME("created_at"))},
+     .other_times = "start_at", .numbers = "issues",
+     SEALED("id", "sealed_content", "reply", "id")},
+    {"opt_out", ERASED(TENANT_DATA), REPAIRED(TIME("created_at")),
+     SEALED("phone_key, tenant_id, sender", "sealed_phone", "phone", "'opt_out'")},
     {"call_only",
      ERASED(DELETE(WITH_PERSON, "tenant_id = ? AND person_key IN (?, ?)"), TENANT_ROWS)},
     {"forgotten", ERASED(TENANT_ROWS)},
-    {"shared_phone", ERASED(TENANT_ROWS)},
+    {"shared_phone", ERASED(TENANT_ROWS),
+     .key = "tenant_id, phone_key", .entered = "allowed", AFTER_REPLAY(REPLAN("?"))},
     {.name = "phone_replan"},
 
     /* Clinical workflows, and sites with no link */
@@ -79,12 +96,14 @@ const Table TABLES[] = {
             DELETE(AFTER_RECORD_RETENTION, "erased = 1 AND received_at < ?"), TENANT_DATA),
      REPAIRED(TIME("received_at"), {"call_ends_at", 5 * MINUTE, NULL}, {"timeout_at", 25 * MINUTE, NULL},
               {"escalate_at", 50 * MINUTE, NULL}, TIME("escalated_at"), TIME("acknowledged_at")),
-     .other_times = "happened_at"},
+     .other_times = "happened_at",
+     SEALED("id", "sealed_event", "clinical", "id")},
     {"discharge",
      ERASED(FORGET_EVENT("stored_at > 0"),
             CLEAR(AFTER_DETAIL_RETENTION, "erased = 0 AND stored_at < ?", NO_EVENT),
             DELETE(AFTER_RECORD_RETENTION, "erased = 1 AND stored_at < ?"), TENANT_DATA),
-     REPAIRED(TIME("received_at"), TIME("stored_at")), .other_times = "happened_at"},
+     REPAIRED(TIME("received_at"), TIME("stored_at")), .other_times = "happened_at",
+     SEALED("id", "sealed_event", "clinical", "id")},
     {"pending_order",
      ERASED(DELETE(AFTER_RECORD_RETENTION, "closed IN (0, 1) AND happened_at < ?"), TENANT_DATA),
      .other_times = "happened_at"},
@@ -92,7 +111,8 @@ const Table TABLES[] = {
      REPAIRED(TIME("opened_at"), TIME("reported_at"), TIME("closed_at")), .numbers = "tries"},
     {"batch_part",
      ERASED(DELETE(AFTER_DETAIL_RETENTION, "batch_id = (SELECT min(id) FROM batch WHERE " ABANDONED ")"), TENANT_DATA),
-     .numbers = "number"},
+     .numbers = "number",
+     SEALED("batch_id, number", "sealed_lines", "part", "batch_id")},
     {"batch",
      ERASED(DELETE(AFTER_DETAIL_RETENTION, ABANDONED " AND id NOT IN (SELECT batch_id FROM batch_part)"),
             DELETE(AFTER_RECORD_RETENTION, "applied_at < ?"), TENANT_DATA),
@@ -100,7 +120,8 @@ const Table TABLES[] = {
 
     /* Sites, and what they send */
     {"rejected", ERASED(DELETE(AFTER_DETAIL_RETENTION, "received_at < ?"), TENANT_DATA),
-     REPAIRED(TIME("received_at"))},
+     REPAIRED(TIME("received_at")),
+     SEALED("id", "sealed_body", "body", "id")},
     {"rejected_overflow", ERASED(DELETE(AFTER_DETAIL_RETENTION, "last_at < ?"), TENANT_ROWS),
      REPAIRED(TIME("last_at")), .numbers = "events"},
     {"site", ERASED(TENANT_ROWS),
@@ -110,30 +131,43 @@ const Table TABLES[] = {
     {"tally", ERASED(TENANT_ROWS), .other_times = "cutoff, counted_at", .numbers = "visits, digest"},
     {"hold", ERASED(TENANT_ROWS), REPAIRED(TIME("since")),
      .other_times = "changes_from, changes_until", .numbers = "visits, spared"},
-    {"service", ERASED(TENANT_ROWS), .numbers = "number"},
+    {"service", ERASED(TENANT_ROWS), .numbers = "number",
+     SEALED("number", "sealed_names", "service", "tenant_id")},
     {"inbound_progress", REPAIRED(TIME("sorted_at")),
      .other_times = "caught_up_at, read_through, advanced_at, unreachable_at"},
 
     /* Set-up and access */
-    {"token", ERASED(TENANT_ROWS), REPAIRED(TIME("created_at"), TIME("used_at")), .other_times = "expires_at"},
-    {"staff_member", REPAIRED({"invitation_expires_at", 30 * DAY, NULL})},
-    {"staff_sign_in", REPAIRED(TIME("used_at"))},
-    {"tenant", ERASED(DELETE(WITH_TENANT, "id = ?")), REPAIRED(TIME("follow_up_since"))},
+    {"token", ERASED(TENANT_ROWS), REPAIRED(TIME("created_at"), TIME("used_at")), .other_times = "expires_at",
+     .key = "name", .entered = "tenant_id, hash, created_at, expires_at, programmes"},
+    {"staff_member", REPAIRED({"invitation_expires_at", 30 * DAY, NULL}),
+     .key = "name_key", .entered = "id, name, role, tenants, tenant_groups, programmes, invited_by, "
+                                   "invitation_hash, invitation_expires_at"},
+    {"staff_sign_in", REPAIRED(TIME("used_at")),
+     .key = "hash", .entered = "member_id, used_at"},
+    {"tenant", ERASED(DELETE(WITH_TENANT, "id = ?")), REPAIRED(TIME("follow_up_since")),
+     SEALED("id", "sealed_credentials", "credentials", "id"),
+     .entered = "settings, sealed_credentials, provisioned, removing, follow_up_since, shard",
+     AFTER_REPLAY(OPEN_SHARD, REPLAN("?"))},
     {"tenant_revision", ERASED(TENANT_ROWS), .numbers = "revision"},
     {"provider",
      REPAIRED(TIME("next_slot"), TIME("probe_at"), TIME("opened_at"), TIME("closed_at"),
               TIME("refusing_since"), TIME("round_began"), TIME("cleared_at"), TIME("revive_from"),
               {"call_due_at", HOUR, NULL}),
-     .numbers = "failures, refusal, refused"},
-    {.name = "programme"},
-    {"trial", REPAIRED(TIME("started_at"), TIME("stopped_at")), .numbers = "size"},
+     .numbers = "failures, refusal, refused",
+     SEALED("name", "sealed_settings", "settings", "name"),
+     .entered = "type, by_email, idempotent, takes_replies, sender, sealed_settings, paused",
+     AFTER_REPLAY(REPLAN_ALL)},
+    {"programme", .key = "name", .entered = "settings", AFTER_REPLAY(REPLAN_ALL)},
+    {"trial", REPAIRED(TIME("started_at"), TIME("stopped_at")), .numbers = "size",
+     .key = "name", .entered = "programme, arms, size, started_at, stopped_at", AFTER_REPLAY(REPLAN_ALL)},
     {"audit", ERASED(DELETE(AFTER_RECORD_RETENTION, "at < ?")), REPAIRED(TIME("at")), .numbers = "id"},
 
     /* The centre's own */
     {"clinicwire", .other_times = "restored_at", .numbers = "revision"},
     {"centre_clock", .other_times = "trusted_at, latest_at"},
     {"journal", ERASED(DELETE(AFTER_JOURNAL_RETENTION, "published_at < ?")),
-     .other_times = "published_at", .numbers = "number, generation"},
+     .other_times = "published_at", .numbers = "number, generation",
+     SEALED("number", "sealed_entry", "journal", "id")},
     {"journal_position", .numbers = "generation"},
     {"kept_figure", REPAIRED(TIME("counted_at")), .numbers = "lasts"},
     {.name = "data_key"},

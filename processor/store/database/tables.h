@@ -1,6 +1,7 @@
 /*
- * Each table is described once: when its rows or their details go, and which columns are times.
- * Retention, `forget`, `tenant remove` and clock repair all go by this.
+ * Each table is described once: when its rows or their details go, which columns are times, which
+ * is sealed, and which a person enters. Retention, `forget`, `tenant remove`, clock repair, the
+ * journal and resealing all go by this.
  */
 #pragma once
 
@@ -35,6 +36,13 @@ typedef struct {
     const char *only; /* a condition on the row, or NULL */
 } RepairedTime;
 
+/* The `kind` and `row` are those that vault_seal() is given. The row is a column, or SQL text. */
+typedef struct {
+    const char *column;
+    const char *kind;
+    const char *row;
+} SealedColumn;
+
 typedef struct {
     const char *name;
     const Erasure *erasures;      /* ends with an empty one; may be NULL */
@@ -43,6 +51,12 @@ typedef struct {
      * site's own, are worked out afresh, or do no harm by being late. */
     const char *other_times;
     const char *numbers;
+    const char *key; /* the columns that name a row, if the table is sealed or journalled */
+    SealedColumn sealed;
+    /* The other columns that the journal brings back. If one is sealed, its `row` is in the key. */
+    const char *entered;
+    /* Statements that follow a replayed row, ending with NULL. A ? is its key's first column. */
+    const char *const *after_replay;
 } Table;
 
 /* In the order in which erasure locks them. It ends with an empty one. */

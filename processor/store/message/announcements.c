@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "processor/rules/programme/mapping.h"
+#include "processor/store/database/journalled_rows.h"
 
 #define COLUMNS "id, tenant_id, day, announced_at, withdrawn, sealed_content"
 
@@ -36,18 +37,20 @@ bool announcements_save(Store *store, const Announcement *announcement, bool day
     g_autoptr(GBytes) bytes = text_to_bytes(json_format(content));
     g_autoptr(GBytes) sealed = vault_seal(&store->vault, "announcement", id, bytes);
     return sql_run(
-        store->sql,
-        "INSERT INTO announcement (" COLUMNS ") VALUES (?, ?, ?, ?, 0, ?)"
-        " ON DUPLICATE KEY UPDATE withdrawn = 0, sealed_content = VALUES(sealed_content)",
-        VALUES(as_text(id), as_text(announcement->tenant_id), as_int(announcement->day),
-               as_time(announcement->announced_at), as_bytes(sealed)),
-        error);
+               store->sql,
+               "INSERT INTO announcement (" COLUMNS ") VALUES (?, ?, ?, ?, 0, ?)"
+               " ON DUPLICATE KEY UPDATE withdrawn = 0, sealed_content = VALUES(sealed_content)",
+               VALUES(as_text(id), as_text(announcement->tenant_id), as_int(announcement->day),
+                      as_time(announcement->announced_at), as_bytes(sealed)),
+               error) &&
+           journal_rows(store, "announcement", "id = ?", as_text(id), error);
 }
 
 bool announcements_mark_withdrawn(Store *store, const Id *id, GError **error)
 {
     return sql_run(store->sql, "UPDATE announcement SET withdrawn = 1 WHERE id = ?",
-                   VALUES(as_text(id->text)), error);
+                   VALUES(as_text(id->text)), error) &&
+           journal_rows(store, "announcement", "id = ?", as_text(id->text), error);
 }
 
 /* NULL if it cannot be opened, which leaves its messages skipped and stops no other. */
@@ -58,6 +61,8 @@ static Announcement *take_announcement(const Store *store, SqlRows *rows)
     g_autoptr(Announcement) announcement = announcement_new(tenant_id, sql_take_int(rows));
     announcement->id = id;
     announcement->announced_at = sql_take_int(rows);
+    if (announcement->announced_at <= store->restored_at)
+        announcement->restored_at = store->restored_at;
     announcement->withdrawn = sql_take_bool(rows);
     g_autoptr(GBytes) sealed = sql_take_bytes(rows);
     g_autoptr(Json) content = vault_open_json(&store->vault, "announcement", id.text, sealed, NULL);

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "processor/rules/tenant/tenant.h"
+#include "processor/store/database/journalled_rows.h"
 #include "processor/store/database/lookup_key.h"
 #include "processor/store/database/read_back.h"
 #include "processor/store/programme/trials.h"
@@ -88,11 +89,11 @@ bool programmes_save(Store *store, const Programme *programme, GError **error)
     return sql_run(store->sql, "REPLACE INTO programme (name, settings) VALUES (?, ?)",
                    VALUES(as_text(programme->name), as_text(settings)), error) &&
            read_back_settings(store->sql, "SELECT settings FROM programme WHERE name = ?",
-                              programme->name, programme->settings, error);
+                              programme->name, programme->settings, error) &&
+           journal_rows(store, "programme", "name = ?", as_text(programme->name), error);
 }
 
 bool programmes_remove(Store *store, const char *name, GError **error)
 {
-    return sql_run(store->sql, "DELETE FROM programme WHERE name = ?", VALUES(as_text(name)),
-                   error);
+    return journal_delete_rows(store, "programme", "name = ?", as_text(name), error);
 }

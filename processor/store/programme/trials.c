@@ -1,6 +1,7 @@
 #include "processor/store/programme/trials.h"
 
 #include "common/base/text.h"
+#include "processor/store/database/journalled_rows.h"
 
 GArray *trials_read(Store *store, GError **error)
 {
@@ -58,7 +59,8 @@ bool trials_save(Store *store, const Trial *trial, GError **error)
                    VALUES(as_text(trial->name), as_text(trial->programme), as_text(arms),
                           as_int(trial->size), as_time(trial->started_at),
                           as_time(trial->stopped_at)),
-                   error);
+                   error) &&
+           journal_rows(store, "trial", "name = ?", as_text(trial->name), error);
 }
 
 const Trial *trials_using(const Store *store, const char *programme)

@@ -1,6 +1,7 @@
 #include "processor/store/tenant/catalogue.h"
 
 #include "common/base/text.h"
+#include "processor/store/database/journalled_rows.h"
 #include "processor/store/database/read_back.h"
 #include "processor/store/hold/inbound_progress.h"
 #include "processor/store/programme/programmes.h"
@@ -276,13 +277,15 @@ bool catalogue_save_tenant(Store *store, const Tenant *tenant, GError **error)
                       as_bool(replans)),
                error) &&
            read_back_settings(store->sql, "SELECT settings FROM tenant WHERE id = ?", tenant->id,
-                              tenant->settings, error);
+                              tenant->settings, error) &&
+           journal_rows(store, "tenant", "id = ?", as_text(tenant->id), error);
 }
 
 bool catalogue_mark_provisioned(Store *store, const char *tenant_id, GError **error)
 {
     return sql_run(store->sql, "UPDATE tenant SET provisioned = 1 WHERE id = ?",
-                   VALUES(as_text(tenant_id)), error);
+                   VALUES(as_text(tenant_id)), error) &&
+           journal_rows(store, "tenant", "id = ?", as_text(tenant_id), error);
 }
 
 bool catalogue_save_provider(Store *store, const StoredProvider *provider, GError **error)
@@ -290,21 +293,23 @@ bool catalogue_save_provider(Store *store, const StoredProvider *provider, GErro
     g_autoptr(GBytes) sealed =
         vault_seal(&store->vault, "settings", provider->name, provider->settings);
     /* New settings may be the cure, so the next attempt goes without waiting for a probe. */
-    return sql_run(
-        store->sql,
-        "INSERT INTO provider (name, type, by_email, idempotent, takes_replies, sender,"
-        " sealed_settings) VALUES (?, ?, ?, ?, ?, ?, ?) ON DUPLICATE KEY UPDATE"
-        " idempotent = VALUES(idempotent), takes_replies = VALUES(takes_replies),"
-        " sender = VALUES(sender), sealed_settings = VALUES(sealed_settings), probe_at = NULL",
-        VALUES(as_text(provider->name), as_text(provider->type), as_int(provider->channel),
-               as_bool(provider->idempotent), as_bool(provider->takes_replies),
-               as_text(provider->sender), as_bytes(sealed)),
-        error);
+    return sql_run(store->sql,
+                   "INSERT INTO provider (name, type, by_email, idempotent, takes_replies, sender,"
+                   " sealed_settings) VALUES (?, ?, ?, ?, ?, ?, ?) ON DUPLICATE KEY UPDATE"
+                   " idempotent = VALUES(idempotent), takes_replies = VALUES(takes_replies),"
+                   " sender = VALUES(sender), sealed_settings = VALUES(sealed_settings), probe_at "
+                   "= NULL",
+                   VALUES(as_text(provider->name), as_text(provider->type),
+                          as_int(provider->channel), as_bool(provider->idempotent),
+                          as_bool(provider->takes_replies), as_text(provider->sender),
+                          as_bytes(sealed)),
+                   error) &&
+           journal_rows(store, "provider", "name = ?", as_text(provider->name), error);
 }
 
 bool catalogue_remove_provider(Store *store, const char *name, GError **error)
 {
-    return sql_run(store->sql, "DELETE FROM provider WHERE name = ?", VALUES(as_text(name)), error);
+    return journal_delete_rows(store, "provider", "name = ?", as_text(name), error);
 }
 
 bool catalogue_lock_replan(Store *store, const char *tenant_id, ReplanPlace *place, GError **error)
@@ -348,8 +353,9 @@ bool catalogue_want_replan(Store *store, const GPtrArray *tenant_ids, GError **e
 bool catalogue_note_new_ladders(Store *store, const GPtrArray *tenant_ids, GError **error)
 {
     return tenant_ids->len == 0 ||
-           sql_run(store->sql, "UPDATE tenant SET follow_up_since = ? WHERE id IN (?)",
-                   VALUES(as_time(instant_now()), as_texts(tenant_ids)), error);
+           (sql_run(store->sql, "UPDATE tenant SET follow_up_since = ? WHERE id IN (?)",
+                    VALUES(as_time(instant_now()), as_texts(tenant_ids)), error) &&
+            journal_rows(store, "tenant", "id IN (?)", as_texts(tenant_ids), error));
 }
 
 GBytes *catalogue_sealed_credentials(const Store *store, const Tenant *tenant)

@@ -1,35 +1,13 @@
 #include "processor/transactions/database/keep_journal.h"
 
-#include "common/base/text.h"
 #include "processor/queues/topology.h"
 #include "processor/store/database/journal.h"
+#include "processor/store/database/journal_marks.h"
 #include "processor/store/hold/holds.h"
 #include "processor/transactions/database/replay_journal.h"
 
 /* Another process may have the mark in hand for a moment. After so many, the broker is blank. */
 #define EMPTY_TURNS_OF_BLANK_BROKER 3
-
-typedef struct {
-    int64_t generation; /* the highest of this centre's; 0 if there is none */
-    uint64_t last_tag;
-} Marks;
-
-static bool fetch_marks(const Store *store, Broker *broker, const char *queue, Marks *marks,
-                        GError **error)
-{
-    for (;;) {
-        g_autoptr(Delivery) delivery = NULL;
-        g_auto(JournalRecord) mark = {0};
-        if (!broker_fetch(broker, queue, &delivery, error))
-            return false;
-        if (delivery == NULL)
-            return true;
-        marks->last_tag = delivery->tag;
-        if (journal_record_parse(delivery->body, &mark, NULL) &&
-            text_equal(mark.centre_id.text, store->centre_id.text))
-            marks->generation = MAX(marks->generation, mark.generation);
-    }
-}
 
 /* *turned is false if the missing mark must be waited for. */
 static bool advance(Store *store, int64_t mark, bool broker_is_blank, JournalPosition *position,
@@ -52,11 +30,14 @@ static bool advance(Store *store, int64_t mark, bool broker_is_blank, JournalPos
 
 static bool publish(Broker *broker, const char *queue, const JournalRecord *record, GError **error)
 {
-    g_autoptr(GBytes) body = journal_record_format(record);
-    return broker_publish(broker, "", queue, body, 0, error);
+    g_autoptr(GPtrArray) bodies = journal_record_format(record);
+    for (guint i = 0; i < bodies->len; i++)
+        if (!broker_publish(broker, "", queue, bodies->pdata[i], 0, error))
+            return false;
+    return true;
 }
 
-static bool copy_entries(Store *store, Broker *broker, GError **error)
+static bool copy_entries(Store *store, Broker *broker, bool to_replay, GError **error)
 {
     for (;;) {
         g_autoptr(GArray) records = journal_read_unpublished(store, error);
@@ -66,7 +47,8 @@ static bool copy_entries(Store *store, Broker *broker, GError **error)
             if (!publish(broker, store->config->journal_queue,
                          &g_array_index(records, JournalRecord, i), error))
                 return false;
-        if (!broker_flush(broker, error) || !journal_mark_published(store, records, error))
+        if (!broker_flush(broker, error) ||
+            !journal_mark_published(store, records, to_replay, error))
             return false;
     }
 }
@@ -74,9 +56,9 @@ static bool copy_entries(Store *store, Broker *broker, GError **error)
 bool keep_journal(Store *store, Broker *broker, JournalKeeper *keeper, GError **error)
 {
     g_autofree char *queue = topology_generation_queue(store->config);
-    Marks marks = {0};
+    JournalMarks marks = {0};
     JournalPosition position = {0};
-    if (!fetch_marks(store, broker, queue, &marks, error))
+    if (!journal_marks_fetch(store, broker, &marks, error))
         return false;
     keeper->empty_turns = marks.generation > 0 ? 0 : keeper->empty_turns + 1;
     bool is_blank = keeper->empty_turns >= EMPTY_TURNS_OF_BLANK_BROKER;
@@ -91,6 +73,10 @@ bool keep_journal(Store *store, Broker *broker, JournalKeeper *keeper, GError **
         return false;
     if (marks.last_tag != 0 && !broker_ack_through(broker, marks.last_tag, error))
         return false;
-    return copy_entries(store, broker, error) &&
-           (!position.replay_wanted || replay_journal(store, &keeper->replayed, error));
+    if (!position.replay_wanted)
+        return copy_entries(store, broker, false, error);
+    bool done = journal_lock_replay(store, error) && copy_entries(store, broker, true, error) &&
+                replay_journal(store, &keeper->replayed, error);
+    journal_unlock_replay(store);
+    return done || fail_within(error, "cannot replay the journal: ");
 }

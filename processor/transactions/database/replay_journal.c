@@ -5,11 +5,15 @@
 #include "processor/store/access/tokens.h"
 #include "processor/store/database/erasure.h"
 #include "processor/store/database/journal.h"
+#include "processor/store/database/journalled_rows.h"
 #include "processor/store/replies/opt_outs.h"
 #include "processor/store/tenant/catalogue.h"
 #include "processor/transactions/contact/forget.h"
 #include "processor/transactions/plan/replan.h"
 #include "processor/transactions/tenant/remove_tenant.h"
+
+/* Each transaction reads every tenant again, so it takes many entries. */
+#define BATCH 100
 
 /* Nothing is acknowledged, so closing the connection leaves the queue as it was. */
 static GArray *read_journal(const Store *store, GError **error)
@@ -22,10 +26,8 @@ static GArray *read_journal(const Store *store, GError **error)
         JournalRecord record;
         if (!broker_fetch(broker, config->journal_queue, &delivery, error))
             return NULL;
-        if (delivery == NULL) {
-            journal_records_sort(records);
-            return g_steal_pointer(&records);
-        }
+        if (delivery == NULL)
+            return journal_records_join(records);
         if (!journal_record_parse(delivery->body, &record, error))
             return NULL;
         g_array_append_val(records, record);
@@ -33,22 +35,42 @@ static GArray *read_journal(const Store *store, GError **error)
     return NULL;
 }
 
+/* The entries that the database lacks. All are opened first, so one that is unknown changes
+ * nothing. */
+static GArray *read_lost(Store *store, GError **error)
+{
+    g_autoptr(GArray) records = read_journal(store, error);
+    g_autoptr(GHashTable) had = records != NULL ? journal_read_ids(store, error) : NULL;
+    if (had == NULL)
+        return NULL;
+    g_autoptr(GArray) lost = g_array_new(FALSE, TRUE, sizeof(JournalEntry));
+    g_array_set_clear_func(lost, (GDestroyNotify)journal_entry_clear);
+    for (guint i = 0; i < records->len; i++) {
+        const JournalRecord *record = &g_array_index(records, JournalRecord, i);
+        if (!text_equal(record->centre_id.text, store->centre_id.text) ||
+            !g_hash_table_add(had, g_strdup(record->id.text)))
+            continue;
+        g_array_set_size(lost, lost->len + 1);
+        if (!journal_open(store, record, &g_array_index(lost, JournalEntry, lost->len - 1), error))
+            return NULL;
+    }
+    return g_steal_pointer(&lost);
+}
+
 static bool restore_credentials(Store *store, const JournalEntry *entry, GError **error)
 {
     gsize size = 0;
     guchar *data = g_base64_decode(entry->secret, &size);
     g_autoptr(GBytes) sealed = g_bytes_new_take(data, size);
-    return catalogue_restore_credentials(store, entry->tenant_id, sealed, error);
+    /* A data key that this database lacks would leave the tenant with no credentials. */
+    g_autoptr(GBytes) plain =
+        vault_open(&store->vault, "credentials", entry->tenant_id, sealed, NULL);
+    return plain == NULL || catalogue_restore_credentials(store, entry->tenant_id, sealed, error);
 }
 
-static bool apply(Store *store, const JournalRecord *record, const JournalEntry *entry,
-                  bool *is_new, GError **error)
+static bool apply(Store *store, const JournalEntry *entry, GError **error)
 {
     const OptOutScope scope = {entry->tenant_id, entry->sender};
-    if (!journal_note_replayed(store, record, is_new, error))
-        return false;
-    if (!*is_new)
-        return true;
     switch (entry->kind) {
     case JOURNAL_OPT_OUT:
         return opt_outs_insert(store, entry->phone, scope, entry->alias_key, error) &&
@@ -58,35 +80,40 @@ static bool apply(Store *store, const JournalRecord *record, const JournalEntry 
                replan_phone(store, entry->phone, error);
     case JOURNAL_FORGET:
         return forget_as_journalled(store, entry, error);
+    case JOURNAL_ROW:
+        return journal_replay_row(store, entry->row, error);
     case JOURNAL_REVOKE_TOKEN:
         return tokens_remove(store, entry->secret, error);
     case JOURNAL_REMOVE_PERSON:
-        return people_remove(store, entry->secret, error);
+        return people_replay_removal(store, entry->secret, error);
     case JOURNAL_REPLACE_CREDENTIALS:
         return restore_credentials(store, entry, error);
     case JOURNAL_REMOVE_TENANT:
-        return erasure_of_tenant_begin(store, entry->tenant_id, error);
+        return true; /* replay_run() has done it, since it takes several transactions. */
     case JOURNAL_KIND_COUNT:
         break;
     }
     g_assert_not_reached();
 }
 
-static bool replay_one(Store *store, const JournalRecord *record, int64_t *replayed, GError **error)
+static bool apply_all(Store *store, const JournalEntry *entries, guint count, GError **error)
 {
-    g_auto(JournalEntry) entry = {0};
-    bool is_new = false;
-    if (!journal_open(store, record, &entry, error))
-        return false;
-    bool changes_tenant =
-        entry.kind == JOURNAL_REPLACE_CREDENTIALS || entry.kind == JOURNAL_REMOVE_TENANT;
-    if (!STORE_RUN(changes_tenant ? TRANSACTION_EXCLUSIVE : TRANSACTION_SHARED, store, error, apply,
-                   record, &entry, &is_new))
-        return false;
-    *replayed += is_new;
+    for (guint i = 0; i < count; i++)
+        if (!apply(store, &entries[i], error) ||
+            !journal_note_replayed(store, &entries[i].id, error))
+            return false;
+    return true;
+}
+
+/* The entries of a run are of one kind, so each sees the tenants that earlier rows brought back. */
+static bool replay_run(Store *store, const JournalEntry *entries, guint count, GError **error)
+{
     int64_t erased = 0;
-    return !is_new || entry.kind != JOURNAL_REMOVE_TENANT ||
-           remove_tenant_finish(store, entry.tenant_id, &erased, error);
+    for (guint i = 0; i < count && entries->kind == JOURNAL_REMOVE_TENANT; i++)
+        if (!STORE_RECONFIGURE(store, error, erasure_of_tenant_begin, entries[i].tenant_id) ||
+            !remove_tenant_finish(store, entries[i].tenant_id, &erased, error))
+            return false;
+    return STORE_RECONFIGURE(store, error, apply_all, entries, count);
 }
 
 static bool finish(Store *store, int64_t replayed, GError **error)
@@ -99,21 +126,22 @@ static bool finish(Store *store, int64_t replayed, GError **error)
     return journal_save_position(store, &position, error);
 }
 
-static bool replay_locked(Store *store, int64_t *replayed, GError **error)
-{
-    g_autoptr(GArray) records = read_journal(store, error);
-    for (guint i = 0; records != NULL && i < records->len; i++) {
-        const JournalRecord *record = &g_array_index(records, JournalRecord, i);
-        if (text_equal(record->centre_id.text, store->centre_id.text) &&
-            !replay_one(store, record, replayed, error))
-            return false;
-    }
-    return records != NULL && STORE_TRANSACT(store, error, finish, *replayed);
-}
-
 bool replay_journal(Store *store, int64_t *replayed, GError **error)
 {
-    bool done = journal_lock_replay(store, error) && replay_locked(store, replayed, error);
-    journal_unlock_replay(store);
-    return done || fail_within(error, "cannot replay the journal: ");
+    g_autoptr(GArray) lost = read_lost(store, error);
+    if (lost == NULL)
+        return false;
+    for (guint start = 0, count = 0; start < lost->len; start += count) {
+        const JournalEntry *run = &g_array_index(lost, JournalEntry, start);
+        for (count = 1; count < MIN(BATCH, lost->len - start) && run[count].kind == run->kind;)
+            count++;
+        if (!replay_run(store, run, count, error))
+            return false;
+        *replayed += count;
+    }
+    /* Planning files each visit under its programme, so it must end before anyone is let in. */
+    for (Progress progress = {.more = true}; progress.more;)
+        if (!STORE_TRANSACT(store, error, replan_batch, NULL, &progress))
+            return false;
+    return STORE_TRANSACT(store, error, finish, *replayed);
 }

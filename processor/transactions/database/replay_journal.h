@@ -3,5 +3,6 @@
 
 #include "processor/store/store.h"
 
-/* Outside a transaction. The journal stays on the broker, for a later restore. */
+/* Outside a transaction, with journal_lock_replay(). The journal stays on the broker, for a later
+ * restore. */
 MUST_USE bool replay_journal(Store *store, int64_t *replayed, GError **error);

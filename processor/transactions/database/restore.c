@@ -21,12 +21,13 @@ bool restore_begin(Store *store, Instant moment, RestoreDoubt *doubt, GError **e
     position.replay_wanted = true;
     return holds_raise(store, HOLD_OF_CENTRE, HOLD_RESTORE, error) &&
            journal_save_position(store, &position, error) &&
-           store_note_restore(store, moment, error) && sites_want_resync(store, NULL, error);
+           store_note_restore(store, moment, error);
 }
 
 bool restore_end(Store *store, GError **error)
 {
-    return holds_lift(store, &(Hold){.cause = HOLD_RESTORE}, error);
+    return sites_want_resync(store, NULL, error) &&
+           holds_lift(store, &(Hold){.cause = HOLD_RESTORE}, error);
 }
 
 bool restore_doubt_batch(Store *store, const GPtrArray *ids, RestoreDoubt doubt, int64_t *marked,

@@ -7,6 +7,7 @@
 #include "processor/rules/plan/plan.h"
 #include "processor/rules/sending/budget.h"
 #include "processor/store/appointment/appointments.h"
+#include "processor/store/message/announcements.h"
 #include "processor/store/sending/send_limits.h"
 #include "processor/store/tenant/catalogue.h"
 
@@ -95,6 +96,8 @@ void forecast_clear(Forecast *forecast)
 bool announcement_forecast(Store *store, Announcement *announcement,
                            const GPtrArray *appointment_ids, Forecast *forecast, GError **error)
 {
+    g_autoptr(Announcement) stored = announcements_find(store, announcement->id.text, NULL);
+    announcement->restored_at = stored != NULL ? stored->restored_at : NEVER;
     g_autoptr(ProviderCache) providers = provider_cache_new();
     g_autoptr(GHashTable) recipients =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
