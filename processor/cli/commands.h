@@ -37,6 +37,7 @@ extern const Command COMMAND_DLQ_LIST;
 extern const Command COMMAND_PEOPLE_LIST;
 extern const Command COMMAND_TOKEN_LIST;
 extern const Command COMMAND_KEY_ROTATE;
+extern const Command COMMAND_KEY_STATUS;
 extern const Command COMMAND_BROKER_SAVE;
 extern const Command COMMAND_RESTORED;
 extern const Command COMMAND_AUDIT;

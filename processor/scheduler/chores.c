@@ -1,5 +1,6 @@
 #include "processor/scheduler/chores.h"
 
+#include "processor/store/database/resealing.h"
 #include "processor/transactions/database/purge.h"
 #include "processor/transactions/plan/replan.h"
 #include "processor/transactions/sending/end_attempts.h"
@@ -54,6 +55,7 @@ static const struct {
     {"attendance", replan_for_attendance},
     {"replaying events", replay_rejected_of_mended},
     {"erasure", purge},
+    {"resealing", resealing_batch},
 };
 
 bool chores_take_turn(GHashTable *chores, Store *store)

@@ -1,7 +1,7 @@
 #include "processor/store/store.h"
 
 #include "common/base/stop.h"
-#include "common/base/text.h"
+#include "processor/store/database/resealing.h"
 #include "processor/store/database/schema.h"
 #include "processor/store/tenant/catalogue.h"
 #include "processor/store/tenant/revisions.h"
@@ -58,26 +58,6 @@ Sql *store_connect_to_create(const CentreConfig *config, GError **error)
     return connect_to(config, false, COMMAND_PATIENCE, error);
 }
 
-/*
- * The first store to reach the database opens the vault for the whole process. One that is first
- * used later must not go to the key file, which a rotation elsewhere may have left out of date.
- */
-static bool share_vault(Store *store, GError **error)
-{
-    static GMutex lock;
-    static Vault vault;
-    static Id opened_for;
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
-    if (!text_equal(opened_for.text, store->centre_id.text)) {
-        opened_for = (Id){0};
-        if (!vault_load(&vault, store->sql, store->config->key_file, error))
-            return false;
-        opened_for = store->centre_id;
-    }
-    store->vault = vault;
-    return true;
-}
-
 /* Sets *loaded if it read any tenants or providers. */
 static bool refresh(const Transaction *transaction, bool *loaded, GError **error)
 {
@@ -94,9 +74,9 @@ static bool refresh(const Transaction *transaction, bool *loaded, GError **error
     int64_t tenant_revision = sql_take_int(row);
     store->centre_id = id_from_text(sql_take_text(row));
     store->restored_at = sql_take_int(row);
-    if (!store->has_vault && !share_vault(store, error))
+    if ((revision != store->revision || store->vault.lacks_newest) &&
+        !vault_load(&store->vault, store->sql, store->config->key_file, error))
         return false;
-    store->has_vault = true;
     if (store->first_generation < 0 &&
         !sql_query_int(store->sql, "SELECT generation FROM journal_position", NULL,
                        &store->first_generation, error))
@@ -129,8 +109,9 @@ static bool begin(Transaction *transaction, GError **error)
         store->is_compared = false;
     }
     bool loaded = false;
-    bool began = store->sql != NULL && sql_run(store->sql, "BEGIN", NULL, &failure) &&
-                 refresh(transaction, &loaded, &failure);
+    bool began =
+        store->sql != NULL && (!store->vault.lacks_newest || resealing_put_off(store, &failure)) &&
+        sql_run(store->sql, "BEGIN", NULL, &failure) && refresh(transaction, &loaded, &failure);
     /* A reader has no lock, so what it loaded is consistent only if nothing changed meanwhile. */
     while (began && loaded && transaction->kind == TRANSACTION_READING)
         began = refresh(transaction, &loaded, &failure);

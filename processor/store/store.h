@@ -15,7 +15,6 @@ typedef struct {
     const CentreConfig *config;
     Sql *sql;
     Vault vault;
-    bool has_vault;
     Id centre_id;
     Instant restored_at;
     int64_t first_generation; /* the journal's, when this connection was made */

@@ -127,6 +127,7 @@ token set spare --programmes=a
 token list
 token revoke spare
 key rotate
+key status
 audit --limit=3
 audit --tenant=clinic --limit=3
 """.strip().splitlines()

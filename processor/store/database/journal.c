@@ -50,11 +50,16 @@ GArray *journal_read_unpublished(Store *store, GError **error)
     if (rows == NULL)
         return NULL;
     GArray *records = journal_records_new();
+    const Vault lasting = vault_for_journal(&store->vault);
     while (sql_next(rows)) {
         JournalRecord record = {.centre_id = store->centre_id, .generation = sql_take_int(rows)};
         record.number = sql_take_int(rows);
         record.id = id_from_text(sql_take_text(rows));
-        record.sealed = sql_take_bytes(rows);
+        g_autoptr(GBytes) sealed = sql_take_bytes(rows);
+        g_autoptr(GBytes) plain =
+            vault_open(&store->vault, "journal", record.id.text, sealed, NULL);
+        record.sealed = plain != NULL ? vault_seal(&lasting, "journal", record.id.text, plain)
+                                      : g_bytes_ref(sealed);
         g_array_append_val(records, record);
     }
     return records;
@@ -76,8 +81,9 @@ bool journal_mark_published(Store *store, const GArray *records, bool to_replay,
 bool journal_open(const Store *store, const JournalRecord *record, JournalEntry *entry,
                   GError **error)
 {
+    const Vault lasting = vault_for_journal(&store->vault);
     g_autoptr(GBytes) plain =
-        vault_open(&store->vault, "journal", record->id.text, record->sealed, error);
+        vault_open(&lasting, "journal", record->id.text, record->sealed, error);
     bool opened = plain != NULL && journal_entry_parse(plain, entry, error);
     entry->id = record->id;
     return opened;

@@ -171,6 +171,7 @@ const Table TABLES[] = {
     {"journal_position", .numbers = "generation"},
     {"kept_figure", REPAIRED(TIME("counted_at")), .numbers = "lasts"},
     {.name = "data_key"},
+    {"resealing", .other_times = "lacked_at", .numbers = "damaged"},
     {.name = "numbering"},
     {0},
 };

@@ -10,6 +10,21 @@
 
 #define SEALED_VERSION 1
 #define KEY_FILE_VERSION "1"
+#define PURPOSE_LIMIT 16
+#define WRONG_KEY                                                                      \
+    "key_file: %s is the wrong key for this database; give the key that goes with it " \
+    "(a backup needs the key of its day)"
+
+struct DataKey {
+    const DataKey *earlier;
+    Id centre_id;
+    Id purpose;
+    Key key;
+};
+
+/* The list only grows, so a thread may walk its own copy of the head without the lock. */
+static GMutex known_lock;
+static const DataKey *known;
 
 static GBytes *seal_with(const Key *key, const char *kind, const char *row, GBytes *plain)
 {
@@ -20,19 +35,13 @@ static GBytes *seal_with(const Key *key, const char *kind, const char *row, GByt
     return g_byte_array_free_to_bytes(sealed);
 }
 
-static GBytes *open_with(const Key *key, const char *kind, const char *row, GBytes *sealed,
-                         GError **error)
+static GBytes *open_with(const Key *key, const char *kind, const char *row, GBytes *sealed)
 {
     gsize size = 0;
     const uint8_t *data = g_bytes_get_data(sealed, &size);
     g_autofree char *context = g_strconcat(kind, " ", row, NULL);
-    GBytes *plain = NULL;
-    if (size > 0 && data[0] == SEALED_VERSION)
-        plain = crypto_open(key, context, data + 1, size - 1);
-    if (plain == NULL)
-        error_set(error, ERROR_INVALID,
-                  "the stored %s of %s is damaged, or was sealed by a newer release", kind, row);
-    return plain;
+    return size > 0 && data[0] == SEALED_VERSION ? crypto_open(key, context, data + 1, size - 1)
+                                                 : NULL;
 }
 
 GBytes *vault_seal(const Vault *vault, const char *kind, const char *row, GBytes *plain)
@@ -43,7 +52,13 @@ GBytes *vault_seal(const Vault *vault, const char *kind, const char *row, GBytes
 GBytes *vault_open(const Vault *vault, const char *kind, const char *row, GBytes *sealed,
                    GError **error)
 {
-    return open_with(&vault->sealing, kind, row, sealed, error);
+    GBytes *plain = open_with(&vault->sealing, kind, row, sealed);
+    for (const DataKey *each = vault->known; plain == NULL && each != NULL; each = each->earlier)
+        plain = open_with(&each->key, kind, row, sealed);
+    if (plain == NULL)
+        error_set(error, ERROR_INVALID,
+                  "the stored %s of %s is damaged, or was sealed by a newer release", kind, row);
+    return plain;
 }
 
 GBytes *vault_seal_fields(const Vault *vault, const char *kind, const char *row,
@@ -75,6 +90,15 @@ int64_t vault_key(const Vault *vault, const char *kind, const char *scope, const
         return 0;
     g_autoptr(GBytes) value = text_to_bytes(g_utf8_casefold(text, -1));
     return digest_number(vault_hash(vault, kind, scope, value));
+}
+
+Vault vault_for_journal(const Vault *vault)
+{
+    static const char LABEL[] = "journal";
+    Vault lasting = *vault;
+    Digest derived = crypto_hmac(vault->lookup.bytes, KEY_SIZE, LABEL, strlen(LABEL));
+    memcpy(lasting.sealing.bytes, derived.bytes, KEY_SIZE);
+    return lasting;
 }
 
 /* One key, or two in the middle of a rotation. */
@@ -122,59 +146,92 @@ static bool write_key_file(const char *path, const Key *key, const Key *next, GE
            fail(error, ERROR_DENIED, "key_file: cannot give %s to its folder's owner", path);
 }
 
-static bool unwrap(SqlRows *rows, const Key *master, Vault *vault)
-{
-    const char *purpose = sql_take_text(rows);
-    g_autoptr(GBytes) wrapped = sql_take_bytes(rows);
-    g_autoptr(GBytes) plain = open_with(master, "data key", purpose, wrapped, NULL);
-    Key *key = text_equal(purpose, "sealing") ? &vault->sealing : &vault->lookup;
-    if (plain != NULL)
-        memcpy(key->bytes, g_bytes_get_data(plain, NULL), KEY_SIZE);
-    return plain != NULL;
-}
-
-static bool load(Vault *vault, Key *master, Sql *sql, const char *key_file, GError **error)
+/* Gives the DataKeys of the database, and the master key of the file that unwraps them all. */
+static GArray *unwrap_all(Sql *sql, const char *key_file, Key *master, GError **error)
 {
     g_autoptr(GArray) masters = read_key_file(key_file, error);
-    if (masters == NULL)
-        return false;
-    for (guint i = 0; i < masters->len; i++) {
-        g_autoptr(SqlRows) rows =
-            sql_query(sql, "SELECT purpose, wrapped FROM data_key", NULL, error);
+    for (guint i = 0; masters != NULL && i < masters->len; i++) {
+        g_autoptr(SqlRows) rows = sql_query(
+            sql, "SELECT centre_id, purpose, wrapped FROM data_key, clinicwire", NULL, error);
         if (rows == NULL)
-            return false;
+            return NULL;
         *master = g_array_index(masters, Key, i);
-        int opened = 0;
-        while (sql_next(rows))
-            opened += unwrap(rows, master, vault);
-        if (opened == 2)
-            return true;
+        g_autoptr(GArray) keys = g_array_new(FALSE, FALSE, sizeof(DataKey));
+        guint count = 0;
+        for (; sql_next(rows); count++) {
+            DataKey key = {.centre_id = id_from_text(sql_take_text(rows))};
+            key.purpose = id_from_text(sql_take_text(rows));
+            g_autoptr(GBytes) wrapped = sql_take_bytes(rows);
+            g_autoptr(GBytes) plain = open_with(master, "data key", key.purpose.text, wrapped);
+            if (plain == NULL)
+                continue;
+            memcpy(key.key.bytes, g_bytes_get_data(plain, NULL), KEY_SIZE);
+            g_array_append_val(keys, key);
+        }
+        if (keys->len == count)
+            return g_steal_pointer(&keys);
     }
-    return fail(error, ERROR_SETUP,
-                "key_file: %s is the wrong key for this database; give the key that goes with it "
-                "(a backup needs the key of its day)",
-                key_file);
+    if (masters != NULL)
+        error_set(error, ERROR_SETUP, WRONG_KEY, key_file);
+    return NULL;
+}
+
+static const DataKey *find_known(const char *centre_id, const char *purpose)
+{
+    const DataKey *each = known;
+    while (each != NULL && !(text_equal(each->centre_id.text, centre_id) &&
+                             text_equal(each->purpose.text, purpose)))
+        each = each->earlier;
+    return each;
+}
+
+static void learn_keys(Sql *sql, const char *key_file, GError **error)
+{
+    Key master;
+    g_autoptr(GArray) keys = unwrap_all(sql, key_file, &master, error);
+    for (guint i = 0; keys != NULL && i < keys->len; i++) {
+        DataKey *key = &g_array_index(keys, DataKey, i);
+        key->earlier = known;
+        if (find_known(key->centre_id.text, key->purpose.text) == NULL)
+            known = g_memdup2(key, sizeof *key);
+    }
 }
 
 bool vault_load(Vault *vault, Sql *sql, const char *key_file, GError **error)
 {
-    Key master;
-    return load(vault, &master, sql, key_file, error);
+    g_autoptr(SqlRows) row =
+        sql_query(sql, "SELECT centre_id, in_use, newest FROM clinicwire, resealing", NULL, error);
+    if (row == NULL)
+        return false;
+    if (!sql_next(row))
+        return fail(error, ERROR_UNAVAILABLE, "the database is only partly loaded");
+    const char *centre_id = sql_take_text(row);
+    const char *in_use = sql_take_text(row);
+    const char *newest = sql_take_text(row);
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&known_lock);
+    g_autoptr(GError) failure = NULL;
+    if (find_known(centre_id, newest) == NULL)
+        learn_keys(sql, key_file, &failure);
+    const DataKey *sealing = find_known(centre_id, in_use);
+    const DataKey *lookup = find_known(centre_id, "lookup");
+    if (sealing == NULL || lookup == NULL)
+        return failure != NULL ? fail_with(error, &failure)
+                               : fail(error, ERROR_SETUP, WRONG_KEY, key_file);
+    *vault = (Vault){sealing->key, lookup->key, known, find_known(centre_id, newest) == NULL};
+    return true;
 }
 
-static GBytes *wrap(const Key *master, const char *purpose, const Key *key)
+/* They are few enough for one statement, so all are under the same master key at any moment. */
+static bool store_wrapped(const DataKey *keys, guint count, const Key *master, Sql *sql,
+                          GError **error)
 {
-    g_autoptr(GBytes) plain = g_bytes_new_static(key->bytes, KEY_SIZE);
-    return seal_with(master, "data key", purpose, plain);
-}
-
-static bool store_wrapped(const Vault *vault, const Key *master, Sql *sql, GError **error)
-{
-    g_autoptr(GBytes) sealing = wrap(master, "sealing", &vault->sealing);
-    g_autoptr(GBytes) lookup = wrap(master, "lookup", &vault->lookup);
-    return sql_run(sql,
-                   "REPLACE INTO data_key (purpose, wrapped) VALUES ('sealing', ?), ('lookup', ?)",
-                   VALUES(as_bytes(sealing), as_bytes(lookup)), error);
+    g_autoptr(SqlBatch) rows = sql_upsert_new(sql, "data_key", "purpose", "wrapped");
+    for (guint i = 0; i < count; i++) {
+        g_autoptr(GBytes) plain = g_bytes_new_static(keys[i].key.bytes, KEY_SIZE);
+        g_autoptr(GBytes) wrapped = seal_with(master, "data key", keys[i].purpose.text, plain);
+        sql_batch_add(rows, VALUES(as_text(keys[i].purpose.text), as_bytes(wrapped)));
+    }
+    return sql_batch_finish(rows, error);
 }
 
 bool vault_create(Sql *sql, const char *key_file, bool *made_key_file, GError **error)
@@ -191,18 +248,26 @@ bool vault_create(Sql *sql, const char *key_file, bool *made_key_file, GError **
     if (*made_key_file && !write_key_file(key_file, &fresh, NULL, error))
         return false;
     g_autoptr(GArray) masters = read_key_file(key_file, error);
-    const Vault vault = {key_generate(), key_generate()};
-    return masters != NULL && store_wrapped(&vault, &g_array_index(masters, Key, 0), sql, error);
+    const DataKey keys[] = {{.purpose = {"sealing"}, .key = key_generate()},
+                            {.purpose = {"lookup"}, .key = key_generate()}};
+    return masters != NULL &&
+           store_wrapped(keys, G_N_ELEMENTS(keys), &g_array_index(masters, Key, 0), sql, error);
 }
 
-bool vault_rotate(Sql *sql, const char *key_file, const char *retired_file, GError **error)
+bool vault_rotate(Sql *sql, const char *key_file, const char *retired_file, Id *added,
+                  GError **error)
 {
-    Vault vault;
     Key old;
     Key fresh = key_generate();
-    return load(&vault, &old, sql, key_file, error) &&
-           write_key_file(retired_file, &old, NULL, error) &&
+    g_autoptr(GArray) keys = unwrap_all(sql, key_file, &old, error);
+    if (keys == NULL)
+        return false;
+    /* The name is random, so that a rotation after a restore is not taken for an earlier one. */
+    *added = id_random();
+    added->text[PURPOSE_LIMIT] = '\0';
+    g_array_append_vals(keys, &(DataKey){.purpose = *added, .key = key_generate()}, 1);
+    return write_key_file(retired_file, &old, NULL, error) &&
            write_key_file(key_file, &old, &fresh, error) &&
-           store_wrapped(&vault, &fresh, sql, error) &&
+           store_wrapped(&g_array_index(keys, DataKey, 0), keys->len, &fresh, sql, error) &&
            write_key_file(key_file, &fresh, NULL, error);
 }
