@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "processor/rules/appointment/appointment.h"
 #include "processor/rules/sending/budget.h"
+#include "processor/store/database/journalled_rows.h"
 #include "processor/store/database/records.h"
 #include "processor/store/tenant/catalogue.h"
 
@@ -235,7 +236,8 @@ bool send_limits_pause_provider(Store *store, const char *name, bool paused, GEr
     return sql_run(store->sql,
                    "UPDATE provider SET closed_at = IF(paused, ?, closed_at), paused = ?,"
                    " probe_at = NULL WHERE name = ?",
-                   VALUES(as_time(instant_now()), as_bool(paused), as_text(name)), error);
+                   VALUES(as_time(instant_now()), as_bool(paused), as_text(name)), error) &&
+           journal_rows(store, "provider", "name = ?", as_text(name), error);
 }
 
 bool send_limits_expect_callback(Store *store, const char *name, Instant by, GError **error)
