@@ -39,11 +39,12 @@ def test_the_old_keys_open_nothing_later_and_a_stop_survives_a_restore(gateway, 
     quick, other = centre.quick, "+254700000002"
     quick.cli("tenant", "set", "clinic", "--clinical=paging,discharge", "--attending=0711000001",
               "--backup=0711000002")
-    centre.publish(event("told", serviceName="Dental"), b"not json")
+    centre.publish(event("told", serviceName="Dental"), event("later", day(4)), b"not json")
     raise_alert(centre, "a")
-    centre.publish({"encounterUuid": "e", "timestamp": iso(now())}, prefix="clinical",
+    centre.publish({"encounterId": "e", "timestamp": iso(now())}, prefix="clinical",
                    kind="DISCHARGE")
     quick.expect("told", "sent", "scheduled")
+    quick.expect("later", "scheduled", "scheduled")
     gateway.reply("STOP", other)
     quick.cli("announce", "--tenant=clinic", f"--on={day(4):%F}", "--text=Closed", "--yes")
     old_key, old_file = data_keys(centre)["sealing"], centre.key_file.read_text()

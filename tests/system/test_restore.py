@@ -12,6 +12,7 @@ from harness.servers import query
 from test_access import Device, invite
 
 JOURNAL = "notification.queue.journal"
+KINDS = "reminder", "changed", "cancelled"
 
 
 def dump(centre):
@@ -47,6 +48,12 @@ def publish_entry(centre, number, entry):
         channel.basic_publish("", JOURNAL, json.dumps({
             "version": 1, "centreId": centre_id, "generation": 10**9, "number": number,
             "id": f"{number:032}", "sealed": base64.b64encode(sealed).decode()}))
+
+
+def journal(centre):
+    with centre.connect("internal") as connection:
+        channel = connection.channel()
+        return list(iter(lambda: channel.basic_get(JOURNAL)[2], None))
 
 
 def entered(centre):
@@ -129,7 +136,7 @@ def test_what_people_entered_comes_back(gateway, centre, hook, tmp_path):
     assert entered(centre) == before
     quick.cli("tenant", "config", "clinic", "--agent-config", tmp_path / "again.ini")
     assert (tmp_path / "again.ini").read_text() == rotating.read_text()
-    quick.start(port=centre.port)
+    centre.start(port=centre.port)
     assert [each.call("me")[0] for each in (joined, leaving, signing_out)] == [200, 401, 401]
     centre.publish(event("at-added", ahead(hours=24, seconds=1)), tenant="added")
     hook.expect(1, "at-added")
@@ -163,16 +170,18 @@ def test_long_settings_come_back_and_a_change_after_the_restore_stands(centre, t
     quick.token("desk", "--tenant=clinic")
     quick.cli("programme", "add", "art")
     backup = dump(centre)
-    text, letters = "Karibu ሰላም. " * 40, "abcdefghijklmnopqrst"
+    text = '"ሰ" "" "" "" "" ' * 36
+    codes = "am ar de en es fr ha hi ig it lg ln mg ny om pt rn rw sn so st sw ti tn ts ur wo xh"
     (tmp_path / "texts.ini").write_text("".join(
-        f"[{a}{b}]\nreminder = {text}{{date}}\n" for a in letters for b in letters))
+        f"[{code}]\n" + "".join(f"{kind} = {text}{{date}}\n" for kind in KINDS)
+        for code in codes.split()))
     quick.cli("tenant", "set", "clinic", f"--templates-file={tmp_path}/texts.ini")
     quick.cli("token", "set", "desk", "--programmes=art")
     roles = quick.start("scheduler")
     copied(centre)
     roles.stop()
     tenants = entered(centre)["tenant"]
-    assert len(tenants[0][1].encode()) > 2 * 131072
+    assert max(json.loads(body)["size"] for body in journal(centre)) > 131072
 
     load(centre, backup)
     quick.cli("token", "revoke", "desk")
@@ -200,6 +209,26 @@ def test_older_entries_are_replayed_and_an_unknown_one_removes_nothing(centre):
     publish_entry(centre, 4, {"kind": "merge_tenant", "tenantId": "clinic"})
     assert "newer release; upgrade" in centre.refusal("restored")
     assert entered(centre) == before and "restore" in centre.holds()
+
+
+@pytest.mark.slow
+def test_a_change_to_thousands_of_tenants_comes_back(centre):
+    centre.quick.add_tenant()
+    key = data_keys(centre)["sealing"]
+    [(settings,)] = centre.sql("SELECT settings FROM tenant")
+    rows = [(f"t{n}", settings, seal(key, f"credentials t{n}", b"{}")) for n in range(2000)]
+    centre.sql("INSERT INTO tenant (id, settings, sealed_credentials) VALUES "
+               + ", ".join(["%s"] * len(rows)), *rows)
+    backup = dump(centre)
+    centre.quick.cli("tenant", "pause", "--all", "--yes")
+    copied(centre)
+    before = entered(centre)
+    load(centre, backup)
+    assert entered(centre) != before
+    centre.quick.start("scheduler")
+    centre.expect_hold("restore")
+    until_equal(lambda: centre.sql("SELECT replay_wanted FROM journal_position"), [(0,)])
+    assert entered(centre) == before
 
 
 @pytest.mark.slow
@@ -245,9 +274,7 @@ def test_erasures_and_revocations_come_back_every_time(running, hook):
     centre.cli("tenant", "rotate", "clinic", "--finish", "--force")
     lost = centre.sql("SELECT count(*) FROM journal")[0][0] - had
 
-    with centre.connect("internal") as connection:
-        channel = connection.channel()
-        bodies = list(iter(lambda: channel.basic_get(JOURNAL)[2], None))
+    bodies = journal(centre)
     assert len(bodies) == had + lost and lost >= 5
     assert not any(b"100GEJ" in body or b"closed" in body for body in bodies)
     for _ in range(2):
