@@ -33,6 +33,7 @@ typedef struct {
     const Setting *setting_flags; /* a table whose keys are flags of this command too */
     void (*print_more_help)(void);
     bool (*run)(const Args *args, GError **error);
+    const void *context; /* for a `run` that serves many commands */
 } Command;
 
 typedef struct {

@@ -22,7 +22,7 @@ static void copy_new_entries(const Centre *centre)
 /* Where there are rows, they alone go to standard output. One column is printed with no heading. */
 static bool perform(const Args *args, GError **error)
 {
-    const Action *action = action_named(args_command(args)->name);
+    const Action *action = args_command(args)->context;
     const char *columns = action->columns != NULL ? action->columns : "";
     g_autoptr(Listing) listing = centre_table_or_csv(args, columns, "Nothing.", error);
     g_autoptr(Centre) centre = listing != NULL ? centre_open(args, error) : NULL;
@@ -66,7 +66,8 @@ static Command *command_of(const Action *action)
                          .example = action->example,
                          .setting_flags = action->settings,
                          .print_more_help = action->print_more_help,
-                         .run = perform};
+                         .run = perform,
+                         .context = action};
     GArray *flags = g_array_new(TRUE, TRUE, sizeof(Flag));
     for (const Parameter *each = action->parameters; each->name != NULL; each++) {
         const Flag flag = {each->name, each->form, each->help};

@@ -39,16 +39,21 @@ void centre_free(Centre *centre)
     g_free(centre);
 }
 
-bool centre_list(const Args *args, Lister *lister, const char *columns, const char *if_empty,
-                 GError **error)
+bool centre_list(const Args *args, ListCommand list, GError **error)
 {
-    g_autoptr(Centre) centre = centre_open(args, error);
+    g_autoptr(Centre) centre =
+        (list.takes_any_tenant ? centre_open_for_any_tenant : centre_open)(args, error);
     g_autoptr(Listing) listing =
-        centre != NULL ? centre_table_or_csv(args, columns, if_empty, error) : NULL;
-    if (listing == NULL || !lister(centre, listing_sink(listing), error))
+        centre != NULL ? centre_table_or_csv(args, list.columns, list.if_empty, error) : NULL;
+    if (listing == NULL || !list.give(centre, listing_sink(listing), error))
         return false;
     listing_finish(listing);
     return true;
+}
+
+bool centre_run_list(const Args *args, GError **error)
+{
+    return centre_list(args, *(const ListCommand *)args_command(args)->context, error);
 }
 
 Listing *centre_table_or_csv(const Args *args, const char *columns, const char *if_empty,

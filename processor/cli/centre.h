@@ -10,7 +10,6 @@
 /* clang-format off */
 #define TENANT_FLAG {"tenant", "ID", "Only this tenant's"}
 #define LIMIT_FLAG {"limit", "N", "At most so many rows"}
-#define DRY_RUN_FLAG {"dry-run", NULL, "Show what it would do, and change nothing"}
 #define YES_FLAG {"yes", NULL, "Go ahead without asking"}
 #define CSV_FLAG {"csv", NULL, "Print CSV, for a spreadsheet"}
 #define PROGRAMME_FLAG {"programme", "NAME", "Only this programme's; default is for visits in none"}
@@ -30,10 +29,18 @@ Centre *centre_open_for_any_tenant(const Args *args, GError **error);
 void centre_free(Centre *centre);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Centre, centre_free)
 
-/* The whole of a command that only lists. `columns` and `if_empty` are as for listing_new(). */
-typedef bool Lister(const Centre *centre, RowSink sink, GError **error);
-MUST_USE bool centre_list(const Args *args, Lister *lister, const char *columns,
-                          const char *if_empty, GError **error);
+/* For a Command's initializer: all that it does is list. See listing_new() for the two texts. */
+#define LISTS(...) .run = centre_run_list, .context = (&(const ListCommand){.give = __VA_ARGS__})
+
+typedef struct {
+    bool (*give)(const Centre *centre, RowSink sink, GError **error);
+    const char *columns;
+    const char *if_empty;
+    bool takes_any_tenant; /* --tenant may name one that was removed, or never existed */
+} ListCommand;
+
+MUST_USE bool centre_run_list(const Args *args, GError **error);
+MUST_USE bool centre_list(const Args *args, ListCommand list, GError **error);
 
 /* As listing_new(), by --json and --csv. */
 Listing *centre_table_or_csv(const Args *args, const char *columns, const char *if_empty,

@@ -176,7 +176,7 @@ static bool has_role(StorePool *pool, const WebRequest *request, Role least)
 {
     g_auto(Visitor) visitor = {0};
     g_autoptr(PooledStore) store = store_pool_take(pool, NULL);
-    return store != NULL && STORE_TRANSACT(store, NULL, visitor_identify, request, &visitor) &&
+    return store != NULL && STORE_READ(store, NULL, visitor_identify, request, &visitor) &&
            visitor.access != NULL && visitor.access->role >= least;
 }
 

@@ -10,21 +10,9 @@ static bool give_people(const Centre *centre, RowSink sink, GError **error)
     return people_list(centre->store, NULL, sink, error);
 }
 
-static bool list(const Args *args, GError **error)
-{
-    return centre_list(args, give_people, "name,role,tenants,groups,programmes,state,usedAt",
-                       "Nobody. Add someone with `clinicwire people invite`.", error);
-}
-
 static bool give_tokens(const Centre *centre, RowSink sink, GError **error)
 {
     return tokens_list(centre->store, centre->tenant_id, sink, error);
-}
-
-static bool list_tokens(const Args *args, GError **error)
-{
-    return centre_list(args, give_tokens, "name,role,tenantId,programmes,expiresAt,usedAt",
-                       "No tokens. Add one with `clinicwire token add`.", error);
 }
 
 const Command COMMAND_PEOPLE_LIST = {
@@ -32,7 +20,8 @@ const Command COMMAND_PEOPLE_LIST = {
     .summary = "List the people with access, and when each was last active.",
     .example = "people list",
     .flags = FLAGS(JSON_FLAG),
-    .run = list,
+    LISTS(give_people, "name,role,tenants,groups,programmes,state,usedAt",
+          "Nobody. Add someone with `clinicwire people invite`."),
 };
 
 const Command COMMAND_TOKEN_LIST = {
@@ -40,5 +29,6 @@ const Command COMMAND_TOKEN_LIST = {
     .summary = "List the tokens, and when each was last used.",
     .example = "token list",
     .flags = FLAGS(TENANT_FLAG, JSON_FLAG),
-    .run = list_tokens,
+    LISTS(give_tokens, "name,role,tenantId,programmes,expiresAt,usedAt",
+          "No tokens. Add one with `clinicwire token add`."),
 };

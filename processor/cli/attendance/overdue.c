@@ -8,23 +8,15 @@
     "daysOverdue,appointmentUuid,patientName,patientIdentifier,phoneNumber,programme,textsSent," \
     "lastCall,lastCallAt,reason"
 
-static bool overdue(const Args *args, GError **error)
+static bool give_overdue(const Centre *centre, RowSink sink, GError **error)
 {
-    g_autoptr(Listing) listing = centre_table_or_csv(
-        args, COLUMNS,
-        "Nobody is known to be missing. `clinicwire report attendance` shows how much is unknown.",
-        error);
-    g_autoptr(Centre) centre = listing != NULL ? centre_open(args, error) : NULL;
     const OverdueFilter filter = {
-        .tenant = centre != NULL ? centre_required_tenant(centre, error) : NULL,
-        .programme = args_flag(args, "programme"),
-        .with_called = args_switch(args, "all"),
+        .tenant = centre_required_tenant(centre, error),
+        .programme = args_flag(centre->args, "programme"),
+        .with_called = args_switch(centre->args, "all"),
     };
-    if (filter.tenant == NULL || !centre_check_programme(centre, error) ||
-        !overdue_list(centre->store, filter, listing_sink(listing), error))
-        return false;
-    listing_finish(listing);
-    return true;
+    return filter.tenant != NULL && centre_check_programme(centre, error) &&
+           overdue_list(centre->store, filter, sink, error);
 }
 
 const Command COMMAND_OVERDUE = {
@@ -33,5 +25,7 @@ const Command COMMAND_OVERDUE = {
     .example = "overdue --tenant hospital-nairobi",
     .flags = FLAGS({"tenant", "ID", "The clinic"}, PROGRAMME_FLAG,
                    {"all", NULL, "Also those whom a call keeps off the list"}, JSON_FLAG, CSV_FLAG),
-    .run = overdue,
+    LISTS(
+        give_overdue, COLUMNS,
+        "Nobody is known to be missing. `clinicwire report attendance` shows how much is unknown."),
 };

@@ -17,34 +17,15 @@ static bool give_alerts(const Centre *centre, RowSink sink, GError **error)
                        centre->limit, sink, error);
 }
 
-static bool list_alerts(const Args *args, GError **error)
-{
-    return centre_list(args, give_alerts,
-                       "alertId,tenantId,happenedAt,state,page,backupPage,acknowledgedBy",
-                       "No alert is waiting.", error);
-}
-
 static bool give_discharges(const Centre *centre, RowSink sink, GError **error)
 {
     return discharges_list(centre->store, centre->tenant_id, centre->limit, sink, error);
-}
-
-static bool list_discharges(const Args *args, GError **error)
-{
-    return centre_list(args, give_discharges, "encounterId,tenantId,receivedAt,storedAt,problem",
-                       "No discharges.", error);
 }
 
 static bool give_findings(const Centre *centre, RowSink sink, GError **error)
 {
     return findings_list(centre->store, centre->tenant_id, args_switch(centre->args, "all"),
                          centre->limit, sink, error);
-}
-
-static bool list_findings(const Args *args, GError **error)
-{
-    return centre_list(args, give_findings, "tenantId,kind,subject,openedAt,closedAt",
-                       "No findings.", error);
 }
 
 static bool import_file(const Centre *centre, const char *path, GError **error)
@@ -81,18 +62,13 @@ static bool give_imports(const Centre *centre, RowSink sink, GError **error)
     return sync_batches_list(centre->store, centre->tenant_id, centre->limit, sink, error);
 }
 
-static bool list_imports(const Args *args, GError **error)
-{
-    return centre_list(args, give_imports, "batchId,tenantId,receivedAt,events,rejected,appliedAt",
-                       "Nothing has been imported.", error);
-}
-
 const Command COMMAND_ALERTS = {
     .name = "alerts",
     .summary = "List the critical results that nobody has acknowledged.",
     .example = "alerts --tenant hospital-nairobi",
     .flags = FLAGS(TENANT_FLAG, {"all", NULL, "The acknowledged ones too"}, LIMIT_FLAG, JSON_FLAG),
-    .run = list_alerts,
+    LISTS(give_alerts, "alertId,tenantId,happenedAt,state,page,backupPage,acknowledgedBy",
+          "No alert is waiting."),
 };
 
 const Command COMMAND_DISCHARGES = {
@@ -100,7 +76,7 @@ const Command COMMAND_DISCHARGES = {
     .summary = "List discharges, and whether each one's summary is stored.",
     .example = "discharges --limit 20",
     .flags = FLAGS(TENANT_FLAG, LIMIT_FLAG, JSON_FLAG),
-    .run = list_discharges,
+    LISTS(give_discharges, "encounterId,tenantId,receivedAt,storedAt,problem", "No discharges."),
 };
 
 const Command COMMAND_FINDINGS = {
@@ -109,7 +85,7 @@ const Command COMMAND_FINDINGS = {
         "List the open safety findings: unanswered alerts, late orders, and sites in trouble.",
     .example = "findings --tenant hospital-nairobi",
     .flags = FLAGS(TENANT_FLAG, {"all", NULL, "Those that have closed too"}, LIMIT_FLAG, JSON_FLAG),
-    .run = list_findings,
+    LISTS(give_findings, "tenantId,kind,subject,openedAt,closedAt", "No findings."),
 };
 
 const Command COMMAND_IMPORT = {
@@ -128,5 +104,6 @@ const Command COMMAND_IMPORTS = {
     .summary = "List the imported files, and whether each has been applied.",
     .example = "imports --tenant hospital-nairobi",
     .flags = FLAGS(TENANT_FLAG, LIMIT_FLAG, JSON_FLAG),
-    .run = list_imports,
+    LISTS(give_imports, "batchId,tenantId,receivedAt,events,rejected,appliedAt",
+          "Nothing has been imported."),
 };

@@ -10,22 +10,9 @@ static bool give_holds(const Centre *centre, RowSink sink, GError **error)
     return hold_list(centre->store, centre->tenant_id, sink, error);
 }
 
-static bool list(const Args *args, GError **error)
-{
-    return centre_list(args, give_holds, "id,tenantId,cause,since,messages,wayOut",
-                       "Nothing is held.", error);
-}
-
 static bool give_phones(const Centre *centre, RowSink sink, GError **error)
 {
     return hold_list_shared_phones(centre->store, centre->tenant_id, sink, error);
-}
-
-static bool list_phones(const Args *args, GError **error)
-{
-    return centre_list(args, give_phones, "tenantId,phone,patients,allowed",
-                       "No number is shared by over " G_STRINGIFY(SHARED_PHONE_LIMIT) " patients.",
-                       error);
 }
 
 const Command COMMAND_HOLDS = {
@@ -33,7 +20,7 @@ const Command COMMAND_HOLDS = {
     .summary = "List what the centre is holding back because it has reason to doubt it.",
     .example = "holds --tenant hospital-nairobi",
     .flags = FLAGS(TENANT_FLAG, JSON_FLAG),
-    .run = list,
+    LISTS(give_holds, "id,tenantId,cause,since,messages,wayOut", "Nothing is held."),
 };
 
 const Command COMMAND_PHONES = {
@@ -41,5 +28,6 @@ const Command COMMAND_PHONES = {
     .summary = "List the numbers that very many of a clinic's patients share.",
     .example = "phones --tenant hospital-nairobi",
     .flags = FLAGS(TENANT_FLAG, JSON_FLAG),
-    .run = list_phones,
+    LISTS(give_phones, "tenantId,phone,patients,allowed",
+          "No number is shared by over " G_STRINGIFY(SHARED_PHONE_LIMIT) " patients."),
 };

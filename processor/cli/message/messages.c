@@ -27,13 +27,11 @@ static bool give_dead_letters(const Centre *centre, RowSink sink, GError **error
 
 static bool list_messages(const Args *args, GError **error)
 {
-    return centre_list(args, give_messages, args_switch(args, "csv") ? CHARGES : COLUMNS,
-                       "No messages.", error);
-}
-
-static bool list_dead_letters(const Args *args, GError **error)
-{
-    return centre_list(args, give_dead_letters, COLUMNS, "No messages.", error);
+    return centre_list(args,
+                       (ListCommand){.give = give_messages,
+                                     args_switch(args, "csv") ? CHARGES : COLUMNS,
+                                     "No messages."},
+                       error);
 }
 
 const Command COMMAND_MESSAGES = {
@@ -53,5 +51,5 @@ const Command COMMAND_DLQ_LIST = {
     .summary = "List the messages whose attempts ran out.",
     .example = "dlq list",
     .flags = FLAGS(TENANT_FLAG, LIMIT_FLAG, JSON_FLAG),
-    .run = list_dead_letters,
+    LISTS(give_dead_letters, COLUMNS, "No messages."),
 };

@@ -24,12 +24,6 @@ static bool give_programmes(const Centre *centre, RowSink sink, GError **error G
     return true;
 }
 
-static bool list(const Args *args, GError **error)
-{
-    return centre_list(args, give_programmes, "name,remind,provider,private,tenants",
-                       "No programmes. Add one with `clinicwire programme add`.", error);
-}
-
 static bool show(const Args *args, GError **error)
 {
     g_autoptr(Centre) centre = centre_open(args, error);
@@ -56,18 +50,13 @@ static bool give_trials(const Centre *centre, RowSink sink, GError **error)
     return trial_report_list(centre->store, sink, error);
 }
 
-static bool list_trials(const Args *args, GError **error)
-{
-    return centre_list(args, give_trials, "name,programme,arms,size,startedAt,stoppedAt",
-                       "No trials. Begin one with `clinicwire trial start`.", error);
-}
-
 const Command COMMAND_PROGRAMME_LIST = {
     .name = "programme list",
     .summary = "List the programmes.",
     .example = "programme list",
     .flags = FLAGS(JSON_FLAG),
-    .run = list,
+    LISTS(give_programmes, "name,remind,provider,private,tenants",
+          "No programmes. Add one with `clinicwire programme add`."),
 };
 
 const Command COMMAND_PROGRAMME_SHOW = {
@@ -84,5 +73,6 @@ const Command COMMAND_TRIAL_LIST = {
     .summary = "List the trials, running and ended.",
     .example = "trial list",
     .flags = FLAGS(JSON_FLAG),
-    .run = list_trials,
+    LISTS(give_trials, "name,programme,arms,size,startedAt,stoppedAt",
+          "No trials. Begin one with `clinicwire trial start`."),
 };

@@ -16,9 +16,12 @@ static bool give_replies(const Centre *centre, RowSink sink, GError **error)
 
 static bool list_replies(const Args *args, GError **error)
 {
-    return centre_list(args, give_replies, "id,tenantId,receivedAt,from,text,meaning",
-                       args_switch(args, "all") ? "No replies." : "No reply needs a person.",
-                       error);
+    return centre_list(
+        args,
+        (ListCommand){.give = give_replies,
+                      "id,tenantId,receivedAt,from,text,meaning",
+                      args_switch(args, "all") ? "No replies." : "No reply needs a person."},
+        error);
 }
 
 static bool give_opt_outs(const Centre *centre, RowSink sink, GError **error)
@@ -35,10 +38,16 @@ static bool give_doubtful(const Centre *centre, RowSink sink, GError **error)
 static bool list_opt_outs(const Args *args, GError **error)
 {
     if (args_switch(args, "doubtful"))
-        return centre_list(args, give_doubtful, "phone,sender,cause,since",
-                           "No opt-out is in doubt.", error);
-    return centre_list(args, give_opt_outs, "phone,tenantId,source,shared,since",
-                       "No number has opted out.", error);
+        return centre_list(args,
+                           (ListCommand){.give = give_doubtful,
+                                         "phone,sender,cause,since",
+                                         "No opt-out is in doubt."},
+                           error);
+    return centre_list(args,
+                       (ListCommand){.give = give_opt_outs,
+                                     "phone,tenantId,source,shared,since",
+                                     "No number has opted out."},
+                       error);
 }
 
 const Command COMMAND_REPLIES = {

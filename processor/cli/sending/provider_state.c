@@ -18,12 +18,6 @@ static bool give_providers(const Centre *centre, RowSink sink, GError **error)
     return true;
 }
 
-static bool list(const Args *args, GError **error)
-{
-    return centre_list(args, give_providers, "name,type,state,tenants,problem",
-                       "No providers. Add one with `clinicwire provider add`.", error);
-}
-
 static void put_template(Json *shown, const ApprovedText *approved)
 {
     g_autofree char *text = approved_text_to_submit(approved);
@@ -103,7 +97,8 @@ const Command COMMAND_PROVIDER_LIST = {
     .summary = "List the providers, and whether each is up, down or paused.",
     .example = "provider list",
     .flags = FLAGS(JSON_FLAG, LIMIT_FLAG),
-    .run = list,
+    LISTS(give_providers, "name,type,state,tenants,problem",
+          "No providers. Add one with `clinicwire provider add`."),
 };
 
 const Command COMMAND_PROVIDER_SHOW = {

@@ -7,11 +7,6 @@
 #include "processor/store/site/rejected.h"
 #include "processor/transactions/site/inspection.h"
 
-static void print_row(const Rejected *rejected, void *listing)
-{
-    listing_add(listing, FIELDS(REJECTED_FIELDS(rejected)));
-}
-
 static bool list(const Args *args, GError **error)
 {
     g_autoptr(Centre) centre = centre_open_for_any_tenant(args, error);
@@ -21,7 +16,8 @@ static bool list(const Args *args, GError **error)
     g_autoptr(Listing) listing =
         listing_new(args_switch(args, "json"), "id,tenantId,kind,receivedAt,reason",
                     "No event has been refused.");
-    if (!rejected_list(centre->store, filter, print_row, listing, error))
+    RowSink sink = listing_sink(listing);
+    if (!rejected_list(centre->store, filter, rejected_give_row, &sink, error))
         return false;
     listing_finish(listing);
     return args_switch(args, "json") || setup_warnings_of_quota(centre->store, centre->tenant_id,

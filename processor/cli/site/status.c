@@ -84,17 +84,12 @@ static bool give_sites(const Centre *centre, RowSink sink, GError **error)
     return true;
 }
 
-static bool status(const Args *args, GError **error)
-{
-    return centre_list(args, give_sites, "tenantId,state,heardAt,backlog,entryDelay,warnings",
-                       "No tenants. Add one with `clinicwire tenant add`.", error);
-}
-
 const Command COMMAND_STATUS = {
     .name = "status",
     .summary = "Show how the centre and each site are doing, worst first.\n"
                "With --json it prints the sites alone.",
     .example = "status",
     .flags = FLAGS(TENANT_FLAG, GROUP_FLAGS, LIMIT_FLAG, JSON_FLAG),
-    .run = status,
+    LISTS(give_sites, "tenantId,state,heardAt,backlog,entryDelay,warnings",
+          "No tenants. Add one with `clinicwire tenant add`."),
 };

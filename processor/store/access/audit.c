@@ -34,22 +34,14 @@ bool audit_note_look(Store *store, const char *action, const char *subject, cons
            (lately > 0 || audit_add(store, action, subject, detail, error));
 }
 
-bool audit_list(Store *store, const char *subject, int64_t limit,
-                void (*visit)(const AuditEntry *entry, void *context), void *context,
-                GError **error)
+bool audit_list(Store *store, const char *subject, int64_t limit, RowSink sink, GError **error)
 {
     g_autoptr(GString) query = g_string_new("SELECT at, actor, action, subject, detail FROM audit");
     sql_append_given(store->sql, query, " WHERE subject = ?", as_text(subject));
     g_string_append(query, " ORDER BY id DESC");
     sql_append_given(store->sql, query, " LIMIT ?", as_int_or_null(limit));
-    g_autoptr(SqlRows) rows = sql_stream(store->sql, query->str, NULL, error);
-    while (rows != NULL && sql_next(rows)) {
-        AuditEntry entry = {.at = sql_take_int(rows)};
-        entry.actor = sql_take_text(rows);
-        entry.action = sql_take_text(rows);
-        entry.subject = sql_take_text(rows);
-        entry.detail = sql_take_text(rows);
-        visit(&entry, context);
-    }
-    return rows != NULL && sql_rows_complete(rows, error);
+    return sql_list(store->sql, query->str,
+                    FIELDS(TIME_COLUMN("at"), TEXT_COLUMN("actor"), TEXT_COLUMN("action"),
+                           TEXT_COLUMN("subject"), TEXT_COLUMN("detail")),
+                    sink, error);
 }

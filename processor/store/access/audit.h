@@ -3,14 +3,6 @@
 
 #include "processor/store/store.h"
 
-typedef struct {
-    Instant at;
-    const char *actor;
-    const char *action;
-    const char *subject;
-    const char *detail;
-} AuditEntry;
-
 /* The store's actor, or else whoever runs this command. */
 char *audit_actor(const Store *store);
 
@@ -22,7 +14,6 @@ MUST_USE bool audit_add(Store *store, const char *action, const char *subject, c
 MUST_USE bool audit_note_look(Store *store, const char *action, const char *subject,
                               const char *detail, GError **error);
 
-/* Newest first. */
-MUST_USE bool audit_list(Store *store, const char *subject, int64_t limit,
-                         void (*visit)(const AuditEntry *entry, void *context), void *context,
+/* Rows of at, actor, action, subject and detail, newest first. */
+MUST_USE bool audit_list(Store *store, const char *subject, int64_t limit, RowSink sink,
                          GError **error);
