@@ -47,7 +47,6 @@ static void say_choice(Act *act, const Choosing *choosing, bool asks)
 {
     guint count = choosing->chosen->len;
     int64_t unknown = choosing->unknown_too ? choosing->unknown : 0;
-    act->is_idle = count == 0;
     json_put(act->answer, "failed", as_int(count - unknown));
     json_put(act->answer, "unknown", as_int(unknown));
     json_put(act->answer, "lastAttemptAt", as_time(choosing->last_attempt_at));
@@ -58,7 +57,7 @@ static void say_choice(Act *act, const Choosing *choosing, bool asks)
     g_autofree char *question =
         g_strdup_printf("%sSend these %u again?",
                         unknown > 0 ? "An unknown one may have arrived already. " : "", count);
-    act_ask(act, asks ? question : NULL);
+    act_ask(act, asks && count > 0 ? question : NULL);
     if (choosing->unknown > unknown)
         act_say(act,
                 "%" PRId64
@@ -104,7 +103,8 @@ static bool preview_replay(Act *act, GError **error)
 static bool audit_count(Act *act, GError **error G_GNUC_UNUSED)
 {
     g_autofree char *count = g_strdup_printf("%u messages", ((GArray *)act->plan)->len);
-    if (act->subject == NULL)
+    act->is_idle = ((GArray *)act->plan)->len == 0;
+    if (act->subject == NULL && !act->is_idle)
         act_audit(act, act->tenant_id, count);
     return true;
 }
