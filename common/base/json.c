@@ -256,6 +256,13 @@ void json_put_child(Json *object, const char *name, Json *child)
     json_object_object_add(object, name, child);
 }
 
+Json *json_take_member(Json *object, const char *name)
+{
+    Json *member = json_object_get(json_member(object, name));
+    json_object_object_del(object, name);
+    return member;
+}
+
 Json *json_add_object(Json *object, const char *name)
 {
     Json *child = json_object_new_object();

@@ -42,6 +42,8 @@ void json_put(Json *object, const char *name, Value value);
 void json_put_present(Json *object, const char *name, Value value);
 /* Takes ownership of the child. */
 void json_put_child(Json *object, const char *name, Json *child);
+/* Removes the member, which the caller then owns. NULL if there is none. */
+Json *json_take_member(Json *object, const char *name);
 /* These give the new object, which its parent owns. The second makes the array if need be. */
 Json *json_add_object(Json *object, const char *name);
 Json *json_add_item(Json *object, const char *array_name, const Field *fields);

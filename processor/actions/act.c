@@ -5,6 +5,9 @@
 #include "processor/store/tenant/catalogue.h"
 #include "processor/transactions/plan/replan.h"
 
+/* Of the subjects, in the usual entry. */
+#define MOST_AUDITED 100
+
 typedef struct ActState {
     GString *said;
     GChecksum *terms; /* what the preview asks the person to agree to */
@@ -93,6 +96,28 @@ bool act_replan(Act *act, const char *tenant_id, GError **error)
     return true;
 }
 
+static bool do_batch(Store *store, BatchWork *work, const Act *act, const GPtrArray *batch,
+                     BatchCounts *counts, GError **error)
+{
+    *counts = (BatchCounts){0};
+    return work(store, act, batch, counts, error);
+}
+
+bool act_in_batches(Act *act, const GPtrArray *items, guint size, BatchWork *work,
+                    BatchCounts *total, GError **error)
+{
+    for (guint start = 0; start < items->len; start += size) {
+        g_autoptr(GPtrArray) batch = text_slice(items, start, size);
+        BatchCounts counts = {0};
+        progress_show("Done", start, items->len);
+        if (!STORE_TRANSACT(act->store, error, do_batch, work, act, batch, &counts))
+            return fail_advising(error, "some of it may be done; look, and run this again");
+        *total = (BatchCounts){total->done + counts.done, total->refused + counts.refused};
+    }
+    progress_end();
+    return true;
+}
+
 static bool check_parameters(Act *act, GError **error)
 {
     for (const Parameter *each = act->action->parameters; each->name != NULL; each++)
@@ -121,12 +146,25 @@ static void show(Act *act)
     g_string_truncate(act->state->said, 0);
 }
 
+/* A confirmation is good only for the request that it was given for. */
+static void cover_request(Act *act)
+{
+    g_autofree char *subjects = text_join(act->subjects, ",");
+    act_covers(act, "%s %s %s", act->action->name, act->tenant_id != NULL ? act->tenant_id : "",
+               subjects);
+    for (const Parameter *each = act->action->parameters; each->name != NULL; each++) {
+        g_autofree char *values = g_strjoinv(",", (char **)args_flag_values(act->args, each->name));
+        act_covers(act, "%d %s", act_is(act, each->name), values);
+    }
+}
+
 static bool preview(Act *act, Id *terms, GError **error)
 {
     ActState *state = act->state;
     g_checksum_reset(state->terms);
     act_ask(act, NULL);
     state->are_terms_whole = false;
+    cover_request(act);
     act->is_idle = false;
     g_clear_pointer(&act->tenant_ids, g_ptr_array_unref);
     if (!STORE_READ(act->store, error, hide, act) || !act->action->preview(act, error))
@@ -157,6 +195,8 @@ static bool reach_agreement(Act *act, GError **error)
             return true;
         if (!act->ask(act->args, question, error))
             return false;
+        if (act->is_plan_binding)
+            return true;
     }
     return false;
 }
@@ -168,7 +208,8 @@ static bool run_and_audit(Store *store, Act *act, GError **error)
     g_string_truncate(act->state->said, 0);
     if (!hide(store, act, error) || (act->action->run != NULL && !act->action->run(act, error)))
         return false;
-    g_autofree char *subjects = text_join(act->subjects, ",");
+    g_autoptr(GPtrArray) first = text_slice(act->subjects, 0, MOST_AUDITED);
+    g_autofree char *subjects = text_join(first, ",");
     if (entries->len == 0 && !act->is_idle)
         act_audit(act, act->tenant_id, text_or_null(subjects));
     for (guint i = 0; i < entries->len; i += 2)
@@ -181,14 +222,11 @@ static bool commit(Act *act, GError **error)
 {
     if (act->tenant_ids == NULL)
         act->tenant_ids = text_split_list(act->subject != NULL ? act->subject : act->tenant_id);
-    switch (act->action->changes) {
-    case CHANGES_TENANTS:
-        return STORE_RECONFIGURE_TENANTS(act->store, act->tenant_ids, error, run_and_audit, act);
-    case CHANGES_CENTRE:
+    if (act->action->changes == CHANGES_CENTRE)
         return STORE_RECONFIGURE(act->store, error, run_and_audit, act);
-    default:
-        return STORE_TRANSACT(act->store, error, run_and_audit, act);
-    }
+    if (act->action->changes == CHANGES_TENANTS && act->tenant_ids->len > 0)
+        return STORE_RECONFIGURE_TENANTS(act->store, act->tenant_ids, error, run_and_audit, act);
+    return STORE_TRANSACT(act->store, error, run_and_audit, act);
 }
 
 /* What the step said is shown even if it fails, since nothing that it did is undone. */

@@ -103,8 +103,10 @@ struct Act {
 
     /* The steps may set these. */
     GPtrArray *tenant_ids;
-    void *plan;   /* by act_plan() */
-    bool is_idle; /* There is nothing to do, and so nothing for the audit list. */
+    void *plan;           /* by act_plan() */
+    bool is_plan_binding; /* Later steps leave alone whatever differs from the plan, so a command
+                           * needs no second preview. */
+    bool is_idle;         /* There is nothing to do, and so nothing for the audit list. */
 
     struct ActState *state;
 };
@@ -137,3 +139,14 @@ NamedVisit act_visit(const Act *act);
 /* For `finish`. A command waits until visits are planned again, and a request leaves that to the
  * scheduler. NULL is for every tenant. */
 MUST_USE bool act_replan(Act *act, const char *tenant_id, GError **error);
+
+typedef struct {
+    int64_t done;
+    int64_t refused;
+} BatchCounts;
+
+typedef bool BatchWork(Store *store, const Act *act, const GPtrArray *batch, BatchCounts *counts,
+                       GError **error);
+/* For `finish`. It does the work for so many items a transaction, and adds up the counts. */
+MUST_USE bool act_in_batches(Act *act, const GPtrArray *items, guint size, BatchWork *work,
+                             BatchCounts *total, GError **error);

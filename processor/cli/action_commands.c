@@ -3,6 +3,8 @@
 #include "processor/actions/action.h"
 #include "processor/cli/centre.h"
 #include "processor/store/database/journal.h"
+#include "processor/store/database/journal_marks.h"
+#include "processor/transactions/database/keep_journal.h"
 
 #include <stdio.h>
 
@@ -11,12 +13,20 @@ static void print_bare(void *column, const Field *row)
     puts(field_named(row, column).text);
 }
 
-/* No scheduler may be running to do it. */
-static void copy_new_entries(const Centre *centre)
+/* No scheduler may be running to do it. A failure is only a warning. */
+static void copy_new_entries(Store *store)
 {
-    g_autoptr(GArray) entries = journal_read_unpublished(centre->store, NULL);
-    if (entries != NULL && entries->len > 0)
-        centre_copy_journal(centre);
+    g_autoptr(GArray) entries = journal_read_unpublished(store, NULL);
+    if (entries == NULL || entries->len == 0)
+        return;
+    const BrokerConfig *internal = &store->config->internal;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Broker) broker = broker_config_require(internal, &error)
+                                   ? broker_connect(&internal->target, "clinicwire journal", &error)
+                                   : NULL;
+    if (broker == NULL || !keep_journal(store, broker, &(JournalKeeper){0}, &error))
+        (void)fprintf(stderr, "The journal on the broker is left to the scheduler: %s\n",
+                      error->message);
 }
 
 /* Where there are rows, they alone go to standard output. One column is printed with no heading. */
@@ -26,7 +36,8 @@ static bool perform(const Args *args, GError **error)
     const char *columns = action->columns != NULL ? action->columns : "";
     g_autoptr(Listing) listing = centre_table_or_csv(args, columns, "Nothing.", error);
     g_autoptr(Centre) centre = listing != NULL ? centre_open(args, error) : NULL;
-    if (centre == NULL)
+    /* A change to a backup's row would replace what the journal has yet to bring back. */
+    if (centre == NULL || !STORE_READ(centre->store, error, journal_marks_check))
         return false;
     bool is_bare = strchr(columns, ',') == NULL && !args_switch(args, "json");
     g_autoptr(Json) answer = json_from_fields(NULL);
@@ -42,7 +53,7 @@ static bool perform(const Args *args, GError **error)
     bool done = act_perform(&act, error);
     if (done && !is_bare)
         listing_finish(listing);
-    copy_new_entries(centre);
+    copy_new_entries(centre->store);
     return done;
 }
 

@@ -4,10 +4,7 @@
 #include "common/cli/listing.h"
 #include "processor/store/programme/programmes.h"
 #include "processor/store/tenant/catalogue.h"
-#include "processor/transactions/database/keep_journal.h"
 #include "processor/views/tenant/typed.h"
-
-#include <stdio.h>
 
 Centre *centre_open_for_any_tenant(const Args *args, GError **error)
 {
@@ -106,18 +103,4 @@ bool centre_read_phone(const Centre *centre, const char *flag, Phone *phone, GEr
 void centre_say_warning(const SetupWarning *warning, void *context G_GNUC_UNUSED)
 {
     listing_say("Warning:   %s", warning->words);
-}
-
-int64_t centre_copy_journal(const Centre *centre)
-{
-    const BrokerConfig *internal = &centre->config->internal;
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Broker) broker = broker_config_require(internal, &error)
-                                   ? broker_connect(&internal->target, "clinicwire journal", &error)
-                                   : NULL;
-    JournalKeeper keeper = {0};
-    if (broker == NULL || !keep_journal(centre->store, broker, &keeper, &error))
-        (void)fprintf(stderr, "The journal on the broker is left to the scheduler: %s\n",
-                      error->message);
-    return keeper.replayed;
 }

@@ -61,9 +61,3 @@ MUST_USE bool centre_read_phone(const Centre *centre, const char *flag, Phone *p
                                 GError **error);
 /* Prints it as a line. It takes no context. */
 SetupWarningVisitor centre_say_warning;
-
-/*
- * After a change that is journalled, since no scheduler may be running to do it. A failure is only
- * a warning. Returns how many entries came back, which is none unless the database was restored.
- */
-int64_t centre_copy_journal(const Centre *centre);

@@ -247,7 +247,9 @@ bool transaction_outcome(Transaction *transaction, GError **error)
     if (!transaction->committed)
         return fail_with(error, &transaction->failure);
     bool changed = transaction->kind == TRANSACTION_EXCLUSIVE || transaction->changed != NULL;
-    return !changed || catch_up(transaction->store, error);
+    return !changed || catch_up(transaction->store, error) ||
+           fail_advising(error,
+                         "the change is saved, but what follows it is not done; run this again");
 }
 
 bool store_answers(Store *store)

@@ -6,24 +6,8 @@
 #include "processor/web/api_actions.h"
 #include "processor/web/failure.h"
 
-typedef enum {
-    ONLY_READS, /* apart from noting the look */
-    IN_ONE_TRANSACTION,
-    IN_ITS_OWN, /* it is long, or an action, and so makes transactions itself */
-} Work;
-
-typedef struct {
-    const char *method;
-    const char *path;
-    Role least;
-    Scope scope;
-    Work work;
-    ApiHandler *handle;
-} ApiRoute;
-
-/* Those that are not actions. */
 /* clang-format off */
-static const ApiRoute ROUTES[] = {
+const ApiRoute API_ROUTES[] = {
     {"POST", "sign-in",                ROLE_DESK,     SCOPE_NOBODY,  IN_ONE_TRANSACTION, api_sign_in},
     {"POST", "sign-out",               ROLE_DESK,     SCOPE_NOBODY,  IN_ONE_TRANSACTION, api_sign_out},
     {"GET",  "me",                     ROLE_DESK,     SCOPE_COVERED, ONLY_READS,         api_me},
@@ -51,6 +35,7 @@ static const ApiRoute ROUTES[] = {
     {"GET",  "overview",               ROLE_OPERATOR, SCOPE_ANY,     ONLY_READS,         api_overview},
     {"GET",  "dead-letters",           ROLE_OPERATOR, SCOPE_ANY,     ONLY_READS,         api_dead_letters},
     {"GET",  "rejected",               ROLE_OPERATOR, SCOPE_ANY,     ONLY_READS,         api_rejected},
+    {0},
 };
 /* clang-format on */
 
@@ -123,10 +108,10 @@ static bool perform_action(ApiRequest *api, GError **error)
 
 static const ApiRoute *find_route(const WebRequest *request)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(ROUTES); i++) {
-        g_autofree char *path = g_strconcat(API_ROOT, ROUTES[i].path, NULL);
-        if (web_request_is(request, ROUTES[i].method, path))
-            return &ROUTES[i];
+    for (const ApiRoute *route = API_ROUTES; route->path != NULL; route++) {
+        g_autofree char *path = g_strconcat(API_ROOT, route->path, NULL);
+        if (web_request_is(request, route->method, path))
+            return route;
     }
     return NULL;
 }

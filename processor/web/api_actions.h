@@ -1,4 +1,4 @@
-/* The routes that actions have, and their part of openapi.json. */
+/* The routes that actions have. */
 #pragma once
 
 #include "processor/actions/action.h"
@@ -8,5 +8,10 @@
 const Action *api_action_of(const WebRequest *request);
 /* It makes transactions of its own. */
 MUST_USE bool api_action_perform(const Action *action, ApiRequest *api, GError **error);
-/* Adds the actions to the text of files/openapi.json, which has only what some of them answer. */
-char *api_actions_describe(const char *openapi);
+
+/* Those that a request may give. Nothing else reaches an action, so no request can name a file. */
+GPtrArray *api_parameters_of(const Action *action);
+/* As a member of the body. */
+char *api_parameter_name(const Parameter *parameter);
+bool api_parameter_is_object(const Parameter *parameter);
+bool api_parameter_is_list(const Parameter *parameter);

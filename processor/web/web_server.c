@@ -11,9 +11,9 @@
 #include "processor/views/site/gauges.h"
 #include "processor/web/ack.h"
 #include "processor/web/api.h"
-#include "processor/web/api_actions.h"
 #include "processor/web/hooks.h"
 #include "processor/web/https.h"
+#include "processor/web/openapi.h"
 
 #define BODY_LIMIT EVENT_SIZE_LIMIT
 /* The most that Meta puts in one batch. */
@@ -63,7 +63,7 @@ static WebReply serve_file(const WebRequest *request)
     const char *text =
         web_request_is(request, "GET", request->path) ? embedded_text(WEB_FILES, name) : NULL;
     if (text != NULL && text_equal(name, "openapi.json"))
-        return (WebReply){200, "application/json", .body = api_actions_describe(text)};
+        return (WebReply){200, "application/json", .body = openapi_complete(text)};
     for (size_t i = 0; i < G_N_ELEMENTS(TYPES) && text != NULL; i++)
         if (g_str_has_suffix(name, TYPES[i][0]))
             return (WebReply){200, TYPES[i][1], .body = g_strdup(text)};

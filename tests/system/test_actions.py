@@ -131,7 +131,7 @@ def test_two_who_confirm_one_resend_send_it_once(gateway, centre, hook):
     centre.publish(event("a"))
     centre.expect("a", "unknown no_answer", "scheduled")
     message = centre.messages("a")[0]["id"]
-    assert "left out without --unknown-too" in centre.cli("messages", "resend", message, "--yes")
+    assert "left out without --unknown-too" in centre.refusal("messages", "resend", message, "--yes")
     token = centre.quick.token("operator")
     body = {"id": message, "unknownToo": True}
     shown = centre.api(token, "unreached/resend", {**body, "dryRun": True})
@@ -152,10 +152,51 @@ def test_the_command_and_the_route_agree_on_a_dated_pause(gateway, centre):
     centre.cli("tenant", "pause", "clinic", "--from", date(9), "--to", date(9))
     [site] = centre.api(token, "sites")["rows"]
     assert site["paused"] and parse_time(site["closedUntil"]) > ahead(days=1)
+    shown = centre.api(token, "sites/pause?tenant=clinic", {"paused": False, "dryRun": True})
+    assert shown["closedUntil"] == site["closedUntil"]
     centre.api(token, "sites/pause?tenant=clinic", {"paused": False})
     assert (centre.site()["paused"], centre.site()["closedUntil"]) == (False, None)
     assert centre.api(token, "me?tenant=clinic")["closedDays"] == [f"{date(9)}..{date(9)}"]
     assert centre.rows("audit")[0]["action"] == "tenant resume"
+
+
+def test_resuming_a_closed_clinic_asks_first_though_its_row_is_stale(gateway, centre, browser):
+    centre.quick.cli("tenant", "pause", "clinic")
+    browser.open(centre.url, centre.quick.token("operator"), "sites")
+    browser.expect("paused")
+    centre.quick.cli("tenant", "pause", "clinic", "--to", date(1))
+    browser.use("Resume")
+    browser.expect("Resuming opens it now")
+    assert centre.quick.site()["closedUntil"]
+    browser.agree("Resume")
+    browser.expect("is resumed")
+    assert not centre.quick.site()["paused"] and "Undo" not in browser.text
+
+
+def test_a_confirmation_is_good_only_for_the_request_that_it_was_given_for(gateway, centre):
+    token = centre.quick.token("operator")
+    for path, body, more in [("announcements", {"on": date(1), "text": "Hi"}, {"closeDay": True}),
+                             ("people", {"name": "Desk", "tenants": "clinic"}, {"role": "lead"})]:
+        route = f"{path}?tenant=clinic"
+        agreed = {**body, "confirmation": centre.api(
+            token, route, {**body, "dryRun": True})["confirmation"]}
+        centre.api(token, route, {**agreed, **more}, 409)
+        centre.api(token, route, agreed)
+    assert centre.api(token, "me?tenant=clinic")["closedDays"] == []
+    assert [row["role"] for row in centre.quick.rows("people", "list")] == ["desk"]
+
+
+def test_a_limit_counts_only_the_messages_that_may_be_resent(running, hook):
+    hook.answer = lambda request: 504
+    running.publish(event("first", ahead(hours=4)))
+    running.expect("first", "unknown no_answer", "scheduled")
+    hook.answer = lambda request: 400
+    running.publish(event("second", phoneNumber="0700000002"))
+    running.expect("second", "failed refused", "scheduled")
+    hook.answer = lambda request: 200
+    said = running.cli("messages", "resend", "--limit=1", "--yes")
+    assert "1 will be sent again" in said and "1 unknown ones may have arrived" in said
+    running.expect("second", "sent", "scheduled")
 
 
 def test_a_dry_run_changes_nothing_and_answers_as_openapi_says(gateway, centre, hook):

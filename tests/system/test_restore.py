@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness.basics import ahead, day, until, until_equal
+from harness.basics import ahead, day, free_port, until, until_equal
 from harness.centre import PHONE, event
 from harness.programs import http, run
 from harness.sealing import data_keys, seal
@@ -28,6 +28,11 @@ def load(centre, backup):
 
 def opted_out(centre):
     return {row["phone"] for row in centre.rows("optout", "list")}
+
+
+def without_broker():
+    """With this flag a command cannot tell that the database has gone back."""
+    return f"--internal-broker-url=amqp://a:b@127.0.0.1:{free_port()}"
 
 
 def restore(centre, backup):
@@ -97,6 +102,7 @@ def test_a_programme_made_private_since_the_backup_is_never_shown(gateway, centr
     assert http(f"{centre.url}/api/v1/appointments", None,
                 {"Authorization": f"Bearer {token}"})[0] == 503
     assert "run `clinicwire restored`" in quick.cli("init")
+    assert "run `clinicwire restored`" in centre.refusal("programme", "set", "art", "--remind=3d")
     centre.cli("restored")
     assert visits() == {"general"}
 
@@ -184,7 +190,7 @@ def test_long_settings_come_back_and_a_change_after_the_restore_stands(centre, t
     assert max(json.loads(body)["size"] for body in journal(centre)) > 131072
 
     load(centre, backup)
-    quick.cli("token", "revoke", "desk")
+    quick.cli("token", "revoke", "desk", without_broker())
     for _ in range(2):
         centre.cli("restored")
         assert (entered(centre)["tenant"], centre.rows("token", "list")) == (tenants, [])
@@ -245,7 +251,7 @@ def test_an_unannounced_restore_is_noticed_and_a_stop_comes_back(gateway, centre
     centre.roles.stop()
 
     load(centre, backup)
-    centre.quick.cli("provider", "resume", "hook")
+    centre.quick.cli("provider", "resume", "hook", without_broker())
     centre.start()
     hold = centre.expect_hold("restore")
     until_equal(lambda: opted_out(centre), {PHONE})

@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from harness.basics import ROOT, day, now, until, until_equal
+from harness.basics import day, now, until, until_equal
 from harness.bulk_rows import add_current_visits, add_history, add_work_elsewhere
 from harness.clinic import fill_the_other_lists
 from harness.programs import http
@@ -23,8 +23,6 @@ ALLOWANCE_OF_ROLES = 900
 IDLE_COMMITS = 400
 ROUNDS = 2
 
-ROUTES = {path[1:]: item["get"] for path, item in json.loads(
-    (ROOT / "processor/web/files/openapi.json").read_text())["paths"].items() if "get" in item}
 QUERIES = {
     "timeline": ["appointment=told"],
     "attendance": ["by=month", "since={month}"],
@@ -202,8 +200,9 @@ def full(busy, gateway):
 
 def count_pages(centre, clinic=None):
     counts = {}
-    for route, operation in ROUTES.items():
-        role = operation["x-role"]
+    paths = json.loads(http(f"{centre.url}/openapi.json")[1])["paths"]
+    for route, role in [(path[1:], item["get"]["x-role"])
+                        for path, item in paths.items() if "get" in item]:
         if role == "operator" if clinic else route in OF_ONE_CLINIC:
             continue
         # A private programme is hidden from the desk, which adds to most of its queries.

@@ -1,7 +1,6 @@
 /* A person takes it on themselves that what a hold doubts is right. */
 #include "processor/actions/action.h"
 
-#include "common/cli/listing.h"
 #include "processor/store/appointment/appointments.h"
 #include "processor/store/hold/changes.h"
 #include "processor/store/hold/clock_readings.h"
@@ -14,6 +13,7 @@
 typedef struct {
     Hold hold;
     GPtrArray *visit_ids; /* of a mass change, as the preview found them */
+    Instant heard_until;  /* the last news of any of them */
 } Release;
 
 static void release_free(void *data)
@@ -42,7 +42,8 @@ static bool find(Store *store, const char *id, Hold *hold, GError **error)
 static bool preview_changes(Act *act, Release *release, GError **error)
 {
     int64_t digest = 0;
-    release->visit_ids = changes_held_ids(act->store, &release->hold, &digest, error);
+    release->visit_ids =
+        changes_held_ids(act->store, &release->hold, &digest, &release->heard_until, error);
     if (release->visit_ids == NULL ||
         !changes_count_held(act->store, &release->hold, &release->hold.visits, error))
         return false;
@@ -130,21 +131,21 @@ static bool lift_if_empty(Store *store, const char *tenant_id, int64_t *left, GE
            (*left > 0 || holds_lift(store, hold, error));
 }
 
+static bool accept_batch(Store *store, const Act *act, const GPtrArray *ids,
+                         BatchCounts *counts G_GNUC_UNUSED, GError **error)
+{
+    return changes_accept(store, ids, ((Release *)act->plan)->heard_until, error);
+}
+
 static bool accept_changes(Act *act, GError **error)
 {
     const Release *release = act->plan;
-    const GPtrArray *ids = release->visit_ids;
     int64_t left = 0;
-    for (guint start = 0; ids != NULL && start < ids->len; start += APPOINTMENT_BATCH) {
-        g_autoptr(GPtrArray) slice = text_slice(ids, start, APPOINTMENT_BATCH);
-        progress_show("Visits", start, ids->len);
-        if (!STORE_TRANSACT(act->store, error, changes_accept, slice))
-            return fail_advising(error, "then run this again");
-    }
-    progress_end();
-    if (ids != NULL &&
-        !STORE_TRANSACT(act->store, error, lift_if_empty, release->hold.tenant_id, &left))
-        return fail_advising(error, "then run this again");
+    if (release->visit_ids != NULL &&
+        (!act_in_batches(act, release->visit_ids, APPOINTMENT_BATCH, accept_batch,
+                         &(BatchCounts){0}, error) ||
+         !STORE_TRANSACT(act->store, error, lift_if_empty, release->hold.tenant_id, &left)))
+        return false;
     json_put(act->answer, "stillHeld", as_int(left));
     act_say(act, "Released.");
     if (left > 0)

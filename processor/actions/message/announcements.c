@@ -1,7 +1,6 @@
 /* Giving an announcement to a day's patients, and taking it back. Each step can be repeated. */
 #include "processor/actions/action.h"
 
-#include "common/cli/listing.h"
 #include "processor/actions/tenant/tenant_edit.h"
 #include "processor/rules/plan/plan.h"
 #include "processor/rules/sending/price.h"
@@ -123,8 +122,8 @@ static void say_warnings(Act *act, const Tenant *tenant, const Forecast *forecas
     if (act->store->restored_at != NEVER && now - act->store->restored_at < RECENT_RESTORE)
         act_say(
             act,
-            "Warning:    the database was restored, and knows of no announcement made since its "
-            "backup. One of those would go again.");
+            "Warning:    the database was restored. If its journal was lost too, an announcement "
+            "that was made since the backup would go again.");
 }
 
 static bool preview(Act *act, GError **error)
@@ -148,11 +147,11 @@ static bool preview(Act *act, GError **error)
         return fail(error, ERROR_MISSING,
                     "no visit on that day is of that service; give its name as OpenMRS has it");
     json_put(act->answer, "id", as_text(announcement->id.text));
-    act_covers(act, "%s", announcement->id.text);
     say_texts(act, announcement);
     say_forecast(act, &plan->forecast);
     say_warnings(act, tenant, &plan->forecast);
     act_ask(act, act_is(act, "close-day") ? "Close the day, and send it?" : "Send it?");
+    act->tenant_ids = text_split_list(act_is(act, "close-day") ? act->tenant_id : NULL);
     act->is_idle = plan->forecast.visits == 0 && !act_is(act, "close-day");
     if (act->is_dry_run || act->is_idle)
         act_say(act, "Nothing was sent.");
@@ -171,8 +170,7 @@ static bool save(Act *act, GError **error)
         return fail(error, ERROR_INVALID, "%s is being removed, and sends nothing", tenant->id);
     Instant noon = zone_from_wall(tenant->zone, announcement->day + DAY / 2);
     bool closes = act_is(act, "close-day");
-    bool is_closed =
-        closes || calendar_pause_around(&tenant->pause_dates, tenant->zone, noon).until != NEVER;
+    bool is_closed = closes || tenant_closed_until(tenant, noon) != NEVER;
     g_autofree char *detail = g_strdup_printf(
         "%s, for %s: %" PRId64 " recipients, %" PRId64 " segments", announcement->id.text,
         day_format(announcement->day).text, plan->forecast.recipients, plan->forecast.segments);
@@ -181,9 +179,10 @@ static bool save(Act *act, GError **error)
            announcements_save(act->store, announcement, is_closed, error);
 }
 
-static bool add_messages(Store *store, const Id *id, const GPtrArray *appointment_ids,
-                         GError **error)
+static bool add_messages(Store *store, const Act *act, const GPtrArray *appointment_ids,
+                         BatchCounts *counts G_GNUC_UNUSED, GError **error)
 {
+    const Id *id = &((Announcing *)act->plan)->announcement->id;
     g_autoptr(Appointments) appointments = appointments_lock(store, appointment_ids, error);
     /* As it is now, since someone may have withdrawn it between two batches. */
     g_autoptr(Announcement) announcement =
@@ -201,16 +200,12 @@ static bool send_to_all(Act *act, GError **error)
 {
     const Announcing *plan = act->plan;
     const Id *id = &plan->announcement->id;
-    for (guint start = 0; start < plan->visit_ids->len; start += APPOINTMENT_BATCH) {
-        g_autoptr(GPtrArray) slice = text_slice(plan->visit_ids, start, APPOINTMENT_BATCH);
-        progress_show("Appointments", start, plan->visit_ids->len);
-        if (!STORE_TRANSACT(act->store, error, add_messages, id, slice))
-            return fail_advising(error, "then run this again, which sends nothing twice");
-    }
-    progress_end();
+    if (!act_in_batches(act, plan->visit_ids, APPOINTMENT_BATCH, add_messages, &(BatchCounts){0},
+                        error))
+        return false;
     act_say(act, "Announced. To stop what has not gone yet:");
     act_say(act, "  clinicwire announce withdraw %s", id->text);
-    return act_replan(act, act->tenant_id, error);
+    return !act_is(act, "close-day") || act_replan(act, act->tenant_id, error);
 }
 
 static bool say_progress(Act *act, GError **error)
@@ -250,16 +245,19 @@ static bool withdraw(Act *act, GError **error)
     return announcements_mark_withdrawn(act->store, &announcement->id, error);
 }
 
+static bool plan_again(Store *store, const Act *act G_GNUC_UNUSED, const GPtrArray *ids,
+                       BatchCounts *counts G_GNUC_UNUSED, GError **error)
+{
+    return replan_ids(store, ids, error);
+}
+
 static bool skip_messages(Act *act, GError **error)
 {
     g_autoptr(GPtrArray) ids =
         announcements_appointment_ids(act->store, &((Announcement *)act->plan)->id, error);
-    for (guint start = 0; ids != NULL && start < ids->len; start += APPOINTMENT_BATCH) {
-        g_autoptr(GPtrArray) slice = text_slice(ids, start, APPOINTMENT_BATCH);
-        if (!STORE_TRANSACT(act->store, error, replan_ids, slice))
-            return false;
-    }
-    return ids != NULL && say_progress(act, error);
+    return ids != NULL &&
+           act_in_batches(act, ids, APPOINTMENT_BATCH, plan_again, &(BatchCounts){0}, error) &&
+           say_progress(act, error);
 }
 
 const Action ANNOUNCEMENT_ACTIONS[] = {

@@ -20,49 +20,57 @@ typedef struct {
 
 typedef struct {
     Act *act;
-    bool unknown_too;
     bool lists_them;
-    GArray *chosen;
-    int64_t unknown; /* whether chosen or not */
+    GPtrArray *chosen;
+    int64_t unknown;
     Instant last_attempt_at;
 } Choosing;
 
 static void choose(const SendJob *job, const char *uuid, const Message *message, void *context)
 {
     Choosing *choosing = context;
-    bool is_unknown = message->state == STATE_UNKNOWN;
-    choosing->unknown += is_unknown;
-    if (is_unknown && !choosing->unknown_too)
-        return;
     const Chosen chosen = {*job, message->state, message->attempts};
-    g_array_append_val(choosing->chosen, chosen);
+    g_ptr_array_add(choosing->chosen, g_memdup2(&chosen, sizeof chosen));
+    choosing->unknown += message->state == STATE_UNKNOWN;
     choosing->last_attempt_at = MAX(choosing->last_attempt_at, message->attempted_at);
-    act_covers(choosing->act, "%s %" PRId64 " %d", message->id.text, message->attempts, is_unknown);
+    act_covers(choosing->act, "%s %" PRId64 " %d", message->id.text, message->attempts,
+               message->state);
     if (choosing->lists_them && choosing->chosen->len <= MOST_LISTED)
         act_say(choosing->act, "%s  %s  %s  %s  %s (%s)", message->id.text, job->tenant_id, uuid,
                 kind_name(message->kind), state_name(message->state), reason_name(message->reason));
 }
 
-static void say_choice(Act *act, const Choosing *choosing, bool asks)
+static void say_choice(Act *act, const Choosing *choosing, const GPtrArray *states, bool asks)
 {
     guint count = choosing->chosen->len;
-    int64_t unknown = choosing->unknown_too ? choosing->unknown : 0;
-    json_put(act->answer, "failed", as_int(count - unknown));
-    json_put(act->answer, "unknown", as_int(unknown));
+    json_put(act->answer, "failed", as_int(count - choosing->unknown));
+    json_put(act->answer, "unknown", as_int(choosing->unknown));
     json_put(act->answer, "lastAttemptAt", as_time(choosing->last_attempt_at));
     json_put(act->answer, "resent", as_int(0));
-    act_say(act, "%u failed%s messages match.", count, choosing->unknown_too ? " or unknown" : "");
+    g_autofree char *names = text_join(states, " or ");
+    act_say(act, "%u %s messages match.", count, names);
     if (choosing->last_attempt_at != NEVER)
         act_say(act, "The last attempt was at %s.", instant_format(choosing->last_attempt_at).text);
-    g_autofree char *question =
-        g_strdup_printf("%sSend these %u again?",
-                        unknown > 0 ? "An unknown one may have arrived already. " : "", count);
+    g_autofree char *question = g_strdup_printf(
+        "%sSend these %u again?",
+        choosing->unknown > 0 ? "An unknown one may have arrived already. " : "", count);
     act_ask(act, asks && count > 0 ? question : NULL);
-    if (choosing->unknown > unknown)
-        act_say(act,
-                "%" PRId64
-                " unknown ones may have arrived, and are left out without --unknown-too.",
-                choosing->unknown);
+    act->is_plan_binding = true;
+}
+
+/* A command that names one fails, so that no script takes it for sent. */
+static bool say_left_out(Act *act, MessageFilter filter, GError **error)
+{
+    g_autoptr(GPtrArray) states = filter.states = text_split_list("unknown");
+    int64_t count = 0;
+    if (!search_count_messages(act->store, &filter, &count, error))
+        return false;
+    g_autofree char *words = g_strdup_printf(
+        "%" PRId64 " unknown ones may have arrived, and are left out without --unknown-too", count);
+    if (count > 0)
+        act_say(act, "%s.", words);
+    return count == 0 || act->subject == NULL || act->access != NULL ||
+           fail(error, ERROR_INVALID, "nothing was sent: %s", words);
 }
 
 static bool preview(Act *act, bool dead_letters, GError **error)
@@ -72,22 +80,23 @@ static bool preview(Act *act, bool dead_letters, GError **error)
                                     .dead_letters = dead_letters};
     if (!message_filter_read(&filter, act->store, act->args, error))
         return false;
-    /* Naming the dead letters, or giving --all, says which are meant. */
-    bool are_named = dead_letters && (act->subject != NULL || act_is(act, "all"));
-    Choosing choosing = {act, act_is(act, "unknown-too"), dead_letters && !are_named,
-                         .chosen = g_array_new(FALSE, FALSE, sizeof(Chosen))};
-    act_plan(act, choosing.chosen, (GDestroyNotify)g_array_unref);
-    for (guint i = 0; filter.states != NULL && i < filter.states->len; i++) {
+    bool names_states = filter.states != NULL;
+    if (names_states && act_is(act, "unknown-too"))
+        return fail(error, ERROR_USAGE, "give --state or --unknown-too, not both");
+    if (!names_states)
+        filter.states = text_split_list(act_is(act, "unknown-too") ? "failed,unknown" : "failed");
+    for (guint i = 0; i < filter.states->len; i++)
         if (!text_list_has("failed,unknown", filter.states->pdata[i]))
             return fail(error, ERROR_USAGE, "only failed and unknown messages can be sent again");
-        choosing.unknown_too |= text_equal(filter.states->pdata[i], "unknown");
-    }
-    if (filter.states == NULL)
-        filter.states = text_split_list("failed,unknown");
+    /* Naming the dead letters, or giving --all, says which are meant. */
+    bool are_named = dead_letters && (act->subject != NULL || act_is(act, "all"));
+    Choosing choosing = {act, dead_letters && !are_named,
+                         .chosen = g_ptr_array_new_with_free_func(g_free)};
+    act_plan(act, choosing.chosen, (GDestroyNotify)g_ptr_array_unref);
     if (!search_messages(act->store, &filter, choose, &choosing, error))
         return false;
-    say_choice(act, &choosing, !are_named);
-    return true;
+    say_choice(act, &choosing, filter.states, !are_named);
+    return names_states || act_is(act, "unknown-too") || say_left_out(act, filter, error);
 }
 
 static bool preview_resend(Act *act, GError **error)
@@ -102,48 +111,43 @@ static bool preview_replay(Act *act, GError **error)
 
 static bool audit_count(Act *act, GError **error G_GNUC_UNUSED)
 {
-    g_autofree char *count = g_strdup_printf("%u messages", ((GArray *)act->plan)->len);
-    act->is_idle = ((GArray *)act->plan)->len == 0;
+    const GPtrArray *chosen = act->plan;
+    g_autofree char *count = g_strdup_printf("%u messages", chosen->len);
+    act->is_idle = chosen->len == 0;
     if (act->subject == NULL && !act->is_idle)
         act_audit(act, act->tenant_id, count);
     return true;
 }
 
 /* One that has been tried since the preview, as by a colleague's resend, is left alone. */
-static bool resend_batch(Store *store, const Chosen *chosen, guint count, int64_t *resent,
-                         GError **error)
+static bool resend_batch(Store *store, const Act *act G_GNUC_UNUSED, const GPtrArray *batch,
+                         BatchCounts *counts, GError **error)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
-    for (guint i = 0; i < count; i++)
-        g_ptr_array_add(ids, (char *)chosen[i].job.appointment_id.text);
+    for (guint i = 0; i < batch->len; i++)
+        g_ptr_array_add(ids, ((Chosen *)batch->pdata[i])->job.appointment_id.text);
     g_autoptr(Appointments) appointments = appointments_lock(store, ids, error);
-    *resent = 0;
-    for (const Chosen *each = chosen; appointments != NULL && each < chosen + count; each++) {
-        Appointment *visit = appointments_find(appointments, &each->job.appointment_id);
+    for (guint i = 0; appointments != NULL && i < batch->len; i++) {
+        const Chosen *chosen = batch->pdata[i];
+        Appointment *visit = appointments_find(appointments, &chosen->job.appointment_id);
         Message *message =
-            visit != NULL ? appointment_find_message(visit, &each->job.message_id) : NULL;
-        if (message != NULL && message->state == each->state && message->attempts == each->attempts)
-            *resent += plan_resend(visit, message, instant_now());
+            visit != NULL ? appointment_find_message(visit, &chosen->job.message_id) : NULL;
+        if (message != NULL && message->state == chosen->state &&
+            message->attempts == chosen->attempts)
+            counts->done += plan_resend(visit, message, instant_now());
     }
     return appointments != NULL && appointments_save(appointments, error);
 }
 
 static bool resend(Act *act, GError **error)
 {
-    const GArray *chosen = act->plan;
-    int64_t resent = 0;
-    for (guint start = 0; start < chosen->len; start += APPOINTMENT_BATCH) {
-        int64_t in_batch = 0;
-        progress_show("Messages", start, chosen->len);
-        if (!STORE_TRANSACT(act->store, error, resend_batch, &g_array_index(chosen, Chosen, start),
-                            MIN(chosen->len - start, APPOINTMENT_BATCH), &in_batch))
-            return false;
-        resent += in_batch;
-    }
-    progress_end();
-    json_put(act->answer, "resent", as_int(resent));
-    act_say(act, "%" PRId64 " will be sent again; %" PRId64 " were skipped as out of date.", resent,
-            chosen->len - resent);
+    const GPtrArray *chosen = act->plan;
+    BatchCounts resent = {0};
+    if (!act_in_batches(act, chosen, APPOINTMENT_BATCH, resend_batch, &resent, error))
+        return false;
+    json_put(act->answer, "resent", as_int(resent.done));
+    act_say(act, "%" PRId64 " will be sent again; %" PRId64 " were skipped as out of date.",
+            resent.done, chosen->len - resent.done);
     return true;
 }
 

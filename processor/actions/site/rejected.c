@@ -1,7 +1,6 @@
 /* Events that were refused are taken in again, or given up. */
 #include "processor/actions/action.h"
 
-#include "common/cli/listing.h"
 #include "processor/store/site/rejected.h"
 #include "processor/transactions/site/replay_rejected.h"
 
@@ -29,24 +28,33 @@ static bool preview_replay(Act *act, GError **error)
     return true;
 }
 
+static bool audit_count(Act *act, GError **error G_GNUC_UNUSED)
+{
+    g_autofree char *count = g_strdup_printf("%u events", ((GPtrArray *)act->plan)->len);
+    if (act->subject == NULL)
+        act_audit(act, act->tenant_id, count);
+    return true;
+}
+
+static bool replay_batch(Store *store, const Act *act G_GNUC_UNUSED, const GPtrArray *ids,
+                         BatchCounts *counts, GError **error)
+{
+    Replayed replayed = {0};
+    bool done = replay_rejected(store, ids, &replayed, error);
+    *counts = (BatchCounts){replayed.found - replayed.refused, replayed.refused};
+    return done;
+}
+
 static bool replay(Act *act, GError **error)
 {
     const GPtrArray *ids = act->plan;
-    Replayed total = {0};
-    for (guint start = 0; start < ids->len; start += REPLAY_BATCH) {
-        g_autoptr(GPtrArray) slice = text_slice(ids, start, REPLAY_BATCH);
-        Replayed replayed = {0};
-        progress_show("Events", start, ids->len);
-        if (!STORE_TRANSACT(act->store, error, replay_rejected, slice, &replayed))
-            return false;
-        total = (Replayed){total.found + replayed.found, total.refused + replayed.refused};
-    }
-    progress_end();
-    json_put(act->answer, "accepted", as_int(total.found - total.refused));
+    BatchCounts total = {0};
+    if (!act_in_batches(act, ids, REPLAY_BATCH, replay_batch, &total, error))
+        return false;
+    json_put(act->answer, "accepted", as_int(total.done));
     json_put(act->answer, "refused", as_int(total.refused));
-    act_say(act, "%" PRId64 " accepted, %" PRId64 " refused again.", total.found - total.refused,
-            total.refused);
-    return check_found(act, ids->len - total.found, error);
+    act_say(act, "%" PRId64 " accepted, %" PRId64 " refused again.", total.done, total.refused);
+    return check_found(act, ids->len - total.done - total.refused, error);
 }
 
 static bool preview_discard(Act *act, GError **error)
@@ -84,7 +92,7 @@ const Action REJECTED_ACTIONS[] = {
      .example = "rejected replay --tenant hospital-nairobi",
      PARAMETERS({"ids", "[ID...]", SUBJECT, "The events"}, TENANT("Only this tenant's"),
                 {"all", NULL, COMMAND_ONLY, "All of them, as with no ID"}),
-     .preview = preview_replay, .finish = replay},
+     .preview = preview_replay, .run = audit_count, .finish = replay},
     {"rejected discard", ROLE_OPERATOR, SCOPE_ANY, .route = "rejected/discard",
      .summary = "Drop refused events for good, such as those that the site has since corrected.",
      .example = "rejected discard 3fa85f6457174562",

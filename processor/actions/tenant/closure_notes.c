@@ -35,11 +35,12 @@ static void closed_day_free(void *data)
     g_free(day);
 }
 
-static void note_visit(GHashTable *days, const Appointment *appointment, Instant now)
+static bool note_visit(const Appointment *appointment, void *days, GError **error G_GNUC_UNUSED)
 {
+    Instant now = instant_now();
     Closure closure = closure_of(appointment, now);
     if (closure == CLOSURE_NONE)
-        return;
+        return true;
     g_autofree char *date = g_strdup_printf(
         "%.10s", zone_format(appointment->tenant->zone, appointment_start(appointment)).text);
     if (!g_hash_table_contains(days, date))
@@ -50,21 +51,13 @@ static void note_visit(GHashTable *days, const Appointment *appointment, Instant
     g_hash_table_add(day->by_closure[closure], g_strdup(patient));
     if (closure == CLOSURE_TOLD_TO_COME && !reminder_status_of(appointment, now).needs_call)
         g_hash_table_add(day->not_to_be_rung, g_strdup(patient));
+    return true;
 }
 
 static bool note_visits(Store *store, const Search *search, GHashTable *days, GError **error)
 {
     g_autoptr(GPtrArray) ids = search_appointment_ids(store, search, error);
-    for (guint start = 0; ids != NULL && start < ids->len; start += APPOINTMENT_BATCH) {
-        g_autoptr(GPtrArray) slice = text_slice(ids, start, APPOINTMENT_BATCH);
-        g_autoptr(Appointments) appointments = appointments_read(store, slice, error);
-        if (appointments == NULL)
-            return false;
-        const GPtrArray *all = appointments_all(appointments);
-        for (guint i = 0; i < all->len; i++)
-            note_visit(days, all->pdata[i], instant_now());
-    }
-    return ids != NULL;
+    return ids != NULL && appointments_read_each(store, ids, note_visit, days, error);
 }
 
 static void say_day(Act *act, const char *tenant_id, const char *date, const ClosedDay *day)

@@ -158,6 +158,9 @@ static bool preview_pause(Act *act, GError **error)
 
 static bool preview_resume(Act *act, GError **error)
 {
+    const Tenant *tenant = act->tenant_id != NULL ? act_tenant(act, NULL) : NULL;
+    if (tenant != NULL)
+        json_put(act->answer, "closedUntil", as_time(tenant_closed_until(tenant, instant_now())));
     return preview(act, end_pause, error);
 }
 

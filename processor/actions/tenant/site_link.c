@@ -4,7 +4,6 @@
 #include "processor/actions/tenant/tenant_edit.h"
 #include "processor/provisioning/agent_file.h"
 #include "processor/provisioning/logins.h"
-#include "processor/store/database/journal.h"
 #include "processor/store/site/sites.h"
 #include "processor/store/tenant/catalogue.h"
 #include "processor/transactions/tenant/remove_tenant.h"
@@ -85,24 +84,11 @@ static bool rotate(Act *act, GError **error)
     return tenant != NULL && catalogue_save_tenant(act->store, tenant, error);
 }
 
-/* Otherwise `init` after a restore would give the old password its rights again. */
-static bool journal_credentials(Store *store, const char *id, GError **error)
-{
-    const Tenant *tenant = catalogue_tenant(store, id, error);
-    if (tenant == NULL)
-        return false;
-    g_autoptr(GBytes) sealed = catalogue_sealed_credentials(store, tenant);
-    g_autofree char *secret =
-        g_base64_encode(g_bytes_get_data(sealed, NULL), g_bytes_get_size(sealed));
-    const JournalEntry entry = {JOURNAL_REPLACE_CREDENTIALS, id, .secret = secret};
-    return journal_add(store, &entry, error);
-}
-
 static bool finish_rotation(Act *act, GError **error)
 {
     if (act_is(act, "finish")) {
         act_say(act, "The old password no longer works.");
-        return STORE_TRANSACT(act->store, error, journal_credentials, act->subject);
+        return true;
     }
     if (!write_agent_file(act, error))
         return false;

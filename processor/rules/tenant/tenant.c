@@ -327,8 +327,12 @@ const char *tenant_state(const Tenant *tenant, Instant now)
     return tenant_is_paused(tenant, now) ? "paused" : "active";
 }
 
+Instant tenant_closed_until(const Tenant *tenant, Instant now)
+{
+    return calendar_pause_around(&tenant->pause_dates, tenant->zone, now).until;
+}
+
 bool tenant_is_paused(const Tenant *tenant, Instant now)
 {
-    return tenant->paused ||
-           calendar_pause_around(&tenant->pause_dates, tenant->zone, now).until != NEVER;
+    return tenant->paused || tenant_closed_until(tenant, now) != NEVER;
 }

@@ -89,7 +89,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tenant, tenant_free)
 const char *tenant_display_name(const Tenant *tenant);
 /* active, paused, half_added, half_removed or set_aside */
 const char *tenant_state(const Tenant *tenant, Instant now);
-/* Until it is resumed, or by a dated pause that has begun. */
+/* The end of a dated pause that has begun, or NEVER. */
+Instant tenant_closed_until(const Tenant *tenant, Instant now);
+/* By such a pause, or until it is resumed. */
 bool tenant_is_paused(const Tenant *tenant, Instant now);
 
 /* Finds its providers and programmes, in tables by name. */

@@ -45,11 +45,12 @@ bool changes_count_held(Store *store, const Hold *hold, int64_t *count, GError *
                          count, error);
 }
 
-GPtrArray *changes_held_ids(Store *store, const Hold *hold, int64_t *digest, GError **error)
+GPtrArray *changes_held_ids(Store *store, const Hold *hold, int64_t *digest, Instant *heard_until,
+                            GError **error)
 {
     g_autoptr(SqlRows) rows = sql_query(
         store->sql,
-        "SELECT id, CRC32(CONCAT_WS(' ', id, start_at, is_on)) FROM appointment"
+        "SELECT id, CRC32(CONCAT_WS(' ', id, start_at, is_on)), heard_at FROM appointment"
         " FORCE INDEX (by_change) WHERE " IN_PERIOD " ORDER BY id",
         VALUES(as_text(hold->tenant_id), as_int(hold->changes.from), as_int(hold->changes.until)),
         error);
@@ -57,13 +58,16 @@ GPtrArray *changes_held_ids(Store *store, const Hold *hold, int64_t *digest, GEr
     while (rows != NULL && sql_next(rows)) {
         g_ptr_array_add(ids, g_strdup(sql_take_text(rows)));
         *digest += sql_take_int(rows);
+        Instant heard_at = sql_take_int(rows);
+        *heard_until = MAX(*heard_until, heard_at);
     }
     return ids;
 }
 
-bool changes_accept(Store *store, const GPtrArray *ids, GError **error)
+bool changes_accept(Store *store, const GPtrArray *ids, Instant heard_until, GError **error)
 {
     return sql_run(store->sql,
-                   "UPDATE appointment FORCE INDEX (PRIMARY) SET changed_at = NULL WHERE id IN (?)",
-                   VALUES(as_texts(ids)), error);
+                   "UPDATE appointment FORCE INDEX (PRIMARY) SET changed_at = NULL WHERE id IN (?)"
+                   " AND heard_at <= ?",
+                   VALUES(as_texts(ids), as_int(heard_until)), error);
 }

@@ -13,6 +13,8 @@ MUST_USE bool changes_count_others(Store *store, const char *tenant_id, Period p
 /* Those that it covers, and that could still be to come. */
 MUST_USE bool changes_count_held(Store *store, const Hold *hold, int64_t *count, GError **error);
 /* The ids of all that it covers. *digest changes if any of them is moved or called off again. */
-GPtrArray *changes_held_ids(Store *store, const Hold *hold, int64_t *digest, GError **error);
-/* Takes the changes to these visits as meant. */
-MUST_USE bool changes_accept(Store *store, const GPtrArray *ids, GError **error);
+GPtrArray *changes_held_ids(Store *store, const Hold *hold, int64_t *digest, Instant *heard_until,
+                            GError **error);
+/* Takes the changes to these visits as meant, but for any of which later news has come. */
+MUST_USE bool changes_accept(Store *store, const GPtrArray *ids, Instant heard_until,
+                             GError **error);

@@ -297,8 +297,8 @@ bool catalogue_save_provider(Store *store, const StoredProvider *provider, GErro
                    "INSERT INTO provider (name, type, by_email, idempotent, takes_replies, sender,"
                    " sealed_settings) VALUES (?, ?, ?, ?, ?, ?, ?) ON DUPLICATE KEY UPDATE"
                    " idempotent = VALUES(idempotent), takes_replies = VALUES(takes_replies),"
-                   " sender = VALUES(sender), sealed_settings = VALUES(sealed_settings), probe_at "
-                   "= NULL",
+                   " sender = VALUES(sender), sealed_settings = VALUES(sealed_settings),"
+                   " probe_at = NULL",
                    VALUES(as_text(provider->name), as_text(provider->type),
                           as_int(provider->channel), as_bool(provider->idempotent),
                           as_bool(provider->takes_replies), as_text(provider->sender),
@@ -356,11 +356,6 @@ bool catalogue_note_new_ladders(Store *store, const GPtrArray *tenant_ids, GErro
            (sql_run(store->sql, "UPDATE tenant SET follow_up_since = ? WHERE id IN (?)",
                     VALUES(as_time(instant_now()), as_texts(tenant_ids)), error) &&
             journal_rows(store, "tenant", "id IN (?)", as_texts(tenant_ids), error));
-}
-
-GBytes *catalogue_sealed_credentials(const Store *store, const Tenant *tenant)
-{
-    return seal_credentials(store, tenant->id, &tenant->credentials);
 }
 
 bool catalogue_restore_credentials(Store *store, const char *tenant_id, GBytes *sealed,

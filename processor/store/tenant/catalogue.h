@@ -72,7 +72,6 @@ MUST_USE bool catalogue_replan_set_aside(Store *store, GError **error);
 MUST_USE bool catalogue_want_replan(Store *store, const GPtrArray *tenant_ids, GError **error);
 MUST_USE bool catalogue_note_new_ladders(Store *store, const GPtrArray *tenant_ids, GError **error);
 
-/* For the journal, as they are stored. The second needs STORE_RECONFIGURE(). */
-GBytes *catalogue_sealed_credentials(const Store *store, const Tenant *tenant);
+/* For an entry of the journal's first version. It needs STORE_RECONFIGURE(). */
 MUST_USE bool catalogue_restore_credentials(Store *store, const char *tenant_id, GBytes *sealed,
                                             GError **error);

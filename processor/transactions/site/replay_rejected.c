@@ -9,8 +9,11 @@ bool replay_rejected(Store *store, const GPtrArray *ids, Replayed *replayed, GEr
     if (arrivals == NULL)
         return false;
     replayed->found = arrivals->len;
-    return rejected_remove(store, ids, error) &&
-           ingest_storable(store, arrivals, INGEST_REPLAY, &replayed->refused, error);
+    if (!rejected_remove(store, ids, error))
+        return false;
+    if (sql_matched(store->sql) != arrivals->len)
+        return fail(error, ERROR_CONFLICT, "someone else is dealing with those events");
+    return ingest_storable(store, arrivals, INGEST_REPLAY, &replayed->refused, error);
 }
 
 bool replay_rejected_of_mended(Store *store, bool *more, GError **error)

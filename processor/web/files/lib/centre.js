@@ -30,20 +30,18 @@ export const withClinic = (tenant, columns) =>
  * @template {{paused: boolean}} Row
  * @param {Row} now
  * @param {(row: Row) => string} nameOf
- * @param {(row: Row, paused: boolean) => Promise<unknown>} set
+ * @param {(row: Row, paused: boolean) => Promise<import("./notices.js").Done | void>} change
  * @returns {import("./rows.js").Action<Row>}
  */
-export function pauseAction(now, nameOf, set) {
-  /** @type {(row: Row, paused: boolean) => Promise<import("./notices.js").Done>} */
-  const change = async (row, paused) => {
-    await set(row, paused);
-    return {
-      text: t(paused ? "paused" : "resumed", { name: nameOf(row) }),
-      undo: () => change(row, !paused),
-    };
-  };
+export function pauseAction(now, nameOf, change) {
   const text = t(now.paused ? "resume" : "pause");
   return [text, (row) => attempt(`${text} ${nameOf(row)}`, () => change(row, !now.paused))];
+}
+
+/** @type {(name: string, paused: boolean) => Promise<import("./notices.js").Done>} */
+async function pauseProvider(name, paused) {
+  await api("providers/pause", {}, { name, paused });
+  return { text: t(paused ? "paused" : "resumed", { name }), undo: () => pauseProvider(name, !paused) };
 }
 
 /** @param {import("./types.js").Provider} provider */
@@ -53,7 +51,7 @@ export const providerAction = ({ name, state }) =>
     pauseAction(
       { paused: state === "paused" },
       () => name,
-      (_, paused) => api("providers/pause", {}, { name, paused }),
+      (_, paused) => pauseProvider(name, paused),
     )
   );
 

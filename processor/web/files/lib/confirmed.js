@@ -11,13 +11,15 @@ const STALE = 409;
  * @param {string | null} tenant
  * @param {object} body
  * @param {{title: string, yes: string, describe: (preview: any) => import("./dom.js").Content}} question
+ *   If `describe` gives nothing, nothing is asked.
  * @returns {Promise<any>} the centre's answer, or nothing if the person has backed out
  */
 export async function confirmed(route, tenant, body, { title, yes, describe }) {
   for (let hasChanged = false; ; hasChanged = true) {
     const preview = await api(route, { tenant }, { ...body, dryRun: true });
     const warning = hasChanged && paragraph(element("b", {}, t("changedSinceAsked")));
-    if (!(await ask(title, [warning, describe(preview)].flat(), yes))) return undefined;
+    const content = describe(preview);
+    if (content && !(await ask(title, [warning, content].flat(), yes))) return undefined;
     try {
       return await api(route, { tenant }, { ...body, confirmation: preview.confirmation });
     } catch (error) {

@@ -49,7 +49,6 @@
  * @property {string | null} heardAt
  * @property {number} backlog
  * @property {boolean} paused
- * @property {string | null} closedUntil
  * @property {string[]} warnings
  */
 

@@ -5,27 +5,32 @@ import { confirmed } from "../lib/confirmed.js";
 import { clinicAddress, link, note, paragraph, select } from "../lib/dom.js";
 import { list } from "../lib/list.js";
 import { remembered } from "../lib/memory.js";
-import { attempt } from "../lib/notices.js";
 import { ago, count, deviceTime, t, word, wordBadge } from "../lib/words.js";
 
 /** @typedef {import("../lib/types.js").Site} Site */
 
 /**
- * Resuming ends the closure that has begun. Pausing would not bring its dates back, so it has no Undo.
- * @param {Site} site
+ * Resuming also ends a closure that has begun, so then it asks first. Pausing would not bring those dates back.
+ * @type {(site: Site, paused: boolean) => Promise<import("../lib/notices.js").Done | void>}
  */
-function reopen({ tenantId, name, closedUntil }) {
-  const title = `${t("resume")} ${name}`;
-  const describe = () => paragraph(t("askReopen", { time: deviceTime(closedUntil ?? "") }));
-  return attempt(title, async () => {
-    const done = await confirmed(
-      "sites/pause",
-      tenantId,
-      { paused: false },
-      { title, yes: t("resume"), describe },
-    );
-    return done && { text: t("resumed", { name }) };
-  });
+async function setPaused(site, paused) {
+  const done = await confirmed(
+    "sites/pause",
+    site.tenantId,
+    { paused },
+    {
+      title: `${t("resume")} ${site.name}`,
+      yes: t("resume"),
+      describe: ({ closedUntil }) =>
+        closedUntil && paragraph(t("askReopen", { time: deviceTime(closedUntil) })),
+    },
+  );
+  return (
+    done && {
+      text: t(paused ? "paused" : "resumed", { name: site.name }),
+      undo: done.closedUntil ? undefined : () => setPaused(site, !paused),
+    }
+  );
 }
 
 /** @type {(place: import("../lib/types.js").Place) => import("../lib/types.js").Page} */
@@ -64,11 +69,6 @@ export default function sites(place) {
       cell: (site) => (isOperator ? site.warnings.join("; ") : site.cause && word("siteCause", site.cause)),
     },
   ];
-  /** @type {(site: Site, paused: boolean) => Promise<unknown>} */
-  const setPaused = (site, paused) => api("sites/pause", { tenant: site.tenantId }, { paused });
-  /** @type {(site: Site) => import("../lib/rows.js").Action<Site>} */
-  const pauseOrResume = (site) =>
-    site.closedUntil ? [t("resume"), reopen] : pauseAction(site, ({ name }) => name, setPaused);
   return {
     title: t("sitesTitle"),
     parts: [
@@ -78,7 +78,9 @@ export default function sites(place) {
         choices: choices.slice(0, place.me.groups.length > 0 ? 2 : 1),
         key: (site) => site.tenantId,
         columns,
-        actions: isOperator ? (site) => [site.state !== "set_aside" && pauseOrResume(site)] : undefined,
+        actions: isOperator
+          ? (site) => [site.state !== "set_aside" && pauseAction(site, ({ name }) => name, setPaused)]
+          : undefined,
         empty: t("noSites"),
       }),
     ],
