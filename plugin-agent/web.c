@@ -3,8 +3,6 @@
 #include "common/base/metrics.h"
 #include "plugin-agent/intake.h"
 
-#include <string.h>
-
 WebReply web_report(Agent *agent, const char *type, char *(*format)(const Report *))
 {
     g_auto(Report) report = {0};

@@ -2,7 +2,6 @@
 #include "common/amqp/broker_private.h"
 
 #include "common/base/stop.h"
-#include "common/base/text.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>

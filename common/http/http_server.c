@@ -1,7 +1,6 @@
 #include "common/http/http_server.h"
 
 #include "common/base/log.h"
-#include "common/base/text.h"
 #include "common/config/endpoint.h"
 #include "common/http/connections.h"
 

@@ -3,8 +3,6 @@
 #include "common/base/text.h"
 #include "common/protocol/wire.h"
 
-#include <string.h>
-
 GBytes *resync_format(const Resync *resync)
 {
     g_autoptr(Json) object = json_from_fields(

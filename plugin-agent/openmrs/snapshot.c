@@ -6,8 +6,6 @@
 #include "plugin-agent/openmrs/cell.h"
 #include "plugin-agent/openmrs/query.h"
 
-#include <string.h>
-
 void seen_appointment_free(SeenAppointment *seen)
 {
     if (seen == NULL)

@@ -1,4 +1,3 @@
-#include "processor/cli/commands.h"
 
 #include "common/base/log.h"
 #include "common/base/stop.h"

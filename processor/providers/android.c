@@ -4,7 +4,6 @@
 #include "common/base/text.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 /* The app's words for the failures that prove that nothing left the phone. A generic failure, as
  * for airtime, is also given for texts that do arrive. */

@@ -1,6 +1,5 @@
 #include "processor/web/api.h"
 
-#include "common/base/text.h"
 #include "common/http/form.h"
 #include "processor/store/tenant/catalogue.h"
 #include "processor/web/api_actions.h"

@@ -2,7 +2,6 @@
  */
 #include "processor/web/api_request.h"
 
-#include "common/base/text.h"
 #include "processor/store/appointment/search.h"
 #include "processor/store/site/rejected.h"
 

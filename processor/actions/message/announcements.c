@@ -8,7 +8,6 @@
 #include "processor/store/appointment/search.h"
 #include "processor/store/hold/holds.h"
 #include "processor/store/message/announcements.h"
-#include "processor/store/tenant/catalogue.h"
 #include "processor/transactions/plan/replan.h"
 #include "processor/views/message/announcement_forecast.h"
 

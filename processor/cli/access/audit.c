@@ -1,7 +1,6 @@
-#include "processor/cli/commands.h"
 
-#include "processor/cli/centre.h"
 #include "processor/store/access/audit.h"
+#include "processor/cli/centre.h"
 
 static bool give_entries(const Centre *centre, RowSink sink, GError **error)
 {

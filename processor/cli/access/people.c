@@ -1,5 +1,4 @@
 /* Who has access: people list and token list. */
-#include "processor/cli/commands.h"
 
 #include "processor/cli/centre.h"
 #include "processor/store/access/tokens.h"

@@ -1,6 +1,4 @@
-#include "processor/cli/commands.h"
 
-#include "common/cli/listing.h"
 #include "common/protocol/event.h"
 #include "processor/cli/centre.h"
 #include "processor/store/appointment/search.h"

@@ -1,4 +1,3 @@
-#include "processor/cli/commands.h"
 
 #include "common/cli/listing.h"
 #include "processor/cli/centre.h"

@@ -1,8 +1,6 @@
-#include "processor/cli/commands.h"
 
-#include "common/cli/listing.h"
-#include "processor/cli/centre.h"
 #include "processor/views/attendance/overdue.h"
+#include "processor/cli/centre.h"
 
 #define COLUMNS                                                                                  \
     "daysOverdue,appointmentUuid,patientName,patientIdentifier,phoneNumber,programme,textsSent," \

@@ -1,6 +1,4 @@
-#include "processor/cli/commands.h"
 
-#include "common/base/text.h"
 #include "common/cli/listing.h"
 #include "processor/cli/centre.h"
 #include "processor/store/programme/trials.h"

@@ -1,5 +1,4 @@
 /* The clinical workflows: alerts, discharges, findings, import and imports. */
-#include "processor/cli/commands.h"
 
 #include "common/cli/listing.h"
 #include "processor/cli/centre.h"

@@ -1,5 +1,4 @@
 /* Nothing is acknowledged, so the brokers still have every message, however this ends. */
-#include "processor/cli/commands.h"
 
 #include "processor/cli/centre.h"
 #include "processor/provisioning/queue_peek.h"

@@ -1,4 +1,3 @@
-#include "processor/cli/commands.h"
 
 #include "common/base/text.h"
 #include "processor/cli/database/check_brokers.h"

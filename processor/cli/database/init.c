@@ -1,4 +1,3 @@
-#include "processor/cli/commands.h"
 
 #include "processor/provisioning/broker_load.h"
 #include "processor/provisioning/logins.h"

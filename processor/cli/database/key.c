@@ -1,4 +1,3 @@
-#include "processor/cli/commands.h"
 
 #include "processor/cli/centre.h"
 #include "processor/store/access/audit.h"

@@ -1,8 +1,6 @@
 /* What the centre holds back: holds and phones. */
-#include "processor/cli/commands.h"
 
 #include "processor/cli/centre.h"
-#include "processor/store/contact/shared_phones.h"
 #include "processor/views/hold/hold_list.h"
 
 static bool give_holds(const Centre *centre, RowSink sink, GError **error)

@@ -1,5 +1,4 @@
 /* Listing messages: messages and dlq list. */
-#include "processor/cli/commands.h"
 
 #include "processor/cli/centre.h"
 #include "processor/views/message/message_filter.h"

@@ -1,4 +1,3 @@
-#include "processor/cli/commands.h"
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"
@@ -7,7 +6,6 @@
 #include "processor/providers/wording.h"
 #include "processor/rules/text/compose.h"
 #include "processor/rules/text/segments.h"
-#include "processor/rules/text/spelling.h"
 #include "processor/store/appointment/appointments.h"
 #include "processor/store/appointment/search.h"
 #include "processor/views/programme/rule_sources.h"

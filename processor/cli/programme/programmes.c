@@ -1,10 +1,9 @@
 /* programme list, programme show and trial list. */
-#include "processor/cli/commands.h"
 
+#include "processor/store/programme/programmes.h"
 #include "common/base/text.h"
 #include "processor/actions/programme/programme_notes.h"
 #include "processor/cli/centre.h"
-#include "processor/store/programme/programmes.h"
 #include "processor/views/programme/trial_report.h"
 
 #include <stdio.h>

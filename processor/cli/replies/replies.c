@@ -1,9 +1,8 @@
 /* What patients have said: replies and optout list. */
-#include "processor/cli/commands.h"
 
+#include "processor/store/replies/replies.h"
 #include "processor/cli/centre.h"
 #include "processor/store/replies/opt_outs.h"
-#include "processor/store/replies/replies.h"
 #include "processor/store/sending/refusals.h"
 
 static bool give_replies(const Centre *centre, RowSink sink, GError **error)

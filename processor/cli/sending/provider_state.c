@@ -1,5 +1,4 @@
 /* How providers are doing: list and show. */
-#include "processor/cli/commands.h"
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"

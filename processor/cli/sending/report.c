@@ -1,10 +1,9 @@
-#include "processor/cli/commands.h"
 
+#include "processor/views/sending/report.h"
 #include "common/base/text.h"
 #include "common/cli/listing.h"
 #include "processor/cli/centre.h"
 #include "processor/rules/sending/price.h"
-#include "processor/views/sending/report.h"
 #include "processor/views/tenant/selection.h"
 
 #define COLUMNS "tenantId,provider,state,reason,appointments,messages,segments,cost,currency"

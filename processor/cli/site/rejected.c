@@ -1,10 +1,9 @@
-#include "processor/cli/commands.h"
 
+#include "processor/store/site/rejected.h"
 #include "common/base/text.h"
 #include "common/cli/listing.h"
 #include "processor/cli/centre.h"
 #include "processor/store/access/audit.h"
-#include "processor/store/site/rejected.h"
 #include "processor/transactions/site/inspection.h"
 
 static bool list(const Args *args, GError **error)

@@ -1,4 +1,3 @@
-#include "processor/cli/commands.h"
 
 #include "common/base/text.h"
 #include "common/cli/listing.h"

@@ -1,7 +1,6 @@
 #include "processor/rules/attendance/attendance.h"
 
 #include "common/protocol/heartbeat.h"
-#include "common/protocol/status_group.h"
 #include "processor/rules/appointment/eligibility.h"
 
 /* A visit that is typed in wakes its day too, so this is only for one that did so in a race. */

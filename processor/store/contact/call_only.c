@@ -1,6 +1,5 @@
 #include "processor/store/contact/call_only.h"
 
-#include "common/base/text.h"
 #include "processor/store/database/lookup_key.h"
 
 bool call_only_mark(Store *store, const GPtrArray *appointments, GError **error)

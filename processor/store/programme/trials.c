@@ -1,6 +1,5 @@
 #include "processor/store/programme/trials.h"
 
-#include "common/base/text.h"
 #include "processor/store/database/journalled_rows.h"
 
 GArray *trials_read(Store *store, GError **error)

@@ -6,8 +6,6 @@
 #include "processor/store/hold/inbound_progress.h"
 #include "processor/store/programme/programmes.h"
 
-#include <string.h>
-
 static void stored_provider_free(void *data)
 {
     StoredProvider *provider = data;

@@ -12,8 +12,6 @@
 #include "processor/store/sending/send_limits.h"
 #include "processor/store/site/sites.h"
 
-#include <inttypes.h>
-
 /* Time to start the attempt and to record its outcome, beyond the provider's own timeout. */
 #define START_ALLOWANCE (3 * SECOND)
 #define RECORDING_ALLOWANCE (7 * SECOND)

@@ -12,7 +12,6 @@
 #include "processor/store/programme/services.h"
 #include "processor/store/replies/cancellations.h"
 #include "processor/store/site/rejected_rows.h"
-#include "processor/store/site/sites.h"
 #include "processor/store/tenant/catalogue.h"
 #include "processor/transactions/clinical/take_clinical_event.h"
 #include "processor/transactions/contact/forget.h"

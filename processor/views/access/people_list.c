@@ -1,7 +1,5 @@
 #include "processor/views/access/people_list.h"
 
-#include "common/base/text.h"
-
 static void give_person(const Person *person, RowSink sink)
 {
     const Access *access = person->access;

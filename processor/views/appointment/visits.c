@@ -1,6 +1,5 @@
 #include "processor/views/appointment/visits.h"
 
-#include "common/base/text.h"
 #include "processor/rules/appointment/eligibility.h"
 #include "processor/rules/appointment/reminder_status.h"
 #include "processor/store/appointment/appointments.h"

@@ -11,8 +11,6 @@
 #include "processor/store/sending/send_limits.h"
 #include "processor/store/tenant/catalogue.h"
 
-#include <inttypes.h>
-
 typedef struct {
     bool has_it;
     Price price; /* of the first provider that would be tried */

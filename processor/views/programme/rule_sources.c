@@ -1,7 +1,5 @@
 #include "processor/views/programme/rule_sources.h"
 
-#include "common/base/text.h"
-
 static const char *source_word(bool is_programmes, bool is_tenants)
 {
     if (is_programmes)
