@@ -240,8 +240,6 @@ static bool take_step(Act *act, ActionStep *step, GError **error)
 static bool take_steps(Act *act, GError **error)
 {
     const Action *action = act->action;
-    if (act->is_dry_run && action->preview == NULL)
-        return fail(error, ERROR_USAGE, "that has no dry run, so nothing was done");
     if (!check_parameters(act, error) || (action->preview != NULL && !reach_agreement(act, error)))
         return false;
     return act->is_dry_run || act->is_idle ||

@@ -102,11 +102,33 @@ GPtrArray *api_parameters_of(const Action *action)
     return offered;
 }
 
+/* A mistyped dryRun or confirmation must not be taken for a request to go ahead. */
+static bool check_members(Json *body, const Action *action, GError **error)
+{
+    g_autoptr(GPtrArray) offered = api_parameters_of(action);
+    g_autoptr(GString) known = g_string_new(action->unless);
+    for (guint i = 0; i < offered->len; i++) {
+        g_autofree char *name = api_parameter_name(offered->pdata[i]);
+        g_string_append_printf(known, "%s%s%s", known->len > 0 ? ", " : "", name,
+                               api_parameter_is_list(offered->pdata[i]) ? ", id" : "");
+    }
+    g_autoptr(GPtrArray) names = text_split_list(known->str);
+    g_autoptr(GPtrArray) given = json_member_names(body);
+    for (guint i = 0; i < given->len; i++)
+        if (!g_ptr_array_find_with_equal_func(names, given->pdata[i], g_str_equal, NULL))
+            return fail(error, ERROR_INVALID, "nothing was done, since the body may have only %s",
+                        known->str);
+    g_autofree char *confirmation = NULL;
+    return !g_ptr_array_find_with_equal_func(given, CONFIRMATION.name, g_str_equal, NULL) ||
+           (json_read_text(body, CONFIRMATION.name, &confirmation, NULL) && confirmation != NULL) ||
+           fail(error, ERROR_INVALID, "confirmation: must be what a dry run gave");
+}
+
 bool api_action_perform(const Action *action, ApiRequest *api, GError **error)
 {
     g_autoptr(Json) body = json_parse_object(api->request->body, error);
     bool is_as_named = true;
-    if (body == NULL ||
+    if (body == NULL || !check_members(body, action, error) ||
         (action->unless != NULL && !json_read_bool(body, action->unless, &is_as_named, error)))
         return false;
     if (!is_as_named)
@@ -116,8 +138,6 @@ bool api_action_perform(const Action *action, ApiRequest *api, GError **error)
     for (guint i = 0; i < offered->len; i++)
         if (!read_parameter(body, offered->pdata[i], args, error))
             return false;
-    if (!read_parameter(body, &DRY_RUN, args, error))
-        return false;
     Act act = {action,
                api->store,
                args,

@@ -110,6 +110,13 @@ def test_the_dashboard_asks_again_if_a_hold_has_grown(gateway, centre, hook, bro
     hook.expect(24)
 
 
+def test_a_release_counts_the_messages_that_a_worker_has_yet_to_hold(running, hook):
+    hold = hold_six_moved_visits(running, hook)
+    running.roles.stop()
+    running.sql("UPDATE message SET state = 'queued' WHERE kind = 'changed' LIMIT 3")
+    assert "changed: 6," in running.cli("holds", "release", hold, "--dry-run")
+
+
 @pytest.mark.parametrize("wait", ["notice_delay", "quiet"])
 def test_a_release_shows_what_will_go_later_and_when(gateway, centre, hook, wait):
     begins = now().astimezone(ZoneInfo("Africa/Nairobi")) - timedelta(hours=1)
@@ -118,11 +125,14 @@ def test_a_release_shows_what_will_go_later_and_when(gateway, centre, hook, wait
     hold = hold_six_moved_visits(centre, hook, setting)
     said = centre.cli("holds", "release", hold, "--dry-run")
     assert "6 messages will be sent" in said and "changed: 6, from " in said
-    [row] = centre.api(centre.quick.token("operator"), "holds/release",
-                       {"id": hold, "dryRun": True})["kinds"]
+    token = centre.quick.token("operator")
+    shown = centre.api(token, "holds/release", {"id": hold, "dryRun": True})
+    [row] = shown["kinds"]
     due = min(parse_time(each["dueAt"]) for each in centre.messages() if each["kind"] == "changed")
     assert (row["kind"], row["messages"], parse_time(row["firstAt"])) == ("changed", 6, due)
     assert due == ends if wait == "quiet" else due > ahead(minutes=5)
+    centre.quick.cli("tenant", "set", "clinic", "--quiet=none", "--notice-delay=0s")
+    centre.api(token, "holds/release", {"id": hold, "confirmation": shown["confirmation"]}, 409)
 
 
 @pytest.mark.repeats("one operator means to resend what may have arrived")
@@ -225,8 +235,14 @@ def test_a_dry_run_changes_nothing_and_answers_as_openapi_says(gateway, centre, 
         schema = post["responses"]["200"]["content"]["application/json"]["schema"]
         jsonschema.validate(answer, {**schema, "additionalProperties": False,
                                      "components": spec["components"]})
-    assert "no dry run" in centre.api(token, "opt-outs?tenant=clinic",
-                                      {"phone": "0700000001", "dryRun": True}, 400)["error"]
+    for path, body in [("opt-outs", {"phone": "0700000001", "dryRun": True}),
+                       ("sites/pause", {"dry_run": True}), ("sites/pause", {"confirmation": ""})]:
+        centre.api(token, f"{path}?tenant=clinic", body, 400)
+    assert not centre.api(token, "sites/pause?tenant=clinic", {"paused": False})["changed"]
+    assert "not found" in centre.refusal("rejected", "replay", "999")
+    closing = ["announce", "--tenant=clinic", "--on", date(1), "--text=Shut", "--close-day"]
+    assert "the whole clinic" in centre.cli(*closing, "--dry-run")
+    assert "leave out --service" in centre.refusal(*closing, "--service=Eye", "--yes", status=2)
     for words in (["forget", "--tenant=clinic", "--patient=MRN-1"], ["tenant", "remove", "clinic"],
                   ["messages", "resend"], ["rejected", "replay"]):
         assert centre.quick.cli(*words, "--dry-run")
@@ -237,10 +253,9 @@ def test_a_dry_run_changes_nothing_and_answers_as_openapi_says(gateway, centre, 
 def test_a_request_cannot_give_what_only_a_command_may(gateway, centre):
     token = centre.quick.token("operator")
     centre.quick.add_tenant("other")
-    centre.api(token, "sites/pause?tenant=clinic", {"id": "other", "all": True, "to": date(3)})
-    assert [(row["tenantId"], row["paused"], row["closedUntil"])
-            for row in centre.quick.rows("status")] == [
-        ("clinic", True, None), ("other", False, None)]
+    for body in ({"id": "other"}, {"all": True}, {"to": date(3)}):
+        assert "may have only" in centre.api(token, "sites/pause?tenant=clinic", body, 400)["error"]
+    assert [row["paused"] for row in centre.quick.rows("status")] == [False, False]
 
 
 def test_a_file_is_read_once_for_the_preview_and_the_change(centre):

@@ -197,6 +197,19 @@ def test_long_settings_come_back_and_a_change_after_the_restore_stands(centre, t
         load(centre, backup)
 
 
+def test_a_booking_that_a_plugin_publishes_again_is_not_reminded_twice(running, hook):
+    backup = dump(running)
+    booking = event("a")
+    running.publish(booking)
+    running.expect("a", "sent", "scheduled")
+    running.roles.stop()
+    restore(running, backup)
+    running.start()
+    running.publish(booking, event("new", phoneNumber="+254700000002"))
+    running.expect("a", "unknown restored", "scheduled")
+    hook.expect(1, "new")
+
+
 def test_older_entries_are_replayed_and_an_unknown_one_removes_nothing(centre):
     centre.go_public()
     centre.quick.add_tenant()

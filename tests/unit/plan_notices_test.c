@@ -118,6 +118,8 @@ static void only_a_new_booking_is_beyond_doubt_after_a_restore(void **state)
         RestoreDoubt expected;
     } CASES[] = {
         {"'status': 'Scheduled'", HOUR, EVENT_CREATED, DOUBT_NOTHING},
+        {"'sequence': '5'", -HOUR, EVENT_CREATED, DOUBT_NOTHING},
+        {"'status': 'Scheduled'", -HOUR, EVENT_CREATED, DOUBT_NOTICES_TOO},
         {"'catchUp': true", HOUR, EVENT_CREATED, DOUBT_NOTICES_TOO},
         {"'sequence': '5'", HOUR, EVENT_UPDATED, DOUBT_NOTICES_TOO},
         {"'status': 'Scheduled'", HOUR, EVENT_UPDATED, DOUBT_WHAT_WAS_DUE},

@@ -149,6 +149,12 @@ static bool preview_all(Act *act, GError **error)
         return false;
     g_autofree char *question = g_strdup_printf("Invite these %u?", plan->people->len);
     act_ask(act, plan->is_from_file ? question : NULL);
+    for (guint i = 0;
+         plan->is_from_file && act->ask != NULL && !act->is_dry_run && i < plan->people->len; i++) {
+        const Access *access = plan->people->pdata[i];
+        act_say(act, "%s, as %s%s", access->name, role_name(access->role),
+                plan->codes->pdata[i] == NULL ? ", is signed in and will be skipped" : "");
+    }
     return !act->is_dry_run || list_links(act, error);
 }
 

@@ -96,11 +96,14 @@ static bool preview(Act *act, GError **error)
     /* In a whole centre, more fall due each moment, and nobody could agree to a number. */
     for (MessageKind kind = 0; !hold_is_of_centre(hold) && kind < KIND_COUNT; kind++)
         act_covers(act, "%" PRId64, held.by_kind[kind].count);
+    /* The settings decide when they go. The times themselves would change as they pass. */
+    const Tenant *tenant = catalogue_tenant(act->store, hold->tenant_id, NULL);
+    g_autofree char *settings = tenant != NULL ? settings_export(tenant->settings) : g_strdup("");
+    act_covers(act, "%s", settings);
     act_ask(act, "Release it?");
     if (hold->cause == HOLD_CLOCK)
         act_say(act, "The time will be taken to be %s, and what is old by then will be erased.",
                 instant_format(instant_now()).text);
-    const Tenant *tenant = catalogue_tenant(act->store, hold->tenant_id, NULL);
     say_messages(act, &held, tenant != NULL ? tenant->zone : zone_find("UTC", NULL));
     return true;
 }

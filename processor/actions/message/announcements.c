@@ -96,7 +96,8 @@ static void say_forecast(Act *act, const Forecast *forecast)
     act_say(act, "Segments:   %" PRId64, forecast->segments);
     say_costs(act, forecast);
     if (forecast->told > 0)
-        act_say(act, "Already:    %" PRId64 " have this text, and will not get it again",
+        act_say(act,
+                "Already:    %" PRId64 " have this text or may have it, and will not get it again",
                 forecast->told);
     RowSink left_out = json_put_rows(answer, "leftOut");
     for (Reason reason = 0; reason < REASON_COUNT; reason++) {
@@ -119,10 +120,9 @@ static void say_warnings(Act *act, const Tenant *tenant, const Forecast *forecas
         act_say(act,
                 "Warning:    the monthly budget will run out first; raise it with `tenant set`.");
     if (act->store->restored_at != NEVER && now - act->store->restored_at < RECENT_RESTORE)
-        act_say(
-            act,
-            "Warning:    the database was restored. If its journal was lost too, an announcement "
-            "that was made since the backup would go again.");
+        act_say(act, "Warning:    the database was restored. Repeating an earlier announcement "
+                     "sends nothing, "
+                     "or sends it twice if the journal was lost too. New words always go.");
 }
 
 static bool preview(Act *act, GError **error)
@@ -136,6 +136,10 @@ static bool preview(Act *act, GError **error)
         error_reclass(error, ERROR_USAGE);
         return false;
     }
+    if (act_is(act, "close-day") && announcement->service != NULL)
+        return fail(
+            error, ERROR_USAGE,
+            "--close-day closes the whole clinic, so leave out --service, and tell everyone");
     announcement->announced_at = instant_now();
     announcement->id = announcements_id_of(act->store, announcement);
     plan->visit_ids = search_ids_of_day(act->store, tenant, announcement->day, error);
@@ -149,6 +153,8 @@ static bool preview(Act *act, GError **error)
     say_texts(act, announcement);
     say_forecast(act, &plan->forecast);
     say_warnings(act, tenant, &plan->forecast);
+    if (act_is(act, "close-day"))
+        act_say(act, "Closes:     the whole clinic on %s", day_format(announcement->day).text);
     act_ask(act, act_is(act, "close-day") ? "Close the day, and send it?" : "Send it?");
     act->tenant_ids = text_split_list(act_is(act, "close-day") ? act->tenant_id : NULL);
     act->is_idle = plan->forecast.visits == 0 && !act_is(act, "close-day");

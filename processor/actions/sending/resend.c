@@ -146,7 +146,9 @@ static bool resend(Act *act, GError **error)
     if (!act_in_batches(act, chosen, APPOINTMENT_BATCH, resend_batch, &resent, error))
         return false;
     json_put(act->answer, "resent", as_int(resent.done));
-    act_say(act, "%" PRId64 " will be sent again; %" PRId64 " were skipped as out of date.",
+    act_say(act,
+            "%" PRId64 " will be sent again; %" PRId64
+            " were skipped as out of date or as resent already.",
             resent.done, chosen->len - resent.done);
     return true;
 }

@@ -14,17 +14,28 @@ static bool check_found(const Act *act, int64_t missing, GError **error)
                 missing);
 }
 
+/* The Act is idle if none of its subjects is there. */
+static bool count_named(Act *act, guint *count, GError **error)
+{
+    g_autoptr(GPtrArray) found = rejected_read(act->store, act->subjects, error);
+    *count = found != NULL ? found->len : 0;
+    act->is_idle = *count == 0;
+    return found != NULL && (*count > 0 || check_found(act, act->subjects->len, error));
+}
+
 static bool preview_replay(Act *act, GError **error)
 {
     const RejectedFilter all = {.tenant_id = act->tenant_id};
     GPtrArray *ids = act->subject != NULL ? g_ptr_array_ref(act->subjects)
                                           : rejected_ids(act->store, all, error);
-    if (act_plan(act, ids, (GDestroyNotify)g_ptr_array_unref) == NULL)
+    guint count = ids != NULL ? ids->len : 0;
+    if (act_plan(act, ids, (GDestroyNotify)g_ptr_array_unref) == NULL ||
+        (act->subject != NULL && !count_named(act, &count, error)))
         return false;
     json_put(act->answer, "accepted", as_int(0));
     json_put(act->answer, "refused", as_int(0));
-    act_say(act, "Events to take in again: %u.", ids->len);
-    act->is_idle = ids->len == 0;
+    act_say(act, "Events to take in again: %u.", count);
+    act->is_idle = count == 0;
     return true;
 }
 
@@ -59,11 +70,11 @@ static bool replay(Act *act, GError **error)
 
 static bool preview_discard(Act *act, GError **error)
 {
-    g_autoptr(GPtrArray) found = rejected_read(act->store, act->subjects, error);
-    if (found == NULL)
+    guint count = 0;
+    if (!count_named(act, &count, error))
         return false;
     json_put(act->answer, "discarded", as_int(0));
-    act_say(act, "Events to discard: %u.", found->len);
+    act_say(act, "Events to discard: %u.", count);
     act_ask(act, "They cannot be replayed afterwards. Discard them?");
     return true;
 }

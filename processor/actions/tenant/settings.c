@@ -43,6 +43,8 @@ static bool preview(Act *act, TenantEdit *edit, GError **error)
     bool is_bulk = selection_is_bulk(act->args);
     g_auto(Selection) selection = {0};
     guint changed = 0;
+    if (id == NULL && act->access != NULL)
+        return args_required_flag(act->args, "tenant", error) != NULL;
     if (id == NULL && !is_bulk)
         return fail(error, ERROR_USAGE, "%s needs ID, --group NAME or --all", act->action->name);
     if (!selection_read(&selection, act->store, act->args, id, error))

@@ -111,7 +111,9 @@ static bool preview_removal(Act *act, GError **error)
         return false;
     g_autofree char *question =
         g_strdup_printf("Erase %s and its patients' data for good?", tenant->id);
-    act_say(act, "%s is %s.", tenant->id, tenant_display_name(tenant));
+    act_say(act,
+            "Removing %s (%s) ends its login and its tokens, and erases its settings and visits.",
+            tenant->id, tenant_display_name(tenant));
     act_ask(act, question);
     return true;
 }

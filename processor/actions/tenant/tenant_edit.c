@@ -38,11 +38,19 @@ bool tenant_save(Act *act, const Tenant *tenant, GError **error)
 
 bool tenant_edit_each(Act *act, TenantEdit *edit, GError **error)
 {
+    act->is_idle = true;
     for (guint i = 0; i < act->tenant_ids->len; i++) {
         g_autoptr(Tenant) tenant = tenant_edited(act, act->tenant_ids->pdata[i], edit, error);
-        if (tenant == NULL || !tenant_save(act, tenant, error))
+        if (tenant == NULL)
+            return false;
+        g_autofree char *changes = tenant_describe_changes(act->store, tenant);
+        if (changes == NULL && catalogue_set_aside(act->store, tenant->id) == NULL)
+            continue;
+        act->is_idle = false;
+        if (!tenant_save(act, tenant, error))
             return false;
     }
+    json_put(act->answer, "changed", as_bool(!act->is_idle));
     return true;
 }
 

@@ -12,7 +12,7 @@ Tenant *tenant_edited(Act *act, const char *id, TenantEdit *edit, GError **error
 char *tenant_describe_changes(const Store *store, const Tenant *tenant);
 /* Adds or replaces the tenant, and has what changed audited. */
 MUST_USE bool tenant_save(Act *act, const Tenant *tenant, GError **error);
-/* Makes the edit to each of the Act's tenant_ids, and saves them. */
+/* Makes the edit to each of the Act's tenant_ids, and saves those that it changes. */
 MUST_USE bool tenant_edit_each(Act *act, TenantEdit *edit, GError **error);
 
 /* The parameter `on`, which must not be past. */

@@ -1,15 +1,20 @@
 #include "processor/rules/plan/plan_restore.h"
 
-/* A booking made after the restore is new to everyone. Anything else may have been acted on. */
+/*
+ * A booking made after the restore is new to everyone. So is one from an agent, which drops what
+ * the broker has confirmed. A plugin may publish an old one again. Anything else may have been
+ * acted on.
+ */
 RestoreDoubt plan_restore_doubt(const Appointment *appointment, const Event *event,
                                 Instant restored_at)
 {
-    bool is_new_booking = event->type == EVENT_CREATED && !event->catch_up;
+    bool is_from_before = zone_resolve(appointment->tenant->zone, event->timestamp) <= restored_at;
+    bool is_new_booking = event->type == EVENT_CREATED && !event->catch_up &&
+                          (event->sequence != 0 || !is_from_before);
     if (restored_at == NEVER || appointment->heard_at > restored_at || is_new_booking)
         return DOUBT_NOTHING;
     /* An agent's event has the whole state, so it may bring a change that was told long ago. */
-    bool may_be_old_news = event->catch_up || event->sequence != 0 ||
-                           zone_resolve(appointment->tenant->zone, event->timestamp) <= restored_at;
+    bool may_be_old_news = event->catch_up || event->sequence != 0 || is_from_before;
     return may_be_old_news ? DOUBT_NOTICES_TOO : DOUBT_WHAT_WAS_DUE;
 }
 

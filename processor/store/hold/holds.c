@@ -135,13 +135,17 @@ bool holds_save(Store *store, const Hold *hold, GError **error)
                    error);
 }
 
-/* With `coming_too`, also those that would go by now but for quiet hours or a notice's delay. */
+/*
+ * With `coming_too`, also those that would go by now but for quiet hours or a notice's delay, and
+ * those that are queued, which a worker will find to be held.
+ */
 static void append_held(Sql *sql, GString *statement, const Hold *hold, const char *tenant_id,
                         bool coming_too)
 {
     Value now = as_time(instant_now());
     bool is_mass_change = hold->cause == HOLD_MASS_CHANGE;
-    g_string_append(statement, " WHERE m.state = 'scheduled' AND NOT m.by_hand");
+    g_string_append_printf(statement, " WHERE m.state IN ('scheduled'%s) AND NOT m.by_hand",
+                           coming_too ? ", 'queued'" : "");
     sql_append_given(sql, statement, " AND m.tenant_id = ?",
                      as_text(hold_is_of_centre(hold) ? tenant_id : hold->tenant_id));
     if (hold->exempt_shards != 0)

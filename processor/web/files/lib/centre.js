@@ -74,12 +74,13 @@ export function resend(rows) {
   const what = rows.length === 1 ? messageName(rows[0]) : t("theseMessages", { count: count(rows.length) });
   const body = { ids: rows.map((row) => row.id), unknownToo: rows.some((row) => row.state === "unknown") };
   /** @param {{failed: number, unknown: number, lastAttemptAt: string | null}} found */
-  const describe = ({ failed, unknown, lastAttemptAt }) => [
-    paragraph(t(unknown > 0 ? "askResendUnknown" : "askResend")),
-    lastAttemptAt && paragraph(t("lastAttempt", { time: deviceTime(lastAttemptAt) })),
-    failed + unknown < rows.length &&
-      paragraph(t("noLongerFailed", { count: count(rows.length - failed - unknown) })),
-  ];
+  const describe = ({ failed, unknown, lastAttemptAt }) =>
+    failed + unknown > 0 && [
+      paragraph(t(unknown > 0 ? "askResendUnknown" : "askResend")),
+      lastAttemptAt && paragraph(t("lastAttempt", { time: deviceTime(lastAttemptAt) })),
+      failed + unknown < rows.length &&
+        paragraph(t("noLongerFailed", { count: count(rows.length - failed - unknown) })),
+    ];
   return attempt(`${t("resend")} ${what}`, async () => {
     const done = await confirmed("unreached/resend", null, body, {
       title: `${t("resend")}: ${what}`,

@@ -20,10 +20,10 @@ const DAY_MS = 86400000;
 
 /** @type {(tenant: string | null, on: string, closed: boolean) => Promise<Done>} */
 async function setClosed(tenant, on, closed) {
-  await api("closed-days", { tenant }, { on, closed });
+  const { changed } = await api("closed-days", { tenant }, { on, closed });
   return {
     text: t(closed ? "dayClosed" : "dayOpened", { day: dayName(on) }),
-    undo: () => setClosed(tenant, on, !closed),
+    undo: changed ? () => setClosed(tenant, on, !closed) : undefined,
   };
 }
 

@@ -28,7 +28,7 @@ async function setPaused(site, paused) {
   return (
     done && {
       text: t(paused ? "paused" : "resumed", { name: site.name }),
-      undo: done.closedUntil ? undefined : () => setPaused(site, !paused),
+      undo: done.closedUntil || !done.changed ? undefined : () => setPaused(site, !paused),
     }
   );
 }

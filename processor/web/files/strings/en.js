@@ -179,7 +179,8 @@ const en = {
     theseMessages: "{count} messages",
     askResend: "Whatever still holds goes at once, even during a hold.",
     askResendUnknown: "It may have arrived already, and the patient would then have it twice.",
-    resent: "{what}: {resent} will be sent again; {dropped} were skipped as out of date.",
+    resent:
+      "{what}: {resent} will be sent again; {dropped} were skipped as out of date or as resent already.",
     rejectedEvents: "Rejected events",
     event: "Event",
     replay: "Replay",
@@ -221,7 +222,8 @@ const en = {
     releasedInPart: "Released: {what}. Other visits that changed meanwhile, and may still be held: {count}.",
     lastAttempt: "Last tried: {time}.",
     noLongerFailed: "Left alone, because they have changed since this page was loaded: {count}.",
-    askReopen: "This clinic is closed until {time}. Resuming opens it now, and for the rest of that closure.",
+    askReopen:
+      "This clinic is closed today, by a closure that ends {time}. Resuming opens it now, and for the rest of that closure. Other closed days stay closed.",
     clinicsUseIt:
       "Clinics that use it: {count}. Patients whom no other provider reaches are on their call lists.",
     overdueCause:

@@ -179,7 +179,7 @@ const fr = {
     theseMessages: "{count} messages",
     askResend: "Ce qui reste valable part aussitôt, même pendant une retenue.",
     askResendUnknown: "Il est peut-être déjà arrivé, et le patient le recevrait alors deux fois.",
-    resent: "{what} : {resent} à renvoyer ; {dropped} sans objet désormais.",
+    resent: "{what} : {resent} à renvoyer ; {dropped} sans objet désormais, ou déjà renvoyés.",
     rejectedEvents: "Événements rejetés",
     event: "Événement",
     replay: "Rejouer",
@@ -224,7 +224,7 @@ const fr = {
     lastAttempt: "Dernier essai : {time}.",
     noLongerFailed: "Laissés tels quels, car ils ont changé depuis le chargement de cette page : {count}.",
     askReopen:
-      "Cette clinique est fermée jusqu’à {time}. Reprendre la rouvre dès maintenant, et pour le reste de cette fermeture.",
+      "Cette clinique est fermée aujourd’hui, par une fermeture qui finit {time}. Reprendre la rouvre dès maintenant, et pour le reste de cette fermeture. Les autres jours fermés le restent.",
     clinicsUseIt:
       "Cliniques qui l’utilisent : {count}. Les patients qu’aucun autre n’atteint sont sur leurs listes d’appels.",
     overdueCause:
