@@ -256,7 +256,7 @@ bool act_perform(Act *act, GError **error)
     g_autoptr(GPtrArray) subjects = g_ptr_array_new();
     for (int i = 0; args_at(act->args, i) != NULL; i++)
         g_ptr_array_add(subjects, (char *)args_at(act->args, i));
-    ActState state = {said, terms, true, .entries = entries, .files = files};
+    ActState state = {said, terms, true, .entries = entries, .files = files, .free_plan = g_free};
     act->state = &state;
     act->subjects = subjects;
     act->subject = args_at(act->args, 0);

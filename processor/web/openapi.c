@@ -20,8 +20,6 @@ static void describe_parameter(Json *properties, const Parameter *parameter)
     if (api_parameter_is_list(parameter) || api_parameter_is_object(parameter))
         json_put_child(schema, api_parameter_is_list(parameter) ? "items" : "additionalProperties",
                        literal("{\"type\": \"string\"}"));
-    if (api_parameter_is_list(parameter))
-        describe_parameter(properties, &(Parameter){"id", "ID", OPTIONAL, "Or only this one"});
     if (text_equal(form, "DATE"))
         json_put(schema, "format", as_text("date"));
     g_autofree char *list = form != NULL ? g_strdelimit(g_strdup(form), "|", ',') : NULL;
@@ -39,6 +37,8 @@ static void describe_body(Json *schema, const Action *action)
     for (guint i = 0; i < offered->len; i++) {
         const Parameter *parameter = offered->pdata[i];
         describe_parameter(properties, parameter);
+        if (api_parameter_is_list(parameter))
+            describe_parameter(properties, &(Parameter){"id", "ID", OPTIONAL, "Or only this one"});
         if ((parameter->traits & NEEDED) != 0 && !api_parameter_is_list(parameter))
             g_ptr_array_add(needed, api_parameter_name(parameter));
     }

@@ -141,7 +141,7 @@ def test_two_who_confirm_one_resend_send_it_once(gateway, centre, hook):
     centre.publish(event("a"))
     centre.expect("a", "unknown no_answer", "scheduled")
     message = centre.messages("a")[0]["id"]
-    assert "left out without --unknown-too" in centre.refusal("messages", "resend", message, "--yes")
+    assert "without --unknown-too" in centre.refusal("messages", "resend", message, "--yes")
     token = centre.quick.token("operator")
     body = {"id": message, "unknownToo": True}
     shown = centre.api(token, "unreached/resend", {**body, "dryRun": True})

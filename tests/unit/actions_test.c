@@ -6,7 +6,7 @@ static bool names_file(const Parameter *parameter)
 {
     return parameter->form != NULL &&
            (strstr(parameter->form, "FILE") != NULL || strstr(parameter->form, "FOLDER") != NULL ||
-            strstr(parameter->help, "FILE") != NULL);
+            (parameter->help != NULL && strstr(parameter->help, "FILE") != NULL));
 }
 
 static void only_a_command_can_name_a_file(void **state)
@@ -19,7 +19,7 @@ static void only_a_command_can_name_a_file(void **state)
             bool is_command_only = (each->traits & COMMAND_ONLY) != 0;
             assert_true(is_command_only || each->help != NULL);
             assert_true(is_command_only || !names_file(each));
-            files += each->help != NULL && names_file(each);
+            files += names_file(each);
         }
     }
     assert_true(files > 0);

@@ -329,7 +329,10 @@ const char *tenant_state(const Tenant *tenant, Instant now)
 
 Instant tenant_closed_until(const Tenant *tenant, Instant now)
 {
-    return calendar_pause_around(&tenant->pause_dates, tenant->zone, now).until;
+    /* One that is set aside may have no zone. */
+    return tenant->zone != NULL
+               ? calendar_pause_around(&tenant->pause_dates, tenant->zone, now).until
+               : NEVER;
 }
 
 bool tenant_is_paused(const Tenant *tenant, Instant now)

@@ -17,7 +17,7 @@ const STALE = 409;
 export async function confirmed(route, tenant, body, { title, yes, describe }) {
   for (let hasChanged = false; ; hasChanged = true) {
     const preview = await api(route, { tenant }, { ...body, dryRun: true });
-    const warning = hasChanged && paragraph(element("b", {}, t("changedSinceAsked")));
+    const warning = hasChanged ? paragraph(element("b", {}, t("changedSinceAsked"))) : null;
     const content = describe(preview);
     if (content && !(await ask(title, [warning, content].flat(), yes))) return undefined;
     try {
