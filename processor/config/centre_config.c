@@ -65,7 +65,7 @@ const Setting CENTRE_SETTINGS[] = {
     {"record_retention", setting_duration, AT(record_retention), "365d", .least = SECOND,
      .most = 36500 * DAY, .help = "how long send records, without patient details, are kept"},
     {"journal_retention", setting_duration, AT(journal_retention), "45d", .least = DAY, .most = 3650 * DAY,
-     .help = "how long the broker keeps opt-outs, erasures and revocations; older backups miss some"},
+     .help = "how long the broker keeps what people enter, for a restore; older backups miss some"},
     {"broker_patience", setting_duration, AT(broker_patience), "15m", .least = SECOND, .most = 30 * DAY,
      .help = "how long the external broker may be unreachable before messages go as last known"},
 

@@ -46,7 +46,7 @@ static char *only_tenant(const Store *store, const Access *access)
     return covered->len == 1 ? g_strdup(covered->pdata[0]) : NULL;
 }
 
-/* The one place that decides whose data a call may touch. Handlers use only `tenant`, what
+/* The one place that decides whose data a request may touch. Handlers use only `tenant`, what
  * handle() hides of it, and api_tenant_ids(). */
 static bool set_scope(ApiRequest *api, const ApiRoute *route, GError **error)
 {

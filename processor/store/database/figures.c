@@ -10,11 +10,12 @@
 bool figures_backlog(Store *store, Backlog *backlog, GError **error)
 {
     Value a_minute_ago = as_time(instant_now() - MINUTE);
-    g_autoptr(SqlRows) row =
-        sql_query(store->sql,
-                  "SELECT (" COUNT_WAITING "), (" COUNT_WAITING " AND (wake_at < ?"
-                  " OR waiting_for = 'provider_unavailable' AND due_at < ?))",
-                  VALUES(a_minute_ago, a_minute_ago), error);
+    g_autoptr(SqlRows) row = sql_query(
+        store->sql,
+        "SELECT (" COUNT_WAITING "), (" COUNT_WAITING " AND (wake_at < ?"
+        " OR waiting_for = ? AND due_at < ?))",
+        VALUES(a_minute_ago, as_text(reason_name(REASON_PROVIDER_UNAVAILABLE)), a_minute_ago),
+        error);
     if (row == NULL || !sql_next(row))
         return false;
     backlog->waiting = sql_take_int(row);

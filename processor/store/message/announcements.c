@@ -144,9 +144,9 @@ bool announcements_count(Store *store, const Id *id, AnnouncementProgress *progr
         sql_query(store->sql,
                   "SELECT sum(state IN ('scheduled', 'queued')),"
                   " sum(state IN ('sending', 'sent', 'delivered', 'unknown')),"
-                  " sum(state IN ('failed', 'skipped') AND reason <> 'combined')"
+                  " sum(state IN ('failed', 'skipped') AND reason <> ?)"
                   " FROM message WHERE announcement_id = ?",
-                  VALUES(as_text(id->text)), error);
+                  VALUES(as_text(reason_name(REASON_COMBINED)), as_text(id->text)), error);
     if (row == NULL || !sql_next(row))
         return false;
     progress->waiting = sql_take_int(row);
