@@ -159,7 +159,8 @@ def test_both_steps_can_be_killed_and_repeated(centre, closing):
     unfinished = centre.folder / "saved-queues.part"
     kill_once(centre, ["broker", "save"],
               lambda: unfinished.exists() and unfinished.stat().st_size > 0)
-    assert "Saved 3000 messages" in centre.cli("broker", "save")
+    assert len(before["external", "appointment.inbound"]) == 3000
+    assert f"Saved {sum(map(len, before.values()))} messages" in centre.cli("broker", "save")
     replace_brokers(centre)
 
     link = closing(Link(centre.servers.port("external")))
