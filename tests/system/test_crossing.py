@@ -131,5 +131,5 @@ def test_a_centre_crosses_from_debian_12_to_13_and_loses_nothing(closing, tmp_pa
     assert "nothing to change" in centre.run(SETUP)
 
     centre.run(f"cp earlier.sql.gz {BACKUPS}/latest.sql.gz")
-    assert "\n1 opt-outs" in centre.type(guide("backup", "The database was lost")[0])
+    assert "\n1 changes" in centre.type(guide("backup", "The database was lost")[0])
     until_equal(lambda: opted_out(centre), [OPTED_OUT])
