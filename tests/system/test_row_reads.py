@@ -262,6 +262,8 @@ def count_roles(centre, **settings):
     roles = run_only(centre, "inbound", "scheduler", "worker", "web", "clinical",
                      reconcile_interval="1s", **settings)
     until_equal(lambda: centre.sql("SELECT count(replan_after) FROM tenant"), [(0,)])
+    # `key rotate` leaves the scheduler every row to reseal, once.
+    until(lambda: "is done" in centre.cli("key", "status"), timeout=300)
     until_counted(centre)
     idle()
     return {"roles: idle": rows_read(centre, idle), "roles: resync": rows_read(centre, resync),

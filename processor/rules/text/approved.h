@@ -38,5 +38,5 @@ typedef char *ParameterFiller(const char *parameter, const void *context);
 FilledText *approved_fill(const ApprovedText *approved, ParameterFiller *fill, const void *context);
 /* With made-up values. */
 FilledText *approved_example(const ApprovedText *approved);
-void filled_text_free(FilledText *call);
+void filled_text_free(FilledText *filled);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FilledText, filled_text_free)
