@@ -96,6 +96,7 @@ def test_a_command_asks_again_if_its_preview_has_changed(running, hook):
     assert kinds(hook) == {"reminder": 12}
 
 
+@pytest.mark.slow
 def test_the_dashboard_asks_again_if_a_hold_has_grown(gateway, centre, hook, browser):
     hold_six_moved_visits(centre, hook)
     browser.open(centre.url, centre.quick.token("operator"), "overview")
@@ -118,6 +119,7 @@ def test_a_release_counts_the_messages_that_a_worker_has_yet_to_hold(running, ho
 
 
 @pytest.mark.parametrize("wait", ["notice_delay", "quiet"])
+@pytest.mark.slow
 def test_a_release_shows_what_will_go_later_and_when(gateway, centre, hook, wait):
     begins = now().astimezone(ZoneInfo("Africa/Nairobi")) - timedelta(hours=1)
     ends = (begins + timedelta(hours=3)).replace(second=0, microsecond=0)
@@ -170,6 +172,7 @@ def test_the_command_and_the_route_agree_on_a_dated_pause(gateway, centre):
     assert centre.rows("audit")[0]["action"] == "tenant resume"
 
 
+@pytest.mark.slow
 def test_resuming_a_closed_clinic_asks_first_though_its_row_is_stale(gateway, centre, browser):
     centre.quick.cli("tenant", "pause", "clinic")
     browser.open(centre.url, centre.quick.token("operator"), "sites")

@@ -121,6 +121,7 @@ def test_a_pushed_cancellation_takes_its_appointments_earlier_events_along(site,
 
 
 @pytest.mark.parametrize("disk_is_full", [False, slow_case(True)])
+@pytest.mark.slow
 def test_a_link_that_keeps_dropping_loses_nothing_and_gets_through(site, link, tap, disk_is_full):
     events = [event(f"visit-{number}", ahead(days=1 + number % 7)) for number in range(900)]
     submit(site, events)

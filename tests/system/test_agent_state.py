@@ -47,6 +47,7 @@ def run_years_behind(site):
 @pytest.mark.parametrize("mishap", [
     slow_case(delete_state), corrupt_state, slow_case(restore_state), slow_case(run_years_ahead),
     run_years_behind])
+@pytest.mark.slow
 def test_after_a_mishap_the_centre_agrees_and_no_reminder_repeats(site, hook, mishap):
     openmrs = site.openmrs
     openmrs.book("kept")

@@ -116,6 +116,7 @@ def test_one_phone_of_the_account_is_chosen_and_kept(centre, hook, closing):
     assert phone.await_taken(2)["deviceId"] == "again"
 
 
+@pytest.mark.slow
 def test_nothing_is_sent_until_the_phone_is_known_and_the_scheduler_finds_it(centre, closing):
     phone = closing(Handset(centre))
     phone.phones = []
@@ -136,6 +137,7 @@ def await_recall(phone, sent):
     until_equal(lambda: phone.states[sent["id"]], "Cancelling")
 
 
+@pytest.mark.slow
 def test_a_waiting_reminder_is_recalled_when_its_visit_is_cancelled(centre, closing):
     phone = open_channel(Handset, centre, closing)
     start = ahead(hours=5)

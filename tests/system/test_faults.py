@@ -49,6 +49,7 @@ def busy_site(centre, hook):
 @pytest.mark.parametrize("victim, sign_of_work", [
     slow_case("agent", "agent.started"), slow_case("inbound", "state=scheduled"),
     slow_case("scheduler", "state=queued"), ("worker", "state=sent")])
+@pytest.mark.slow
 def test_sigkill_mid_stream(busy_site, hook, victim, sign_of_work):
     centre = busy_site.centre
     start = {role: lambda role=role: centre.start(role)

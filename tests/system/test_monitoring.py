@@ -40,6 +40,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("name", RULES)
+@pytest.mark.slow
 def test_an_alert_fires_when_it_should_and_has_a_runbook_entry(name, tmp_path):
     series, bad, good = CASES[name]
     firing = f'count(ALERTS{{alertname="{name}", alertstate="firing"}}) or vector(0)'

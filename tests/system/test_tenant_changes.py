@@ -95,6 +95,7 @@ def test_two_changes_to_one_tenant_are_both_kept(centre):
 @pytest.mark.parametrize("is_used_first", [True, False], ids=["used_first", "removed_first"])
 @pytest.mark.parametrize("kind, flag", [("provider", "--provider=spare"),
                                         ("programme", "--programmes=ART = spare")])
+@pytest.mark.slow
 def test_nothing_is_removed_as_a_tenant_starts_to_use_it(centre, kind, flag, is_used_first):
     centre.quick.add_tenant()
     centre.quick.add_provider("spare", "file", path=centre.folder / "sent")

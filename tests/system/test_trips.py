@@ -1,10 +1,13 @@
 """One patient's visits within an hour get one text."""
 from datetime import timedelta
 
+import pytest
+
 from harness.basics import ahead, until_equal
 from harness.centre import event
 
 
+@pytest.mark.slow
 def test_one_text_names_the_first_time_and_then_the_time_that_remains(gateway, centre, hook):
     first = ahead(hours=5).replace(second=0)
 

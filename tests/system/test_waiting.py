@@ -1,6 +1,8 @@
 """Slow or failing work holds up no other."""
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from harness.basics import until, until_equal
 from harness.centre import event
 from harness.programs import http
@@ -40,6 +42,7 @@ def test_a_failing_chore_stops_no_other_and_shows_until_it_is_mended(centre):
     until(lambda: http(f"{roles.url}/health/ready")[0] == 200)
 
 
+@pytest.mark.slow
 def test_a_failing_review_stops_no_other(centre):
     centre.quick.add_tenant()
     centre.sql("RENAME TABLE shared_phone TO aside")
