@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.basics import OPTIMISED, ahead, slow_case, until, until_equal
+from harness.basics import OPTIMISED, ahead, until, until_equal
 from harness.centre import event
 from harness.clock import faked
 from harness.site import Site
@@ -45,8 +45,7 @@ def run_years_behind(site):
 
 
 @pytest.mark.parametrize("mishap", [
-    slow_case(delete_state), corrupt_state, slow_case(restore_state), slow_case(run_years_ahead),
-    run_years_behind])
+    delete_state, corrupt_state, restore_state, run_years_ahead, run_years_behind])
 @pytest.mark.slow
 def test_after_a_mishap_the_centre_agrees_and_no_reminder_repeats(site, hook, mishap):
     openmrs = site.openmrs

@@ -9,7 +9,7 @@ from collections import Counter
 
 import pytest
 
-from harness.basics import ahead, slow_case, until, until_equal
+from harness.basics import ahead, until, until_equal
 from harness.centre import event
 from harness.programs import http
 from harness.site import Site
@@ -47,8 +47,8 @@ def busy_site(centre, hook):
 
 
 @pytest.mark.parametrize("victim, sign_of_work", [
-    slow_case("agent", "agent.started"), slow_case("inbound", "state=scheduled"),
-    slow_case("scheduler", "state=queued"), ("worker", "state=sent")])
+    ("agent", "agent.started"), ("inbound", "state=scheduled"),
+    ("scheduler", "state=queued"), ("worker", "state=sent")])
 @pytest.mark.slow
 def test_sigkill_mid_stream(busy_site, hook, victim, sign_of_work):
     centre = busy_site.centre
