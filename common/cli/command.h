@@ -46,7 +46,7 @@ typedef struct {
 /* Returns the exit status: 0, 1 for failure, 2 for wrong use. */
 int program_main(const Program *program, int argc, char **argv);
 
-/* The same kind of thing from another source than a command line, such as a request's body. */
+/* Empty Args, to fill from a source other than a command line, such as a request's body. */
 Args *args_new(void);
 /* A NULL name adds an argument, and a NULL value turns a switch on. */
 void args_add(Args *args, const char *name, const char *value);

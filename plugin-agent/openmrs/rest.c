@@ -26,7 +26,7 @@ static int64_t count_refusals(const char *path)
     return stat(path, &file) == 0 ? file.st_size : 0;
 }
 
-/* It is counted before the request, so that neither a crash nor a full disk can lose the count. */
+/* A try is counted before its request, so that no crash or full disk can lose the count. */
 static bool count_try(const AgentConfig *config, const char *path, GError **error)
 {
     g_autofree char *marks = g_strnfill((gsize)count_refusals(path) + 1, 'x');

@@ -25,10 +25,10 @@ typedef enum {
 enum {
     OPTIONAL = 0,
     NEEDED = 1 << 0,
-    SUBJECT = 1 << 1,      /* It is a command's argument, which needs it unless its form is [ID]. */
+    SUBJECT = 1 << 1,      /* The command's argument. A form like [ID] may be left out. */
     COMMAND_ONLY = 1 << 2, /* Whatever names a file or a command on the server must be so. */
     API_ONLY = 1 << 3,
-    UNTRIMMED = 1 << 4, /* It is a file's text, whose lines keep their numbers. */
+    UNTRIMMED = 1 << 4, /* A file's text, whose lines must keep their numbers. */
 };
 
 /* A name like text-in is the flag --text-in, and the member textIn of a request's body. */

@@ -19,12 +19,8 @@ static void copy_new_entries(Store *store)
     g_autoptr(GArray) entries = journal_read_unpublished(store, NULL);
     if (entries == NULL || entries->len == 0)
         return;
-    const BrokerConfig *internal = &store->config->internal;
     g_autoptr(GError) error = NULL;
-    g_autoptr(Broker) broker = broker_config_require(internal, &error)
-                                   ? broker_connect(&internal->target, "clinicwire journal", &error)
-                                   : NULL;
-    if (broker == NULL || !keep_journal(store, broker, &(JournalKeeper){0}, &error))
+    if (!keep_journal_once(store, &(JournalKeeper){0}, &error))
         (void)fprintf(stderr, "The journal on the broker is left to the scheduler: %s\n",
                       error->message);
 }

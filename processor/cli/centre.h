@@ -10,7 +10,6 @@
 /* clang-format off */
 #define TENANT_FLAG {"tenant", "ID", "Only this tenant's"}
 #define LIMIT_FLAG {"limit", "N", "At most so many rows"}
-#define YES_FLAG {"yes", NULL, "Go ahead without asking"}
 #define CSV_FLAG {"csv", NULL, "Print CSV, for a spreadsheet"}
 #define PROGRAMME_FLAG {"programme", "NAME", "Only this programme's; default is for visits in none"}
 /* clang-format on */

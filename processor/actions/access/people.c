@@ -77,7 +77,7 @@ static bool invite_one(Act *act, const Access *access, bool is_real, char **code
                     "named by their ids");
     if (!check_names(store, access, error) || !people_lock(store, access->name, &known, error))
         return false;
-    /* It may be a namesake, whose device would gain this access. */
+    /* The known person may be a namesake, whose device would gain this access. */
     if (known != NULL && !access_grants_same(known->access, access))
         return fail(error, ERROR_INVALID,
                     "that name is taken; use a longer one, such as \"Front desk, Kisumu\", or "

@@ -12,15 +12,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static bool replay(Store *store, JournalKeeper *keeper, GError **error)
-{
-    const BrokerConfig *internal = &store->config->internal;
-    g_autoptr(Broker) broker = broker_config_require(internal, error)
-                                   ? broker_connect(&internal->target, "clinicwire restored", error)
-                                   : NULL;
-    return broker != NULL && keep_journal(store, broker, keeper, error);
-}
-
 /* This follows the replay, since a setting that comes back may have let messages go. */
 static bool doubt_all(Store *store, Instant moment, RestoreDoubt doubt, int64_t *marked,
                       GError **error)
@@ -53,7 +44,7 @@ static bool restored(const Args *args, GError **error)
     int64_t marked = 0;
     g_autoptr(Logins) logins = logins_open(store, error);
     if (logins == NULL || !STORE_RECONFIGURE(store, error, restore_begin, moment, &doubt) ||
-        !replay(store, &keeper, error) || !logins_grant_all(logins, error) ||
+        !keep_journal_once(store, &keeper, error) || !logins_grant_all(logins, error) ||
         !doubt_all(store, moment, doubt, &marked, error))
         return fail_advising(error, "then run this again");
     g_autofree char *outcome = g_strdup_printf("%" PRId64 " messages may have been sent by %s",

@@ -80,3 +80,12 @@ bool keep_journal(Store *store, Broker *broker, JournalKeeper *keeper, GError **
     journal_unlock_replay(store);
     return done || fail_within(error, "cannot replay the journal: ");
 }
+
+bool keep_journal_once(Store *store, JournalKeeper *keeper, GError **error)
+{
+    const BrokerConfig *internal = &store->config->internal;
+    g_autoptr(Broker) broker = broker_config_require(internal, error)
+                                   ? broker_connect(&internal->target, "clinicwire journal", error)
+                                   : NULL;
+    return broker != NULL && keep_journal(store, broker, keeper, error);
+}

@@ -16,3 +16,5 @@ typedef struct {
 
 /* One turn, outside a transaction. It also copies new entries to the broker. */
 MUST_USE bool keep_journal(Store *store, Broker *broker, JournalKeeper *keeper, GError **error);
+/* One turn on a connection of its own, for a command. */
+MUST_USE bool keep_journal_once(Store *store, JournalKeeper *keeper, GError **error);
