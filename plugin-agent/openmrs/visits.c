@@ -152,13 +152,16 @@ char *visits_columns(const Visits *visits, Module module, VisitFloors floors)
     g_autofree char *encounter = first_encounter(visits, &days, floors.encounter);
     g_autofree char *visit = first_visit(visits, &days, floors.visit);
     g_autofree char *arrival = overwritten_arrival(visits, &days, module);
-    const char *columns[] = {encounter, visit, arrival, "p.person_id", days.booked};
+    const char *columns[] = {encounter, visit, arrival};
     TimeText tomorrow = zone_format(visits->config->openmrs_zone,
                                     agent_config_midnight(visits->config, visits->now, -1));
     GString *all = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
         g_string_append_printf(all, ", IF(%s < '%s:00', %s, NULL)", query_start_column(module),
                                tomorrow.text, columns[i]);
+    /* An exit counts for coming visits too. These two come from rows that are read anyway. */
+    g_string_append_printf(all, ", p.person_id, %s",
+                           g_hash_table_size(visits->exits) > 0 ? days.booked : "NULL");
     return g_string_free(all, FALSE);
 }
 
@@ -177,6 +180,7 @@ void visits_take(const Visits *visits, SqlRows *rows, Facts *facts)
         return;
     facts->came_on = local_day_as_fact(first);
     int64_t exited = GPOINTER_TO_INT(g_hash_table_lookup(visits->exits, GINT_TO_POINTER(person)));
+    /* The form often gives an exit no time of day, so a booking on its day counts as earlier. */
     if (exited >= booked)
         facts->exited_on = local_day_as_fact(exited);
 }
