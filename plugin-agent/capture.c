@@ -62,19 +62,40 @@ static EventType event_type_for(const SeenAppointment *seen, Tracked tracked)
     return tracked.id != 0 ? EVENT_UPDATED : EVENT_CREATED;
 }
 
+/* The groups of facts that a newer release or a wider grant can add to a row that has not changed.
+ */
+enum {
+    WITHOUT_VISITS = 1,
+    WITHOUT_EXIT = 2,
+    WITHOUT_MERGES = 4,
+    WITHOUT_ALL = 7
+};
+
+static int64_t fingerprint_without(Facts facts, int groups)
+{
+    if (groups & WITHOUT_VISITS) {
+        facts.watched = false;
+        facts.came_on = NEVER;
+    }
+    if (groups & WITHOUT_EXIT)
+        facts.exited_on = NEVER;
+    if (groups & WITHOUT_MERGES)
+        facts.merged_uuids = NULL;
+    return facts_fingerprint(&facts);
+}
+
 /*
- * Whether the row may differ only because the agent reads more of it than it did: it has been
- * granted the visits, or this is the first read of a state folder that had no scope.
+ * Whether the row may differ only because the agent reads more of it than it did. So may any row at
+ * the first read of a state folder that had no scope.
  */
 static bool only_adds_facts(const Metadata *metadata, const SeenAppointment *seen, Tracked tracked)
 {
-    Facts unwatched = seen->facts;
-    unwatched.watched = false;
-    unwatched.came_on = NEVER;
-    unwatched.exited_on = NEVER;
-    bool is_upgraded = metadata->has_synced && metadata->scope == 0;
-    return tracked.id != 0 && !seen->voided &&
-           (is_upgraded || facts_fingerprint(&unwatched) == tracked.fingerprint);
+    if (tracked.id == 0 || seen->voided)
+        return false;
+    for (int groups = 1; groups <= WITHOUT_ALL; groups++)
+        if (fingerprint_without(seen->facts, groups) == tracked.fingerprint)
+            return true;
+    return metadata->has_synced && metadata->scope == 0;
 }
 
 static void publish(Capture *capture, Metadata *metadata, const SeenAppointment *seen,

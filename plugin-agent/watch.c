@@ -8,6 +8,7 @@
 #define LATEST_COMMIT HOUR
 /* The first read looks this far back, to know what is history and what commits late. */
 #define FIRST_WINDOW 1000
+#define MOST_COPIES 20 /* of one result, between two reads */
 
 typedef struct {
     State *state;
@@ -17,20 +18,43 @@ typedef struct {
     int64_t floor;
 } Watch;
 
+static bool was_raised(const Watch *watch, const ClinicalRow *row, bool *raised, GError **error)
+{
+    state_begin(watch->state);
+    *raised = clinical_progress_has(watch->state, watch->workflow, row->uuid);
+    return state_commit(watch->state, error);
+}
+
+/* If every earlier copy was voided before it could be read, this is the first word of the result.
+ */
+static bool repeats_known_result(const Watch *watch, int64_t id, bool *repeats, GError **error)
+{
+    for (int copies = 0; copies < MOST_COPIES && !*repeats; copies++) {
+        g_auto(ClinicalRow) before = {0};
+        if (!clinical_rows_same_result_before(watch->snapshot, id, &before, error))
+            return false;
+        if (before.id == 0)
+            return true;
+        if (!was_raised(watch, &before, repeats, error))
+            return false;
+        *repeats = *repeats || before.id <= watch->floor;
+        id = before.id;
+    }
+    return true;
+}
+
 static bool raise_row(const Watch *watch, const ClinicalRow *row, GError **error)
 {
     State *state = watch->state;
-    state_begin(state);
-    bool known = clinical_progress_has(state, watch->workflow, row->uuid);
-    /* The old row may have been voided before it was ever read, and then this is the first word of
-     * it. */
-    bool is_old_news =
-        row->same_as_id != 0 && (row->same_as_id <= watch->floor ||
-                                 clinical_progress_has(state, watch->workflow, row->same_as_uuid));
-    if (!state_commit(state, error))
+    bool known = false;
+    if (!was_raised(watch, row, &known, error))
         return false;
     if (known)
         return true;
+    bool is_old_news = false;
+    if (watch->workflow == WORKFLOW_PAGING &&
+        !repeats_known_result(watch, row->id, &is_old_news, error))
+        return false;
 
     g_autoptr(ClinicalEvent) event =
         clinical_rows_describe(watch->snapshot, watch->workflow, row, error);

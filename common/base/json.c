@@ -182,6 +182,21 @@ bool json_read_day(const Json *object, const char *name, Instant *day, GError **
     return true;
 }
 
+bool json_read_texts(const Json *object, const char *name, size_t most, GPtrArray *list,
+                     GError **error)
+{
+    const Json *array = json_member(object, name);
+    bool valid = !json_has(object, name) || (json_is_array(array) && json_length(array) <= most);
+    for (size_t i = 0; i < json_length(array) && valid; i++) {
+        const char *item = json_string(json_item(array, i));
+        valid = item != NULL;
+        if (valid)
+            g_ptr_array_add(list, g_strdup(item));
+    }
+    return valid ||
+           fail(error, ERROR_INVALID, "%s: must be a list of up to %zu strings", name, most);
+}
+
 bool json_read_bool(const Json *object, const char *name, bool *truth, GError **error)
 {
     if (!json_has(object, name))

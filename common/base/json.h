@@ -34,6 +34,9 @@ MUST_USE bool json_read_time(const Json *object, const char *name, WrittenTime *
 /* 2027-03-10, as the wall time of its midnight. */
 MUST_USE bool json_read_day(const Json *object, const char *name, Instant *day, GError **error);
 MUST_USE bool json_read_bool(const Json *object, const char *name, bool *truth, GError **error);
+/* An array of up to `most` strings, which are added to the list. */
+MUST_USE bool json_read_texts(const Json *object, const char *name, size_t most, GPtrArray *list,
+                              GError **error);
 bool json_has(const Json *object, const char *name);
 
 Json *json_from_fields(const Field *fields);

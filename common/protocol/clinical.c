@@ -65,20 +65,6 @@ ClinicalEvent *clinical_event_new(ClinicalType type)
     return event;
 }
 
-static bool read_list(const Json *object, const char *name, GPtrArray *list, GError **error)
-{
-    const Json *array = json_member(object, name);
-    bool valid = !json_has(object, name) ||
-                 (json_is_array(array) && json_length(array) <= CLINICAL_LIST_LIMIT);
-    for (size_t i = 0; i < json_length(array) && valid; i++) {
-        const char *item = json_string(json_item(array, i));
-        valid = item != NULL;
-        g_ptr_array_add(list, g_strdup(item));
-    }
-    return valid || fail(error, ERROR_INVALID, "%s: must be a list of up to %d strings", name,
-                         CLINICAL_LIST_LIMIT);
-}
-
 static bool read_type(ClinicalEvent *event, const Json *object, GError **error)
 {
     ClinicalType named = clinical_type_from_name(json_string(json_member(object, "eventType")));
@@ -107,8 +93,8 @@ static bool read_event(ClinicalEvent *event, const Json *object, GError **error)
            json_read_text(object, "result", &event->result, error) &&
            json_read_time(object, "visitStart", &event->visit_start, error) &&
            json_read_time(object, "visitEnd", &event->visit_end, error) &&
-           read_list(object, "diagnoses", event->diagnoses, error) &&
-           read_list(object, "orders", event->orders, error);
+           json_read_texts(object, "diagnoses", CLINICAL_LIST_LIMIT, event->diagnoses, error) &&
+           json_read_texts(object, "orders", CLINICAL_LIST_LIMIT, event->orders, error);
 }
 
 ClinicalEvent *clinical_event_parse(GBytes *body, const char *tenant, ClinicalType type,

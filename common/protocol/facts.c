@@ -13,6 +13,7 @@ typedef enum {
     FACT_DAY,
     FACT_FLAG,
     FACT_PATIENT_STATE,
+    FACT_UUIDS,
 } FactKind;
 
 static const struct {
@@ -43,6 +44,7 @@ static const struct {
     {"exitedOn", offsetof(Facts, exited_on), FACT_DAY, true},
     {"callOnly", offsetof(Facts, call_only), FACT_ANSWER, true},
     {"preferredChannel", offsetof(Facts, channel), FACT_TEXT, true},
+    {"mergedPatientUuids", offsetof(Facts, merged_uuids), FACT_UUIDS, true},
 };
 
 #define FACTS_OF_RELEASE_1 16
@@ -68,6 +70,8 @@ static Value value_of(const Facts *facts, int fact, TimeText *spelling)
     switch (FACTS[fact].kind) {
     case FACT_TEXT:
         return as_text(*(char *const *)const_member(facts, fact));
+    case FACT_UUIDS:
+        return as_texts(*(GPtrArray *const *)const_member(facts, fact));
     case FACT_TIME:
         time = const_member(facts, fact);
         *spelling = written_time_format(*time);
@@ -101,6 +105,23 @@ FactSet facts_present(const Facts *facts)
     return present;
 }
 
+bool facts_have_record(const Facts *facts, const char *patient_uuid)
+{
+    return patient_uuid != NULL && (text_equal(facts->patient_uuid, patient_uuid) ||
+                                    (facts->merged_uuids != NULL &&
+                                     g_ptr_array_find_with_equal_func(
+                                         facts->merged_uuids, patient_uuid, g_str_equal, NULL)));
+}
+
+/* A list is never changed once it is a fact, so copies share it. */
+static void replace_list(GPtrArray **slot, GPtrArray *list)
+{
+    GPtrArray *old = *slot;
+    *slot = list != NULL && list->len > 0 ? g_ptr_array_ref(list) : NULL;
+    if (old != NULL)
+        g_ptr_array_unref(old);
+}
+
 void facts_copy_one(Facts *to, const Facts *from, int fact)
 {
     switch (FACTS[fact].kind) {
@@ -121,6 +142,9 @@ void facts_copy_one(Facts *to, const Facts *from, int fact)
         break;
     case FACT_PATIENT_STATE:
         to->patient_state = from->patient_state;
+        break;
+    case FACT_UUIDS:
+        replace_list(member(to, fact), *(GPtrArray *const *)const_member(from, fact));
         break;
     }
 }
@@ -147,6 +171,20 @@ static bool read_patient_state(Facts *facts, const Json *object, const char *nam
     return true;
 }
 
+static bool read_uuids(const Json *object, const char *name, GPtrArray **uuids, GError **error)
+{
+    if (!json_has(object, name))
+        return true;
+    g_autoptr(GPtrArray) list = g_ptr_array_new_with_free_func(g_free);
+    if (!json_read_texts(object, name, MERGED_LIMIT, list, error))
+        return false;
+    for (guint i = 0; i < list->len; i++)
+        if (!uuid_check(name, text_or_null(g_strstrip(list->pdata[i])), error))
+            return false;
+    replace_list(uuids, list);
+    return true;
+}
+
 static bool read_fact(Facts *facts, const Json *object, int fact, GError **error)
 {
     const char *name = FACTS[fact].name;
@@ -161,6 +199,8 @@ static bool read_fact(Facts *facts, const Json *object, int fact, GError **error
         return json_read_bool(object, name, member(facts, fact), error);
     case FACT_ANSWER:
         return read_answer(object, name, member(facts, fact), error);
+    case FACT_UUIDS:
+        return read_uuids(object, name, member(facts, fact), error);
     default:
         return read_patient_state(facts, object, name, error);
     }
@@ -195,6 +235,8 @@ int64_t facts_fingerprint(const Facts *facts)
             g_string_append(all, value.text);
         if (value.kind == VALUE_BOOL)
             g_string_append_c(all, value.number ? 'y' : 'n');
+        for (guint i = 0; value.kind == VALUE_TEXTS && i < value.texts->len; i++)
+            g_string_append_printf(all, "\n%s", (const char *)value.texts->pdata[i]);
         g_string_append_c(all, '\0');
     }
     return digest_number(crypto_hash(all->str, all->len));

@@ -5,6 +5,7 @@
 
 #define UUID_LIMIT 64
 #define STATUS_LIMIT 64
+#define MERGED_LIMIT 20
 
 typedef enum {
     ANSWER_UNSTATED,
@@ -45,10 +46,12 @@ typedef struct {
     Instant exited_on; /* a transfer or an exit from care, since it was booked */
     Answer call_only;  /* the patient is to be rung, and never texted */
     char *channel;     /* that the patient prefers, as the site wrote it */
+    /* The uuids of the records that were merged into the patient's. Never empty: NULL for none. */
+    GPtrArray *merged_uuids;
 } Facts;
 
 /* Facts are numbered in the order above, so that they can be merged one by one. */
-#define FACT_COUNT 22
+#define FACT_COUNT 23
 typedef uint32_t FactSet;
 #define ALL_FACTS ((FactSet)((1 << FACT_COUNT) - 1))
 /* Those that existing OpenMRS plugins know: the first seven. A service's uuid goes with its name.
@@ -57,6 +60,8 @@ typedef uint32_t FactSet;
 
 const char *fact_name(int fact);
 FactSet facts_present(const Facts *facts);
+/* Whether the patient's record has this uuid, or one that was merged into it has. */
+bool facts_have_record(const Facts *facts, const char *patient_uuid);
 void facts_copy_one(Facts *to, const Facts *from, int fact);
 MUST_USE bool facts_from_json(Facts *facts, const Json *object, GError **error);
 void facts_to_json(const Facts *facts, Json *object);

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "plugin-agent/openmrs/cell.h"
+#include "plugin-agent/openmrs/merges.h"
 #include "plugin-agent/openmrs/query.h"
 
 #include <inttypes.h>
@@ -64,19 +65,33 @@ static void append_critical(GString *query, const Layout *layout, const char *ob
 }
 
 /*
- * An edit makes a new row. This joins the old one as `was`, if it was critical too, said the same
- * of the same patient, and has not since been given a critical interpretation.
+ * An edit makes a new row, and so does a merge. The old one counts if it was critical too, said the
+ * same of the same patient, and has not since been given a critical interpretation.
  */
-static void append_unchanged_version(GString *query, const Layout *layout)
+bool clinical_rows_same_result_before(Snapshot *snapshot, int64_t id, ClinicalRow *before,
+                                      GError **error)
 {
-    g_string_append(query,
-                    " LEFT JOIN obs was ON was.obs_id = r.previous_version"
-                    " AND was.person_id = r.person_id AND was.value_numeric <=> r.value_numeric"
-                    " AND was.value_coded <=> r.value_coded AND was.value_text <=> r.value_text");
+    const Layout *layout = snapshot->layout;
+    g_autofree char *patient_then = merges_winner(layout, "was.person_id");
+    g_autofree char *patient_now = merges_winner(layout, "r.person_id");
+    g_autoptr(GString) query = g_string_new(NULL);
+    g_string_printf(query,
+                    "SELECT was.obs_id, was.uuid FROM obs r"
+                    " JOIN obs was ON was.obs_id = r.previous_version WHERE r.obs_id = %" PRId64
+                    " AND %s = %s AND was.value_numeric <=> r.value_numeric"
+                    " AND was.value_coded <=> r.value_coded AND was.value_text <=> r.value_text",
+                    id, patient_then, patient_now);
     append_critical(query, layout, "was");
     if (layout_has(layout, "obs.interpretation"))
         g_string_append(query, " AND (was.interpretation <=> r.interpretation"
                                " OR COALESCE(r.interpretation, '') NOT LIKE 'CRITICALLY%')");
+    g_autoptr(SqlRows) row = sql_query(snapshot->sql, query->str, NULL, error);
+    *before = (ClinicalRow){0};
+    if (row != NULL && sql_next(row)) {
+        before->id = sql_take_int(row);
+        before->uuid = cell_take_uuid(row);
+    }
+    return row != NULL;
 }
 
 static void append_active(GString *query, const Snapshot *snapshot)
@@ -132,39 +147,29 @@ GPtrArray *clinical_rows_discharge_types(Snapshot *snapshot, const GPtrArray *wa
         VALUES(as_texts(wanted), as_texts(wanted)), error);
 }
 
-static void row_clear(void *row)
+void clinical_row_clear(ClinicalRow *row)
 {
-    g_free(((ClinicalRow *)row)->uuid);
-    g_free(((ClinicalRow *)row)->same_as_uuid);
+    g_free(row->uuid);
 }
 
 GArray *clinical_rows_above(Snapshot *snapshot, Workflow workflow, int64_t id, GError **error)
 {
     const char *key = key_of(workflow);
     g_autoptr(GString) query = g_string_new(NULL);
-    bool has_versions = workflow == WORKFLOW_PAGING;
-    g_string_printf(query, "SELECT %s, r.uuid, %s FROM %s r FORCE INDEX (PRIMARY)", key,
-                    has_versions ? "was.obs_id, was.uuid" : "NULL, NULL",
-                    source_of(workflow).table);
-    if (has_versions)
-        append_unchanged_version(query, snapshot->layout);
-    g_string_append_printf(query, " WHERE %s > %" PRId64, key, id);
+    g_string_printf(query, "SELECT %s, r.uuid FROM %s r FORCE INDEX (PRIMARY) WHERE %s > %" PRId64,
+                    key, source_of(workflow).table, key, id);
     append_wanted(query, snapshot, workflow);
     g_autoptr(SqlRows) rows = sql_query(snapshot->sql, query->str, NULL, error);
     if (rows == NULL)
         return NULL;
 
     GArray *found = g_array_new(FALSE, FALSE, sizeof(ClinicalRow));
-    g_array_set_clear_func(found, row_clear);
+    g_array_set_clear_func(found, (GDestroyNotify)clinical_row_clear);
     while (sql_next(rows)) {
         ClinicalRow row = {.id = sql_take_int(rows)};
         row.uuid = cell_take_uuid(rows);
-        row.same_as_id = sql_take_int(rows);
-        row.same_as_uuid = cell_take_uuid(rows);
         if (row.uuid != NULL)
             g_array_append_val(found, row);
-        else
-            row_clear(&row);
     }
     return found;
 }

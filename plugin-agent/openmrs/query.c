@@ -1,20 +1,9 @@
 #include "plugin-agent/openmrs/query.h"
 
+#include "plugin-agent/openmrs/merges.h"
+
 #include <inttypes.h>
 #include <string.h>
-
-/* OpenMRS leaves appointments on the loser of a merge, and winners are merged again in their turn.
- */
-static const char MERGE_WINNER[] =
-    "IF(booked.voided OR booked_patient.voided, COALESCE(("
-    "SELECT COALESCE(m5.winner_person_id, m4.winner_person_id, m3.winner_person_id,"
-    " m2.winner_person_id, m1.winner_person_id) FROM person_merge_log m1"
-    " LEFT JOIN person_merge_log m2 ON m2.loser_person_id = m1.winner_person_id AND NOT m2.voided"
-    " LEFT JOIN person_merge_log m3 ON m3.loser_person_id = m2.winner_person_id AND NOT m3.voided"
-    " LEFT JOIN person_merge_log m4 ON m4.loser_person_id = m3.winner_person_id AND NOT m4.voided"
-    " LEFT JOIN person_merge_log m5 ON m5.loser_person_id = m4.winner_person_id AND NOT m5.voided"
-    " WHERE m1.loser_person_id = a.patient_id AND NOT m1.voided"
-    " ORDER BY m1.person_merge_log_id DESC LIMIT 1), a.patient_id), a.patient_id)";
 
 /* The only name may not be the preferred one. */
 static const char NAME[] =
@@ -87,19 +76,23 @@ static void append_patient_columns(GString *query, const Layout *layout, const c
     append_answer(query, layout, &layout->channel);
     append_answer(query, layout, &layout->consent);
     append_answer(query, layout, &layout->call_only);
-    g_string_append(query, more);
+    g_autofree char *merged = merges_into(layout, "p.person_id");
+    g_string_append_printf(query, ", %s%s", merged, more);
 }
 
 /* Every join is a LEFT JOIN, so that a dangling reference hides no appointment. */
 static void append_patient_joins(GString *query, const Layout *layout)
 {
+    /* OpenMRS leaves appointments on the loser of a merge. */
+    g_autofree char *winner = merges_winner(layout, "a.patient_id");
     g_string_append_printf(
         query,
         " LEFT JOIN person booked ON booked.person_id = a.patient_id"
         " LEFT JOIN patient booked_patient ON booked_patient.patient_id = a.patient_id"
-        " LEFT JOIN person p ON p.person_id = %s"
+        " LEFT JOIN person p ON p.person_id ="
+        " IF(booked.voided OR booked_patient.voided, %s, a.patient_id)"
         " LEFT JOIN patient ON patient.patient_id = p.person_id WHERE ",
-        layout_has(layout, "person_merge_log") ? MERGE_WINNER : "a.patient_id");
+        winner);
 }
 
 static void append_appointments_module(GString *query, const Layout *layout, const char *more)

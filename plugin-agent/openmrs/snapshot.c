@@ -4,6 +4,7 @@
 #include "common/protocol/event.h"
 #include "common/protocol/status_group.h"
 #include "plugin-agent/openmrs/cell.h"
+#include "plugin-agent/openmrs/merges.h"
 #include "plugin-agent/openmrs/query.h"
 
 void seen_appointment_free(SeenAppointment *seen)
@@ -76,6 +77,7 @@ static void take_patient(SqlRows *rows, const Snapshot *snapshot, Facts *facts)
     facts->channel = take_choice(rows);
     facts->consent = take_answer(rows, snapshot, &snapshot->layout->consent);
     facts->call_only = take_answer(rows, snapshot, &snapshot->layout->call_only);
+    facts->merged_uuids = merges_take_uuids(rows);
 }
 
 static SeenAppointment *take_appointment(SqlRows *rows, const Snapshot *snapshot)
@@ -245,6 +247,7 @@ Snapshot *snapshot_open(const AgentConfig *config, GError **error)
     if (snapshot->sql == NULL ||
         !sql_run(snapshot->sql, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ", NULL,
                  error) ||
+        !sql_run(snapshot->sql, MERGES_SESSION_SETUP, NULL, error) ||
         !sql_run(snapshot->sql, "START TRANSACTION WITH CONSISTENT SNAPSHOT", NULL, error))
         return NULL;
     snapshot->layout = layout_discover(snapshot->sql, config, error);

@@ -157,7 +157,9 @@ def test_an_exit_counts_from_the_booking_day_and_only_its_day_leaves(site):
              "other-answer": (-3, 161555, 5240, -1, 0, None),
              "before-booking": (-3, 161555, 159492, -21, 0, None),
              "voided": (-3, 90306, 1, -1, 1, None),
-             "coming": (3, 90306, 1, -1, 0, None)}
+             "coming": (3, 90306, 1, -1, 0, -1),
+             "coming-booked-that-day": (3, 90306, 1, -20, 0, -20),
+             "coming-booked-since": (3, 90306, 1, -21, 0, None)}
     for uuid, (own, concept, answer, on, voided, _) in cases.items():
         openmrs.add("obs", person_id=book(openmrs, uuid, day(own), -20), concept_id=concept,
                     value_coded=answer, obs_datetime=openmrs.wall(day(on)), voided=voided)
@@ -286,6 +288,25 @@ def test_an_upgrade_and_wider_settings_bring_the_past_as_no_news(site):
     assert brought(exclude_services="GBV") == {"coming": None, "recent": date(-2)}
     assert brought(exclude_services="GBV", watch_days=60) == {"old": date(-50)}
     assert brought(watch_days=60) == {"private": None}
+
+
+@pytest.mark.slow
+@pytest.mark.debian(12)
+def test_an_upgrade_sends_only_merges_and_exits_again_and_as_no_news(plain):
+    site = site_on(plain, "o3-3.7.1")
+    site.settings["exit_concepts"] = "90306"
+    openmrs = site.openmrs
+    patients = {uuid: book(openmrs, uuid, day(3)) for uuid in ("plain", "merged", "left", "both")}
+    for uuid in ("merged", "both"):
+        openmrs.merge(openmrs.patient(), patients[uuid])
+    for uuid in ("left", "both"):
+        openmrs.add("obs", person_id=patients[uuid], concept_id=90306,
+                    obs_datetime=openmrs.wall(day(-1)))
+    site.build = release(2)
+    assert set(patients) <= set(published(site))
+    site.build = SANITIZED
+    assert {uuid: each.get("catchUp") for uuid, each in published(site).items()} == {
+        "merged": True, "left": True, "both": True}
 
 
 def test_one_that_has_left_the_watched_days_gets_a_last_look(site):

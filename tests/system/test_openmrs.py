@@ -132,16 +132,23 @@ def test_the_legacy_modules_own_fixture(plain):
     assert {uuid: each["status"] for uuid, each in published(site).items()} == dict(expected)
 
 
-def test_a_merged_patients_appointment_follows_the_winner(plain):
+def test_every_appointment_of_a_merged_patient_names_the_other_records(plain):
     site = Site(plain, files=dump("o3-3.7.1"))
     openmrs = site.openmrs
-    loser, middle, winner = (openmrs.patient(f"070000000{n}") for n in (1, 2, 3))
-    openmrs.book("a", patient=loser)
-    for gone, kept in ((loser, middle), (middle, winner)):
-        openmrs.add("person_merge_log", winner_person_id=kept, loser_person_id=gone)
-        openmrs.sql("UPDATE person SET voided = 1 WHERE person_id = %s", gone)
-    merged = published(site)["a"]
-    assert (merged["phoneNumber"], merged["patientState"]) == ("0700000003", "active")
+    loser, middle, winner, undone, crowded = (openmrs.patient(f"070000000{n}") for n in range(1, 6))
+    booked = {"a": loser, "own": winner, "undone": undone, "crowded": crowded}
+    for uuid, patient in booked.items():
+        openmrs.book(uuid, patient=patient)
+    spares = [openmrs.add("person") for _ in range(30)]
+    for gone, kept in [(loser, middle), (middle, winner), (undone, winner),
+                       *((spare, crowded) for spare in spares)]:
+        openmrs.merge(gone, kept)
+    openmrs.sql("UPDATE person SET voided = 0 WHERE person_id = %s", undone)
+    events = published(site)
+    assert (events["a"]["phoneNumber"], events["a"]["patientState"]) == ("0700000003", "active")
+    both = [openmrs.uuid_of(middle), openmrs.uuid_of(loser)]
+    assert [events[uuid].get("mergedPatientUuids") for uuid in booked] == [
+        both, both, None, [openmrs.uuid_of(spare) for spare in spares[:-21:-1]]]
 
 
 def test_odd_rows_stop_nothing(plain):

@@ -143,3 +143,12 @@ char *sealed_facts_patient_name(const Store *store, const char *id, GBytes *seal
     g_autoptr(Json) object = vault_open_json(&store->vault, "facts", id, sealed, NULL);
     return g_strdup(json_string(json_member(object, "patientName")));
 }
+
+GPtrArray *sealed_facts_merged_uuids(const Store *store, const char *id, GBytes *sealed)
+{
+    g_autoptr(Json) object = vault_open_json(&store->vault, "facts", id, sealed, NULL);
+    g_autoptr(GPtrArray) uuids = g_ptr_array_new_with_free_func(g_free);
+    return json_read_texts(object, "mergedPatientUuids", MERGED_LIMIT, uuids, NULL)
+               ? g_steal_pointer(&uuids)
+               : NULL;
+}

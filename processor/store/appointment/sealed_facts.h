@@ -10,3 +10,5 @@ MUST_USE bool sealed_facts_open(const Store *store, Appointment *appointment, GB
                                 GError **error);
 /* Without the cost of reading the rest. NULL if there is none, or `sealed` is NULL. */
 char *sealed_facts_patient_name(const Store *store, const char *id, GBytes *sealed);
+/* The same for the uuids of the records that were merged into the patient's. It may be empty. */
+GPtrArray *sealed_facts_merged_uuids(const Store *store, const char *id, GBytes *sealed);

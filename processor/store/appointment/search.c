@@ -58,15 +58,41 @@ static void append_search(Store *store, GString *query, const char *columns, con
     append_conditions(store, query, search);
 }
 
+/* The keys of the patients that the search finds, and of the records merged into theirs. */
+static GPtrArray *find_patient_keys(Store *store, const Search *search, GError **error)
+{
+    g_autoptr(GString) query =
+        g_string_new("SELECT patient_key, tenant_id, id, sealed_facts FROM (");
+    append_search(store, query, "DISTINCT patient_key AS wanted", search);
+    g_string_append(query, ") found STRAIGHT_JOIN appointment FORCE INDEX (by_patient)"
+                           " ON patient_key = wanted WHERE 1");
+    hidden_filter_appointments(store->sql, query, search->hidden);
+    g_autoptr(SqlRows) rows = sql_stream(store->sql, query->str, NULL, error);
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    while (rows != NULL && sql_next(rows)) {
+        lookup_keys_add(keys, sql_take_int(rows));
+        const char *tenant_id = sql_take_text(rows);
+        const char *id = sql_take_text(rows);
+        g_autoptr(GBytes) sealed = sql_take_bytes(rows);
+        g_autoptr(GPtrArray) merged = sealed_facts_merged_uuids(store, id, sealed);
+        lookup_keys_add_merged(keys, store, tenant_id, merged);
+    }
+    return rows != NULL && sql_rows_complete(rows, error) ? g_steal_pointer(&keys) : NULL;
+}
+
 GPtrArray *search_appointment_ids(Store *store, const Search *search, GError **error)
 {
+    g_autoptr(GPtrArray) keys =
+        search->whole_patient ? find_patient_keys(store, search, error) : g_ptr_array_new();
+    if (keys == NULL)
+        return NULL;
     g_autoptr(GString) query = g_string_new(NULL);
     append_search(store, query, "id, start_at", search);
-    if (search->whole_patient) {
-        g_string_append(query, " UNION SELECT id, start_at FROM (");
-        append_search(store, query, "DISTINCT patient_key AS wanted", search);
-        g_string_append(query, ") found STRAIGHT_JOIN appointment FORCE INDEX (by_patient)"
-                               " ON patient_key = wanted WHERE 1");
+    if (keys->len > 0) {
+        sql_append(store->sql, query,
+                   " UNION SELECT id, start_at FROM appointment FORCE INDEX (by_patient)"
+                   " WHERE patient_key IN (?)",
+                   VALUES(as_texts(keys)));
         hidden_filter_appointments(store->sql, query, search->hidden);
     }
     g_string_append(query, search->latest_first ? " ORDER BY start_at DESC, id"

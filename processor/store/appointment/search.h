@@ -20,7 +20,7 @@ typedef struct {
     Instant until;
     int64_t limit; /* or 0 */
     bool latest_first;
-    bool whole_patient; /* also the other appointments of the patients that are found */
+    bool whole_patient; /* also the found patients' other appointments, and their merged records' */
     const Hidden *hidden;
     Attendance attendance; /* as last judged; or ATTENDANCE_NONE */
 } Search;

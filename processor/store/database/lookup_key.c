@@ -48,6 +48,13 @@ void lookup_keys_add(GPtrArray *keys, int64_t key)
         g_ptr_array_add(keys, g_strdup_printf("%" PRId64, key));
 }
 
+void lookup_keys_add_merged(GPtrArray *keys, const Store *store, const char *tenant_id,
+                            const GPtrArray *merged_uuids)
+{
+    for (guint i = 0; merged_uuids != NULL && i < merged_uuids->len; i++)
+        lookup_keys_add(keys, lookup_key_of_patient(store, tenant_id, merged_uuids->pdata[i]));
+}
+
 /* A plugin may send neither uuid nor identifier, and then name and phone together are the person.
  */
 void lookup_keys_add_person(GPtrArray *keys, const Store *store, const Appointment *appointment)
@@ -56,8 +63,10 @@ void lookup_keys_add_person(GPtrArray *keys, const Store *store, const Appointme
     const Facts *facts = &appointment->facts;
     lookup_keys_add(keys, lookup_key_of_patient(store, tenant_id, facts->patient_uuid));
     lookup_keys_add(keys, lookup_key_of_identifier(store, tenant_id, facts->patient_identifier));
-    if (facts->patient_uuid != NULL || facts->patient_identifier != NULL)
+    if (facts->patient_uuid != NULL || facts->patient_identifier != NULL) {
+        lookup_keys_add_merged(keys, store, tenant_id, facts->merged_uuids);
         return;
+    }
     Phone phone = phone_read(facts->phone, appointment->tenant->region.text);
     g_autoptr(GPtrArray) spellings = numbering_changes_spellings(phone.text);
     for (guint i = 0; i < spellings->len && phone.text[0] != '\0'; i++) {

@@ -21,5 +21,9 @@ int64_t lookup_key_of_programme(const Store *store, const char *tenant_id, const
 
 /* Adds it as text, unless it is 0. */
 void lookup_keys_add(GPtrArray *keys, int64_t key);
-/* Adds each key by which the appointment's patient is known, the surest first. */
+/* Adds the key of each record that was merged into a patient's. There may be none: NULL. */
+void lookup_keys_add_merged(GPtrArray *keys, const Store *store, const char *tenant_id,
+                            const GPtrArray *merged_uuids);
+/* Adds each key by which the appointment's patient is known: the surest first, and those of the
+ * records that were merged into theirs last. */
 void lookup_keys_add_person(GPtrArray *keys, const Store *store, const Appointment *appointment);

@@ -67,6 +67,23 @@ class OpenMRS:
             self.set_attribute(person, attribute, phone)
         return person
 
+    def merge(self, loser, winner):
+        """As OpenMRS does it: encounters move, results are copied, and appointments stay."""
+        for (obs, value, moment) in self.sql("SELECT obs_id, value_numeric, obs_datetime FROM obs"
+                                             " WHERE person_id = %s AND NOT voided", loser):
+            self.observe(value, winner, previous_version=obs, obs_datetime=moment, voided=1)
+        self.sql("""BEGIN;
+            UPDATE obs copy JOIN obs old ON old.obs_id = copy.previous_version
+                SET copy.voided = 0, old.voided = 1 WHERE old.person_id = %s AND NOT old.voided;
+            UPDATE encounter SET patient_id = %s WHERE patient_id = %s;
+            UPDATE person SET voided = 1 WHERE person_id = %s;
+            INSERT INTO person_merge_log (winner_person_id, loser_person_id, uuid)
+                VALUES (%s, %s, UUID());
+            COMMIT""", loser, winner, loser, loser, winner, loser)
+
+    def uuid_of(self, person):
+        return self.sql("SELECT uuid FROM person WHERE person_id = %s", person)[0][0]
+
     def book(self, uuid, start=None, patient=None, **columns):
         usual = {"start_date_time": self.wall(start or ahead(hours=5)), "status": "Scheduled"}
         return self.insert("patient_appointment", uuid=uuid, patient_id=patient or self.patient(),
