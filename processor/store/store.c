@@ -58,6 +58,17 @@ Sql *store_connect_to_create(const CentreConfig *config, GError **error)
     return connect_to(config, false, COMMAND_PATIENCE, error);
 }
 
+/* What each new connection reads once. */
+static bool greet(Store *store, GError **error)
+{
+    int64_t unconverted = 0;
+    return sql_query_int(store->sql, "SELECT count(*) FROM conversion", NULL, &unconverted,
+                         error) &&
+           (unconverted == 0 || store->is_for_init || schema_check(0, error)) &&
+           sql_query_int(store->sql, "SELECT generation FROM journal_position", NULL,
+                         &store->first_generation, error);
+}
+
 /* Sets *loaded if it read any tenants or providers. */
 static bool refresh(const Transaction *transaction, bool *loaded, GError **error)
 {
@@ -77,9 +88,7 @@ static bool refresh(const Transaction *transaction, bool *loaded, GError **error
     if ((revision != store->revision || store->vault.lacks_newest) &&
         !vault_load(&store->vault, store->sql, store->config->key_file, error))
         return false;
-    if (store->first_generation < 0 &&
-        !sql_query_int(store->sql, "SELECT generation FROM journal_position", NULL,
-                       &store->first_generation, error))
+    if (store->first_generation < 0 && !greet(store, error))
         return false;
     *loaded = revision != store->revision || tenant_revision != store->tenant_revision;
     /* A number that has gone back is that of a restored database. */
@@ -277,6 +286,13 @@ static Store *store_new(const CentreConfig *config)
 Store *store_open(const CentreConfig *config, GError **error)
 {
     g_autoptr(Store) store = store_new(config);
+    return catch_up(store, error) ? g_steal_pointer(&store) : NULL;
+}
+
+Store *store_open_for_init(const CentreConfig *config, GError **error)
+{
+    g_autoptr(Store) store = store_new(config);
+    store->is_for_init = true;
     return catch_up(store, error) ? g_steal_pointer(&store) : NULL;
 }
 

@@ -33,6 +33,7 @@ typedef struct {
     int shards; /* how many there are */
 
     bool in_role;
+    bool is_for_init;
     GAsyncQueue *pool;      /* to go back to, if it is from one */
     Dependency *dependency; /* a role's own thread's only */
     const char *actor;      /* for the audit list; NULL for whoever runs the command */
@@ -43,6 +44,8 @@ typedef struct {
 
 /* For a command: connects now. */
 Store *store_open(const CentreConfig *config, GError **error);
+/* The same, even if an upgrade has conversions left. */
+Store *store_open_for_init(const CentreConfig *config, GError **error);
 /* For a role: connects when it is first used, and again whenever it must. With no
  * `role` it is for requests: it has no part in readiness, and is not for STORE_TRY(). */
 Store *store_for_role(const CentreConfig *config, const char *role);

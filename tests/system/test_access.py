@@ -11,7 +11,7 @@ from harness.programs import http
 from harness.site import Site
 
 DESK = """me sites attendance trials holds activity unreached appointments calls calls/undo
-    call-only reminders/restart overdue search timeline replies threads replies/close
+    phones/wrong call-only reminders/restart overdue search timeline replies threads replies/close
     replies/reopen replies/answer opt-outs opt-outs/check opt-outs/lift alerts alerts/acknowledge
     alerts/reopen findings clinical-events sync-batches""".split()
 LEAD = "announcements/withdraw closed-days people people/remove".split()
@@ -230,6 +230,6 @@ def test_an_openmrs_attribute_marks_a_patient_to_be_rung_and_marks_are_forgotten
     until(lambda: "staff" in [each["kind"] for each in hook.messages()])
     centre.api(staff, "call-only", visit)
     centre.cli("forget", "--tenant=clinic", "--phone=0700000001", "--yes")
-    assert centre.sql("SELECT count(*) FROM call_only") == [(0,)]
+    assert centre.sql("SELECT count(*) FROM note") == [(0,)]
     assert "Our words" not in str([centre.api(staff, path) for path in (
         "timeline?appointment=a", "threads?all=true")])

@@ -34,7 +34,7 @@ def test_the_api_is_as_its_openapi_file_says(busy):
 @pytest.mark.parametrize("kind, source, pattern", [
     ("reason", "message/message.c", r'\[REASON_\w+\] = \{"(\w+)"'),
     ("kind", "message/kind.c", r'\[KIND_\w+\] = \{"(\w+)"'),
-    ("call", "attendance/phone_call.c", r'\[CALL_\w+\] = \{"(\w+)"'),
+    ("call", "patient/note_kind.c", r'\{"(\w+)", "[^"]+", CALL'),
     ("advice", "replies/reply.c", r'\[REPLY_\w+\] = \{"(\w+)"'),
 ])
 def test_each_of_the_centres_codes_has_its_words(kind, source, pattern):

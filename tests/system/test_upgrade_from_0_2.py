@@ -35,8 +35,13 @@ def test_calls_and_call_only_marks_still_hold(centre, hook):
     roles = centre.start(port=centre.port)
     centre.publish(visit("promised", day(-3), 1, status="Missed"),
                    visit("not-rung", day(-3), 2, status="Missed"),
-                   visit("wrong-number", day(3), 3), visit("call-only", day(3), 4))
-    until_equal(lambda: len(centre.appointments()), 4)
+                   visit("wrong-number", day(3), 3), visit("call-only", day(3), 4),
+                   visit("dead", day(3), 5), visit("dead-too", day(4), 5),
+                   visit("slip", day(3), 6), visit("slip-too", day(4), 6))
+    until_equal(lambda: len(centre.appointments()), 8)
+    for uuid, outcome in [("dead", "no_answer"), ("dead-too", "died"), ("slip", "died"),
+                          ("slip-too", "no_answer")]:
+        centre.api(desk, "calls", {"appointmentUuid": uuid, "outcome": outcome})
     centre.cli("call", "promised", "--tenant=clinic", "--outcome=will_come", f"--on={day(2):%F}",
                "--note=Hana nauli — Wanjirũ")
     centre.api(desk, "calls", {"appointmentUuid": "wrong-number", "outcome": "wrong_number"})
@@ -51,6 +56,9 @@ def test_calls_and_call_only_marks_still_hold(centre, hook):
         "promised": "Hana nauli — Wanjirũ", "not-rung": None}
     centre.publish(visit("wrong-number", ahead(hours=5), 3), kind="UPDATED")
     centre.publish(visit("call-only-again", ahead(hours=5), 4), visit("texted", ahead(hours=5), 2))
+    centre.publish(visit("dead-again", ahead(hours=5), 5), visit("slip-again", day(5), 6))
+    centre.expect("dead-again", "skipped deceased", "skipped deceased")
+    centre.expect("slip-again", "scheduled", "scheduled")
     centre.expect("call-only-again", "skipped call_only", "skipped call_only")
     centre.expect("texted", "sent", "scheduled")
     assert centre.states("wrong-number")[-1] == "skipped wrong_number"

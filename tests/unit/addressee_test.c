@@ -95,17 +95,10 @@ static void what_the_wrong_person_said_does_not_hold(void **state)
     static const struct Case {
         const char *name;
         const char *edits[3];
-        bool has_died; /* by a call; otherwise they asked to cancel */
         int sent;
     } CASES[] = {
-        {"a stranger had the mistyped number", {AMINA SECOND_PHONE}, false, 2},
-        {"a namesake cancelled", {NAMESAKE SECOND_PHONE}, false, 2},
-        {"a namesake has died", {NAMESAKE SECOND_PHONE}, true, 2},
-        {"the one who died has a new number", {AMINA SECOND_PHONE}, true, 1},
-        {"it is given back to the one who died",
-         {BARAKA SECOND_PHONE, AMINA SECOND_PHONE},
-         true,
-         2},
+        {"a stranger had the mistyped number", {AMINA SECOND_PHONE}, 2},
+        {"a namesake cancelled", {NAMESAKE SECOND_PHONE}, 2},
     };
     g_autoptr(Tenant) tenant = tenant_with("remind=24h");
     for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {
@@ -113,10 +106,7 @@ static void what_the_wrong_person_said_does_not_hold(void **state)
         Instant now = NOW;
         hear(appointment, now, START, AMINA FIRST);
         attempt_what_is_due(appointment, now, OUTCOME_ACCEPTED);
-        if (c->has_died)
-            calls_add(appointment->calls, &(PhoneCall){.at = now, .outcome = CALL_DIED});
-        else
-            appointment->cancel_start = START;
+        appointment->cancel_start = START;
         for (const char *const *edit = c->edits; *edit != NULL; edit++) {
             now += MINUTE;
             hear(appointment, now, START, *edit);

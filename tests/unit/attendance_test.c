@@ -43,14 +43,9 @@ static void read_site_and_send(Appointment *appointment, const char *when)
     send_what_is_due(appointment, when);
 }
 
-static void ring(Appointment *appointment, const char *when, CallOutcome outcome, const char *day)
+static void ring(Appointment *appointment, const char *when, const char *outcome, const char *day)
 {
-    const PhoneCall call = {.at = local(appointment, when),
-                            .outcome = outcome,
-                            .start = appointment_start(appointment),
-                            .day = day != NULL ? at(day) : NEVER,
-                            .phone = appointment->contact.phone.text};
-    assert_true(calls_add(appointment->calls, &call));
+    note_on(appointment, outcome, local(appointment, when))->day = day != NULL ? at(day) : NEVER;
 }
 
 static void no_evidence_is_not_absence(void **state)
@@ -329,7 +324,7 @@ static void a_ladder_passes_to_the_next_visit_and_repeats_nothing(void **state)
     weigh_and_send(first, second, "2027-03-12T10:00");
     expect_messages(first, "started, missed:sent, missed:03-17 09:00");
     expect_messages(second, "started, missed:one_ladder, missed:one_ladder");
-    ring(first, "2027-03-12T11:00", CALL_ALREADY_CAME, NULL);
+    ring(first, "2027-03-12T11:00", "already_came", NULL);
     weigh_and_send(first, second, "2027-03-12T11:00");
     expect_messages(second, "started, missed:superseded, missed:03-17 14:00");
 }
@@ -347,7 +342,7 @@ static void details_outlast_a_call_that_may_be_a_slip(void **state)
     g_autoptr(Tenant) tenant = tenant_with("remind=1d follow_up=34d");
     g_autoptr(Appointment) appointment = booked(tenant, "a", START, WATCHED);
     read_site_and_send(appointment, "2027-03-12T10:00");
-    ring(appointment, "2027-03-30T10:00", CALL_DIED, NULL);
+    ring(appointment, "2027-03-30T10:00", "died", NULL);
     read_site_and_send(appointment, "2027-03-30T10:00");
     read_site_and_send(appointment, "2027-03-31T10:00");
     assert_int_equal(appointment_last_needed(appointment), local(appointment, "2027-03-30T10:00"));
@@ -358,17 +353,17 @@ static void details_outlast_a_call_that_may_be_a_slip(void **state)
 static void each_call_hides_for_its_own_time(void **state)
 {
     static const struct Case {
-        CallOutcome outcome;
+        const char *outcome;
         const char *day;
         const char *until; /* NULL for good */
         const char *expected;
     } CASES[] = {
-        {CALL_WILL_COME, "2027-03-18T00:00", "2027-03-20T00:00",
+        {"will_come", "2027-03-18T00:00", "2027-03-20T00:00",
          "missed:settled_by_call, missed:04-07 09:00"},
-        {CALL_NO_ANSWER, NULL, "2027-03-14T00:00", "missed:03-17 09:00, missed:04-07 09:00"},
-        {CALL_LATER, NULL, "2027-03-20T00:00", "missed:03-17 09:00, missed:04-07 09:00"},
-        {CALL_WRONG_NUMBER, NULL, NULL, "missed:wrong_number, missed:wrong_number"},
-        {CALL_TRANSFERRED, NULL, NULL, "missed:settled_by_call, missed:settled_by_call"},
+        {"no_answer", NULL, "2027-03-14T00:00", "missed:03-17 09:00, missed:04-07 09:00"},
+        {"call_later", NULL, "2027-03-20T00:00", "missed:03-17 09:00, missed:04-07 09:00"},
+        {"wrong_number", NULL, NULL, "missed:wrong_number, missed:wrong_number"},
+        {"transferred", NULL, NULL, "missed:settled_by_call, missed:settled_by_call"},
     };
     g_autoptr(Tenant) tenant = tenant_with(LADDER);
     for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {
@@ -383,7 +378,7 @@ static void each_call_hides_for_its_own_time(void **state)
         g_strlcpy(appointment->contact.phone.text, "+254700000002",
                   sizeof appointment->contact.phone.text);
         expect_equal(c->expected, follow_up_hidden_until(appointment) == NEVER,
-                     c->outcome == CALL_WRONG_NUMBER);
+                     text_equal(c->outcome, "wrong_number"));
     }
 }
 
@@ -404,11 +399,11 @@ static void erased_details_stay_erased(void **state)
     g_autoptr(Tenant) tenant = tenant_with(LADDER);
     g_autoptr(Appointment) appointment = booked(tenant, "a", START, WATCHED);
     read_site_and_send(appointment, "2027-03-12T09:00");
-    ring(appointment, "2027-03-13T11:00", CALL_DECLINED, NULL);
+    ring(appointment, "2027-03-13T11:00", "declined", NULL);
     appointment_erase(appointment);
     hear(appointment, "2027-04-01T09:00", START, WATCHED ", 'cameOn': '2027-04-01'");
     assert_true(appointment->facts.phone == NULL && appointment->facts.came_on == NEVER &&
-                appointment->calls->len == 0);
+                appointment->notes->len == 0);
     assert_int_equal(appointment->verdict.attendance, ATTENDANCE_MISSED);
     hear(appointment, "2027-04-01T10:00", "2027-04-09T09:00", WATCHED);
     assert_non_null(appointment->facts.phone);

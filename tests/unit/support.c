@@ -84,3 +84,12 @@ void send_what_is_due(Appointment *appointment, const char *when)
     Instant now = zone_from_wall(appointment->tenant->zone, at(when));
     attempt_what_is_due(appointment, now, OUTCOME_ACCEPTED);
 }
+
+Note *note_on(Appointment *visit, const char *kind, Instant when)
+{
+    Note *note = note_new(note_kind_named(kind), when);
+    note->id = id_random();
+    noted_describe_visit(note, visit);
+    g_ptr_array_add(visit->notes, note);
+    return note;
+}

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/protocol/event.h"
-#include "processor/rules/appointment/appointment.h"
+#include "processor/rules/patient/noted.h"
 #include "processor/rules/sending/attempt.h"
 #include "processor/rules/tenant/tenant.h"
 
@@ -28,3 +28,5 @@ void attempt_what_is_due(Appointment *appointment, Instant now, Outcome outcome)
 void send_what_is_due(Appointment *appointment, const char *when);
 /* Each message in the order that it was first planned: its local time, or else its outcome. */
 void expect_messages(const Appointment *appointment, const char *expected);
+/* Records it on the visit, which owns it. */
+Note *note_on(Appointment *visit, const char *kind, Instant when);

@@ -11,6 +11,7 @@
 #define FIRST_TABLE \
     "CREATE TABLE IF NOT EXISTS clinicwire (\n revision BIGINT,\n restored_at BIGINT;\n"
 #define TABLE_NAME "(?m)^(?:CREATE TABLE IF NOT EXISTS|ALTER TABLE) (\\w+)"
+#define DROPPING "DROP TABLE IF EXISTS "
 #define COLUMN "(?m)(?:^ +|IF NOT EXISTS )(\\w+) (BIGINT|VARCHAR|VARBINARY|\\w*BLOB)"
 
 /* Gives "table" for each table, and "table.column TYPE" for its columns of those types. */
@@ -22,6 +23,9 @@ static GHashTable *read_schema(void)
         g_string_append(all, file->text);
     g_auto(GStrv) statements = g_strsplit(all->str, ";\n", -1);
     for (char **statement = statements; *statement != NULL; statement++) {
+        const char *dropped = strstr(*statement, DROPPING);
+        if (dropped != NULL)
+            g_hash_table_remove(schema, dropped + strlen(DROPPING));
         g_auto(GStrv) table = g_regex_split_simple(TABLE_NAME, *statement, 0, 0);
         if (g_strv_length(table) < 3)
             continue;

@@ -6,6 +6,7 @@
 #include "processor/provisioning/vhost_gate.h"
 #include "processor/queues/topology.h"
 #include "processor/store/access/audit.h"
+#include "processor/store/database/conversions.h"
 #include "processor/store/database/journal_marks.h"
 #include "processor/store/database/saved_queues.h"
 #include "processor/store/database/schema.h"
@@ -127,8 +128,8 @@ static bool init(const Args *args, GError **error)
     if (sql == NULL || !prepare_database(sql, config, error))
         return false;
     /* Queues come before policies, so that a stranger's queue stops this before one touches it. */
-    g_autoptr(Store) store = store_open(config, error);
-    return store != NULL && hash_plain_references(store, error) &&
+    g_autoptr(Store) store = store_open_for_init(config, error);
+    return store != NULL && conversions_run(store, error) && hash_plain_references(store, error) &&
            open_vhosts(args, store, external, internal, error) &&
            declare(config, external, topology_declare_external, error) &&
            declare(config, internal, topology_declare_internal, error) &&

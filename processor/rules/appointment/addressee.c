@@ -66,31 +66,19 @@ static int64_t number_for(Addressees *addressees, const Addressee *addressee)
     return ++addressees->highest;
 }
 
-static Instant last_known_death(const Addressees *addressees, const Addressee *patient)
-{
-    for (guint i = addressees->known->len; i > 0; i--) {
-        const Addressee *each = &g_array_index(addressees->known, Addressee, i - 1);
-        if (each->patient == patient->patient && each->died_at != NEVER)
-            return each->died_at;
-    }
-    return NEVER;
-}
-
-Instant addressees_follow(Addressees *addressees, Addressee before, Addressee after)
+void addressees_follow(Addressees *addressees, Addressee before, Addressee after)
 {
     bool is_same_patient = addressee_is_same_patient(&before, &after);
     if (is_same(&before, &after))
-        return before.died_at;
+        return;
     if (before.address != 0 || !is_same_patient)
         remember(addressees, before);
     /* Nothing can have gone to one that never had an address, or go to one that has lost it. */
     if (is_same_patient &&
         (after.address == 0 || find_number(addressees, addressees->current) == NULL))
-        return before.died_at;
-    after.died_at = is_same_patient ? before.died_at : last_known_death(addressees, &after);
+        return;
     addressees->current = number_for(addressees, &after);
     remember(addressees, after);
-    return after.died_at;
 }
 
 bool addressees_is_same_patient(const Addressees *addressees, int64_t number)

@@ -17,7 +17,6 @@ typedef struct {
     int64_t patient;
     int64_t name;
     int64_t address;
-    Instant died_at; /* when a call found that, which must outlast a slip of the clerk's */
 } Addressee;
 
 typedef struct {
@@ -29,7 +28,7 @@ typedef struct {
 Addressee addressee_of(const Facts *facts, const Contact *contact, const MessageRules *rules);
 bool addressee_is_same_patient(const Addressee *one, const Addressee *other);
 
-/* After an event. Gives the `died_at` that was last known of the patient that it has now. */
-Instant addressees_follow(Addressees *addressees, Addressee before, Addressee after);
+/* After an event. */
+void addressees_follow(Addressees *addressees, Addressee before, Addressee after);
 /* Whether that one is the current patient, at whatever address. */
 bool addressees_is_same_patient(const Addressees *addressees, int64_t number);

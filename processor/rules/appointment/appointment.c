@@ -4,6 +4,7 @@
 #include "common/protocol/heartbeat.h"
 #include "common/protocol/status_group.h"
 #include "processor/rules/attendance/follow_up.h"
+#include "processor/rules/patient/noted.h"
 
 #include <string.h>
 
@@ -28,7 +29,7 @@ Appointment *appointment_new(const Tenant *tenant, const char *uuid)
     appointment->inherited = g_array_new(FALSE, FALSE, sizeof(Message));
     appointment->companions = g_array_new(FALSE, FALSE, sizeof(Companion));
     appointment->announcements = g_ptr_array_new_with_free_func((GDestroyNotify)announcement_unref);
-    appointment->calls = g_ptr_array_new_with_free_func((GDestroyNotify)phone_call_free);
+    appointment->notes = g_ptr_array_new_with_free_func((GDestroyNotify)note_unref);
     return appointment;
 }
 
@@ -44,7 +45,7 @@ void appointment_free(Appointment *appointment)
     g_array_unref(appointment->inherited);
     g_array_unref(appointment->companions);
     g_ptr_array_unref(appointment->announcements);
-    g_ptr_array_unref(appointment->calls);
+    g_ptr_array_unref(appointment->notes);
     g_free(appointment);
 }
 
@@ -80,25 +81,29 @@ static bool only_looks_back(const Appointment *appointment, const Event *event, 
 
 static Addressee addressee_now(const Appointment *appointment)
 {
-    const PhoneCall *call = calls_last(appointment->calls);
-    Addressee now = addressee_of(&appointment->facts, &appointment->contact, appointment->rules);
-    now.died_at = call != NULL && call->outcome == CALL_DIED ? call->at : NEVER;
-    return now;
+    return addressee_of(&appointment->facts, &appointment->contact, appointment->rules);
 }
 
 static void follow_addressee(Appointment *appointment, Addressee before)
 {
-    Addressee after = addressee_now(appointment);
     int64_t number = appointment->addressees.current;
-    Instant died_at = addressees_follow(&appointment->addressees, before, after);
+    addressees_follow(&appointment->addressees, before, addressee_now(appointment));
     /* Whoever had a mistyped number may have asked to cancel. */
     if (appointment->addressees.current != number)
         appointment->cancel_start = NEVER;
-    if (addressee_is_same_patient(&before, &after))
+}
+
+/* A first sync or a resync does not say when a booking was made, so that counts as long ago. */
+static void note_booking(Appointment *appointment, const Event *event, Instant before, Instant now)
+{
+    Zone *zone = appointment->tenant->zone;
+    Instant start = appointment_start(appointment);
+    if (calendar_wall_midnight(zone, before) == calendar_wall_midnight(zone, start))
         return;
-    g_ptr_array_set_size(appointment->calls, 0);
-    if (died_at != NEVER)
-        calls_add(appointment->calls, &(PhoneCall){.at = died_at, .outcome = CALL_DIED});
+    Instant written_at = zone_resolve(zone, event->timestamp);
+    appointment->booked_at = written_at < now - TOLERATED_CLOCK_LEAD ? written_at : now;
+    if (event->catch_up && before == NEVER)
+        appointment->booked_at = NEVER;
 }
 
 EventEffect appointment_apply(Appointment *appointment, const Event *event, int64_t version,
@@ -120,6 +125,7 @@ EventEffect appointment_apply(Appointment *appointment, const Event *event, int6
         facts_erase_personal(&appointment->facts);
     appointment_read_contact(appointment);
     follow_addressee(appointment, addressee);
+    note_booking(appointment, event, start, now);
     if (precedence < appointment->precedence)
         return EVENT_OUTDATED;
     /* Staff who undo a cancellation overrule the patient's request for it. */
@@ -192,7 +198,7 @@ void appointment_erase(Appointment *appointment)
     erase_programme(appointment);
     g_ptr_array_set_size(appointment->answers, 0);
     g_array_set_size(appointment->addressees.known, 0);
-    g_ptr_array_set_size(appointment->calls, 0);
+    g_ptr_array_set_size(appointment->notes, 0);
     appointment_read_contact(appointment);
     /* From here on, only an event newer than any so far can state a fact. */
     for (int fact = 0; fact < FACT_COUNT; fact++)
@@ -245,12 +251,6 @@ int64_t appointment_tally_term(const Appointment *appointment)
         status_group_is_closed(status_group_of(appointment->facts.status)))
         return 0;
     return tally_term(appointment->uuid, appointment->agent_sequence);
-}
-
-const PhoneCall *appointment_last_call(const Appointment *appointment)
-{
-    const PhoneCall *call = calls_last(appointment->calls);
-    return call != NULL && call->start == appointment_start(appointment) ? call : NULL;
 }
 
 GPtrArray *appointment_all_messages(const Appointment *appointment)
@@ -307,7 +307,8 @@ char *appointment_patient_identity(const Appointment *appointment)
 
 bool appointment_is_call_only(const Appointment *appointment)
 {
-    return appointment->marked_call_only || appointment->facts.call_only == ANSWER_YES;
+    return appointment->facts.call_only == ANSWER_YES ||
+           noted_has_bar(appointment, note_kind_named("call_only"));
 }
 
 bool appointment_addresses(const Appointment *appointment, const Message *message)

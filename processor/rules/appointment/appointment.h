@@ -3,11 +3,11 @@
 
 #include "common/protocol/event.h"
 #include "processor/rules/appointment/addressee.h"
-#include "processor/rules/attendance/phone_call.h"
 #include "processor/rules/attendance/verdict.h"
 #include "processor/rules/message/announcement.h"
 #include "processor/rules/message/free_text.h"
 #include "processor/rules/message/message.h"
+#include "processor/rules/patient/note.h"
 #include "processor/rules/programme/service.h"
 #include "processor/rules/tenant/tenant.h"
 
@@ -38,14 +38,14 @@ typedef struct {
     int64_t precedence;            /* of the newest event; 0 before the first */
     int64_t agent_sequence;
     Instant heard_at;
+    Instant booked_at; /* when it was given the day that it has */
     RetentionStage retention_stage;
     bool forgotten; /* its patient asked to be erased, for good */
 
     bool opted_out;
-    bool marked_call_only; /* at the desk */
-    Instant cancel_start;  /* the start that the patient has asked to cancel */
-    Instant changed_at;    /* when its site moved it or called it off, unless that was undone */
-    Instant start_before;  /* and the start that it had until then */
+    Instant cancel_start; /* the start that the patient has asked to cancel */
+    Instant changed_at;   /* when its site moved it or called it off, unless that was undone */
+    Instant start_before; /* and the start that it had until then */
     GPtrArray *messages;
     GPtrArray *answers;       /* the StaffAnswers that its messages carry */
     GArray *inherited;        /* copies of the messages of the appointment that it replaces */
@@ -54,7 +54,7 @@ typedef struct {
 
     AttendanceVerdict verdict; /* as last judged */
     Evidence evidence;
-    GPtrArray *calls;     /* oldest first */
+    GPtrArray *notes;     /* all its patient's, oldest first */
     Instant typed_at;     /* when its site gave it a start that was past on arrival; or NEVER */
     Instant sought_until; /* when its follow-up ended, or will at the latest; or NEVER */
     /* Each of these is a start that it has had, so that moving it begins afresh. */
@@ -102,8 +102,6 @@ Id appointment_replaced_id(const Appointment *appointment);
 Instant appointment_last_needed(const Appointment *appointment);
 /* What it adds to its site's tally, or 0. */
 int64_t appointment_tally_term(const Appointment *appointment);
-/* The newest call, if it was about the visit at this start. */
-const PhoneCall *appointment_last_call(const Appointment *appointment);
 /* Those that it has inherited, and then its own; borrowed. */
 GPtrArray *appointment_all_messages(const Appointment *appointment);
 Message *appointment_find_message(const Appointment *appointment, const Id *id);

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/protocol/status_group.h"
+#include "processor/rules/patient/noted.h"
 
 Reason eligibility_of_appointment(const Appointment *appointment)
 {
@@ -59,16 +60,21 @@ Reason eligibility_of_patient(const Appointment *appointment)
         return REASON_DECEASED;
     if (facts->patient_state == PATIENT_VOIDED)
         return REASON_PATIENT_VOIDED;
-    Reason barred = calls_bar_texts(appointment->calls, appointment->contact.phone.text);
-    if (barred != REASON_NONE)
+    const Note *bar = noted_bar(appointment);
+    Reason barred = bar != NULL ? bar->kind->bars_texts : REASON_NONE;
+    if (barred != REASON_NONE && !reason_is(barred, CLASS_TAKES_NO_TEXTS))
         return barred;
+    if (facts->exited_on != NEVER)
+        return REASON_EXITED;
     if (facts->consent == ANSWER_NO ||
         (appointment->tenant->require_consent && facts->consent != ANSWER_YES))
         return REASON_NO_CONSENT;
     if (appointment->forgotten || appointment->retention_stage != RETAIN_ALL)
         return REASON_ERASED;
-    /* One who cannot read texts may have stopped them, and still wants to be rung. */
-    if (appointment_is_call_only(appointment))
+    /* A stranger, or a patient who cannot read, may have stopped the texts. Staff still ring. */
+    if (barred != REASON_NONE)
+        return barred;
+    if (facts->call_only == ANSWER_YES)
         return REASON_CALL_ONLY;
     return appointment->opted_out ? REASON_OPTED_OUT : eligibility_of_contact(appointment);
 }

@@ -2,6 +2,7 @@
 
 #include "common/protocol/heartbeat.h"
 #include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/patient/noted.h"
 
 /* A visit that is typed in wakes its day too, so this is only for one that did so in a race. */
 #define THIN_DAY_RECHECK (6 * HOUR)
@@ -102,10 +103,10 @@ static Prompt last_prompt(const Appointment *appointment)
         latest = text->attempted_at;
         prompt = PROMPT_TEXT;
     }
-    for (guint i = 0; i < appointment->calls->len; i++) {
-        const PhoneCall *call = appointment->calls->pdata[i];
-        if (phone_call_traits(call->outcome)->may_bring_back && call->at >= latest &&
-            call->at < until)
+    for (guint i = 0; i < appointment->notes->len; i++) {
+        const Note *call = appointment->notes->pdata[i];
+        if (call->kind->may_bring_back && call->at >= latest && call->at < until &&
+            noted_covers(call, appointment))
             prompt = PROMPT_CALL;
     }
     return prompt;

@@ -2,6 +2,7 @@
 
 #include "processor/rules/appointment/eligibility.h"
 #include "processor/rules/attendance/attendance.h"
+#include "processor/rules/patient/noted.h"
 
 #define USUAL_CALL_LATER (7 * DAY)
 
@@ -35,6 +36,14 @@ Instant follow_up_step_at(const Appointment *appointment, int step)
                              MAX(start + rules->follow_up.after_start[step], data_in_at));
 }
 
+/* A call that bars texts outranks later ones, and counts for nothing once it no longer bars. */
+static const Note *deciding_call(const Appointment *appointment)
+{
+    const Note *bar = noted_hiding_bar(appointment);
+    const Note *last = noted_last_call(appointment);
+    return bar != NULL || last == NULL || note_stands(last) ? bar : last;
+}
+
 Reason follow_up_why_ended(const Appointment *appointment)
 {
     if (attendance_came_on(appointment) != NEVER)
@@ -43,15 +52,15 @@ Reason follow_up_why_ended(const Appointment *appointment)
         return REASON_REBOOKED;
     if (appointment->facts.exited_on != NEVER)
         return REASON_EXITED;
-    const PhoneCall *call = appointment_last_call(appointment);
-    return call != NULL && phone_call_traits(call->outcome)->settles ? REASON_SETTLED_BY_CALL
-                                                                     : REASON_NONE;
+    const Note *call = deciding_call(appointment);
+    return call != NULL && call->kind->hides == HIDES_FOR_GOOD ? REASON_SETTLED_BY_CALL
+                                                               : REASON_NONE;
 }
 
 Instant follow_up_promise_ends(const Appointment *appointment)
 {
-    const PhoneCall *call = appointment_last_call(appointment);
-    if (call == NULL || call->outcome != CALL_WILL_COME)
+    const Note *call = deciding_call(appointment);
+    if (call == NULL || call->kind->hides != HIDES_UNTIL_PROMISE)
         return NEVER;
     Duration wait = MAX(appointment->tenant->missed_after, appointment->evidence.entry_delay);
     return zone_from_wall(appointment->tenant->zone, call->day + DAY) + wait;
@@ -104,22 +113,19 @@ bool follow_up_is_overdue(const Appointment *appointment, Instant now)
 Instant follow_up_hidden_until(const Appointment *appointment)
 {
     Zone *zone = appointment->tenant->zone;
-    const PhoneCall *call = appointment_last_call(appointment);
+    const Note *call = deciding_call(appointment);
     if (call == NULL)
         return NEVER;
     Instant day = calendar_wall_midnight(zone, call->at);
-    switch (call->outcome) {
-    case CALL_WILL_COME:
+    switch (call->kind->hides) {
+    case HIDES_NOT:
+        return note_stands(call) ? INSTANT_MAX : NEVER;
+    case HIDES_UNTIL_PROMISE:
         return follow_up_promise_ends(appointment);
-    case CALL_NO_ANSWER:
-    case CALL_TOLD:
+    case HIDES_TODAY:
         return zone_from_wall(zone, day + DAY);
-    case CALL_LATER:
+    case HIDES_UNTIL_DAY:
         return zone_from_wall(zone, call->day != NEVER ? call->day : day + USUAL_CALL_LATER);
-    case CALL_WRONG_NUMBER:
-        return calls_bar_texts(appointment->calls, appointment->contact.phone.text) != REASON_NONE
-                   ? INSTANT_MAX
-                   : NEVER;
     default:
         return INSTANT_MAX;
     }

@@ -18,5 +18,5 @@ void follow_up_note_end(Appointment *appointment, Instant now);
 
 /* Whether it belongs on the overdue list, if no call hides it. */
 bool follow_up_is_overdue(const Appointment *appointment, Instant now);
-/* Until when its last call keeps it off that list: NEVER, a time, or INSTANT_MAX. */
+/* Until when a call keeps it off that list: NEVER, a time, or INSTANT_MAX. */
 Instant follow_up_hidden_until(const Appointment *appointment);

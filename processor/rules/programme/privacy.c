@@ -24,7 +24,11 @@ GPtrArray *privacy_hidden_filings(const Tenant *tenant, const char *given)
 
 bool privacy_applies(const Tenant *tenant, Placement placement)
 {
-    const char *filing = privacy_filing(placement);
+    return privacy_hides_filing(tenant, privacy_filing(placement));
+}
+
+bool privacy_hides_filing(const Tenant *tenant, const char *filing)
+{
     g_autoptr(GPtrArray) hidden = privacy_hidden_filings(tenant, NULL);
     return filing != NULL && g_ptr_array_find_with_equal_func(hidden, filing, g_str_equal, NULL);
 }

@@ -11,3 +11,4 @@ const char *privacy_filing(Placement placement);
 GPtrArray *privacy_hidden_filings(const Tenant *tenant, const char *given);
 /* Whether it is hidden from someone who was given none. */
 bool privacy_applies(const Tenant *tenant, Placement placement);
+bool privacy_hides_filing(const Tenant *tenant, const char *filing);

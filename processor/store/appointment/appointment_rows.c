@@ -91,6 +91,7 @@ static void take_row(const Store *store, LoadedAppointment *loaded, SqlRows *row
     loaded->last_needed = sql_take_int(rows);
     loaded->tallied.start = sql_take_int(rows);
     loaded->tallied.term = sql_take_int(rows);
+    appointment->booked_at = sql_take_int(rows); /* unless its sealed part has a time */
     g_autoptr(GBytes) sealed = sql_take_bytes(rows);
     record_take(APPOINTMENT_COLUMNS, appointment, rows);
     loaded->verdict = appointment->verdict;
@@ -110,8 +111,8 @@ GPtrArray *appointment_rows_read(Store *store, const GPtrArray *ids, const char 
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(loaded_appointment_free);
     if (ids->len == 0)
         return g_steal_pointer(&found);
-    g_autoptr(GString) query =
-        g_string_new("SELECT tenant_id, uuid, last_needed_at, start_at, tally_term, sealed_facts");
+    g_autoptr(GString) query = g_string_new(
+        "SELECT tenant_id, uuid, last_needed_at, start_at, tally_term, received_at, sealed_facts");
     for (const Column *column = APPOINTMENT_COLUMNS; column->name != NULL; column++)
         g_string_append_printf(query, ", %s", column->name);
     g_string_append_printf(query, " FROM appointment FORCE INDEX (PRIMARY) WHERE id IN (?) %s",

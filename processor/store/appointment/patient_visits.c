@@ -1,6 +1,8 @@
 #include "processor/store/appointment/patient_visits.h"
 
 #include "processor/store/appointment/search.h"
+#include "processor/store/database/erasure.h"
+#include "processor/store/database/lookup_key.h"
 
 static GPtrArray *find_ids(Store *store, NamedVisit named, GError **error)
 {
@@ -27,4 +29,20 @@ Appointments *patient_visits_lock(Store *store, NamedVisit named, Appointment **
         return g_steal_pointer(&visits);
     error_set(error, ERROR_MISSING, "the centre has no such appointment for this clinic");
     return NULL;
+}
+
+GPtrArray *patient_visits_of(Store *store, const Appointment *visit, GError **error)
+{
+    const char *phone = visit->contact.phone.text;
+    const Search search = {.tenant_id = visit->tenant->id, .phone = phone};
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    lookup_keys_add_person(keys, store, visit);
+    bool is_named = visit->facts.patient_uuid != NULL || visit->facts.patient_identifier != NULL;
+    g_autoptr(GPtrArray) ids = is_named || phone[0] == '\0'
+                                   ? g_ptr_array_new_with_free_func(g_free)
+                                   : search_appointment_ids(store, &search, error);
+    if (ids == NULL)
+        return NULL;
+    g_ptr_array_add(ids, g_strdup(visit->id.text));
+    return erasure_find_appointments(store, visit->tenant->id, keys, ids, error);
 }

@@ -16,3 +16,6 @@ typedef struct {
  */
 Appointments *patient_visits_lock(Store *store, NamedVisit named, Appointment **visit,
                                   GError **error);
+/* The ids of the visit and its patient's others. For one known only by name, all with the number.
+ */
+GPtrArray *patient_visits_of(Store *store, const Appointment *visit, GError **error);

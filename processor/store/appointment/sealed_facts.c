@@ -2,21 +2,6 @@
 
 #include "common/base/text.h"
 
-static void put_calls(Json *object, const GPtrArray *calls)
-{
-    if (calls->len == 0)
-        return;
-    RowSink rows = json_put_rows(object, "calls");
-    for (guint i = 0; i < calls->len; i++) {
-        const PhoneCall *call = calls->pdata[i];
-        SINK_ROW(rows, {"at", as_int(call->at)},
-                 {"outcome", as_text(phone_call_traits(call->outcome)->name)},
-                 {"start", as_int(call->start)}, {"day", as_int(call->day)},
-                 {"phone", as_text(call->phone)}, {"by", as_text(call->by)},
-                 {"note", as_text(call->note)});
-    }
-}
-
 static void put_addressees(Json *object, const Addressees *addressees)
 {
     json_put_present(object, "highestAddressee", as_int_or_null(addressees->highest));
@@ -26,8 +11,7 @@ static void put_addressees(Json *object, const Addressees *addressees)
     for (guint i = 0; i < addressees->known->len; i++) {
         const Addressee *each = &g_array_index(addressees->known, Addressee, i);
         SINK_ROW(rows, {"number", as_int(each->number)}, {"patient", as_int(each->patient)},
-                 {"name", as_int(each->name)}, {"address", as_int(each->address)},
-                 {"diedAt", as_int(each->died_at)});
+                 {"name", as_int(each->name)}, {"address", as_int(each->address)});
     }
 }
 
@@ -57,7 +41,7 @@ GBytes *sealed_facts_seal(const Store *store, const Appointment *appointment)
     json_put_present(object, "historyStart", as_int_or_null(appointment->history_start));
     json_put_present(object, "typedAt", as_int_or_null(appointment->typed_at));
     json_put_present(object, "soughtUntil", as_int_or_null(appointment->sought_until));
-    put_calls(object, appointment->calls);
+    json_put(object, "bookedAt", as_int(appointment->booked_at));
     put_answers(object, appointment->answers);
     put_addressees(object, &appointment->addressees);
     g_autoptr(GBytes) plain = text_to_bytes(json_format(object));
@@ -69,19 +53,6 @@ static bool read_number(const Json *object, const char *name, int64_t *number, G
     return json_read_count(object, name, INT64_MAX, number, error);
 }
 
-static bool take_call(GPtrArray *calls, const Json *object, GError **error)
-{
-    PhoneCall *call = g_new0(PhoneCall, 1);
-    g_ptr_array_add(calls, call);
-    return call_outcome_parse(json_string(json_member(object, "outcome")), &call->outcome, error) &&
-           read_number(object, "at", &call->at, error) &&
-           read_number(object, "start", &call->start, error) &&
-           read_number(object, "day", &call->day, error) &&
-           json_read_text(object, "phone", &call->phone, error) &&
-           json_read_text(object, "by", &call->by, error) &&
-           json_read_text(object, "note", &call->note, error);
-}
-
 static bool take_addressees(Addressees *addressees, const Json *object, GError **error)
 {
     const Json *known = json_member(object, "addressees");
@@ -91,8 +62,7 @@ static bool take_addressees(Addressees *addressees, const Json *object, GError *
         if (!read_number(item, "number", &each.number, error) ||
             !read_number(item, "patient", &each.patient, error) ||
             !read_number(item, "name", &each.name, error) ||
-            !read_number(item, "address", &each.address, error) ||
-            !read_number(item, "diedAt", &each.died_at, error))
+            !read_number(item, "address", &each.address, error))
             return false;
         g_array_append_val(addressees->known, each);
     }
@@ -125,13 +95,10 @@ bool sealed_facts_open(const Store *store, Appointment *appointment, GBytes *sea
                              error))
             return false;
     }
-    const Json *calls = json_member(object, "calls");
-    for (size_t i = 0; calls != NULL && i < json_length(calls); i++)
-        if (!take_call(appointment->calls, json_item(calls, i), error))
-            return false;
     take_answers(appointment->answers, json_member(object, "answers"));
     return take_addressees(&appointment->addressees, object, error) &&
            read_number(object, "followedStart", &appointment->followed_start, error) &&
+           read_number(object, "bookedAt", &appointment->booked_at, error) &&
            read_number(object, "typedAt", &appointment->typed_at, error) &&
            read_number(object, "soughtUntil", &appointment->sought_until, error) &&
            read_number(object, "closedStart", &appointment->closed_start, error) &&

@@ -1,4 +1,5 @@
-/* The part of an appointment's row that is sealed: its facts, and the calls to its patient. */
+/* The part of an appointment's row that is sealed: its facts, and what staff wrote to its patient.
+ */
 #pragma once
 
 #include "processor/rules/appointment/appointment.h"

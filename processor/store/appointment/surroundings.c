@@ -6,8 +6,8 @@
 #include "processor/store/appointment/patient_history.h"
 #include "processor/store/appointment/predecessors.h"
 #include "processor/store/attendance/evidence.h"
-#include "processor/store/contact/call_only.h"
 #include "processor/store/contact/shared_phones.h"
+#include "processor/store/patient/notes.h"
 #include "processor/store/programme/services.h"
 #include "processor/store/replies/opt_outs.h"
 
@@ -52,7 +52,7 @@ static bool read_evidence(Store *store, const GPtrArray *appointments, GError **
         ((Appointment *)appointments->pdata[i])->evidence = (Evidence){0};
     g_autoptr(GPtrArray) ids = patient_history_others(store, appointments, now, error);
     g_autoptr(GPtrArray) others = read_others(store, ids, error);
-    if (others == NULL)
+    if (others == NULL || !notes_attach(store, others, error))
         return false;
     g_autoptr(GPtrArray) together = g_ptr_array_copy((GPtrArray *)appointments, NULL, NULL);
     g_ptr_array_extend(together, others, NULL, NULL);
@@ -66,8 +66,7 @@ bool surroundings_read(Store *store, const GPtrArray *appointments, GError **err
 {
     return place(store, appointments, error) && read_companions(store, appointments, error) &&
            predecessors_inherit(store, appointments, error) &&
-           opt_outs_mark(store, appointments, error) &&
-           call_only_mark(store, appointments, error) &&
+           opt_outs_mark(store, appointments, error) && notes_attach(store, appointments, error) &&
            shared_phones_mark(store, appointments, error) &&
            read_evidence(store, appointments, error);
 }

@@ -46,6 +46,12 @@ bool erasure_of_texts(Store *store, const GPtrArray *appointment_ids, GError **e
     return erase_with_visits(store, WITH_VISIT_DETAILS, appointment_ids, error);
 }
 
+bool erasure_of_excluded(Store *store, const GPtrArray *appointment_ids, GError **error)
+{
+    return erasure_of_texts(store, appointment_ids, error) &&
+           erase_with_visits(store, WITH_EXCLUDED_VISIT, appointment_ids, error);
+}
+
 bool erasure_of_phone(Store *store, const char *tenant_id, const char *phone, GError **error)
 {
     g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, phone);

@@ -8,6 +8,8 @@
 
 /* The numbers and words that were sent for these appointments. */
 MUST_USE bool erasure_of_texts(Store *store, const GPtrArray *appointment_ids, GError **error);
+/* The same with the calls about them, once their site has excluded them. */
+MUST_USE bool erasure_of_excluded(Store *store, const GPtrArray *appointment_ids, GError **error);
 /* What a forgotten patient's number has left that names no appointment, such as a reply. */
 MUST_USE bool erasure_of_phone(Store *store, const char *tenant_id, const char *phone,
                                GError **error);

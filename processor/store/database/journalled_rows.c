@@ -126,9 +126,10 @@ bool journal_replay_row(Store *store, const char *text, GError **error)
     Json *row = json_member(change, deletes ? "deleted" : "saved");
     g_autoptr(GPtrArray) key = text_split_list(table->key);
     const Value *first = VALUES(as_text(json_string(json_member(row, key->pdata[0]))));
-    bool done = put_back(store, table, row, deletes, error);
+    /* The statements may read the row, so a deletion comes after them. */
+    bool done = deletes || put_back(store, table, row, false, error);
     for (const char *const *next = table->after_replay; done && next != NULL && *next != NULL;
          next++)
         done = sql_run(store->sql, *next, strchr(*next, '?') != NULL ? first : NULL, error);
-    return done;
+    return done && (!deletes || put_back(store, table, row, true, error));
 }

@@ -11,6 +11,7 @@
 #define CLEAR(when, condition, assignments) {.occasion = (when), .where = (condition), .set = (assignments)}
 #define OF_VISITS "appointment_id IN (?)"
 #define OF_TENANT "tenant_id = ?"
+#define OF_PERSON "tenant_id = ? AND person_key IN (?, ?)"
 #define TENANT_DATA DELETE(WITH_TENANT_DATA, OF_TENANT)
 #define TENANT_ROWS DELETE(WITH_TENANT, OF_TENANT)
 
@@ -81,8 +82,16 @@ const Table TABLES[] = {
      SEALED("id", "sealed_content", "reply", "id")},
     {"opt_out", ERASED(TENANT_DATA), REPAIRED(TIME("created_at")),
      SEALED("phone_key, tenant_id, sender", "sealed_phone", "phone", "'opt_out'")},
-    {"call_only",
-     ERASED(DELETE(WITH_PERSON, "tenant_id = ? AND person_key IN (?, ?)"), TENANT_ROWS)},
+    /* A note that bars texts has no needed_until, and so outlasts every visit. */
+    {"note",
+     ERASED(DELETE(WITH_PERSON, OF_PERSON), DELETE(AFTER_DETAIL_RETENTION, "needed_until < ?"),
+            DELETE(WITH_EXCLUDED_VISIT, OF_VISITS " AND needed_until IS NOT NULL"), TENANT_DATA),
+     REPAIRED(TIME("noted_at")), .other_times = "needed_until",
+     SEALED("id", "sealed_note", "note", "id"),
+     .entered = "tenant_id, person_key, appointment_id, noted_at, needed_until, sealed_note",
+     AFTER_REPLAY(REPLAN("(SELECT tenant_id FROM note WHERE id = ?)"))},
+    {"look", ERASED(DELETE(WITH_PERSON, OF_PERSON), DELETE(AFTER_RECORD_RETENTION, "last_at < ?"), TENANT_DATA),
+     REPAIRED(TIME("first_at"), TIME("last_at"))},
     {"forgotten", ERASED(TENANT_ROWS)},
     {"shared_phone", ERASED(TENANT_ROWS),
      .key = "tenant_id, phone_key", .entered = "allowed", AFTER_REPLAY(REPLAN("?"))},
@@ -170,6 +179,7 @@ const Table TABLES[] = {
      SEALED("number", "sealed_entry", "journal", "id")},
     {"journal_position", .numbers = "generation"},
     {"kept_figure", REPAIRED(TIME("counted_at")), .numbers = "lasts"},
+    {.name = "conversion"},
     {.name = "data_key"},
     {"resealing", .other_times = "lacked_at", .numbers = "damaged"},
     {.name = "numbering"},

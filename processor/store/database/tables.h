@@ -15,6 +15,7 @@ typedef enum {
     AFTER_JOURNAL_RETENTION, /* the same */
     WITH_VISIT_DETAILS,      /* the appointments' ids */
     WITH_VISIT_RECORDS,      /* the same */
+    WITH_EXCLUDED_VISIT,     /* the same; besides their details, once their site excludes them */
     WITH_VISIT,              /* the same; only as their tenant is removed */
     WITH_PERSON,             /* the tenant, and the keys of a forgotten patient, twice */
     WITH_PHONE,              /* the keys of a forgotten patient's number, and the tenant, twice */

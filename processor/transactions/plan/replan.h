@@ -1,8 +1,8 @@
 /* Something that plans depend on has changed, so stored appointments are planned again. */
 #pragma once
 
+#include "processor/store/progress.h"
 #include "processor/store/store.h"
-#include "processor/transactions/progress.h"
 
 /* Every tenant's appointments with this number: a few at once, and many by replan_phone_batch().
  * None is sent on its old plan meanwhile, since each attempt plans its appointment again. */

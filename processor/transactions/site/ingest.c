@@ -223,7 +223,7 @@ static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray 
     count(store, "ignored", batch.ignored);
 
     return plan_touched(&batch, error) && appointments_save(appointments, error) &&
-           sql_batch_finish(history, error) && erasure_of_texts(store, excluded, error) &&
+           sql_batch_finish(history, error) && erasure_of_excluded(store, excluded, error) &&
            cancellations_wake(store, appointments_all(appointments), error) &&
            plan_companions(store, companions, appointments, error) &&
            evidence_wake_others(store, appointments_all(appointments), error) &&

@@ -3,7 +3,7 @@
 #include "common/cli/listing.h"
 #include "processor/store/database/erasure.h"
 #include "processor/store/database/journal.h"
-#include "processor/transactions/progress.h"
+#include "processor/store/progress.h"
 
 bool remove_tenant_begin(Store *store, const char *tenant_id, GError **error)
 {

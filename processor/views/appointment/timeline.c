@@ -1,6 +1,7 @@
 #include "processor/views/appointment/timeline.h"
 
 #include "common/base/text.h"
+#include "processor/rules/patient/noted.h"
 #include "processor/store/appointment/history.h"
 #include "processor/store/replies/replies.h"
 
@@ -179,19 +180,36 @@ static void tell_reply(const Builder *builder, const Reply *reply)
          text);
 }
 
-static void tell_call(const Builder *builder, const PhoneCall *call)
+static void tell_note(const Builder *builder, const Note *note)
 {
-    g_autoptr(GString) text = g_string_new(phone_call_traits(call->outcome)->words);
-    if (call->day != NEVER)
-        g_string_append_printf(text, " on %s", day_format(call->day).text);
-    if (call->by != NULL)
-        g_string_append_printf(text, " (%s)", call->by);
-    if (call->note != NULL)
-        g_string_append_printf(text, ": %s", call->note);
-    tell(builder,
-         (Line){call->at, "called", phone_call_traits(call->outcome)->name, .text = call->note,
-                .by = call->by},
-         text);
+    const Appointment *visit = builder->appointment;
+    bool is_own = noted_is_on(note, visit);
+    if (!is_own && !noted_covers(note, visit) && !(note->kind->is_call && noted_bars(note, visit)))
+        return;
+    Line line = {note->at, .by = is_own ? note->by : NULL, .text = is_own ? note->text : NULL};
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (is_own && note->corrects != NULL && note->corrects->is_call) {
+        g_string_printf(text, "\"%s\" was a mistake (%s)", note->corrects->words, note->by);
+        Line correction = {note->at, "corrected", note->corrects->name, .by = line.by};
+        correction.text = note->kind->is_call ? NULL : line.text;
+        if (correction.text != NULL)
+            g_string_append_printf(text, ": %s", correction.text);
+        tell(builder, correction, text);
+    }
+    if (!note->kind->is_call)
+        return;
+    g_string_assign(text, note->kind->words);
+    if (note->day != NEVER)
+        g_string_append_printf(text, " on %s", day_format(note->day).text);
+    if (line.by != NULL)
+        g_string_append_printf(text, " (%s)", line.by);
+    if (line.text != NULL)
+        g_string_append_printf(text, ": %s", line.text);
+    if (note_is_lifted(note))
+        g_string_append(text, " [since corrected]");
+    line.what = note_is_lifted(note) ? "called_in_error" : "called";
+    line.kind = note->kind->name;
+    tell(builder, line, text);
 }
 
 static int by_due_time(const void *a, const void *b)
@@ -221,8 +239,8 @@ bool timeline_list(Store *store, const Appointment *appointment, const Hidden *h
     }
 
     builder.section = "Calls";
-    for (guint i = 0; i < appointment->calls->len; i++)
-        tell_call(&builder, appointment->calls->pdata[i]);
+    for (guint i = 0; i < appointment->notes->len; i++)
+        tell_note(&builder, appointment->notes->pdata[i]);
 
     builder.section = "Replies";
     const ReplyFilter filter = {.tenant_id = appointment->tenant->id,

@@ -1,13 +1,14 @@
 #include "processor/views/contact/patient_fields.h"
 
 #include "common/base/text.h"
+#include "processor/rules/patient/noted.h"
 #include "processor/views/appointment/timeline.h"
 
 static const char *call_only_source(const Appointment *appointment)
 {
     if (appointment->facts.call_only == ANSWER_YES)
         return "openmrs";
-    return appointment->marked_call_only ? "desk" : NULL;
+    return appointment_is_call_only(appointment) ? "desk" : NULL;
 }
 
 static void append_fields(GArray *row, const Field *fields)
@@ -18,11 +19,13 @@ static void append_fields(GArray *row, const Field *fields)
 
 void patient_fields_give(const Appointment *appointment, const Field *more, RowSink sink)
 {
-    static const PhoneCall NO_CALL;
+    static const Note NO_CALL;
     const Facts *facts = &appointment->facts;
     const char *phone = text_or_null(appointment->contact.phone.text);
-    const PhoneCall *last = appointment_last_call(appointment);
-    const PhoneCall *call = last != NULL ? last : &NO_CALL;
+    const Note *last = noted_last_call(appointment);
+    const Note *call = last != NULL ? last : &NO_CALL;
+    const Note *own = noted_is_on(call, appointment) ? call : &NO_CALL;
+    const Note *bar = noted_bar(appointment);
     Instant start = appointment_start(appointment);
     TimeText local_start = timeline_local_time(appointment, start);
     TimeText call_day = day_format(call->day);
@@ -38,9 +41,10 @@ void patient_fields_give(const Appointment *appointment, const Field *more, RowS
                {"serviceName", as_text(facts->service)},
                {"programme", as_text(programme_name(appointment->placement.programme))},
                {"callOnly", as_text(call_only_source(appointment))},
-               {"lastCall", as_text(last != NULL ? phone_call_traits(last->outcome)->name : NULL)},
-               {"lastCallAt", as_time(call->at)}, {"lastCallBy", as_text(call->by)},
-               {"lastCallNote", as_text(call->note)},
+               {"barredBy", as_text(bar != NULL && bar->kind->is_call ? bar->kind->name : NULL)},
+               {"lastCall", as_text(last != NULL ? last->kind->name : NULL)},
+               {"lastCallAt", as_time(call->at)}, {"lastCallBy", as_text(own->by)},
+               {"lastCallNote", as_text(own->text)},
                {"lastCallOn", as_text(call->day != NEVER ? call_day.text : NULL)}));
     append_fields(row, more);
     sink.add(sink.context, (const Field *)row->data);

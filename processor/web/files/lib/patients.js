@@ -1,25 +1,25 @@
 // How the desk's lists show a patient and their visit, and what can be done from such a row.
 import { api } from "./api.js";
+import { confirmed } from "./confirmed.js";
 import { ask } from "./dialog.js";
 import { badge, clinicAddress, element, field, link, note, paragraph, phone, select } from "./dom.js";
 import { remembered } from "./memory.js";
 import { attempt } from "./notices.js";
-import { actorName, ago, clinicTime, dayName, t, why, word, wordBadge, wordChoices } from "./words.js";
+import {
+  actorName,
+  ago,
+  clinicTime,
+  dayName,
+  LANGUAGES,
+  t,
+  why,
+  word,
+  wordBadge,
+  wordChoices,
+} from "./words.js";
 
 /** @typedef {import("./types.js").Patient} Patient */
 /** @typedef {import("./types.js").Visit} Visit */
-
-const OUTCOMES = [
-  "will_come",
-  "told",
-  "no_answer",
-  "call_later",
-  "wrong_number",
-  "already_came",
-  "transferred",
-  "declined",
-  "died",
-];
 
 /** @param {{patientName: string | null, patientIdentifier?: string | null, phoneNumber?: string | null}} row */
 export const nameOf = (row) => row.patientName ?? row.patientIdentifier ?? row.phoneNumber ?? t("noName");
@@ -78,6 +78,7 @@ export const PATIENT = {
       element("bdi", {}, row.patientName ?? t("noName")),
       note(row.patientIdentifier),
       row.callOnly && badge(t("callOnly"), "warn"),
+      row.barredBy && badge(word("call", row.barredBy), "bad"),
     ],
   },
   phone: { title: t("phone"), cell: (row) => phone(row.phoneNumber) },
@@ -119,7 +120,7 @@ export function programmeChoice(me) {
   return [control, named.length > 0 ? [[t("programme"), control]] : []];
 }
 
-/** @type {(route: string, row: Patient, more?: object) => Promise<unknown>} */
+/** @type {(route: string, row: Patient, more?: object) => Promise<any>} */
 const aboutVisit = (route, row, more = {}) =>
   api(route, { tenant: row.tenantId }, { appointmentUuid: row.appointmentUuid, ...more });
 
@@ -129,7 +130,7 @@ const aboutVisit = (route, row, more = {}) =>
  */
 export async function recordCall(row, today) {
   const who = { name: nameOf(row) };
-  const outcome = select([["", ""], ...wordChoices("call", OUTCOMES)]);
+  const outcome = select([["", ""], ...wordChoices("call", Object.keys(LANGUAGES.en.codes.call))]);
   const visitDay = row.localStart.slice(0, 10);
   const last = new Date(Date.parse(today) + 90 * 86400000).toISOString().slice(0, 10);
   const on = element("input", { type: "date", min: today, max: last, disabled: true });
@@ -148,11 +149,58 @@ export async function recordCall(row, today) {
   ];
   if (!(await ask(t("callTo", who), content, t("save")))) return;
   const saving = [t("callTo", who), row.patientIdentifier, word("call", outcome.value), text.value];
+  let isShared = false;
   await attempt(saving.filter(Boolean).join(", "), async () => {
-    await aboutVisit("calls", row, { outcome: outcome.value, on: on.value, note: text.value });
+    const answer = await aboutVisit("calls", row, { outcome: outcome.value, on: on.value, note: text.value });
+    isShared = answer.others.length > 0;
+    const stillBarred = answer.barredBy && answer.barredBy !== outcome.value;
     return {
-      text: t("callRecorded", { ...who, outcome: word("call", outcome.value) }),
-      undo: () => aboutVisit("calls/undo", row).then(() => ({ text: t("callUndone", who) })),
+      text: [
+        t("callRecorded", { ...who, outcome: word("call", outcome.value) }),
+        stillBarred ? t("stillBarred", { outcome: word("call", answer.barredBy) }) : "",
+      ]
+        .join(" ")
+        .trim(),
+      undo: () => undoNote(row, answer.noteId, t("callUndone", who)),
+    };
+  });
+  if (isShared) await askAboutOthers(row);
+}
+
+/** @type {(row: Patient, noteId: string, text: string) => Promise<import("./notices.js").Done>} */
+const undoNote = (row, noteId, text) => aboutVisit("calls/undo", row, { noteId }).then(() => ({ text }));
+
+/** @param {Patient} row  whose number a call has just found to be wrong */
+function askAboutOthers(row) {
+  const number = { phone: row.phoneNumber ?? "" };
+  /** @type {(other: Patient) => HTMLElement} */
+  const named = (other) => paragraph([element("bdi", {}, nameOf(other)), note(other.patientIdentifier)]);
+  return attempt(t("othersHaveNumber"), async () => {
+    const answer = await confirmed("phones/wrong", row.tenantId, number, {
+      title: t("othersHaveNumber"),
+      yes: t("wrongForAll"),
+      describe: ({ rows }) => rows.length > 0 && [paragraph(t("askWrongForAll", number)), ...rows.map(named)],
+    });
+    return answer && { text: t("markedWrongForAll", number) };
+  });
+}
+
+/** @type {(row: Patient) => import("./rows.js").Action<Patient>} */
+export const correctionAction = ({ barredBy }) =>
+  !!barredBy && [t("wasMistake", { outcome: word("call", barredBy) }), (row) => correct(row, barredBy)];
+
+/**
+ * @param {Patient} row
+ * @param {string} corrects
+ */
+async function correct(row, corrects) {
+  const about = { name: nameOf(row), outcome: word("call", corrects) };
+  if (!(await ask(t("wasMistake", about), paragraph(t("askCorrect", about)), t("correct")))) return;
+  await attempt(`${t("wasMistake", about)}, ${about.name}`, async () => {
+    const { noteId } = await aboutVisit("calls", row, { corrects });
+    return {
+      text: t("corrected", about),
+      undo: noteId ? () => undoNote(row, noteId, t("correctionUndone", about)) : undefined,
     };
   });
 }
@@ -195,4 +243,5 @@ export async function restartReminders(row) {
 export const visitActions = (row) => [
   row.cancelRequested && [t("comingAfterAll"), restartReminders],
   row.standing === "booked" && callOnlyAction(row),
+  correctionAction(row),
 ];

@@ -26,6 +26,7 @@
  * @property {string | null} phoneNumber
  * @property {string | null} serviceName
  * @property {"desk" | "openmrs" | null} callOnly
+ * @property {string | null} barredBy  the outcome of a call that stops its texts
  * @property {string | null} lastCall
  * @property {string | null} lastCallAt
  * @property {string | null} lastCallBy

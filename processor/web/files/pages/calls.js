@@ -1,7 +1,7 @@
 import { api } from "../lib/api.js";
 import { comingDays } from "../lib/days.js";
 import { list } from "../lib/list.js";
-import { PATIENT, recordCall, VISIT_COLUMNS, visitKey } from "../lib/patients.js";
+import { correctionAction, PATIENT, recordCall, VISIT_COLUMNS, visitKey } from "../lib/patients.js";
 import { t } from "../lib/words.js";
 
 /** @type {(place: import("../lib/types.js").Place) => import("../lib/types.js").Page} */
@@ -16,7 +16,10 @@ export default function calls(place) {
         choices,
         key: visitKey,
         columns: [...VISIT_COLUMNS, PATIENT.lastCall],
-        actions: () => [[t("recordCall"), (row) => recordCall(row, place.me.today)]],
+        actions: (row) => [
+          [t("recordCall"), (row) => recordCall(row, place.me.today)],
+          correctionAction(row),
+        ],
         empty: t("nobodyToCall"),
         exports: true,
       }),

@@ -2,7 +2,7 @@ import { api } from "../lib/api.js";
 import { note, select } from "../lib/dom.js";
 import { list } from "../lib/list.js";
 import { remembered } from "../lib/memory.js";
-import { PATIENT, programmeChoice, recordCall, visitKey } from "../lib/patients.js";
+import { correctionAction, PATIENT, programmeChoice, recordCall, visitKey } from "../lib/patients.js";
 import { ago, count, t, why } from "../lib/words.js";
 
 /** @typedef {import("../lib/types.js").Patient & {daysOverdue: number, textsSent: number, lastTextAt: string | null}} Missing */
@@ -46,7 +46,10 @@ export default function overdue(place) {
         choices: [[t("show"), all], ...programmes],
         key: visitKey,
         columns: COLUMNS,
-        actions: () => [[t("recordCall"), (row) => recordCall(row, place.me.today)]],
+        actions: (row) => [
+          [t("recordCall"), (row) => recordCall(row, place.me.today)],
+          correctionAction(row),
+        ],
         empty: t("nobodyOverdue"),
         exports: true,
       }),

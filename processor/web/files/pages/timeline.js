@@ -15,7 +15,7 @@ import { actorName, clinicTime, t, why, word } from "../lib/words.js";
 function sentence({ what, kind, localStart, to, text }) {
   /** @type {Record<string, string>} */
   const values = {
-    kind: word(what === "called" ? "call" : "kind", kind ?? ""),
+    kind: word(["called", "called_in_error", "corrected"].includes(what) ? "call" : "kind", kind ?? ""),
     time: clinicTime(localStart ?? ""),
     to: to ?? t("erased"),
     status: text ?? "",

@@ -1,0 +1,31 @@
+/* What a patient's notes mean for one of their visits. */
+#pragma once
+
+#include "processor/rules/appointment/appointment.h"
+
+/* Gives the note what it keeps of the visit on which it is recorded. */
+void noted_describe_visit(Note *note, const Appointment *visit);
+/* Until when the patient's visits need a note that has just been made; NEVER if it stands. */
+Instant noted_needed_until(const Note *note, const GPtrArray *visits);
+
+/* Only there are its author and its text shown, since others may see only other visits. */
+bool noted_is_on(const Note *note, const Appointment *visit);
+/* Whether it was recorded on the visit, for the patient whom the visit has now. */
+bool noted_stays_with(const Note *note, const Appointment *visit);
+/* The newest that was recorded on the visit, or NULL. */
+const Note *noted_last_on(const Appointment *visit);
+
+/*
+ * Whether a call speaks for the visit. A patient is sought once for all that they have missed, but
+ * a call about a private programme's visit speaks for no other programme's, nor the reverse.
+ */
+bool noted_covers(const Note *call, const Appointment *visit);
+/* The newest call that does, or NULL. */
+const Note *noted_last_call(const Appointment *visit);
+
+bool noted_bars(const Note *note, const Appointment *visit);
+/* The note that best says why the visit gets no texts, or NULL. */
+const Note *noted_bar(const Appointment *visit);
+bool noted_has_bar(const Appointment *visit, const NoteKind *kind);
+/* A call that bars the visit's texts, and so keeps it off the overdue list; or NULL. */
+const Note *noted_hiding_bar(const Appointment *visit);

@@ -1,0 +1,2 @@
+-- The marks are notes now.
+DROP TABLE IF EXISTS call_only;
