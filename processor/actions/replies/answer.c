@@ -36,6 +36,21 @@ static Appointment *choose_visit(const Appointments *visits, const GPtrArray *id
     return chosen;
 }
 
+/* An answer is kept with a visit, so a hidden reply's must not be kept with one that shows. */
+static bool check_stays_private(Store *store, const Reply *reply, const Appointment *visit,
+                                GError **error)
+{
+    if (privacy_applies(visit->tenant, visit->placement))
+        return true;
+    g_autoptr(Hidden) hidden = hidden_new(store, visit->tenant, NULL);
+    const ReplyFilter filter = {.id = reply->id.text, .all = true, .hidden = hidden};
+    g_autoptr(GPtrArray) shown = replies_read(store, filter, error);
+    return shown != NULL &&
+           (shown->len > 0 ||
+            fail(error, ERROR_INVALID,
+                 "that reply is private, and no private visit has its number now; ring it"));
+}
+
 static bool send_answer(Store *store, const Reply *reply, const Hidden *hidden, const char *text,
                         GError **error)
 {
@@ -52,6 +67,8 @@ static bool send_answer(Store *store, const Reply *reply, const Hidden *hidden, 
     if (visit == NULL)
         return fail(error, ERROR_INVALID,
                     "no patient of this clinic has that number, so no text can go to it; ring it");
+    if (!check_stays_private(store, reply, visit, error))
+        return false;
     g_autofree char *by = audit_actor(store);
     const StaffAnswer answer = {.text = (char *)text, .by = by};
     const StoredProvider *way_in = catalogue_provider(store, reply->provider, NULL);

@@ -2,6 +2,8 @@
 
 #include "processor/rules/programme/privacy.h"
 #include "processor/store/database/lookup_key.h"
+#include "processor/store/programme/services.h"
+#include "processor/store/tenant/catalogue.h"
 
 #include <inttypes.h>
 
@@ -47,22 +49,6 @@ static void append_about_phone(Sql *sql, GString *query, const char *part, const
     sql_append(sql, query, part, VALUES(hidden->tenant_id, keys, hidden->tenant_id, keys));
 }
 
-/* One that names no visit may be about any of its phone's. */
-void hidden_filter_replies(Sql *sql, GString *query, const Hidden *hidden)
-{
-    if (hidden == NULL)
-        return;
-    sql_append(
-        sql, query,
-        " AND NOT EXISTS (SELECT 1 FROM appointment h WHERE h.id = r.appointment_id AND " IS_HIDDEN
-        ")",
-        VALUES(as_texts(hidden->programme_keys)));
-    append_about_phone(
-        sql, query,
-        " AND (r.appointment_id IS NOT NULL OR NOT " HAS_VISIT("r.phone_key", IS_HIDDEN) ")",
-        hidden);
-}
-
 /* An opt-out is shown if its phone has a visible visit. Hiding it would reveal a private one. */
 void hidden_filter_opt_outs(Sql *sql, GString *query, const Hidden *hidden)
 {
@@ -70,4 +56,30 @@ void hidden_filter_opt_outs(Sql *sql, GString *query, const Hidden *hidden)
         return;
     append_about_phone(sql, query, " AND (NOT " HAS_VISIT("o.phone_key", IS_HIDDEN), hidden);
     append_about_phone(sql, query, " OR " HAS_VISIT("o.phone_key", "NOT " IS_HIDDEN) ")", hidden);
+}
+
+static bool hides(const Store *store, const Hidden *hidden, Placement placement)
+{
+    g_autofree char *key =
+        g_strdup_printf("%" PRId64, lookup_key_of_programme(store, hidden->tenant_id.text,
+                                                            privacy_filing(placement)));
+    return g_ptr_array_find_with_equal_func(hidden->programme_keys, key, g_str_equal, NULL);
+}
+
+GPtrArray *hidden_open_services(Store *store, const Hidden *hidden, GError **error)
+{
+    const Tenant *tenant = catalogue_tenant(store, hidden->tenant_id.text, error);
+    g_autoptr(GPtrArray) seen = tenant != NULL ? services_read(store, tenant->id, error) : NULL;
+    if (seen == NULL)
+        return NULL;
+    g_autoptr(Service) unnamed = service_new(NULL, NULL, false);
+    GPtrArray *keys = g_ptr_array_new_with_free_func(g_free);
+    lookup_keys_add(keys, SERVICE_OF_STRANGER);
+    for (guint i = 0; i <= seen->len; i++) {
+        const Service *service = i < seen->len ? seen->pdata[i] : unnamed;
+        int64_t key = services_key(store, tenant->id, service->uuid, service->name);
+        if (!hides(store, hidden, service_place(service, tenant, seen)))
+            g_ptr_array_add(keys, g_strdup_printf("%" PRId64, key));
+    }
+    return keys;
 }

@@ -4,6 +4,9 @@
 #include "processor/rules/tenant/tenant.h"
 #include "processor/store/store.h"
 
+/* Stands for a service's key, in what came from a number that is no patient's. */
+#define SERVICE_OF_STRANGER (-1)
+
 typedef struct {
     GPtrArray *programme_keys;
     Value tenant_id;
@@ -14,7 +17,12 @@ Hidden *hidden_new(const Store *store, const Tenant *tenant, const char *given);
 void hidden_free(Hidden *hidden);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Hidden, hidden_free)
 
-/* Each appends " AND ...", for rows of appointment, of reply as r, and of opt_out as o. */
+/* Appends " AND ...", for rows of appointment. */
 void hidden_filter_appointments(Sql *sql, GString *query, const Hidden *hidden);
-void hidden_filter_replies(Sql *sql, GString *query, const Hidden *hidden);
 void hidden_filter_opt_outs(Sql *sql, GString *query, const Hidden *hidden);
+
+/*
+ * Replies and opt-outs are filed under services. This gives the keys of those that are not hidden,
+ * as texts, so one that is unknown is hidden. `hidden` must not be NULL.
+ */
+GPtrArray *hidden_open_services(Store *store, const Hidden *hidden, GError **error);

@@ -8,6 +8,7 @@
 #include "processor/store/attendance/attendance_counts.h"
 #include "processor/store/message/announcements.h"
 #include "processor/store/message/message_rows.h"
+#include "processor/store/replies/reply_writers.h"
 #include "processor/store/site/tallies.h"
 
 #define READ_AT_ONCE 500
@@ -203,5 +204,6 @@ bool appointments_save(Appointments *appointments, GError **error)
         add_message_rows(&messages, store, loaded);
     }
     return record_batch_finish(&added, error) && record_batch_finish(&changed, error) &&
-           record_batch_finish(&messages, error) && tallies_follow(store, tally_changes, error);
+           record_batch_finish(&messages, error) && tallies_follow(store, tally_changes, error) &&
+           reply_writers_follow(store, appointments->all, error);
 }

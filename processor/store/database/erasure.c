@@ -52,9 +52,25 @@ bool erasure_of_excluded(Store *store, const GPtrArray *appointment_ids, GError 
            erase_with_visits(store, WITH_EXCLUDED_VISIT, appointment_ids, error);
 }
 
-bool erasure_of_phone(Store *store, const char *tenant_id, const char *phone, GError **error)
+bool erasure_of_phones(Store *store, const char *tenant_id, const GPtrArray *appointments,
+                       GError **error)
 {
-    g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, phone);
+    if (appointments->len == 0)
+        return true;
+    g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    for (guint i = 0; i < appointments->len; i++)
+        g_ptr_array_add(ids, ((Appointment *)appointments->pdata[i])->id.text);
+    g_autoptr(GPtrArray) keys = sql_query_texts(
+        store->sql,
+        "SELECT phone_key FROM attempt FORCE INDEX (by_appointment) WHERE appointment_id IN (?)"
+        " AND phone_key IS NOT NULL UNION SELECT alias_key FROM attempt_alias"
+        " FORCE INDEX (by_appointment) WHERE appointment_id IN (?)",
+        VALUES(as_texts(ids), as_texts(ids)), error);
+    if (keys == NULL)
+        return false;
+    for (guint i = 0; i < appointments->len; i++)
+        g_ptr_array_extend_and_steal(
+            keys, lookup_keys_of_contact(store, &((Appointment *)appointments->pdata[i])->contact));
     return erase(store, WITH_PHONE, VALUES(as_texts(keys), as_text(tenant_id), as_text(tenant_id)),
                  NULL, error);
 }

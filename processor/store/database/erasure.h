@@ -10,9 +10,10 @@
 MUST_USE bool erasure_of_texts(Store *store, const GPtrArray *appointment_ids, GError **error);
 /* The same with the calls about them, once their site has excluded them. */
 MUST_USE bool erasure_of_excluded(Store *store, const GPtrArray *appointment_ids, GError **error);
-/* What a forgotten patient's number has left that names no appointment, such as a reply. */
-MUST_USE bool erasure_of_phone(Store *store, const char *tenant_id, const char *phone,
-                               GError **error);
+/* What names no appointment, such as a reply, and came from a number that a forgotten patient's
+ * Appointments have or were sent to. */
+MUST_USE bool erasure_of_phones(Store *store, const char *tenant_id, const GPtrArray *appointments,
+                                GError **error);
 /* What is filed under a forgotten patient's keys, such as an alert. */
 MUST_USE bool erasure_of_person(Store *store, const char *tenant_id, const GPtrArray *person_keys,
                                 GError **error);

@@ -37,6 +37,15 @@ GPtrArray *lookup_keys_of_phones(const Store *store, const GPtrArray *numbers)
     return keys;
 }
 
+GPtrArray *lookup_keys_of_contact(const Store *store, const Contact *contact)
+{
+    GPtrArray *keys = lookup_keys_of_phone(store, contact->phone.text);
+    for (size_t i = 0; i < OTHER_PHONE_LIMIT && contact->other_phones[i].text[0] != '\0'; i++)
+        g_ptr_array_extend_and_steal(keys,
+                                     lookup_keys_of_phone(store, contact->other_phones[i].text));
+    return keys;
+}
+
 int64_t lookup_key_of_programme(const Store *store, const char *tenant_id, const char *filing)
 {
     return vault_key(&store->vault, "programme", tenant_id, filing);

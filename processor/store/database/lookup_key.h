@@ -12,6 +12,8 @@ int64_t lookup_key_of_phone(const Store *store, const char *e164);
 GPtrArray *lookup_keys_of_phone(const Store *store, const char *e164);
 /* The same for each of at least one. */
 GPtrArray *lookup_keys_of_phones(const Store *store, const GPtrArray *numbers);
+/* The same for each of a patient's numbers. */
+GPtrArray *lookup_keys_of_contact(const Store *store, const Contact *contact);
 
 /* For a query of appointments by a number and a tenant, whose own rows may be far more. */
 #define BY_EITHER_PHONE " FORCE INDEX (by_phone_and_patient, by_second_phone) "

@@ -18,7 +18,7 @@ typedef enum {
     WITH_EXCLUDED_VISIT,     /* the same; besides their details, once their site excludes them */
     WITH_VISIT,              /* the same; only as their tenant is removed */
     WITH_PERSON,             /* the tenant, and the keys of a forgotten patient, twice */
-    WITH_PHONE,              /* the keys of a forgotten patient's number, and the tenant, twice */
+    WITH_PHONE,              /* the keys of a forgotten patient's numbers, and the tenant, twice */
     WITH_TENANT_DATA,        /* the tenant; these rows go in batches */
     WITH_TENANT,             /* the same; these go at once, with the tenant's own row */
 } ErasureOccasion;
@@ -27,7 +27,7 @@ typedef struct {
     ErasureOccasion occasion;
     const char *where;
     const char *set;  /* what takes the details out of a row that stays; NULL to delete the row */
-    const char *hint; /* for an update that needs its indexes named; or NULL */
+    const char *hint; /* for an update that needs its indexes named, or a join; or NULL */
 } Erasure;
 
 /* A time that only a clock running ahead can have put further than `lead` from now. */

@@ -18,15 +18,6 @@ static const Column SCOPE[] = {
     {0},
 };
 
-static GPtrArray *keys_of_contact(const Store *store, const Contact *contact)
-{
-    GPtrArray *keys = lookup_keys_of_phone(store, contact->phone.text);
-    for (size_t i = 0; i < OTHER_PHONE_LIMIT && contact->other_phones[i].text[0] != '\0'; i++)
-        g_ptr_array_extend_and_steal(keys,
-                                     lookup_keys_of_phone(store, contact->other_phones[i].text));
-    return keys;
-}
-
 bool opt_outs_mark(Store *store, const GPtrArray *appointments, GError **error)
 {
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
@@ -34,7 +25,7 @@ bool opt_outs_mark(Store *store, const GPtrArray *appointments, GError **error)
     for (guint i = 0; i < appointments->len; i++) {
         Appointment *appointment = appointments->pdata[i];
         appointment->opted_out = false;
-        g_ptr_array_extend_and_steal(keys, keys_of_contact(store, &appointment->contact));
+        g_ptr_array_extend_and_steal(keys, lookup_keys_of_contact(store, &appointment->contact));
         while (owners->len < keys->len)
             g_ptr_array_add(owners, appointment);
     }

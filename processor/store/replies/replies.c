@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "processor/store/database/lookup_key.h"
 #include "processor/store/database/records.h"
+#include "processor/store/replies/reply_writers.h"
 
 #define LONGEST_TEXT 1600
 
@@ -12,7 +13,7 @@ bool replies_has(Store *store, const Id *id, bool *known, GError **error)
                          error);
 }
 
-bool replies_add(Store *store, const Reply *reply, GError **error)
+bool replies_add(Store *store, const Reply *reply, const GPtrArray *writers, GError **error)
 {
     g_autofree char *from = text_shortened(reply->phone, sizeof((Phone){0}.text));
     g_autofree char *text = text_shortened(reply->text, LONGEST_TEXT);
@@ -21,22 +22,25 @@ bool replies_add(Store *store, const Reply *reply, GError **error)
                           FIELDS({"from", as_text(from)}, {"text", as_text(text)}));
     Value outcome = as_text(reply_outcome_name(reply->outcome));
     Instant now = instant_now();
+    Reply received = *reply;
+    received.received_at = now;
     STORE_LOG(store, "info", "reply", {"id", as_text(reply->id.text)},
               {"tenant", as_text(reply->tenant_id)}, {"outcome", outcome});
     /* A plain INSERT, so that of two copies arriving at once, one begins again and sees the other.
      */
     return sql_run(
-        store->sql,
-        "INSERT INTO reply (id, provider, tenant_id, appointment_id, phone_key, received_at,"
-        " sealed_content, outcome, needs_staff, helped, start_at, addressee, follow_at)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        VALUES(as_text(reply->id.text), as_text(reply->provider), as_text(reply->tenant_id),
-               as_text(text_or_null(reply->appointment_id.text)),
-               as_int_or_null(lookup_key_of_phone(store, reply->phone)), as_time(now),
-               as_bytes(sealed), outcome, as_bool(reply_needs_staff(reply->outcome)),
-               as_bool(reply->helped), as_time(reply->start), as_int(reply->addressee),
-               as_time(reply->outcome == REPLY_CANCELLING ? now : NEVER)),
-        error);
+               store->sql,
+               "INSERT INTO reply (id, provider, tenant_id, appointment_id, phone_key, received_at,"
+               " sealed_content, outcome, needs_staff, helped, start_at, addressee, follow_at)"
+               " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+               VALUES(as_text(reply->id.text), as_text(reply->provider), as_text(reply->tenant_id),
+                      as_text(text_or_null(reply->appointment_id.text)),
+                      as_int_or_null(lookup_key_of_phone(store, reply->phone)), as_time(now),
+                      as_bytes(sealed), outcome, as_bool(reply_needs_staff(reply->outcome)),
+                      as_bool(reply->helped), as_time(reply->start), as_int(reply->addressee),
+                      as_time(reply->outcome == REPLY_CANCELLING ? now : NEVER)),
+               error) &&
+           reply_writers_add(store, &received, writers, error);
 }
 
 static void reply_free(void *data)
@@ -77,7 +81,9 @@ static void append_filter(Store *store, GString *query, ReplyFilter filter)
     g_string_append(query, filter.all ? "1" : "r.needs_staff = 1");
     sql_append_given(store->sql, query, " AND r.id = ?", as_text(filter.id));
     sql_append_given(store->sql, query, " AND r.tenant_id = ?", as_text(filter.tenant_id));
-    hidden_filter_replies(store->sql, query, filter.hidden);
+    sql_append_given(store->sql, query,
+                     " AND r.id IN (SELECT reply_id FROM reply_writer WHERE person_key IN (?))",
+                     as_texts(filter.person_keys));
     if (appointment != NULL) {
         g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, appointment->contact.phone.text);
         sql_append(store->sql, query,
@@ -90,13 +96,33 @@ static void append_filter(Store *store, GString *query, ReplyFilter filter)
     }
 }
 
+/*
+ * Every service that a reply is filed under must be open. For a STOP or a START one is enough, as
+ * for the opt-out itself. An erased reply no longer says whose it was.
+ */
+static bool append_shown(Store *store, GString *query, const Hidden *hidden, GError **error)
+{
+    if (hidden == NULL)
+        return true;
+    g_autoptr(GPtrArray) open = hidden_open_services(store, hidden, error);
+    if (open != NULL)
+        sql_append(store->sql, query,
+                   " AND r.erased = 0 AND (SELECT IF(r.outcome IN ('opted_out', 'opted_in'),"
+                   " max(service_key IN (?)), min(service_key IN (?))) FROM reply_writer w"
+                   " FORCE INDEX (PRIMARY) WHERE w.reply_id = r.id AND w.tenant_id = ?)",
+                   VALUES(as_texts(open), as_texts(open), hidden->tenant_id));
+    return open != NULL;
+}
+
 /* With a limit of some size, the server would rather read every reply and sort them. */
 static const char *indexes_for(ReplyFilter filter)
 {
-    if (filter.id != NULL)
+    if (filter.id != NULL || filter.person_keys != NULL)
         return "PRIMARY";
     if (filter.appointment != NULL || filter.phones != NULL)
         return "by_appointment, by_phone";
+    if (filter.tenant_id != NULL && filter.all && filter.hidden != NULL)
+        return "unerased";
     if (filter.tenant_id != NULL)
         return filter.all ? "by_tenant" : "for_staff";
     return filter.all ? "by_time" : "waiting";
@@ -112,6 +138,8 @@ GPtrArray *replies_read(Store *store, ReplyFilter filter, GError **error)
         query, " FORCE INDEX (%s) LEFT JOIN appointment a ON a.id = r.appointment_id WHERE ",
         indexes_for(filter));
     append_filter(store, query, filter);
+    if (!append_shown(store, query, filter.hidden, error))
+        return NULL;
     g_string_append(query, " ORDER BY r.received_at DESC");
     sql_append_given(store->sql, query, " LIMIT ?", as_int_or_null(filter.limit));
 
@@ -120,6 +148,16 @@ GPtrArray *replies_read(Store *store, ReplyFilter filter, GError **error)
     while (rows != NULL && sql_next(rows))
         g_ptr_array_add(replies, take_reply_row(store, rows));
     return rows != NULL && sql_rows_complete(rows, error) ? g_steal_pointer(&replies) : NULL;
+}
+
+GPtrArray *replies_of_person(Store *store, const GPtrArray *person_keys, const Hidden *hidden,
+                             GError **error)
+{
+    const ReplyFilter filter = {.tenant_id = hidden != NULL ? hidden->tenant_id.text : NULL,
+                                .all = true,
+                                .person_keys = person_keys,
+                                .hidden = hidden};
+    return replies_read(store, filter, error);
 }
 
 bool replies_list(Store *store, ReplyFilter filter, RowSink sink, GError **error)

@@ -26,7 +26,9 @@ typedef struct {
 } Reply;
 
 MUST_USE bool replies_has(Store *store, const Id *id, bool *known, GError **error);
-MUST_USE bool replies_add(Store *store, const Reply *reply, GError **error);
+/* `writers` are the Writers whom it may be from, or NULL. */
+MUST_USE bool replies_add(Store *store, const Reply *reply, const GPtrArray *writers,
+                          GError **error);
 
 typedef struct {
     const char *tenant_id;
@@ -35,6 +37,9 @@ typedef struct {
     bool all;         /* not only those that need a person */
     const char *id;
     const GPtrArray *phones; /* those from any of these numbers, in E.164 */
+    /* Those that may be from the patient who has any of these keys. Give no tenant, to find those
+     * that fit several clinics too. */
+    const GPtrArray *person_keys;
     int64_t limit;
     const Hidden *hidden;
 } ReplyFilter;
@@ -46,6 +51,10 @@ GPtrArray *replies_read(Store *store, ReplyFilter filter, GError **error);
  * appointmentUuid and needsStaff.
  */
 MUST_USE bool replies_list(Store *store, ReplyFilter filter, RowSink sink, GError **error);
+
+/* As replies_read(): all that may be from the patient whom lookup_keys_add_person() gave. */
+GPtrArray *replies_of_person(Store *store, const GPtrArray *person_keys, const Hidden *hidden,
+                             GError **error);
 
 /* Those of the appointments' ids whose patient has confirmed the start that they have now. */
 GPtrArray *replies_confirmed(Store *store, const GPtrArray *appointment_ids, GError **error);

@@ -114,6 +114,8 @@ static bool erase_patient(Store *store, Forgetting *forgetting, const GPtrArray 
     if (forgetting->phone != NULL && !is_one_patient(all))
         return fail(error, ERROR_INVALID,
                     "several patients share that number; name one with --patient");
+    if (!erasure_of_phones(store, tenant_id, all, error))
+        return false;
 
     g_autoptr(GPtrArray) details = g_ptr_array_new_with_free_func(g_free);
     add_identifying_details(details,
@@ -122,8 +124,6 @@ static bool erase_patient(Store *store, Forgetting *forgetting, const GPtrArray 
         Appointment *appointment = all->pdata[i];
         lookup_keys_add_person(keys, store, appointment);
         add_identifying_details(details, &appointment->facts);
-        if (!erasure_of_phone(store, tenant_id, appointment->contact.phone.text, error))
-            return false;
         forget_appointment(appointment);
         plan_messages(appointment, (Occasion){.now = instant_now(), .after_change = true});
     }

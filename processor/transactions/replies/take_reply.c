@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "processor/rules/plan/plan.h"
 #include "processor/rules/plan/timing.h"
+#include "processor/rules/programme/privacy.h"
 #include "processor/rules/replies/reply_action.h"
 #include "processor/store/appointment/appointments.h"
 #include "processor/store/appointment/patient_history.h"
@@ -10,6 +11,7 @@
 #include "processor/store/database/lookup_key.h"
 #include "processor/store/replies/opt_outs.h"
 #include "processor/store/replies/replies.h"
+#include "processor/store/replies/writers.h"
 #include "processor/store/tenant/catalogue.h"
 #include "processor/transactions/clinical/acknowledge.h"
 #include "processor/transactions/replies/opt_out.h"
@@ -28,6 +30,7 @@ typedef struct {
     bool has_more;      /* than those: too many, or some of a tenant that is set aside */
     GPtrArray *tenants; /* that it may be meant for */
     const ReplyAuthor *author;
+    GPtrArray *writers; /* whom it may be from */
     Reply reply;
 } IncomingReply;
 
@@ -135,6 +138,19 @@ static bool request_cancellation(IncomingReply *incoming, Appointment *appointme
     return true;
 }
 
+/* Words that may be a private patient's leave no trace on a visit that every desk can see. */
+static bool would_expose(const IncomingReply *incoming, const Appointment *visit)
+{
+    if (privacy_applies(visit->tenant, visit->placement))
+        return false;
+    for (guint i = 0; i < incoming->writers->len; i++) {
+        const Writer *writer = incoming->writers->pdata[i];
+        if (writer->is_private && text_equal(writer->tenant_id, visit->tenant->id))
+            return true;
+    }
+    return false;
+}
+
 static bool offer_help(IncomingReply *incoming, GError **error)
 {
     Reply *reply = &incoming->reply;
@@ -146,7 +162,8 @@ static bool offer_help(IncomingReply *incoming, GError **error)
     const GPtrArray *reminded = appointments_all(incoming->reminded);
     for (guint i = 0; i < reminded->len && !helped_lately && !reply->helped; i++) {
         Appointment *appointment = reminded->pdata[i];
-        if (text_equal(appointment->contact.phone.text, reply->phone))
+        if (text_equal(appointment->contact.phone.text, reply->phone) &&
+            !would_expose(incoming, appointment))
             reply->helped =
                 plan_help(appointment, &reply->id, incoming->provider->name, incoming->now);
     }
@@ -162,6 +179,8 @@ static bool answer(IncomingReply *incoming, Meaning meaning, GError **error)
     if (about != NULL && incoming->author->tapped.number != 0)
         reply->outcome =
             reply_check_button(reply->outcome, about, &incoming->author->tapped.message_id);
+    if (about != NULL && reply->outcome == REPLY_UNCLEAR && would_expose(incoming, about))
+        about = NULL;
     if (about != NULL && incoming->has_more && meaning.code.text[0] == '\0') {
         reply->outcome = reply->outcome == REPLY_UNCLEAR ? REPLY_UNCLEAR : REPLY_AMBIGUOUS;
     } else if (about != NULL) {
@@ -169,6 +188,11 @@ static bool answer(IncomingReply *incoming, Meaning meaning, GError **error)
         reply->start = appointment_start(about);
         reply->addressee = about->addressees.current;
         reply->tenant_id = about->tenant->id;
+        /* If the visit has another number by now, it may have another patient too. */
+        if (text_equal(about->contact.phone.text, reply->phone)) {
+            g_ptr_array_set_size(incoming->writers, 0);
+            writers_add(incoming->writers, incoming->store, about);
+        }
         if (reply->outcome == REPLY_CANCELLING && !request_cancellation(incoming, about, error))
             return false;
     }
@@ -273,7 +297,7 @@ static bool take_without_phone(IncomingReply *incoming, GError **error)
         reply->outcome = REPLY_UNCLEAR;
         reply->tenant_id = users->len == 1 ? ((const Tenant *)users->pdata[0])->id : NULL;
     }
-    return replies_add(incoming->store, reply, error);
+    return replies_add(incoming->store, reply, NULL, error);
 }
 
 bool take_reply(Store *store, const StoredProvider *provider, const Callback *callback,
@@ -303,6 +327,9 @@ bool take_reply(Store *store, const StoredProvider *provider, const Callback *ca
     incoming.reminded = reminded;
     g_autoptr(GPtrArray) tenants = reminded != NULL ? tenants_concerned(&incoming, error) : NULL;
     incoming.tenants = tenants;
-    return tenants != NULL && act(&incoming, callback, error) &&
-           replies_add(store, &incoming.reply, error);
+    g_autoptr(GPtrArray) writers =
+        tenants != NULL ? writers_find(store, author.phones, NULL, error) : NULL;
+    incoming.writers = writers;
+    return writers != NULL && act(&incoming, callback, error) &&
+           replies_add(store, &incoming.reply, writers, error);
 }

@@ -33,6 +33,8 @@ DELETE FROM made WHERE NOT is_past OR n % 4;
 INSERT INTO reply (id, provider, tenant_id, appointment_id, phone_key, received_at, sealed_content,
         outcome, needs_staff, helped)
     SELECT id, 'hook', tenant, id, person, at, sealed, 'confirmed', 0, 0 FROM made;
+INSERT INTO reply_writer (reply_id, tenant_id, service_key, person_key, appointment_id, received_at)
+    SELECT id, tenant, 0, person, id, at FROM made WHERE NOT @erased;
 INSERT INTO audit (at, actor, action, subject)
     SELECT at, 'token front-desk', 'view calls', tenant FROM made;
 INSERT INTO alert (id, tenant_id, subject, happened_at, received_at, sealed_event, patient_key,
