@@ -94,7 +94,7 @@ groups:
         expr: max(clinicwire_discharges_waiting) > 0
         for: 30m
         labels: {severity: ticket}
-        annotations: {summary: Discharge summaries are not reaching storage}
+        annotations: {summary: Discharge summaries are not being stored or deleted}
 
       - alert: SetAside
         expr: max by (kind) (clinicwire_set_aside) > 0

@@ -18,15 +18,24 @@
 /* Does one step of it. True if there is another. */
 typedef bool Step(Store *store, const ClinicalTask *task);
 
-static bool store_summary(Store *store, const ClinicalTask *task)
+static bool ask_storage(const CentreConfig *config, const char *key, SummaryWork *work,
+                        GError **error)
 {
-    g_autofree char *summary = NULL;
-    if (!STORE_TRY(store, summarise_discharge_begin, task, &summary) || summary == NULL)
+    if (work->step == SUMMARY_PUT)
+        return s3_put(config, key, work->text, error);
+    return work->step == SUMMARY_DELETE ? s3_delete(config, key, error)
+                                        : s3_get(config, key, &work->text, error);
+}
+
+static bool settle_summary(Store *store, const ClinicalTask *task)
+{
+    g_auto(SummaryWork) work = {0};
+    if (!STORE_TRY(store, summarise_discharge_begin, task, &work) || work.step == SUMMARY_DONE)
         return false;
     g_autofree char *key = summary_key(task->tenant_id, task->subject);
     g_autoptr(GError) error = NULL;
-    const char *problem = s3_put(store->config, key, summary, &error) ? NULL : error->message;
-    if (!STORE_TRY(store, summarise_discharge_end, task, problem))
+    const char *problem = ask_storage(store->config, key, &work, &error) ? NULL : error->message;
+    if (!STORE_TRY(store, summarise_discharge_end, task, &work, problem))
         LOG_WARNING("discharge.unrecorded", {"tenant", as_text(task->tenant_id)});
     return false;
 }
@@ -99,7 +108,7 @@ static void *run(const char *name, TaskConsumer consumer)
 
 void *discharging_run(void *context)
 {
-    return run("discharge", (TaskConsumer){context, TASK_DISCHARGE, store_summary});
+    return run("discharge", (TaskConsumer){context, TASK_DISCHARGE, settle_summary});
 }
 
 void *reporting_run(void *context)

@@ -1,6 +1,7 @@
 """What the agent raises from OpenMRS's tables, and what becomes of discharges and orders."""
 import json
 import os
+import re
 import subprocess
 from datetime import timedelta
 
@@ -114,6 +115,9 @@ class Minio:
         return run(["curl", "-sf", "--noproxy", "*", "--aws-sigv4", "aws:amz:us-east-1:s3",
                     "-u", "clinicwire:minio-secret", "-H", "x-amz-content-sha256: UNSIGNED-PAYLOAD",
                     f"{self.bucket}/{key}"]).stdout
+
+    def summaries(self):
+        return sorted(re.findall(r"<Key>discharges/clinic/(.*?)\.txt</Key>", self.get("")))
 
     def close(self):
         self.process.kill()

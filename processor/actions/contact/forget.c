@@ -1,6 +1,7 @@
 /* A patient is erased for good. */
 #include "processor/actions/action.h"
 
+#include "processor/store/clinical/discharges.h"
 #include "processor/transactions/contact/forget.h"
 #include "processor/views/tenant/typed.h"
 
@@ -28,6 +29,20 @@ static bool preview(Act *act, GError **error)
     return true;
 }
 
+static bool say_summaries_left(Act *act, GError **error)
+{
+    int64_t count = 0;
+    if (!discharges_count_removals(act->store, act->tenant_id, &count, error))
+        return false;
+    if (count > 0)
+        act_say(act,
+                "Discharge summaries of forgotten patients still in storage: %" PRId64
+                ". The clinical role "
+                "tries until they are deleted; see `clinicwire discharges`.",
+                count);
+    return true;
+}
+
 static bool forget(Act *act, GError **error)
 {
     const Phone *phone = act->plan;
@@ -40,7 +55,7 @@ static bool forget(Act *act, GError **error)
                         whom.appointments, whom.rejected);
     act_audit(act, act->tenant_id, outcome);
     act_say(act, "Erased the patient from %s. Later events will not bring them back.", outcome);
-    return true;
+    return say_summaries_left(act, error);
 }
 
 const Action FORGET_ACTIONS[] = {

@@ -72,10 +72,11 @@ const Command COMMAND_ALERTS = {
 
 const Command COMMAND_DISCHARGES = {
     .name = "discharges",
-    .summary = "List discharges, and whether each one's summary is stored.",
+    .summary = "List discharges, and whether each one's summary is stored or deleted.",
     .example = "discharges --limit 20",
     .flags = FLAGS(TENANT_FLAG, LIMIT_FLAG, JSON_FLAG),
-    LISTS(give_discharges, "encounterId,tenantId,receivedAt,storedAt,problem", "No discharges."),
+    LISTS(give_discharges, "encounterId,tenantId,state,receivedAt,storedAt,problem",
+          "No discharges."),
 };
 
 const Command COMMAND_FINDINGS = {

@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+#define IDENTIFIER_LABEL "Identifier:  "
+#define NOT_RECORDED "not recorded"
+
 char *summary_key(const char *tenant_id, const char *encounter_id)
 {
     bool is_plain = g_regex_match_simple("^[A-Za-z0-9][A-Za-z0-9._-]*\\z", encounter_id, 0, 0);
@@ -15,7 +18,7 @@ char *summary_key(const char *tenant_id, const char *encounter_id)
 
 static void append_line(GString *text, const char *label, const char *value)
 {
-    g_autofree char *one_line = text_printable(value != NULL ? value : "not recorded");
+    g_autofree char *one_line = text_printable(value != NULL ? value : NOT_RECORDED);
     g_string_append_printf(text, "%s%s\n", label, one_line);
 }
 
@@ -40,7 +43,7 @@ char *summary_text(const Tenant *tenant, const ClinicalEvent *event, const GPtrA
     append_line(text, "Facility:    ", tenant_display_name(tenant));
     append_line(text, "Location:    ", event->location);
     append_line(text, "Patient:     ", event->patient_name);
-    append_line(text, "Identifier:  ", event->patient_identifier);
+    append_line(text, IDENTIFIER_LABEL, event->patient_identifier);
     append_line(text, "Encounter:   ", event->id);
     append_time(text, "Visit began: ", tenant, event->visit_start);
     append_time(text, "Discharged:  ", tenant, event->timestamp);
@@ -61,4 +64,14 @@ char *summary_text(const Tenant *tenant, const ClinicalEvent *event, const GPtrA
     }
     append_list(text, "Upcoming appointments", coming);
     return g_string_free(text, FALSE);
+}
+
+char *summary_identifier(const char *text)
+{
+    const char *line = strstr(text, "\n" IDENTIFIER_LABEL);
+    if (line == NULL)
+        return NULL;
+    const char *value = line + strlen("\n" IDENTIFIER_LABEL);
+    g_autofree char *identifier = g_utf8_make_valid(value, (gssize)strcspn(value, "\n"));
+    return text_equal(identifier, NOT_RECORDED) ? NULL : text_trimmed(identifier);
 }

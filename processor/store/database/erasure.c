@@ -1,6 +1,7 @@
 #include "processor/store/database/erasure.h"
 
 #include "processor/store/access/people.h"
+#include "processor/store/clinical/discharges.h"
 #include "processor/store/database/lookup_key.h"
 #include "processor/store/database/tables.h"
 #include "processor/store/tenant/catalogue.h"
@@ -80,7 +81,8 @@ bool erasure_of_person(Store *store, const char *tenant_id, const GPtrArray *per
 {
     return erase(store, WITH_PERSON,
                  VALUES(as_text(tenant_id), as_texts(person_keys), as_texts(person_keys)), NULL,
-                 error);
+                 error) &&
+           discharges_schedule_removals(store, tenant_id, error);
 }
 
 GPtrArray *erasure_lock_expired(Store *store, RetentionStage stage, Instant before, GError **error)

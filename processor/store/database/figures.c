@@ -1,6 +1,7 @@
 #include "processor/store/database/figures.h"
 
 #include "processor/store/clinical/alerts.h"
+#include "processor/store/clinical/discharges.h"
 #include "processor/store/sending/attempts.h"
 #include "processor/store/tenant/tenant_scope.h"
 
@@ -31,7 +32,8 @@ bool figures_totals(Store *store, Totals *totals, GError **error)
         " (SELECT count(*) FROM message WHERE dead_letter > 0), (SELECT count(*) FROM rejected),"
         " (SELECT count(*) FROM reply WHERE needs_staff = 1),"
         " (SELECT count(*) FROM alert WHERE " UNACKNOWLEDGED "),"
-        " (SELECT count(*) FROM discharge WHERE erased = 0 AND stored_at IS NULL),"
+        " (SELECT count(*) FROM discharge WHERE erased = 0 AND stored_at IS NULL)"
+        " + (SELECT count(*) FROM discharge WHERE " AWAITS_REMOVAL "),"
         " (SELECT count(*) FROM finding WHERE closed_at IS NULL)",
         NULL, error);
     if (row == NULL || !sql_next(row))

@@ -1,5 +1,7 @@
 #include "processor/store/database/tables.h"
 
+#include "processor/store/clinical/discharges.h"
+
 /* clang-format off */
 #define ERASED(...) .erasures = (const Erasure[]){__VA_ARGS__, {0}}
 #define REPAIRED(...) .repaired = (const RepairedTime[]){__VA_ARGS__, {0}}
@@ -18,10 +20,9 @@
 #define NO_TEXT "sealed_content = NULL, phone_key = NULL"
 #define NO_REPLY NO_TEXT ", needs_staff = 0"
 #define NO_EVENT "sealed_event = NULL, patient_key = NULL, identifier_key = NULL"
-/* An alert or a discharge whose work is not done outlasts `forget`. */
-#define FORGET_EVENT(is_done)                                                                      \
-    {WITH_PERSON, is_done " AND tenant_id = ? AND (patient_key IN (?) OR identifier_key IN (?))",  \
-     NO_EVENT, "FORCE INDEX (by_patient, by_identifier)"}
+#define FORGET_EVENT(condition, assignments)                                                       \
+    {WITH_PERSON, condition "tenant_id = ? AND (patient_key IN (?) OR identifier_key IN (?))",     \
+     assignments, "FORCE INDEX (by_patient, by_identifier)"}
 #define ABANDONED "applied_at IS NULL AND is_whole = 0 AND received_at < ?"
 #define REPLAN_ALL "UPDATE tenant SET replan_after = ''"
 #define REPLAN(tenant) REPLAN_ALL " WHERE id = " tenant
@@ -104,19 +105,22 @@ const Table TABLES[] = {
 
     /* Clinical workflows, and sites with no link */
     {"task", ERASED(TENANT_DATA), REPAIRED(TIME("publish_at")), .numbers = "publishes"},
+    /* An alert that nobody has acknowledged outlasts `forget`. */
     {"alert",
-     ERASED(FORGET_EVENT("acknowledged_at > 0"),
+     ERASED(FORGET_EVENT("acknowledged_at > 0 AND ", NO_EVENT),
             CLEAR(AFTER_DETAIL_RETENTION, "erased = 0 AND received_at < ?", NO_EVENT),
             DELETE(AFTER_RECORD_RETENTION, "erased = 1 AND received_at < ?"), TENANT_DATA),
      REPAIRED(TIME("received_at"), {"call_ends_at", 5 * MINUTE, NULL}, {"timeout_at", 25 * MINUTE, NULL},
               {"escalate_at", 50 * MINUTE, NULL}, TIME("escalated_at"), TIME("acknowledged_at")),
      .other_times = "happened_at",
      SEALED("id", "sealed_event", "clinical", "id")},
+    /* A discharge's row and keys last as long as its summary, so that `forget` can find that. */
     {"discharge",
-     ERASED(FORGET_EVENT("stored_at > 0"),
-            CLEAR(AFTER_DETAIL_RETENTION, "erased = 0 AND stored_at < ?", NO_EVENT),
-            DELETE(AFTER_RECORD_RETENTION, "erased = 1 AND stored_at < ?"), TENANT_DATA),
-     REPAIRED(TIME("received_at"), TIME("stored_at")), .other_times = "happened_at",
+     ERASED(FORGET_EVENT("", FORGOTTEN_DISCHARGE),
+            CLEAR(AFTER_DETAIL_RETENTION, "erased = 0 AND stored_at < ?", "sealed_event = NULL"),
+            DELETE(AFTER_RECORD_RETENTION, "forgotten = 1 AND removed_at < ?"), TENANT_DATA),
+     REPAIRED(TIME("received_at"), TIME("stored_at"), TIME("put_at"), TIME("removed_at")),
+     .other_times = "happened_at",
      SEALED("id", "sealed_event", "clinical", "id")},
     {"pending_order",
      ERASED(DELETE(AFTER_RECORD_RETENTION, "closed IN (0, 1) AND happened_at < ?"), TENANT_DATA),
