@@ -1,7 +1,7 @@
 """Rules for each service, and who may see its patients."""
 import pytest
 
-from harness.basics import ahead, until_equal
+from harness.basics import ahead, until, until_equal
 from harness.centre import event
 
 
@@ -109,6 +109,33 @@ def test_a_private_programme_is_hidden_from_staff_who_were_not_given_it(gateway,
     centre.api(desk, "opt-outs/lift", {"phone": "0700000001"}, status=404)
     centre.cli("token", "set", "desk", "--programmes=ART")
     assert seen(desk) == seen(nurse)
+
+
+def test_unmapped_services_wait_while_a_private_mapping_matches_nothing(gateway, centre, hook):
+    cli = centre.quick.cli
+    cli("programme", "add", "art", "--private=yes")
+    cli("programme", "add", "silent", "--remind=none")
+    assert "its unmapped services wait" in cli("tenant", "set", "clinic",
+                                               "--programmes=ART Clinic = art, GBV = silent")
+    desk = centre.quick.token("desk", "--tenant=clinic")
+
+    def shown():
+        return [row["appointmentUuid"] for row in centre.api(desk, "appointments")["rows"]]
+
+    centre.publish(*[{**visit(name, name, number), "serviceUuid": f"uuid-{name}"}
+                     for number, name in enumerate(["CCC", "Dental"])])
+    for uuid in ("CCC", "Dental"):
+        centre.expect(uuid, *["skipped unmapped_service"] * 2)
+    assert shown() == []
+    until(lambda: 'service "CCC" of clinic gets no messages' in cli("status"))
+    assert '"ART Clinic = art" matches no service' in centre.cli("status")
+
+    centre.cli("tenant", "set", "clinic", "--programmes=CCC = art, GBV = silent")
+    hook.expect(1)
+    assert (shown(), centre.states("Dental")) == ([], ["skipped unmapped_service"] * 2)
+    centre.cli("tenant", "set", "clinic", "--absent-services=gbv")
+    centre.expect("Dental", "sent", "scheduled")
+    assert shown() == ["Dental"] and "Warning" not in cli("status")
 
 
 def test_a_new_booking_is_confirmed_by_its_programmes_rule(running, hook):

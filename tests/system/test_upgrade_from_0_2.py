@@ -93,6 +93,31 @@ def test_each_patient_stays_in_their_arm_of_a_trial(centre, hook):
     assert len(hook.requests) == 2 * len(reminded)
 
 
+def test_a_private_mapping_that_matched_nothing_is_warned_of_and_stops_nothing(centre):
+    def book(uuid, patient):
+        centre.publish(visit(uuid, ahead(hours=5), patient, serviceName=uuid, serviceUuid=uuid))
+
+    centre.cli("programme", "add", "art", "--private=yes")
+    centre.cli("tenant", "set", "clinic", "--programmes=ART Clinic = art")
+    roles = centre.start()
+    book("CCC", 1)
+    centre.expect("CCC", "sent", "scheduled")
+    roles.stop()
+
+    upgrade(centre, APPOINTMENTS, "messages")
+    centre.start()
+    book("Dental", 2)
+    centre.expect("Dental", "sent", "scheduled")
+    assert centre.states("CCC") == ["sent", "scheduled"]
+    for command in ("init", "status"):
+        assert '"ART Clinic = art" matches no service that clinic' in centre.cli(command)
+    assert [row["service"] for row in centre.rows("tenant", "show", "clinic")[0]["services"]] == [
+        "CCC", "Dental"]
+    centre.cli("tenant", "set", "clinic", "--programmes=ART Clinic = art, PMTCT = art")
+    centre.cli("init")
+    assert centre.states("Dental") == ["sent", "skipped unmapped_service"]
+
+
 def test_people_and_tokens_keep_their_access_and_gain_none(centre):
     # The cookie's name and attributes depend on whether the public address is HTTPS.
     centre.env = {"CLINICWIRE_PUBLIC_URL": centre.url.replace("http:", "https:")}

@@ -115,14 +115,23 @@ static void a_service_finds_its_programme(void **state)
         {"mapped to the tenant's rules", "A = art, Skin = default", NULL, "Skin", NULL},
         {"nothing is silent or private", "A = anc", NULL, "Eyes", NULL},
         {"no service", MAPPED, NULL, NULL, NULL},
+        {"a private mapping matches nothing", "HIV = art", "u-new", "Dental", AWAITING_MAPPING},
+        {"nor does a silent one", "ART Clinic = art, X = silent", "u-new", NULL, AWAITING_MAPPING},
+        {"nor does a harmless one", "ART Clinic = art, X = anc", NULL, "Dental", NULL},
+        {"mapped meanwhile", "HIV = art, Dental = default", NULL, "Dental", NULL},
+        {"no service meanwhile", "HIV = art", NULL, NULL, NULL},
+        {"said to be absent", "tb, adults = art, Rape = silent", NULL, "Dental", NULL},
+        {"part of an absent name", "Adult = art", NULL, "Dental", AWAITING_MAPPING},
     };
     g_autoptr(GPtrArray) seen = g_ptr_array_new_with_free_func((GDestroyNotify)service_free);
     g_ptr_array_add(seen, service_new("u-gbv", "GBV Recovery", false));
+    g_ptr_array_add(seen, service_new("u-art", "ART Clinic", false));
     g_ptr_array_add(seen, service_new("u-anc", "Antenatal", false));
     g_ptr_array_add(seen, service_new(NULL, "Skin", true));
     g_ptr_array_add(seen, service_new(NULL, "Dental", false));
     for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {
         g_autoptr(Tenant) tenant = tenant_mapping(c->mappings);
+        assert_true(settings_set(tenant->settings, "absent_services", "TB, Adults,rape", NULL));
         g_autoptr(Service) service = service_new(c->uuid, c->service, false);
         const char *filing = privacy_filing(service_place(service, tenant, seen));
         expect_equal(c->name, text_equal(filing, c->filing), true);

@@ -1,4 +1,5 @@
 
+#include "processor/cli/centre.h"
 #include "processor/provisioning/broker_load.h"
 #include "processor/provisioning/logins.h"
 #include "processor/provisioning/policies.h"
@@ -11,6 +12,7 @@
 #include "processor/store/database/saved_queues.h"
 #include "processor/store/database/schema.h"
 #include "processor/store/sending/references.h"
+#include "processor/views/programme/service_list.h"
 
 #include <stdio.h>
 
@@ -130,6 +132,7 @@ static bool init(const Args *args, GError **error)
     /* Queues come before policies, so that a stranger's queue stops this before one touches it. */
     g_autoptr(Store) store = store_open_for_init(config, error);
     return store != NULL && conversions_run(store, error) && hash_plain_references(store, error) &&
+           service_list_waiting(store, centre_say_warning, NULL, error) &&
            open_vhosts(args, store, external, internal, error) &&
            declare(config, external, topology_declare_external, error) &&
            declare(config, internal, topology_declare_internal, error) &&

@@ -52,7 +52,7 @@ static const struct {
     [REASON_SHARED_PHONE] = {"shared_phone", CLASS_TAKES_NO_TEXTS, "too many patients have that number for it to be theirs"},
     [REASON_LANDLINE] = {"landline", CLASS_TAKES_NO_TEXTS, "the patient has only a landline, which takes no texts"},
     [REASON_SILENT_PROGRAMME] = {"silent_programme", CLASS_NOT_SOUGHT | CLASS_PERSONAL, "its programme is silent, and sends nothing"},
-    [REASON_UNMAPPED_SERVICE] = {"unmapped_service", CLASS_NOT_SOUGHT, "its service is new, and waits to be mapped to a programme"},
+    [REASON_UNMAPPED_SERVICE] = {"unmapped_service", CLASS_NOT_SOUGHT, "its service waits to be mapped to a programme"},
     [REASON_UNREAD_EVENTS] = {"unread_events", CLASS_UNREACHED, "the broker may have changes that are not stored yet"},
     [REASON_SITE_CATCHING_UP] = {"site_catching_up", CLASS_UNREACHED, "the site is still sending its changes"},
     [REASON_TWO_AGENTS] = {"two_agents", CLASS_UNREACHED, "a copy of the site may have made changes"},

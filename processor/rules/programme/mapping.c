@@ -32,6 +32,18 @@ const Mapping *mapping_find(const GPtrArray *mappings, const char *folded)
     return NULL;
 }
 
+/* A name may hold commas, so the list is searched and not split. */
+bool mapping_is_listed(const Mapping *mapping, const char *services)
+{
+    if (services == NULL)
+        return false;
+    g_autofree char *list = g_strdelimit(g_strconcat(",", services, ",", NULL), SEPARATORS, ',');
+    g_autofree char *folded = mapping_fold(list);
+    g_autofree char *item =
+        g_strdelimit(g_strconcat(",", mapping->folded, ",", NULL), SEPARATORS, ',');
+    return strstr(folded, item) != NULL;
+}
+
 bool mapping_names_programme(const GPtrArray *mappings, const char *programme)
 {
     for (guint i = 0; i < mappings->len; i++)

@@ -18,4 +18,6 @@ SettingParser setting_mappings;
 char *mapping_fold(const char *service);
 /* By a folded name or uuid, which may be NULL. */
 const Mapping *mapping_find(const GPtrArray *mappings, const char *folded);
+/* Whether a list of services, with commas between, has the mapping's. */
+bool mapping_is_listed(const Mapping *mapping, const char *services);
 bool mapping_names_programme(const GPtrArray *mappings, const char *programme);

@@ -76,6 +76,11 @@ bool programme_sets(const Programme *programme, const char *key)
     return programme != NULL && settings_given(programme->settings, key) != NULL;
 }
 
+bool programme_is_guarded(const Programme *programme)
+{
+    return programme->is_private || programme_is_silent(programme);
+}
+
 bool programme_is_silent(const Programme *programme)
 {
     return programme_sets(programme, "remind") && programme->rules.offsets.count == 0;

@@ -26,6 +26,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Programme, programme_free)
 /* These three are false for NULL. */
 bool programme_sets(const Programme *programme, const char *key);
 bool programme_is_silent(const Programme *programme);
+/* Private or silent: its patients must not be taken for the clinic's ordinary ones. */
+bool programme_is_guarded(const Programme *programme);
 bool programme_is_private(const Programme *programme);
 /* NULL for NULL. */
 const char *programme_name(const Programme *programme);

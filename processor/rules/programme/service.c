@@ -5,8 +5,8 @@
 Service *service_new(const char *uuid, const char *name, bool is_new)
 {
     Service *service = g_new(Service, 1);
-    *service =
-        (Service){g_strdup(uuid), g_strdup(name), mapping_fold(uuid), mapping_fold(name), is_new};
+    *service = (Service){g_strdup(uuid), g_strdup(name), mapping_fold(uuid), mapping_fold(name),
+                         .is_new = is_new};
     return service;
 }
 
@@ -28,10 +28,39 @@ char *service_identity(const Service *service)
     return g_strjoin(" ", "uuid", service->folded_uuid, service->folded_name, NULL);
 }
 
-bool service_is_named(const Service *service, const Mapping *mapping)
+static bool is_guarded(const Mapping *mapping, const Tenant *tenant)
 {
-    return text_equal(mapping->folded, service->folded_uuid) ||
-           text_equal(mapping->folded, service->folded_name);
+    const TenantProgramme *used = tenant_programme(tenant, mapping->programme);
+    return used != NULL && programme_is_guarded(used->programme);
+}
+
+MappingMatch service_match(const Mapping *mapping, const Tenant *tenant, const GPtrArray *seen)
+{
+    bool is_assumed = false;
+    for (guint i = 0; i < seen->len; i++) {
+        const Service *service = seen->pdata[i];
+        if (!text_equal(mapping->folded, service->folded_uuid) &&
+            !text_equal(mapping->folded, service->folded_name))
+            continue;
+        if (!service->is_assumed)
+            return MATCH_FOUND;
+        is_assumed = true;
+    }
+    if (mapping_is_listed(mapping, tenant->absent_services))
+        return MATCH_ABSENT;
+    if (!is_guarded(mapping, tenant))
+        return MATCH_HARMLESS;
+    return is_assumed ? MATCH_ASSUMED : MATCH_DOUBTFUL;
+}
+
+static bool any_guarded_match_is(MappingMatch match, const Tenant *tenant, const GPtrArray *seen)
+{
+    for (guint i = 0; i < tenant->mappings->len; i++) {
+        const Mapping *mapping = tenant->mappings->pdata[i];
+        if (is_guarded(mapping, tenant) && service_match(mapping, tenant, seen) == match)
+            return true;
+    }
+    return false;
 }
 
 /* Its own, or else the one that its name has come with. */
@@ -65,7 +94,7 @@ static bool is_new_name(const char *folded, const GPtrArray *seen)
 {
     for (guint i = 0; i < seen->len; i++) {
         const Service *other = seen->pdata[i];
-        if (text_equal(other->folded_name, folded) && !other->is_new)
+        if (text_equal(other->folded_name, folded) && !other->is_new && !other->is_assumed)
             return false;
     }
     return folded != NULL;
@@ -79,8 +108,23 @@ Placement service_place(const Service *service, const Tenant *tenant, const GPtr
         mapping != NULL ? tenant_programme(tenant, mapping->programme) : NULL;
     if (used != NULL)
         return (Placement){.mapping = mapping, .programme = used->programme};
-    bool may_be_renamed =
-        mapping == NULL && uuid == NULL && is_new_name(service->folded_name, seen);
-    return (Placement){.mapping = mapping,
-                       .awaits_mapping = may_be_renamed && tenant_has_guarded_programme(tenant)};
+    if (mapping != NULL || (service->uuid == NULL && service->name == NULL))
+        return (Placement){.mapping = mapping};
+    bool may_be_renamed = uuid == NULL && is_new_name(service->folded_name, seen) &&
+                          tenant_has_guarded_programme(tenant);
+    return (Placement){.awaits_mapping =
+                           may_be_renamed || any_guarded_match_is(MATCH_DOUBTFUL, tenant, seen)};
+}
+
+bool service_waits(const Service *service, const Tenant *tenant, const GPtrArray *seen)
+{
+    return !service->is_assumed && service_place(service, tenant, seen).awaits_mapping;
+}
+
+bool service_needs_review(const Tenant *tenant, const GPtrArray *seen)
+{
+    for (guint i = 0; i < seen->len; i++)
+        if (service_waits(seen->pdata[i], tenant, seen))
+            return true;
+    return any_guarded_match_is(MATCH_ASSUMED, tenant, seen);
 }

@@ -11,7 +11,8 @@ typedef struct {
     char *name;
     char *folded_uuid;
     char *folded_name;
-    bool is_new; /* it came while the tenant had a silent or private programme */
+    bool is_new;     /* it came while the tenant had a silent or private programme */
+    bool is_assumed; /* it never came, and stands for a mapping from before an upgrade */
 } Service;
 
 Service *service_new(const char *uuid, const char *name, bool is_new);
@@ -23,7 +24,7 @@ char *service_identity(const Service *service);
 typedef struct {
     const Mapping *mapping;     /* that decides; or NULL */
     const Programme *programme; /* NULL for the tenant's own rules */
-    bool awaits_mapping;        /* it may be a silent or private service under a new name */
+    bool awaits_mapping;        /* it may be a silent or private service under another name */
     const Trial *trial;         /* that takes the visit in; or NULL */
     int arm;
     bool trial_follows_up; /* in any of its arms */
@@ -31,4 +32,17 @@ typedef struct {
 
 /* `seen` has the tenant's Services, newest first. */
 Placement service_place(const Service *service, const Tenant *tenant, const GPtrArray *seen);
-bool service_is_named(const Service *service, const Mapping *mapping);
+
+typedef enum {
+    MATCH_FOUND,
+    MATCH_ABSENT,   /* somebody has said that the clinic has no such service */
+    MATCH_HARMLESS, /* it matches nothing, and its programme is neither private nor silent */
+    MATCH_ASSUMED,  /* it is private or silent, and has matched nothing since before an upgrade */
+    MATCH_DOUBTFUL, /* it is private or silent and matches nothing, so unmapped services wait */
+} MappingMatch;
+
+MappingMatch service_match(const Mapping *mapping, const Tenant *tenant, const GPtrArray *seen);
+/* For one of those that were seen. */
+bool service_waits(const Service *service, const Tenant *tenant, const GPtrArray *seen);
+/* Whether any of its services waits, or would but for an upgrade. */
+bool service_needs_review(const Tenant *tenant, const GPtrArray *seen);

@@ -61,6 +61,8 @@ const Setting TENANT_SETTINGS[] = {
      .help = "the clinic's own texts"},
     {"programmes", setting_mappings, AT(mappings), .list = true,
      .help = "each service's programme, by name or uuid, like \"ART Clinic = art, GBV = silent\""},
+    {"absent_services", setting_text, AT(absent_services), .most = 10000, .list = true,
+     .help = "the mapped services that this clinic does not have, so that its others need not wait"},
     {"remind_statuses", setting_text, AT(remind_statuses), .most = 500,
      .help = "further OpenMRS statuses to remind, such as Requested"},
     {"require_consent", setting_switch, AT(require_consent), "no",
@@ -286,7 +288,7 @@ bool tenant_has_guarded_programme(const Tenant *tenant)
     for (guint i = 0; i < tenant->programmes->len; i++) {
         const Programme *programme =
             g_array_index(tenant->programmes, TenantProgramme, i).programme;
-        if (programme->is_private || programme_is_silent(programme))
+        if (programme_is_guarded(programme))
             return true;
     }
     return false;

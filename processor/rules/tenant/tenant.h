@@ -42,7 +42,8 @@ typedef struct {
     MessageRules rules;
     QuietHours quiet;
     GPtrArray *mappings;
-    GArray *programmes; /* the TenantProgrammes that those name, once they are resolved */
+    GArray *programmes;          /* the TenantProgrammes that those name, once they are resolved */
+    const char *absent_services; /* mapped ones that the clinic is known not to have */
     const char *remind_statuses;
     bool require_consent;
     bool consent_covers_whatsapp;

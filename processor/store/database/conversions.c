@@ -3,6 +3,7 @@
 #include "common/cli/listing.h"
 #include "processor/store/database/records.h"
 #include "processor/store/patient/note_conversion.h"
+#include "processor/store/programme/services.h"
 
 typedef struct {
     const char *name;
@@ -12,6 +13,7 @@ typedef struct {
 
 /* They run in this order. */
 static const Conversion CONVERSIONS[] = {
+    {"mappings", "Clinics whose mappings are checked", services_assume_old_mappings},
     {"notes", "Visits searched for calls", note_conversion_step},
 };
 

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "processor/rules/appointment/appointment.h"
+#include "processor/store/tenant/catalogue.h"
 
 #include <inttypes.h>
 
@@ -14,21 +15,29 @@ int64_t services_key(const Store *store, const char *tenant_id, const char *uuid
     return vault_key(&store->vault, "service", tenant_id, identity);
 }
 
-static bool add(Store *store, const char *key, const SeenService *service, GError **error)
+static bool insert(Store *store, const char *tenant_id, Value key, const Service *service,
+                   GError **error)
 {
-    const Tenant *tenant = service->tenant;
-    g_autofree char *uuid = text_shortened(service->facts->service_uuid, UUID_LIMIT);
-    g_autofree char *name = text_shortened(service->facts->service, LONGEST_NAME);
-    g_autoptr(GBytes) sealed =
-        vault_seal_fields(&store->vault, "service", tenant->id,
-                          FIELDS({"uuid", as_text(uuid)}, {"name", as_text(name)}));
-    return sql_run(
-        store->sql,
-        "INSERT IGNORE INTO service (service_key, tenant_id, sealed_names, is_new)"
-        " VALUES (?, ?, ?, ?)",
-        VALUES(as_text(key), as_text(tenant->id), as_bytes(sealed),
-               as_bool(service->is_news && uuid == NULL && tenant_has_guarded_programme(tenant))),
-        error);
+    g_autoptr(GBytes) sealed = vault_seal_fields(
+        &store->vault, "service", tenant_id,
+        FIELDS({"uuid", as_text(service->uuid)}, {"name", as_text(service->name)}));
+    return sql_run(store->sql,
+                   "INSERT IGNORE INTO service (service_key, tenant_id, sealed_names, is_new,"
+                   " is_assumed, needs_review) VALUES (?, ?, ?, ?, ?, ?)",
+                   VALUES(key, as_text(tenant_id), as_bytes(sealed), as_bool(service->is_new),
+                          as_bool(service->is_assumed),
+                          as_bool(service->is_new || service->is_assumed)),
+                   error);
+}
+
+static bool add(Store *store, const char *key, const SeenService *seen, GError **error)
+{
+    const Tenant *tenant = seen->tenant;
+    g_autofree char *uuid = text_shortened(seen->facts->service_uuid, UUID_LIMIT);
+    g_autofree char *name = text_shortened(seen->facts->service, LONGEST_NAME);
+    bool is_new = seen->is_news && uuid == NULL && tenant_has_guarded_programme(tenant);
+    return insert(store, tenant->id, as_text(key),
+                  &(Service){.uuid = uuid, .name = name, .is_new = is_new}, error);
 }
 
 static bool add_within_limit(Store *store, const char *key, const SeenService *service,
@@ -76,20 +85,24 @@ bool services_note(Store *store, const GArray *services, GPtrArray *remapped, GE
 
 GPtrArray *services_read(Store *store, const char *tenant_id, GError **error)
 {
-    g_autoptr(SqlRows) rows = sql_query(
-        store->sql,
-        "SELECT sealed_names, is_new FROM service WHERE tenant_id = ? ORDER BY number DESC",
-        VALUES(as_text(tenant_id)), error);
+    g_autoptr(SqlRows) rows =
+        sql_query(store->sql,
+                  "SELECT sealed_names, is_new, is_assumed FROM service WHERE tenant_id = ?"
+                  " ORDER BY number DESC",
+                  VALUES(as_text(tenant_id)), error);
     if (rows == NULL)
         return NULL;
     GPtrArray *services = g_ptr_array_new_with_free_func((GDestroyNotify)service_free);
     while (sql_next(rows)) {
         g_autoptr(GBytes) sealed = sql_take_bytes(rows);
         g_autoptr(Json) names = vault_open_json(&store->vault, "service", tenant_id, sealed, NULL);
-        if (names != NULL)
-            g_ptr_array_add(services, service_new(json_string(json_member(names, "uuid")),
-                                                  json_string(json_member(names, "name")),
-                                                  sql_take_bool(rows)));
+        if (names == NULL)
+            continue;
+        Service *service =
+            service_new(json_string(json_member(names, "uuid")),
+                        json_string(json_member(names, "name")), sql_take_bool(rows));
+        service->is_assumed = sql_take_bool(rows);
+        g_ptr_array_add(services, service);
     }
     return services;
 }
@@ -115,10 +128,50 @@ bool services_place(Store *store, const GPtrArray *appointments, GError **error)
     return true;
 }
 
-GPtrArray *services_tenants_with_new(Store *store, GError **error)
+bool services_review(Store *store, const Tenant *tenant, GError **error)
 {
-    return sql_query_texts(store->sql, "SELECT DISTINCT tenant_id FROM service WHERE is_new = 1",
-                           NULL, error);
+    g_autoptr(GPtrArray) seen = tenant_has_guarded_programme(tenant)
+                                    ? services_read(store, tenant->id, error)
+                                    : g_ptr_array_new();
+    if (seen == NULL)
+        return false;
+    bool is_needed = service_needs_review(tenant, seen);
+    return sql_run(store->sql,
+                   "UPDATE service SET needs_review = ? WHERE needs_review = ? AND tenant_id = ?",
+                   VALUES(as_bool(is_needed), as_bool(!is_needed), as_text(tenant->id)), error);
+}
+
+GPtrArray *services_tenants_to_review(Store *store, GError **error)
+{
+    return sql_query_texts(
+        store->sql, "SELECT DISTINCT tenant_id FROM service WHERE needs_review = 1", NULL, error);
+}
+
+static bool assume_unmatched(Store *store, const Tenant *tenant, GError **error)
+{
+    g_autoptr(GPtrArray) seen = services_read(store, tenant->id, error);
+    for (guint i = 0; seen != NULL && i < tenant->mappings->len; i++) {
+        const Mapping *mapping = tenant->mappings->pdata[i];
+        int64_t key = vault_key(&store->vault, "assumed service", tenant->id, mapping->folded);
+        if (service_match(mapping, tenant, seen) == MATCH_DOUBTFUL &&
+            !insert(store, tenant->id, as_int(key),
+                    &(Service){.name = mapping->service, .is_assumed = true}, error))
+            return false;
+    }
+    return seen != NULL;
+}
+
+bool services_assume_old_mappings(Store *store, Id *after G_GNUC_UNUSED, Progress *progress,
+                                  GError **error)
+{
+    g_autoptr(GPtrArray) ids = catalogue_all_ids(store);
+    for (guint i = 0; i < ids->len; i++) {
+        const Tenant *tenant = catalogue_tenant(store, ids->pdata[i], NULL);
+        if (tenant != NULL && !assume_unmatched(store, tenant, error))
+            return false;
+    }
+    progress->count = ids->len;
+    return true;
 }
 
 GHashTable *services_count_appointments(Store *store, const char *tenant_id, GError **error)

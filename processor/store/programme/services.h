@@ -3,7 +3,7 @@
 
 #include "common/protocol/facts.h"
 #include "processor/rules/programme/service.h"
-#include "processor/store/store.h"
+#include "processor/store/database/conversions.h"
 
 /* A service, as an event or a stored appointment gives it. */
 typedef struct {
@@ -20,8 +20,12 @@ MUST_USE bool services_note(Store *store, const GArray *services, GPtrArray *rem
 GPtrArray *services_read(Store *store, const char *tenant_id, GError **error);
 /* Gives each Appointment its programme. */
 MUST_USE bool services_place(Store *store, const GPtrArray *appointments, GError **error);
-/* The ids of the tenants that have a service which came as new. */
-GPtrArray *services_tenants_with_new(Store *store, GError **error);
+/* Notes whether the tenant has anything to be warned of, after its services or mappings change. */
+MUST_USE bool services_review(Store *store, const Tenant *tenant, GError **error);
+/* The ids of the tenants that may have. */
+GPtrArray *services_tenants_to_review(Store *store, GError **error);
+/* At an upgrade, keeps the mappings that have never matched from making any service wait. */
+ConversionStep services_assume_old_mappings;
 
 /* For the appointments' column; 0 if it has neither uuid nor name. */
 int64_t services_key(const Store *store, const char *tenant_id, const char *uuid, const char *name);

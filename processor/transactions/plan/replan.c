@@ -94,6 +94,9 @@ bool replan_batch(Store *store, const char *tenant_id, Progress *progress, GErro
     if (ids == NULL || !replan_ids(store, ids, error))
         return false;
     progress->count = ids->len;
+    const Tenant *tenant = catalogue_tenant(store, place.tenant_id, NULL);
+    if (tenant != NULL && ids->len < APPOINTMENT_BATCH && !services_review(store, tenant, error))
+        return false;
     const char *after = ids->len == APPOINTMENT_BATCH ? ids->pdata[ids->len - 1] : NULL;
     return catalogue_save_replan(store, place.tenant_id, after, error);
 }

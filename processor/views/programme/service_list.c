@@ -38,7 +38,7 @@ bool service_list(Store *store, const Tenant *tenant, RowSink sink, GError **err
         int count = GPOINTER_TO_INT(g_hash_table_lookup(counts, &key));
         guint age = 0;
         g_ptr_array_find(seen, service, &age);
-        if (count == 0 && is_outdated(seen, age))
+        if (service->is_assumed || (count == 0 && is_outdated(seen, age)))
             continue;
         Placement placement = service_place(service, tenant, seen);
         SINK_ROW(
@@ -55,22 +55,41 @@ static void say_waiting(const Tenant *tenant, const GPtrArray *seen, SetupWarnin
 {
     for (guint i = 0; i < seen->len; i++) {
         const Service *service = seen->pdata[i];
-        if (!service_place(service, tenant, seen).awaits_mapping)
+        if (!service_waits(service, tenant, seen))
             continue;
-        g_autofree char *words = g_strdup_printf("the new service \"%s\" of %s gets no messages "
-                                                 "until it is mapped; add it to `tenant set %s "
-                                                 "--programmes`, with a programme or " NO_PROGRAMME,
-                                                 service->name, tenant->id, tenant->id);
+        g_autofree char *words = g_strdup_printf(
+            "the %sservice \"%s\" of %s gets no messages until it is mapped; add it to `tenant set "
+            "%s --programmes`, with a programme or " NO_PROGRAMME,
+            service->is_new ? "new " : "", service->name != NULL ? service->name : service->uuid,
+            tenant->id, tenant->id);
         visit(&(SetupWarning){"services", true, words}, context);
     }
 }
 
-static bool matches_any(const Mapping *mapping, const GPtrArray *seen)
+static void say_unmatched(const Tenant *tenant, const GPtrArray *seen, bool harmless_too,
+                          SetupWarningVisitor *visit, void *context)
 {
-    for (guint i = 0; i < seen->len; i++)
-        if (service_is_named(seen->pdata[i], mapping))
-            return true;
-    return false;
+    for (guint i = 0; i < tenant->mappings->len; i++) {
+        const Mapping *mapping = tenant->mappings->pdata[i];
+        MappingMatch match = service_match(mapping, tenant, seen);
+        if (match == MATCH_FOUND || match == MATCH_ABSENT ||
+            (match == MATCH_HARMLESS && !harmless_too))
+            continue;
+        g_autoptr(GString) words = g_string_new(NULL);
+        g_string_printf(words, "the mapping \"%s = %s\" matches no service that %s has sent so far",
+                        mapping->service, mapping->programme, tenant->id);
+        if (match == MATCH_HARMLESS)
+            g_string_append(words, "; check its spelling");
+        else
+            g_string_append_printf(
+                words,
+                ", so %s; replace it with the clinic's own name for the service, or if it has "
+                "none, add it to `tenant set %s --absent-services`",
+                match == MATCH_DOUBTFUL ? "its unmapped services wait"
+                                        : "those patients may be shown and texted like any others",
+                tenant->id);
+        visit(&(SetupWarning){"services", false, words->str}, context);
+    }
 }
 
 bool service_list_warnings(Store *store, const Tenant *tenant, SetupWarningVisitor *visit,
@@ -79,14 +98,7 @@ bool service_list_warnings(Store *store, const Tenant *tenant, SetupWarningVisit
     g_autoptr(GPtrArray) seen = services_read(store, tenant->id, error);
     if (seen == NULL)
         return false;
-    for (guint i = 0; i < tenant->mappings->len; i++) {
-        const Mapping *mapping = tenant->mappings->pdata[i];
-        g_autofree char *words = g_strdup_printf("the mapping \"%s = %s\" matches no service that "
-                                                 "%s has sent so far; check its spelling",
-                                                 mapping->service, mapping->programme, tenant->id);
-        if (!matches_any(mapping, seen))
-            visit(&(SetupWarning){"services", false, words}, context);
-    }
+    say_unmatched(tenant, seen, true, visit, context);
     g_autofree char *full = g_strdup_printf(
         "%s has sent %d services, and further ones are not listed", tenant->id, SERVICE_LIMIT);
     if (seen->len >= SERVICE_LIMIT)
@@ -97,7 +109,7 @@ bool service_list_warnings(Store *store, const Tenant *tenant, SetupWarningVisit
 
 bool service_list_waiting(Store *store, SetupWarningVisitor *visit, void *context, GError **error)
 {
-    g_autoptr(GPtrArray) ids = services_tenants_with_new(store, error);
+    g_autoptr(GPtrArray) ids = services_tenants_to_review(store, error);
     for (guint i = 0; ids != NULL && i < ids->len; i++) {
         const Tenant *tenant = catalogue_tenant(store, ids->pdata[i], NULL);
         if (tenant == NULL)
@@ -105,6 +117,7 @@ bool service_list_waiting(Store *store, SetupWarningVisitor *visit, void *contex
         g_autoptr(GPtrArray) seen = services_read(store, tenant->id, error);
         if (seen == NULL)
             return false;
+        say_unmatched(tenant, seen, false, visit, context);
         say_waiting(tenant, seen, visit, context);
     }
     return ids != NULL;

@@ -11,7 +11,7 @@
 /* clang-format off */
 static const Metric SET_ASIDE = {"clinicwire_set_aside", "Tenants and providers whose settings cannot be read."};
 static const Metric NOT_KEPT = {"clinicwire_rejected_over_quota", "Refused events that were not kept."};
-static const Metric UNMAPPED = {"clinicwire_services_unmapped", "New services that get no messages until they are mapped."};
+static const Metric UNMAPPED = {"clinicwire_services_unmapped", "Services that get no messages until they are mapped."};
 /* clang-format on */
 
 char *setup_warnings_provider_problem(const Store *store, const char *name)
@@ -80,9 +80,9 @@ static void count(const SetupWarning *warning, void *metrics)
     metrics_add(metrics, &SET_ASIDE, FIELDS({"kind", as_text(warning->subject)}), 1);
 }
 
-static void count_service(const SetupWarning *warning G_GNUC_UNUSED, void *metrics)
+static void count_service(const SetupWarning *warning, void *metrics)
 {
-    metrics_add(metrics, &UNMAPPED, NULL, 1);
+    metrics_add(metrics, &UNMAPPED, NULL, warning->stops_work);
 }
 
 bool setup_warnings_measure(Store *store, Metrics *metrics, GError **error)

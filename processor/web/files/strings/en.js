@@ -607,7 +607,7 @@ const en = {
       no_template: "WhatsApp has no approved text for it",
       landline: "it is a landline, which takes no texts",
       silent_programme: "its programme sends nothing",
-      unmapped_service: "its service is new, and the centre has yet to place it",
+      unmapped_service: "the centre has yet to place its service",
       unread_events: "the centre may have changes that it has not read",
       site_catching_up: "the clinic’s server is still sending its changes",
       two_agents: "a copy of the clinic’s server may have made changes",

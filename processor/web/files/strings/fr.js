@@ -621,7 +621,7 @@ const fr = {
       no_template: "WhatsApp n’a aucun texte approuvé pour cela",
       landline: "c’est un fixe, qui ne reçoit pas de SMS",
       silent_programme: "son programme n’envoie rien",
-      unmapped_service: "son service est nouveau, et le centre doit encore le classer",
+      unmapped_service: "le centre doit encore classer son service",
       unread_events: "le centre a peut-être des changements non lus",
       site_catching_up: "le serveur de la clinique envoie encore ses changements",
       two_agents: "une copie du serveur de la clinique a pu faire des changements",
