@@ -8,6 +8,7 @@ import pytest
 from harness.basics import ahead, day, until, until_equal
 from harness.centre import event
 from harness.site import Site
+from test_access import Device, invite
 
 PARTS = ("came", "cameLate", "cancelled", "rebooked", "missed", "unknown")
 
@@ -222,6 +223,39 @@ def test_a_private_programme_shows_others_no_patient_and_no_small_cell(gateway, 
     assert (cells(nurse), cells(desk)) == ([17, 9, 6, 2], [17, 9, None, None])
     assert [len(centre.api(token, "overdue")["rows"]) for token in (nurse, desk)] == [2, 0]
     centre.api(desk, "calls", {"appointmentUuid": "v0", "outcome": "died"}, 404)
+
+
+def test_no_subtraction_gives_a_withheld_cell_of_a_trial(centre):
+    quick = centre.quick
+    centre.go_public()
+    quick.cli("programme", "add", "art", "--private=yes")
+    quick.cli("programme", "add", "other")
+    for tenant in ("big", "small"):
+        quick.add_tenant(tenant, groups="west", programmes="ART = art")
+    quick.cli("trial", "start", "first", "--programme=art", "--arms=art,other")
+    centre.age_ladders()
+    centre.start(port=centre.port)
+    for tenant, count in {"big": 120, "small": 3}.items():
+        centre.publish(*[event(f"v{n}", day(-3), serviceName="ART", patientUuid=f"p{n}",
+                               status=["Missed", "Completed"][n % 2], phoneNumber=None)
+                         for n in range(count)], tenant=tenant)
+    operator = quick.token("operator")
+    lead = Device(centre, invite(centre, "Lead", "--role=lead", "--groups=west"))
+    until_equal(lambda: sum(row["due"] for row in
+                            centre.api(operator, "trials?group=west")["rows"]), 123)
+
+    def rows(path):
+        return json.loads(lead.call(path)[1])["rows"]
+
+    def arms(query):
+        return [(row["due"], row["rate"]) for row in rows(f"trials?{query}")]
+    assert arms("tenant=small") == [(None, None)] * 2
+    assert arms("group=west") == arms("tenant=big") == [
+        (row["due"], row["rate"]) for row in centre.api(operator, "trials?tenant=big")["rows"]]
+    assert all(row["withheld"] for row in rows("trials"))
+    [line] = rows("attendance?group=west")
+    assert [line[name] for name in ("tenantId", "due", "came", "cameLate", "missed")] == [
+        "big", 120, None, None, None]
 
 
 @pytest.mark.slow

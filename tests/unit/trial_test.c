@@ -92,6 +92,34 @@ static void no_small_figure_is_shown_or_can_be_worked_out(void **state)
     }
 }
 
+static void expect_no_small_remainder(const Turnout *shown, int64_t total, Attendance first,
+                                      Attendance end)
+{
+    int withheld = 0;
+    for (Attendance part = first; part < end; part++) {
+        withheld += shown->visits[part] == WITHHELD;
+        total -= MAX(shown->visits[part], 0);
+    }
+    assert_true(withheld == 0 || (withheld > 1 && total >= SMALLEST_CELL));
+}
+
+static void nor_can_one_with_the_help_of_a_trials_rate(void **state)
+{
+    g_autoptr(GRand) chance = g_rand_new_with_seed(2);
+    for (int round = 0; round < 2000; round++) {
+        Turnout turnout = {.in_trial = true};
+        for (Attendance part = ATTENDANCE_CAME; part < ATTENDANCE_COUNT; part++)
+            turnout_add(&turnout, part, PROMPT_NONE, g_rand_int_range(chance, 0, 1 + round % 30));
+        if (!turnout_has_safe_rate(&turnout))
+            continue;
+        Proportion came = turnout_came(&turnout, true);
+        turnout_withhold_small(&turnout);
+        expect_no_small_remainder(&turnout, came.count, ATTENDANCE_CAME, ATTENDANCE_CANCELLED);
+        expect_no_small_remainder(&turnout, came.of - came.count, ATTENDANCE_CANCELLED,
+                                  ATTENDANCE_COUNT);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -99,6 +127,7 @@ int main(void)
         cmocka_unit_test(arms_are_read_as_typed_and_get_their_shares),
         cmocka_unit_test(an_arm_varies_only_reminders_and_follow_ups),
         cmocka_unit_test(no_small_figure_is_shown_or_can_be_worked_out),
+        cmocka_unit_test(nor_can_one_with_the_help_of_a_trials_rate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

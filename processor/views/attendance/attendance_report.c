@@ -98,6 +98,7 @@ static void add_to_line(GTree *lines, const Line *key, const AttendanceCount *co
         g_tree_insert(lines, line, line);
     }
     turnout_add(&line->turnout, count->attendance, count->returned_after, count->visits);
+    line->turnout.in_trial |= count->arm_key != 0;
     if (count->currency == NULL)
         return;
     Cost *cost = cost_in(line->costs, count->currency);
@@ -173,6 +174,9 @@ static gboolean give_line(void *data, void *unused G_GNUC_UNUSED, void *sink)
     if (line->is_guarded) {
         turnout_withhold_small(&line->turnout);
         g_array_set_size(line->costs, 0);
+        /* A line with no figure would still say that the clinic has such a patient. */
+        if (line->turnout.due == WITHHELD && line->turnout.visits[ATTENDANCE_PENDING] == WITHHELD)
+            return FALSE;
     }
     const Cost *costs = (const Cost *)line->costs->data;
     give_row(line, &line->turnout, line->costs->len > 0 ? costs[0] : (Cost){0}, *(RowSink *)sink);

@@ -9,6 +9,7 @@
 typedef struct {
     const Trial *trial;
     int64_t keys[ARM_LIMIT];
+    GHashTable *months; /* "tenant month" to a Turnout for each arm */
     Turnout arms[ARM_LIMIT];
 } Results;
 
@@ -22,29 +23,54 @@ typedef struct {
 static void take_count(const AttendanceCount *count, void *context)
 {
     Results *results = context;
-    for (int arm = 0; arm < results->trial->arm_count; arm++)
-        if (count->arm_key == results->keys[arm])
-            turnout_add(&results->arms[arm], count->attendance, count->returned_after,
-                        count->visits);
+    for (int arm = 0; arm < results->trial->arm_count; arm++) {
+        if (count->arm_key != results->keys[arm])
+            continue;
+        g_autofree char *key = g_strdup_printf("%s %d", count->tenant_id, count->month);
+        Turnout *arms = g_hash_table_lookup(results->months, key);
+        if (arms == NULL) {
+            arms = g_new0(Turnout, ARM_LIMIT);
+            g_hash_table_insert(results->months, g_steal_pointer(&key), arms);
+        }
+        turnout_add(&arms[arm], count->attendance, count->returned_after, count->visits);
+    }
 }
 
-/* With `due`, a rate tells how many came and how many did not. */
-static bool may_show(Proportion proportion, bool is_guarded)
+static bool all_have_safe_rates(const Turnout *arms, int count)
 {
-    return proportion.of > 0 &&
-           (!is_guarded ||
-            MIN(proportion.count, proportion.of - proportion.count) >= SMALLEST_CELL);
+    for (int arm = 0; arm < count; arm++)
+        if (!turnout_has_safe_rate(&arms[arm]))
+            return false;
+    return true;
 }
 
-static Figures figures_of(const Results *results, int arm, bool late_too, bool is_guarded)
+/*
+ * A reader can ask for any clinic or group, and has each clinic's months in the attendance report.
+ * So a guarded total adds up only the months that could be shown alone, and no subtraction gives
+ * more.
+ */
+static void add_up(Results *results, bool is_guarded)
+{
+    int count = results->trial->arm_count;
+    g_autoptr(GList) months = g_hash_table_get_values(results->months);
+    for (const GList *month = months; month != NULL; month = month->next) {
+        const Turnout *arms = month->data;
+        if (is_guarded && !all_have_safe_rates(arms, count))
+            continue;
+        for (int arm = 0; arm < count; arm++)
+            turnout_add_all(&results->arms[arm], &arms[arm]);
+    }
+}
+
+static Figures figures_of(const Results *results, int arm, bool late_too)
 {
     Figures figures = {as_text(NULL), as_text(NULL), as_text(NULL), as_text(NULL)};
     Proportion own = turnout_came(&results->arms[arm], late_too);
     Proportion first = turnout_came(&results->arms[0], late_too);
-    if (!may_show(own, is_guarded))
+    if (own.of == 0)
         return figures;
     figures.rate = as_fraction((double)own.count / (double)own.of);
-    if (arm == 0 || !may_show(first, is_guarded))
+    if (arm == 0 || first.of == 0)
         return figures;
     Estimate difference = proportion_difference(own, first);
     return (Figures){figures.rate, as_fraction(difference.value), as_fraction(difference.low),
@@ -68,14 +94,14 @@ static void give_arm(const Results *results, int arm, bool is_guarded, RowSink s
 {
     const Trial *trial = results->trial;
     const Turnout *turnout = &results->arms[arm];
-    Figures all = figures_of(results, arm, true, is_guarded);
+    Figures all = figures_of(results, arm, true);
     /* The two rates together would tell how many came late, so a guarded report has only one. */
     Value none = as_text(NULL);
     Figures on_time =
-        is_guarded ? (Figures){none, none, none, none} : figures_of(results, arm, false, false);
+        is_guarded ? (Figures){none, none, none, none} : figures_of(results, arm, false);
     SINK_ROW(sink, {"trial", as_text(trial->name)}, {"arm", as_text(trial->arms[arm].programme)},
              {"size", as_int(trial->size)},
-             {"due", is_guarded && turnout->due < SMALLEST_CELL ? none : as_int(turnout->due)},
+             {"due", is_guarded && turnout->due == 0 ? none : as_int(turnout->due)},
              {"came", is_guarded ? none : as_int(turnout->visits[ATTENDANCE_CAME])},
              {"cameLate", is_guarded ? none : as_int(turnout->visits[ATTENDANCE_CAME_LATE])},
              {"cancelled", is_guarded ? none : as_int(turnout->visits[ATTENDANCE_CANCELLED])},
@@ -83,19 +109,22 @@ static void give_arm(const Results *results, int arm, bool is_guarded, RowSink s
              {"rate", all.rate}, {"difference", all.difference}, {"low", all.low},
              {"high", all.high}, {"onTimeRate", on_time.rate},
              {"onTimeDifference", on_time.difference}, {"onTimeLow", on_time.low},
-             {"onTimeHigh", on_time.high}, {"finding", as_text(finding_of(results, all))});
+             {"onTimeHigh", on_time.high}, {"finding", as_text(finding_of(results, all))},
+             {"withheld", as_bool(is_guarded)});
 }
 
 bool trial_report(Store *store, const Trial *trial, const GPtrArray *tenant_ids, Reader reader,
                   RowSink sink, GError **error)
 {
-    Results results = {.trial = trial};
+    g_autoptr(GHashTable) months = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    Results results = {.trial = trial, .months = months};
     for (int arm = 0; arm < trial->arm_count; arm++)
         results.keys[arm] = trials_arm_key(store, trial, arm);
     const CountFilter filter = {.tenant_ids = tenant_ids, .ripe_only = true};
     if (!attendance_counts_list(store, filter, take_count, &results, error))
         return false;
     bool is_guarded = !reader_sees(reader, programmes_find(store, trial->programme, NULL));
+    add_up(&results, is_guarded);
     for (int arm = 0; arm < trial->arm_count; arm++)
         give_arm(&results, arm, is_guarded, sink);
     return true;

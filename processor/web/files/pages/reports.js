@@ -12,7 +12,8 @@ import { count, countedNote, money, monthName, percent, t, word } from "../lib/w
  * @typedef {{month: string, tenantId: string | null, programme: string | null, withheld: boolean,
  *   currency: string | null} & Record<string, any>} Month
  * @typedef {{trial: string, arm: string, size: number, due: number | null, rate: number | null,
- *   difference: number | null, low: number, high: number, finding: string | null}} Arm
+ *   difference: number | null, low: number, high: number, finding: string | null,
+ *   withheld: boolean}} Arm
  */
 
 const ATTENDANCE = {
@@ -101,7 +102,11 @@ const points = (fraction) => `${fraction > 0 ? "+" : ""}${count(Math.round(fract
 
 /** @type {import("../lib/rows.js").Column<Arm>[]} */
 const ARM_COLUMNS = [
-  { title: t("trial"), cell: (arm) => arm.trial },
+  {
+    title: t("trial"),
+    cell: (arm) => [arm.trial, note(arm.withheld && t("trialWithheld"))],
+    plain: (arm) => arm.trial,
+  },
   { title: t("arm"), cell: (arm) => arm.arm },
   {
     title: word("figure", "due"),

@@ -305,6 +305,8 @@ const en = {
     fromMonth: "From month",
     toMonth: "To month",
     month: "Month",
+    trialWithheld:
+      "Private, so a clinic's months with small figures are left out. The full result may differ.",
     withheld: "{programme} at {clinic}: private, so small figures are withheld, and it is not in the chart",
     attendance: "Attendance",
     returns: "Returns after a missed visit",

@@ -306,6 +306,7 @@ const fr = {
     fromMonth: "Du mois",
     toMonth: "Au mois",
     month: "Mois",
+    trialWithheld: "Privé : les mois à petits effectifs sont exclus. Le résultat complet peut différer.",
     withheld: "{programme} à {clinic} : privé, donc petits effectifs masqués, et absent du graphique",
     attendance: "Présence",
     returns: "Retours après un rendez-vous manqué",
