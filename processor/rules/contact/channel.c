@@ -6,9 +6,9 @@
 static const ChannelTraits CHANNELS[CHANNEL_COUNT] = {
     [CHANNEL_SMS] = {ADDRESS_PHONE, "NUMBER", .counts_segments = true},
     [CHANNEL_EMAIL] = {ADDRESS_EMAIL, "ADDRESS", .has_subject = true},
-    [CHANNEL_WHATSAPP] = {ADDRESS_PHONE, "NUMBER", .needs_opt_in = true, .reaches_landlines = true,
-                          .has_aliases = true, .ids_hold_numbers = true, .hides_numbers = true,
-                          .has_buttons = true, .answer_window = DAY},
+    [CHANNEL_WHATSAPP] = {ADDRESS_PHONE, "NUMBER", .needs_opt_in = true, .needs_approval = true,
+                          .reaches_landlines = true, .has_aliases = true, .ids_hold_numbers = true,
+                          .hides_numbers = true, .has_buttons = true, .answer_window = DAY},
 };
 
 const ChannelTraits *channel_traits(Channel channel)

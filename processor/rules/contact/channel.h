@@ -22,6 +22,7 @@ typedef struct {
     bool has_subject;
     bool counts_segments;
     bool needs_opt_in;
+    bool needs_approval;    /* of each text, so that nothing can be added to one */
     bool reaches_landlines; /* as an account may be on any number */
     bool has_aliases;       /* it may know a person by other digits than were dialled */
     bool ids_hold_numbers;  /* its id for a message is made from the patient's number */

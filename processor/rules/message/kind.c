@@ -4,9 +4,11 @@
 
 static const KindTraits KINDS[KIND_COUNT] = {
     [KIND_REMINDER] = {"reminder", .tells = TELLS_TIME, .lasts_until_start = true},
-    [KIND_CHANGED] = {"changed", .tells = TELLS_TIME, .lasts_until_start = true},
-    [KIND_CANCELLED] = {"cancelled", .tells = TELLS_IT_IS_OFF, .lasts_until_start = true},
-    [KIND_CONFIRMATION] = {"confirmation", .tells = TELLS_TIME},
+    [KIND_CHANGED] = {"changed", .says_more = "more_booked", .tells = TELLS_TIME,
+                      .lasts_until_start = true},
+    [KIND_CANCELLED] = {"cancelled", .says_more = "more_cancelled", .tells = TELLS_IT_IS_OFF,
+                        .lasts_until_start = true},
+    [KIND_CONFIRMATION] = {"confirmation", .says_more = "more_booked", .tells = TELLS_TIME},
     [KIND_MISSED] = {"missed", .tells = TELLS_NOTHING},
     [KIND_REPLY] = {"reply", .tells = TELLS_NOTHING, .is_answer = true},
     [KIND_ANNOUNCEMENT] = {"announcement", .tells = TELLS_NOTHING, .is_free_text = true,

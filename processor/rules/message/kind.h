@@ -29,6 +29,7 @@ typedef struct {
     bool is_answer;    /* to what the patient has just written, so it waits for nothing */
     bool is_free_text; /* a person wrote it, so it has no template */
     bool goes_in_pause;
+    const char *says_more; /* the key of the sentence by which it speaks for a series; or NULL */
 } KindTraits;
 
 const KindTraits *kind_traits(MessageKind kind);

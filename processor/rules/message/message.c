@@ -75,6 +75,7 @@ static const struct {
     [REASON_CALL_ONLY] = {"call_only", CLASS_TAKES_NO_TEXTS | CLASS_PERSONAL, "the patient is marked: call, don't text"},
     [REASON_NO_WHATSAPP_CONSENT] = {"no_whatsapp_consent", CLASS_TAKES_NO_TEXTS, "the patient has not opted in to WhatsApp, and the clinic has no SMS provider"},
     [REASON_NOT_ON_WHATSAPP] = {"not_on_whatsapp", CLASS_FOUND_WHEN_SENDING | CLASS_UNREACHED, "the number is not on WhatsApp"},
+    [REASON_LIKELY_DUPLICATE] = {"likely_duplicate", CLASS_FOUND_WHEN_SENDING | CLASS_UNREACHED, "another record with this name and phone is still booked for that time"},
     [REASON_NO_TEMPLATE] = {"no_template", CLASS_FOUND_WHEN_SENDING | CLASS_UNREACHED, "WhatsApp has no approved template for it, and no other provider follows"},
 };
 /* clang-format on */

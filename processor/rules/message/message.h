@@ -83,6 +83,7 @@ typedef enum {
     REASON_NO_WHATSAPP_CONSENT,
     REASON_NOT_ON_WHATSAPP,
     REASON_NO_TEMPLATE,
+    REASON_LIKELY_DUPLICATE,
     REASON_COUNT,
 } Reason;
 
@@ -105,6 +106,12 @@ typedef enum {
     DEAD_LETTER_TO_PUBLISH = 1,
     DEAD_LETTER_PUBLISHED = 2,
 } DeadLetter;
+
+/* The later visits of a series, for which a notice also speaks. */
+typedef struct {
+    int64_t count;
+    Instant last;
+} More;
 
 /* A plain value: its names are interned, so it can be copied and compared. */
 typedef struct {
@@ -143,6 +150,7 @@ typedef struct {
     bool is_recalled;   /* it is out of date, and its gateway is being asked to take it back */
     bool by_hand;       /* a person has asked for it, so no hold stops it */
     Reason despite;     /* the doubt in spite of which it went, as last known */
+    More more;          /* not stored: each attempt works it out */
 } Message;
 
 const char *state_name(MessageState state);

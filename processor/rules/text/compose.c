@@ -6,6 +6,8 @@
 #include "processor/rules/text/segments.h"
 #include "processor/rules/text/spelling.h"
 
+#include <inttypes.h>
+
 #define EXAMPLE_CODE "345"
 #define LONGEST_NAME 100
 #define LONGEST_INSTRUCTIONS 400
@@ -70,7 +72,8 @@ static const Template *choose_for(const Appointment *appointment, const Message 
     return compose_choose(appointment, kind_name(message->kind));
 }
 
-static char *fill(const Appointment *appointment, const Template *template, const char *code,
+/* `number` is for {code} and for {count}, which no text has both of. */
+static char *fill(const Appointment *appointment, const Template *template, const char *number,
                   Instant start, Instant now)
 {
     const Tenant *tenant = appointment->tenant;
@@ -86,10 +89,12 @@ static char *fill(const Appointment *appointment, const Template *template, cons
     g_autofree char *date = date_style_date(&style, wall, start - now > YEAR_NAMED_BEYOND);
     g_autofree char *simple_date = segments_simplify(date);
     g_autofree char *hour = date_style_time(&style, wall);
+    bool is_more = template->name != NULL && g_str_has_prefix(template->name, "more_");
     const char *values[PLACEHOLDER_COUNT] = {
         [PLACEHOLDER_SITE] = site,
         [PLACEHOLDER_DATE] = simple_date,
-        [PLACEHOLDER_CODE] = code,
+        [PLACEHOLDER_CODE] = is_more ? NULL : number,
+        [PLACEHOLDER_MORE] = is_more ? number : NULL,
         [PLACEHOLDER_TIME] = appointment->rules->remind_at.set ? NULL : hour,
         [PLACEHOLDER_LOCATION] = location,
         [PLACEHOLDER_SERVICE] = service,
@@ -121,11 +126,40 @@ static char *typed_text(const Appointment *appointment, const Message *message)
     return g_strdup(announcement != NULL ? announcement_text_in(announcement, language) : "");
 }
 
+static const Template *choose_more(const Appointment *appointment, const Message *message)
+{
+    return templates_find(appointment->rules->templates, choose_for(appointment, message)->language,
+                          kind_traits(message->kind)->says_more);
+}
+
+bool compose_can_say_more(const Appointment *appointment, const Message *message)
+{
+    g_autoptr(GPtrArray) route =
+        message_rules_route(appointment->rules, &appointment->contact, message->route);
+    for (guint i = 0; i < route->len; i++)
+        if (!channel_traits(((const StoredProvider *)route->pdata[i])->channel)->needs_approval)
+            return choose_more(appointment, message) != NULL;
+    return false;
+}
+
+/* It invites no answer, since a 2 would cancel only the first visit. */
+static char *compose_series(const Appointment *appointment, const Message *message, Instant now)
+{
+    g_autofree char *count = g_strdup_printf("%" PRId64, message->more.count);
+    g_autofree char *first = fill(appointment, choose_for(appointment, message),
+                                  reply_code_of(&appointment->id).text, message->start, now);
+    g_autofree char *rest =
+        fill(appointment, choose_more(appointment, message), count, message->more.last, now);
+    return g_strjoin(" ", first, rest, NULL);
+}
+
 char *compose_message(const Appointment *appointment, const Message *message, bool takes_replies,
                       Instant now)
 {
     if (kind_traits(message->kind)->is_free_text)
         return typed_text(appointment, message);
+    if (message->more.count > 0)
+        return compose_series(appointment, message, now);
     Template template = *choose_for(appointment, message);
     const Template *invitation =
         templates_find(appointment->rules->templates, template.language, "invitation");
@@ -154,7 +188,7 @@ FilledText *compose_approved(const Appointment *appointment, const Message *mess
 {
     /* A private programme's careful words give way only to a provider that it has chosen. */
     const Programme *programme = appointment->placement.programme;
-    if (kind_traits(message->kind)->is_free_text ||
+    if (kind_traits(message->kind)->is_free_text || message->more.count > 0 ||
         (programme_is_private(programme) && !programme_sets(programme, "provider")))
         return NULL;
     const ApprovedText *approved = approved_find(texts, appointment->facts.language, message->kind);

@@ -11,6 +11,8 @@ char *compose_text(const Appointment *appointment, const char *name, Instant sta
 /* With `takes_replies`, one that asks the patient to come also invites an answer. */
 char *compose_message(const Appointment *appointment, const Message *message, bool takes_replies,
                       Instant now);
+/* Whether its language has a sentence for the rest of a series, and a provider can carry that. */
+bool compose_can_say_more(const Appointment *appointment, const Message *message);
 /* For a step of its ladder, from 0. One that has no text takes that of the step before. */
 const Template *compose_choose_step(const Appointment *appointment, int step);
 /* By one of the ApprovedTexts, or NULL if none will do. */

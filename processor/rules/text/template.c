@@ -12,13 +12,13 @@
 extern const EmbeddedFile TEMPLATE_FILES[];
 
 static const char *const PLACEHOLDERS[PLACEHOLDER_COUNT] = {
-    "site", "date", "code", "time", "location", "service", "instructions", "name",
+    "site", "date", "code", "time", "location", "service", "instructions", "name", "count",
 };
 static const char ASKS_FOR_CANCEL[] =
     "\\bCANCEL\\b|(?i)\\b(reply|text|send|answer)( with)?\\W+cancel\\b";
 static const char NAMES[] =
     "reminder, changed, cancelled, confirmation, missed, missed_2, missed_3, missed_4, missed_5, "
-    "reply, subject, invitation, "
+    "reply, subject, invitation, more_booked, more_cancelled, "
     "confirm_words, cancel_words, stop_words, start_words, linking_words, polite_words, calendar, "
     "clock, day_periods";
 
@@ -41,7 +41,7 @@ static bool check_placeholder(const char **cursor, bool in_brackets, GError **er
     if (placeholder < 0)
         return fail(error, ERROR_INVALID,
                     "%s is not a placeholder; they are {site}, {date}, {time}, {location}, "
-                    "{service}, {instructions}, {name} and {code}",
+                    "{service}, {instructions}, {name}, {count} and {code}",
                     g_strchomp(written));
     if (placeholder >= PLACEHOLDER_TIME && !in_brackets)
         return fail(error, ERROR_INVALID,
@@ -169,7 +169,7 @@ char *templates_missing(const GPtrArray *own, const char *said)
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; i < ours->len; i++) {
         const Template *template = ours->pdata[i];
-        if (text_equal(template->language, "en") &&
+        if (text_equal(template->language, "en") && !g_str_has_prefix(template->name, "more_") &&
             text_equal(template_kind(template->name), template->name) &&
             templates_find(own, said, template->name) == NULL)
             g_ptr_array_add(names, template->name);

@@ -18,6 +18,7 @@ typedef enum {
     PLACEHOLDER_SERVICE,
     PLACEHOLDER_INSTRUCTIONS,
     PLACEHOLDER_NAME,
+    PLACEHOLDER_MORE, /* {count}, of the later visits of a series */
     PLACEHOLDER_COUNT,
 } Placeholder;
 
@@ -34,7 +35,7 @@ const GPtrArray *templates_built_in(void);
 const Template *templates_find(const GPtrArray *own, const char *said, const char *name);
 const Template *templates_find_among(const GPtrArray *templates, const char *said,
                                      const char *name);
-/* The names of all the texts that English has and this language lacks, or NULL. */
+/* The names of the needed texts that English has and this language lacks, or NULL. */
 char *templates_missing(const GPtrArray *own, const char *said);
 
 /* Its length, brackets and placeholders. */

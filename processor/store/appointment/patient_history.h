@@ -24,3 +24,7 @@ GPtrArray *patient_history_others(Store *store, const GPtrArray *appointments, I
                                   GError **error);
 /* The ids of the appointments whose message was dropped for another of the group. */
 GPtrArray *patient_history_combined(Store *store, int64_t group, GError **error);
+/* The ids of the visits that may be in a series with those of these messages, or their duplicates.
+ */
+GPtrArray *patient_history_alongside(Store *store, const GPtrArray *appointment_ids,
+                                     const GPtrArray *message_ids, GError **error);

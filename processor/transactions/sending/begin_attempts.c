@@ -4,7 +4,9 @@
 #include "processor/providers/wording.h"
 #include "processor/rules/plan/plan.h"
 #include "processor/rules/sending/budget.h"
+#include "processor/rules/sending/duplicates.h"
 #include "processor/rules/sending/same_day.h"
+#include "processor/rules/sending/series.h"
 #include "processor/rules/text/compose.h"
 #include "processor/store/appointment/appointments.h"
 #include "processor/store/appointment/patient_history.h"
@@ -33,6 +35,7 @@ typedef struct {
     GHashTable *begun;  /* attempts by provider, in this transaction */
     GHashTable *groups; /* of the messages begun in this transaction */
     SqlBatch *attempts;
+    const GPtrArray *in_hand; /* the claims' Appointments, and those that may bear on them */
 } Round;
 
 void claim_clear(Claim *claim)
@@ -65,7 +68,17 @@ static bool combine_with_group(Round *round, const Appointment *appointment, Mes
 {
     g_autofree char *group = same_day_group(appointment, message);
     message->group = vault_key(&round->store->vault, "group", appointment->tenant->id, group);
-    if (message->group == 0 || !same_day_may_be_shared(appointment, message))
+    g_autoptr(GPtrArray) duplicates = duplicates_among(appointment, round->in_hand);
+    int64_t shared = duplicates_group(duplicates, appointment, message);
+    message->group = shared != 0 ? shared : message->group;
+    if (message->kind == KIND_CANCELLED && duplicates_any_on(duplicates)) {
+        message_skip(message, REASON_LIKELY_DUPLICATE);
+        return true;
+    }
+    /* A duplicate's cancellation may have been kept back only because this visit was on. */
+    for (guint i = 0; message->kind == KIND_CANCELLED && i < duplicates->len; i++)
+        plan_messages(duplicates->pdata[i], (Occasion){.now = round->now, .after_change = true});
+    if (message->group == 0 || (shared == 0 && !same_day_may_be_shared(appointment, message)))
         return true;
     GroupState state = GROUP_FREE;
     bool day_is_on = false;
@@ -220,8 +233,13 @@ static bool claim_one(Round *round, Claim *claim, Appointment *appointment, GErr
                   (Occasion){.now = round->now, .site_silent = silent && !message->by_hand});
     if (is_due(message, round->now) && !combine_with_group(round, appointment, message, error))
         return false;
+    if (!is_due(message, round->now))
+        return true;
+    g_autoptr(GPtrArray) covered = series_arrange(appointment, message, round->in_hand, doubts);
     if (is_due(message, round->now) && !route(round, claim, appointment, message, error))
         return false;
+    if (claim->verdict == CLAIM_SEND)
+        series_cover(covered, message);
     if (claim->verdict == CLAIM_WAIT)
         message->waiting_for = REASON_PROVIDER_UNAVAILABLE;
     return true;
@@ -240,17 +258,29 @@ static GHashTable *read_watched_sites(Store *store, const Appointments *appointm
     return ids->len > 0 ? sites_read(store, ids, error) : g_hash_table_new(g_str_hash, g_str_equal);
 }
 
+static Appointments *lock_visits(Store *store, const GPtrArray *claims, GError **error)
+{
+    g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    g_autoptr(GPtrArray) message_ids = g_ptr_array_new();
+    for (guint i = 0; i < claims->len; i++) {
+        Claim *claim = claims->pdata[i];
+        g_ptr_array_add(ids, claim->job.appointment_id.text);
+        g_ptr_array_add(message_ids, claim->job.message_id.text);
+    }
+    g_autoptr(GPtrArray) alongside = patient_history_alongside(store, ids, message_ids, error);
+    if (alongside == NULL)
+        return NULL;
+    g_ptr_array_extend(ids, alongside, NULL, NULL);
+    return appointments_lock(store, ids, error);
+}
+
 bool begin_attempts(Store *store, const GPtrArray *claims, ProviderCache *providers,
                     GHashTable *in_flight, GError **error)
 {
-    g_autoptr(GPtrArray) ids = g_ptr_array_new();
-    for (guint i = 0; i < claims->len; i++) {
-        Claim *claim = claims->pdata[i];
-        claim_clear(claim);
-        g_ptr_array_add(ids, claim->job.appointment_id.text);
-    }
+    for (guint i = 0; i < claims->len; i++)
+        claim_clear(claims->pdata[i]);
     g_auto(Doubts) doubts = {0};
-    g_autoptr(Appointments) appointments = appointments_lock(store, ids, error);
+    g_autoptr(Appointments) appointments = lock_visits(store, claims, error);
     g_autoptr(SendLimits) limits =
         appointments != NULL
             ? send_limits_lock(store, appointments_all(appointments), instant_now(), error)
@@ -273,6 +303,7 @@ bool begin_attempts(Store *store, const GPtrArray *claims, ProviderCache *provid
         .begun = begun,
         .groups = groups,
         .attempts = attempts,
+        .in_hand = appointments_all(appointments),
     };
     for (guint i = 0; i < claims->len; i++) {
         Claim *claim = claims->pdata[i];

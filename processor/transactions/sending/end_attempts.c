@@ -9,6 +9,7 @@
 #include "processor/store/tenant/catalogue.h"
 #include "processor/transactions/contact/learn_alias.h"
 #include "processor/transactions/replies/opt_out.h"
+#include "processor/transactions/sending/combined.h"
 
 #define OVERDUE_BATCH 200
 
@@ -82,6 +83,18 @@ static bool learn_aliases(Store *store, const GArray *aliased, GError **error)
     return true;
 }
 
+/* A notice of a series covers the others from when its attempt begins. */
+static bool reopen_series(Store *store, const GPtrArray *unsent, GError **error)
+{
+    for (guint i = 0; i < unsent->len; i++) {
+        const Message *message = unsent->pdata[i];
+        if (kind_traits(message->kind)->says_more != NULL &&
+            !combined_reopen(store, message->group, error))
+            return false;
+    }
+    return true;
+}
+
 static bool record(Store *store, const Ending *endings, guint count, GError **error)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
@@ -96,6 +109,7 @@ static bool record(Store *store, const Ending *endings, guint count, GError **er
         return false;
 
     g_autoptr(GPtrArray) opted_out = g_ptr_array_new();
+    g_autoptr(GPtrArray) unsent = g_ptr_array_new();
     g_autoptr(GArray) aliased = g_array_new(FALSE, FALSE, sizeof(Aliased));
     g_autoptr(SqlBatch) rows = attempt_endings_new(store);
     for (guint i = 0; i < count; i++) {
@@ -108,6 +122,8 @@ static bool record(Store *store, const Ending *endings, guint count, GError **er
             continue;
         attempt_endings_add(rows, store, appointment, message, ending);
         end_attempt(store, limits, appointment, message, ending);
+        if (!message_was_told(message))
+            g_ptr_array_add(unsent, message);
         if (ending->result.reason == REASON_OPTED_OUT)
             g_ptr_array_add(opted_out, message);
         const Aliased answer = {message->provider,
@@ -117,8 +133,8 @@ static bool record(Store *store, const Ending *endings, guint count, GError **er
             g_array_append_val(aliased, answer);
     }
     return appointments_save(appointments, error) && send_limits_save(limits, error) &&
-           sql_batch_finish(rows, error) && heed_opt_outs(store, opted_out, error) &&
-           learn_aliases(store, aliased, error);
+           sql_batch_finish(rows, error) && reopen_series(store, unsent, error) &&
+           heed_opt_outs(store, opted_out, error) && learn_aliases(store, aliased, error);
 }
 
 /* If the database will not have them, *refusal says why and nothing has changed. */

@@ -3,12 +3,12 @@
 #include "processor/rules/plan/plan.h"
 #include "processor/rules/sending/retry.h"
 #include "processor/store/appointment/appointments.h"
-#include "processor/store/appointment/patient_history.h"
 #include "processor/store/sending/receipts.h"
 #include "processor/store/tenant/catalogue.h"
 #include "processor/transactions/clinical/page_staff.h"
 #include "processor/transactions/contact/learn_alias.h"
 #include "processor/transactions/replies/opt_out.h"
+#include "processor/transactions/sending/combined.h"
 #include "processor/transactions/sending/report_attempts.h"
 
 #define BATCH 100
@@ -43,22 +43,13 @@ static bool settle(const Store *store, Appointment *appointment, Message *messag
     return never_went && !message_is_waiting(message);
 }
 
-/* The patient's other visits of that day were to be covered by a message that never went. */
-static bool reopen_combined(Store *store, int64_t group, GError **error)
+/* A notice of a series is worded afresh for each attempt, and may then speak for fewer visits. */
+static bool follow_with_combined(Store *store, const Message *message, bool is_lost, GError **error)
 {
-    g_autoptr(GPtrArray) ids = patient_history_combined(store, group, error);
-    g_autoptr(Appointments) others = ids != NULL ? appointments_lock(store, ids, error) : NULL;
-    if (others == NULL)
-        return false;
-    for (guint i = 0; i < appointments_all(others)->len; i++) {
-        Appointment *other = appointments_all(others)->pdata[i];
-        for (guint j = 0; j < other->messages->len; j++) {
-            Message *message = other->messages->pdata[j];
-            if (message->group == group && message->reason == REASON_COMBINED)
-                plan_reopen(other, message, instant_now());
-        }
-    }
-    return appointments_save(others, error);
+    bool goes_again = message_is_waiting(message) && kind_traits(message->kind)->says_more != NULL;
+    if (is_lost || goes_again)
+        return combined_reopen(store, message->group, error);
+    return message->state != STATE_FAILED || combined_fail(store, message->group, error);
 }
 
 static bool apply(Store *store, const Receipt *receipt, const AttemptKey *attempt, GError **error)
@@ -83,7 +74,7 @@ static bool apply(Store *store, const Receipt *receipt, const AttemptKey *attemp
     bool is_lost = message != NULL && settle(store, appointment, message, receipt, attempt->number,
                                              (ReceiptStatus)highest);
     return appointments_save(appointments, error) &&
-           (!is_lost || message->group == 0 || reopen_combined(store, message->group, error)) &&
+           (message == NULL || follow_with_combined(store, message, is_lost, error)) &&
            learn_alias(store, receipt->provider, attempt, receipt->phone_key, error) &&
            (!receipt->opted_out ||
             opt_out_by_provider(store, receipt->provider, &attempt->message_id, attempt->number, 0,

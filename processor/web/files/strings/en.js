@@ -629,6 +629,8 @@ const en = {
       silent_arm: "the patient’s arm of a trial gets none",
       readdressed: "it was for another number, or another patient",
       late: "it should have gone by now, and has not",
+      likely_duplicate:
+        "another record with this name and phone is still booked for that time, so this is likely a duplicate",
       call_only: "the patient is to be called, not texted",
     },
   },

@@ -642,6 +642,8 @@ const fr = {
       silent_arm: "le bras d’essai du patient n’en reçoit pas",
       readdressed: "il était destiné à un autre numéro, ou à un autre patient",
       late: "il aurait déjà dû partir",
+      likely_duplicate:
+        "un autre dossier avec ce nom et ce numéro a toujours rendez-vous à cette heure : c’est sans doute un doublon",
       call_only: "le patient doit être appelé, sans SMS",
     },
   },

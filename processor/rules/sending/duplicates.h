@@ -1,0 +1,15 @@
+/*
+ * Two records with one name and one phone, booked for one time, are probably one person. They are
+ * never merged, but the phone gets each text once, and is not told that a visit is off while the
+ * other record's is on.
+ */
+#pragma once
+
+#include "processor/rules/appointment/appointment.h"
+
+/* Those of `others` that are the appointment's duplicates, borrowed. */
+GPtrArray *duplicates_among(const Appointment *appointment, const GPtrArray *others);
+bool duplicates_any_on(const GPtrArray *duplicates);
+/* The group of a duplicate's message that says the same as this one; or 0. */
+int64_t duplicates_group(const GPtrArray *duplicates, const Appointment *appointment,
+                         const Message *message);

@@ -1,0 +1,72 @@
+"""Several visits for which one text does: a series, and two records of one person."""
+from harness.basics import ahead, day, until, until_equal
+from harness.centre import event
+
+WEEKS = range(12)
+
+
+def texts(hook):
+    return [(each["appointmentUuid"], each["kind"]) for each in hook.messages()]
+
+
+def settled(centre, kind, count):
+    until_equal(lambda: centre.sql("SELECT count(*) FROM message WHERE kind = %s"
+                                   " AND state IN ('sent', 'skipped')", kind), [(count,)])
+
+
+def test_one_text_confirms_moves_or_cancels_a_series(centre, hook):
+    centre.quick.add_tenant(confirm_bookings="yes", remind="1h")
+
+    def weekly(weeks, hours=0, **fields):
+        return [event(f"week-{week}", day(2 + 7 * week, 9 + hours),
+                      patientUuid="amina", **fields) for week in reversed(weeks)]
+
+    def tell(count, notice, visits, kind):
+        """The worker starts once the whole edit is stored, as notice_delay would have it."""
+        centre.publish(*visits, kind=kind)
+        until_equal(lambda: centre.sql("SELECT count(*) FROM message WHERE kind = %s", notice),
+                    [(count,)])
+        worker = centre.start("worker", retry_wait="1s")
+        settled(centre, notice, count)
+        worker.stop()
+
+    centre.start("inbound", "scheduler")
+    hook.answer = lambda request: 429 if len(hook.requests) == 1 else 200
+    tell(12, "confirmation", weekly(WEEKS), "CREATED")
+    tell(12, "changed", weekly(WEEKS, hours=2), "UPDATED")
+    tell(11, "cancelled", weekly([week for week in WEEKS if week != 2], hours=2), "CANCELLED")
+
+    last = f"{day(79):%A}, {day(79).day} {day(79):%B}"
+    refused, *sent = [(each["appointmentUuid"], each["text"].rpartition(". ")[2])
+                      for each in hook.messages()]
+    assert [refused, *sent[:2]] == [("week-0", f"11 more follow at {time}, the last on {last}.")
+                                    for time in ("09:00", "09:00", "11:00")]
+    # The visit that is still on divides the series, and two visits get a text each.
+    assert dict(sent[2:])["week-3"] == f"So are the 8 after it, up to {last}."
+    assert [uuid for uuid, _ in sent[2:] if uuid != "week-3"] == ["week-0", "week-1"]
+
+
+def test_a_spare_record_repeats_nothing_and_its_cancellation_goes_to_staff(gateway, centre, hook):
+    start = ahead(hours=5)
+
+    def record(uuid, name="Amina Hassan"):
+        return event(uuid, start, patientUuid=f"of-{uuid}", patientName=name)
+
+    def to_call():
+        return {row["appointmentUuid"]: row["reason"] for row in centre.api(desk, "calls")["rows"]}
+
+    desk = centre.quick.token("desk", "--tenant=clinic")
+    centre.publish(record("spare"))
+    centre.expect("spare", "sent", "scheduled")
+    centre.publish(record("real", "AMINA  Hassan"), record("child", "Baraka Hassan"))
+    centre.expect("real", "skipped combined", "scheduled")
+    centre.expect("child", "sent", "scheduled")
+
+    centre.publish(record("spare"), kind="CANCELLED")
+    until_equal(to_call, {"spare": "likely_duplicate"})
+    assert texts(hook) == [("spare", "reminder"), ("child", "reminder")]
+
+    centre.publish(record("real"), kind="CANCELLED")
+    until(lambda: "skipped combined" in centre.quick.states("spare"))
+    assert texts(hook)[2:] == [("real", "cancelled")]
+    assert to_call() == {}
