@@ -143,7 +143,7 @@ static AttendanceVerdict verdict_once_erased(const Appointment *appointment, Ins
     return kept;
 }
 
-/* Pause dates are cleared once they are past, and the day must not then read as missed. */
+/* A day can be opened again until it ends. Its pause is then cleared, but it stays closed. */
 static void note_closure(Appointment *appointment, Instant now)
 {
     const Tenant *tenant = appointment->tenant;
@@ -151,7 +151,7 @@ static void note_closure(Appointment *appointment, Instant now)
     bool is_closed =
         start != NEVER &&
         calendar_pause_around(&tenant->pause_dates, tenant->zone, start).until != NEVER;
-    if (is_closed || now < start) {
+    if (is_closed || (start != NEVER && now < attendance_day_end(appointment))) {
         Instant closed_start = is_closed ? start : NEVER;
         appointment->changed |= closed_start != appointment->closed_start;
         appointment->closed_start = closed_start;
