@@ -22,14 +22,19 @@ static bool list_visits(ApiRequest *api, GPtrArray *ids, bool calls_only, GError
 }
 
 /* Whatever day their visit has now, they may set out for the one that they were told. */
-static bool add_those_owed_notice(const ApiRequest *api, GPtrArray *ids, GError **error)
+static GPtrArray *with_the_misled_first(const ApiRequest *api, const GPtrArray *of_days,
+                                        GError **error)
 {
-    g_autoptr(GPtrArray) owed =
-        search_ids_owed_notice(api->store, api->tenant_id, api->hidden, error);
-    for (guint i = 0; owed != NULL && i < owed->len; i++)
-        if (!g_ptr_array_find_with_equal_func(ids, owed->pdata[i], g_str_equal, NULL))
-            g_ptr_array_insert(ids, 0, g_strdup(owed->pdata[i]));
-    return owed != NULL;
+    const Search search = {
+        .tenant_id = api->tenant_id, .limit = API_ROW_LIMIT + 1, .hidden = api->hidden};
+    GPtrArray *ids = search_ids_misled(api->store, &search, error);
+    g_autoptr(GHashTable) misled = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; ids != NULL && i < ids->len; i++)
+        g_hash_table_add(misled, ids->pdata[i]);
+    for (guint i = 0; ids != NULL && i < of_days->len; i++)
+        if (!g_hash_table_contains(misled, of_days->pdata[i]))
+            g_ptr_array_add(ids, g_strdup(of_days->pdata[i]));
+    return ids;
 }
 
 static bool list_days(ApiRequest *api, bool calls_only, GError **error)
@@ -50,9 +55,12 @@ static bool list_days(ApiRequest *api, bool calls_only, GError **error)
         .limit = API_ROW_LIMIT + 1,
         .hidden = api->hidden,
     };
-    g_autoptr(GPtrArray) ids = search_appointment_ids(api->store, &search, error);
-    return ids != NULL && (!calls_only || add_those_owed_notice(api, ids, error)) &&
-           list_visits(api, ids, calls_only, error) &&
+    g_autoptr(GPtrArray) of_days = search_appointment_ids(api->store, &search, error);
+    if (of_days == NULL)
+        return false;
+    g_autoptr(GPtrArray) ids =
+        calls_only ? with_the_misled_first(api, of_days, error) : g_ptr_array_ref(of_days);
+    return ids != NULL && list_visits(api, ids, calls_only, error) &&
            api_note_look(api, calls_only ? "view calls" : "view appointments", NULL, error);
 }
 

@@ -49,11 +49,11 @@ def test_the_told_are_listed_until_each_phone_has_the_announcement(gateway, cent
     gateway.reply("STOP", STOPPED)
     said = centre.cli("tenant", "pause", "clinic", "--from", day, "--to", day)
     assert "4 patients were already told to come (3 now on the call list)" in said
-    assert f"clinicwire announce --tenant clinic --on {day} --text" in said
+    assert f"clinicwire announce --tenant clinic --on {day} --close-day --text" in said
     assert to_call() == {"mother", "child", "other"}
 
     centre.quick.cli("provider", "set", "hook", "--set=price=0.80 KES")
-    everyone = announcing(day, "--text-in=sw=Imefungwa", "--text-in=fr=Fermé")
+    everyone = announcing(day, "--close-day", "--text-in=sw=Imefungwa", "--text-in=fr=Fermé")
     shown = centre.cli(*everyone, "--dry-run")
     assert "Recipients: 2\nSegments:   2\nCost:       1.600000 KES\n" in shown
     assert "(opted_out)" in shown
@@ -61,7 +61,7 @@ def test_the_told_are_listed_until_each_phone_has_the_announcement(gateway, cent
     assert "that service" in centre.refusal(*everyone, "--service=Dental", "--yes")
     assert centre.quick.rows("announce", "list") == []
 
-    centre.cli(*announcing(day, "--service=antenatal  care", "--yes"))
+    centre.cli(*announcing(day, "--close-day", "--service=antenatal  care", "--yes"))
     assert announced(centre, hook) == [(PHONE, TEXT)]
     assert to_call() == {"child", "other"}
     for recipients in (1, 0):

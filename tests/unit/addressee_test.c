@@ -195,7 +195,7 @@ static void a_reminder_that_is_stuck_puts_its_patient_on_the_list(void **state)
                                  .holds = g_array_new(FALSE, FALSE, sizeof(Hold))};
         hear(appointment, NOW, c->start, FIRST);
         ReminderStatus status =
-            reminder_status_in_doubt(appointment, &doubts, c->providers_are_down);
+            reminder_status_in(appointment, (Circumstances){&doubts, c->providers_are_down, false});
         expect_text(c->name, reason_name(status.reason), c->reason);
         expect_equal(c->name, status.needs_call, c->reason != NULL);
     }

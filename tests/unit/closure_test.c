@@ -94,19 +94,22 @@ static void the_told_are_rung_until_an_announcement_reaches_them(void **state)
         bool reminded;
         bool announced;
         bool opted_out;
-        bool closed;
+        bool misled;
         bool needs_call;
         bool was_open;
+        bool is_other_news;
     } CASES[] = {
-        {"told", .reminded = true, .closed = true, .needs_call = true},
+        {"told", .reminded = true, .misled = true, .needs_call = true},
         {"not told", .needs_call = true},
-        {"told, then said STOP", .reminded = true, .opted_out = true, .closed = true},
+        {"told, then said STOP", .reminded = true, .opted_out = true, .misled = true},
         {"told, then announced", .reminded = true, .announced = true},
         {"only announced", .announced = true},
         {"announced while it was open", .reminded = true, .announced = true, .was_open = true,
-         .closed = true, .needs_call = true},
-        {"it failed", OUTCOME_FAILED, true, true, .closed = true, .needs_call = true},
-        {"it may have gone", OUTCOME_UNKNOWN, true, true, .closed = true, .needs_call = true},
+         .misled = true, .needs_call = true},
+        {"told to bring their card", .reminded = true, .announced = true, .is_other_news = true,
+         .misled = true, .needs_call = true},
+        {"it failed", OUTCOME_FAILED, true, true, .misled = true, .needs_call = true},
+        {"it may have gone", OUTCOME_UNKNOWN, true, true, .misled = true, .needs_call = true},
     };
     for (const struct Case *c = CASES; c < CASES + G_N_ELEMENTS(CASES); c++) {
         g_autoptr(Tenant) tenant = tenant_with("");
@@ -114,6 +117,7 @@ static void the_told_are_rung_until_an_announcement_reaches_them(void **state)
         g_autoptr(Announcement) announcement = announcement_new("clinic", at("2027-03-08T00:00"));
         assert_true(announcement_set_text(announcement, NULL, "Closed.", NULL));
         announcement->day_was_closed = !c->was_open;
+        announcement->says_closed = !c->was_open && !c->is_other_news;
         Instant now = wall(tenant, "2027-03-07T12:00");
         hear_event(appointment, "2027-03-01T12:00", EVENT_CREATED, MONDAY_AT_NINE);
         if (c->reminded)
@@ -124,7 +128,8 @@ static void the_told_are_rung_until_an_announcement_reaches_them(void **state)
             plan_announce(appointment, announcement, now);
         attempt_what_is_due(appointment, now, c->outcome);
         ReminderStatus status = reminder_status_of(appointment, now);
-        expect_equal(c->name, status.closed, c->closed);
+        expect_equal(c->name, status.closed, true);
+        expect_equal(c->name, status.untrue.tells == TELLS_TIME, c->misled);
         expect_equal(c->name, status.needs_call, c->needs_call);
     }
 }

@@ -49,7 +49,7 @@ static void the_message_that_got_furthest_speaks(void **state)
         g_autoptr(Appointment) appointment = booked(tenant, ", 'phoneNumber': '0700000001'");
         g_auto(GStrv) reminders = g_strsplit(c->reminders, " ", -1);
         /* A reminder of a time that has since changed must count for nothing. */
-        add_reminder(appointment, "delivered", START + DAY);
+        add_reminder(appointment, "failed:undelivered", START + DAY);
         for (char **reminder = reminders; *reminder != NULL; reminder++)
             add_reminder(appointment, *reminder, START);
         ReminderStatus status = reminder_status_of(appointment, NOW);

@@ -125,6 +125,19 @@ static void say_warnings(Act *act, const Tenant *tenant, const Forecast *forecas
                      "or sends it twice if the journal was lost too. New words always go.");
 }
 
+static bool day_is_closed(const Tenant *tenant, const Announcement *announcement)
+{
+    Instant noon = zone_from_wall(tenant->zone, announcement->day + DAY / 2);
+    return tenant_closed_until(tenant, noon) != NEVER;
+}
+
+/* Words that once said that the day is closed still do when they are repeated. */
+static bool was_made_to_close(Store *store, const Announcement *announcement)
+{
+    g_autoptr(Announcement) stored = announcements_find(store, announcement->id.text, NULL);
+    return stored != NULL && stored->says_closed;
+}
+
 static bool preview(Act *act, GError **error)
 {
     const Tenant *tenant = act_tenant(act, error);
@@ -136,12 +149,16 @@ static bool preview(Act *act, GError **error)
         error_reclass(error, ERROR_USAGE);
         return false;
     }
-    if (act_is(act, "close-day") && announcement->service != NULL)
+    bool is_closed = day_is_closed(tenant, announcement);
+    if (act_is(act, "close-day") && announcement->service != NULL && !is_closed)
         return fail(
             error, ERROR_USAGE,
             "--close-day closes the whole clinic, so leave out --service, and tell everyone");
     announcement->announced_at = instant_now();
     announcement->id = announcements_id_of(act->store, announcement);
+    bool says_closed = act_is(act, "close-day") || was_made_to_close(act->store, announcement);
+    /* The forecast is made before --close-day has closed the day. */
+    announcement->day_was_closed = says_closed && !act_is(act, "close-day");
     plan->visit_ids = search_ids_of_day(act->store, tenant, announcement->day, error);
     if (plan->visit_ids == NULL ||
         !announcement_forecast(act->store, announcement, plan->visit_ids, &plan->forecast, error))
@@ -155,6 +172,10 @@ static bool preview(Act *act, GError **error)
     say_warnings(act, tenant, &plan->forecast);
     if (act_is(act, "close-day"))
         act_say(act, "Closes:     the whole clinic on %s", day_format(announcement->day).text);
+    json_put(act->answer, "staysListed", as_bool(is_closed && !says_closed));
+    if (is_closed && !says_closed)
+        act_say(act, "That day is closed, and its patients stay on the call list. If this text "
+                     "tells them so, add --close-day.");
     act_ask(act, act_is(act, "close-day") ? "Close the day, and send it?" : "Send it?");
     act->tenant_ids = text_split_list(act_is(act, "close-day") ? act->tenant_id : NULL);
     act->is_idle = plan->forecast.visits == 0 && !act_is(act, "close-day");
@@ -167,21 +188,21 @@ static bool preview(Act *act, GError **error)
 static bool save(Act *act, GError **error)
 {
     const Announcing *plan = act->plan;
-    const Announcement *announcement = plan->announcement;
+    Announcement *announcement = plan->announcement;
     const Tenant *tenant = act_tenant(act, error);
     if (tenant == NULL)
         return false;
     if (tenant->removing)
         return fail(error, ERROR_INVALID, "%s is being removed, and sends nothing", tenant->id);
-    Instant noon = zone_from_wall(tenant->zone, announcement->day + DAY / 2);
     bool closes = act_is(act, "close-day");
-    bool is_closed = closes || tenant_closed_until(tenant, noon) != NEVER;
+    announcement->says_closed = closes || was_made_to_close(act->store, announcement);
+    announcement->day_was_closed = announcement->says_closed || day_is_closed(tenant, announcement);
     g_autofree char *detail = g_strdup_printf(
         "%s, for %s: %" PRId64 " recipients, %" PRId64 " segments", announcement->id.text,
         day_format(announcement->day).text, plan->forecast.recipients, plan->forecast.segments);
     act_audit(act, tenant->id, detail);
     return (!closes || tenant_edit_each(act, tenant_close_day, error)) &&
-           announcements_save(act->store, announcement, is_closed, error);
+           announcements_save(act->store, announcement, error);
 }
 
 static bool add_messages(Store *store, const Act *act, const GPtrArray *appointment_ids,
@@ -275,7 +296,7 @@ const Action ANNOUNCEMENT_ACTIONS[] = {
          TENANT("The clinic"), {"on", "DATE", NEEDED, "The day of their visits"},
          {"text", "TEXT", NEEDED, "For every patient who has none in their own language"},
          {"text-in", "CODE=TEXT...", OPTIONAL, "For patients of this language; give one for each"},
-         {"close-day", NULL, OPTIONAL, "Also close the clinic on that day"},
+         {"close-day", NULL, OPTIONAL, "The text says that the clinic is closed; close it too"},
          /* A private programme's patients are counted if their service is named. */
          {"service", "NAME", COMMAND_ONLY, "Only this service's patients"}),
      .preview = preview, .run = save, .finish = send_to_all},

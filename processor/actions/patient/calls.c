@@ -1,5 +1,7 @@
 /* A person has rung a patient about a visit. */
 #include "processor/actions/action.h"
+#include "processor/rules/appointment/shown_news.h"
+#include "processor/rules/appointment/told.h"
 #include "processor/rules/attendance/follow_up.h"
 #include "processor/rules/patient/noted.h"
 #include "processor/store/access/audit.h"
@@ -31,6 +33,8 @@ static Note *read_call(const Act *act, const Appointment *visit, GError **error)
     g_autoptr(Note) call = take_note_begin(act->store, visit, kind);
     if (kind == NULL || (corrects != NULL && !read_correction(corrects, &call->corrects, error)))
         return NULL;
+    if (!shown_news_read(visit, act_text(act, "shown"), call, error))
+        return NULL;
     if (on != NULL && !calendar_parse_date(on, &call->day, error)) {
         g_prefix_error(error, "on: ");
         return NULL;
@@ -59,6 +63,15 @@ static void say_standing(Act *act, const Appointment *visit)
     else if (until > instant_now() && appointment_start(visit) <= instant_now())
         act_say(act, "The patient is off the overdue list until %s.",
                 zone_format(visit->tenant->zone, until).text);
+}
+
+static void say_if_outdated(Act *act, const Appointment *visit, const Note *call)
+{
+    Heard heard = told_by_call(visit, call);
+    bool is_outdated = call->kind->tells && !told_is_true(visit, &heard);
+    json_put(act->answer, "outdated", as_bool(is_outdated));
+    if (is_outdated)
+        act_say(act, "The visit has changed since, so the patient has yet to hear how it stands.");
 }
 
 /* A number that is wrong for one patient may be right for another, so a person must say. */
@@ -92,7 +105,9 @@ static bool record(Act *act, GError **error)
         call->corrects = NULL;
     }
     const Note *last = noted_last_on(visit);
-    bool repeats = note_repeats(call, last);
+    /* It is no double click if a text has told them something else in between. */
+    bool repeats =
+        note_repeats(call, last) && (!call->kind->tells || told_of(visit).last.by == HEARD_BY_CALL);
     act->is_idle = repeats || (!call->kind->is_call && call->corrects == NULL);
     if (!act->is_idle && !take_note(act->store, visits, visit, call, error))
         return false;
@@ -100,6 +115,7 @@ static bool record(Act *act, GError **error)
     json_put(act->answer, "noteId", as_text(kept != NULL ? kept->id.text : NULL));
     if (kept != NULL)
         act_say(act, "Recorded.");
+    say_if_outdated(act, visit, call);
     say_standing(act, visit);
     return name_others(act, call, error);
 }
@@ -151,6 +167,7 @@ const Action CALL_ACTIONS[] = {
          {"outcome", "OUTCOME", OPTIONAL, "What the patient said; needed unless it corrects"},
          {"on", "DATE", OPTIONAL, "When they will come, or when to call again"},
          {"note", "TEXT", OPTIONAL, "For colleagues"},
+         {"shown", "WORD", OPTIONAL, "The `shown` of the row from which they were told"},
          {"corrects", "OUTCOME", OPTIONAL, "An earlier outcome that was a mistake"}),
      .print_more_help = print_outcomes, .run = record},
     {"call undone", ROLE_DESK, SCOPE_ONE, .route = "calls/undo",

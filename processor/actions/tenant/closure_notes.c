@@ -1,10 +1,17 @@
 #include "processor/actions/tenant/closure_notes.h"
 
 #include "common/base/text.h"
-#include "processor/rules/appointment/closure.h"
 #include "processor/rules/appointment/reminder_status.h"
 #include "processor/store/appointment/appointments.h"
 #include "processor/store/appointment/search.h"
+
+/* What a patient of a closed day knows. */
+typedef enum {
+    CLOSURE_NOT_REMINDED,
+    CLOSURE_TOLD_TO_COME,
+    CLOSURE_KNOWN,
+    CLOSURE_COUNT,
+} Closure;
 
 /* Sets of patients, since one may have several visits and pauses may overlap. */
 typedef struct {
@@ -37,10 +44,12 @@ static void closed_day_free(void *data)
 
 static bool note_visit(const Appointment *appointment, void *days, GError **error G_GNUC_UNUSED)
 {
-    Instant now = instant_now();
-    Closure closure = closure_of(appointment, now);
-    if (closure == CLOSURE_NONE)
+    ReminderStatus status = reminder_status_of(appointment, instant_now());
+    if (!status.closed)
         return true;
+    Closure closure = told_of(appointment).has_truth ? CLOSURE_KNOWN : CLOSURE_NOT_REMINDED;
+    if (status.untrue.tells != TELLS_NOTHING)
+        closure = CLOSURE_TOLD_TO_COME;
     g_autofree char *date = g_strdup_printf(
         "%.10s", zone_format(appointment->tenant->zone, appointment_start(appointment)).text);
     if (!g_hash_table_contains(days, date))
@@ -49,7 +58,7 @@ static bool note_visit(const Appointment *appointment, void *days, GError **erro
     const char *uuid = appointment->facts.patient_uuid;
     const char *patient = uuid != NULL ? uuid : appointment->id.text;
     g_hash_table_add(day->by_closure[closure], g_strdup(patient));
-    if (closure == CLOSURE_TOLD_TO_COME && !reminder_status_of(appointment, now).needs_call)
+    if (closure == CLOSURE_TOLD_TO_COME && !status.needs_call)
         g_hash_table_add(day->not_to_be_rung, g_strdup(patient));
     return true;
 }
@@ -64,7 +73,7 @@ static void say_day(Act *act, const char *tenant_id, const char *date, const Clo
 {
     guint told = g_hash_table_size(day->by_closure[CLOSURE_TOLD_TO_COME]);
     guint others = g_hash_table_size(day->by_closure[CLOSURE_NOT_REMINDED]);
-    guint announced = g_hash_table_size(day->by_closure[CLOSURE_ANNOUNCED]);
+    guint aware = g_hash_table_size(day->by_closure[CLOSURE_KNOWN]);
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "%u %s already told to come", told,
                     told == 1 ? "patient was" : "patients were");
@@ -73,11 +82,11 @@ static void say_day(Act *act, const char *tenant_id, const char *date, const Clo
                                told - g_hash_table_size(day->not_to_be_rung));
     if (others > 0)
         g_string_append_printf(line, "; %u booked and not reminded", others);
-    if (announced > 0)
-        g_string_append_printf(line, "; %u had an announcement for that day, and are not listed",
-                               announced);
+    if (aware > 0)
+        g_string_append_printf(line, "; %u told that it is closed, and not listed", aware);
     act_say(act, "%s, %s: %s. To tell them:", tenant_id, date, line->str);
-    act_say(act, "  clinicwire announce --tenant %s --on %s --text \"...\"", tenant_id, date);
+    act_say(act, "  clinicwire announce --tenant %s --on %s --close-day --text \"...\"", tenant_id,
+            date);
 }
 
 bool closure_notes_say(Act *act, const Tenant *tenant, GError **error)

@@ -5,12 +5,28 @@
 #include "processor/provisioning/logins.h"
 #include "processor/store/access/audit.h"
 #include "processor/store/appointment/appointments.h"
+#include "processor/store/message/announcements.h"
 #include "processor/store/sending/due.h"
 #include "processor/transactions/database/keep_journal.h"
 #include "processor/transactions/database/restore.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+
+static bool doubt_closures(Store *store, Instant moment, int64_t *marked, GError **error)
+{
+    /* Two days after its midnight, a day is over in every zone. */
+    g_autoptr(GPtrArray) announcements = announcements_read_since(store, moment - 2 * DAY, error);
+    for (guint i = 0; announcements != NULL && i < announcements->len; i++) {
+        const Announcement *announcement = announcements->pdata[i];
+        int64_t count = 0;
+        if (announcement->day_was_closed &&
+            !STORE_TRANSACT(store, error, restore_doubt_closure, &announcement->id, &count))
+            return false;
+        *marked += count;
+    }
+    return announcements != NULL;
+}
 
 /* This follows the replay, since a setting that comes back may have let messages go. */
 static bool doubt_all(Store *store, Instant moment, RestoreDoubt doubt, int64_t *marked,
@@ -45,6 +61,7 @@ static bool restored(const Args *args, GError **error)
     g_autoptr(Logins) logins = logins_open(store, error);
     if (logins == NULL || !STORE_RECONFIGURE(store, error, restore_begin, moment, &doubt) ||
         !keep_journal_once(store, &keeper, error) || !logins_grant_all(logins, error) ||
+        !doubt_closures(store, moment, &marked, error) ||
         !doubt_all(store, moment, doubt, &marked, error))
         return fail_advising(error, "then run this again");
     g_autofree char *outcome = g_strdup_printf("%" PRId64 " messages may have been sent by %s",

@@ -81,6 +81,19 @@ void addressees_follow(Addressees *addressees, Addressee before, Addressee after
     remember(addressees, after);
 }
 
+void addressees_follow_merges(Addressees *addressees, Addressee *before, const Facts *facts)
+{
+    for (guint i = 0; facts->merged_uuids != NULL && i < facts->merged_uuids->len; i++) {
+        int64_t merged = mark_of(facts->merged_uuids->pdata[i]);
+        if (before->patient == merged)
+            before->patient = mark_of(facts->patient_uuid);
+        for (guint j = 0; j < addressees->known->len; j++)
+            if (g_array_index(addressees->known, Addressee, j).patient == merged)
+                g_array_index(addressees->known, Addressee, j).patient =
+                    mark_of(facts->patient_uuid);
+    }
+}
+
 bool addressees_is_same_patient(const Addressees *addressees, int64_t number)
 {
     const Addressee *that = find_number(addressees, number);

@@ -30,5 +30,7 @@ bool addressee_is_same_patient(const Addressee *one, const Addressee *other);
 
 /* After an event. */
 void addressees_follow(Addressees *addressees, Addressee before, Addressee after);
+/* Before that: a record that was merged into the patient's was theirs, whatever its name. */
+void addressees_follow_merges(Addressees *addressees, Addressee *before, const Facts *facts);
 /* Whether that one is the current patient, at whatever address. */
 bool addressees_is_same_patient(const Addressees *addressees, int64_t number);

@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "common/protocol/heartbeat.h"
 #include "common/protocol/status_group.h"
+#include "processor/rules/appointment/told.h"
 #include "processor/rules/attendance/follow_up.h"
 #include "processor/rules/patient/noted.h"
 
@@ -27,6 +28,7 @@ Appointment *appointment_new(const Tenant *tenant, const char *uuid)
     appointment->messages = g_ptr_array_new_with_free_func(g_free);
     appointment->answers = g_ptr_array_new_with_free_func((GDestroyNotify)staff_answer_free);
     appointment->inherited = g_array_new(FALSE, FALSE, sizeof(Message));
+    appointment->predecessors = g_array_new(FALSE, FALSE, sizeof(Id));
     appointment->companions = g_array_new(FALSE, FALSE, sizeof(Companion));
     appointment->announcements = g_ptr_array_new_with_free_func((GDestroyNotify)announcement_unref);
     appointment->notes = g_ptr_array_new_with_free_func((GDestroyNotify)note_unref);
@@ -43,6 +45,7 @@ void appointment_free(Appointment *appointment)
     g_ptr_array_unref(appointment->messages);
     g_ptr_array_unref(appointment->answers);
     g_array_unref(appointment->inherited);
+    g_array_unref(appointment->predecessors);
     g_array_unref(appointment->companions);
     g_ptr_array_unref(appointment->announcements);
     g_ptr_array_unref(appointment->notes);
@@ -87,6 +90,7 @@ static Addressee addressee_now(const Appointment *appointment)
 static void follow_addressee(Appointment *appointment, Addressee before)
 {
     int64_t number = appointment->addressees.current;
+    addressees_follow_merges(&appointment->addressees, &before, &appointment->facts);
     addressees_follow(&appointment->addressees, before, addressee_now(appointment));
     /* Whoever had a mistyped number may have asked to cancel. */
     if (appointment->addressees.current != number)
@@ -234,6 +238,8 @@ Instant appointment_last_needed(const Appointment *appointment)
     Instant end = zone_resolve(appointment->tenant->zone, appointment->facts.end);
     Instant last = start != NEVER ? MAX(start, end) : appointment->heard_at;
     last = MAX(last, follow_up_ends_at(appointment));
+    Instant misled_until = told_of(appointment).misled_until;
+    last = MAX(last, misled_until);
     for (guint i = 0; i < appointment->messages->len; i++) {
         const Message *message = appointment->messages->pdata[i];
         last = MAX(last, message->attempted_at);
@@ -316,35 +322,18 @@ bool appointment_addresses(const Appointment *appointment, const Message *messag
     return message->addressee == appointment->addressees.current;
 }
 
-static bool is_for_patient(const Appointment *appointment, const Message *message)
-{
-    return addressees_is_same_patient(&appointment->addressees, message->addressee);
-}
-
-static const Message *last_told_among(const Appointment *appointment,
-                                      bool (*counts)(const Appointment *, const Message *))
+const Message *appointment_last_reached(const Appointment *appointment)
 {
     g_autoptr(GPtrArray) all = appointment_all_messages(appointment);
     const Message *last = NULL;
     for (guint i = 0; i < all->len; i++) {
         const Message *message = all->pdata[i];
         if (message_tells(message) != TELLS_NOTHING && message_was_told(message) &&
-            counts(appointment, message) &&
+            appointment_addresses(appointment, message) &&
             (last == NULL || message->attempted_at >= last->attempted_at))
             last = message;
     }
     return last;
-}
-
-const Message *appointment_last_told(const Appointment *appointment)
-{
-    const Message *here = appointment_last_reached(appointment);
-    return here != NULL ? here : last_told_among(appointment, is_for_patient);
-}
-
-const Message *appointment_last_reached(const Appointment *appointment)
-{
-    return last_told_among(appointment, appointment_addresses);
 }
 
 const Message *appointment_withheld(const Appointment *appointment, Instant now)

@@ -42,6 +42,8 @@ typedef struct {
     RetentionStage retention_stage;
     bool forgotten; /* its patient asked to be erased, for good */
 
+    Instant given_away_at; /* if this is what a former patient keeps of a visit; or NEVER */
+    bool is_replaced; /* by another of the same patient's; known only when it is read to be shown */
     bool opted_out;
     Instant cancel_start; /* the start that the patient has asked to cancel */
     Instant changed_at;   /* when its site moved it or called it off, unless that was undone */
@@ -49,6 +51,7 @@ typedef struct {
     GPtrArray *messages;
     GPtrArray *answers;       /* the StaffAnswers that its messages carry */
     GArray *inherited;        /* copies of the messages of the appointment that it replaces */
+    GArray *predecessors;     /* the Ids of that one, and of those before it */
     GArray *companions;       /* Companions */
     GPtrArray *announcements; /* among them, those that its messages carry */
 
@@ -116,8 +119,6 @@ bool appointment_is_call_only(const Appointment *appointment);
 /* The newest message that told of this appointment or the one it replaces, and that went to the
  * present patient at their present address; or NULL. */
 const Message *appointment_last_reached(const Appointment *appointment);
-/* The same, or failing that to an earlier address, which may have been theirs too. */
-const Message *appointment_last_told(const Appointment *appointment);
 /* Whether the message is for its present patient, at their present address. */
 bool appointment_addresses(const Appointment *appointment, const Message *message);
 /* A reminder of either that a trial has kept from the patient, or NULL. */

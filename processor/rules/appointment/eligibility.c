@@ -16,6 +16,8 @@ Reason eligibility_of_appointment(const Appointment *appointment)
         [STATUS_CANCELLED] = REASON_CANCELLED,
         [STATUS_UNFAMILIAR] = REASON_UNFAMILIAR_STATUS,
     };
+    if (appointment->given_away_at != NEVER)
+        return REASON_GIVEN_AWAY;
     if (appointment_last_event(appointment) == EVENT_VOIDED)
         return appointment_is_excluded(appointment) ? REASON_EXCLUDED : REASON_VOIDED;
     if (appointment_last_event(appointment) == EVENT_CANCELLED)

@@ -1,7 +1,7 @@
 #include "processor/rules/appointment/reminder_status.h"
 
 #include "common/base/text.h"
-#include "processor/rules/appointment/closure.h"
+#include "processor/rules/appointment/companions.h"
 #include "processor/rules/appointment/eligibility.h"
 #include "processor/rules/plan/timing.h"
 
@@ -22,58 +22,42 @@ static int weight_of(const Message *message)
     return WEIGHTS[message->reason == REASON_COMBINED ? STATE_SENT : message->state];
 }
 
-/* When the patient was last told something that is not so now. It undoes all that went before. */
-static Instant misled_at(const Appointment *appointment, const GPtrArray *messages)
+/* Whether it gives the truth. Of a visit that is off, the reminder will do unless it misleads. */
+static bool speaks_for(const Appointment *appointment, const Message *message, const Told *told,
+                       bool is_misled)
 {
-    Instant at = NEVER;
-    for (guint i = 0; i < messages->len; i++) {
-        const Message *message = messages->pdata[i];
-        if (message_was_told(message) && message_tells(message) != TELLS_NOTHING &&
-            appointment_addresses(appointment, message) &&
-            !timing_names_start(appointment, message))
-            at = MAX(at, message->attempted_at);
-    }
-    return at;
+    bool is_to_stay_away = told->truth != TELLS_TIME;
+    if (is_to_stay_away && !is_misled)
+        return timing_names_start(appointment, message);
+    if (message_was_told(message) && message->attempted_at < told->contradicted_at)
+        return false;
+    if (!is_to_stay_away)
+        return timing_names_start(appointment, message);
+    const Announcement *announcement = appointment_announcement(appointment, message);
+    bool says_so = announcement != NULL
+                       ? announcement->says_closed && told->truth != TELLS_IT_IS_OFF
+                       : message_tells(message) == TELLS_IT_IS_OFF;
+    return says_so && weight_of(message) > 0 &&
+           MAX(message->ready_at, message->attempted_at) >= told->contradicted_at;
 }
 
-/* Of the messages that give this patient, at this address, the start as it is now. */
-static const Message *weightiest(const Appointment *appointment)
+/* Of the messages to this patient at this address. */
+static const Message *weightiest(const Appointment *appointment, const Told *told, bool is_misled)
 {
     g_autoptr(GPtrArray) all = appointment_all_messages(appointment);
-    bool is_on = eligibility_of_appointment(appointment) == REASON_NONE;
-    Instant undone_before = is_on ? misled_at(appointment, all) : NEVER;
     const Message *best = NULL;
     for (guint i = 0; i < all->len; i++) {
         const Message *message = all->pdata[i];
         bool is_inherited = i < appointment->inherited->len;
-        if (!timing_names_start(appointment, message) ||
-            !appointment_addresses(appointment, message) ||
-            (message_was_told(message) ? message->attempted_at < undone_before : is_inherited))
+        if (!appointment_addresses(appointment, message) ||
+            (is_inherited && !message_was_told(message)) ||
+            !speaks_for(appointment, message, told, is_misled))
             continue;
         int lead = best != NULL ? weight_of(message) - weight_of(best) : 1;
         if (lead > 0 || (lead == 0 && message->due_at < best->due_at))
             best = message;
     }
     return best;
-}
-
-/* The notice that the visit is off, while a patient who lacks it could still set out. */
-static const Message *cancellation_owed(const Appointment *appointment, Instant now)
-{
-    const Message *told = appointment_last_told(appointment);
-    const Message *newest = NULL;
-    for (guint i = 0; told != NULL && i < appointment->messages->len; i++) {
-        const Message *notice = appointment->messages->pdata[i];
-        if (notice->kind == KIND_CANCELLED && notice->expires_at > now && weight_of(notice) > 0 &&
-            (notice == told || (notice->ready_at >= told->attempted_at &&
-                                appointment_addresses(appointment, notice))) &&
-            (newest == NULL || notice->ready_at >= newest->ready_at))
-            newest = notice;
-    }
-    bool is_on = eligibility_of_appointment(appointment) == REASON_NONE &&
-                 appointment_start(appointment) > now;
-    bool has_gone = newest != NULL && message_was_told(newest) && newest->state != STATE_UNKNOWN;
-    return is_on || has_gone || appointment->cancel_start != NEVER ? NULL : newest;
 }
 
 static ReminderStatus status_by(const Message *message)
@@ -92,70 +76,104 @@ static ReminderStatus status_by(const Message *message)
 }
 
 /* Nobody rings a family after a death, or a patient who has refused to be contacted. */
-static bool may_call(const Appointment *appointment)
+static bool may_call(const Appointment *appointment, const ReminderStatus *reminder)
 {
-    Reason patient = eligibility_of_patient(appointment);
+    /* The wait for its service to be mapped must not leave a patient misled. */
+    Appointment mapped = *appointment;
+    mapped.placement.awaits_mapping &= reminder->untrue.tells == TELLS_NOTHING;
+    Reason patient = eligibility_of_patient(&mapped);
     return patient == REASON_NONE || reason_is(patient, CLASS_TAKES_NO_TEXTS);
 }
 
-static ReminderStatus status_by_messages(const Appointment *appointment, Instant now)
+/* A deleted row misleads nobody if another has taken its place, or is on at that time. */
+static bool misleads(const Appointment *appointment, const Told *told, Instant now)
 {
-    const Message *owed = cancellation_owed(appointment, now);
-    const Message *best = owed != NULL ? owed : weightiest(appointment);
-    Reason off = eligibility_of_appointment(appointment);
+    bool is_covered =
+        appointment_last_event(appointment) == EVENT_VOIDED &&
+        (appointment->is_replaced || companions_are_on_near(appointment, told->untrue.start));
+    return told->misled_until > now && !is_covered;
+}
+
+static bool is_coming(const Appointment *appointment, Instant now)
+{
+    return eligibility_of_appointment(appointment) == REASON_NONE &&
+           appointment_start(appointment) > now;
+}
+
+static ReminderStatus status_by_messages(const Appointment *appointment, const Told *told,
+                                         Instant now)
+{
+    bool is_misled = misleads(appointment, told, now);
+    const Message *best = weightiest(appointment, told, is_misled);
+    Reason off = told->truth == TELLS_DAY_IS_CLOSED ? REASON_PAUSED
+                                                    : eligibility_of_appointment(appointment);
     Reason patient = eligibility_of_patient(appointment);
     ReminderStatus reminder =
         best != NULL ? status_by(best) : (ReminderStatus){.word = "not_sent", .reason = off};
-    bool is_coming = off == REASON_NONE && appointment_start(appointment) > now;
     /* Whatever went before has then told them nothing. */
-    if (is_coming && reason_is(patient, CLASS_TAKES_NO_TEXTS))
+    if (is_coming(appointment, now) && reason_is(patient, CLASS_TAKES_NO_TEXTS))
         reminder = (ReminderStatus){"not_sent", patient, .needs_call = true};
     reminder.by = best;
-    reminder.may_set_out = is_coming || owed != NULL;
-    return reminder;
-}
-
-ReminderStatus reminder_status_of(const Appointment *appointment, Instant now)
-{
-    ReminderStatus reminder = status_by_messages(appointment, now);
-    Closure closure = closure_of(appointment, now);
-    reminder.closed = closure == CLOSURE_TOLD_TO_COME;
-    if (closure != CLOSURE_NONE)
-        reminder.needs_call = closure != CLOSURE_ANNOUNCED || appointment_is_call_only(appointment);
-    reminder.needs_call = reminder.needs_call && reminder.may_set_out && may_call(appointment);
+    reminder.closed = told->truth == TELLS_DAY_IS_CLOSED && is_coming(appointment, now);
+    reminder.untrue = is_misled ? told->untrue : (Heard){0};
     return reminder;
 }
 
 /* A visit that is booked late has a reminder that was due before the centre had heard of it. */
-static ReminderStatus status_if_stuck(const Appointment *appointment, bool providers_are_down,
-                                      Instant now)
+static void note_if_stuck(ReminderStatus *reminder, const Appointment *appointment,
+                          bool providers_are_down, Instant now)
 {
-    ReminderStatus reminder = reminder_status_of(appointment, now);
-    const Message *message = reminder.by;
-    if (message == NULL || !text_equal(reminder.word, "waiting") ||
+    const Message *message = reminder->by;
+    if (message == NULL || !text_equal(reminder->word, "waiting") ||
         message->waiting_for == REASON_PAUSED)
-        return reminder;
+        return;
     Duration late = now - MAX(message->due_at, appointment->heard_at);
     if (late < (providers_are_down ? 0 : LONGEST_FAIR_WAIT))
-        return reminder;
-    if (reminder.reason == REASON_NONE)
-        reminder.reason = providers_are_down ? REASON_PROVIDER_UNAVAILABLE : REASON_LATE;
-    reminder.needs_call = reminder.may_set_out && may_call(appointment);
+        return;
+    if (reminder->reason == REASON_NONE)
+        reminder->reason = providers_are_down ? REASON_PROVIDER_UNAVAILABLE : REASON_LATE;
+    reminder->needs_call = true;
+}
+
+/* Those who were told what is no longer so, and those whom no text is going to tell. */
+static bool needs_call(const Appointment *appointment, const ReminderStatus *reminder,
+                       const Told *told, bool is_confirmed, Instant now)
+{
+    if (reminder->untrue.tells != TELLS_NOTHING)
+        return true;
+    if (told->has_truth || !is_coming(appointment, now))
+        return false;
+    return reminder->closed ||
+           (reminder->needs_call && (!is_confirmed || appointment_is_call_only(appointment)));
+}
+
+ReminderStatus reminder_status_of(const Appointment *appointment, Instant now)
+{
+    Told told = told_of(appointment);
+    ReminderStatus reminder = status_by_messages(appointment, &told, now);
+    reminder.needs_call =
+        may_call(appointment, &reminder) && needs_call(appointment, &reminder, &told, false, now);
     return reminder;
 }
 
-ReminderStatus reminder_status_in_doubt(const Appointment *appointment, const Doubts *doubts,
-                                        bool providers_are_down)
+ReminderStatus reminder_status_in(const Appointment *appointment, Circumstances circumstances)
 {
-    ReminderStatus reminder = status_if_stuck(appointment, providers_are_down, doubts->now);
-    const Hold *hold = doubts_about(doubts, appointment);
-    if (hold == NULL || doubts->now - hold->since < HOLD_LASTING)
-        return reminder;
-    /* A visit that a slip has moved into the past, or called off, may well be on. */
-    Instant was = hold->cause == HOLD_MASS_CHANGE ? appointment->start_before : NEVER;
-    reminder.reason = hold_reason(hold->cause);
-    reminder.in_doubt = true;
+    Instant now = circumstances.doubts->now;
+    Told told = told_of(appointment);
+    ReminderStatus reminder = status_by_messages(appointment, &told, now);
+    note_if_stuck(&reminder, appointment, circumstances.providers_are_down, now);
     reminder.needs_call =
-        may_call(appointment) && MAX(appointment_start(appointment), was) > doubts->now;
+        needs_call(appointment, &reminder, &told, circumstances.is_confirmed, now);
+    const Hold *hold = doubts_about(circumstances.doubts, appointment);
+    /* Whoever is about to ring with news must know at once that it is doubted. */
+    bool has_news = reminder.untrue.tells != TELLS_NOTHING;
+    if (hold != NULL && (has_news || now - hold->since >= HOLD_LASTING)) {
+        /* A visit that a slip has moved into the past, or called off, may well be on. */
+        Instant was = hold->cause == HOLD_MASS_CHANGE ? appointment->start_before : NEVER;
+        reminder.reason = hold_reason(hold->cause);
+        reminder.in_doubt = true;
+        reminder.needs_call = has_news || MAX(appointment_start(appointment), was) > now;
+    }
+    reminder.needs_call = reminder.needs_call && may_call(appointment, &reminder);
     return reminder;
 }

@@ -15,7 +15,8 @@ typedef struct {
     GHashTable *translations; /* texts by their language's code */
     Instant announced_at;
     Instant restored_at; /* of a restore since then, which may have lost its messages; or NEVER */
-    bool day_was_closed; /* when it was last made; otherwise it is about something else */
+    bool day_was_closed; /* when it was last made, so it may say that */
+    bool says_closed;    /* whoever made it said that it does; the day was then closed */
     bool withdrawn;
 } Announcement;
 

@@ -17,6 +17,9 @@ static const KindTraits KINDS[KIND_COUNT] = {
                     .goes_in_pause = true},
 };
 
+static const char *const TELLS[] = {
+    [TELLS_TIME] = "come", [TELLS_IT_IS_OFF] = "off", [TELLS_DAY_IS_CLOSED] = "closed"};
+
 const KindTraits *kind_traits(MessageKind kind)
 {
     return &KINDS[kind];
@@ -33,4 +36,17 @@ int kind_from_name(const char *name)
         if (text_alike(KINDS[kind].name, name))
             return kind;
     return -1;
+}
+
+const char *tells_name(Tells tells)
+{
+    return TELLS[tells];
+}
+
+Tells tells_from_name(const char *name)
+{
+    for (Tells tells = TELLS_TIME; tells < G_N_ELEMENTS(TELLS); tells++)
+        if (text_equal(TELLS[tells], name))
+            return tells;
+    return TELLS_NOTHING;
 }

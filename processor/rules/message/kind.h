@@ -20,6 +20,7 @@ typedef enum {
     TELLS_NOTHING,
     TELLS_TIME,
     TELLS_IT_IS_OFF,
+    TELLS_DAY_IS_CLOSED,
 } Tells;
 
 typedef struct {
@@ -36,3 +37,6 @@ const KindTraits *kind_traits(MessageKind kind);
 const char *kind_name(MessageKind kind);
 /* -1 for a name that it does not know. */
 int kind_from_name(const char *name);
+/* NULL for TELLS_NOTHING, which is also what an unknown name gives. */
+const char *tells_name(Tells tells);
+Tells tells_from_name(const char *name);

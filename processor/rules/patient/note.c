@@ -63,8 +63,8 @@ bool note_repeats(const Note *note, const Note *earlier)
     return earlier != NULL && note->at - earlier->at < REPEAT_WINDOW &&
            earlier->kind == note->kind && !note_is_lifted(earlier) && note->corrects == NULL &&
            earlier->day == note->day && earlier->start == note->start &&
-           text_equal(earlier->phone, note->phone) && text_equal(earlier->by, note->by) &&
-           text_equal(earlier->text, note->text);
+           earlier->said == note->said && text_equal(earlier->phone, note->phone) &&
+           text_equal(earlier->by, note->by) && text_equal(earlier->text, note->text);
 }
 
 void note_lift(Note *note, const Note *correction)

@@ -24,6 +24,7 @@ typedef struct {
     Id appointment_id;
     Addressee addressee;
     Instant start;
+    Tells said; /* of that start, by a call that tells; nothing if it is from 0.2.0 */
     char *phone;
     char *programme;
 } Note;

@@ -200,8 +200,9 @@ void plan_open_messages(Appointment *appointment, Occasion occasion)
     };
     attendance_judge(appointment, plan.now);
     bool about_to_be_told = plan_notices(&plan);
-    bool is_history = appointment->history_start == appointment_start(appointment);
-    if (start != NEVER && !is_history && appointment->retention_stage != RETAIN_VERSION)
+    bool never_had_reminders = appointment->history_start == appointment_start(appointment) ||
+                               appointment->given_away_at != NEVER;
+    if (start != NEVER && !never_had_reminders && appointment->retention_stage != RETAIN_VERSION)
         plan_reminders(&plan, about_to_be_told);
     plan_answers(&plan);
     plan_announcements(&plan);

@@ -2,6 +2,7 @@
 #include "processor/rules/plan/plan_private.h"
 
 #include "processor/rules/appointment/audience.h"
+#include "processor/rules/appointment/told.h"
 
 static Reason why_not_to_announce(const Plan *plan, const Announcement *announcement)
 {
@@ -11,8 +12,12 @@ static Reason why_not_to_announce(const Plan *plan, const Announcement *announce
         return REASON_WITHDRAWN;
     if (plan->why_off != REASON_NONE)
         return plan->why_off;
-    return audience_includes(announcement, plan->appointment) ? plan->why_unreachable
-                                                              : REASON_NOT_ADDRESSED;
+    if (!audience_includes(announcement, plan->appointment))
+        return REASON_NOT_ADDRESSED;
+    if (plan->why_unreachable != REASON_NONE)
+        return plan->why_unreachable;
+    bool is_open = told_truth(plan->appointment) != TELLS_DAY_IS_CLOSED;
+    return announcement->day_was_closed && is_open ? REASON_REOPENED : REASON_NONE;
 }
 
 void plan_announcements(Plan *plan)
@@ -36,8 +41,10 @@ Message *plan_announce(Appointment *appointment, Announcement *announcement, Ins
     Zone *zone = appointment->tenant->zone;
     Message *message =
         plan_find_or_add(appointment, KIND_ANNOUNCEMENT, announcement->day, announcement->text);
-    if (message_is_open(message)) {
+    /* Words that have gone are now known to have said that the day is closed. */
+    if (message_is_open(message) || announcement->says_closed)
         message->announcement_id = announcement->id;
+    if (message_is_open(message)) {
         message->start = zone_from_wall(zone, announcement->day);
         message->expires_at = zone_from_wall(zone, announcement->day + DAY);
     }

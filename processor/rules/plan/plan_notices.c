@@ -5,6 +5,7 @@
 #include "processor/rules/plan/plan_private.h"
 
 #include "common/protocol/status_group.h"
+#include "processor/rules/appointment/told.h"
 #include "processor/rules/plan/timing.h"
 
 #define NEWS_LIFETIME (2 * DAY)
@@ -16,10 +17,10 @@ static Instant after_delay(const MessageRules *rules, Instant now, Instant expir
     return now + CLAMP((expires_at - now) / 2, 0, rules->notice_delay);
 }
 
-static bool tell(Plan *plan, const Message *told, MessageKind kind, Instant start,
+static bool tell(Plan *plan, const Heard *heard, MessageKind kind, Instant start,
                  Instant expires_at, Reason why_not)
 {
-    Message *notice = plan_find_or_add(plan->appointment, kind, start, told->id.text);
+    Message *notice = plan_find_or_add(plan->appointment, kind, start, heard->id.text);
     if (!plan_take(plan, notice))
         return false;
     bool is_awaited = kind == KIND_CANCELLED && plan->appointment->cancel_start != NEVER;
@@ -42,25 +43,34 @@ static bool is_called_off(const Plan *plan, bool has_moved)
             status_group_of(plan->appointment->facts.status) == STATUS_WAITLISTED);
 }
 
-static bool plan_change(Plan *plan, const Message *told)
+static bool plan_change(Plan *plan, const Heard *heard)
 {
-    bool thinks_it_is_on = message_tells(told) == TELLS_TIME;
-    /* A confirmation expires before the start, and a day's start is its midnight. */
-    Instant told_start = MAX(told->start, told->expires_at);
-    bool knows_start = timing_names_start(plan->appointment, told);
-    if (is_called_off(plan, !knows_start) && thinks_it_is_on && told_start > plan->now)
-        tell(plan, told, KIND_CANCELLED, told->start, told_start, plan->why_unreachable);
-    if (plan->why_off != REASON_NONE || plan->start <= plan->now)
+    bool knows_start = heard->tells == TELLS_TIME
+                           ? timing_names_wall(plan->appointment, heard->wall)
+                           : told_is_true(plan->appointment, heard);
+    if (is_called_off(plan, !knows_start) && heard->tells == TELLS_TIME && heard->until > plan->now)
+        tell(plan, heard, KIND_CANCELLED, heard->start, heard->until, plan->why_unreachable);
+    if (plan->why_off != REASON_NONE || plan->start <= plan->now || knows_start)
         return false;
-    if (knows_start)
-        return false;
-    return tell(plan, told, KIND_CHANGED, plan->spoken_start, plan->start,
+    return tell(plan, heard, KIND_CHANGED, plan->spoken_start, plan->start,
                 plan_why_not_to_come(plan));
 }
 
-static bool plan_confirmation(Plan *plan, Message *confirmation, const Message *told)
+/* That a day is closed needs taking back only if the patient is to come after all. */
+static Heard heard_to_correct(const Plan *plan, const Told *told)
 {
-    if (told != NULL || !plan->rules->confirm_bookings || !plan_take(plan, confirmation))
+    bool is_to_come = told->truth == TELLS_TIME && plan->start > plan->now;
+    Heard heard = is_to_come ? told->last : told->last_of_visit;
+    /* A trial's silent arm hears of a change just when the other arms would. */
+    const Message *withheld =
+        heard.tells == TELLS_NOTHING ? appointment_withheld(plan->appointment, plan->now) : NULL;
+    return withheld != NULL ? told_by_message(plan->appointment, withheld) : heard;
+}
+
+static bool plan_confirmation(Plan *plan, Message *confirmation, const Told *told)
+{
+    if (told->last.tells != TELLS_NOTHING || !plan->rules->confirm_bookings ||
+        !plan_take(plan, confirmation))
         return false;
     confirmation->start = plan->spoken_start;
     if (plan->start != NEVER)
@@ -70,15 +80,14 @@ static bool plan_confirmation(Plan *plan, Message *confirmation, const Message *
 
 bool plan_notices(Plan *plan)
 {
-    const Message *told = appointment_last_told(plan->appointment);
+    Told told = told_of(plan->appointment);
+    Heard heard = heard_to_correct(plan, &told);
     bool tells = plan->rules->notify_changes || plan->appointment->cancel_start != NEVER;
-    /* A trial's silent arm hears of a change just when the other arms would. */
-    const Message *known = told != NULL ? told : appointment_withheld(plan->appointment, plan->now);
-    bool about_to_tell = known != NULL && tells && plan_change(plan, known);
+    bool about_to_tell = heard.tells != TELLS_NOTHING && tells && plan_change(plan, &heard);
     const GPtrArray *messages = plan->appointment->messages;
     for (guint i = 0; i < messages->len; i++) {
         Message *message = messages->pdata[i];
-        if (message->kind == KIND_CONFIRMATION && plan_confirmation(plan, message, told))
+        if (message->kind == KIND_CONFIRMATION && plan_confirmation(plan, message, &told))
             about_to_tell = true;
     }
     return about_to_tell;

@@ -1,5 +1,7 @@
 #include "processor/rules/plan/plan_restore.h"
 
+#include "processor/rules/plan/plan.h"
+
 /*
  * A booking made after the restore is new to everyone. So is one from an agent, which drops what
  * the broker has confirmed. A plugin may publish an old one again. Anything else may have been
@@ -18,6 +20,12 @@ RestoreDoubt plan_restore_doubt(const Appointment *appointment, const Event *eve
     return may_be_old_news ? DOUBT_NOTICES_TOO : DOUBT_WHAT_WAS_DUE;
 }
 
+static void make_unknown(Message *message, Instant restored_at)
+{
+    message_end(message, STATE_UNKNOWN, REASON_RESTORED);
+    message->attempted_at = restored_at;
+}
+
 int plan_after_restore(Appointment *appointment, Instant restored_at, RestoreDoubt doubt)
 {
     int count = 0;
@@ -27,9 +35,24 @@ int plan_after_restore(Appointment *appointment, Instant restored_at, RestoreDou
                                (doubt == DOUBT_NOTICES_TOO && message->kind != KIND_REMINDER);
         if (!message_is_waiting(message) || !could_have_gone)
             continue;
-        message_end(message, STATE_UNKNOWN, REASON_RESTORED);
-        message->attempted_at = restored_at;
+        make_unknown(message, restored_at);
         count++;
     }
     return count;
+}
+
+int plan_closure_after_restore(Appointment *appointment, Announcement *announcement, Instant now)
+{
+    guint known = appointment->messages->len;
+    Message *message = plan_announce(appointment, announcement, now);
+    if (message == NULL)
+        return 0;
+    int count = appointment->messages->len > known && message->reason == REASON_RESTORED;
+    /* It may have gone before whatever now stops it. */
+    if (message->reason == REASON_REOPENED || message->reason == REASON_WITHDRAWN) {
+        make_unknown(message, announcement->restored_at);
+        count++;
+    }
+    plan_messages(appointment, (Occasion){.now = now, .after_change = true});
+    return count + plan_after_restore(appointment, announcement->restored_at, DOUBT_NOTICES_TOO);
 }

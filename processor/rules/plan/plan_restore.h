@@ -15,3 +15,8 @@ RestoreDoubt plan_restore_doubt(const Appointment *appointment, const Event *eve
                                 Instant restored_at);
 /* Returns how many have become unknown. */
 int plan_after_restore(Appointment *appointment, Instant restored_at, RestoreDoubt doubt);
+/*
+ * The same for a closure's announcement, whose messages the backup may lack, and for the notice
+ * that takes it back.
+ */
+int plan_closure_after_restore(Appointment *appointment, Announcement *announcement, Instant now);

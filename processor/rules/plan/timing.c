@@ -100,23 +100,31 @@ Instant timing_of_reminder(const Appointment *appointment, int offset_index)
     return offset_index == 0 ? MAX(ready - DAY, 1) : NEVER;
 }
 
-Instant timing_spoken_start(const Appointment *appointment)
+Instant timing_as_spoken(const Appointment *appointment, Instant start)
 {
     Zone *zone = appointment->tenant->zone;
-    Instant start = companions_first_start(appointment);
     if (!appointment->rules->remind_at.set || start == NEVER)
         return start;
     return zone_from_wall(zone, calendar_wall_midnight(zone, start));
 }
 
+Instant timing_spoken_start(const Appointment *appointment)
+{
+    return timing_as_spoken(appointment, companions_first_start(appointment));
+}
+
 /* Its own time is still true, if it was told that before the trip had an earlier visit. */
-bool timing_names_start(const Appointment *appointment, const Message *message)
+bool timing_names_wall(const Appointment *appointment, Instant wall)
 {
     Zone *zone = appointment->tenant->zone;
     Duration unit = appointment->rules->remind_at.set ? DAY : MINUTE;
     Instant start = appointment_start(appointment);
-    if (message_tells(message) != TELLS_TIME || start == NEVER)
-        return false;
-    return message->wall / unit == zone_to_wall(zone, start) / unit ||
-           message->wall / unit == zone_to_wall(zone, companions_first_start(appointment)) / unit;
+    return start != NEVER &&
+           (wall / unit == zone_to_wall(zone, start) / unit ||
+            wall / unit == zone_to_wall(zone, companions_first_start(appointment)) / unit);
+}
+
+bool timing_names_start(const Appointment *appointment, const Message *message)
+{
+    return message_tells(message) == TELLS_TIME && timing_names_wall(appointment, message->wall);
 }

@@ -21,5 +21,9 @@ Period timing_before_pause(const Appointment *appointment, const Message *messag
 Instant timing_of_reminder(const Appointment *appointment, int offset_index);
 /* The start as a message names it: its trip's, or the day's midnight where a clinic books so. */
 Instant timing_spoken_start(const Appointment *appointment);
-/* Whether the message named the day, and the time, that a text would name now. */
+/* The same for any other start. */
+Instant timing_as_spoken(const Appointment *appointment, Instant start);
+/* Whether that is the day, and the time, that a text would name now. */
+bool timing_names_wall(const Appointment *appointment, Instant wall);
+/* Whether the message named them. */
 bool timing_names_start(const Appointment *appointment, const Message *message);

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/appointment/told.h"
 #include "processor/rules/attendance/attendance.h"
 #include "processor/rules/programme/privacy.h"
 #include "processor/store/appointment/sealed_facts.h"
@@ -51,6 +52,7 @@ void appointment_rows_add(RecordBatch *batch, const Store *store, const Appointm
         {"replaces_id", as_text(text_or_null(replaced.text))},
         {"tally_term", as_int(appointment_tally_term(appointment))},
         {"last_needed_at", as_int(appointment_last_needed(appointment))},
+        {"misled_until", as_time(told_of(appointment).misled_until)},
         {"patient_key", as_int_or_null(lookup_key_of_patient(store, tenant, facts->patient_uuid))},
         {"identifier_key",
          as_int_or_null(lookup_key_of_identifier(store, tenant, facts->patient_identifier))},
@@ -89,6 +91,7 @@ static void take_row(const Store *store, LoadedAppointment *loaded, SqlRows *row
     Appointment *appointment = loaded->appointment;
     loaded->is_stored = true;
     loaded->last_needed = sql_take_int(rows);
+    loaded->misled_until = sql_take_int(rows);
     loaded->tallied.start = sql_take_int(rows);
     loaded->tallied.term = sql_take_int(rows);
     appointment->booked_at = sql_take_int(rows); /* unless its sealed part has a time */
@@ -111,8 +114,8 @@ GPtrArray *appointment_rows_read(Store *store, const GPtrArray *ids, const char 
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(loaded_appointment_free);
     if (ids->len == 0)
         return g_steal_pointer(&found);
-    g_autoptr(GString) query = g_string_new(
-        "SELECT tenant_id, uuid, last_needed_at, start_at, tally_term, received_at, sealed_facts");
+    g_autoptr(GString) query = g_string_new("SELECT tenant_id, uuid, last_needed_at, misled_until,"
+                                            " start_at, tally_term, received_at, sealed_facts");
     for (const Column *column = APPOINTMENT_COLUMNS; column->name != NULL; column++)
         g_string_append_printf(query, ", %s", column->name);
     g_string_append_printf(query, " FROM appointment FORCE INDEX (PRIMARY) WHERE id IN (?) %s",
@@ -134,6 +137,7 @@ bool appointment_row_has_changed(const LoadedAppointment *loaded)
     const Appointment *appointment = loaded->appointment;
     const AttendanceVerdict *verdict = &appointment->verdict;
     return appointment->changed || appointment_last_needed(appointment) != loaded->last_needed ||
+           told_of(appointment).misled_until != loaded->misled_until ||
            verdict->attendance != loaded->verdict.attendance ||
            verdict->returned_after != loaded->verdict.returned_after ||
            verdict->judge_at != loaded->verdict.judge_at ||

@@ -10,6 +10,7 @@
 typedef struct {
     Appointment *appointment;
     bool is_stored;
+    Instant misled_until;
     Instant last_needed;
     bool had_details;
     TallyEntry tallied;

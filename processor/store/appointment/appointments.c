@@ -4,9 +4,9 @@
 #include "processor/rules/attendance/attendance.h"
 #include "processor/rules/sending/same_day.h"
 #include "processor/store/appointment/appointment_rows.h"
+#include "processor/store/appointment/predecessors.h"
 #include "processor/store/appointment/surroundings.h"
 #include "processor/store/attendance/attendance_counts.h"
-#include "processor/store/message/announcements.h"
 #include "processor/store/message/message_rows.h"
 #include "processor/store/replies/reply_writers.h"
 #include "processor/store/site/tallies.h"
@@ -57,9 +57,7 @@ static Appointments *load(Store *store, const GPtrArray *ids, const char *lock, 
     g_ptr_array_set_free_func(rows, NULL);
     for (guint i = 0; i < rows->len; i++)
         add_loaded(appointments, rows->pdata[i]);
-    if (!load_messages(appointments, lock, error) ||
-        !announcements_attach(store, appointments->all, error) ||
-        !appointments_relate(appointments, error))
+    if (!load_messages(appointments, lock, error) || !appointments_relate(appointments, error))
         return NULL;
     return g_steal_pointer(&appointments);
 }
@@ -78,7 +76,10 @@ Appointments *appointments_lock_one(Store *store, const Id *id, GError **error)
 
 Appointments *appointments_read(Store *store, const GPtrArray *ids, GError **error)
 {
-    return load(store, ids, "", error);
+    g_autoptr(Appointments) appointments = load(store, ids, "", error);
+    return appointments != NULL && predecessors_mark_replaced(store, appointments->all, error)
+               ? g_steal_pointer(&appointments)
+               : NULL;
 }
 
 bool appointments_read_each(Store *store, const GPtrArray *ids, AppointmentReader *read,

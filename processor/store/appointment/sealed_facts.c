@@ -39,6 +39,7 @@ GBytes *sealed_facts_seal(const Store *store, const Appointment *appointment)
     json_put_present(object, "followedStart", as_int_or_null(appointment->followed_start));
     json_put_present(object, "closedStart", as_int_or_null(appointment->closed_start));
     json_put_present(object, "historyStart", as_int_or_null(appointment->history_start));
+    json_put_present(object, "givenAwayAt", as_int_or_null(appointment->given_away_at));
     json_put_present(object, "typedAt", as_int_or_null(appointment->typed_at));
     json_put_present(object, "soughtUntil", as_int_or_null(appointment->sought_until));
     json_put(object, "bookedAt", as_int(appointment->booked_at));
@@ -99,6 +100,7 @@ bool sealed_facts_open(const Store *store, Appointment *appointment, GBytes *sea
     return take_addressees(&appointment->addressees, object, error) &&
            read_number(object, "followedStart", &appointment->followed_start, error) &&
            read_number(object, "bookedAt", &appointment->booked_at, error) &&
+           read_number(object, "givenAwayAt", &appointment->given_away_at, error) &&
            read_number(object, "typedAt", &appointment->typed_at, error) &&
            read_number(object, "soughtUntil", &appointment->sought_until, error) &&
            read_number(object, "closedStart", &appointment->closed_start, error) &&

@@ -129,17 +129,25 @@ GPtrArray *search_ids_by_name(Store *store, const Search *search, const char *wo
     return rows != NULL && sql_rows_complete(rows, error) ? g_steal_pointer(&ids) : NULL;
 }
 
-GPtrArray *search_ids_owed_notice(Store *store, const char *tenant_id, const Hidden *hidden,
-                                  GError **error)
+GPtrArray *search_ids_by_uuid_prefix(Store *store, const char *tenant_id, const char *prefix,
+                                     GError **error)
+{
+    g_autofree char *pattern = g_strconcat(prefix, "%", NULL);
+    return sql_query_texts(
+        store->sql,
+        "SELECT id FROM appointment FORCE INDEX (by_uuid) WHERE uuid LIKE ? AND tenant_id = ?",
+        VALUES(as_text(pattern), as_text(tenant_id)), error);
+}
+
+GPtrArray *search_ids_misled(Store *store, const Search *search, GError **error)
 {
     g_autoptr(GString) query = g_string_new(NULL);
     sql_append(store->sql, query,
-               "SELECT DISTINCT a.id FROM message m FORCE INDEX (notices)"
-               " JOIN appointment a ON a.id = m.appointment_id WHERE m.tenant_id = ?"
-               " AND m.kind IN ('changed', 'cancelled') AND m.expires_at > ?"
-               " AND m.state NOT IN ('sent', 'delivered')",
-               VALUES(as_text(tenant_id), as_time(instant_now())));
-    hidden_filter_appointments(store->sql, query, hidden);
+               "SELECT id FROM appointment FORCE INDEX (misled) WHERE misled_until > ?",
+               VALUES(as_time(instant_now())));
+    append_conditions(store, query, search);
+    sql_append(store->sql, query, " ORDER BY misled_until, id LIMIT ?",
+               VALUES(as_int(search->limit)));
     return sql_query_texts(store->sql, query->str, NULL, error);
 }
 

@@ -33,9 +33,11 @@ GPtrArray *search_ids_of_day(Store *store, const Tenant *tenant, Instant day, GE
 /* Those whose patient has a name with words that begin as these do. It reads each of the rest. */
 GPtrArray *search_ids_by_name(Store *store, const Search *search, const char *words,
                               GError **error);
-/* Those of a tenant with a notice that is still of use, and has not surely gone. */
-GPtrArray *search_ids_owed_notice(Store *store, const char *tenant_id, const Hidden *hidden,
-                                  GError **error);
+/* `prefix` has no % or _ in it. */
+GPtrArray *search_ids_by_uuid_prefix(Store *store, const char *tenant_id, const char *prefix,
+                                     GError **error);
+/* Those whose patient may yet act on what is no longer so, soonest first. It needs a limit. */
+GPtrArray *search_ids_misled(Store *store, const Search *search, GError **error);
 
 /* The Tenants that have written to the number from this sender, or that know it and would. */
 GPtrArray *search_tenants_of_phone(Store *store, const char *phone, const char *sender,

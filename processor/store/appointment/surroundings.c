@@ -7,6 +7,7 @@
 #include "processor/store/appointment/predecessors.h"
 #include "processor/store/attendance/evidence.h"
 #include "processor/store/contact/shared_phones.h"
+#include "processor/store/message/announcements.h"
 #include "processor/store/patient/notes.h"
 #include "processor/store/programme/services.h"
 #include "processor/store/replies/opt_outs.h"
@@ -66,6 +67,7 @@ bool surroundings_read(Store *store, const GPtrArray *appointments, GError **err
 {
     return place(store, appointments, error) && read_companions(store, appointments, error) &&
            predecessors_inherit(store, appointments, error) &&
+           announcements_attach(store, appointments, error) &&
            opt_outs_mark(store, appointments, error) && notes_attach(store, appointments, error) &&
            shared_phones_mark(store, appointments, error) &&
            read_evidence(store, appointments, error);

@@ -53,6 +53,11 @@ bool erasure_of_excluded(Store *store, const GPtrArray *appointment_ids, GError 
            erase_with_visits(store, WITH_EXCLUDED_VISIT, appointment_ids, error);
 }
 
+bool erasure_of_visits(Store *store, const GPtrArray *appointment_ids, GError **error)
+{
+    return erase_with_visits(store, WITH_VISIT, appointment_ids, error);
+}
+
 bool erasure_of_phones(Store *store, const char *tenant_id, const GPtrArray *appointments,
                        GError **error)
 {

@@ -37,3 +37,5 @@ MUST_USE bool erasure_note_forgotten(Store *store, const char *tenant_id, const 
 GPtrArray *erasure_find_appointments(Store *store, const char *tenant_id,
                                      const GPtrArray *person_keys, const GPtrArray *ids,
                                      GError **error);
+/* Deletes them whole. They must be in no site's tally. */
+MUST_USE bool erasure_of_visits(Store *store, const GPtrArray *appointment_ids, GError **error);

@@ -58,7 +58,7 @@ const Table TABLES[] = {
     {"appointment", ERASED(DELETE(WITH_VISIT, "id IN (?)")),
      REPAIRED(TIME("heard_at")),
      .other_times = "received_at, cancel_start, start_at, last_needed_at, changed_at, start_before, "
-                    "judge_at, awaits_read, verdict_at",
+                    "judge_at, awaits_read, verdict_at, misled_until",
      .numbers = "precedence, agent_sequence, tally_term",
      SEALED("id", "sealed_facts", "facts", "id")},
     {"receipt", ERASED(DELETE(AFTER_DETAIL_RETENTION, "received_at < ?")),

@@ -28,12 +28,12 @@ Id announcements_id_of(const Store *store, const Announcement *announcement)
     return digest_id(vault_hash(&store->vault, "announcement", announcement->tenant_id, bytes));
 }
 
-bool announcements_save(Store *store, const Announcement *announcement, bool day_is_closed,
-                        GError **error)
+bool announcements_save(Store *store, const Announcement *announcement, GError **error)
 {
     const char *id = announcement->id.text;
     g_autoptr(Json) content = content_of(announcement, announcement->service);
-    json_put(content, "dayWasClosed", as_bool(day_is_closed));
+    json_put(content, "dayWasClosed", as_bool(announcement->day_was_closed));
+    json_put(content, "saysClosed", as_bool(announcement->says_closed));
     g_autoptr(GBytes) bytes = text_to_bytes(json_format(content));
     g_autoptr(GBytes) sealed = vault_seal(&store->vault, "announcement", id, bytes);
     return sql_run(
@@ -73,6 +73,11 @@ static Announcement *take_announcement(const Store *store, SqlRows *rows)
     announcement->service = g_strdup(json_string(json_member(content, "service")));
     announcement->text = g_strdup(json_string(json_member(content, "text")));
     if (!json_read_bool(content, "dayWasClosed", &announcement->day_was_closed, NULL))
+        return NULL;
+    /* Up to 0.2.0, every announcement on a closed day was taken to say so. */
+    announcement->says_closed = announcement->day_was_closed;
+    if (json_member(content, "saysClosed") != NULL &&
+        !json_read_bool(content, "saysClosed", &announcement->says_closed, NULL))
         return NULL;
     Json *translations = json_member(content, "translations");
     g_autoptr(GPtrArray) codes = json_member_names(translations);
@@ -115,11 +120,18 @@ GPtrArray *announcements_read(Store *store, const char *tenant_id, int64_t limit
                       VALUES(as_text(tenant_id), as_int(limit > 0 ? limit : G_MAXINT)), error);
 }
 
+GPtrArray *announcements_read_since(Store *store, Instant day, GError **error)
+{
+    return read_where(store, "day >= ? ORDER BY announced_at", VALUES(as_int(day)), error);
+}
+
 bool announcements_attach(Store *store, const GPtrArray *appointments, GError **error)
 {
     g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < appointments->len; i++) {
-        const GPtrArray *messages = ((const Appointment *)appointments->pdata[i])->messages;
+        const Appointment *appointment = appointments->pdata[i];
+        g_autoptr(GPtrArray) messages = appointment_all_messages(appointment);
+        g_ptr_array_set_size(appointment->announcements, 0);
         for (guint j = 0; j < messages->len; j++) {
             Message *message = messages->pdata[j];
             if (message->kind == KIND_ANNOUNCEMENT)

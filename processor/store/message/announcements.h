@@ -9,15 +9,16 @@
 /* The same for the same content, whatever the service's case and the languages' order. */
 Id announcements_id_of(const Store *store, const Announcement *announcement);
 /* One that is there already keeps its date, and is no longer withdrawn. */
-MUST_USE bool announcements_save(Store *store, const Announcement *announcement, bool day_is_closed,
-                                 GError **error);
+MUST_USE bool announcements_save(Store *store, const Announcement *announcement, GError **error);
 MUST_USE bool announcements_mark_withdrawn(Store *store, const Id *id, GError **error);
 
 /* ERROR_MISSING if there is none. */
 Announcement *announcements_find(Store *store, const char *id, GError **error);
 /* The latest day first. `tenant_id` may be NULL, and `limit` 0. */
 GPtrArray *announcements_read(Store *store, const char *tenant_id, int64_t limit, GError **error);
-/* Gives each Appointment those that its messages carry. It asks nothing if there are none. */
+/* Every tenant's, for that day or a later one. */
+GPtrArray *announcements_read_since(Store *store, Instant day, GError **error);
+/* Gives each Appointment those that its own and inherited messages carry, if there are any. */
 MUST_USE bool announcements_attach(Store *store, const GPtrArray *appointments, GError **error);
 
 typedef struct {

@@ -29,6 +29,7 @@ static GBytes *seal(const Store *store, const Note *note)
     g_autoptr(Json) object = json_from_fields(FIELDS({"kind", as_text(note->kind->name)}));
     json_put_present(object, "corrects",
                      as_text(note->corrects != NULL ? note->corrects->name : NULL));
+    json_put_present(object, "said", as_text(tells_name(note->said)));
     json_put_present(object, "liftedBy", as_text(text_or_null(note->lifted_by.text)));
     for (size_t i = 0; i < G_N_ELEMENTS(MEMBERS); i++) {
         const void *member = (const char *)note + MEMBERS[i].offset;
@@ -47,6 +48,7 @@ static bool open_sealed(const Store *store, Note *note, GBytes *sealed, GError *
         return false;
     note->kind = note_kind_named(json_string(json_member(object, "kind")));
     note->corrects = note_kind_named(json_string(json_member(object, "corrects")));
+    note->said = tells_from_name(json_string(json_member(object, "said")));
     note->lifted_by = id_from_text(json_string(json_member(object, "liftedBy")));
     for (size_t i = 0; i < G_N_ELEMENTS(MEMBERS); i++) {
         const char *name = MEMBERS[i].name;

@@ -2,9 +2,12 @@
 
 #include "processor/rules/plan/plan_restore.h"
 #include "processor/store/appointment/appointments.h"
+#include "processor/store/appointment/search.h"
 #include "processor/store/database/journal.h"
 #include "processor/store/hold/holds.h"
+#include "processor/store/message/announcements.h"
 #include "processor/store/site/sites.h"
+#include "processor/store/tenant/catalogue.h"
 
 bool restore_begin(Store *store, Instant moment, RestoreDoubt *doubt, GError **error)
 {
@@ -41,4 +44,23 @@ bool restore_doubt_batch(Store *store, const GPtrArray *ids, RestoreDoubt doubt,
     for (guint i = 0; i < all->len; i++)
         *marked += plan_after_restore(all->pdata[i], store->restored_at, doubt);
     return appointments_save(appointments, error);
+}
+
+bool restore_doubt_closure(Store *store, const Id *announcement_id, int64_t *marked, GError **error)
+{
+    g_autoptr(Announcement) announcement = announcements_find(store, announcement_id->text, error);
+    if (announcement == NULL)
+        return false;
+    *marked = 0;
+    const Tenant *tenant = catalogue_tenant(store, announcement->tenant_id, NULL);
+    if (tenant == NULL || announcement->restored_at == NEVER)
+        return true;
+    g_autoptr(GPtrArray) ids = search_ids_of_day(store, tenant, announcement->day, error);
+    g_autoptr(Appointments) visits = ids != NULL ? appointments_lock(store, ids, error) : NULL;
+    if (visits == NULL)
+        return false;
+    const GPtrArray *all = appointments_all(visits);
+    for (guint i = 0; i < all->len; i++)
+        *marked += plan_closure_after_restore(all->pdata[i], announcement, instant_now());
+    return appointments_save(visits, error);
 }

@@ -12,3 +12,6 @@ MUST_USE bool restore_doubt_batch(Store *store, const GPtrArray *ids, RestoreDou
 
 /* Nothing is sent between the beginning and this. */
 MUST_USE bool restore_end(Store *store, GError **error);
+/* The same for the visits of a day that was announced while it was closed. */
+MUST_USE bool restore_doubt_closure(Store *store, const Id *announcement_id, int64_t *marked,
+                                    GError **error);

@@ -17,6 +17,7 @@
 #include "processor/transactions/contact/forget.h"
 #include "processor/transactions/plan/replan.h"
 #include "processor/transactions/replies/follow_cancellations.h"
+#include "processor/transactions/site/hand_over.h"
 #include "processor/transactions/site/hear_sites.h"
 #include "processor/transactions/site/inspection.h"
 
@@ -38,6 +39,7 @@ typedef struct {
     GArray *changes;
     GPtrArray *excluded; /* ids */
     GArray *news;        /* which waits until each appointment has its programme's rules */
+    Handovers *handovers;
     SqlBatch *history;
     int64_t applied;
     int64_t ignored;
@@ -69,6 +71,7 @@ static bool apply_event(Batch *batch, Appointment *appointment, const Event *eve
     int doubt = (int)plan_restore_doubt(appointment, event, batch->store->restored_at);
     int earlier = GPOINTER_TO_INT(g_hash_table_lookup(batch->touched, appointment));
     g_hash_table_insert(batch->touched, appointment, GINT_TO_POINTER(MAX(doubt, earlier)));
+    handovers_note(batch->handovers, appointment, event, batch->now);
     if (appointment_apply(appointment, event, version, batch->now) != EVENT_APPLIED)
         return false;
     if (appointment_is_excluded(appointment))
@@ -200,6 +203,7 @@ static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray 
     g_autoptr(GPtrArray) excluded = g_ptr_array_new();
     g_autoptr(GArray) news = g_array_new(FALSE, FALSE, sizeof(News));
 
+    g_autoptr(Handovers) handovers = handovers_new();
     g_autoptr(SqlBatch) history = history_rows_new(store);
     Batch batch = {
         .store = store,
@@ -211,6 +215,7 @@ static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray 
         .changes = changes,
         .excluded = excluded,
         .news = news,
+        .handovers = handovers,
         .history = history,
     };
     for (guint i = 0; i < inspections->len; i++) {
@@ -222,8 +227,10 @@ static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray 
     count(store, "applied", batch.applied);
     count(store, "ignored", batch.ignored);
 
-    return plan_touched(&batch, error) && appointments_save(appointments, error) &&
-           sql_batch_finish(history, error) && erasure_of_excluded(store, excluded, error) &&
+    /* Planning erases a visit whose new patient is forgotten, and with it who had it before. */
+    return handovers_save(store, handovers, error) && plan_touched(&batch, error) &&
+           appointments_save(appointments, error) && sql_batch_finish(history, error) &&
+           erasure_of_excluded(store, excluded, error) &&
            cancellations_wake(store, appointments_all(appointments), error) &&
            plan_companions(store, companions, appointments, error) &&
            evidence_wake_others(store, appointments_all(appointments), error) &&

@@ -6,6 +6,7 @@
 #include "processor/store/hold/holds.h"
 #include "processor/store/replies/replies.h"
 #include "processor/store/sending/send_limits.h"
+#include "processor/views/appointment/timeline.h"
 #include "processor/views/contact/patient_fields.h"
 
 static void give_row(const Appointment *appointment, ReminderStatus reminder, bool confirmed,
@@ -17,6 +18,8 @@ static void give_row(const Appointment *appointment, ReminderStatus reminder, bo
     Reason off = eligibility_of_appointment(appointment);
     g_autofree char *words =
         reminder.in_doubt ? g_strconcat("time in doubt: ", reason, NULL) : g_strdup(reason);
+    const Heard *untrue = &reminder.untrue;
+    TimeText untrue_start = timeline_local_time(appointment, untrue->start);
     patient_fields_give(
         appointment,
         FIELDS({"status", as_text(status)},
@@ -28,6 +31,8 @@ static void give_row(const Appointment *appointment, ReminderStatus reminder, bo
                {"timeInDoubt", as_bool(reminder.in_doubt)},
                {"clinicClosed", as_bool(reminder.closed)}, {"confirmed", as_bool(confirmed)},
                {"cancelRequested", as_bool(off == REASON_CANCEL_REQUESTED)},
+               {"untrueNews", as_text(tells_name(untrue->tells))},
+               {"untrueStart", as_text(untrue->tells != TELLS_NOTHING ? untrue_start.text : NULL)},
                {"needsCall", as_bool(reminder.needs_call)},
                {"attendance", as_text(attendance_name(appointment->verdict.attendance))}),
         sink);
@@ -62,13 +67,10 @@ bool visits_list(Store *store, const GPtrArray *ids, bool calls_only, RowSink si
         const Appointment *appointment = appointments_find(appointments, &id);
         if (appointment == NULL)
             continue;
-        ReminderStatus reminder =
-            reminder_status_in_doubt(appointment, &doubts, providers_are_down(limits, appointment));
         bool is_confirmed = g_ptr_array_find_with_equal_func(confirmed, id.text, g_str_equal, NULL);
-        bool knows = is_confirmed && !reminder.in_doubt && !reminder.closed &&
-                     !appointment_is_call_only(appointment) &&
-                     eligibility_of_appointment(appointment) == REASON_NONE;
-        reminder.needs_call = reminder.needs_call && !knows;
+        ReminderStatus reminder = reminder_status_in(
+            appointment,
+            (Circumstances){&doubts, providers_are_down(limits, appointment), is_confirmed});
         if (!calls_only || reminder.needs_call)
             give_row(appointment, reminder, is_confirmed, sink);
     }

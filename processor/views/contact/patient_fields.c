@@ -1,6 +1,8 @@
 #include "processor/views/contact/patient_fields.h"
 
 #include "common/base/text.h"
+#include "processor/rules/appointment/shown_news.h"
+#include "processor/rules/appointment/told.h"
 #include "processor/rules/patient/noted.h"
 #include "processor/views/appointment/timeline.h"
 
@@ -9,6 +11,16 @@ static const char *call_only_source(const Appointment *appointment)
     if (appointment->facts.call_only == ANSWER_YES)
         return "openmrs";
     return appointment_is_call_only(appointment) ? "desk" : NULL;
+}
+
+/* "Was told" must not stand beside news that they were not told. */
+static const Note *last_call_that_holds(const Appointment *appointment)
+{
+    const Note *call = noted_last_call(appointment);
+    if (call == NULL || !call->kind->tells || call->start <= instant_now())
+        return call;
+    Heard heard = told_by_call(appointment, call);
+    return told_is_true(appointment, &heard) ? call : NULL;
 }
 
 static void append_fields(GArray *row, const Field *fields)
@@ -22,13 +34,14 @@ void patient_fields_give(const Appointment *appointment, const Field *more, RowS
     static const Note NO_CALL;
     const Facts *facts = &appointment->facts;
     const char *phone = text_or_null(appointment->contact.phone.text);
-    const Note *last = noted_last_call(appointment);
+    const Note *last = last_call_that_holds(appointment);
     const Note *call = last != NULL ? last : &NO_CALL;
     const Note *own = noted_is_on(call, appointment) ? call : &NO_CALL;
     const Note *bar = noted_bar(appointment);
     Instant start = appointment_start(appointment);
     TimeText local_start = timeline_local_time(appointment, start);
     TimeText call_day = day_format(call->day);
+    g_autofree char *shown = shown_news_of(appointment);
     g_autoptr(GArray) row = g_array_new(TRUE, TRUE, sizeof(Field));
     append_fields(
         row,
@@ -40,7 +53,7 @@ void patient_fields_give(const Appointment *appointment, const Field *more, RowS
                {"phoneNumber", as_text(phone != NULL ? phone : facts->phone)},
                {"serviceName", as_text(facts->service)},
                {"programme", as_text(programme_name(appointment->placement.programme))},
-               {"callOnly", as_text(call_only_source(appointment))},
+               {"shown", as_text(shown)}, {"callOnly", as_text(call_only_source(appointment))},
                {"barredBy", as_text(bar != NULL && bar->kind->is_call ? bar->kind->name : NULL)},
                {"lastCall", as_text(last != NULL ? last->kind->name : NULL)},
                {"lastCallAt", as_time(call->at)}, {"lastCallBy", as_text(own->by)},

@@ -30,6 +30,22 @@ export const visitLink = (row) =>
   link(clinicAddress(row.tenantId, "timeline", row.appointmentUuid), clinicTime(row.localStart));
 
 /** @param {Visit} row */
+function untrueNews({ untrueNews, untrueStart }) {
+  if (untrueNews === "come") return t("believesCome", { time: clinicTime(untrueStart ?? "") });
+  return untrueNews && t(untrueNews === "off" ? "believesOff" : "believesClosed");
+}
+
+/**
+ * What recording "was told" will say that the patient now knows.
+ * @param {Patient} row
+ */
+function newsToGive(row) {
+  const time = { time: clinicTime(row.localStart) };
+  if (row.shown.startsWith("come")) return t("tellCome", time);
+  return row.shown.startsWith("off") ? t("tellOff") : t("tellClosed", time);
+}
+
+/** @param {Visit} row */
 export const visitState = (row) => [
   row.standing === "unfamiliar_status" ? badge(row.status ?? "") : wordBadge("standing", row.standing),
   " ",
@@ -41,6 +57,7 @@ export const visitState = (row) => [
     row.attendance &&
     row.attendance !== "pending" &&
     wordBadge("attendance", row.attendance),
+  note(untrueNews(row)),
 ];
 
 /** @param {Visit} row */
@@ -50,7 +67,7 @@ function reminderState(row) {
     wordBadge("state", row.reminder),
     note(kind),
     note(row.timeInDoubt && t("timeInDoubt")),
-    note(row.clinicClosed ? t("toldToComeOnClosedDay") : why(row.reason)),
+    note(why(row.reason)),
   ];
 }
 
@@ -143,6 +160,7 @@ export async function recordCall(row, today) {
   };
   const content = [
     paragraph(phone(row.phoneNumber)),
+    visitDay >= today && paragraph(newsToGive(row)),
     field(t("outcome"), outcome),
     field(t("onDay"), on),
     field(t("note"), text),
@@ -151,16 +169,22 @@ export async function recordCall(row, today) {
   const saving = [t("callTo", who), row.patientIdentifier, word("call", outcome.value), text.value];
   let isShared = false;
   await attempt(saving.filter(Boolean).join(", "), async () => {
-    const answer = await aboutVisit("calls", row, { outcome: outcome.value, on: on.value, note: text.value });
+    const answer = await aboutVisit("calls", row, {
+      outcome: outcome.value,
+      on: on.value,
+      note: text.value,
+      shown: row.shown,
+    });
     isShared = answer.others.length > 0;
     const stillBarred = answer.barredBy && answer.barredBy !== outcome.value;
     return {
       text: [
         t("callRecorded", { ...who, outcome: word("call", outcome.value) }),
+        answer.outdated ? t("toldOldNews") : "",
         stillBarred ? t("stillBarred", { outcome: word("call", answer.barredBy) }) : "",
       ]
-        .join(" ")
-        .trim(),
+        .filter(Boolean)
+        .join(" "),
       undo: () => undoNote(row, answer.noteId, t("callUndone", who)),
     };
   });

@@ -27,6 +27,7 @@
  * @property {string | null} serviceName
  * @property {"desk" | "openmrs" | null} callOnly
  * @property {string | null} barredBy  the outcome of a call that stops its texts
+ * @property {string} shown
  * @property {string | null} lastCall
  * @property {string | null} lastCallAt
  * @property {string | null} lastCallBy
@@ -38,6 +39,7 @@
 /**
  * @typedef {Patient & {standing: string, status: string | null, reminder: string,
  *   reminderKind: string | null, timeInDoubt: boolean, clinicClosed: boolean, confirmed: boolean,
+ *   untrueNews: "come" | "off" | "closed" | null, untrueStart: string | null,
  *   cancelRequested: boolean, attendance: string | null}} Visit
  */
 

@@ -11,7 +11,8 @@ import { count, dayName, deviceTime, money, t, word } from "../lib/words.js";
  * @typedef {{id: string, on: string, text: string, languages: string[], withdrawn: boolean,
  *   waiting: number, sent: number, notSent: number}} Announcement
  * @typedef {{id: string, recipients: number, alreadyTold: number, segments: number, unpriced: number,
- *   goesAt: string | null, exceedsBudget: boolean, costs: {cost: string, currency: string}[],
+ *   goesAt: string | null, exceedsBudget: boolean, staysListed: boolean,
+ *   costs: {cost: string, currency: string}[],
  *   leftOut: {reason: string, visits: number}[]}} Forecast
  * @typedef {import("../lib/notices.js").Done} Done
  */
@@ -44,6 +45,7 @@ const describe = (forecast) =>
         Date.parse(forecast.goesAt) > centreTime() + 60000 &&
         t("waitsUntil", { time: deviceTime(forecast.goesAt) }),
       forecast.exceedsBudget && t("overBudget"),
+      forecast.staysListed && t("staysListed"),
       t("privateLeftOut"),
     ].map((line) => line && element("li", {}, line)),
   );
