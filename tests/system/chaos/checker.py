@@ -3,6 +3,8 @@ import re
 from collections import Counter, defaultdict
 from datetime import datetime, timezone
 
+from harness.told import OFF, News, beliefs, is_misled
+
 from .desk import PHONES
 
 # For how long a job that was cleared stays good.
@@ -36,24 +38,43 @@ def disagreements(world):
     return found
 
 
-def last_words(world):
-    """For each appointment, the last thing that its patient was or may have been told."""
-    unknown = {name: (began, uuid, kind, start) for name, began, uuid, kind, start in
+def all_told(world):
+    """For each appointment, what its patient was or may have been told, oldest first."""
+    unknown = {name: (began, uuid, kind, start, False) for name, began, uuid, kind, start in
                world.centre.sql("SELECT m.id, m.attempted_at / 1e6, a.uuid, m.kind,"
                                 " m.start_at DIV 1000000 FROM message m JOIN appointment a"
                                 " ON a.id = m.appointment_id WHERE m.state = 'unknown'"
                                 " AND m.kind IN %s", TELLING)}
-    certain = [(call.at, call.appointmentUuid, call.kind, start_told(world, call))
+    certain = [(call.at, call.appointmentUuid, call.kind, start_told(world, call), True)
                for call in of_coming_visits(world) if call.id not in unknown]
-    return {uuid: None if kind == "cancelled" else start
-            for _, uuid, kind, start in sorted([*certain, *unknown.values()])}
+    told = defaultdict(list)
+    for _, uuid, kind, start, surely in sorted([*certain, *unknown.values()]):
+        told[uuid].append((OFF if kind == "cancelled" else News("come", start), surely))
+    return told
+
+
+def truths(site):
+    return {uuid: News("come", seconds(start)) if status == "Scheduled" else OFF
+            for uuid, (status, start) in site.openmrs.live().items()}
 
 
 def misinformed(world):
-    last = last_words(world)
+    told = all_told(world)
     return [uuid for site in [*world.busy, world.steady, world.desk.site]
-            for uuid, (status, start) in site.openmrs.live().items()
-            if last.get(uuid) != (seconds(start) if status == "Scheduled" else None)]
+            for uuid, truth in truths(site).items()
+            if (told[uuid][-1][0] if told[uuid] else OFF) != truth]
+
+
+def misled_and_unlisted(world):
+    """This takes in deleted visits, of which no text tells."""
+    told = all_told(world)
+    found = []
+    for site in [*world.busy, world.steady, world.desk.site]:
+        truth = truths(site)
+        listed = {row["appointmentUuid"] for row in world.desk.call_list(site.tenant)}
+        found += [uuid for uuid in told if uuid.startswith(f"{site.tenant}-") and uuid not in listed
+                  and is_misled(beliefs(told[uuid]), truth.get(uuid, OFF))]
+    return found
 
 
 def doubled(world):
@@ -174,6 +195,7 @@ def check(world, unknowns):
     breaches = {
         "the centre agrees with OpenMRS": disagreements(world),
         "each patient's last message is true, or is recorded as unknown": misinformed(world),
+        "whoever may believe something untrue is on the call list": misled_and_unlisted(world),
         "nothing is sent twice": doubled(world),
         "nothing is sent against what the centre had stored": against_the_store(world),
         "nothing is sent against what the broker had confirmed":

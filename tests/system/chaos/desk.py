@@ -92,6 +92,13 @@ class Desk:
         yield from self.post("replies/answer", id=reply_id, text=self.typed[uuid, "staff"])
         self.owed.add((uuid, "staff"))
 
+    def call_list(self, tenant):
+        url = self.world.processes["web1"].url
+        status, body = http(f"{url}/api/v1/calls?tenant={tenant}&days=1", None,
+                            {"Authorization": f"Bearer {self.token}"})[:2]
+        assert status == 200, body
+        return json.loads(body)["rows"]
+
     def post(self, path, **body):
         login = {"Authorization": f"Bearer {self.token}"}
         return self.ask_web(lambda url: http(f"{url}/api/v1/{path}", json.dumps(body), login)[0],
