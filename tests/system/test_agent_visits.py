@@ -170,6 +170,24 @@ def test_an_exit_counts_from_the_booking_day_and_only_its_day_leaves(site):
     assert 'no concept "typo"' in site.cli("check", exit_concepts="typo")
 
 
+def test_an_exit_stops_the_reminders_of_visits_that_were_booked_by_then(site, hook):
+    openmrs, centre = site.openmrs, site.centre
+    patient = book(openmrs, "coming", day(3), -20)
+    centre.start()
+    site.start(exit_concepts="90306")
+    centre.expect("coming", "scheduled", "scheduled")
+    openmrs.add("obs", person_id=patient, concept_id=90306, obs_datetime=openmrs.wall(day(-1, 8)),
+                date_created=openmrs.wall(now()))
+    for uuid, booked in {"that-day": day(-1, 15), "since": now()}.items():
+        openmrs.book(uuid, ahead(hours=5), patient, date_created=openmrs.wall(booked))
+    centre.expect("since", "sent", "scheduled")
+    for uuid in ("coming", "that-day"):
+        centre.expect(uuid, "skipped exited", "skipped exited")
+    openmrs.sql("UPDATE obs SET voided = 1")
+    centre.expect("coming", "scheduled", "scheduled")
+    assert [each["appointmentUuid"] for each in hook.messages()] == ["since"]
+
+
 def test_late_typing_and_voiding_correct_the_day_and_are_news(site, tap):
     openmrs = site.openmrs
     patient = book(openmrs, "a", day(-5))
