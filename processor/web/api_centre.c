@@ -60,13 +60,14 @@ bool api_sites(ApiRequest *api, GError **error)
     g_autoptr(GPtrArray) ids = api_tenant_ids(api);
     if (!overview_take(&overview, api->store, ids, error))
         return false;
+    overview.reader = api->visitor.access;
     overview_list_sites(&overview, ids, 0, api_rows(api, "state,inTrouble,paused", 0));
     return true;
 }
 
 bool api_holds(ApiRequest *api, GError **error)
 {
-    return hold_list(api->store, api->tenant_id, api_rows(api, "cause", 0), error);
+    return hold_list(api->store, api->tenant_id, api->hidden, api_rows(api, "cause", 0), error);
 }
 
 bool api_activity(ApiRequest *api, GError **error)
@@ -76,5 +77,6 @@ bool api_activity(ApiRequest *api, GError **error)
         return false;
     if (api->tenant_id == NULL && hours == USUAL_ACTIVITY_HOURS)
         return api_answer_with(api, FIGURE_ACTIVITY, error);
-    return figures_activity(api->store, api->tenant_id, hours, api_figure_rows(api), error);
+    return figures_activity(api->store, api->tenant_id, api->hidden, hours, api_figure_rows(api),
+                            error);
 }

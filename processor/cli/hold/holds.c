@@ -5,7 +5,7 @@
 
 static bool give_holds(const Centre *centre, RowSink sink, GError **error)
 {
-    return hold_list(centre->store, centre->tenant_id, sink, error);
+    return hold_list(centre->store, centre->tenant_id, NULL, sink, error);
 }
 
 static bool give_phones(const Centre *centre, RowSink sink, GError **error)

@@ -73,7 +73,8 @@ static bool give_sites(const Centre *centre, RowSink sink, GError **error)
             return false;
         print_totals(&overview, &backlog, &totals);
         print_providers(&overview);
-        if (!hold_list(centre->store, centre->tenant_id, (RowSink){print_hold, &selection}, error))
+        if (!hold_list(centre->store, centre->tenant_id, NULL, (RowSink){print_hold, &selection},
+                       error))
             return false;
         if (!setup_warnings_list(centre->store, centre_say_warning, NULL, error))
             return false;

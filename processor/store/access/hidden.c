@@ -37,10 +37,21 @@ void hidden_free(Hidden *hidden)
     g_free(hidden);
 }
 
+/* An erased visit no longer says which programme it was in, so it may have been in any. */
 void hidden_filter_appointments(Sql *sql, GString *query, const Hidden *hidden)
 {
     if (hidden != NULL)
-        sql_append(sql, query, " AND NOT " IS_HIDDEN, VALUES(as_texts(hidden->programme_keys)));
+        sql_append(sql, query, " AND keeping = ? AND NOT forgotten AND NOT " IS_HIDDEN,
+                   VALUES(as_int(RETAIN_ALL), as_texts(hidden->programme_keys)));
+}
+
+void hidden_filter_messages(Sql *sql, GString *query, const Hidden *hidden)
+{
+    if (hidden == NULL)
+        return;
+    g_string_append(query, " AND (SELECT 1 FROM appointment WHERE id = m.appointment_id");
+    hidden_filter_appointments(sql, query, hidden);
+    g_string_append(query, ")");
 }
 
 static void append_about_phone(Sql *sql, GString *query, const char *part, const Hidden *hidden)

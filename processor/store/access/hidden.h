@@ -19,6 +19,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Hidden, hidden_free)
 
 /* Appends " AND ...", for rows of appointment. */
 void hidden_filter_appointments(Sql *sql, GString *query, const Hidden *hidden);
+/* The same for rows of message as m. */
+void hidden_filter_messages(Sql *sql, GString *query, const Hidden *hidden);
 void hidden_filter_opt_outs(Sql *sql, GString *query, const Hidden *hidden);
 
 /*

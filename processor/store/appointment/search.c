@@ -248,11 +248,7 @@ static void append_message_filter(Store *store, GString *query, const MessageFil
                    " AND m.wake_at IS NULL AND m.expires_at >= ?"
                    " AND COALESCE(m.attempted_at, m.expires_at) >= ?",
                    VALUES(as_time(filter->unreached_since), as_time(filter->unreached_since)));
-    if (filter->hidden == NULL)
-        return;
-    g_string_append(query, " AND (SELECT 1 FROM appointment WHERE id = m.appointment_id");
-    hidden_filter_appointments(sql, query, filter->hidden);
-    g_string_append(query, ")");
+    hidden_filter_messages(sql, query, filter->hidden);
 }
 
 static void append_order(Sql *sql, GString *query, const MessageFilter *filter)

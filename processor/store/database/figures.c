@@ -48,8 +48,8 @@ bool figures_totals(Store *store, Totals *totals, GError **error)
     return true;
 }
 
-bool figures_activity(Store *store, const char *tenant_id, int64_t hours, RowSink sink,
-                      GError **error)
+bool figures_activity(Store *store, const char *tenant_id, const Hidden *hidden, int64_t hours,
+                      RowSink sink, GError **error)
 {
     Instant since = (instant_now() / HOUR - hours + 1) * HOUR;
     g_autoptr(GPtrArray) tenant_ids = tenant_scope(store, tenant_id);
@@ -57,9 +57,11 @@ bool figures_activity(Store *store, const char *tenant_id, int64_t hours, RowSin
     sql_append(
         store->sql, query,
         "SELECT attempted_at DIV ? * ? AS hour, sum(state = 'delivered'), sum(state = 'sent'),"
-        " sum(state = 'unknown'), sum(state = 'failed') FROM message FORCE INDEX (by_attempt)"
-        " WHERE tenant_id IN (?) AND attempted_at >= ? GROUP BY hour ORDER BY hour",
+        " sum(state = 'unknown'), sum(state = 'failed') FROM message m FORCE INDEX (by_attempt)"
+        " WHERE tenant_id IN (?) AND attempted_at >= ?",
         VALUES(as_int(HOUR), as_int(HOUR), as_texts(tenant_ids), as_time(since)));
+    hidden_filter_messages(store->sql, query, hidden);
+    g_string_append(query, " GROUP BY hour ORDER BY hour");
     return sql_list(store->sql, query->str,
                     FIELDS(TIME_COLUMN("hour"), INT_COLUMN("delivered"), INT_COLUMN("sent"),
                            INT_COLUMN("unknown"), INT_COLUMN("failed")),

@@ -1,6 +1,7 @@
 /* Counts over many rows, for the dashboard, the metrics and the report. */
 #pragma once
 
+#include "processor/store/access/hidden.h"
 #include "processor/store/store.h"
 
 typedef struct {
@@ -25,8 +26,8 @@ MUST_USE bool figures_totals(Store *store, Totals *totals, GError **error);
 
 /* Rows of hour, delivered, sent, unknown and failed, for those of the last hours with an attempt.
  */
-MUST_USE bool figures_activity(Store *store, const char *tenant_id, int64_t hours, RowSink sink,
-                               GError **error);
+MUST_USE bool figures_activity(Store *store, const char *tenant_id, const Hidden *hidden,
+                               int64_t hours, RowSink sink, GError **error);
 
 typedef struct {
     const GPtrArray *tenant_ids; /* each may be NULL or NEVER, for no restriction */

@@ -168,8 +168,8 @@ static void append_held(Sql *sql, GString *statement, const Hold *hold, const ch
         sql_append(sql, statement, " AND m.due_at <= ?", VALUES(now));
 }
 
-static bool count_held(Store *store, const Hold *hold, const char *tenant_id, bool coming_too,
-                       HeldMessages *held, GError **error)
+static bool count_held(Store *store, const Hold *hold, const char *tenant_id, const Hidden *hidden,
+                       bool coming_too, HeldMessages *held, GError **error)
 {
     *held = (HeldMessages){0};
     g_autoptr(GString) query = g_string_new(NULL);
@@ -178,6 +178,7 @@ static bool count_held(Store *store, const Hold *hold, const char *tenant_id, bo
                " FROM message m",
                VALUES(as_time(instant_now())));
     append_held(store->sql, query, hold, tenant_id, coming_too);
+    hidden_filter_messages(store->sql, query, hidden);
     g_string_append(query, " GROUP BY m.kind");
     g_autoptr(SqlRows) rows = sql_query(store->sql, query->str, NULL, error);
     while (rows != NULL && sql_next(rows)) {
@@ -192,15 +193,15 @@ static bool count_held(Store *store, const Hold *hold, const char *tenant_id, bo
     return rows != NULL;
 }
 
-bool holds_count_messages(Store *store, const Hold *hold, const char *tenant_id, HeldMessages *held,
-                          GError **error)
+bool holds_count_messages(Store *store, const Hold *hold, const char *tenant_id,
+                          const Hidden *hidden, HeldMessages *held, GError **error)
 {
-    return count_held(store, hold, tenant_id, false, held, error);
+    return count_held(store, hold, tenant_id, hidden, false, held, error);
 }
 
 bool holds_count_coming(Store *store, const Hold *hold, HeldMessages *held, GError **error)
 {
-    return count_held(store, hold, NULL, true, held, error);
+    return count_held(store, hold, NULL, NULL, true, held, error);
 }
 
 bool holds_label_messages(Store *store, const Hold *hold, GError **error)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "processor/rules/hold/doubts.h"
+#include "processor/store/access/hidden.h"
 #include "processor/store/store.h"
 
 /* As Holds, oldest first. */
@@ -36,7 +37,7 @@ typedef struct {
 
 /* Those that are due, of one tenant or of all that it holds. */
 MUST_USE bool holds_count_messages(Store *store, const Hold *hold, const char *tenant_id,
-                                   HeldMessages *held, GError **error);
+                                   const Hidden *hidden, HeldMessages *held, GError **error);
 /* Those that its release lets go, now or once quiet hours and a notice's delay have passed. */
 MUST_USE bool holds_count_coming(Store *store, const Hold *hold, HeldMessages *held,
                                  GError **error);

@@ -7,24 +7,26 @@
 #include "processor/store/tenant/catalogue.h"
 
 static bool give_hold(Store *store, const Doubts *doubts, const Hold *hold, const char *tenant_id,
-                      RowSink sink, GError **error)
+                      const Hidden *hidden, RowSink sink, GError **error)
 {
     HeldMessages held = {0};
     bool stops_sending = doubts_hold_stops_sending(doubts, hold);
-    if (stops_sending && !holds_count_messages(store, hold, tenant_id, &held, error))
+    if (stops_sending && !holds_count_messages(store, hold, tenant_id, hidden, &held, error))
         return false;
     const char *stops = hold->cause != HOLD_CLOCK ? "sending" : "sending and erasing";
     SINK_ROW(sink, {"id", as_text(hold->id.text)},
              {"tenantId", as_text(text_or_null(hold->tenant_id))},
              {"cause", as_text(hold_cause_name(hold->cause))}, {"since", as_time(hold->since)},
-             {"messages", as_int(held.total)}, {"visits", as_int_or_null(hold->visits)},
+             {"messages", as_int(held.total)},
+             {"visits", as_int_or_null(hidden == NULL ? hold->visits : 0)},
              {"stops", as_text(stops_sending ? stops : "erasing")},
              {"meaning", as_text(reason_in_words(hold_reason(hold->cause)))},
              {"wayOut", as_text(hold_way_out(hold->cause))});
     return true;
 }
 
-bool hold_list(Store *store, const char *tenant_id, RowSink sink, GError **error)
+bool hold_list(Store *store, const char *tenant_id, const Hidden *hidden, RowSink sink,
+               GError **error)
 {
     g_auto(Doubts) doubts = {0};
     if (!holds_read_doubts(store, &doubts, error))
@@ -33,7 +35,8 @@ bool hold_list(Store *store, const char *tenant_id, RowSink sink, GError **error
         const Hold *hold = &g_array_index(doubts.holds, Hold, i);
         bool concerns =
             tenant_id == NULL || hold_concerns(hold, tenant_id, catalogue_shard(store, tenant_id));
-        if (concerns && !hold->released && !give_hold(store, &doubts, hold, tenant_id, sink, error))
+        if (concerns && !hold->released &&
+            !give_hold(store, &doubts, hold, tenant_id, hidden, sink, error))
             return false;
     }
     return true;

@@ -26,7 +26,7 @@ static bool count_backlog(Store *store, Json *figure, GError **error)
 
 static bool count_activity(Store *store, Json *figure, GError **error)
 {
-    return figures_activity(store, NULL, USUAL_ACTIVITY_HOURS, json_put_rows(figure, "rows"),
+    return figures_activity(store, NULL, NULL, USUAL_ACTIVITY_HOURS, json_put_rows(figure, "rows"),
                             error);
 }
 

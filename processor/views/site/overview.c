@@ -1,6 +1,7 @@
 #include "processor/views/site/overview.h"
 
 #include "common/base/text.h"
+#include "processor/rules/programme/privacy.h"
 #include "processor/rules/sending/budget.h"
 #include "processor/store/contact/shared_phones.h"
 #include "processor/store/hold/holds.h"
@@ -88,7 +89,18 @@ static void add_doubts(GPtrArray *warnings, const Overview *overview, const Tena
                                         shared));
 }
 
-static GPtrArray *warnings_for(const Tenant *tenant, const Site *site, int64_t segments)
+/* A clinic's totals, less what the reader sees, would count its private patients. */
+static bool shows_totals(const Overview *overview, const Tenant *tenant)
+{
+    const Access *reader = overview->reader;
+    if (reader == NULL || reader->role == ROLE_OPERATOR)
+        return true;
+    g_autoptr(GPtrArray) hidden = privacy_hidden_filings(tenant, reader->programmes);
+    return hidden->len == 0;
+}
+
+static GPtrArray *warnings_for(const Overview *overview, const Tenant *tenant, const Site *site,
+                               int64_t segments)
 {
     GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
     int64_t budget = tenant->monthly_budget;
@@ -104,9 +116,11 @@ static GPtrArray *warnings_for(const Tenant *tenant, const Site *site, int64_t s
         g_ptr_array_add(warnings, g_strdup_printf("%" PRId64 " vanished appointments held back",
                                                   site->last.held_back));
     if (budget_is_low(tenant, segments))
-        g_ptr_array_add(
-            warnings,
-            g_strdup_printf("budget: %" PRId64 " of %" PRId64 " segments used", segments, budget));
+        g_ptr_array_add(warnings,
+                        shows_totals(overview, tenant)
+                            ? g_strdup_printf("budget: %" PRId64 " of %" PRId64 " segments used",
+                                              segments, budget)
+                            : g_strdup("budget: nearly used"));
     if (tenant_is_paused(tenant, instant_now()))
         g_ptr_array_add(warnings, g_strdup("paused"));
     return warnings;
@@ -136,8 +150,9 @@ static void add_site(RowSink sink, const Overview *overview, const Tenant *tenan
     const Site *site = sites_find(overview->sites, tenant->id);
     const Heartbeat *last = &site->last;
     int64_t segments = send_limits_segments_used(overview->limits, tenant);
-    g_autoptr(GPtrArray) warnings = warnings_for(tenant, site, segments);
+    g_autoptr(GPtrArray) warnings = warnings_for(overview, tenant, site, segments);
     add_doubts(warnings, overview, tenant, site);
+    bool has_totals = shows_totals(overview, tenant);
     SINK_ROW(
         sink, {"tenantId", as_text(tenant->id)}, {"name", as_text(tenant_display_name(tenant))},
         {"state", as_text(tenant->problem != NULL
@@ -146,7 +161,8 @@ static void add_site(RowSink sink, const Overview *overview, const Tenant *tenan
                                     site, overview_caught_up_at(overview, tenant->shard))))},
         {"heardAt", as_time(MAX(site->heard_at, site->last_event_at))},
         {"backlog", as_int(last->backlog)}, {"heldBack", as_int(last->held_back)},
-        {"upcoming", as_int(last->tally.count)}, {"lastRead", as_time(last->last_read)},
+        {"upcoming", has_totals ? as_int(last->tally.count) : as_text(NULL)},
+        {"lastRead", as_time(last->last_read)},
         {"version", as_text(last->version[0] != '\0' ? last->version : NULL)},
         {"wrongClock", as_bool(site_has_wrong_clock(site))},
         {"twoAgents", as_bool(site_has_two_agents(site))},
@@ -156,7 +172,8 @@ static void add_site(RowSink sink, const Overview *overview, const Tenant *tenan
         {"watchDays", as_int_or_null(last->watch_days)},
         {"entryDelay",
          as_text(last->watch_days > 0 ? duration_format(last->entry_delay).text : NULL)},
-        {"segmentsThisMonth", as_int(segments)}, {"warnings", as_texts(warnings)},
+        {"segmentsThisMonth", has_totals ? as_int(segments) : as_text(NULL)},
+        {"warnings", as_texts(warnings)},
         {"cause", as_text(cause_name(site, overview_caught_up_at(overview, tenant->shard)))},
         {"inTrouble", as_bool(has_trouble(tenant, warnings))}, {"groups", as_text(tenant->groups)});
 }
@@ -172,7 +189,7 @@ static int rank_of(const Overview *overview, const Tenant *tenant)
         return -1;
     const Site *site = sites_find(overview->sites, tenant->id);
     int64_t segments = send_limits_segments_used(overview->limits, tenant);
-    g_autoptr(GPtrArray) warnings = warnings_for(tenant, site, segments);
+    g_autoptr(GPtrArray) warnings = warnings_for(overview, tenant, site, segments);
     add_doubts(warnings, overview, tenant, site);
     return site_rank(site_state(site, overview_caught_up_at(overview, tenant->shard)),
                      has_trouble(tenant, warnings));

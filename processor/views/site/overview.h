@@ -1,6 +1,7 @@
 /* How the centre and its sites are doing, for `status`, the dashboard and the metrics. */
 #pragma once
 
+#include "processor/rules/access/access.h"
 #include "processor/rules/hold/shard.h"
 #include "processor/store/sending/send_limits.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     InboundProgress inbound;
     GArray *holds;
     GHashTable *shared_phones;
+    const Access *reader; /* NULL for the command line */
 } Overview;
 
 /* Of the centre and those tenants. It lasts until the store's next transaction. */
