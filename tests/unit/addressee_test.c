@@ -7,6 +7,9 @@
 #define AMINA "'patientUuid': 'p1', 'patientName': 'Amina', "
 #define BARAKA "'patientUuid': 'p2', 'patientName': 'Baraka', "
 #define NAMESAKE "'patientUuid': 'p3', 'patientName': 'Amina', "
+#define AGENT "'schemaVersion': 1, "
+#define MERGED "'mergedPatientUuids': ['p1'], "
+#define MERGED_IN "'mergedPatientUuids': ['p8'], "
 #define FIRST "'phoneNumber': '0700000001'"
 #define SECOND_PHONE "'phoneNumber': '0700000002'"
 
@@ -42,6 +45,12 @@ static void each_patient_at_each_number_is_reminded_once(void **state)
         {"an email is added", {AMINA FIRST ", 'email': 'a@example.org'"}, 1},
         {"the name is corrected", {"'patientUuid': 'p1', 'patientName': 'Aminah', " FIRST}, 1},
         {"two records are merged", {"'patientUuid': 'p9', 'patientName': 'AMINA', " FIRST}, 1},
+        {"whose names differ", {BARAKA MERGED FIRST}, 1},
+        {"and whose numbers do", {BARAKA MERGED SECOND_PHONE}, 1},
+        {"the other is merged in, with its number", {AMINA MERGED_IN SECOND_PHONE}, 1},
+        {"a merge is undone", {BARAKA MERGED SECOND_PHONE, AMINA AGENT FIRST}, 1},
+        {"the number is corrected later", {BARAKA MERGED FIRST, BARAKA MERGED SECOND_PHONE}, 2},
+        {"it is given to somebody who was merged", {BARAKA MERGED_IN FIRST}, 2},
         {"it is given to another patient", {BARAKA SECOND_PHONE}, 2},
         {"who shares the phone", {BARAKA FIRST}, 2},
         {"and is given back", {BARAKA FIRST, AMINA FIRST}, 2},

@@ -20,9 +20,11 @@ Addressee addressee_of(const Facts *facts, const Contact *contact, const Message
     /* That others have the number too is no change to this patient's. */
     Contact own = *contact;
     own.phone_shared = false;
-    return (Addressee){.patient = mark_of(facts->patient_uuid),
-                       .name = mark_of(facts->patient_name),
-                       .address = mark_of(message_rules_address(rules, &own))};
+    return (Addressee){
+        .patient = mark_of(facts->patient_uuid),
+        .name = mark_of(facts->patient_name),
+        .address = mark_of(message_rules_address(rules, &own)),
+        .merged = facts->merged_uuids != NULL ? mark_of(facts->merged_uuids->pdata[0]) : 0};
 }
 
 /* Merging two records of one patient changes the uuid, and leaves the name and the number. */
@@ -81,17 +83,30 @@ void addressees_follow(Addressees *addressees, Addressee before, Addressee after
     remember(addressees, after);
 }
 
-void addressees_follow_merges(Addressees *addressees, Addressee *before, const Facts *facts)
+static void rename_patient(Addressees *addressees, Addressee *before, int64_t old, int64_t new)
 {
-    for (guint i = 0; facts->merged_uuids != NULL && i < facts->merged_uuids->len; i++) {
-        int64_t merged = mark_of(facts->merged_uuids->pdata[i]);
-        if (before->patient == merged)
-            before->patient = mark_of(facts->patient_uuid);
-        for (guint j = 0; j < addressees->known->len; j++)
-            if (g_array_index(addressees->known, Addressee, j).patient == merged)
-                g_array_index(addressees->known, Addressee, j).patient =
-                    mark_of(facts->patient_uuid);
-    }
+    if (before->patient == old)
+        before->patient = new;
+    for (guint i = 0; i < addressees->known->len; i++)
+        if (g_array_index(addressees->known, Addressee, i).patient == old)
+            g_array_index(addressees->known, Addressee, i).patient = new;
+}
+
+void addressees_follow_merges(Addressees *addressees, Addressee *before, Addressee after,
+                              const Facts *facts, bool was_reached)
+{
+    for (guint i = 0; facts->merged_uuids != NULL && i < facts->merged_uuids->len; i++)
+        rename_patient(addressees, before, mark_of(facts->merged_uuids->pdata[i]), after.patient);
+    bool is_undone = before->merged != 0 && before->merged == after.patient;
+    if (is_undone)
+        rename_patient(addressees, before, before->patient, after.patient);
+    bool is_merge = before->patient == after.patient && before->merged != after.merged;
+    if (!is_merge || !was_reached || after.address == 0)
+        return;
+    /* Each record's number was the patient's own, so this one is no correction of the other. */
+    before->address = after.address;
+    if (find_number(addressees, addressees->current) != NULL)
+        remember(addressees, after);
 }
 
 bool addressees_is_same_patient(const Addressees *addressees, int64_t number)

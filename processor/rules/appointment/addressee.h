@@ -17,6 +17,7 @@ typedef struct {
     int64_t patient;
     int64_t name;
     int64_t address;
+    int64_t merged; /* the record that was last merged into the patient's; it is not stored */
 } Addressee;
 
 typedef struct {
@@ -30,7 +31,11 @@ bool addressee_is_same_patient(const Addressee *one, const Addressee *other);
 
 /* After an event. */
 void addressees_follow(Addressees *addressees, Addressee before, Addressee after);
-/* Before that: a record that was merged into the patient's was theirs, whatever its name. */
-void addressees_follow_merges(Addressees *addressees, Addressee *before, const Facts *facts);
+/*
+ * Before that: makes `before` the same as `after`, as far as a merge of records or its undoing is
+ * what changed it. The address counts too if a message has reached the patient at the old one.
+ */
+void addressees_follow_merges(Addressees *addressees, Addressee *before, Addressee after,
+                              const Facts *facts, bool was_reached);
 /* Whether that one is the current patient, at whatever address. */
 bool addressees_is_same_patient(const Addressees *addressees, int64_t number);

@@ -87,11 +87,13 @@ static Addressee addressee_now(const Appointment *appointment)
     return addressee_of(&appointment->facts, &appointment->contact, appointment->rules);
 }
 
-static void follow_addressee(Appointment *appointment, Addressee before)
+static void follow_addressee(Appointment *appointment, Addressee before, bool was_reached)
 {
+    Addressee after = addressee_now(appointment);
     int64_t number = appointment->addressees.current;
-    addressees_follow_merges(&appointment->addressees, &before, &appointment->facts);
-    addressees_follow(&appointment->addressees, before, addressee_now(appointment));
+    addressees_follow_merges(&appointment->addressees, &before, after, &appointment->facts,
+                             was_reached);
+    addressees_follow(&appointment->addressees, before, after);
     /* Whoever had a mistyped number may have asked to cancel. */
     if (appointment->addressees.current != number)
         appointment->cancel_start = NEVER;
@@ -122,13 +124,15 @@ EventEffect appointment_apply(Appointment *appointment, const Event *event, int6
         appointment->retention_stage != RETAIN_ALL && only_looks_back(appointment, event, now);
     Instant start = appointment_start(appointment);
     Addressee addressee = addressee_now(appointment);
+    bool was_reached =
+        appointment_last_reached(appointment) != NULL && noted_bar(appointment) == NULL;
     merge_facts(appointment, event, precedence);
     appointment->counted = appointment->counted && appointment_start(appointment) == start;
     appointment->retention_stage = RETAIN_ALL;
     if (appointment->forgotten)
         facts_erase_personal(&appointment->facts);
     appointment_read_contact(appointment);
-    follow_addressee(appointment, addressee);
+    follow_addressee(appointment, addressee, was_reached);
     note_booking(appointment, event, start, now);
     if (precedence < appointment->precedence)
         return EVENT_OUTDATED;
