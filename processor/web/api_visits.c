@@ -138,9 +138,8 @@ bool api_timeline(ApiRequest *api, GError **error)
            api_note_look(api, "view appointment", uuid, error);
 }
 
-/* The name of a service may be a private programme's. */
 bool api_announcements(ApiRequest *api, GError **error)
 {
-    return announcement_list(api->store, api->tenant_id, API_ROW_LIMIT, api->hidden == NULL,
+    return announcement_list(api->store, api->tenant_id, API_ROW_LIMIT, api->hidden,
                              api_rows(api, NULL, 0), error);
 }

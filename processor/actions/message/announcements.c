@@ -138,6 +138,21 @@ static bool was_made_to_close(Store *store, const Announcement *announcement)
     return stored != NULL && stored->says_closed;
 }
 
+/* A visit that is erased, or waits to be mapped, may be private, and so is not counted for staff.
+ */
+static bool forecast_for_reader(Act *act, const Tenant *tenant, Announcing *plan, GError **error)
+{
+    Instant day = plan->announcement->day;
+    plan->visit_ids = search_ids_of_day(act->store, tenant, day, NULL, error);
+    if (plan->visit_ids == NULL)
+        return false;
+    g_autoptr(GPtrArray) shown =
+        act->hidden != NULL ? search_ids_of_day(act->store, tenant, day, act->hidden, error)
+                            : g_ptr_array_ref(plan->visit_ids);
+    return shown != NULL &&
+           announcement_forecast(act->store, plan->announcement, shown, &plan->forecast, error);
+}
+
 static bool preview(Act *act, GError **error)
 {
     const Tenant *tenant = act_tenant(act, error);
@@ -159,9 +174,7 @@ static bool preview(Act *act, GError **error)
     bool says_closed = act_is(act, "close-day") || was_made_to_close(act->store, announcement);
     /* The forecast is made before --close-day has closed the day. */
     announcement->day_was_closed = says_closed && !act_is(act, "close-day");
-    plan->visit_ids = search_ids_of_day(act->store, tenant, announcement->day, error);
-    if (plan->visit_ids == NULL ||
-        !announcement_forecast(act->store, announcement, plan->visit_ids, &plan->forecast, error))
+    if (!forecast_for_reader(act, tenant, plan, error))
         return false;
     if (plan->forecast.visits == 0 && announcement->service != NULL)
         return fail(error, ERROR_MISSING,
@@ -237,7 +250,8 @@ static bool send_to_all(Act *act, GError **error)
 static bool say_progress(Act *act, GError **error)
 {
     AnnouncementProgress progress;
-    if (!announcements_count(act->store, &((Announcement *)act->plan)->id, &progress, error))
+    if (!announcements_count(act->store, &((Announcement *)act->plan)->id, act->hidden, &progress,
+                             error))
         return false;
     act_say(act,
             "%" PRId64 " of its messages are waiting. %" PRId64

@@ -4,7 +4,7 @@
 
 static bool list_rows(const Centre *centre, RowSink sink, GError **error)
 {
-    return announcement_list(centre->store, centre->tenant_id, centre->limit, true, sink, error);
+    return announcement_list(centre->store, centre->tenant_id, centre->limit, NULL, sink, error);
 }
 
 const Command COMMAND_ANNOUNCE_LIST = {

@@ -101,11 +101,13 @@ GPtrArray *search_appointment_ids(Store *store, const Search *search, GError **e
     return sql_query_texts(store->sql, query->str, NULL, error);
 }
 
-GPtrArray *search_ids_of_day(Store *store, const Tenant *tenant, Instant day, GError **error)
+GPtrArray *search_ids_of_day(Store *store, const Tenant *tenant, Instant day, const Hidden *hidden,
+                             GError **error)
 {
     const Search search = {.tenant_id = tenant->id,
                            .since = zone_from_wall(tenant->zone, day),
-                           .until = zone_from_wall(tenant->zone, day + DAY)};
+                           .until = zone_from_wall(tenant->zone, day + DAY),
+                           .hidden = hidden};
     return search_appointment_ids(store, &search, error);
 }
 

@@ -29,7 +29,8 @@ typedef struct {
 GPtrArray *search_appointment_ids(Store *store, const Search *search, GError **error);
 
 /* `day` is its midnight on the clinic's wall. */
-GPtrArray *search_ids_of_day(Store *store, const Tenant *tenant, Instant day, GError **error);
+GPtrArray *search_ids_of_day(Store *store, const Tenant *tenant, Instant day, const Hidden *hidden,
+                             GError **error);
 /* Those whose patient has a name with words that begin as these do. It reads each of the rest. */
 GPtrArray *search_ids_by_name(Store *store, const Search *search, const char *words,
                               GError **error);

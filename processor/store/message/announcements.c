@@ -150,15 +150,18 @@ bool announcements_attach(Store *store, const GPtrArray *appointments, GError **
     return found != NULL;
 }
 
-bool announcements_count(Store *store, const Id *id, AnnouncementProgress *progress, GError **error)
+bool announcements_count(Store *store, const Id *id, const Hidden *hidden,
+                         AnnouncementProgress *progress, GError **error)
 {
-    g_autoptr(SqlRows) row =
-        sql_query(store->sql,
-                  "SELECT sum(state IN ('scheduled', 'queued')),"
-                  " sum(state IN ('sending', 'sent', 'delivered', 'unknown')),"
-                  " sum(state IN ('failed', 'skipped') AND reason <> ?)"
-                  " FROM message WHERE announcement_id = ?",
-                  VALUES(as_text(reason_name(REASON_COMBINED)), as_text(id->text)), error);
+    g_autoptr(GString) query = g_string_new(NULL);
+    sql_append(store->sql, query,
+               "SELECT sum(state IN ('scheduled', 'queued')),"
+               " sum(state IN ('sending', 'sent', 'delivered', 'unknown')),"
+               " sum(state IN ('failed', 'skipped') AND reason <> ?)"
+               " FROM message m WHERE announcement_id = ?",
+               VALUES(as_text(reason_name(REASON_COMBINED)), as_text(id->text)));
+    hidden_filter_messages(store->sql, query, hidden);
+    g_autoptr(SqlRows) row = sql_query(store->sql, query->str, NULL, error);
     if (row == NULL || !sql_next(row))
         return false;
     progress->waiting = sql_take_int(row);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "processor/rules/appointment/appointment.h"
+#include "processor/store/access/hidden.h"
 #include "processor/store/store.h"
 
 #define NO_SUCH_ANNOUNCEMENT "there is no such announcement; see `announce list`"
@@ -28,6 +29,6 @@ typedef struct {
 } AnnouncementProgress;
 
 /* Of its messages, apart from those that another to the same phone has covered. */
-MUST_USE bool announcements_count(Store *store, const Id *id, AnnouncementProgress *progress,
-                                  GError **error);
+MUST_USE bool announcements_count(Store *store, const Id *id, const Hidden *hidden,
+                                  AnnouncementProgress *progress, GError **error);
 GPtrArray *announcements_appointment_ids(Store *store, const Id *id, GError **error);

@@ -55,7 +55,7 @@ bool restore_doubt_closure(Store *store, const Id *announcement_id, int64_t *mar
     const Tenant *tenant = catalogue_tenant(store, announcement->tenant_id, NULL);
     if (tenant == NULL || announcement->restored_at == NEVER)
         return true;
-    g_autoptr(GPtrArray) ids = search_ids_of_day(store, tenant, announcement->day, error);
+    g_autoptr(GPtrArray) ids = search_ids_of_day(store, tenant, announcement->day, NULL, error);
     g_autoptr(Appointments) visits = ids != NULL ? appointments_lock(store, ids, error) : NULL;
     if (visits == NULL)
         return false;

@@ -3,16 +3,17 @@
 #include "common/base/text.h"
 #include "processor/store/message/announcements.h"
 
-bool announcement_list(Store *store, const char *tenant_id, int64_t limit, bool with_services,
+bool announcement_list(Store *store, const char *tenant_id, int64_t limit, const Hidden *hidden,
                        RowSink sink, GError **error)
 {
     g_autoptr(GPtrArray) all = announcements_read(store, tenant_id, limit, error);
     for (guint i = 0; all != NULL && i < all->len; i++) {
         const Announcement *announcement = all->pdata[i];
         AnnouncementProgress progress;
-        if (announcement->service != NULL && !with_services)
+        /* The name of a service may be a private programme's. */
+        if (announcement->service != NULL && hidden != NULL)
             continue;
-        if (!announcements_count(store, &announcement->id, &progress, error))
+        if (!announcements_count(store, &announcement->id, hidden, &progress, error))
             return false;
         g_autofree char *day = g_strdup_printf("%.10s", instant_format(announcement->day).text);
         g_autoptr(GPtrArray) codes = text_sorted_keys(announcement->translations);
