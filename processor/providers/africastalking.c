@@ -114,6 +114,7 @@ static bool read_callbacks(const Incoming *incoming, GPtrArray *callbacks,
     callback->reference = g_strdup(form_text(form, "id"));
     callback->phone = g_strdup(form_text(form, is_reply ? "from" : "phoneNumber"));
     callback->text = g_strdup(form_text(form, "text"));
+    callback->written_at = provider_read_time(form_text(form, "date"));
     if (text_equal(incoming->hook, "receipt"))
         read_receipt(form, callback);
     return true;

@@ -166,6 +166,7 @@ static void read_reply(const Json *payload, Callback *callback)
     callback->phone =
         g_strdup(sender != NULL ? sender : json_string(json_member(payload, "phoneNumber")));
     callback->text = text_trimmed(json_string(json_member(payload, "message")));
+    callback->written_at = provider_read_time(json_string(json_member(payload, "receivedAt")));
     /* The id is made from the content, so the same words on another day may have it too. */
     callback->reference = g_strjoin(" ", json_string(json_member(payload, "messageId")),
                                     json_string(json_member(payload, "receivedAt")), NULL);

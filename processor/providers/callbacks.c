@@ -97,6 +97,15 @@ bool provider_is_hmac_hex(const Provider *provider, const Incoming *incoming, co
     return crypto_same_text(expected, signature);
 }
 
+Instant provider_read_time(const char *text)
+{
+    int64_t seconds = 0;
+    WrittenTime time = {0};
+    if (text != NULL && g_ascii_string_to_signed(text, 10, 1, G_MAXUINT32, &seconds, NULL))
+        return seconds * SECOND;
+    return text != NULL && written_time_parse(text, &time, NULL) ? time.at : NEVER;
+}
+
 char *provider_receipt_url(const Outgoing *outgoing, const char *more)
 {
     if (outgoing->receipt_url == NULL)

@@ -92,6 +92,7 @@ static bool read_callbacks(const Incoming *incoming, GPtrArray *callbacks,
     callback->kind = CALLBACK_REPLY;
     callback->reference = g_strdup(form_text(incoming->query, "id"));
     callback->phone = g_strdup(form_text(incoming->query, "from"));
+    callback->written_at = provider_read_time(form_text(incoming->query, "time"));
     const FormField *text = form_find(incoming->query, "text");
     bool is_ucs2 = text_equal(form_text(incoming->query, "coding"), G_STRINGIFY(CODING_UCS2));
     if (text == NULL || g_bytes_get_size(text->bytes) == 0)
@@ -112,5 +113,5 @@ const ProviderType PROVIDER_KANNEL = {
     .interpret = interpret,
     .hooks = "receipt,reply",
     .read_callbacks = read_callbacks,
-    .reply_query = "?id=%I&from=%p&coding=%c&text=%b",
+    .reply_query = "?id=%I&from=%p&coding=%c&time=%T&text=%b",
 };

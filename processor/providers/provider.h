@@ -220,3 +220,6 @@ char *provider_json(const Outgoing *outgoing);
 int64_t provider_time_left(const Outgoing *outgoing, Duration unit);
 /* Notes a decimal amount such as "-0.0075" on the result, if it is one. */
 void provider_note_cost(SendResult *result, const char *amount, const char *currency);
+/* ISO 8601, in UTC unless it has an offset, or seconds since the epoch. Anything else is NEVER,
+ * since a STOP must not be refused for its date. */
+Instant provider_read_time(const char *text);

@@ -130,6 +130,10 @@ static bool read_callbacks(const Incoming *incoming, GPtrArray *callbacks, GErro
         return read_receipt(object, callback, error);
     callback->kind = text_equal(incoming->hook, "reply") ? CALLBACK_REPLY : CALLBACK_OPT_OUT;
     callback->reference = text_printable(web_header(incoming->request, "webhook-id"));
+    callback->written_at = provider_read_time(json_string(json_member(object, "writtenAt")));
+    if (callback->written_at == NEVER)
+        callback->written_at =
+            provider_read_time(web_header(incoming->request, "webhook-timestamp"));
     return json_read_text(object, "from", &callback->phone, error) &&
            json_read_text(object, "text", &callback->text, error);
 }

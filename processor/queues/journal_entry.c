@@ -27,8 +27,11 @@ GBytes *journal_entry_format(const JournalEntry *entry)
                {"tenantId", as_text(entry->tenant_id)}, {"phone", as_text(entry->phone)},
                {"sender", as_text(entry->sender)}, {"secret", as_text(entry->secret)},
                {"row", as_text(entry->row)}, {"personKeys", as_texts(entry->person_keys)},
-               {"appointmentIds", as_texts(entry->appointment_ids)}));
+               {"appointmentIds", as_texts(entry->appointment_ids)},
+               {"serviceKeys", as_texts(entry->service_keys)}));
     wire_put_decimal(object, "aliasKey", entry->alias_key);
+    wire_put_decimal(object, "writtenAt", entry->word.written_at);
+    wire_put_decimal(object, "receivedAt", entry->word.received_at);
     return text_to_bytes(json_format(object));
 }
 
@@ -54,18 +57,22 @@ bool journal_entry_parse(GBytes *plain, JournalEntry *entry, GError **error)
         .secret = json_string(json_member(source, "secret")),
         .person_keys = borrow_texts(json_member(source, "personKeys")),
         .appointment_ids = borrow_texts(json_member(source, "appointmentIds")),
+        .service_keys = borrow_texts(json_member(source, "serviceKeys")),
         .row = json_string(json_member(source, "row")),
         .source = source,
     };
     if (kind < 0)
         return fail(error, ERROR_INVALID, "kind: is from a newer release; upgrade");
-    return json_read_count(source, "aliasKey", INT64_MAX, &entry->alias_key, error);
+    return json_read_count(source, "aliasKey", INT64_MAX, &entry->alias_key, error) &&
+           json_read_count(source, "writtenAt", INT64_MAX, &entry->word.written_at, error) &&
+           json_read_count(source, "receivedAt", INT64_MAX, &entry->word.received_at, error);
 }
 
 void journal_entry_clear(JournalEntry *entry)
 {
     g_clear_pointer(&entry->person_keys, g_ptr_array_unref);
     g_clear_pointer(&entry->appointment_ids, g_ptr_array_unref);
+    g_clear_pointer(&entry->service_keys, g_ptr_array_unref);
     g_clear_pointer(&entry->source, json_free);
 }
 

@@ -3,6 +3,7 @@
 
 #include "common/base/json.h"
 #include "common/crypto/crypto.h"
+#include "processor/rules/replies/word_order.h"
 
 #define JOURNAL_VERSION 2
 
@@ -28,10 +29,12 @@ typedef struct {
     const char *secret;     /* a token's hash, a person's id, or sealed credentials in base64 */
     GPtrArray *person_keys; /* a forgotten patient is known by keyed hashes alone */
     GPtrArray *appointment_ids;
-    int64_t alias_key; /* of an opt-out, as opt_outs_insert() takes it */
-    const char *row;   /* JSON, as journalled_rows.c writes it */
-    Id id;             /* of one that was opened */
-    Json *source;      /* owned by one that was parsed, as its two arrays are */
+    int64_t alias_key;       /* of an opt-out, as opt_outs_insert() takes it */
+    GPtrArray *service_keys; /* under which it is filed, or from which it is lifted */
+    WordTime word;           /* of a STOP or a START; otherwise zeroes */
+    const char *row;         /* JSON, as journalled_rows.c writes it */
+    Id id;                   /* of one that was opened */
+    Json *source;            /* owned by one that was parsed, as its arrays are */
 } JournalEntry;
 
 GBytes *journal_entry_format(const JournalEntry *entry);

@@ -1,5 +1,6 @@
 """The shipped Kannel configuration beside Kannel's defaults, with an operator that misbehaves."""
 import math
+import time
 from collections import Counter
 from urllib.parse import urlencode
 
@@ -125,6 +126,8 @@ def test_a_reply_is_offered_again_until_it_is_taken(connect, closing):
     web = closing(HttpPeer())
     answers = [200, HANG_UP, 503]
     web.answer = lambda request: answers.pop()
-    kannel, operator = connect("shipped", f"{web.url}/reply?text=%b")
+    kannel, operator = connect("shipped", f"{web.url}/reply?text=%b&time=%T")
     operator.deliver(PHONE[1:], "12345", "STOP")
-    until_equal(lambda: [request.path for request in web.requests], ["/reply?text=STOP"] * 3, 20)
+    until_equal(lambda: len(web.requests), 3, 20)
+    [path] = {request.path for request in web.requests}
+    assert abs(int(path.removeprefix("/reply?text=STOP&time=")) - time.time()) < 60

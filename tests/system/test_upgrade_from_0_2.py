@@ -4,13 +4,14 @@ import json
 import pytest
 
 from harness.agent_state import outbox
-from harness.basics import SANITIZED, ahead, day, free_port, until, until_equal
+from harness.basics import SANITIZED, ahead, day, free_port, iso, until, until_equal
 from harness.centre import PHONE, event
 from harness.gateway import Gateway
 from harness.release import release
 from harness.site import Site
 from harness.upgrade import set_up_on_release, upgrade
 from test_access import Device, invite, with_token
+import test_reply_privacy as privacy
 from test_restore import dump, load, opted_out
 
 pytestmark = pytest.mark.slow
@@ -64,6 +65,30 @@ def test_calls_and_call_only_marks_still_hold(centre, hook):
     assert centre.states("wrong-number")[-1] == "skipped wrong_number"
     centre.settle()
     assert [each["appointmentUuid"] for each in hook.messages()] == ["texted"]
+
+
+def test_replies_and_opt_outs_get_their_privacy_and_fail_closed(centre):
+    desk, nurse = privacy.make_art_private(centre)
+    gateway = Gateway(centre)
+    roles = centre.start(port=centre.port)
+    privacy.store(centre, privacy.visit(1, "ART"), privacy.visit(2, "ART"), privacy.visit(3, "OPD"))
+    for patient in (1, 2, 3):
+        privacy.write(gateway, patient, f"Words {patient}")
+        privacy.write(gateway, patient, "STOP")
+    privacy.store(centre, privacy.visit(1, "ART", phoneNumber=PHONE), kind="UPDATED")
+    roles.stop()
+
+    upgrade(centre, "replies --all", "optout list")
+    centre.start(port=centre.port)
+    privacy.store(centre, privacy.visit(2, "ART", phoneNumber=PHONE),
+                  privacy.visit(3, "OPD", phoneNumber=PHONE), kind="UPDATED")
+    assert privacy.texts(centre, desk) == ["STOP", "Words 3"]
+    assert privacy.listed(centre, desk) == [privacy.number(3)]
+    assert (len(privacy.texts(centre, nurse)), len(privacy.listed(centre, nurse))) == (6, 3)
+    privacy.write(gateway, 3, "START", writtenAt=iso(ahead(minutes=-10)))
+    assert len(opted_out(centre)) == 3
+    privacy.forget(centre, 3)
+    assert "Words 3" not in privacy.texts(centre, nurse)
 
 
 def test_each_patient_stays_in_their_arm_of_a_trial(centre, hook):

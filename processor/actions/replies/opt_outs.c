@@ -1,7 +1,6 @@
 /* Staff stop a number's messages, or let them go again. */
 #include "processor/actions/action.h"
 
-#include "processor/store/replies/opt_outs.h"
 #include "processor/transactions/replies/opt_out.h"
 #include "processor/views/contact/phone_holders.h"
 #include "processor/views/tenant/typed.h"
@@ -38,7 +37,7 @@ static bool add(Act *act, GError **error)
     json_put(act->answer, "phone", as_text(phone.text));
     say_holders(act, json_member(act->answer, "patients"));
     act_say(act, "%s gets no more messages from %s.", phone.text, whose(act));
-    return opt_out_by_staff(act->store, phone.text, act->tenant_id, error);
+    return opt_out_by_staff(act->store, phone.text, act->tenant_id, act->hidden, error);
 }
 
 static bool lift(Act *act, GError **error)
@@ -47,8 +46,7 @@ static bool lift(Act *act, GError **error)
     if (!read_phone(act, &phone, error))
         return false;
     act_say(act, "%s can get messages again from %s.", phone.text, whose(act));
-    return opt_outs_check_shown(act->store, phone.text, act->hidden, error) &&
-           opt_in_by_staff(act->store, phone.text, act->tenant_id, error);
+    return opt_in_by_staff(act->store, phone.text, act->tenant_id, act->hidden, error);
 }
 
 const Action OPT_OUT_ACTIONS[] = {

@@ -17,6 +17,7 @@ static const struct {
     [REPLY_OPTED_IN] = {"opted_in", "the number gets messages again"},
     [REPLY_ACKNOWLEDGED] = {"acknowledged", "it acknowledged a page"},
     [REPLY_NOT_A_PHONE] = {"not_a_phone", "the sender is not a phone"},
+    [REPLY_OVERTAKEN] = {"overtaken", "the patient wrote something else after it, which holds"},
     [REPLY_UNCLEAR] = {"unclear", "its meaning is not clear; read it"},
     [REPLY_AMBIGUOUS] = {"ambiguous", "the number has several appointments; ask which is meant"},
     [REPLY_UNKNOWN_CODE] = {"unknown_code", "its code fits no appointment; ask which is meant"},
@@ -31,6 +32,8 @@ static const struct {
     [REPLY_REFUSED] = {"refused", "the patient cannot come, and OpenMRS refused; cancel it there"},
     [REPLY_MOVED] = {"moved", "the patient could not come, and it has since moved; it was not cancelled"},
     [REPLY_BEGUN] = {"begun", "the patient could not come, and it began before it was cancelled"},
+    [REPLY_DOUBTFUL_TIME] = {"doubtful_time", "its time is wrong, so it may be older than the patient's last answer; call"},
+    [REPLY_STOPPED_BY_DESK] = {"stopped_by_desk", "staff who cannot see this patient have opted the number out; ask the patient, and lift it if it is wrong"},
 };
 /* clang-format on */
 

@@ -16,6 +16,7 @@ typedef enum {
     REPLY_OPTED_IN,
     REPLY_ACKNOWLEDGED,
     REPLY_NOT_A_PHONE,
+    REPLY_OVERTAKEN,
     /* From here on, it needs a person. */
     REPLY_UNCLEAR,
     REPLY_AMBIGUOUS,
@@ -31,6 +32,8 @@ typedef enum {
     REPLY_REFUSED,
     REPLY_MOVED,
     REPLY_BEGUN,
+    REPLY_DOUBTFUL_TIME,
+    REPLY_STOPPED_BY_DESK, /* no reply, but word to a private programme's staff */
     REPLY_OUTCOME_COUNT,
 } ReplyOutcome;
 

@@ -7,14 +7,6 @@
 
 #include <inttypes.h>
 
-#define IS_HIDDEN "COALESCE(programme_key, 0) IN (?)"
-#define VISIT_BY(column, phone)                                                         \
-    "EXISTS (SELECT 1 FROM appointment h" BY_EITHER_PHONE "WHERE h." column " = " phone \
-    " AND h.tenant_id = ? AND "
-#define HAS_VISIT(phone, condition)                                                        \
-    "(" VISIT_BY("phone_key", phone) condition ") OR " VISIT_BY("second_phone_key", phone) \
-        condition "))"
-
 Hidden *hidden_new(const Store *store, const Tenant *tenant, const char *given)
 {
     g_autoptr(GPtrArray) filings = privacy_hidden_filings(tenant, given);
@@ -41,7 +33,8 @@ void hidden_free(Hidden *hidden)
 void hidden_filter_appointments(Sql *sql, GString *query, const Hidden *hidden)
 {
     if (hidden != NULL)
-        sql_append(sql, query, " AND keeping = ? AND NOT forgotten AND NOT " IS_HIDDEN,
+        sql_append(sql, query,
+                   " AND keeping = ? AND NOT forgotten AND COALESCE(programme_key, 0) NOT IN (?)",
                    VALUES(as_int(RETAIN_ALL), as_texts(hidden->programme_keys)));
 }
 
@@ -54,27 +47,11 @@ void hidden_filter_messages(Sql *sql, GString *query, const Hidden *hidden)
     g_string_append(query, ")");
 }
 
-static void append_about_phone(Sql *sql, GString *query, const char *part, const Hidden *hidden)
+bool hidden_has_programme(const Hidden *hidden, int64_t programme_key)
 {
-    Value keys = as_texts(hidden->programme_keys);
-    sql_append(sql, query, part, VALUES(hidden->tenant_id, keys, hidden->tenant_id, keys));
-}
-
-/* An opt-out is shown if its phone has a visible visit. Hiding it would reveal a private one. */
-void hidden_filter_opt_outs(Sql *sql, GString *query, const Hidden *hidden)
-{
-    if (hidden == NULL)
-        return;
-    append_about_phone(sql, query, " AND (NOT " HAS_VISIT("o.phone_key", IS_HIDDEN), hidden);
-    append_about_phone(sql, query, " OR " HAS_VISIT("o.phone_key", "NOT " IS_HIDDEN) ")", hidden);
-}
-
-static bool hides(const Store *store, const Hidden *hidden, Placement placement)
-{
-    g_autofree char *key =
-        g_strdup_printf("%" PRId64, lookup_key_of_programme(store, hidden->tenant_id.text,
-                                                            privacy_filing(placement)));
-    return g_ptr_array_find_with_equal_func(hidden->programme_keys, key, g_str_equal, NULL);
+    g_autofree char *key = g_strdup_printf("%" PRId64, programme_key);
+    return hidden != NULL &&
+           g_ptr_array_find_with_equal_func(hidden->programme_keys, key, g_str_equal, NULL);
 }
 
 GPtrArray *hidden_open_services(Store *store, const Hidden *hidden, GError **error)
@@ -89,7 +66,8 @@ GPtrArray *hidden_open_services(Store *store, const Hidden *hidden, GError **err
     for (guint i = 0; i <= seen->len; i++) {
         const Service *service = i < seen->len ? seen->pdata[i] : unnamed;
         int64_t key = services_key(store, tenant->id, service->uuid, service->name);
-        if (!hides(store, hidden, service_place(service, tenant, seen)))
+        const char *filing = privacy_filing(service_place(service, tenant, seen));
+        if (!hidden_has_programme(hidden, lookup_key_of_programme(store, tenant->id, filing)))
             g_ptr_array_add(keys, g_strdup_printf("%" PRId64, key));
     }
     return keys;

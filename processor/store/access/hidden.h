@@ -21,7 +21,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Hidden, hidden_free)
 void hidden_filter_appointments(Sql *sql, GString *query, const Hidden *hidden);
 /* The same for rows of message as m. */
 void hidden_filter_messages(Sql *sql, GString *query, const Hidden *hidden);
-void hidden_filter_opt_outs(Sql *sql, GString *query, const Hidden *hidden);
+bool hidden_has_programme(const Hidden *hidden, int64_t programme_key);
 
 /*
  * Replies and opt-outs are filed under services. This gives the keys of those that are not hidden,

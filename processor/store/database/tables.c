@@ -88,6 +88,13 @@ const Table TABLES[] = {
      REPAIRED(TIME("received_at"))},
     {"opt_out", ERASED(TENANT_DATA), REPAIRED(TIME("created_at")),
      SEALED("phone_key, tenant_id, sender", "sealed_phone", "phone", "'opt_out'")},
+    {"opt_out_service", ERASED(TENANT_DATA), REPAIRED(TIME("created_at"))},
+    {"opt_out_person", ERASED(DELETE(WITH_PERSON, OF_PERSON), TENANT_DATA)},
+    {"merged_record", ERASED(DELETE(WITH_PERSON, OF_PERSON), TENANT_DATA)},
+    /* It must outlast LONGEST_DELIVERY, however short the retention is. */
+    {"last_word", ERASED(DELETE(AFTER_DETAIL_RETENTION, "received_at < ? - 7 * 86400000000")),
+     REPAIRED(TIME("received_at")), .other_times = "written_at",
+     .key = "topic", .entered = "written_at, received_at"},
     /* A note that bars texts has no needed_until, and so outlasts every visit. */
     {"note",
      ERASED(DELETE(WITH_PERSON, OF_PERSON), DELETE(AFTER_DETAIL_RETENTION, "needed_until < ?"),

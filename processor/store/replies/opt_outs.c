@@ -11,10 +11,24 @@
     " UNION SELECT o.phone_key FROM appointment a FORCE INDEX (by_tenant) STRAIGHT_JOIN opt_out o" \
     " ON o.phone_key = a." column " WHERE a.tenant_id = ? AND a.keeping = ?"
 
+#define IN_SCOPE                                                                               \
+    " WHERE phone_key IN (?) AND tenant_id = COALESCE(?, tenant_id) AND sender = COALESCE(?, " \
+    "sender)"
+#define FILINGS_OF(row)                                                                    \
+    " FROM opt_out_service s WHERE s.phone_key = " row ".phone_key AND s.tenant_id = " row \
+    ".tenant_id AND s.sender = " row ".sender"
+
 /* Tenants and senders are few, so their names are interned. */
 static const Column SCOPE[] = {
     {"tenant_id", MEMBER(OptOutScope, tenant_id), COLUMN_NAME},
     {"sender", MEMBER(OptOutScope, sender), COLUMN_NAME},
+    {0},
+};
+
+static const Column ROW[] = {
+    {"tenant_id", MEMBER(OptOutRow, scope.tenant_id), COLUMN_NAME},
+    {"sender", MEMBER(OptOutRow, scope.sender), COLUMN_NAME},
+    {"phone_key", MEMBER(OptOutRow, phone_key), COLUMN_NUMBER},
     {0},
 };
 
@@ -56,11 +70,10 @@ GArray *opt_outs_lock(Store *store, const char *phone, GError **error)
                         error);
 }
 
-bool opt_outs_latest(Store *store, const char *phone, Instant *at, GError **error)
+GArray *opt_outs_of_keys(Store *store, const GPtrArray *phone_keys, GError **error)
 {
-    g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, phone);
-    return sql_query_int(store->sql, "SELECT max(created_at) FROM opt_out WHERE phone_key IN (?)",
-                         VALUES(as_texts(keys)), at, error);
+    return records_read(store->sql, ROW, sizeof(OptOutRow), "FROM opt_out WHERE phone_key IN (?)",
+                        VALUES(as_texts(phone_keys)), error);
 }
 
 bool opt_outs_has_stop(Store *store, int64_t phone_key, const char *sender, bool *has_stop,
@@ -85,21 +98,23 @@ bool opt_outs_insert(Store *store, const char *phone, OptOutScope scope, int64_t
                    error);
 }
 
-GPtrArray *opt_outs_stopped_with(Store *store, const char *phone, GError **error)
+GPtrArray *opt_outs_stopped_with(Store *store, const char *phone, OptOutScope scope, GError **error)
 {
     g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, phone);
+    Value tenant = as_text(scope.tenant_id);
+    Value sender = as_text(scope.sender);
     g_autoptr(GPtrArray) aliases = sql_query_texts(
-        store->sql,
-        "SELECT DISTINCT alias_key FROM opt_out WHERE phone_key IN (?) AND alias_key <> 0",
-        VALUES(as_texts(keys)), error);
+        store->sql, "SELECT DISTINCT alias_key FROM opt_out" IN_SCOPE " AND alias_key <> 0",
+        VALUES(as_texts(keys), tenant, sender), error);
     if (aliases == NULL)
         return NULL;
     g_ptr_array_extend_and_steal(aliases, lookup_keys_of_phone(store, phone));
     g_autoptr(SqlRows) rows = sql_query(
         store->sql,
         "SELECT max(sealed_phone) FROM opt_out WHERE (phone_key IN (?) OR alias_key IN (?))"
-        " AND phone_key NOT IN (?) GROUP BY phone_key",
-        VALUES(as_texts(aliases), as_texts(aliases), as_texts(keys)), error);
+        " AND phone_key NOT IN (?) AND tenant_id = COALESCE(?, tenant_id)"
+        " AND sender = COALESCE(?, sender) GROUP BY phone_key",
+        VALUES(as_texts(aliases), as_texts(aliases), as_texts(keys), tenant, sender), error);
     if (rows == NULL)
         return NULL;
     GPtrArray *phones = g_ptr_array_new_with_free_func(g_free);
@@ -112,13 +127,24 @@ GPtrArray *opt_outs_stopped_with(Store *store, const char *phone, GError **error
     return phones;
 }
 
-bool opt_outs_delete(Store *store, const char *phone, OptOutScope scope, GError **error)
+bool opt_outs_delete(Store *store, const char *phone, OptOutScope scope,
+                     const GPtrArray *service_keys, GError **error)
 {
     g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, phone);
-    return sql_run(store->sql,
-                   "DELETE FROM opt_out WHERE phone_key IN (?)"
-                   " AND tenant_id = COALESCE(?, tenant_id) AND sender = COALESCE(?, sender)",
-                   VALUES(as_texts(keys), as_text(scope.tenant_id), as_text(scope.sender)), error);
+    const Value *in_scope = VALUES(as_texts(keys), as_text(scope.tenant_id), as_text(scope.sender));
+    g_autoptr(GString) unfile = g_string_new(NULL);
+    sql_append(store->sql, unfile, "DELETE FROM opt_out_service" IN_SCOPE, in_scope);
+    if (service_keys != NULL && service_keys->len > 0)
+        sql_append(store->sql, unfile, " AND service_key IN (?)", VALUES(as_texts(service_keys)));
+    return sql_run(store->sql, unfile->str, NULL, error) &&
+           sql_run(store->sql,
+                   "DELETE FROM opt_out" IN_SCOPE
+                   " AND NOT EXISTS (SELECT 1" FILINGS_OF("opt_out") ")",
+                   in_scope, error) &&
+           sql_run(store->sql,
+                   "DELETE FROM opt_out_person WHERE phone_key IN (?) AND tenant_id NOT IN"
+                   " (SELECT tenant_id FROM opt_out WHERE phone_key IN (?))",
+                   VALUES(as_texts(keys), as_texts(keys)), error);
 }
 
 /* A STOP's rows still tell this once the appointments are erased. */
@@ -138,17 +164,6 @@ bool opt_outs_whose_patient(Store *store, const Tenant *tenant, const char *phon
     return rows != NULL;
 }
 
-bool opt_outs_check_shown(Store *store, const char *phone, const Hidden *hidden, GError **error)
-{
-    g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, phone);
-    g_autoptr(GString) query = g_string_new("SELECT count(*) FROM opt_out o");
-    sql_append(store->sql, query, " WHERE phone_key IN (?)", VALUES(as_texts(keys)));
-    hidden_filter_opt_outs(store->sql, query, hidden);
-    int64_t count = 0;
-    return sql_query_int(store->sql, query->str, NULL, &count, error) &&
-           (count > 0 || fail(error, ERROR_MISSING, NOT_OPTED_OUT));
-}
-
 /* The latest of the tenant's visits that has the number in that column. */
 static void append_visit_by(Sql *sql, GString *query, const char *column, const char *tenant_id,
                             const Hidden *hidden)
@@ -162,7 +177,7 @@ static void append_visit_by(Sql *sql, GString *query, const char *column, const 
 }
 
 /* A row for every tenant is left out where one for a single tenant says the same. */
-static void append_listed(Sql *sql, GString *query, const char *tenant_id, const Hidden *hidden)
+static void append_listed(Sql *sql, GString *query, const char *tenant_id)
 {
     Value tenant = as_text(tenant_id);
     sql_append(
@@ -174,7 +189,6 @@ static void append_listed(Sql *sql, GString *query, const char *tenant_id, const
     if (tenant_id != NULL)
         sql_append(sql, query, " AND (o.tenant_id = ? OR o.tenant_id = '' AND v.id IS NOT NULL)",
                    VALUES(tenant));
-    hidden_filter_opt_outs(sql, query, hidden);
 }
 
 /* A tenant's are found from its own rows, since the centre's may be a whole country's. */
@@ -222,19 +236,42 @@ static void give_opt_out(const Store *store, SqlRows *rows, const Tenant *tenant
              {"patientName", as_text(name)});
 }
 
+/*
+ * An opt-out shows from when it was filed under an open service. It also shows while a visit that
+ * shows has its number, since that visit says so anyway. Otherwise this is NULL.
+ */
+static char *shown_since(Store *store, const Hidden *hidden, GError **error)
+{
+    if (hidden == NULL)
+        return g_strdup("o.created_at");
+    g_autoptr(GPtrArray) open = hidden_open_services(store, hidden, error);
+    if (open == NULL)
+        return NULL;
+    GString *since = g_string_new(NULL);
+    sql_append(store->sql, since,
+               "COALESCE((SELECT min(s.created_at)" FILINGS_OF(
+                   "o") " AND s.service_key IN (?)),"
+                        " IF(v.id IS NULL, NULL, o.created_at))",
+               VALUES(as_texts(open)));
+    return g_string_free(since, FALSE);
+}
+
 bool opt_outs_list(Store *store, const char *tenant_id, const Hidden *hidden, int64_t limit,
                    RowSink sink, GError **error)
 {
-    g_autoptr(GString) query =
-        records_select(SCOPE, "o.", ", o.created_at, o.sealed_phone, v.id, v.sealed_facts FROM ");
+    g_autofree char *since = shown_since(store, hidden, error);
+    if (since == NULL)
+        return false;
+    g_autoptr(GString) query = records_select(SCOPE, "o.", ", ");
+    g_string_append_printf(query, "%s AS since, o.sealed_phone, v.id, v.sealed_facts FROM ", since);
     append_source(store->sql, query, tenant_id);
     g_string_append(query, " LEFT JOIN appointment v ON v.id = COALESCE(");
     append_visit_by(store->sql, query, "phone_key", tenant_id, hidden);
     g_string_append(query, ", ");
     append_visit_by(store->sql, query, "second_phone_key", tenant_id, hidden);
     g_string_append(query, ")");
-    append_listed(store->sql, query, tenant_id, hidden);
-    g_string_append(query, " ORDER BY o.created_at DESC");
+    append_listed(store->sql, query, tenant_id);
+    g_string_append_printf(query, " AND %s IS NOT NULL ORDER BY since DESC", since);
     sql_append_given(store->sql, query, " LIMIT ?", as_int_or_null(limit));
 
     const Tenant *tenant = tenant_id != NULL ? catalogue_tenant(store, tenant_id, NULL) : NULL;
@@ -249,6 +286,6 @@ bool opt_outs_list(Store *store, const char *tenant_id, const Hidden *hidden, in
 bool opt_outs_count_all(Store *store, int64_t *count, GError **error)
 {
     g_autoptr(GString) query = g_string_new("SELECT count(*) FROM opt_out o");
-    append_listed(store->sql, query, NULL, NULL);
+    append_listed(store->sql, query, NULL);
     return sql_query_int(store->sql, query->str, NULL, count, error);
 }

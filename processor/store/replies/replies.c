@@ -87,7 +87,8 @@ static void append_filter(Store *store, GString *query, ReplyFilter filter)
     if (appointment != NULL) {
         g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, appointment->contact.phone.text);
         sql_append(store->sql, query,
-                   " AND (r.appointment_id = ? OR r.appointment_id IS NULL AND r.phone_key IN (?))",
+                   " AND (r.appointment_id = ? OR r.appointment_id IS NULL AND r.phone_key IN (?))"
+                   " AND r.outcome <> 'stopped_by_desk'",
                    VALUES(as_text(appointment->id.text), as_texts(keys)));
     }
     if (filter.phones != NULL) {
@@ -107,7 +108,8 @@ static bool append_shown(Store *store, GString *query, const Hidden *hidden, GEr
     g_autoptr(GPtrArray) open = hidden_open_services(store, hidden, error);
     if (open != NULL)
         sql_append(store->sql, query,
-                   " AND r.erased = 0 AND (SELECT IF(r.outcome IN ('opted_out', 'opted_in'),"
+                   " AND r.erased = 0 AND (SELECT IF(r.outcome IN ('opted_out', 'opted_in', "
+                   "'still_opted_out'),"
                    " max(service_key IN (?)), min(service_key IN (?))) FROM reply_writer w"
                    " FORCE INDEX (PRIMARY) WHERE w.reply_id = r.id AND w.tenant_id = ?)",
                    VALUES(as_texts(open), as_texts(open), hidden->tenant_id));
@@ -212,6 +214,16 @@ bool replies_mark_closed(Store *store, const char *id, const char *by, GError **
     return sql_run(store->sql,
                    "UPDATE reply SET needs_staff = 0, closed_by = ? WHERE id = ? AND needs_staff",
                    VALUES(as_text(by), as_text(id)), error);
+}
+
+bool replies_close_lifted(Store *store, const char *phone, GError **error)
+{
+    g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, phone);
+    return sql_run(store->sql,
+                   "UPDATE reply FORCE INDEX (by_phone) SET needs_staff = 0 WHERE phone_key IN (?)"
+                   " AND outcome = 'stopped_by_desk' AND tenant_id NOT IN"
+                   " (SELECT tenant_id FROM opt_out WHERE phone_key IN (?) AND sender = '')",
+                   VALUES(as_texts(keys), as_texts(keys)), error);
 }
 
 bool replies_mark_reopened(Store *store, const Reply *reply, GError **error)

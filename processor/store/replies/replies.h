@@ -66,4 +66,6 @@ MUST_USE bool replies_helped_since(Store *store, const char *phone, Instant sinc
 GPtrArray *replies_find(Store *store, const char *id, ReplyFilter filter, GError **error);
 /* One that needs a person. It stays closed, whatever becomes of its visit. */
 MUST_USE bool replies_mark_closed(Store *store, const char *id, const char *by, GError **error);
+/* Closes the number's `stopped_by_desk` entries whose opt-out has been lifted. */
+MUST_USE bool replies_close_lifted(Store *store, const char *phone, GError **error);
 MUST_USE bool replies_mark_reopened(Store *store, const Reply *reply, GError **error);

@@ -6,10 +6,10 @@
 #include "processor/store/database/erasure.h"
 #include "processor/store/database/journal.h"
 #include "processor/store/database/journalled_rows.h"
-#include "processor/store/replies/opt_outs.h"
 #include "processor/store/tenant/catalogue.h"
 #include "processor/transactions/contact/forget.h"
 #include "processor/transactions/plan/replan.h"
+#include "processor/transactions/replies/opt_out.h"
 #include "processor/transactions/tenant/remove_tenant.h"
 
 /* Each transaction reads every tenant again, so it takes many entries. */
@@ -70,14 +70,10 @@ static bool restore_credentials(Store *store, const JournalEntry *entry, GError 
 
 static bool apply(Store *store, const JournalEntry *entry, GError **error)
 {
-    const OptOutScope scope = {entry->tenant_id, entry->sender};
     switch (entry->kind) {
     case JOURNAL_OPT_OUT:
-        return opt_outs_insert(store, entry->phone, scope, entry->alias_key, error) &&
-               replan_phone(store, entry->phone, error);
     case JOURNAL_OPT_IN:
-        return opt_outs_delete(store, entry->phone, scope, error) &&
-               replan_phone(store, entry->phone, error);
+        return opt_out_as_journalled(store, entry, error);
     case JOURNAL_FORGET:
         return forget_as_journalled(store, entry, error);
     case JOURNAL_ROW:

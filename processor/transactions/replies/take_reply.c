@@ -9,6 +9,7 @@
 #include "processor/store/appointment/patient_history.h"
 #include "processor/store/appointment/search.h"
 #include "processor/store/database/lookup_key.h"
+#include "processor/store/replies/last_words.h"
 #include "processor/store/replies/opt_outs.h"
 #include "processor/store/replies/replies.h"
 #include "processor/store/replies/writers.h"
@@ -26,6 +27,7 @@ typedef struct {
     Store *store;
     const StoredProvider *provider;
     Instant now;
+    WordTime word;
     Appointments *reminded;
     bool has_more;      /* than those: too many, or some of a tenant that is set aside */
     GPtrArray *tenants; /* that it may be meant for */
@@ -170,6 +172,20 @@ static bool offer_help(IncomingReply *incoming, GError **error)
     return true;
 }
 
+/* A "2" that is delivered after the "1" that followed it must cancel nothing. */
+static bool weigh_answer(IncomingReply *incoming, const Appointment *about, GError **error)
+{
+    Reply *reply = &incoming->reply;
+    WordOrder order = WORD_NEWEST;
+    if (reply->outcome == REPLY_UNCLEAR || reply->outcome == REPLY_CHANGED)
+        return true;
+    if (!last_words_take_answer(incoming->store, &about->id, incoming->word, &order, error))
+        return false;
+    if (order != WORD_NEWEST)
+        reply->outcome = order == WORD_OVERTAKEN ? REPLY_OVERTAKEN : REPLY_DOUBTFUL_TIME;
+    return true;
+}
+
 static bool answer(IncomingReply *incoming, Meaning meaning, GError **error)
 {
     Reply *reply = &incoming->reply;
@@ -193,7 +209,8 @@ static bool answer(IncomingReply *incoming, Meaning meaning, GError **error)
             g_ptr_array_set_size(incoming->writers, 0);
             writers_add(incoming->writers, incoming->store, about);
         }
-        if (reply->outcome == REPLY_CANCELLING && !request_cancellation(incoming, about, error))
+        if (!weigh_answer(incoming, about, error) ||
+            (reply->outcome == REPLY_CANCELLING && !request_cancellation(incoming, about, error)))
             return false;
     }
 
@@ -202,41 +219,46 @@ static bool answer(IncomingReply *incoming, Meaning meaning, GError **error)
            appointments_save(incoming->reminded, error);
 }
 
-static bool stop_each_phone(const IncomingReply *incoming, GError **error)
+/* Acts for each of the author's numbers that has had no later word. *order is the first one's. */
+static bool take_consent(const IncomingReply *incoming, bool is_stop, WordOrder *order,
+                         GError **error)
 {
+    Store *store = incoming->store;
     const ReplyAuthor *author = incoming->author;
-    for (guint i = 0; i < author->phones->len; i++) {
-        const char *phone = author->phones->pdata[i];
-        int64_t alias_key = text_equal(phone, author->from)
-                                ? 0
-                                : lookup_key_of_phone(incoming->store, author->from);
-        if (!opt_out_by_patient(incoming->store, phone, incoming->provider->sender, alias_key,
-                                error))
+    for (guint i = author->phones->len; i > 0; i--) {
+        Consent consent = {author->phones->pdata[i - 1], incoming->provider->sender,
+                           .word = incoming->word};
+        if (!text_equal(consent.phone, author->from))
+            consent.alias_key = lookup_key_of_phone(store, author->from);
+        if (!last_words_take_consent(store, consent.phone, consent.sender, consent.word, is_stop,
+                                     order, error) ||
+            (word_is_heeded(*order, is_stop) &&
+             !(is_stop ? opt_out_by_patient : opt_in_by_patient)(store, &consent, error)))
             return false;
     }
     return true;
 }
 
-static bool start_each_phone(const IncomingReply *incoming, GError **error)
+static bool stop(IncomingReply *incoming, Intent intent, GError **error)
 {
-    const GPtrArray *phones = incoming->author->phones;
-    for (guint i = 0; i < phones->len; i++)
-        if (!opt_in_by_patient(incoming->store, phones->pdata[i], incoming->provider->sender,
-                               error))
-            return false;
+    WordOrder order = WORD_NEWEST;
+    if (!take_consent(incoming, true, &order, error))
+        return false;
+    incoming->reply.outcome =
+        order == WORD_OVERTAKEN ? REPLY_OVERTAKEN : reply_outcome_of_stop(intent);
     return true;
 }
 
-static bool start_again(IncomingReply *incoming, Instant written_at, GError **error)
+static bool start_again(IncomingReply *incoming, GError **error)
 {
     Reply *reply = &incoming->reply;
-    Instant stopped_at = NEVER;
-    if (!opt_outs_latest(incoming->store, reply->phone, &stopped_at, error))
+    WordOrder order = WORD_NEWEST;
+    if (!take_consent(incoming, false, &order, error))
         return false;
-    /* One that was delayed must not undo a later STOP. Its time is in whole seconds. */
-    bool is_stale = written_at != NEVER && written_at + SECOND < stopped_at;
-    if (!is_stale && !start_each_phone(incoming, error))
-        return false;
+    if (order == WORD_OVERTAKEN) {
+        reply->outcome = REPLY_OVERTAKEN;
+        return true;
+    }
     g_autoptr(GArray) left = opt_outs_lock(incoming->store, reply->phone, error);
     reply->outcome = REPLY_OPTED_IN;
     for (guint i = 0; left != NULL && i < left->len; i++)
@@ -273,10 +295,9 @@ static bool act(IncomingReply *incoming, const Callback *callback, GError **erro
     switch (reply_action(callback->kind, meaning.intent,
                          appointments_all(incoming->reminded)->len > 0)) {
     case ACTION_STOP:
-        reply->outcome = reply_outcome_of_stop(meaning.intent);
-        return stop_each_phone(incoming, error);
+        return stop(incoming, meaning.intent, error);
     case ACTION_START:
-        return start_again(incoming, callback->written_at, error);
+        return start_again(incoming, error);
     case ACTION_ACKNOWLEDGE:
         return acknowledge_or_answer(incoming, meaning, error);
     default:
@@ -309,6 +330,7 @@ bool take_reply(Store *store, const StoredProvider *provider, const Callback *ca
         return false;
     IncomingReply incoming = {
         .store = store, .provider = provider, .now = instant_now(), .author = &author};
+    incoming.word = (WordTime){callback->written_at, incoming.now};
     phone = author.phones->len > 0 ? author.phones->pdata[0] : "";
     incoming.reply = (Reply){
         .id = callback->reference != NULL ? digest_id(crypto_hash(identity, strlen(identity)))

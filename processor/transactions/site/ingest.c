@@ -17,6 +17,7 @@
 #include "processor/transactions/contact/forget.h"
 #include "processor/transactions/plan/replan.h"
 #include "processor/transactions/replies/follow_cancellations.h"
+#include "processor/transactions/replies/follow_merges.h"
 #include "processor/transactions/site/hand_over.h"
 #include "processor/transactions/site/hear_sites.h"
 #include "processor/transactions/site/inspection.h"
@@ -131,7 +132,8 @@ static bool plan_companions(Store *store, GHashTable *companions, const Appointm
 static bool plan_touched(Batch *batch, GError **error)
 {
     if (!appointments_relate(batch->appointments, error) ||
-        !forget_again(batch->store, appointments_all(batch->appointments), error))
+        !forget_again(batch->store, appointments_all(batch->appointments), error) ||
+        !follow_merges(batch->store, appointments_all(batch->appointments), error))
         return false;
     for (guint i = 0; i < batch->news->len; i++) {
         const News *news = &g_array_index(batch->news, News, i);

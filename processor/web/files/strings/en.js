@@ -447,6 +447,9 @@ const en = {
       changed_mind: "The patient asked to cancel, and will now come.",
       several_that_day: "The patient has several visits that day. Ask which to cancel.",
       opted_out_by_cancel: "The provider took it as STOP, but it may mean the visit. Call.",
+      doubtful_time: "Its time is wrong, so it may be older than the patient’s last answer. Call.",
+      stopped_by_desk:
+        "Staff who cannot see this patient have stopped messages to the number. Ask the patient, and lift the opt-out if it is wrong.",
       still_opted_out: "The patient wants messages again, but another opt-out holds. Lift it.",
       unmatched_ack: "It answers a page, but fits no one alert. Ask which.",
       no_write_back: "The patient could not come.",

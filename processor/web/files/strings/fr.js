@@ -460,6 +460,10 @@ const fr = {
       changed_mind: "Le patient voulait annuler, et viendra.",
       several_that_day: "Le patient a plusieurs rendez-vous ce jour-là. Demandez lequel annuler.",
       opted_out_by_cancel: "L’opérateur y a vu un STOP, mais il s’agit peut-être du rendez-vous. Appelez.",
+      doubtful_time:
+        "Son heure est fausse. Il peut être plus ancien que la dernière réponse du patient. Appelez.",
+      stopped_by_desk:
+        "Du personnel qui ne voit pas ce patient a arrêté les messages vers ce numéro. Demandez au patient, et levez le refus si c’est une erreur.",
       still_opted_out: "Le patient veut de nouveau des messages, mais un autre refus s’applique. Levez-le.",
       unmatched_ack: "Il répond à une alerte, sans qu’on sache laquelle. Demandez.",
       no_write_back: "Le patient ne pouvait pas venir.",
