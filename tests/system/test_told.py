@@ -106,6 +106,23 @@ def test_a_closed_day_that_is_opened_again_is_taken_back(staff, centre, hook):
     assert kinds(hook, "texted") == ["reminder", "announcement", "announcement", "changed"]
 
 
+@pytest.mark.repeats("the patient is told the same time before and after the closure")
+def test_a_text_from_before_a_closure_does_not_stand_for_its_end(staff, centre, hook):
+    centre.publish(visit("first", day(2, 9), PHONE, "Amina"))
+    hook.expect(1)
+    centre.publish(visit("first", START, PHONE, "Amina"), kind="UPDATED")
+    hook.expect(2)
+    staff.api("announcements", {"on": ON, "text": "Closed", "closeDay": True})
+    hook.expect(3)
+    centre.settle()
+    centre.publish(visit("second", START, PHONE, "Amina", replacesUuid="first"))
+    centre.publish(visit("first", START, PHONE, "Amina"), kind="VOIDED")
+    until(lambda: centre.quick.appointments()["first"]["status"] == "Voided")
+    staff.expect()
+    staff.api("closed-days", {"on": ON, "closed": False})
+    until_equal(lambda: kinds(hook, "second"), ["changed"])
+
+
 def test_opening_today_again_undoes_its_effect_on_attendance(staff, centre):
     def attendance():
         return [row["attendance"] for row in centre.quick.appointments().values()]

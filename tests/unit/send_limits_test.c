@@ -117,7 +117,7 @@ static void a_patient_gets_one_message_for_the_day(void **state)
         g_autoptr(GArray) patients = g_array_copy(group);
         g_array_append_val(patients, since);
         Message message = {.state = STATE_QUEUED, .expires_at = NOW};
-        same_day_combine(&message, same_day_state(group, patients), false, NOW - HOUR);
+        same_day_combine(&message, same_day_state(group, patients, NEVER), false, NOW - HOUR);
         expect_equal(c->name, message.state, c->then);
         expect_equal(c->name, message.reason == REASON_COMBINED, c->then == STATE_SKIPPED);
     }

@@ -60,12 +60,13 @@ static bool still_stands(const AppointmentMessage *told, const GArray *patients)
     return true;
 }
 
-GroupState same_day_state(const GArray *group, const GArray *patients)
+GroupState same_day_state(const GArray *group, const GArray *patients, Instant contradicted_at)
 {
     GroupState state = GROUP_FREE;
     for (guint i = 0; i < group->len; i++) {
         const AppointmentMessage *other = &g_array_index(group, AppointmentMessage, i);
-        if (!may_have_gone(&other->message) || !still_stands(other, patients))
+        if (!may_have_gone(&other->message) || other->message.attempted_at < contradicted_at ||
+            !still_stands(other, patients))
             continue;
         if (other->message.state != STATE_SENDING)
             return GROUP_TOLD;

@@ -24,8 +24,9 @@ char *same_day_group(const Appointment *appointment, const Message *message);
 bool same_day_may_be_shared(const Appointment *appointment, const Message *message);
 /*
  * Whether the patient was already told. Both are arrays of AppointmentMessages: the group's
- * messages of other appointments, and all of the patient's.
+ * messages of other appointments, and all of the patient's. One that went before the patient last
+ * heard otherwise, by whatever means, covers nothing.
  */
-GroupState same_day_state(const GArray *group, const GArray *patients);
+GroupState same_day_state(const GArray *group, const GArray *patients, Instant contradicted_at);
 /* Skips or defers the message, or leaves it to go. With `day_is_on`, it would cancel too much. */
 void same_day_combine(Message *message, GroupState state, bool day_is_on, Instant now);

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/appointment/told.h"
 #include "processor/rules/plan/timing.h"
 #include "processor/rules/programme/privacy.h"
 #include "processor/rules/text/compose.h"
@@ -28,14 +29,8 @@ static bool reads_alike(const Appointment *one, const Appointment *other)
 /* The text of a series names only its last day, so it cannot tell of a visit's new day. */
 static bool has_kept_its_day(const Appointment *visit, const Message *notice)
 {
-    const Message *told = NULL;
-    for (guint i = 0; i < visit->messages->len; i++) {
-        const Message *message = visit->messages->pdata[i];
-        if (message_tells(message) != TELLS_NOTHING && message_was_told(message) &&
-            (told == NULL || message->attempted_at >= told->attempted_at))
-            told = message;
-    }
-    return told != NULL && told->wall / DAY == notice->wall / DAY;
+    Heard last = told_of(visit).last;
+    return last.tells != TELLS_NOTHING && last.wall / DAY == notice->wall / DAY;
 }
 
 static bool fits_with(const Appointment *visit, const Message *other, const Message *notice)

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "processor/providers/wording.h"
+#include "processor/rules/appointment/told.h"
 #include "processor/rules/plan/plan.h"
 #include "processor/rules/sending/budget.h"
 #include "processor/rules/sending/duplicates.h"
@@ -58,7 +59,7 @@ static bool read_group_state(const Round *round, const Appointment *appointment,
         return others != NULL;
     g_autoptr(GArray) patients = patient_history_messages(round->store, appointment, error);
     if (patients != NULL)
-        *state = same_day_state(others, patients);
+        *state = same_day_state(others, patients, told_of(appointment).contradicted_at);
     return patients != NULL;
 }
 
