@@ -52,10 +52,11 @@ def test_a_call_is_recorded_seen_by_colleagues_and_exported(desk, centre):
     desk.fill("Programme", "art")
     desk.expect("1–1 of 1")
     desk.use("Record call", "Amina")
-    desk.fill("Outcome", "will come")
+    desk.expect("Tell them that the visit is on")
+    desk.fill("Outcome", "call later")
     desk.fill("Note", "By the early bus")
     desk.agree("Save")
-    desk.expect("Call to =Amina recorded: will come")
+    desk.expect("Call to =Amina recorded: call later")
     [seen] = centre.api(centre.token("other", "--tenant=clinic"), "calls?programme=art")["rows"]
     assert (seen["lastCallBy"], seen["lastCallNote"]) == ("token front-desk", "By the early bus")
 
@@ -129,7 +130,7 @@ def test_a_lead_signs_in_closes_a_day_and_invites_staff(gateway, centre, hook, b
     assert {each["text"] for each in hook.expect(2)} == {"We are closed."}
     centre.expect("a", "sent", "skipped paused", "skipped paused")
     browser.use("Open again")
-    centre.expect("a", "sent", "scheduled", "scheduled")
+    centre.expect("a", "sent", "sent", "scheduled", "scheduled")
 
     browser.go("clinic/clinic/reports")
     assert browser.value("document.querySelector('figure [role=img]').ariaLabel") == "Attendance"
