@@ -40,15 +40,25 @@ bool forget_again(Store *store, const GPtrArray *appointments, GError **error)
     return found != NULL;
 }
 
+static bool is_same_patient(const Facts *one, const Facts *other)
+{
+    if (one->patient_uuid == NULL && other->patient_uuid == NULL)
+        return text_equal(one->patient_name, other->patient_name);
+    return facts_have_record(one, other->patient_uuid);
+}
+
+/* Old visits keep the uuid of a record that was merged away, which only newer ones tell of. */
 static bool is_one_patient(const GPtrArray *appointments)
 {
-    for (guint i = 1; i < appointments->len; i++) {
-        const Facts *first = &((const Appointment *)appointments->pdata[0])->facts;
-        const Facts *other = &((const Appointment *)appointments->pdata[i])->facts;
-        if (!text_equal(first->patient_uuid, other->patient_uuid) ||
-            (first->patient_uuid == NULL && !text_equal(first->patient_name, other->patient_name)))
-            return false;
+    const Facts *kept = NULL;
+    for (guint i = 0; i < appointments->len; i++) {
+        const Facts *facts = &((const Appointment *)appointments->pdata[i])->facts;
+        if (kept == NULL || (facts->merged_uuids != NULL && is_same_patient(facts, kept)))
+            kept = facts;
     }
+    for (guint i = 0; i < appointments->len; i++)
+        if (!is_same_patient(kept, &((const Appointment *)appointments->pdata[i])->facts))
+            return false;
     return true;
 }
 
