@@ -30,7 +30,7 @@ export const visitLink = (row) =>
   link(clinicAddress(row.tenantId, "timeline", row.appointmentUuid), clinicTime(row.localStart));
 
 /** @param {Visit} row */
-function untrueNews({ untrueNews, untrueStart }) {
+function belief({ untrueNews, untrueStart }) {
   if (untrueNews === "come") return t("believesCome", { time: clinicTime(untrueStart ?? "") });
   return untrueNews && t(untrueNews === "off" ? "believesOff" : "believesClosed");
 }
@@ -57,7 +57,7 @@ export const visitState = (row) => [
     row.attendance &&
     row.attendance !== "pending" &&
     wordBadge("attendance", row.attendance),
-  note(untrueNews(row)),
+  note(belief(row)),
 ];
 
 /** @param {Visit} row */

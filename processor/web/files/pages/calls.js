@@ -17,7 +17,7 @@ export default function calls(place) {
         key: visitKey,
         columns: [...VISIT_COLUMNS, PATIENT.lastCall],
         actions: (row) => [
-          [t("recordCall"), (row) => recordCall(row, place.me.today)],
+          [t("recordCall"), (now) => recordCall(now, place.me.today)],
           correctionAction(row),
         ],
         empty: t("nobodyToCall"),

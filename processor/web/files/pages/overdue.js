@@ -47,7 +47,7 @@ export default function overdue(place) {
         key: visitKey,
         columns: COLUMNS,
         actions: (row) => [
-          [t("recordCall"), (row) => recordCall(row, place.me.today)],
+          [t("recordCall"), (now) => recordCall(now, place.me.today)],
           correctionAction(row),
         ],
         empty: t("nobodyOverdue"),
