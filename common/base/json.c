@@ -271,6 +271,11 @@ void json_put_child(Json *object, const char *name, Json *child)
     json_object_object_add(object, name, child);
 }
 
+void json_append(Json *array, Json *child)
+{
+    json_object_array_add(array, child);
+}
+
 Json *json_take_member(Json *object, const char *name)
 {
     Json *member = json_object_get(json_member(object, name));

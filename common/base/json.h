@@ -45,6 +45,8 @@ void json_put(Json *object, const char *name, Value value);
 void json_put_present(Json *object, const char *name, Value value);
 /* Takes ownership of the child. */
 void json_put_child(Json *object, const char *name, Json *child);
+/* The same for the end of an array. */
+void json_append(Json *array, Json *child);
 /* Removes the member, which the caller then owns. NULL if there is none. */
 Json *json_take_member(Json *object, const char *name);
 /* These give the new object, which its parent owns. The second makes the array if need be. */

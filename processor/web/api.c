@@ -2,6 +2,7 @@
 
 #include "common/http/form.h"
 #include "processor/store/tenant/catalogue.h"
+#include "processor/views/patient/shown.h"
 #include "processor/web/api_actions.h"
 #include "processor/web/failure.h"
 
@@ -80,6 +81,9 @@ static bool handle(const ApiRoute *route, ApiRequest *api, GError **error)
     api->store->actor = actor;
     bool done = route->handle(api, error);
     row_page_finish(&api->page, api->answer);
+    if (done && route->work != IN_ITS_OWN)
+        done = shown_note_rows(api->store, route->path, api->tenant_id,
+                               json_member(api->answer, "rows"), error);
     api->store->actor = NULL;
     api->hidden = NULL;
     return done;

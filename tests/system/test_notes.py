@@ -1,4 +1,6 @@
 """What staff learn of a patient holds for the patient, whatever becomes of any visit."""
+import json
+
 import pytest
 
 from harness.basics import ahead, day, until_equal
@@ -69,8 +71,8 @@ def test_a_wrong_number_is_never_texted_and_its_other_patients_are_named(gateway
     centre.quick.cli("programme", "add", "art", "--private=yes")
     centre.quick.cli("tenant", "set", "clinic", MAPPINGS)
     desk = centre.quick.token("desk", "--tenant=clinic")
-    book(centre, visit("first", "amina", serviceName="Dental"), visit("child", "baraka", serviceName="Eye"),
-        
+    book(centre, visit("first", "amina", serviceName="Dental"),
+         visit("child", "baraka", serviceName="Eye"),
          visit("private", "zawadi", serviceName="ART"))
     answer = centre.api(desk, "calls", {"appointmentUuid": "first", "outcome": "wrong_number"})
     assert [other["patientName"] for other in answer["others"]] == ["Baraka"]
@@ -113,10 +115,11 @@ def test_a_call_speaks_only_for_visits_of_the_same_privacy(gateway, centre):
 @pytest.mark.slow
 def test_notes_outlast_erasure_and_a_restore_and_go_with_their_patient(gateway, centre, hook):
     desk = centre.token("desk", "--tenant=clinic")
-    patients = "amina", "baraka", "chausiku", "daudi"
+    patients = "amina", "baraka", "chausiku", "daudi", "eshe"
     book(centre, *[visit(name, name, day(-3), phoneNumber=f"+25470000001{number}")
                    for number, name in enumerate(patients)])
     mistake = centre.api(desk, "calls", {"appointmentUuid": "chausiku", "outcome": "died"})
+    centre.api(desk, "calls", {"appointmentUuid": "eshe", "outcome": "died"})
     backup = dump(centre)
     centre.cli("call", "amina", "--tenant=clinic", "--outcome=died", "--note=At the hospital")
     centre.api(desk, "call-only", {"appointmentUuid": "baraka"})
@@ -125,15 +128,51 @@ def test_notes_outlast_erasure_and_a_restore_and_go_with_their_patient(gateway, 
     assert b"hospital".hex() not in dump(centre).lower()
     centre.roles.stop()
     restore(centre, backup)
-    assert centre.sql("SELECT count(*) FROM note") == [(3,)]
+    assert centre.sql("SELECT count(*) FROM note") == [(4,)]
 
     centre.sql("UPDATE note SET needed_until = 1 WHERE needed_until IS NOT NULL")
     centre.start(port=centre.port, detail_retention="1d")
     until_equal(lambda: centre.sql("SELECT count(*) FROM appointment WHERE keeping = 0"), [(0,)])
-    until_equal(lambda: centre.sql("SELECT count(*) FROM note"), [(2,)])
-    book(centre, *[visit(f"{name}-again", name) for name in patients])
+    until_equal(lambda: centre.sql("SELECT count(*) FROM note"), [(3,)])
+    assert "kind: died" in centre.cli("patient", "show", "--tenant=clinic", "--patient=ESHE")
+    book(centre, *[visit(f"{name}-again", name) for name in patients[:3]])
     barred(centre, "amina-again", "deceased")
     barred(centre, "baraka-again", "call_only")
     centre.expect("chausiku-again", "scheduled", "scheduled")
-    centre.cli("forget", "--tenant=clinic", "--patient=AMINA", "--yes")
-    assert centre.sql("SELECT count(*) FROM note") == [(1,)]
+    centre.cli("forget", "--tenant=clinic", "--patient=ESHE", "--yes")
+    assert centre.sql("SELECT count(*) FROM note") == [(2,)]
+
+
+def test_one_command_gives_all_that_is_held_on_a_patient(gateway, centre, hook):
+    desk = centre.quick.token("desk", "--tenant=clinic")
+    book(centre, visit("first", "amina", ahead(hours=5)),
+         visit("other", "baraka", phoneNumber=OTHER_PHONE))
+    centre.publish(visit("bad", "amina", startDateTime="soon"))
+    hook.expect(1)
+    gateway.reply("Is there parking?")
+    gateway.reply("STOP")
+    centre.api(desk, "calls", {"appointmentUuid": "first", "outcome": "told", "note": "By bus"})
+    for route in "appointments?limit=1", "timeline?appointment=first", "timeline?appointment=first":
+        centre.api(desk, route)
+    amina = "--tenant=clinic", "--patient=AMINA"
+    shown = centre.cli("patient", "show", *amina)
+    assert all(words in shown for words in ("Amina", "By bus", "parking", "token desk"))
+
+    text = centre.cli("patient", "export", *amina)
+    record = json.loads(text)
+    assert "araka" not in text and OTHER_PHONE not in text
+    assert [each["appointmentUuid"] for each in record["visits"]] == ["first"]
+    assert hook.messages()[0]["text"] in str(record["visits"][0]["history"])
+    assert [(each["kind"], each["note"]) for each in record["notes"]] == [("told", "By bus")]
+    assert [each["text"] for each in record["replies"]] == ["STOP", "Is there parking?"]
+    assert {each["phoneNumber"] for each in record["optOuts"]} == {PHONE}
+    assert len(record["rejectedEvents"]) == 1
+    assert [(each["who"] == "token desk", each["place"]) for each in record["looks"]] == [
+        (False, "patient show"), (True, "timeline"), (True, "appointments")]
+    assert json.loads(centre.cli("patient", "export", "--tenant=clinic",
+                                 "--patient=uuid-baraka"))["looks"] == []
+
+    assert "holds nothing" in centre.refusal("patient", "show", "--tenant=clinic", "--patient=X")
+    centre.cli("forget", *amina, "--yes")
+    record = json.loads(centre.cli("patient", "export", *amina))
+    assert record["forgotten"] and not any(each for each in record.values() if type(each) is list)

@@ -99,6 +99,9 @@ report attendance --month={month}
 report attendance --trial=first
 overdue --tenant=clinic
 call absent --tenant=clinic --outcome=no_answer
+phones wrong --tenant=clinic --phone=0700000001 --dry-run
+patient show --tenant=clinic --patient=MRN-1
+patient export --tenant=clinic --patient=MRN-1
 trial list
 alerts
 alerts --all --limit=3

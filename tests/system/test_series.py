@@ -1,4 +1,6 @@
 """Several visits for which one text does: a series, and two records of one person."""
+import pytest
+
 from harness.basics import ahead, day, until, until_equal
 from harness.centre import event
 
@@ -14,6 +16,7 @@ def settled(centre, kind, count):
                                    " AND state IN ('sent', 'skipped')", kind), [(count,)])
 
 
+@pytest.mark.slow
 def test_one_text_confirms_moves_or_cancels_a_series(centre, hook):
     centre.quick.add_tenant(confirm_bookings="yes", remind="1h")
 

@@ -8,6 +8,7 @@
 #include "processor/store/appointment/appointments.h"
 #include "processor/store/appointment/search.h"
 #include "processor/store/hold/holds.h"
+#include "processor/store/patient/looks.h"
 #include "processor/views/appointment/timeline.h"
 #include "processor/views/programme/rule_sources.h"
 
@@ -136,7 +137,11 @@ static bool why(const Args *args, GError **error)
                     "the centre has no such appointment, or its patient's details have been "
                     "erased; `clinicwire status` shows whether the site is behind, and "
                     "`clinicwire rejected list` what was refused");
-    return appointments_read_each(centre->store, ids, explain, centre->store, error);
+    g_autoptr(Looks) looks = looks_new(centre->store, "why");
+    for (guint i = 0; i < ids->len; i++)
+        looks_add_visit(looks, ids->pdata[i]);
+    return looks_save(looks, error) &&
+           appointments_read_each(centre->store, ids, explain, centre->store, error);
 }
 
 const Command COMMAND_WHY = {

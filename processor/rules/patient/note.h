@@ -11,6 +11,7 @@
 typedef struct {
     Id id;
     int64_t person_key;
+    int64_t identifier_key; /* only for saving a new one */
     const NoteKind *kind;
     Instant at;
     Instant needed_until; /* when its retention period begins; NEVER while it bars texts */

@@ -51,3 +51,27 @@ ClinicalEvent *clinical_events_open(const Store *store, const Id *row_id, GBytes
         sealed != NULL ? vault_open(&store->vault, "clinical", row_id->text, sealed, NULL) : NULL;
     return plain != NULL ? clinical_event_parse(plain, "", CLINICAL_NONE, NULL) : NULL;
 }
+
+GPtrArray *clinical_events_of_person(Store *store, const GPtrArray *person_keys, GError **error)
+{
+    Value keys = as_texts(person_keys);
+    g_autoptr(SqlRows) rows = sql_query(
+        store->sql,
+        "SELECT id, sealed_event, happened_at FROM alert FORCE INDEX (by_patient, by_identifier)"
+        " WHERE patient_key IN (?) OR identifier_key IN (?) UNION ALL"
+        " SELECT id, sealed_event, happened_at FROM discharge FORCE INDEX (by_patient, "
+        "by_identifier)"
+        " WHERE patient_key IN (?) OR identifier_key IN (?) ORDER BY happened_at",
+        VALUES(keys, keys, keys, keys), error);
+    if (rows == NULL)
+        return NULL;
+    GPtrArray *events = g_ptr_array_new_with_free_func((GDestroyNotify)clinical_event_free);
+    while (sql_next(rows)) {
+        Id id = id_from_text(sql_take_text(rows));
+        g_autoptr(GBytes) sealed = sql_take_bytes(rows);
+        ClinicalEvent *event = clinical_events_open(store, &id, sealed);
+        if (event != NULL)
+            g_ptr_array_add(events, event);
+    }
+    return events;
+}

@@ -101,7 +101,7 @@ const Table TABLES[] = {
             DELETE(WITH_EXCLUDED_VISIT, OF_VISITS " AND needed_until IS NOT NULL"), TENANT_DATA),
      REPAIRED(TIME("noted_at")), .other_times = "needed_until",
      SEALED("id", "sealed_note", "note", "id"),
-     .entered = "tenant_id, person_key, appointment_id, noted_at, needed_until, sealed_note",
+     .entered = "tenant_id, person_key, identifier_key, appointment_id, noted_at, needed_until, sealed_note",
      AFTER_REPLAY(REPLAN("(SELECT tenant_id FROM note WHERE id = ?)"))},
     {"look", ERASED(DELETE(WITH_PERSON, OF_PERSON), DELETE(AFTER_RECORD_RETENTION, "last_at < ?"), TENANT_DATA),
      REPAIRED(TIME("first_at"), TIME("last_at"))},

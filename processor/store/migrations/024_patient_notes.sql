@@ -3,12 +3,15 @@ CREATE TABLE IF NOT EXISTS note (
     id CHAR(32) CHARACTER SET ascii COLLATE ascii_bin PRIMARY KEY,
     tenant_id VARCHAR(63) NOT NULL,
     person_key BIGINT NOT NULL,
+    -- So that a patient whose visits are erased can still be named by their identifier.
+    identifier_key BIGINT,
     appointment_id CHAR(32) CHARACTER SET ascii COLLATE ascii_bin,
     noted_at BIGINT,
     needed_until BIGINT,
     sealed_note BLOB,
     KEY by_tenant (tenant_id),
     KEY by_person (person_key),
+    KEY by_identifier (identifier_key),
     KEY by_appointment (appointment_id),
     KEY to_purge (needed_until)
 );
@@ -37,4 +40,7 @@ CREATE TABLE IF NOT EXISTS conversion (name VARCHAR(64) PRIMARY KEY);
 INSERT IGNORE INTO conversion (name) SELECT 'notes' FROM tenant LIMIT 1;
 
 -- `init` seals these as marks of "call, don't text".
-INSERT IGNORE INTO note (id, tenant_id, person_key) SELECT MD5(person_key), tenant_id, person_key FROM call_only;
+INSERT IGNORE INTO note (id, tenant_id, person_key, identifier_key)
+    SELECT MD5(person_key), tenant_id, person_key,
+        (SELECT max(identifier_key) FROM appointment WHERE patient_key = person_key)
+    FROM call_only;

@@ -41,7 +41,7 @@ static Note *read_call(const Store *store, const Json *call, const Appointment *
         !json_read_text(call, "by", &note->by, error) ||
         !json_read_text(call, "note", &note->text, error))
         return NULL;
-    note->person_key = notes_person_key(store, visit);
+    notes_file_under(store, note, visit);
     g_autofree char *identity = g_strdup_printf("%" PRId64 " %" PRId64, note->person_key, note->at);
     note->id = digest_id(crypto_hash(identity, strlen(identity)));
     return g_steal_pointer(&note);
@@ -97,7 +97,9 @@ static bool convert_visit(Store *store, const Id *id, const Json *calls, GError 
                     "a tenant that has calls cannot be read on this machine; run `clinicwire init` "
                     "where its settings can be");
     g_autoptr(GPtrArray) key = g_ptr_array_new_with_free_func(g_free);
-    lookup_keys_add(key, notes_person_key(store, visit));
+    Note filed = {0};
+    notes_file_under(store, &filed, visit);
+    lookup_keys_add(key, filed.person_key);
     g_autoptr(GPtrArray) notes = notes_of_person(store, key, error);
     for (size_t i = 0; notes != NULL && i < json_length(calls); i++) {
         g_autoptr(Note) call = read_call(store, json_item(calls, i), visit, error);

@@ -146,20 +146,40 @@ bool notes_attach(Store *store, const GPtrArray *appointments, GError **error)
 }
 
 /* The first key is the surest: two patients may have been given one identifier. */
-int64_t notes_person_key(const Store *store, const Appointment *visit)
+void notes_file_under(const Store *store, Note *note, const Appointment *visit)
 {
+    const char *tenant_id = visit->tenant->id;
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
     lookup_keys_add_person(keys, store, visit);
-    return keys->len > 0 ? g_ascii_strtoll(keys->pdata[0], NULL, 10)
-                         : vault_key(&store->vault, "visit", visit->tenant->id, visit->uuid);
+    note->person_key = keys->len > 0 ? g_ascii_strtoll(keys->pdata[0], NULL, 10)
+                                     : vault_key(&store->vault, "visit", tenant_id, visit->uuid);
+    note->identifier_key =
+        lookup_key_of_identifier(store, tenant_id, visit->facts.patient_identifier);
+}
+
+bool notes_add_keys_of_named(Store *store, const char *tenant_id, const char *named,
+                             GPtrArray *keys, GError **error)
+{
+    int64_t identifier_key = lookup_key_of_identifier(store, tenant_id, named);
+    GPtrArray *noted =
+        sql_query_texts(store->sql, "SELECT DISTINCT person_key FROM note WHERE identifier_key = ?",
+                        VALUES(as_int(identifier_key)), error);
+    if (noted == NULL)
+        return false;
+    g_ptr_array_extend_and_steal(keys, noted);
+    lookup_keys_add(keys, identifier_key);
+    lookup_keys_add(keys, lookup_key_of_patient(store, tenant_id, named));
+    return true;
 }
 
 bool notes_write(Store *store, const char *tenant_id, const Note *note, GError **error)
 {
     g_autoptr(GBytes) sealed = seal(store, note);
-    g_autoptr(SqlBatch) row = sql_upsert_new(store->sql, "note", "id, tenant_id, person_key",
-                                             "appointment_id, noted_at, needed_until, sealed_note");
+    g_autoptr(SqlBatch) row =
+        sql_upsert_new(store->sql, "note", "id, tenant_id, person_key, identifier_key",
+                       "appointment_id, noted_at, needed_until, sealed_note");
     sql_batch_add(row, VALUES(as_text(note->id.text), as_text(tenant_id), as_int(note->person_key),
+                              as_int_or_null(note->identifier_key),
                               as_text(text_or_null(note->appointment_id.text)), as_time(note->at),
                               as_time(note->needed_until), as_bytes(sealed)));
     return sql_batch_finish(row, error);

@@ -9,8 +9,12 @@ MUST_USE bool notes_attach(Store *store, const GPtrArray *appointments, GError *
 /* The Notes that are filed under any of these keys, oldest first. */
 GPtrArray *notes_of_person(Store *store, const GPtrArray *person_keys, GError **error);
 
-/* The key under which a note about the visit's patient is filed. */
-int64_t notes_person_key(const Store *store, const Appointment *visit);
+/* Adds the keys of whoever has this identifier or uuid, even if only their notes are left. */
+MUST_USE bool notes_add_keys_of_named(Store *store, const char *tenant_id, const char *named,
+                                      GPtrArray *keys, GError **error);
+
+/* Gives a new note the keys of the visit's patient. */
+void notes_file_under(const Store *store, Note *note, const Appointment *visit);
 MUST_USE bool notes_write(Store *store, const char *tenant_id, const Note *note, GError **error);
 /* These two are journalled. */
 MUST_USE bool notes_save(Store *store, const char *tenant_id, const Note *note, GError **error);

@@ -7,12 +7,12 @@
 #include "processor/store/database/erasure.h"
 #include "processor/store/database/journal.h"
 #include "processor/store/database/lookup_key.h"
+#include "processor/store/patient/notes.h"
 #include "processor/store/site/rejected.h"
-#include "processor/transactions/site/inspection.h"
+#include "processor/transactions/site/rejected_mentions.h"
 
 #include <string.h>
 
-#define SHORTEST_IDENTIFYING_DETAIL 5
 /* Keeps an entry within what a broker delivers whole. The keys find the rest. */
 #define JOURNALLED_IDS 1000
 
@@ -71,47 +71,6 @@ GPtrArray *forget_find_appointments(Store *store, const Forgetting *forgetting, 
     return search_appointment_ids(store, &search, error);
 }
 
-static void add_identifying_details(GPtrArray *details, const Facts *facts)
-{
-    const char *const candidates[] = {facts->patient_uuid, facts->patient_identifier,
-                                      facts->patient_name, facts->phone, facts->email};
-    for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++)
-        if (candidates[i] != NULL && strlen(candidates[i]) >= SHORTEST_IDENTIFYING_DETAIL)
-            g_ptr_array_add(details, g_strdup_printf("\"%s\"", candidates[i]));
-}
-
-static bool mentions(GBytes *body, const GPtrArray *details)
-{
-    g_autofree char *text = text_from_bytes(body);
-    for (guint i = 0; i < details->len; i++)
-        if (strstr(text, details->pdata[i]) != NULL)
-            return true;
-    return false;
-}
-
-/* A rejected body may not parse, so it is searched as text. */
-static bool remove_rejected(Store *store, Forgetting *forgetting, const GPtrArray *details,
-                            GError **error)
-{
-    const RejectedFilter filter = {.tenant_id = forgetting->tenant_id};
-    g_autoptr(GPtrArray) ids = rejected_ids(store, filter, error);
-    forgetting->rejected = 0;
-    for (guint i = 0; ids != NULL && i < ids->len; i++) {
-        g_autoptr(GPtrArray) one = text_slice(ids, i, 1);
-        g_autoptr(GPtrArray) arrivals = rejected_read(store, one, error);
-        if (arrivals == NULL)
-            return false;
-        g_autoptr(GBytes) body =
-            arrivals->len > 0 ? arrival_readable_body(store, arrivals->pdata[0]) : NULL;
-        if (body == NULL || !mentions(body, details))
-            continue;
-        if (!rejected_remove(store, one, error))
-            return false;
-        forgetting->rejected++;
-    }
-    return ids != NULL;
-}
-
 /* Adds to `keys` the others by which these appointments know the patient. */
 static bool erase_patient(Store *store, Forgetting *forgetting, const GPtrArray *ids,
                           GPtrArray *keys, GError **error)
@@ -124,24 +83,26 @@ static bool erase_patient(Store *store, Forgetting *forgetting, const GPtrArray 
     if (forgetting->phone != NULL && !is_one_patient(all))
         return fail(error, ERROR_INVALID,
                     "several patients share that number; name one with --patient");
-    if (!erasure_of_phones(store, tenant_id, all, error))
+    g_autoptr(GPtrArray) rejected =
+        rejected_mentions_find(store, tenant_id, forgetting->identifier, all, error);
+    if (rejected == NULL || !erasure_of_phones(store, tenant_id, all, error))
         return false;
 
-    g_autoptr(GPtrArray) details = g_ptr_array_new_with_free_func(g_free);
-    add_identifying_details(details,
-                            &(Facts){.patient_identifier = (char *)forgetting->identifier});
     for (guint i = 0; i < all->len; i++) {
         Appointment *appointment = all->pdata[i];
         lookup_keys_add_person(keys, store, appointment);
-        add_identifying_details(details, &appointment->facts);
+        /* A note stays with its visit even if the key by which its patient is known has changed. */
+        for (guint j = 0; j < appointment->notes->len; j++)
+            lookup_keys_add(keys, ((const Note *)appointment->notes->pdata[j])->person_key);
         forget_appointment(appointment);
         plan_messages(appointment, (Occasion){.now = instant_now(), .after_change = true});
     }
     forgetting->appointments = all->len;
+    forgetting->rejected = rejected->len;
     return appointments_save(appointments, error) && erasure_of_texts(store, ids, error) &&
            erasure_note_forgotten(store, tenant_id, keys, error) &&
            erasure_of_person(store, tenant_id, keys, error) &&
-           remove_rejected(store, forgetting, details, error);
+           (rejected->len == 0 || rejected_remove(store, rejected, error));
 }
 
 static GPtrArray *distinct(const GPtrArray *texts)
@@ -157,8 +118,8 @@ bool forget_patient(Store *store, Forgetting *forgetting, GError **error)
     const char *tenant_id = forgetting->tenant_id;
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
     /* With nothing stored today, the request still holds for what comes later. */
-    lookup_keys_add(keys, lookup_key_of_identifier(store, tenant_id, forgetting->identifier));
-    lookup_keys_add(keys, lookup_key_of_patient(store, tenant_id, forgetting->identifier));
+    if (!notes_add_keys_of_named(store, tenant_id, forgetting->identifier, keys, error))
+        return false;
     g_autoptr(GPtrArray) ids = forget_find_appointments(store, forgetting, error);
     if (ids == NULL || !erase_patient(store, forgetting, ids, keys, error))
         return false;

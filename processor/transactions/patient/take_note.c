@@ -11,7 +11,7 @@ Note *take_note_begin(const Store *store, const Appointment *visit, const NoteKi
 {
     Note *note = note_new(kind, instant_now());
     note->id = id_random();
-    note->person_key = notes_person_key(store, visit);
+    notes_file_under(store, note, visit);
     note->by = audit_actor(store);
     noted_describe_visit(note, visit);
     return note;
