@@ -91,10 +91,23 @@ static void not_everyone_who_was_missed_is_called(void **state)
     }
 }
 
+static void a_series_confirmation_does_not_stand_for_a_reminder(void **state)
+{
+    g_autoptr(Tenant) tenant = tenant_with("");
+    g_autoptr(Appointment) appointment = booked(tenant, ", 'phoneNumber': '0700000001'");
+    add_reminder(appointment, "skipped:combined", START);
+    Message *covered = appointment->messages->pdata[0];
+    add_reminder(appointment, "failed:refused", START);
+    assert_false(reminder_status_of(appointment, NOW).needs_call);
+    covered->kind = KIND_CONFIRMATION;
+    assert_true(reminder_status_of(appointment, NOW).needs_call);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_message_that_got_furthest_speaks),
+        cmocka_unit_test(a_series_confirmation_does_not_stand_for_a_reminder),
         cmocka_unit_test(not_everyone_who_was_missed_is_called),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

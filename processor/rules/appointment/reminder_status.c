@@ -15,7 +15,7 @@ static const int WEIGHTS[STATE_COUNT] = {
 
 static int weight_of(const Message *message)
 {
-    if (reason_is(message->reason, CLASS_GAVE_WAY))
+    if (reason_is(message->reason, CLASS_GAVE_WAY) || message_is_implied(message))
         return 0;
     if (message->went_astray && message_was_told(message))
         return WEIGHTS[STATE_FAILED];

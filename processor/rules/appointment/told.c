@@ -44,7 +44,7 @@ Heard told_by_message(const Appointment *appointment, const Message *message)
         .until = MAX(message->start, message->expires_at),
         .addressee = message->addressee,
         .arrived = message->state != STATE_UNKNOWN && message->state != STATE_SENDING &&
-                   !message->went_astray,
+                   !message->went_astray && !message_is_implied(message),
     };
     /* Nobody reads its words for us, so one that was made on a closed day may say that it is. */
     const Announcement *announcement = appointment_announcement(appointment, message);

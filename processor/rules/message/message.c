@@ -142,6 +142,11 @@ bool message_was_told(const Message *message)
     return !message_is_waiting(message) && message->state != STATE_FAILED;
 }
 
+bool message_is_implied(const Message *message)
+{
+    return message->kind == KIND_CONFIRMATION && message->reason == REASON_COMBINED;
+}
+
 bool message_was_withheld(const Message *message, Instant now)
 {
     return message->kind == KIND_REMINDER && message->state == STATE_SKIPPED &&

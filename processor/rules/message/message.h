@@ -172,6 +172,8 @@ bool message_is_waiting(const Message *message);
 /* The patient has it, or may have. */
 bool message_was_told(const Message *message);
 
+/* The confirmation of a series covers it, and may not have named its day. */
+bool message_is_implied(const Message *message);
 /* Whether it would have gone by now, but for the patient's arm of a trial. That is final. */
 bool message_was_withheld(const Message *message, Instant now);
 Tells message_tells(const Message *message);
