@@ -50,10 +50,12 @@ static bool is_same_patient(const Facts *one, const Facts *other)
 /* Old visits keep the uuid of a record that was merged away, which only newer ones tell of. */
 static bool is_one_patient(const GPtrArray *appointments)
 {
-    const Facts *kept = NULL;
-    for (guint i = 0; i < appointments->len; i++) {
+    if (appointments->len == 0)
+        return true;
+    const Facts *kept = &((const Appointment *)appointments->pdata[0])->facts;
+    for (guint i = 1; i < appointments->len; i++) {
         const Facts *facts = &((const Appointment *)appointments->pdata[i])->facts;
-        if (kept == NULL || (facts->merged_uuids != NULL && is_same_patient(facts, kept)))
+        if (facts->merged_uuids != NULL && is_same_patient(facts, kept))
             kept = facts;
     }
     for (guint i = 0; i < appointments->len; i++)
