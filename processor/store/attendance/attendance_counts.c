@@ -14,6 +14,9 @@
     "SELECT a.tenant_id, a.month, COALESCE(a.programme_key, 0), COALESCE(a.arm_key, 0), " \
     "a.attendance, a.returned_after, "
 
+/* A forgotten patient's later events name no programme, and must not count as the clinic's own. */
+#define COUNTS "a.attendance IS NOT NULL AND NOT a.forgotten"
+
 /* `condition` is on appointment as a. */
 static GString *query_appointments(const char *index, const char *condition)
 {
@@ -22,13 +25,13 @@ static GString *query_appointments(const char *index, const char *condition)
         query,
         SELECT_KIND
         "'', count(*), 0, 0 FROM appointment a FORCE INDEX (%s)"
-        " WHERE a.attendance IS NOT NULL AND %s GROUP BY 1, 2, 3, 4, 5, 6"
+        " WHERE " COUNTS " AND %s GROUP BY 1, 2, 3, 4, 5, 6"
         " UNION ALL " SELECT_KIND
         "t.currency, 0, sum(t.cost_millionths), sum(IF(m.kind = 'missed', t.cost_millionths, 0))"
         " FROM appointment a FORCE INDEX (%s)"
         " STRAIGHT_JOIN attempt t FORCE INDEX (by_appointment) ON t.appointment_id = a.id"
         " STRAIGHT_JOIN message m ON m.id = t.message_id"
-        " WHERE a.attendance IS NOT NULL AND %s AND t.currency <> '' AND " ATTEMPT_IS_CHARGED
+        " WHERE " COUNTS " AND %s AND t.currency <> '' AND " ATTEMPT_IS_CHARGED
         " GROUP BY 1, 2, 3, 4, 5, 6, 7",
         index, condition, index, condition);
     return query;
