@@ -3,7 +3,8 @@
 
 #include "common/protocol/facts.h"
 #include "processor/rules/programme/service.h"
-#include "processor/store/database/conversions.h"
+#include "processor/store/progress.h"
+#include "processor/store/store.h"
 
 /* A service, as an event or a stored appointment gives it. */
 typedef struct {
@@ -25,7 +26,8 @@ MUST_USE bool services_review(Store *store, const Tenant *tenant, GError **error
 /* The ids of the tenants that may have. */
 GPtrArray *services_tenants_to_review(Store *store, GError **error);
 /* At an upgrade, keeps the mappings that have never matched from making any service wait. */
-ConversionStep services_assume_old_mappings;
+MUST_USE bool services_assume_old_mappings(Store *store, Id *after, Progress *progress,
+                                           GError **error);
 
 /* For the appointments' column; 0 if it has neither uuid nor name. */
 int64_t services_key(const Store *store, const char *tenant_id, const char *uuid, const char *name);
