@@ -48,9 +48,9 @@ def test_the_told_are_listed_until_each_phone_has_the_announcement(gateway, cent
     assert gateway.reply("1", OTHER)["outcome"] == "confirmed"
     gateway.reply("STOP", STOPPED)
     said = centre.cli("tenant", "pause", "clinic", "--from", day, "--to", day)
-    assert "4 patients were already told to come (3 now on the call list)" in said
+    assert "4 patients were already told to come (4 now on the call list)" in said
     assert f"clinicwire announce --tenant clinic --on {day} --close-day --text" in said
-    assert to_call() == {"mother", "child", "other"}
+    assert to_call() == {"mother", "child", "other", "stopped"}
 
     centre.quick.cli("provider", "set", "hook", "--set=price=0.80 KES")
     everyone = announcing(day, "--close-day", "--text-in=sw=Imefungwa", "--text-in=fr=Fermé")
@@ -63,11 +63,11 @@ def test_the_told_are_listed_until_each_phone_has_the_announcement(gateway, cent
 
     centre.cli(*announcing(day, "--close-day", "--service=antenatal  care", "--yes"))
     assert announced(centre, hook) == [(PHONE, TEXT)]
-    assert to_call() == {"child", "other"}
+    assert to_call() == {"child", "other", "stopped"}
     for recipients in (1, 0):
         assert f"Recipients: {recipients}\n" in centre.quick.cli(*everyone, "--yes")
         assert announced(centre, hook) == [(PHONE, TEXT), (OTHER, "Imefungwa")]
-    assert to_call() == set()
+    assert to_call() == {"stopped"}
 
 
 @pytest.mark.slow

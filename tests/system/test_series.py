@@ -3,6 +3,7 @@ import pytest
 
 from harness.basics import ahead, day, until, until_equal
 from harness.centre import event
+from harness.gateway import code_in
 
 WEEKS = range(12)
 
@@ -64,6 +65,8 @@ def test_a_spare_record_repeats_nothing_and_its_cancellation_goes_to_staff(gatew
     centre.publish(record("real", "AMINA  Hassan"), record("child", "Baraka Hassan"))
     centre.expect("real", "skipped combined", "scheduled")
     centre.expect("child", "sent", "scheduled")
+    answer = gateway.reply(f"2 {code_in(hook.messages('spare')[0])}")
+    assert answer["outcome"] == "several_that_day"
 
     centre.publish(record("spare"), kind="CANCELLED")
     until_equal(to_call, {"spare": "likely_duplicate"})

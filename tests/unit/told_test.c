@@ -58,6 +58,7 @@ static void take_step(Tenant *tenant, Appointment *visit, const char *step, Inst
         else
             plan_announce(visit, announcement, now);
     }
+    visit->opted_out |= text_equal(step, "stop");
     visit->placement.awaits_mapping |= text_equal(step, "unmap");
     if (strchr(step, '=') != NULL)
         assert_true(settings_assign(tenant->settings, step, NULL));
@@ -99,6 +100,8 @@ static void the_misled_are_listed_and_texted_where_it_is_certain(void **state)
         {"book send move doubt book", "come", "changed"},
         {"book send notify_changes=no move", "come", NULL},
         {"book send unmap cancel", "come", NULL},
+        {"book send stop", NULL, NULL},
+        {"book send stop cancel", "come", NULL},
         {"book send void", "come", NULL},
         {"book send request", "come", NULL},
         {"book send exclude", NULL, NULL},

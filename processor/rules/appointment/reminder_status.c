@@ -75,14 +75,16 @@ static ReminderStatus status_by(const Message *message)
                             .needs_call = message->reason != REASON_NONE};
 }
 
-/* Nobody rings a family after a death, or a patient who has refused to be contacted. */
+/* Nobody rings a family after a death. One who wants no messages is listed only if ours misled
+ * them. */
 static bool may_call(const Appointment *appointment, const ReminderStatus *reminder)
 {
     /* The wait for its service to be mapped must not leave a patient misled. */
     Appointment mapped = *appointment;
     mapped.placement.awaits_mapping &= reminder->untrue.tells == TELLS_NOTHING;
     Reason patient = eligibility_of_patient(&mapped);
-    return patient == REASON_NONE || reason_is(patient, CLASS_TAKES_NO_TEXTS);
+    return patient == REASON_NONE || reason_is(patient, CLASS_TAKES_NO_TEXTS) ||
+           (reason_is(patient, CLASS_WANTS_NO_TEXTS) && reminder->untrue.tells != TELLS_NOTHING);
 }
 
 /* A deleted row misleads nobody if another has taken its place, or is on at that time. */
@@ -113,6 +115,8 @@ static ReminderStatus status_by_messages(const Appointment *appointment, const T
     /* Whatever went before has then told them nothing. */
     if (is_coming(appointment, now) && reason_is(patient, CLASS_TAKES_NO_TEXTS))
         reminder = (ReminderStatus){"not_sent", patient, .needs_call = true};
+    if (is_misled && reason_is(patient, CLASS_WANTS_NO_TEXTS))
+        reminder = (ReminderStatus){.word = "not_sent", .reason = patient};
     reminder.by = best;
     reminder.closed = told->truth == TELLS_DAY_IS_CLOSED && is_coming(appointment, now);
     reminder.untrue = is_misled ? told->untrue : (Heard){0};

@@ -100,6 +100,7 @@ typedef enum {
     CLASS_FOUND_WHEN_SENDING = 1 << 6, /* a worker finds it, and planning cannot */
     CLASS_UNREACHED = 1 << 7,          /* the message was wanted, and never went */
     CLASS_PERSONAL = 1 << 8,           /* it is erased with the patient's details */
+    CLASS_WANTS_NO_TEXTS = 1 << 9,     /* the patient has said so */
 } ReasonClass;
 
 /* Stored by number. */

@@ -1,7 +1,6 @@
 #include "processor/store/appointment/patient_visits.h"
 
 #include "processor/store/appointment/search.h"
-#include "processor/store/database/erasure.h"
 #include "processor/store/database/lookup_key.h"
 
 static GPtrArray *find_ids(Store *store, NamedVisit named, GError **error)
@@ -31,6 +30,18 @@ Appointments *patient_visits_lock(Store *store, NamedVisit named, Appointment **
     return NULL;
 }
 
+GPtrArray *patient_visits_by_keys(Store *store, const char *tenant_id, const GPtrArray *person_keys,
+                                  const GPtrArray *ids, GError **error)
+{
+    return sql_query_texts(
+        store->sql,
+        "SELECT id FROM appointment FORCE INDEX (by_patient, by_identifier)"
+        " WHERE tenant_id = ? AND (patient_key IN (?) OR identifier_key IN (?))"
+        " UNION SELECT id FROM appointment WHERE id IN (?)",
+        VALUES(as_text(tenant_id), as_texts(person_keys), as_texts(person_keys), as_texts(ids)),
+        error);
+}
+
 GPtrArray *patient_visits_of(Store *store, const Appointment *visit, GError **error)
 {
     const char *phone = visit->contact.phone.text;
@@ -44,5 +55,5 @@ GPtrArray *patient_visits_of(Store *store, const Appointment *visit, GError **er
     if (ids == NULL)
         return NULL;
     g_ptr_array_add(ids, g_strdup(visit->id.text));
-    return erasure_find_appointments(store, visit->tenant->id, keys, ids, error);
+    return patient_visits_by_keys(store, visit->tenant->id, keys, ids, error);
 }

@@ -16,6 +16,9 @@ typedef struct {
  */
 Appointments *patient_visits_lock(Store *store, NamedVisit named, Appointment **visit,
                                   GError **error);
+/* The ids of the person's appointments, with those of `ids` that are stored. */
+GPtrArray *patient_visits_by_keys(Store *store, const char *tenant_id, const GPtrArray *person_keys,
+                                  const GPtrArray *ids, GError **error);
 /* The ids of the visit and its patient's others. For one known only by name, all with the number.
  */
 GPtrArray *patient_visits_of(Store *store, const Appointment *visit, GError **error);

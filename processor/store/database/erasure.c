@@ -162,16 +162,3 @@ bool erasure_note_forgotten(Store *store, const char *tenant_id, const GPtrArray
         sql_batch_add(rows, VALUES(as_text(keys->pdata[i]), as_text(tenant_id)));
     return sql_batch_finish(rows, error);
 }
-
-GPtrArray *erasure_find_appointments(Store *store, const char *tenant_id,
-                                     const GPtrArray *person_keys, const GPtrArray *ids,
-                                     GError **error)
-{
-    return sql_query_texts(
-        store->sql,
-        "SELECT id FROM appointment FORCE INDEX (by_patient, by_identifier)"
-        " WHERE tenant_id = ? AND (patient_key IN (?) OR identifier_key IN (?))"
-        " UNION SELECT id FROM appointment WHERE id IN (?)",
-        VALUES(as_text(tenant_id), as_texts(person_keys), as_texts(person_keys), as_texts(ids)),
-        error);
-}

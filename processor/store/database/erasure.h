@@ -32,10 +32,5 @@ MUST_USE bool erasure_of_tenant_end(Store *store, const char *tenant_id, GError 
 GPtrArray *erasure_find_forgotten(Store *store, const GPtrArray *keys, GError **error);
 MUST_USE bool erasure_note_forgotten(Store *store, const char *tenant_id, const GPtrArray *keys,
                                      GError **error);
-
-/* The ids of the person's appointments, with those of `ids` that are stored. */
-GPtrArray *erasure_find_appointments(Store *store, const char *tenant_id,
-                                     const GPtrArray *person_keys, const GPtrArray *ids,
-                                     GError **error);
 /* Deletes them whole. They must be in no site's tally. */
 MUST_USE bool erasure_of_visits(Store *store, const GPtrArray *appointment_ids, GError **error);

@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "processor/rules/plan/plan.h"
 #include "processor/store/appointment/appointments.h"
+#include "processor/store/appointment/patient_visits.h"
 #include "processor/store/appointment/search.h"
 #include "processor/store/database/erasure.h"
 #include "processor/store/database/journal.h"
@@ -139,6 +140,6 @@ bool forget_as_journalled(Store *store, const JournalEntry *entry, GError **erro
         g_ptr_array_add(keys, g_strdup(entry->person_keys->pdata[i]));
     Forgetting forgetting = {.tenant_id = entry->tenant_id};
     g_autoptr(GPtrArray) ids =
-        erasure_find_appointments(store, entry->tenant_id, keys, entry->appointment_ids, error);
+        patient_visits_by_keys(store, entry->tenant_id, keys, entry->appointment_ids, error);
     return ids != NULL && erase_patient(store, &forgetting, ids, keys, error);
 }

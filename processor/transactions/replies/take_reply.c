@@ -5,6 +5,7 @@
 #include "processor/rules/plan/timing.h"
 #include "processor/rules/programme/privacy.h"
 #include "processor/rules/replies/reply_action.h"
+#include "processor/rules/sending/duplicates.h"
 #include "processor/store/appointment/appointments.h"
 #include "processor/store/appointment/patient_history.h"
 #include "processor/store/appointment/search.h"
@@ -122,12 +123,25 @@ static GPtrArray *tenants_concerned(const IncomingReply *incoming, GError **erro
     return tenants;
 }
 
+static bool has_duplicate_on(Store *store, const Appointment *appointment, bool *on, GError **error)
+{
+    g_autoptr(GPtrArray) own = text_split_list(appointment->id.text);
+    g_autoptr(GPtrArray) ids = patient_history_alongside(store, own, NULL, error);
+    g_autoptr(Appointments) others = ids != NULL ? appointments_read(store, ids, error) : NULL;
+    if (others == NULL)
+        return false;
+    g_autoptr(GPtrArray) duplicates = duplicates_among(appointment, appointments_all(others));
+    *on = duplicates_any_on(duplicates);
+    return true;
+}
+
 static bool request_cancellation(IncomingReply *incoming, Appointment *appointment, GError **error)
 {
     /* One reminder may have spoken for several visits. */
     bool has_others = false;
     if (!patient_history_trip_is_on(incoming->store, appointment, timing_spoken_start(appointment),
-                                    &has_others, error))
+                                    &has_others, error) ||
+        (!has_others && !has_duplicate_on(incoming->store, appointment, &has_others, error)))
         return false;
     if (has_others) {
         incoming->reply.outcome = REPLY_SEVERAL_THAT_DAY;
