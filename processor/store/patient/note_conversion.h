@@ -1,6 +1,8 @@
 /* Makes notes of the calls that release 0.2.0 sealed with each visit, and of its marks. */
 #pragma once
 
-#include "processor/store/database/conversions.h"
+#include "processor/store/progress.h"
+#include "processor/store/store.h"
 
-ConversionStep note_conversion_step;
+/* A ConversionStep. */
+MUST_USE bool note_conversion_step(Store *store, Id *after, Progress *progress, GError **error);

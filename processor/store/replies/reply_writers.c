@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "processor/rules/programme/privacy.h"
+#include "processor/store/access/hidden.h"
 #include "processor/store/database/lookup_key.h"
 #include "processor/store/replies/writers.h"
 

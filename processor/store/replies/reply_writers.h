@@ -1,7 +1,8 @@
 /* Files each reply under the patients whom it may be from, and under their services. */
 #pragma once
 
-#include "processor/store/replies/replies.h"
+#include "processor/store/replies/reply_row.h"
+#include "processor/store/store.h"
 
 /* With no Writer of its tenant, the reply is filed as a stranger's. */
 MUST_USE bool reply_writers_add(Store *store, const Reply *reply, const GPtrArray *writers,
