@@ -101,7 +101,8 @@ static void the_told_are_rung_until_an_announcement_reaches_them(void **state)
     } CASES[] = {
         {"told", .reminded = true, .misled = true, .needs_call = true},
         {"not told", .needs_call = true},
-        {"told, then said STOP", .reminded = true, .opted_out = true, .misled = true},
+        {"told, then said STOP", .reminded = true, .opted_out = true, .misled = true,
+         .needs_call = true},
         {"told, then announced", .reminded = true, .announced = true},
         {"only announced", .announced = true},
         {"announced while it was open", .reminded = true, .announced = true, .was_open = true,
