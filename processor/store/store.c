@@ -58,15 +58,13 @@ Sql *store_connect_to_create(const CentreConfig *config, GError **error)
     return connect_to(config, false, COMMAND_PATIENCE, error);
 }
 
-/* What each new connection reads once. */
-static bool greet(Store *store, GError **error)
+static bool check_converted(Store *store, GError **error)
 {
-    int64_t unconverted = 0;
-    return sql_query_int(store->sql, "SELECT count(*) FROM conversion", NULL, &unconverted,
-                         error) &&
-           (unconverted == 0 || store->is_for_init || schema_check(0, error)) &&
-           sql_query_int(store->sql, "SELECT generation FROM journal_position", NULL,
-                         &store->first_generation, error);
+    int64_t left = 0;
+    return sql_query_int(store->sql, "SELECT count(*) FROM conversion", NULL, &left, error) &&
+           (left == 0 || store->is_for_init ||
+            fail(error, ERROR_SETUP,
+                 "the database's upgrade has not ended; run `clinicwire init`"));
 }
 
 /* Sets *loaded if it read any tenants or providers. */
@@ -88,7 +86,10 @@ static bool refresh(const Transaction *transaction, bool *loaded, GError **error
     if ((revision != store->revision || store->vault.lacks_newest) &&
         !vault_load(&store->vault, store->sql, store->config->key_file, error))
         return false;
-    if (store->first_generation < 0 && !greet(store, error))
+    if (store->first_generation < 0 &&
+        (!check_converted(store, error) ||
+         !sql_query_int(store->sql, "SELECT generation FROM journal_position", NULL,
+                        &store->first_generation, error)))
         return false;
     *loaded = revision != store->revision || tenant_revision != store->tenant_revision;
     /* A number that has gone back is that of a restored database. */

@@ -176,3 +176,31 @@ def test_one_command_gives_all_that_is_held_on_a_patient(gateway, centre, hook):
     centre.cli("forget", *amina, "--yes")
     record = json.loads(centre.cli("patient", "export", *amina))
     assert record["forgotten"] and not any(each for each in record.values() if type(each) is list)
+
+
+def test_nothing_of_one_patient_is_given_or_forgotten_with_another(gateway, centre, hook):
+    def export(patient):
+        return centre.cli("patient", "export", "--tenant=clinic", f"--patient={patient}")
+
+    def nameless(patient, phone):
+        return {**visit("plugin", patient, phoneNumber=phone), "patientUuid": None}
+
+    soon = ahead(hours=5)
+    book(centre, visit("given", "amina", soon), nameless("daudi", "+254700000004"),
+         visit("mistyped", "chausiku", patientIdentifier="BARAKA", phoneNumber="+254700000003"))
+    hook.expect(1)
+    gateway.reply("1")
+    for uuid in "mistyped", "plugin":
+        centre.quick.cli("call", uuid, "--tenant=clinic", "--outcome=died", "--note=Buried")
+    centre.publish(visit("mistyped", "chausiku", phoneNumber="+254700000003"),
+                   nameless("eshe", "+254700000005"),
+                   visit("given", "baraka", soon, phoneNumber=OTHER_PHONE), kind="UPDATED")
+    hook.expect(2)
+    centre.expect("plugin", "scheduled", "scheduled")
+    assert OTHER_PHONE in export("BARAKA")
+    assert [words for words in (PHONE, "Buried", "replied") if words in export("BARAKA")] == []
+
+    centre.quick.cli("forget", "--tenant=clinic", "--patient=AMINA", "--yes")
+    assert centre.sql("SELECT count(sealed_content) FROM attempt") == [(1,)]
+    centre.quick.cli("forget", "--tenant=clinic", "--patient=BARAKA", "--yes")
+    assert "Buried" in export("CHAUSIKU")

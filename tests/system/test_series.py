@@ -76,3 +76,40 @@ def test_a_spare_record_repeats_nothing_and_its_cancellation_goes_to_staff(gatew
     until(lambda: "skipped combined" in centre.quick.states("spare"))
     assert texts(hook)[2:] == [("real", "cancelled")]
     assert to_call() == {}
+
+
+@pytest.mark.slow
+def test_a_series_that_may_not_have_been_told_is_listed_and_spares_a_duplicate(centre, hook):
+    def visit(week, record="spare"):
+        return event(f"{record}-{week}", day(2 + 7 * week), patientUuid=record, patientName="Amina")
+
+    def to_call():
+        return {row["appointmentUuid"]: row["reason"] for row in centre.api(desk, "calls")["rows"]}
+
+    centre.go_public()
+    centre.quick.add_tenant(remind="1h")
+    desk = centre.quick.token("desk", "--tenant=clinic")
+    centre.start("inbound", "scheduler", "web", port=centre.port)
+    centre.publish(*map(visit, range(4)), visit(3, "real"))
+    until_equal(lambda: len(centre.quick.appointments()), 5)
+    for week in range(4):
+        centre.api(desk, "calls", {"appointmentUuid": f"spare-{week}", "outcome": "told"})
+    centre.publish(*map(visit, range(4)), kind="CANCELLED")
+    until_equal(lambda: len(to_call()), 4)
+    hook.answer = lambda request: 504
+    centre.start("worker")
+    until_equal(to_call, {**{f"spare-{week}": "no_answer" for week in range(3)},
+                          "spare-3": "likely_duplicate"})
+    assert "the 2 after it" in hook.expect(1)[0]["text"]
+
+
+def test_a_death_on_one_record_stops_its_duplicates_text(running, hook):
+    def record(uuid, start):
+        return event(uuid, start, patientUuid=uuid, patientName="Amina")
+
+    running.publish(record("dead", day(3)))
+    running.expect("dead", "scheduled", "scheduled")
+    running.quick.cli("call", "dead", "--tenant=clinic", "--outcome=died")
+    soon = ahead(hours=5)
+    running.publish(record("dead", soon), record("spare", soon), kind="UPDATED")
+    running.expect("spare", "skipped likely_duplicate", "scheduled")

@@ -152,9 +152,27 @@ static void a_former_patient_keeps_the_start_that_they_expect(void **state)
     assert_true(uuid_check("uuid", kept->uuid, NULL));
 }
 
+static void a_restore_does_not_take_back_what_a_call_told(void **state)
+{
+    g_autoptr(Tenant) tenant = tenant_with("remind=7d notice_delay=0s");
+    g_autoptr(Appointment) visit = appointment_new(tenant, "a");
+    g_autoptr(Appointment) restored = appointment_new(tenant, "a");
+    take_step(tenant, visit, "book", NOW);
+    take_step(tenant, visit, "cancel", NOW + MINUTE);
+    take_step(tenant, visit, "ring", NOW + 2 * MINUTE);
+    take_step(tenant, restored, "book", NOW);
+    g_ptr_array_add(restored->notes, note_ref(visit->notes->pdata[0]));
+    take_step(tenant, restored, "send", NOW + 3 * MINUTE);
+    expect_messages(restored, "restore, changed:restore");
+    assert_true(reminder_status_of(restored, NOW + 3 * MINUTE).needs_call);
+    take_step(tenant, restored, "cancel", NOW + 4 * MINUTE);
+    assert_false(reminder_status_of(restored, NOW + 4 * MINUTE).needs_call);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_restore_does_not_take_back_what_a_call_told),
         cmocka_unit_test(the_misled_are_listed_and_texted_where_it_is_certain),
         cmocka_unit_test(a_former_patient_keeps_the_start_that_they_expect),
     };

@@ -49,8 +49,8 @@ static Note *read_call(const Act *act, const Appointment *visit, GError **error)
 static void say_standing(Act *act, const Appointment *visit)
 {
     Instant until = follow_up_hidden_until(visit);
-    const Note *bar = noted_bar(visit);
-    const char *barred_by = bar != NULL && bar->kind->is_call ? bar->kind->name : NULL;
+    const Note *bar = noted_barring_call(visit);
+    const char *barred_by = bar != NULL ? bar->kind->name : NULL;
     json_put(act->answer, "settled", as_bool(until == INSTANT_MAX));
     json_put(act->answer, "hiddenUntil", as_time(until != INSTANT_MAX ? until : NEVER));
     json_put(act->answer, "barredBy", as_text(barred_by));

@@ -168,6 +168,10 @@ ReminderStatus reminder_status_in(const Appointment *appointment, Circumstances 
     note_if_stuck(&reminder, appointment, circumstances.providers_are_down, now);
     reminder.needs_call =
         needs_call(appointment, &reminder, &told, circumstances.is_confirmed, now);
+    if (told_knows_better(appointment)) {
+        reminder.reason = REASON_RESTORE;
+        reminder.in_doubt = true;
+    }
     const Hold *hold = doubts_about(circumstances.doubts, appointment);
     /* Whoever is about to ring with news must know at once that it is doubted. */
     bool has_news = reminder.untrue.tells != TELLS_NOTHING;

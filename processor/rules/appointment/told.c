@@ -220,3 +220,15 @@ Told told_of(const Appointment *appointment)
     }
     return told;
 }
+
+bool told_knows_better(const Appointment *appointment)
+{
+    for (guint i = appointment->notes->len; i > 0; i--) {
+        const Note *call = appointment->notes->pdata[i - 1];
+        if (!call->kind->tells || !text_equal(call->appointment_id.text, appointment->id.text))
+            continue;
+        Heard heard = told_by_call(appointment, call);
+        return call->precedence > appointment->precedence && !told_is_true(appointment, &heard);
+    }
+    return false;
+}

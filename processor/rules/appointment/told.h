@@ -40,6 +40,8 @@ Told told_of(const Appointment *appointment);
 /* What a patient who was rung now would be told, about the start that it has now. */
 Tells told_truth(const Appointment *appointment);
 bool told_is_true(const Appointment *appointment, const Heard *heard);
+/* Whether a call told them of a change that the centre has lost in a restore, and not had again. */
+bool told_knows_better(const Appointment *appointment);
 /* What a message says to whoever has it. */
 Heard told_by_message(const Appointment *appointment, const Message *message);
 /* The same for a call that tells. */

@@ -39,7 +39,7 @@ Instant follow_up_step_at(const Appointment *appointment, int step)
 /* A call that bars texts outranks later ones, and counts for nothing once it no longer bars. */
 static const Note *deciding_call(const Appointment *appointment)
 {
-    const Note *bar = noted_hiding_bar(appointment);
+    const Note *bar = noted_barring_call(appointment);
     const Note *last = noted_last_call(appointment);
     return bar != NULL || last == NULL || note_stands(last) ? bar : last;
 }

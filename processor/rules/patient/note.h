@@ -11,7 +11,7 @@
 typedef struct {
     Id id;
     int64_t person_key;
-    int64_t identifier_key; /* only for saving a new one */
+    int64_t identifier_key; /* only a new note has this */
     const NoteKind *kind;
     Instant at;
     Instant needed_until; /* when its retention period begins; NEVER while it bars texts */
@@ -23,6 +23,7 @@ typedef struct {
 
     /* These are of the visit on which it was recorded, as that was then. */
     Id appointment_id;
+    int64_t precedence;
     Addressee addressee;
     Instant start;
     Tells said; /* of that start, by a call that tells; nothing if it is from 0.2.0 */

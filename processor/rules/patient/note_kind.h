@@ -30,7 +30,8 @@ typedef struct {
     BarScope bars;
 } NoteKind;
 
-/* It ends with an empty one. Where several notes bar texts, the kind that is first says why. */
+/* It ends with an empty one. Where several notes bar texts, the first kind says why, so calls come
+ * first. */
 extern const NoteKind NOTE_KINDS[];
 
 /* NULL if there is none. */

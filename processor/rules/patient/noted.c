@@ -6,6 +6,7 @@
 void noted_describe_visit(Note *note, const Appointment *visit)
 {
     note->appointment_id = visit->id;
+    note->precedence = visit->precedence;
     note->addressee = addressee_of(&visit->facts, &visit->contact, visit->rules);
     note->start = appointment_start(visit);
     text_replace(&note->phone, text_or_null(visit->contact.phone.text));
@@ -33,7 +34,11 @@ bool noted_stays_with(const Note *note, const Appointment *visit)
     if (!noted_is_on(note, visit) || visit->retention_stage != RETAIN_ALL)
         return false;
     Addressee now = addressee_of(&visit->facts, &visit->contact, visit->rules);
-    return addressee_is_same_patient(&note->addressee, &now);
+    if (now.patient != 0 && note->addressee.patient != 0)
+        return addressee_is_same_patient(&note->addressee, &now);
+    /* With no uuid to go by, it stays through a correction of the name or the number, not both. */
+    return now.name == note->addressee.name ||
+           (now.address == note->addressee.address && visit->facts.patient_identifier == NULL);
 }
 
 const Note *noted_last_on(const Appointment *visit)
@@ -83,24 +88,20 @@ bool noted_bars(const Note *note, const Appointment *visit)
         return false;
     if (note->kind->bars == BARS_THE_NUMBER)
         return has_number(visit, note->phone);
-    return note->kind->bars == BARS_EVERY_VISIT || visit->booked_at <= note->at;
-}
-
-static const Note *first_bar(const Appointment *visit,
-                             bool (*counts)(const Note *, const Appointment *))
-{
-    const Note *first = NULL;
-    for (guint i = 0; i < visit->notes->len; i++) {
-        const Note *note = visit->notes->pdata[i];
-        if (counts(note, visit) && (first == NULL || note->kind <= first->kind))
-            first = note;
-    }
-    return first;
+    /* A private programme's own staff decide whether its patient has left their care. */
+    return note->kind->bars == BARS_EVERY_VISIT ||
+           (visit->booked_at <= note->at && shares_privacy(note, visit));
 }
 
 const Note *noted_bar(const Appointment *visit)
 {
-    return first_bar(visit, noted_bars);
+    const Note *first = NULL;
+    for (guint i = 0; i < visit->notes->len; i++) {
+        const Note *note = visit->notes->pdata[i];
+        if (noted_bars(note, visit) && (first == NULL || note->kind <= first->kind))
+            first = note;
+    }
+    return first;
 }
 
 bool noted_has_bar(const Appointment *visit, const NoteKind *kind)
@@ -113,14 +114,8 @@ bool noted_has_bar(const Appointment *visit, const NoteKind *kind)
     return false;
 }
 
-/* A private programme's own staff decide whether its patient has left their care. */
-static bool is_hiding_bar(const Note *note, const Appointment *visit)
+const Note *noted_barring_call(const Appointment *visit)
 {
-    return note->kind->is_call && noted_bars(note, visit) &&
-           (note->kind->bars != BARS_BOOKED_SO_FAR || shares_privacy(note, visit));
-}
-
-const Note *noted_hiding_bar(const Appointment *visit)
-{
-    return first_bar(visit, is_hiding_bar);
+    const Note *bar = noted_bar(visit);
+    return bar != NULL && bar->kind->is_call ? bar : NULL;
 }

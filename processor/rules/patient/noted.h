@@ -27,5 +27,5 @@ bool noted_bars(const Note *note, const Appointment *visit);
 /* The note that best says why the visit gets no texts, or NULL. */
 const Note *noted_bar(const Appointment *visit);
 bool noted_has_bar(const Appointment *visit, const NoteKind *kind);
-/* A call that bars the visit's texts, and so keeps it off the overdue list; or NULL. */
-const Note *noted_hiding_bar(const Appointment *visit);
+/* The same as noted_bar(), if that is a call. It keeps the visit off the overdue list too. */
+const Note *noted_barring_call(const Appointment *visit);

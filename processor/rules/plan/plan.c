@@ -2,6 +2,7 @@
 
 #include "processor/rules/appointment/companions.h"
 #include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/appointment/told.h"
 #include "processor/rules/attendance/attendance.h"
 #include "processor/rules/plan/plan_private.h"
 #include "processor/rules/plan/timing.h"
@@ -198,6 +199,8 @@ void plan_open_messages(Appointment *appointment, Occasion occasion)
         .why_unreachable = eligibility_of_patient(appointment),
         .decided = decided,
     };
+    if (plan.why_unreachable == REASON_NONE && told_knows_better(appointment))
+        plan.why_unreachable = REASON_RESTORE;
     attendance_judge(appointment, plan.now);
     bool about_to_be_told = plan_notices(&plan);
     bool never_had_reminders = appointment->history_start == appointment_start(appointment) ||

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/patient/noted.h"
 #include "processor/rules/plan/timing.h"
 #include "processor/rules/programme/mapping.h"
 
@@ -45,6 +46,17 @@ bool duplicates_any_on(const GPtrArray *duplicates)
     for (guint i = 0; i < duplicates->len; i++)
         if (is_on(duplicates->pdata[i]))
             return true;
+    return false;
+}
+
+bool duplicates_forbid(const GPtrArray *duplicates, const Message *message)
+{
+    for (guint i = 0; !kind_traits(message->kind)->is_answer && i < duplicates->len; i++) {
+        const Appointment *duplicate = duplicates->pdata[i];
+        if (is_on(duplicate) && (message->kind == KIND_CANCELLED || noted_bar(duplicate) != NULL ||
+                                 duplicate->facts.patient_state == PATIENT_DECEASED))
+            return true;
+    }
     return false;
 }
 

@@ -10,6 +10,9 @@
 /* Those of `others` that are the appointment's duplicates, borrowed. */
 GPtrArray *duplicates_among(const Appointment *appointment, const GPtrArray *others);
 bool duplicates_any_on(const GPtrArray *duplicates);
+/* Whether staff must decide: it cancels a visit that is on for another record, or goes to a patient
+ * whose other record has a note that stops texts. */
+bool duplicates_forbid(const GPtrArray *duplicates, const Message *message);
 /* The group of a duplicate's message that says the same as this one; or 0. */
 int64_t duplicates_group(const GPtrArray *duplicates, const Appointment *appointment,
                          const Message *message);

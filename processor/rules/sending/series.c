@@ -5,6 +5,7 @@
 #include "processor/rules/appointment/told.h"
 #include "processor/rules/plan/timing.h"
 #include "processor/rules/programme/privacy.h"
+#include "processor/rules/sending/duplicates.h"
 #include "processor/rules/text/compose.h"
 
 /* Two visits get a text each, which names both dates. */
@@ -55,13 +56,14 @@ static Message *notice_like(const Appointment *visit, const Message *notice)
 
 /* "Up to that day" must take in no visit that is still on. A private one must not show even so. */
 static Period cancellable_around(const Appointment *appointment, const Message *notice,
-                                 const GPtrArray *visits)
+                                 const GPtrArray *visits, const GPtrArray *in_hand)
 {
     Period period = {NEVER, INSTANT_MAX};
     for (guint i = 0; message_tells(notice) == TELLS_IT_IS_OFF && i < visits->len; i++) {
         const Appointment *other = visits->pdata[i];
         Instant start = timing_spoken_start(other);
-        if (eligibility_of_appointment(other) != REASON_NONE ||
+        g_autoptr(GPtrArray) duplicates = duplicates_among(other, in_hand);
+        if ((eligibility_of_appointment(other) != REASON_NONE && !duplicates_any_on(duplicates)) ||
             (other->rules != appointment->rules &&
              privacy_applies(other->tenant, other->placement)))
             continue;
@@ -96,7 +98,7 @@ GPtrArray *series_arrange(const Appointment *appointment, Message *notice, const
     for (guint i = 0; kind_traits(notice->kind)->says_more != NULL && i < in_hand->len; i++)
         if (in_hand->pdata[i] != appointment && is_same_patient(appointment, in_hand->pdata[i]))
             g_ptr_array_add(visits, in_hand->pdata[i]);
-    Period period = cancellable_around(appointment, notice, visits);
+    Period period = cancellable_around(appointment, notice, visits, in_hand);
     for (guint i = 0; i < visits->len; i++) {
         const Appointment *visit = visits->pdata[i];
         Message *other = reads_alike(appointment, visit) ? notice_like(visit, notice) : NULL;

@@ -72,10 +72,17 @@ static const Template *choose_for(const Appointment *appointment, const Message 
     return compose_choose(appointment, kind_name(message->kind));
 }
 
-/* `number` is for {code} and for {count}, which no text has both of. */
-static char *fill(const Appointment *appointment, const Template *template, const char *number,
-                  Instant start, Instant now)
+/* The values that do not follow from the appointment. Either text may be NULL. */
+typedef struct {
+    Instant start;
+    const char *code;
+    const char *count;
+} Particulars;
+
+static char *fill(const Appointment *appointment, const Template *template, Particulars particulars,
+                  Instant now)
 {
+    Instant start = particulars.start;
     const Tenant *tenant = appointment->tenant;
     const Facts *facts = &appointment->facts;
     g_autofree char *site = fitted(tenant_display_name(tenant), LONGEST_NAME);
@@ -89,12 +96,11 @@ static char *fill(const Appointment *appointment, const Template *template, cons
     g_autofree char *date = date_style_date(&style, wall, start - now > YEAR_NAMED_BEYOND);
     g_autofree char *simple_date = segments_simplify(date);
     g_autofree char *hour = date_style_time(&style, wall);
-    bool is_more = template->name != NULL && g_str_has_prefix(template->name, "more_");
     const char *values[PLACEHOLDER_COUNT] = {
         [PLACEHOLDER_SITE] = site,
         [PLACEHOLDER_DATE] = simple_date,
-        [PLACEHOLDER_CODE] = is_more ? NULL : number,
-        [PLACEHOLDER_MORE] = is_more ? number : NULL,
+        [PLACEHOLDER_CODE] = particulars.code,
+        [PLACEHOLDER_MORE] = particulars.count,
         [PLACEHOLDER_TIME] = appointment->rules->remind_at.set ? NULL : hour,
         [PLACEHOLDER_LOCATION] = location,
         [PLACEHOLDER_SERVICE] = service,
@@ -112,7 +118,8 @@ static char *fill(const Appointment *appointment, const Template *template, cons
 
 char *compose_text(const Appointment *appointment, const char *name, Instant start, Instant now)
 {
-    return fill(appointment, compose_choose(appointment, name), EXAMPLE_CODE, start, now);
+    return fill(appointment, compose_choose(appointment, name),
+                (Particulars){start, .code = EXAMPLE_CODE}, now);
 }
 
 static char *typed_text(const Appointment *appointment, const Message *message)
@@ -146,10 +153,11 @@ bool compose_can_say_more(const Appointment *appointment, const Message *message
 static char *compose_series(const Appointment *appointment, const Message *message, Instant now)
 {
     g_autofree char *count = g_strdup_printf("%" PRId64, message->more.count);
-    g_autofree char *first = fill(appointment, choose_for(appointment, message),
-                                  reply_code_of(&appointment->id).text, message->start, now);
-    g_autofree char *rest =
-        fill(appointment, choose_more(appointment, message), count, message->more.last, now);
+    g_autofree char *first =
+        fill(appointment, choose_for(appointment, message),
+             (Particulars){message->start, .code = reply_code_of(&appointment->id).text}, now);
+    g_autofree char *rest = fill(appointment, choose_more(appointment, message),
+                                 (Particulars){message->more.last, .count = count}, now);
     return g_strjoin(" ", first, rest, NULL);
 }
 
@@ -166,7 +174,8 @@ char *compose_message(const Appointment *appointment, const Message *message, bo
     bool invites = takes_replies && invitation != NULL && message_tells(message) == TELLS_TIME;
     g_autofree char *text = g_strjoin(" ", template.text, invites ? invitation->text : NULL, NULL);
     template.text = text;
-    return fill(appointment, &template, reply_code_of(&appointment->id).text, message->start, now);
+    return fill(appointment, &template,
+                (Particulars){message->start, .code = reply_code_of(&appointment->id).text}, now);
 }
 
 typedef struct {
@@ -180,7 +189,8 @@ static char *fill_parameter(const char *parameter, const void *context)
 {
     const Filling *filling = context;
     const Template template = {.language = filling->language, .text = (char *)parameter};
-    return fill(filling->appointment, &template, NULL, filling->start, filling->now);
+    return fill(filling->appointment, &template, (Particulars){.start = filling->start},
+                filling->now);
 }
 
 FilledText *compose_approved(const Appointment *appointment, const Message *message,

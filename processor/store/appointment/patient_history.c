@@ -130,43 +130,35 @@ GPtrArray *patient_history_others(Store *store, const GPtrArray *appointments, I
                            error);
 }
 
-static void append_series(Sql *sql, GString *query, const GPtrArray *message_ids, Instant now)
+GPtrArray *patient_history_series(Store *store, const GPtrArray *message_ids, Instant now,
+                                  GError **error)
 {
     g_autoptr(GPtrArray) kinds = g_ptr_array_new();
     for (MessageKind kind = 0; kind < KIND_COUNT; kind++)
         if (kind_traits(kind)->says_more != NULL)
             g_ptr_array_add(kinds, (char *)kind_name(kind));
-    sql_append(sql, query,
-               "SELECT id FROM (SELECT id, ROW_NUMBER() OVER (PARTITION BY patient_key"
-               " ORDER BY start_at) AS place FROM (SELECT DISTINCT patient_key AS wanted"
-               " FROM message m FORCE INDEX (PRIMARY) STRAIGHT_JOIN appointment a"
-               " ON a.id = m.appointment_id WHERE m.id IN (?) AND m.kind IN (?)) noticed"
-               " STRAIGHT_JOIN appointment FORCE INDEX (by_patient) ON patient_key = wanted"
-               " WHERE start_at > ?) coming WHERE place <= ?",
-               VALUES(as_texts(message_ids), as_texts(kinds), as_time(now), as_int(MOST_VISITS)));
+    return sql_query_texts(
+        store->sql,
+        "SELECT id FROM (SELECT id, ROW_NUMBER() OVER (PARTITION BY patient_key"
+        " ORDER BY start_at) AS place FROM (SELECT DISTINCT patient_key AS wanted"
+        " FROM message m FORCE INDEX (PRIMARY) STRAIGHT_JOIN appointment a"
+        " ON a.id = m.appointment_id WHERE m.id IN (?) AND m.kind IN (?)) noticed"
+        " STRAIGHT_JOIN appointment FORCE INDEX (by_patient) ON patient_key = wanted"
+        " WHERE start_at > ?) coming WHERE place <= ?",
+        VALUES(as_texts(message_ids), as_texts(kinds), as_time(now), as_int(MOST_VISITS)), error);
 }
 
-/* Other patients' visits on the same number, within a day. */
-static void append_namesakes(Sql *sql, GString *query, const GPtrArray *appointment_ids)
+GPtrArray *patient_history_namesakes(Store *store, const GPtrArray *appointment_ids, GError **error)
 {
-    sql_append(sql, query,
-               "SELECT b.id FROM (SELECT phone_key, tenant_id, min(patient_key) AS patient,"
-               " max(patient_key) AS last_patient, min(start_at) AS first, max(start_at) AS last"
-               " FROM appointment FORCE INDEX (PRIMARY) WHERE id IN (?) AND patient_key IS NOT NULL"
-               " GROUP BY phone_key, tenant_id) a"
-               " STRAIGHT_JOIN appointment b FORCE INDEX (by_phone_and_patient)"
-               " ON b.phone_key = a.phone_key AND b.tenant_id = a.tenant_id"
-               " AND (b.patient_key <> patient OR b.patient_key <> last_patient)"
-               " WHERE b.start_at BETWEEN first - ? AND last + ?",
-               VALUES(as_texts(appointment_ids), as_int(DAY), as_int(DAY)));
-}
-
-GPtrArray *patient_history_alongside(Store *store, const GPtrArray *appointment_ids,
-                                     const GPtrArray *message_ids, GError **error)
-{
-    g_autoptr(GString) query = g_string_new(NULL);
-    append_series(store->sql, query, message_ids, instant_now());
-    g_string_append(query, " UNION ALL ");
-    append_namesakes(store->sql, query, appointment_ids);
-    return sql_query_texts(store->sql, query->str, NULL, error);
+    return sql_query_texts(
+        store->sql,
+        "SELECT b.id FROM (SELECT phone_key, tenant_id, min(patient_key) AS patient,"
+        " max(patient_key) AS last_patient, min(start_at) AS first, max(start_at) AS last"
+        " FROM appointment FORCE INDEX (PRIMARY) WHERE id IN (?) AND patient_key IS NOT NULL"
+        " GROUP BY phone_key, tenant_id) a"
+        " STRAIGHT_JOIN appointment b FORCE INDEX (by_phone_and_patient)"
+        " ON b.phone_key = a.phone_key AND b.tenant_id = a.tenant_id"
+        " AND (b.patient_key <> patient OR b.patient_key <> last_patient)"
+        " WHERE b.start_at BETWEEN first - ? AND last + ? LIMIT ?",
+        VALUES(as_texts(appointment_ids), as_int(DAY), as_int(DAY), as_int(MOST_NEARBY)), error);
 }

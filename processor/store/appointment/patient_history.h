@@ -24,7 +24,10 @@ GPtrArray *patient_history_others(Store *store, const GPtrArray *appointments, I
                                   GError **error);
 /* The ids of the appointments whose message was dropped for another of the group. */
 GPtrArray *patient_history_combined(Store *store, int64_t group, GError **error);
-/* The ids of the visits that may be in a series with those of these messages, or their duplicates.
+/* The ids of the coming visits of each patient for whom one of these messages is a notice. */
+GPtrArray *patient_history_series(Store *store, const GPtrArray *message_ids, Instant now,
+                                  GError **error);
+/* The ids of the visits that may be duplicates of these: other patients' near them, on one number.
  */
-GPtrArray *patient_history_alongside(Store *store, const GPtrArray *appointment_ids,
-                                     const GPtrArray *message_ids, GError **error);
+GPtrArray *patient_history_namesakes(Store *store, const GPtrArray *appointment_ids,
+                                     GError **error);

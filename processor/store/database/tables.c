@@ -18,6 +18,10 @@
 #define TENANT_ROWS DELETE(WITH_TENANT, OF_TENANT)
 
 #define NO_TEXT "sealed_content = NULL, phone_key = NULL"
+/* The visit has had another number or patient since, so it does not go with whoever was sent this. */
+#define READDRESSED                                                                                \
+    "EXISTS (SELECT 1 FROM message m JOIN appointment a ON a.id = m.appointment_id"                \
+    " WHERE m.id = attempt.message_id AND m.addressee <> a.addressee)"
 #define NO_REPLY NO_TEXT ", needs_staff = 0"
 #define NO_EVENT "sealed_event = NULL, patient_key = NULL, identifier_key = NULL"
 #define FORGET_EVENT(condition, assignments)                                                       \
@@ -48,6 +52,7 @@ const Table TABLES[] = {
     /* A removed tenant's attempts stay for checking invoices, cut loose from what they were about. */
     {"attempt",
      ERASED(CLEAR(WITH_VISIT_DETAILS, OF_VISITS, NO_TEXT), DELETE(WITH_VISIT_RECORDS, OF_VISITS),
+            CLEAR(WITH_PHONE, "phone_key IN (?) AND tenant_id IN (?, ?) AND " READDRESSED, NO_TEXT),
             CLEAR(WITH_VISIT, OF_VISITS, NO_TEXT ", message_id = MD5(UUID()), appointment_id = NULL"),
             DELETE(AFTER_RECORD_RETENTION, "appointment_id IS NULL AND started_at < ?")),
      REPAIRED(TIME("started_at")), .other_times = "ended_at", .numbers = "number, cost_millionths",

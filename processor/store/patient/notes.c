@@ -19,6 +19,7 @@ static const struct {
     {"patient", offsetof(Note, addressee.patient), false},
     {"name", offsetof(Note, addressee.name), false},
     {"address", offsetof(Note, addressee.address), false},
+    {"precedence", offsetof(Note, precedence), false},
     {"start", offsetof(Note, start), false},
     {"phone", offsetof(Note, phone), true},
     {"programme", offsetof(Note, programme), true},
@@ -161,12 +162,20 @@ bool notes_add_keys_of_named(Store *store, const char *tenant_id, const char *na
                              GPtrArray *keys, GError **error)
 {
     int64_t identifier_key = lookup_key_of_identifier(store, tenant_id, named);
-    GPtrArray *noted =
-        sql_query_texts(store->sql, "SELECT DISTINCT person_key FROM note WHERE identifier_key = ?",
-                        VALUES(as_int(identifier_key)), error);
+    /* A note keeps the identifier as it was, and a visit knows better whose it is now. */
+    g_autoptr(GPtrArray) noted = sql_query_texts(
+        store->sql,
+        "SELECT DISTINCT person_key FROM note WHERE identifier_key = ? AND NOT EXISTS (SELECT 1"
+        " FROM appointment WHERE patient_key = person_key) AND NOT EXISTS (SELECT 1"
+        " FROM appointment a WHERE a.identifier_key = note.identifier_key)",
+        VALUES(as_int(identifier_key)), error);
     if (noted == NULL)
         return false;
-    g_ptr_array_extend_and_steal(keys, noted);
+    if (noted->len > 1)
+        return fail(
+            error, ERROR_INVALID,
+            "several patients have had that identifier; give --patient their uuid in OpenMRS");
+    g_ptr_array_extend_and_steal(keys, g_steal_pointer(&noted));
     lookup_keys_add(keys, identifier_key);
     lookup_keys_add(keys, lookup_key_of_patient(store, tenant_id, named));
     return true;

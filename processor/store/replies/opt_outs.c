@@ -98,6 +98,14 @@ bool opt_outs_insert(Store *store, const char *phone, OptOutScope scope, int64_t
                    error);
 }
 
+/* NULL if it is damaged. */
+static char *take_phone(const Store *store, SqlRows *rows)
+{
+    g_autoptr(GBytes) sealed = sql_take_bytes(rows);
+    g_autoptr(GBytes) plain = vault_open(&store->vault, "phone", "opt_out", sealed, NULL);
+    return plain != NULL ? text_from_bytes(plain) : NULL;
+}
+
 GPtrArray *opt_outs_stopped_with(Store *store, const char *phone, OptOutScope scope, GError **error)
 {
     g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, phone);
@@ -119,10 +127,9 @@ GPtrArray *opt_outs_stopped_with(Store *store, const char *phone, OptOutScope sc
         return NULL;
     GPtrArray *phones = g_ptr_array_new_with_free_func(g_free);
     while (sql_next(rows)) {
-        g_autoptr(GBytes) sealed = sql_take_bytes(rows);
-        g_autoptr(GBytes) plain = vault_open(&store->vault, "phone", "opt_out", sealed, NULL);
-        if (plain != NULL)
-            g_ptr_array_add(phones, text_from_bytes(plain));
+        char *other = take_phone(store, rows);
+        if (other != NULL)
+            g_ptr_array_add(phones, other);
     }
     return phones;
 }
@@ -223,9 +230,7 @@ static void give_opt_out(const Store *store, SqlRows *rows, const Tenant *tenant
         return;
     const GPtrArray *users = users_of(store, scope.sender, users_by_sender);
     Instant since = sql_take_int(rows);
-    g_autoptr(GBytes) sealed = sql_take_bytes(rows);
-    g_autoptr(GBytes) plain = vault_open(&store->vault, "phone", "opt_out", sealed, NULL);
-    g_autofree char *phone = plain != NULL ? text_from_bytes(plain) : NULL;
+    g_autofree char *phone = take_phone(store, rows);
     const char *visit_id = sql_take_text(rows);
     g_autoptr(GBytes) facts = sql_take_bytes(rows);
     g_autofree char *name = sealed_facts_patient_name(store, visit_id, facts);
@@ -288,4 +293,26 @@ bool opt_outs_count_all(Store *store, int64_t *count, GError **error)
     g_autoptr(GString) query = g_string_new("SELECT count(*) FROM opt_out o");
     append_listed(store->sql, query, NULL);
     return sql_query_int(store->sql, query->str, NULL, count, error);
+}
+
+bool opt_outs_list_of_person(Store *store, const char *tenant_id, const GPtrArray *person_keys,
+                             const GPtrArray *phone_keys, RowSink sink, GError **error)
+{
+    g_autoptr(SqlRows) rows = sql_query(
+        store->sql,
+        "SELECT tenant_id, sender, created_at, sealed_phone FROM (SELECT phone_key FROM opt_out"
+        " WHERE phone_key IN (?) UNION SELECT phone_key FROM opt_out_person WHERE person_key IN "
+        "(?))"
+        " theirs STRAIGHT_JOIN opt_out USING (phone_key) WHERE tenant_id IN (?, '') ORDER BY "
+        "created_at",
+        VALUES(as_texts(phone_keys), as_texts(person_keys), as_text(tenant_id)), error);
+    while (rows != NULL && sql_next(rows)) {
+        const char *owner = text_or_null(sql_take_text(rows));
+        const char *sender = text_or_null(sql_take_text(rows));
+        Instant since = sql_take_int(rows);
+        g_autofree char *phone = take_phone(store, rows);
+        SINK_ROW(sink, {"phoneNumber", as_text(phone)}, {"since", as_time(since)},
+                 {"tenantId", as_text(owner)}, {"sender", as_text(sender)});
+    }
+    return rows != NULL;
 }

@@ -36,6 +36,10 @@ MUST_USE bool opt_outs_whose_patient(Store *store, const Tenant *tenant, const c
  * of the whole centre that touch its patients. `tenant_id` may be NULL, which names nobody. */
 MUST_USE bool opt_outs_list(Store *store, const char *tenant_id, const Hidden *hidden,
                             int64_t limit, RowSink sink, GError **error);
+/* Rows of phoneNumber, since, tenantId and sender, for numbers that the patient has or had. */
+MUST_USE bool opt_outs_list_of_person(Store *store, const char *tenant_id,
+                                      const GPtrArray *person_keys, const GPtrArray *phone_keys,
+                                      RowSink sink, GError **error);
 /* How many rows the whole centre's list has. */
 MUST_USE bool opt_outs_count_all(Store *store, int64_t *count, GError **error);
 /* Whether a STOP to the sender has come from the number that has this lookup key. */

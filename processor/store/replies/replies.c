@@ -152,16 +152,6 @@ GPtrArray *replies_read(Store *store, ReplyFilter filter, GError **error)
     return rows != NULL && sql_rows_complete(rows, error) ? g_steal_pointer(&replies) : NULL;
 }
 
-GPtrArray *replies_of_person(Store *store, const GPtrArray *person_keys, const Hidden *hidden,
-                             GError **error)
-{
-    const ReplyFilter filter = {.tenant_id = hidden != NULL ? hidden->tenant_id.text : NULL,
-                                .all = true,
-                                .person_keys = person_keys,
-                                .hidden = hidden};
-    return replies_read(store, filter, error);
-}
-
 bool replies_list(Store *store, ReplyFilter filter, RowSink sink, GError **error)
 {
     g_autoptr(GPtrArray) replies = replies_read(store, filter, error);

@@ -33,10 +33,6 @@ GPtrArray *replies_read(Store *store, ReplyFilter filter, GError **error);
  */
 MUST_USE bool replies_list(Store *store, ReplyFilter filter, RowSink sink, GError **error);
 
-/* As replies_read(): all that may be from the patient whom lookup_keys_add_person() gave. */
-GPtrArray *replies_of_person(Store *store, const GPtrArray *person_keys, const Hidden *hidden,
-                             GError **error);
-
 /* Those of the appointments' ids whose patient has confirmed the start that they have now. */
 GPtrArray *replies_confirmed(Store *store, const GPtrArray *appointment_ids, GError **error);
 

@@ -126,7 +126,7 @@ static GPtrArray *tenants_concerned(const IncomingReply *incoming, GError **erro
 static bool has_duplicate_on(Store *store, const Appointment *appointment, bool *on, GError **error)
 {
     g_autoptr(GPtrArray) own = text_split_list(appointment->id.text);
-    g_autoptr(GPtrArray) ids = patient_history_alongside(store, own, NULL, error);
+    g_autoptr(GPtrArray) ids = patient_history_namesakes(store, own, error);
     g_autoptr(Appointments) others = ids != NULL ? appointments_read(store, ids, error) : NULL;
     if (others == NULL)
         return false;

@@ -72,7 +72,7 @@ static bool combine_with_group(Round *round, const Appointment *appointment, Mes
     g_autoptr(GPtrArray) duplicates = duplicates_among(appointment, round->in_hand);
     int64_t shared = duplicates_group(duplicates, appointment, message);
     message->group = shared != 0 ? shared : message->group;
-    if (message->kind == KIND_CANCELLED && duplicates_any_on(duplicates)) {
+    if (duplicates_forbid(duplicates, message)) {
         message_skip(message, REASON_LIKELY_DUPLICATE);
         return true;
     }
@@ -268,10 +268,14 @@ static Appointments *lock_visits(Store *store, const GPtrArray *claims, GError *
         g_ptr_array_add(ids, claim->job.appointment_id.text);
         g_ptr_array_add(message_ids, claim->job.message_id.text);
     }
-    g_autoptr(GPtrArray) alongside = patient_history_alongside(store, ids, message_ids, error);
-    if (alongside == NULL)
+    g_autoptr(GPtrArray) series = patient_history_series(store, message_ids, instant_now(), error);
+    if (series == NULL)
         return NULL;
-    g_ptr_array_extend(ids, alongside, NULL, NULL);
+    g_ptr_array_extend(ids, series, NULL, NULL);
+    g_autoptr(GPtrArray) namesakes = patient_history_namesakes(store, ids, error);
+    if (namesakes == NULL)
+        return NULL;
+    g_ptr_array_extend(ids, namesakes, NULL, NULL);
     return appointments_lock(store, ids, error);
 }
 

@@ -4,10 +4,11 @@
 #include "processor/store/appointment/appointments.h"
 #include "processor/store/appointment/patient_history.h"
 
-typedef void Change(Appointment *appointment, Message *message, Instant now);
+typedef void Change(Appointment *appointment, Message *message, const Message *cover);
 
-static bool change_each(Store *store, int64_t group, Change *change, GError **error)
+static bool change_each(Store *store, const Message *cover, Change *change, GError **error)
 {
+    int64_t group = cover->group;
     if (group == 0)
         return true;
     g_autoptr(GPtrArray) ids = patient_history_combined(store, group, error);
@@ -19,24 +20,32 @@ static bool change_each(Store *store, int64_t group, Change *change, GError **er
         for (guint j = 0; j < other->messages->len; j++) {
             Message *message = other->messages->pdata[j];
             if (message->group == group && message->reason == REASON_COMBINED)
-                change(other, message, instant_now());
+                change(other, message, cover);
         }
     }
     return others != NULL && appointments_save(others, error);
 }
 
-bool combined_reopen(Store *store, int64_t group, GError **error)
+static void reopen(Appointment *appointment, Message *message, const Message *cover G_GNUC_UNUSED)
 {
-    return change_each(store, group, plan_reopen, error);
+    plan_reopen(appointment, message, instant_now());
 }
 
-static void end_undelivered(Appointment *appointment, Message *message, Instant now)
+bool combined_reopen(Store *store, const Message *cover, GError **error)
 {
-    message_end(message, STATE_FAILED, REASON_UNDELIVERED);
-    plan_messages(appointment, (Occasion){.now = now});
+    return change_each(store, cover, reopen, error);
 }
 
-bool combined_fail(Store *store, int64_t group, GError **error)
+static void end_alike(Appointment *appointment, Message *message, const Message *cover)
 {
-    return change_each(store, group, end_undelivered, error);
+    /* Nothing counts on it, and the visit's own reminder is still to come. */
+    if (message_is_implied(message))
+        return;
+    message_end(message, cover->state, cover->reason);
+    plan_messages(appointment, (Occasion){.now = instant_now()});
+}
+
+bool combined_end_alike(Store *store, const Message *cover, GError **error)
+{
+    return change_each(store, cover, end_alike, error);
 }

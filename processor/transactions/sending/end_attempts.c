@@ -84,12 +84,12 @@ static bool learn_aliases(Store *store, const GArray *aliased, GError **error)
 }
 
 /* A notice of a series covers the others from when its attempt begins. */
-static bool reopen_series(Store *store, const GPtrArray *unsent, GError **error)
+static bool follow_with_series(Store *store, const GPtrArray *notices, GError **error)
 {
-    for (guint i = 0; i < unsent->len; i++) {
-        const Message *message = unsent->pdata[i];
-        if (kind_traits(message->kind)->says_more != NULL &&
-            !combined_reopen(store, message->group, error))
+    for (guint i = 0; i < notices->len; i++) {
+        const Message *notice = notices->pdata[i];
+        if ((!message_was_told(notice) && !combined_reopen(store, notice, error)) ||
+            (notice->state == STATE_UNKNOWN && !combined_end_alike(store, notice, error)))
             return false;
     }
     return true;
@@ -109,7 +109,7 @@ static bool record(Store *store, const Ending *endings, guint count, GError **er
         return false;
 
     g_autoptr(GPtrArray) opted_out = g_ptr_array_new();
-    g_autoptr(GPtrArray) unsent = g_ptr_array_new();
+    g_autoptr(GPtrArray) notices = g_ptr_array_new();
     g_autoptr(GArray) aliased = g_array_new(FALSE, FALSE, sizeof(Aliased));
     g_autoptr(SqlBatch) rows = attempt_endings_new(store);
     for (guint i = 0; i < count; i++) {
@@ -122,8 +122,8 @@ static bool record(Store *store, const Ending *endings, guint count, GError **er
             continue;
         attempt_endings_add(rows, store, appointment, message, ending);
         end_attempt(store, limits, appointment, message, ending);
-        if (!message_was_told(message))
-            g_ptr_array_add(unsent, message);
+        if (kind_traits(message->kind)->says_more != NULL)
+            g_ptr_array_add(notices, message);
         if (ending->result.reason == REASON_OPTED_OUT)
             g_ptr_array_add(opted_out, message);
         const Aliased answer = {message->provider,
@@ -133,7 +133,7 @@ static bool record(Store *store, const Ending *endings, guint count, GError **er
             g_array_append_val(aliased, answer);
     }
     return appointments_save(appointments, error) && send_limits_save(limits, error) &&
-           sql_batch_finish(rows, error) && reopen_series(store, unsent, error) &&
+           sql_batch_finish(rows, error) && follow_with_series(store, notices, error) &&
            heed_opt_outs(store, opted_out, error) && learn_aliases(store, aliased, error);
 }
 

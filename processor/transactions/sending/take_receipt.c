@@ -48,8 +48,8 @@ static bool follow_with_combined(Store *store, const Message *message, bool is_l
 {
     bool goes_again = message_is_waiting(message) && kind_traits(message->kind)->says_more != NULL;
     if (is_lost || goes_again)
-        return combined_reopen(store, message->group, error);
-    return message->state != STATE_FAILED || combined_fail(store, message->group, error);
+        return combined_reopen(store, message, error);
+    return message->state != STATE_FAILED || combined_end_alike(store, message, error);
 }
 
 static bool apply(Store *store, const Receipt *receipt, const AttemptKey *attempt, GError **error)

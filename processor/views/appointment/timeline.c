@@ -100,8 +100,13 @@ static void tell_attempt(const PastAttempt *attempt, void *context)
                     attempt->provider,
                     attempt->outcome != NULL ? attempt->outcome : "no outcome yet",
                     attempt->detail != NULL ? attempt->detail : "it is under way");
-    if (attempt->text != NULL)
-        g_string_append_printf(text, ", to %s: %s", attempt->to, attempt->text);
+    /* The visit may have been another patient's then. */
+    bool is_theirs =
+        addressees_is_same_patient(&builder->appointment->addressees, message->addressee);
+    const char *to = is_theirs ? attempt->to : NULL;
+    const char *words = is_theirs ? attempt->text : NULL;
+    if (words != NULL)
+        g_string_append_printf(text, ", to %s: %s", to, words);
 
     const StaffAnswer *answer = appointment_answer(builder->appointment, message);
     bool is_elsewhere =
@@ -110,8 +115,8 @@ static void tell_attempt(const PastAttempt *attempt, void *context)
     const char *state = state_name(message->state == STATE_DELIVERED ? STATE_SENT : message->state);
     tell(builder,
          (Line){attempt->started_at, is_last ? state : NULL, kind_name(message->kind),
-                is_elsewhere ? REASON_READDRESSED : message->reason, .to = attempt->to,
-                .text = attempt->text, .by = answer != NULL ? answer->by : NULL, .depth = 1},
+                is_elsewhere ? REASON_READDRESSED : message->reason, .to = to, .text = words,
+                .by = answer != NULL ? answer->by : NULL, .depth = 1},
          text);
 }
 
@@ -168,6 +173,9 @@ static void tell_message(const Builder *builder, const Message *message)
 
 static void tell_reply(const Builder *builder, const Reply *reply)
 {
+    if (reply->appointment_id.text[0] != '\0' &&
+        !addressees_is_same_patient(&builder->appointment->addressees, reply->addressee))
+        return;
     const char *outcome = reply_outcome_name(reply->outcome);
     g_autoptr(GString) text = g_string_new("the patient replied");
     if (reply->text != NULL)

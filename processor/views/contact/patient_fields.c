@@ -37,28 +37,27 @@ void patient_fields_give(const Appointment *appointment, const Field *more, RowS
     const Note *last = last_call_that_holds(appointment);
     const Note *call = last != NULL ? last : &NO_CALL;
     const Note *own = noted_is_on(call, appointment) ? call : &NO_CALL;
-    const Note *bar = noted_bar(appointment);
+    const Note *bar = noted_barring_call(appointment);
     Instant start = appointment_start(appointment);
     TimeText local_start = timeline_local_time(appointment, start);
     TimeText call_day = day_format(call->day);
     g_autofree char *shown = shown_news_of(appointment);
     g_autoptr(GArray) row = g_array_new(TRUE, TRUE, sizeof(Field));
     append_fields(
-        row,
-        FIELDS({"tenantId", as_text(appointment->tenant->id)},
-               {"appointmentUuid", as_text(appointment->uuid)}, {"startDateTime", as_time(start)},
-               {"localStart", as_text(local_start.text)},
-               {"patientName", as_text(facts->patient_name)},
-               {"patientIdentifier", as_text(facts->patient_identifier)},
-               {"phoneNumber", as_text(phone != NULL ? phone : facts->phone)},
-               {"serviceName", as_text(facts->service)},
-               {"programme", as_text(programme_name(appointment->placement.programme))},
-               {"shown", as_text(shown)}, {"callOnly", as_text(call_only_source(appointment))},
-               {"barredBy", as_text(bar != NULL && bar->kind->is_call ? bar->kind->name : NULL)},
-               {"lastCall", as_text(last != NULL ? last->kind->name : NULL)},
-               {"lastCallAt", as_time(call->at)}, {"lastCallBy", as_text(own->by)},
-               {"lastCallNote", as_text(own->text)},
-               {"lastCallOn", as_text(call->day != NEVER ? call_day.text : NULL)}));
+        row, FIELDS({"tenantId", as_text(appointment->tenant->id)},
+                    {"appointmentUuid", as_text(appointment->uuid)},
+                    {"startDateTime", as_time(start)}, {"localStart", as_text(local_start.text)},
+                    {"patientName", as_text(facts->patient_name)},
+                    {"patientIdentifier", as_text(facts->patient_identifier)},
+                    {"phoneNumber", as_text(phone != NULL ? phone : facts->phone)},
+                    {"serviceName", as_text(facts->service)},
+                    {"programme", as_text(programme_name(appointment->placement.programme))},
+                    {"shown", as_text(shown)}, {"callOnly", as_text(call_only_source(appointment))},
+                    {"barredBy", as_text(bar != NULL ? bar->kind->name : NULL)},
+                    {"lastCall", as_text(last != NULL ? last->kind->name : NULL)},
+                    {"lastCallAt", as_time(call->at)}, {"lastCallBy", as_text(own->by)},
+                    {"lastCallNote", as_text(own->text)},
+                    {"lastCallOn", as_text(call->day != NEVER ? call_day.text : NULL)}));
     append_fields(row, more);
     sink.add(sink.context, (const Field *)row->data);
 }

@@ -92,37 +92,15 @@ static bool describe_notes(Store *store, const PatientRecord *record, RowSink si
     return notes != NULL;
 }
 
-static bool describe_number(Store *store, const char *tenant_id, const char *phone, RowSink sink,
-                            GError **error)
-{
-    g_autoptr(GArray) scopes = opt_outs_lock(store, phone, error);
-    for (guint i = 0; scopes != NULL && i < scopes->len; i++) {
-        const OptOutScope *scope = &g_array_index(scopes, OptOutScope, i);
-        const char *owner = text_or_null(scope->tenant_id);
-        if (owner == NULL || text_equal(owner, tenant_id))
-            SINK_ROW(sink, {"phoneNumber", as_text(phone)}, {"tenantId", as_text(owner)},
-                     {"sender", as_text(text_or_null(scope->sender))});
-    }
-    return scopes != NULL;
-}
-
 static bool describe_opt_outs(Store *store, const PatientRecord *record, RowSink sink,
                               GError **error)
 {
     const GPtrArray *all = appointments_all(record->visits);
-    g_autoptr(GHashTable) phones = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < all->len; i++) {
-        Contact *contact = &((Appointment *)all->pdata[i])->contact;
-        g_hash_table_add(phones, contact->phone.text);
-        for (size_t j = 0; j < OTHER_PHONE_LIMIT; j++)
-            g_hash_table_add(phones, contact->other_phones[j].text);
-    }
-    g_hash_table_remove(phones, "");
-    g_autoptr(GPtrArray) sorted = text_sorted_keys(phones);
-    for (guint i = 0; i < sorted->len; i++)
-        if (!describe_number(store, record->tenant_id, sorted->pdata[i], sink, error))
-            return false;
-    return true;
+    g_autoptr(GPtrArray) phone_keys = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < all->len; i++)
+        g_ptr_array_extend_and_steal(
+            phone_keys, lookup_keys_of_contact(store, &((Appointment *)all->pdata[i])->contact));
+    return opt_outs_list_of_person(store, record->tenant_id, record->keys, phone_keys, sink, error);
 }
 
 static bool describe_clinical(Store *store, const PatientRecord *record, Json *object,
