@@ -5,6 +5,7 @@
 #include "processor/store/hold/holds.h"
 #include "processor/store/hold/inbound_progress.h"
 #include "processor/views/hold/hold_list.h"
+#include "processor/views/programme/service_list.h"
 #include "processor/views/site/overview.h"
 
 #define MOST_HOURS (14L * 24)
@@ -62,6 +63,11 @@ bool api_sites(ApiRequest *api, GError **error)
         return false;
     overview.reader = api->visitor.access;
     overview_list_sites(&overview, ids, 0, api_rows(api, "state,inTrouble,paused", 0));
+    bool services_wait = false;
+    if (api->tenant != NULL &&
+        !service_list_any_waits(api->store, api->tenant, &services_wait, error))
+        return false;
+    json_put(api->answer, "servicesWait", as_bool(services_wait));
     return true;
 }
 

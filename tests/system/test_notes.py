@@ -86,6 +86,7 @@ def test_a_wrong_number_is_never_texted_and_its_other_patients_are_named(gateway
     assert preview["rows"] == answer["others"]
     centre.api(desk, "phones/wrong", {"phone": PHONE, "confirmation": preview["confirmation"]})
     barred(centre, "child", "wrong_number")
+    barred(centre, "private", "wrong_number")
     centre.publish(visit("again", "amina", ahead(hours=5), phoneNumber=OTHER_PHONE), kind="UPDATED")
     until_equal(lambda: [each["to"] for each in hook.messages()], [OTHER_PHONE])
 
@@ -110,6 +111,12 @@ def test_a_call_speaks_only_for_visits_of_the_same_privacy(gateway, centre):
     centre.api(nurse, "calls", {"appointmentUuid": "ART-baraka", "outcome": "declined"})
     assert overdue(desk) == {"Dental-baraka": None}
     assert overdue(nurse) == {"ART-amina": None, "Dental-baraka": None, "ART-chausiku": None}
+
+    book(centre, visit("moved", "daudi", serviceName="ART"))
+    centre.api(nurse, "calls", {"appointmentUuid": "moved", "outcome": "told", "note": "CD4 low"})
+    centre.publish(visit("moved", "daudi", serviceName="Dental"), kind="UPDATED")
+    until_equal(lambda: len(centre.api(desk, "search", {"text": "DAUDI"})["rows"]), 1)
+    assert "CD4" not in str(centre.api(desk, "timeline?appointment=moved"))
 
 
 @pytest.mark.slow
@@ -204,3 +211,31 @@ def test_nothing_of_one_patient_is_given_or_forgotten_with_another(gateway, cent
     assert centre.sql("SELECT count(sealed_content) FROM attempt") == [(1,)]
     centre.quick.cli("forget", "--tenant=clinic", "--patient=BARAKA", "--yes")
     assert "Buried" in export("CHAUSIKU")
+
+
+def test_whoever_has_a_wrong_number_speaks_for_nobody(gateway, centre, hook):
+    desk = centre.quick.token("desk", "--tenant=clinic")
+
+    def call(uuid, outcome, status=200, **more):
+        return centre.api(desk, "calls", {"appointmentUuid": uuid, "outcome": outcome, **more},
+                          status)
+
+    def listed():
+        return {row["appointmentUuid"]: (row["standing"], row["confirmed"])
+                for row in centre.api(desk, "calls?days=7")["rows"]}
+
+    soon = ahead(hours=5)
+    book(centre, visit("confirmed", "amina", soon), visit("off", "eshe", status="Cancelled"),
+         visit("cancelling", "baraka", soon, phoneNumber=OTHER_PHONE),
+         visit("corrected", "chausiku", phoneNumber="+254700000003"))
+    hook.expect(2)
+    gateway.reply("1")
+    gateway.reply("2", OTHER_PHONE)
+    call("confirmed", "told")
+    assert listed() == {}
+    for uuid in "confirmed", "cancelling":
+        call(uuid, "wrong_number")
+    assert gateway.reply("2")["outcome"] == "changed"
+    assert call("corrected", "wrong_number", rang="0700000009")["barredBy"] is None
+    assert listed() == {"confirmed": ("booked", False), "cancelling": ("booked", False)}
+    assert "not on for that day" in call("off", "will_come", 400, on=f"{day(3):%F}")["error"]

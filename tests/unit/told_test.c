@@ -1,9 +1,11 @@
 /* What a patient last heard, by any means, decides their notice and whether they are listed. */
+#include "processor/rules/appointment/companions.h"
 #include "processor/rules/appointment/former_patient.h"
 #include "processor/rules/appointment/reminder_status.h"
 #include "processor/rules/appointment/shown_news.h"
 #include "processor/rules/plan/plan.h"
 #include "processor/rules/plan/plan_restore.h"
+#include "processor/rules/text/compose.h"
 #include "tests/unit/table.h"
 
 #include <string.h>
@@ -169,10 +171,41 @@ static void a_restore_does_not_take_back_what_a_call_told(void **state)
     assert_false(reminder_status_of(restored, NOW + 4 * MINUTE).needs_call);
 }
 
+static void a_day_that_is_opened_again_says_so(void **state)
+{
+    g_autoptr(Tenant) tenant = tenant_with("remind=1d notice_delay=0s");
+    g_autoptr(Appointment) visit = appointment_new(tenant, "a");
+    g_auto(GStrv) steps = g_strsplit("book" CLOSE " ring" OPEN, " ", -1);
+    Instant now = NOW;
+    for (char **step = steps; *step != NULL; step++)
+        take_step(tenant, visit, *step, now += MINUTE);
+    const Message *notice = visit->messages->pdata[visit->messages->len - 1];
+    g_autofree char *text = compose_message(visit, notice, false, now);
+    assert_non_null(strstr(text, "we are open after all. Your appointment is on Sunday"));
+}
+
+static void a_day_that_is_booked_afresh_misleads_nobody(void **state)
+{
+    g_autoptr(Tenant) tenant = tenant_with("remind=7d remind_at=08:00");
+    g_autoptr(GPtrArray) visits = g_ptr_array_new_with_free_func((GDestroyNotify)appointment_free);
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    g_ptr_array_add(visits, appointment_new(tenant, "a"));
+    g_ptr_array_add(visits, appointment_new(tenant, "b"));
+    take_step(tenant, visits->pdata[0], "book", NOW);
+    take_step(tenant, visits->pdata[0], "ring", NOW);
+    take_step(tenant, visits->pdata[0], "void", NOW + MINUTE);
+    assert_true(reminder_status_of(visits->pdata[0], NOW + MINUTE).needs_call);
+    take_step(tenant, visits->pdata[1], "book", NOW + MINUTE);
+    companions_find(visits, none);
+    assert_false(reminder_status_of(visits->pdata[0], NOW + MINUTE).needs_call);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_restore_does_not_take_back_what_a_call_told),
+        cmocka_unit_test(a_day_that_is_opened_again_says_so),
+        cmocka_unit_test(a_day_that_is_booked_afresh_misleads_nobody),
         cmocka_unit_test(the_misled_are_listed_and_texted_where_it_is_certain),
         cmocka_unit_test(a_former_patient_keeps_the_start_that_they_expect),
     };

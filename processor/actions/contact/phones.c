@@ -1,6 +1,7 @@
 /* How a patient is reached: "call, don't text", and numbers that several patients share. */
 #include "processor/actions/action.h"
 #include "processor/rules/patient/noted.h"
+#include "processor/rules/programme/privacy.h"
 #include "processor/store/contact/shared_phones.h"
 #include "processor/store/tenant/catalogue.h"
 #include "processor/transactions/patient/take_note.h"
@@ -66,6 +67,33 @@ static bool preview_wrong(Act *act, GError **error)
     return true;
 }
 
+static bool note_wrong_on(Act *act, const char *uuid, const char *phone, GError **error)
+{
+    Appointment *visit = NULL;
+    g_autoptr(Appointments) visits =
+        patient_visits_lock(act->store, (NamedVisit){act->tenant_id, uuid, NULL}, &visit, error);
+    if (visits == NULL)
+        return false;
+    g_autoptr(Note) note = take_note_begin(act->store, visit, note_kind_named("wrong_number"));
+    /* The visit's own number may have been corrected since it was found. */
+    text_replace(&note->phone, phone);
+    return take_note(act->store, visits, visit, note, error);
+}
+
+/* A stranger must not get a private patient's texts either. Her own staff then find her listed. */
+static bool note_wrong_for_hidden(Act *act, const char *phone, GError **error)
+{
+    g_autoptr(NumberSharers) rest =
+        number_sharers_find(act->store, act->tenant_id, NULL, phone, error);
+    for (guint i = 0; rest != NULL && i < rest->patients->len; i++) {
+        const Appointment *visit = rest->patients->pdata[i];
+        if (privacy_applies(visit->tenant, visit->placement) &&
+            !note_wrong_on(act, visit->uuid, phone, error))
+            return false;
+    }
+    return rest != NULL;
+}
+
 static bool note_wrong(Act *act, GError **error)
 {
     const GPtrArray *uuids = act->plan;
@@ -73,20 +101,12 @@ static bool note_wrong(Act *act, GError **error)
     if (!typed_number(act->args, "phone", act_tenant(act, NULL), &phone, error))
         return false;
     for (guint i = 0; i < uuids->len; i++) {
-        const NamedVisit named = {act->tenant_id, uuids->pdata[i], act->hidden};
-        Appointment *visit = NULL;
-        g_autoptr(Appointments) visits = patient_visits_lock(act->store, named, &visit, error);
-        if (visits == NULL)
+        if (!note_wrong_on(act, uuids->pdata[i], phone.text, error))
             return false;
-        g_autoptr(Note) note = take_note_begin(act->store, visit, note_kind_named("wrong_number"));
-        /* The visit's own number may have been corrected since the preview. */
-        text_replace(&note->phone, phone.text);
-        if (!take_note(act->store, visits, visit, note, error))
-            return false;
-        act_audit(act, act->tenant_id, visit->uuid);
+        act_audit(act, act->tenant_id, uuids->pdata[i]);
     }
-    act_say(act, "Recorded. None of them gets a text at that number.");
-    return true;
+    act_say(act, "Recorded. Their texts to that number are stopped.");
+    return act->hidden == NULL || note_wrong_for_hidden(act, phone.text, error);
 }
 
 static bool allow(Act *act, GError **error)

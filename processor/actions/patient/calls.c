@@ -7,6 +7,7 @@
 #include "processor/store/access/audit.h"
 #include "processor/transactions/patient/take_note.h"
 #include "processor/views/patient/number_sharers.h"
+#include "processor/views/tenant/typed.h"
 
 #include <stdio.h>
 
@@ -17,6 +18,30 @@ static bool read_correction(const char *named, const NoteKind **kind, GError **e
     return (*kind != NULL && (*kind)->bars_texts != REASON_NONE) ||
            fail(error, ERROR_INVALID,
                 "corrects: must be one of %s; any other call is overruled by the next", known);
+}
+
+static bool read_number(const Act *act, const Appointment *visit, Note *call, GError **error)
+{
+    /* A row shows a mistyped number as it is stored. */
+    if (text_equal(act_text(act, "rang"), visit->facts.phone))
+        return true;
+    Phone rung;
+    if (!typed_number(act->args, "rang", visit->tenant, &rung, error))
+        return false;
+    if (rung.text[0] != '\0')
+        text_replace(&call->phone, rung.text);
+    return true;
+}
+
+/* A patient who means to come to a visit that is off has not been told. */
+static bool check_promise(const Appointment *visit, const Note *call, GError **error)
+{
+    bool is_for_its_day = call->kind->hides == HIDES_UNTIL_PROMISE && call->start > call->at &&
+                          call->day == calendar_wall_midnight(visit->tenant->zone, call->start);
+    return !is_for_its_day || call->said == TELLS_TIME ||
+           fail(error, ERROR_INVALID,
+                "this visit is not on for that day; tell the patient so, and record that they were "
+                "told or the day on which they will come instead");
 }
 
 static Note *read_call(const Act *act, const Appointment *visit, GError **error)
@@ -33,7 +58,8 @@ static Note *read_call(const Act *act, const Appointment *visit, GError **error)
     g_autoptr(Note) call = take_note_begin(act->store, visit, kind);
     if (kind == NULL || (corrects != NULL && !read_correction(corrects, &call->corrects, error)))
         return NULL;
-    if (!shown_news_read(visit, act_text(act, "shown"), call, error))
+    if (!shown_news_read(visit, act_text(act, "shown"), call, error) ||
+        !read_number(act, visit, call, error))
         return NULL;
     if (on != NULL && !calendar_parse_date(on, &call->day, error)) {
         g_prefix_error(error, "on: ");
@@ -41,7 +67,8 @@ static Note *read_call(const Act *act, const Appointment *visit, GError **error)
     }
     g_autofree char *one_line = text != NULL ? text_printable(text) : NULL;
     call->text = text != NULL ? text_trimmed(one_line) : NULL;
-    return note_check(call, calendar_wall_midnight(visit->tenant->zone, call->at), error)
+    return note_check(call, calendar_wall_midnight(visit->tenant->zone, call->at), error) &&
+                   check_promise(visit, call, error)
                ? g_steal_pointer(&call)
                : NULL;
 }
@@ -168,6 +195,8 @@ const Action CALL_ACTIONS[] = {
          {"on", "DATE", OPTIONAL, "When they will come, or when to call again"},
          {"note", "TEXT", OPTIONAL, "For colleagues"},
          {"shown", "WORD", OPTIONAL, "The `shown` of the row from which they were told"},
+         {"rang", "NUMBER", OPTIONAL,
+          "The number that was rung, if the visit may have another by now"},
          {"corrects", "OUTCOME", OPTIONAL, "An earlier outcome that was a mistake"}),
      .print_more_help = print_outcomes, .run = record},
     {"call undone", ROLE_DESK, SCOPE_ONE, .route = "calls/undo",

@@ -52,6 +52,13 @@ static void choose_companions(Appointment *appointment, const GPtrArray *visits)
     g_array_sort(appointment->companions, by_start);
 }
 
+/* A clinic that books by the day has one message for the day already. */
+bool companions_matter(const Appointment *appointment)
+{
+    return !appointment->rules->remind_at.set ||
+           appointment_last_event(appointment) == EVENT_VOIDED;
+}
+
 void companions_find(const GPtrArray *appointments, const GPtrArray *others)
 {
     g_autoptr(GHashTable) by_patient =
@@ -63,8 +70,7 @@ void companions_find(const GPtrArray *appointments, const GPtrArray *others)
         const char *patient = appointment->facts.patient_uuid;
         const GPtrArray *visits = patient != NULL ? g_hash_table_lookup(by_patient, patient) : NULL;
         g_array_set_size(appointment->companions, 0);
-        /* A clinic that books by the day has one message for the day already. */
-        if (visits != NULL && !appointment->rules->remind_at.set)
+        if (visits != NULL && companions_matter(appointment))
             choose_companions(appointment, visits);
     }
 }
@@ -85,10 +91,10 @@ Instant companions_first_start(const Appointment *appointment)
 
 bool companions_are_on_near(const Appointment *appointment, Instant start)
 {
+    Duration length = appointment->rules->remind_at.set ? DAY - 1 : TRIP_LENGTH;
     for (guint i = 0; i < appointment->companions->len; i++) {
         const Companion *companion = &g_array_index(appointment->companions, Companion, i);
-        if (companion->is_on && companion->start >= start &&
-            companion->start - start <= TRIP_LENGTH)
+        if (companion->is_on && companion->start >= start && companion->start - start <= length)
             return true;
     }
     return false;

@@ -10,9 +10,11 @@
 /* A trip begins where the one before ends, so that can depend on the rest of the day. */
 #define COMPANION_RANGE (12 * HOUR)
 
+/* Whether it is given any. A voided visit always is, since another may have taken its place. */
+bool companions_matter(const Appointment *appointment);
 /* Sets each Appointment's `companions`, from among those in both arrays. */
 void companions_find(const GPtrArray *appointments, const GPtrArray *others);
 /* When its trip begins. */
 Instant companions_first_start(const Appointment *appointment);
-/* Whether another visit is on in the trip that begins at this time. */
+/* Whether another visit is on in the trip, or on the day, that begins at this time. */
 bool companions_are_on_near(const Appointment *appointment, Instant start);

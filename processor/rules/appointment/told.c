@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "processor/rules/appointment/eligibility.h"
 #include "processor/rules/appointment/former_patient.h"
+#include "processor/rules/patient/noted.h"
 #include "processor/rules/plan/timing.h"
 
 Tells told_truth(const Appointment *appointment)
@@ -89,6 +90,7 @@ Heard told_by_call(const Appointment *appointment, const Note *call)
 {
     Heard heard = heard_in_person(appointment, call->said, call->start, call->at);
     heard.id = call->id;
+    heard.arrived = !noted_went_astray(call, appointment);
     /* 0.2.0 did not keep whether the visit was then on, so any text outranks its calls. */
     if (call->said == TELLS_NOTHING) {
         heard.tells = TELLS_TIME;
@@ -140,9 +142,10 @@ static int oldest_first(const void *a, const void *b)
 /* A text to an earlier number, or to a patient who takes no texts, may have told them nothing. */
 static bool surely_reached(const Appointment *appointment, const Heard *heard)
 {
-    return heard->by == HEARD_BY_CALL ||
-           (heard->arrived && heard->addressee == appointment->addressees.current &&
-            !reason_is(eligibility_of_patient(appointment), CLASS_TAKES_NO_TEXTS));
+    return heard->arrived &&
+           (heard->by == HEARD_BY_CALL ||
+            (heard->addressee == appointment->addressees.current &&
+             !reason_is(eligibility_of_patient(appointment), CLASS_TAKES_NO_TEXTS)));
 }
 
 static bool replaces(const Appointment *appointment, const Heard *later, const Heard *earlier)

@@ -29,6 +29,13 @@ bool noted_is_on(const Note *note, const Appointment *visit)
     return text_equal(note->appointment_id.text, visit->id.text);
 }
 
+bool noted_shows_words(const Note *note, const Appointment *visit)
+{
+    return noted_is_on(note, visit) &&
+           (text_equal(note->programme, privacy_filing(visit->placement)) ||
+            !privacy_hides_filing(visit->tenant, note->programme));
+}
+
 bool noted_stays_with(const Note *note, const Appointment *visit)
 {
     if (!noted_is_on(note, visit) || visit->retention_stage != RETAIN_ALL)
@@ -109,6 +116,22 @@ bool noted_has_bar(const Appointment *visit, const NoteKind *kind)
     for (guint i = 0; i < visit->notes->len; i++) {
         const Note *note = visit->notes->pdata[i];
         if (note->kind == kind && noted_bars(note, visit))
+            return true;
+    }
+    return false;
+}
+
+bool noted_number_is_wrong(const Appointment *visit)
+{
+    return noted_has_bar(visit, note_kind_named("wrong_number"));
+}
+
+bool noted_went_astray(const Note *call, const Appointment *visit)
+{
+    for (guint i = 0; call->phone != NULL && i < visit->notes->len; i++) {
+        const Note *later = visit->notes->pdata[i];
+        if (later->kind->bars == BARS_THE_NUMBER && note_stands(later) && later->at > call->at &&
+            text_equal(later->phone, call->phone))
             return true;
     }
     return false;

@@ -8,8 +8,10 @@ void noted_describe_visit(Note *note, const Appointment *visit);
 /* Until when the patient's visits need a note that has just been made; NEVER if it stands. */
 Instant noted_needed_until(const Note *note, const GPtrArray *visits);
 
-/* Only there are its author and its text shown, since others may see only other visits. */
 bool noted_is_on(const Note *note, const Appointment *visit);
+/* Its author and its text show only on its own visit, and not once that has left a private
+ * programme. */
+bool noted_shows_words(const Note *note, const Appointment *visit);
 /* Whether it was recorded on the visit, for the patient whom the visit has now. */
 bool noted_stays_with(const Note *note, const Appointment *visit);
 /* The newest that was recorded on the visit, or NULL. */
@@ -26,6 +28,9 @@ const Note *noted_last_call(const Appointment *visit);
 bool noted_bars(const Note *note, const Appointment *visit);
 /* The note that best says why the visit gets no texts, or NULL. */
 const Note *noted_bar(const Appointment *visit);
+bool noted_number_is_wrong(const Appointment *visit);
+/* Whether a later call found that the number which this one rang is not the patient's. */
+bool noted_went_astray(const Note *call, const Appointment *visit);
 bool noted_has_bar(const Appointment *visit, const NoteKind *kind);
 /* The same as noted_bar(), if that is a call. It keeps the visit off the overdue list too. */
 const Note *noted_barring_call(const Appointment *visit);

@@ -4,6 +4,7 @@
 #include "processor/rules/appointment/eligibility.h"
 #include "processor/rules/appointment/told.h"
 #include "processor/rules/attendance/attendance.h"
+#include "processor/rules/patient/noted.h"
 #include "processor/rules/plan/plan_private.h"
 #include "processor/rules/plan/timing.h"
 
@@ -185,6 +186,12 @@ static void withdraw_the_rest(const Plan *plan)
 
 void plan_open_messages(Appointment *appointment, Occasion occasion)
 {
+    /* Whoever has a wrong number may have asked to cancel. */
+    if (appointment->cancel_start != NEVER && noted_number_is_wrong(appointment) &&
+        eligibility_of_appointment(appointment) == REASON_CANCEL_REQUESTED) {
+        appointment->cancel_start = NEVER;
+        appointment->changed = true;
+    }
     g_autoptr(GPtrArray) decided = g_ptr_array_new();
     Instant start = companions_first_start(appointment);
     Plan plan = {

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/patient/noted.h"
 #include "processor/rules/plan/timing.h"
 
 /* clang-format off */
@@ -76,6 +77,8 @@ static ReplyOutcome decide_for(Intent intent, const Appointment *appointment, co
                                Instant now)
 {
     Reason why_not = eligibility_of_appointment(appointment);
+    if (noted_number_is_wrong(appointment))
+        return REPLY_CHANGED;
     if (why_not == REASON_CANCEL_REQUESTED || why_not == REASON_CANCELLED)
         return intent == INTENT_CANCEL ? REPLY_REPEATED : REPLY_CHANGED_MIND;
 

@@ -1,6 +1,7 @@
 #include "processor/rules/text/compose.h"
 
 #include "common/base/text.h"
+#include "processor/rules/appointment/told.h"
 #include "processor/rules/replies/reply_parser.h"
 #include "processor/rules/text/date_style.h"
 #include "processor/rules/text/segments.h"
@@ -63,13 +64,27 @@ const Template *compose_choose_step(const Appointment *appointment, int step)
     return first;
 }
 
+/* A preview's example has no history. */
+static bool takes_back_closure(const Appointment *appointment, const Message *message)
+{
+    if (message->kind != KIND_CHANGED || appointment->messages == NULL)
+        return false;
+    Heard last = told_of(appointment).untrue;
+    return last.tells == TELLS_DAY_IS_CLOSED && last.wall / DAY == message->wall / DAY;
+}
+
 static const Template *choose_for(const Appointment *appointment, const Message *message)
 {
     const Steps *steps = &appointment->rules->follow_up;
     for (int step = 0; message->kind == KIND_MISSED && step < steps->count; step++)
         if (steps->after_start[step] == message->offset)
             return compose_choose_step(appointment, step);
-    return compose_choose(appointment, kind_name(message->kind));
+    const Template *usual = compose_choose(appointment, kind_name(message->kind));
+    const Template *open_again =
+        takes_back_closure(appointment, message)
+            ? templates_find(appointment->rules->templates, usual->language, "open_again")
+            : NULL;
+    return open_again != NULL ? open_again : usual;
 }
 
 /* The values that do not follow from the appointment. Either text may be NULL. */

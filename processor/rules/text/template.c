@@ -16,9 +16,10 @@ static const char *const PLACEHOLDERS[PLACEHOLDER_COUNT] = {
 };
 static const char ASKS_FOR_CANCEL[] =
     "\\bCANCEL\\b|(?i)\\b(reply|text|send|answer)( with)?\\W+cancel\\b";
+static const char OPTIONAL_NAMES[] = "more_booked, more_cancelled, open_again";
 static const char NAMES[] =
     "reminder, changed, cancelled, confirmation, missed, missed_2, missed_3, missed_4, missed_5, "
-    "reply, subject, invitation, more_booked, more_cancelled, "
+    "reply, subject, invitation, more_booked, more_cancelled, open_again, "
     "confirm_words, cancel_words, stop_words, start_words, linking_words, polite_words, calendar, "
     "clock, day_periods";
 
@@ -169,7 +170,8 @@ char *templates_missing(const GPtrArray *own, const char *said)
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; i < ours->len; i++) {
         const Template *template = ours->pdata[i];
-        if (text_equal(template->language, "en") && !g_str_has_prefix(template->name, "more_") &&
+        if (text_equal(template->language, "en") &&
+            !text_list_has(OPTIONAL_NAMES, template->name) &&
             text_equal(template_kind(template->name), template->name) &&
             templates_find(own, said, template->name) == NULL)
             g_ptr_array_add(names, template->name);

@@ -89,7 +89,7 @@ GPtrArray *patient_history_nearby(Store *store, const GPtrArray *appointments, G
         Instant start = appointment_start(appointment);
         g_ptr_array_add(ids, appointment->id.text);
         if (appointment->facts.patient_uuid == NULL || start == NEVER ||
-            appointment->rules->remind_at.set)
+            !companions_matter(appointment))
             continue;
         g_ptr_array_add(keys, g_strdup_printf("%" PRId64, patient_key(store, appointment).number));
         period = (Period){MIN(period.from, start), MAX(period.until, start)};

@@ -191,7 +191,7 @@ static void tell_reply(const Builder *builder, const Reply *reply)
 static void tell_note(const Builder *builder, const Note *note)
 {
     const Appointment *visit = builder->appointment;
-    bool is_own = noted_is_on(note, visit);
+    bool is_own = noted_shows_words(note, visit);
     if (!is_own && !noted_covers(note, visit) && !(note->kind->is_call && noted_bars(note, visit)))
         return;
     Line line = {note->at, .by = is_own ? note->by : NULL, .text = is_own ? note->text : NULL};

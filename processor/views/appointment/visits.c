@@ -2,6 +2,7 @@
 
 #include "processor/rules/appointment/eligibility.h"
 #include "processor/rules/appointment/reminder_status.h"
+#include "processor/rules/patient/noted.h"
 #include "processor/store/appointment/appointments.h"
 #include "processor/store/hold/holds.h"
 #include "processor/store/replies/replies.h"
@@ -19,7 +20,9 @@ static void give_row(const Appointment *appointment, ReminderStatus reminder, bo
     g_autofree char *words =
         reminder.in_doubt ? g_strconcat("time in doubt: ", reason, NULL) : g_strdup(reason);
     const Heard *untrue = &reminder.untrue;
-    TimeText untrue_start = timeline_local_time(appointment, untrue->start);
+    TimeText untrue_start = appointment->rules->remind_at.set
+                                ? day_format(untrue->wall)
+                                : timeline_local_time(appointment, untrue->start);
     patient_fields_give(
         appointment,
         FIELDS({"status", as_text(status)},
@@ -67,7 +70,9 @@ bool visits_list(Store *store, const GPtrArray *ids, bool calls_only, RowSink si
         const Appointment *appointment = appointments_find(appointments, &id);
         if (appointment == NULL)
             continue;
-        bool is_confirmed = g_ptr_array_find_with_equal_func(confirmed, id.text, g_str_equal, NULL);
+        bool is_confirmed =
+            g_ptr_array_find_with_equal_func(confirmed, id.text, g_str_equal, NULL) &&
+            !noted_number_is_wrong(appointment);
         ReminderStatus reminder = reminder_status_in(
             appointment,
             (Circumstances){&doubts, providers_are_down(limits, appointment), is_confirmed});

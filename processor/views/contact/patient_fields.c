@@ -36,7 +36,7 @@ void patient_fields_give(const Appointment *appointment, const Field *more, RowS
     const char *phone = text_or_null(appointment->contact.phone.text);
     const Note *last = last_call_that_holds(appointment);
     const Note *call = last != NULL ? last : &NO_CALL;
-    const Note *own = noted_is_on(call, appointment) ? call : &NO_CALL;
+    const Note *own = noted_shows_words(call, appointment) ? call : &NO_CALL;
     const Note *bar = noted_barring_call(appointment);
     Instant start = appointment_start(appointment);
     TimeText local_start = timeline_local_time(appointment, start);

@@ -22,7 +22,7 @@ NumberSharers *number_sharers_find(Store *store, const char *tenant_id, const Hi
     for (guint i = 0; i < ids->len; i++) {
         Id id = id_from_text(ids->pdata[i]);
         Appointment *visit = appointments_find(visits, &id);
-        if (visit != NULL && !noted_has_bar(visit, note_kind_named("wrong_number")) &&
+        if (visit != NULL && !noted_number_is_wrong(visit) &&
             g_hash_table_add(seen, appointment_patient_identity(visit)))
             g_ptr_array_add(sharers->patients, visit);
     }

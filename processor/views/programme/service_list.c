@@ -107,6 +107,15 @@ bool service_list_warnings(Store *store, const Tenant *tenant, SetupWarningVisit
     return true;
 }
 
+bool service_list_any_waits(Store *store, const Tenant *tenant, bool *waits, GError **error)
+{
+    g_autoptr(GPtrArray) seen = services_read(store, tenant->id, error);
+    *waits = false;
+    for (guint i = 0; seen != NULL && i < seen->len; i++)
+        *waits = *waits || service_waits(seen->pdata[i], tenant, seen);
+    return seen != NULL;
+}
+
 bool service_list_waiting(Store *store, SetupWarningVisitor *visit, void *context, GError **error)
 {
     g_autoptr(GPtrArray) ids = services_tenants_to_review(store, error);

@@ -10,6 +10,8 @@ MUST_USE bool service_list(Store *store, const Tenant *tenant, RowSink sink, GEr
 /* Its mappings that match no service, and its services that wait for one. */
 MUST_USE bool service_list_warnings(Store *store, const Tenant *tenant, SetupWarningVisitor *visit,
                                     void *context, GError **error);
+MUST_USE bool service_list_any_waits(Store *store, const Tenant *tenant, bool *waits,
+                                     GError **error);
 /* Every tenant's services that wait, and the private or silent mappings that match nothing. */
 MUST_USE bool service_list_waiting(Store *store, SetupWarningVisitor *visit, void *context,
                                    GError **error);

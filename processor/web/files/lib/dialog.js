@@ -6,11 +6,12 @@ import { t } from "./words.js";
  * @param {string} title
  * @param {import("./dom.js").Content} content
  * @param {string} [yes]  without it there is nothing to agree to
+ * @param {string} [decline]  in place of Cancel
  * @returns {Promise<boolean>}
  */
-export function ask(title, content, yes) {
+export function ask(title, content, yes, decline) {
   const dialog = element("dialog", { ariaLabel: title });
-  const no = button(t(yes ? "cancel" : "close"), () => dialog.close());
+  const no = button(decline ?? t(yes ? "cancel" : "close"), () => dialog.close());
   dialog.append(
     form(
       () => dialog.close("yes"),

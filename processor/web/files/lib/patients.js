@@ -37,10 +37,11 @@ function belief({ untrueNews, untrueStart }) {
 
 /**
  * What recording "was told" will say that the patient now knows.
- * @param {Patient} row
+ * @param {Patient & {reason?: string | null}} row
  */
 function newsToGive(row) {
   const time = { time: clinicTime(row.localStart) };
+  if (row.reason === "likely_duplicate") return t("tellDuplicate", time);
   if (row.shown.startsWith("come")) return t("tellCome", time);
   return row.shown.startsWith("off") ? t("tellOff") : t("tellClosed", time);
 }
@@ -94,6 +95,7 @@ export const PATIENT = {
     cell: (row) => [
       element("bdi", {}, row.patientName ?? t("noName")),
       note(row.patientIdentifier),
+      " ",
       row.callOnly && badge(t("callOnly"), "warn"),
       row.barredBy && badge(word("call", row.barredBy), "bad"),
     ],
@@ -160,6 +162,7 @@ export async function recordCall(row, today) {
   };
   const content = [
     paragraph(phone(row.phoneNumber)),
+    row.barredBy && paragraph(element("b", {}, t("alreadyNoted", { outcome: word("call", row.barredBy) }))),
     visitDay >= today && paragraph(newsToGive(row)),
     field(t("outcome"), outcome),
     field(t("onDay"), on),
@@ -167,19 +170,20 @@ export async function recordCall(row, today) {
   ];
   if (!(await ask(t("callTo", who), content, t("save")))) return;
   const saving = [t("callTo", who), row.patientIdentifier, word("call", outcome.value), text.value];
-  let isShared = false;
   await attempt(saving.filter(Boolean).join(", "), async () => {
     const answer = await aboutVisit("calls", row, {
       outcome: outcome.value,
       on: on.value,
       note: text.value,
       shown: row.shown,
+      rang: /^\+\d+$/.test(row.phoneNumber ?? "") ? row.phoneNumber : undefined,
     });
-    isShared = answer.others.length > 0;
+    const othersToo = answer.others.length > 0 && (await askAboutOthers(row));
     const stillBarred = answer.barredBy && answer.barredBy !== outcome.value;
     return {
       text: [
         t("callRecorded", { ...who, outcome: word("call", outcome.value) }),
+        othersToo ? t("markedWrongForAll") : "",
         answer.outdated ? t("toldOldNews") : "",
         stillBarred ? t("stillBarred", { outcome: word("call", answer.barredBy) }) : "",
       ]
@@ -188,7 +192,6 @@ export async function recordCall(row, today) {
       undo: () => undoNote(row, answer.noteId, t("callUndone", who)),
     };
   });
-  if (isShared) await askAboutOthers(row);
 }
 
 /** @type {(row: Patient, noteId: string, text: string) => Promise<import("./notices.js").Done>} */
@@ -199,13 +202,11 @@ function askAboutOthers(row) {
   const number = { phone: row.phoneNumber ?? "" };
   /** @type {(other: Patient) => HTMLElement} */
   const named = (other) => paragraph([element("bdi", {}, nameOf(other)), note(other.patientIdentifier)]);
-  return attempt(t("othersHaveNumber"), async () => {
-    const answer = await confirmed("phones/wrong", row.tenantId, number, {
-      title: t("othersHaveNumber"),
-      yes: t("wrongForAll"),
-      describe: ({ rows }) => rows.length > 0 && [paragraph(t("askWrongForAll", number)), ...rows.map(named)],
-    });
-    return answer && { text: t("markedWrongForAll", number) };
+  return confirmed("phones/wrong", row.tenantId, number, {
+    title: t("othersHaveNumber"),
+    yes: t("wrongForAll"),
+    no: t("wrongForOne", { name: nameOf(row) }),
+    describe: ({ rows }) => rows.length > 0 && [paragraph(t("askWrongForAll", number)), ...rows.map(named)],
   });
 }
 
@@ -266,6 +267,6 @@ export async function restartReminders(row) {
 /** @type {(row: Visit) => import("./rows.js").Action<Visit>[]} */
 export const visitActions = (row) => [
   row.cancelRequested && [t("comingAfterAll"), restartReminders],
-  row.standing === "booked" && callOnlyAction(row),
+  row.standing === "booked" && row.barredBy !== "died" && callOnlyAction(row),
   correctionAction(row),
 ];

@@ -11,12 +11,13 @@ import { ago, deviceTime, t, word } from "./words.js";
  * @returns {Promise<string[]>}
  */
 export async function clinicWarnings(tenant) {
-  /** @type {[{rows: import("./types.js").Site[]}, {rows: import("./types.js").Hold[]}]} */
+  /** @type {[{rows: import("./types.js").Site[], servicesWait: boolean}, {rows: import("./types.js").Hold[]}]} */
   const [sites, holds] = await Promise.all([api("sites", { tenant }), api("holds", { tenant })]);
   return [
     ...sites.rows.flatMap((site) =>
       site.cause ? [`${word("siteCause", site.cause)} ${t("lastHeard", { ago: ago(site.heardAt) })}`] : [],
     ),
+    ...(sites.servicesWait ? [t("servicesWait")] : []),
     ...holds.rows
       .filter((hold) => hold.stops !== "erasing")
       .map((hold) => t("held", { why: word("reason", hold.cause) })),

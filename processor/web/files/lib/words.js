@@ -76,6 +76,7 @@ export const countedNote = (time) => note(time && t("countedAt", { time: deviceT
 /** @param {string} local  on the clinic's clock, which this device's zone must not change */
 export function clinicTime(local) {
   if (!/^\d{4}-/.test(local)) return word("reason", "undated");
+  if (local.length === "2027-03-10".length) return dayName(local);
   const isThisYear = local.startsWith(String(new Date(centreTime()).getFullYear()));
   return onWall(local.slice(0, 16).replace(" ", "T"), {
     ...DAY,
