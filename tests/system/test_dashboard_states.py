@@ -29,7 +29,11 @@ def test_delivered_means_to_this_patient_at_this_number(desk, gateway, centre, h
     desk.await_update("waiting")
     assert "delivered" not in desk.text
     desk.go("clinic/clinic/calls")
-    assert len(desk.rows()) == 1
+    given_away = "patientUuid" in edit
+    assert len(desk.rows()) == 1 + given_away
+    if given_away:
+        [former] = [uuid for uuid in centre.quick.appointments() if uuid != "a"]
+        centre.quick.cli("call", former, "--tenant=clinic", "--outcome=told")
 
     centre.quick.cli("provider", "resume", "hook")
     assert hook.expect(2)[1]["to"] == edit.get("phoneNumber", "+254700000001")

@@ -16,7 +16,7 @@ CONTEXTS = {
     "attempt": "'content', message_id", "batch_part": "'part', batch_id",
     "discharge": "'clinical', id", "journal": "'journal', id", "opt_out": "'phone', 'opt_out'",
     "provider": "'settings', name", "rejected": "'body', id", "reply": "'reply', id",
-    "service": "'service', tenant_id", "tenant": "'credentials', id"}
+    "note": "'note', id", "service": "'service', tenant_id", "tenant": "'credentials', id"}
 
 
 def opened_by(centre, key):
@@ -46,6 +46,7 @@ def test_the_old_keys_open_nothing_later_and_a_stop_survives_a_restore(gateway, 
     quick.expect("told", "sent", "scheduled")
     quick.expect("later", "scheduled", "scheduled")
     gateway.reply("STOP", other)
+    quick.cli("call", "told", "--tenant=clinic", "--outcome=no_answer")
     quick.cli("announce", "--tenant=clinic", f"--on={day(4):%F}", "--text=Closed", "--yes")
     old_key, old_file = data_keys(centre)["sealing"], centre.key_file.read_text()
     # These are more than a batch, and share the first column of their key.

@@ -181,7 +181,7 @@ def test_details_are_erased_and_a_replay_brings_nothing_back(centre, hook):
     centre.publish(event("a"), b"bad", event("coming", ahead(days=3), phoneNumber="0700000002"),
                    event("undated", startDateTime=None))
     centre.expect("a", "sent", "scheduled")
-    booking = event("a", ahead(minutes=-1))
+    booking = event("a", ahead(minutes=-1), status="Completed")
     centre.publish(booking)
     until_equal(lambda: {uuid: row["erased"] for uuid, row in centre.appointments().items()},
                 {"a": True, "undated": True, "coming": False})

@@ -59,10 +59,12 @@ class OpenMRS:
         self.add_if_has_uuid("person_attribute", person_id=person, person_attribute_type_id=kind,
                              value=value)
 
-    def patient(self, phone="0700000001", name="Patient", attribute="Telephone Number"):
+    def patient(self, phone="0700000001", name=None, attribute="Telephone Number"):
+        """Each has a name of their own, or two on one phone would be taken for duplicates."""
         person = self.add("person")
         self.insert("patient", patient_id=person)
-        self.add_if_has_uuid("person_name", person_id=person, given_name=name)
+        self.add_if_has_uuid("person_name", person_id=person,
+                             given_name=name or f"Patient {person}")
         if phone:
             self.set_attribute(person, attribute, phone)
         return person
