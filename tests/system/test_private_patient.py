@@ -23,7 +23,7 @@ from harness.programs import http
 from test_access import Device, invite
 from test_restore import dump, restore
 
-SEEDS = os.environ.get("PRIVACY_SEEDS", "2").split()
+SEEDS = os.environ.get("PRIVACY_SEEDS", "2 4").split()
 PHONES = {"amina": "+254700000101", "baraka": "+254700000102", "chege": "+254202000103"}
 SHARED, HER_OWN, STRANGER = PHONES["amina"], "+254700000109", "+254700000110"
 VISITS = [f"{patient}-{number}" for patient in [*PHONES, "her"] for number in range(3)]
@@ -134,7 +134,7 @@ class History:
             "on": [date(2), date(3)], "outcome": OUTCOMES, "corrects": [None] * 5 + ["died"],
             "text": ["Bring your card", "Closed"], "note": [None, "Rang twice"], "name": ["Clerk"],
             "id": [("own", path), ("hers", path)], "noteId": [None, NOTHING], "alertId": ["none"],
-            "invitation": ["none"], "role": ["desk"],
+            "invitation": ["none"], "role": ["desk"], "rang": [None, None, SHARED, HER_OWN],
             **dict.fromkeys(["closed", "callOnly", "closeDay", "remind"], [True, True, False]),
             **dict.fromkeys(["ids", "csv", "textIn", "dryRun", "confirmation", "tenants", "groups",
                              "programmes", "validFor", "shown"], [None])}

@@ -6,9 +6,11 @@
 
 #include <string.h>
 
+#define PREFIX "former-"
+
 char *former_patient_prefix(const Appointment *visit)
 {
-    return g_strdup_printf("former-%s-", visit->id.text);
+    return g_strdup_printf(PREFIX "%s-", visit->id.text);
 }
 
 static char *uuid_for(const Appointment *visit)
@@ -24,6 +26,13 @@ Id former_patient_id(const Appointment *visit)
         return (Id){0};
     g_autofree char *uuid = uuid_for(visit);
     return appointment_id_of(visit->tenant->id, uuid);
+}
+
+Id former_patient_visit_id(const Appointment *kept)
+{
+    Id id;
+    g_strlcpy(id.text, kept->uuid + strlen(PREFIX), sizeof id.text);
+    return id;
 }
 
 bool former_patient_is_at_stake(const Appointment *visit, const Event *event)

@@ -12,6 +12,8 @@ char *former_patient_prefix(const Appointment *visit);
 /* The id that its present patient's would have. Empty if they have no uuid. */
 Id former_patient_id(const Appointment *visit);
 
+/* The id of the visit that a former patient's appointment was made from. */
+Id former_patient_visit_id(const Appointment *kept);
 /* Whether the event names another patient than the visit has. */
 bool former_patient_is_at_stake(const Appointment *visit, const Event *event);
 /* The appointment that its present patient would keep, or NULL if they do not expect the visit. */

@@ -1,5 +1,6 @@
 #include "processor/store/database/erasure.h"
 
+#include "processor/rules/appointment/former_patient.h"
 #include "processor/store/access/people.h"
 #include "processor/store/clinical/discharges.h"
 #include "processor/store/database/lookup_key.h"
@@ -45,6 +46,17 @@ static bool erase_with_visits(Store *store, ErasureOccasion occasion, const GPtr
 bool erasure_of_texts(Store *store, const GPtrArray *appointment_ids, GError **error)
 {
     return erase_with_visits(store, WITH_VISIT_DETAILS, appointment_ids, error);
+}
+
+bool erasure_of_given_away(Store *store, const GPtrArray *appointments, GError **error)
+{
+    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < appointments->len; i++) {
+        const Appointment *kept = appointments->pdata[i];
+        if (kept->given_away_at != NEVER)
+            g_ptr_array_add(ids, g_strdup(former_patient_visit_id(kept).text));
+    }
+    return erase_with_visits(store, WITH_FORMER_PATIENT, ids, error);
 }
 
 bool erasure_of_excluded(Store *store, const GPtrArray *appointment_ids, GError **error)

@@ -8,7 +8,10 @@
 
 /* The numbers and words that were sent for these appointments. */
 MUST_USE bool erasure_of_texts(Store *store, const GPtrArray *appointment_ids, GError **error);
-/* The same with the calls about them, once their site has excluded them. */
+/* What a forgotten patient, whose Appointments these are, was sent for visits that others have now.
+ */
+MUST_USE bool erasure_of_given_away(Store *store, const GPtrArray *appointments, GError **error);
+/* The texts of these appointments and the calls about them, once their site has excluded them. */
 MUST_USE bool erasure_of_excluded(Store *store, const GPtrArray *appointment_ids, GError **error);
 /* What names no appointment, such as a reply, and came from a number that a forgotten patient's
  * Appointments have or were sent to. */

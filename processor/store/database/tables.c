@@ -52,7 +52,7 @@ const Table TABLES[] = {
     /* A removed tenant's attempts stay for checking invoices, cut loose from what they were about. */
     {"attempt",
      ERASED(CLEAR(WITH_VISIT_DETAILS, OF_VISITS, NO_TEXT), DELETE(WITH_VISIT_RECORDS, OF_VISITS),
-            CLEAR(WITH_PHONE, "phone_key IN (?) AND tenant_id IN (?, ?) AND " READDRESSED, NO_TEXT),
+            CLEAR(WITH_FORMER_PATIENT, OF_VISITS " AND " READDRESSED, NO_TEXT),
             CLEAR(WITH_VISIT, OF_VISITS, NO_TEXT ", message_id = MD5(UUID()), appointment_id = NULL"),
             DELETE(AFTER_RECORD_RETENTION, "appointment_id IS NULL AND started_at < ?")),
      REPAIRED(TIME("started_at")), .other_times = "ended_at", .numbers = "number, cost_millionths",

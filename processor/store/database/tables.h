@@ -16,11 +16,12 @@ typedef enum {
     WITH_VISIT_DETAILS,      /* the appointments' ids */
     WITH_VISIT_RECORDS,      /* the same */
     WITH_EXCLUDED_VISIT,     /* the same; besides their details, once their site excludes them */
-    WITH_VISIT,              /* the same; only as their tenant is removed */
-    WITH_PERSON,             /* the tenant, and the keys of a forgotten patient, twice */
-    WITH_PHONE,              /* the keys of a forgotten patient's numbers, and the tenant, twice */
-    WITH_TENANT_DATA,        /* the tenant; these rows go in batches */
-    WITH_TENANT,             /* the same; these go at once, with the tenant's own row */
+    WITH_FORMER_PATIENT, /* the same; a forgotten patient had them before they were given away */
+    WITH_VISIT,          /* the same; only as their tenant is removed */
+    WITH_PERSON,         /* the tenant, and the keys of a forgotten patient, twice */
+    WITH_PHONE,          /* the keys of a forgotten patient's numbers, and the tenant, twice */
+    WITH_TENANT_DATA,    /* the tenant; these rows go in batches */
+    WITH_TENANT,         /* the same; these go at once, with the tenant's own row */
 } ErasureOccasion;
 
 typedef struct {

@@ -88,7 +88,8 @@ static bool erase_patient(Store *store, Forgetting *forgetting, const GPtrArray 
                     "several patients share that number; name one with --patient");
     g_autoptr(GPtrArray) rejected =
         rejected_mentions_find(store, tenant_id, forgetting->identifier, all, error);
-    if (rejected == NULL || !erasure_of_phones(store, tenant_id, all, error))
+    if (rejected == NULL || !erasure_of_phones(store, tenant_id, all, error) ||
+        !erasure_of_given_away(store, all, error))
         return false;
 
     for (guint i = 0; i < all->len; i++) {
