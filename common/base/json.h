@@ -45,7 +45,7 @@ void json_put(Json *object, const char *name, Value value);
 void json_put_present(Json *object, const char *name, Value value);
 /* Takes ownership of the child. */
 void json_put_child(Json *object, const char *name, Json *child);
-/* The same for the end of an array. */
+/* Adds the child to the end of the array, which then owns it. */
 void json_append(Json *array, Json *child);
 /* Removes the member, which the caller then owns. NULL if there is none. */
 Json *json_take_member(Json *object, const char *name);

@@ -94,8 +94,7 @@ static void say_standing(Act *act, const Appointment *visit)
 
 static void say_if_outdated(Act *act, const Appointment *visit, const Note *call)
 {
-    Heard heard = told_by_call(visit, call);
-    bool is_outdated = call->kind->tells && !told_is_true(visit, &heard);
+    bool is_outdated = call->kind->tells && !told_call_is_true(visit, call);
     json_put(act->answer, "outdated", as_bool(is_outdated));
     if (is_outdated)
         act_say(act, "The visit has changed since, so the patient has yet to hear how it stands.");
@@ -132,7 +131,7 @@ static bool record(Act *act, GError **error)
         call->corrects = NULL;
     }
     const Note *last = noted_last_on(visit);
-    /* It is no double click if a text has told them something else in between. */
+    /* The same call again is no double click if a text has told the patient otherwise since. */
     bool repeats =
         note_repeats(call, last) && (!call->kind->tells || told_of(visit).last.by == HEARD_BY_CALL);
     act->is_idle = repeats || (!call->kind->is_call && call->corrects == NULL);

@@ -57,7 +57,7 @@ void former_patient_copy(Appointment *to, const Appointment *kept)
 
 Appointment *former_patient_keeps(const Appointment *visit, Instant now)
 {
-    /* It shares all that the visit points to, and is only read. */
+    /* This copy shares all that the visit points to, and is only read. */
     Appointment gone = *visit;
     gone.precedence = event_precedence(EVENT_VOIDED, 1);
     gone.heard_at = now;

@@ -139,7 +139,7 @@ static void note_if_stuck(ReminderStatus *reminder, const Appointment *appointme
     reminder->needs_call = true;
 }
 
-/* Those who were told what is no longer so, and those whom no text is going to tell. */
+/* A patient needs a call if they were told what is no longer so, or no text will tell them. */
 static bool needs_call(const Appointment *appointment, const ReminderStatus *reminder,
                        const Told *told, bool is_confirmed, Instant now)
 {

@@ -86,7 +86,7 @@ static Heard heard_in_person(const Appointment *appointment, Tells tells, Instan
     };
 }
 
-Heard told_by_call(const Appointment *appointment, const Note *call)
+static Heard told_by_call(const Appointment *appointment, const Note *call)
 {
     Heard heard = heard_in_person(appointment, call->said, call->start, call->at);
     heard.id = call->id;
@@ -150,7 +150,7 @@ static bool surely_reached(const Appointment *appointment, const Heard *heard)
 
 static bool replaces(const Appointment *appointment, const Heard *later, const Heard *earlier)
 {
-    /* That one day is closed does not stop a patient who expects another. */
+    /* News of one closed day does not stop a patient who expects another day. */
     if (later->by == HEARD_BY_ANNOUNCEMENT && later->wall / DAY != earlier->wall / DAY)
         return false;
     /* The cancellation of an earlier date leaves them knowing that the new one is closed. */
@@ -224,14 +224,19 @@ Told told_of(const Appointment *appointment)
     return told;
 }
 
+bool told_call_is_true(const Appointment *appointment, const Note *call)
+{
+    Heard heard = told_by_call(appointment, call);
+    return told_is_true(appointment, &heard);
+}
+
 bool told_knows_better(const Appointment *appointment)
 {
     for (guint i = appointment->notes->len; i > 0; i--) {
         const Note *call = appointment->notes->pdata[i - 1];
-        if (!call->kind->tells || !text_equal(call->appointment_id.text, appointment->id.text))
-            continue;
-        Heard heard = told_by_call(appointment, call);
-        return call->precedence > appointment->precedence && !told_is_true(appointment, &heard);
+        if (call->kind->tells && noted_is_on(call, appointment))
+            return call->precedence > appointment->precedence &&
+                   !told_call_is_true(appointment, call);
     }
     return false;
 }

@@ -44,5 +44,5 @@ bool told_is_true(const Appointment *appointment, const Heard *heard);
 bool told_knows_better(const Appointment *appointment);
 /* What a message says to whoever has it. */
 Heard told_by_message(const Appointment *appointment, const Message *message);
-/* The same for a call that tells. */
-Heard told_by_call(const Appointment *appointment, const Note *call);
+/* Whether what a call told the patient is so now. */
+bool told_call_is_true(const Appointment *appointment, const Note *call);

@@ -168,6 +168,12 @@ void message_end(Message *message, MessageState state, Reason reason)
     message->wake_at = NEVER;
 }
 
+void message_end_restored(Message *message, Instant restored_at)
+{
+    message_end(message, STATE_UNKNOWN, REASON_RESTORED);
+    message->attempted_at = restored_at;
+}
+
 void message_skip(Message *message, Reason reason)
 {
     if (message->maybe_sent)

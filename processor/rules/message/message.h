@@ -180,6 +180,8 @@ bool message_was_withheld(const Message *message, Instant now);
 Tells message_tells(const Message *message);
 
 void message_end(Message *message, MessageState state, Reason reason);
+/* Ends as unknown a message that may have gone in the time that a restore has lost. */
+void message_end_restored(Message *message, Instant restored_at);
 /* Ends an open message unsent. */
 void message_skip(Message *message, Reason reason);
 /* Puts it back among the scheduled ones, for a later plan to time. */

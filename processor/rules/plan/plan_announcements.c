@@ -54,9 +54,7 @@ Message *plan_announce(Appointment *appointment, Announcement *announcement, Ins
     g_ptr_array_insert(appointment->announcements, 0, announcement_ref(announcement));
     plan_messages(appointment, (Occasion){.now = now, .after_change = true});
     /* It may have been sent in the time that a restore has lost. */
-    if (is_new && message_is_waiting(message) && announcement->restored_at != NEVER) {
-        message_end(message, STATE_UNKNOWN, REASON_RESTORED);
-        message->attempted_at = announcement->restored_at;
-    }
+    if (is_new && message_is_waiting(message) && announcement->restored_at != NEVER)
+        message_end_restored(message, announcement->restored_at);
     return message;
 }

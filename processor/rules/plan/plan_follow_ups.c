@@ -116,10 +116,8 @@ static void plan_step(Plan *plan, int step)
     plan_decide(plan, message, why_no_step(plan, message, step), false);
     /* It may have been planned, and sent, in the time that a restore has lost. */
     Instant restored_at = appointment->evidence.restored_at;
-    if (is_new && message_is_waiting(message) && ready_at <= restored_at) {
-        message_end(message, STATE_UNKNOWN, REASON_RESTORED);
-        message->attempted_at = restored_at;
-    }
+    if (is_new && message_is_waiting(message) && ready_at <= restored_at)
+        message_end_restored(message, restored_at);
     wait_for_site(plan, message);
 }
 

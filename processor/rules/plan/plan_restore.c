@@ -20,12 +20,6 @@ RestoreDoubt plan_restore_doubt(const Appointment *appointment, const Event *eve
     return may_be_old_news ? DOUBT_NOTICES_TOO : DOUBT_WHAT_WAS_DUE;
 }
 
-static void make_unknown(Message *message, Instant restored_at)
-{
-    message_end(message, STATE_UNKNOWN, REASON_RESTORED);
-    message->attempted_at = restored_at;
-}
-
 int plan_after_restore(Appointment *appointment, Instant restored_at, RestoreDoubt doubt)
 {
     int count = 0;
@@ -35,7 +29,7 @@ int plan_after_restore(Appointment *appointment, Instant restored_at, RestoreDou
                                (doubt == DOUBT_NOTICES_TOO && message->kind != KIND_REMINDER);
         if (!message_is_waiting(message) || !could_have_gone)
             continue;
-        make_unknown(message, restored_at);
+        message_end_restored(message, restored_at);
         count++;
     }
     return count;
@@ -50,7 +44,7 @@ int plan_closure_after_restore(Appointment *appointment, Announcement *announcem
     int count = appointment->messages->len > known && message->reason == REASON_RESTORED;
     /* It may have gone before whatever now stops it. */
     if (message->reason == REASON_REOPENED || message->reason == REASON_WITHDRAWN) {
-        make_unknown(message, announcement->restored_at);
+        message_end_restored(message, announcement->restored_at);
         count++;
     }
     plan_messages(appointment, (Occasion){.now = now, .after_change = true});

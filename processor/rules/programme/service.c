@@ -121,10 +121,15 @@ bool service_waits(const Service *service, const Tenant *tenant, const GPtrArray
     return !service->is_assumed && service_place(service, tenant, seen).awaits_mapping;
 }
 
-bool service_needs_review(const Tenant *tenant, const GPtrArray *seen)
+bool service_any_waits(const Tenant *tenant, const GPtrArray *seen)
 {
     for (guint i = 0; i < seen->len; i++)
         if (service_waits(seen->pdata[i], tenant, seen))
             return true;
-    return any_guarded_match_is(MATCH_ASSUMED, tenant, seen);
+    return false;
+}
+
+bool service_needs_review(const Tenant *tenant, const GPtrArray *seen)
+{
+    return service_any_waits(tenant, seen) || any_guarded_match_is(MATCH_ASSUMED, tenant, seen);
 }

@@ -44,5 +44,6 @@ typedef enum {
 MappingMatch service_match(const Mapping *mapping, const Tenant *tenant, const GPtrArray *seen);
 /* For one of those that were seen. */
 bool service_waits(const Service *service, const Tenant *tenant, const GPtrArray *seen);
+bool service_any_waits(const Tenant *tenant, const GPtrArray *seen);
 /* Whether any of its services waits, or would but for an upgrade. */
 bool service_needs_review(const Tenant *tenant, const GPtrArray *seen);

@@ -19,8 +19,7 @@ static const Note *last_call_that_holds(const Appointment *appointment)
     const Note *call = noted_last_call(appointment);
     if (call == NULL || !call->kind->tells || call->start <= instant_now())
         return call;
-    Heard heard = told_by_call(appointment, call);
-    return told_is_true(appointment, &heard) ? call : NULL;
+    return told_call_is_true(appointment, call) ? call : NULL;
 }
 
 static void append_fields(GArray *row, const Field *fields)

@@ -110,9 +110,7 @@ bool service_list_warnings(Store *store, const Tenant *tenant, SetupWarningVisit
 bool service_list_any_waits(Store *store, const Tenant *tenant, bool *waits, GError **error)
 {
     g_autoptr(GPtrArray) seen = services_read(store, tenant->id, error);
-    *waits = false;
-    for (guint i = 0; seen != NULL && i < seen->len; i++)
-        *waits = *waits || service_waits(seen->pdata[i], tenant, seen);
+    *waits = seen != NULL && service_any_waits(tenant, seen);
     return seen != NULL;
 }
 
