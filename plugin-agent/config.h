@@ -47,6 +47,9 @@ typedef struct {
     const char *openmrs_url; /* with the next two, write-back is on */
     const char *openmrs_user;
     const char *openmrs_password;
+    const char *distribution;
+    const char *return_date_concepts;
+    bool centre_reads_return_dates;
     const char *phone_attribute;
     const char *alternate_phone_attribute;
     const char *email_attribute;
@@ -65,6 +68,8 @@ typedef struct {
     const char *non_visit_types;
     const char *exit_concepts;
     bool send_comments;
+    bool send_guardians;
+    bool send_supporters;
     Workflows workflows;
     const char *discharge_types;
 

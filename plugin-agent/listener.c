@@ -88,7 +88,7 @@ static bool read_command(const AgentConfig *config, GBytes *body, SiteCommand *c
 {
     if (!envelope_is_sealed(body))
         return site_command_parse(body, command, error) &&
-               (!command->is_cancel || !config->sealing.present ||
+               (command->kind == SITE_COMMAND_RESYNC || !config->sealing.present ||
                 fail(error, ERROR_INVALID, "a cancellation must be sealed"));
 
     g_autoptr(GArray) keys = g_array_new(FALSE, FALSE, sizeof(Key));
@@ -107,7 +107,7 @@ static bool obey(Agent *agent, const Delivery *delivery, GError **error)
         LOG_WARNING("command.refused", {"problem", as_text(invalid->message)});
         return broker_reject(broker, delivery->tag, error);
     }
-    bool done = command.is_cancel
+    bool done = command.kind == SITE_COMMAND_CANCEL
                     ? accept_cancel(agent, &command.cancel, error)
                     : agent->openmrs == NULL || accept_resync(agent, &command.resync, error);
     return done && broker_ack(broker, delivery->tag, error);

@@ -14,6 +14,7 @@ typedef enum {
     FACT_FLAG,
     FACT_PATIENT_STATE,
     FACT_UUIDS,
+    FACT_ENCOUNTERS,
 } FactKind;
 
 static const struct {
@@ -45,9 +46,23 @@ static const struct {
     {"callOnly", offsetof(Facts, call_only), FACT_ANSWER, true},
     {"preferredChannel", offsetof(Facts, channel), FACT_TEXT, true},
     {"mergedPatientUuids", offsetof(Facts, merged_uuids), FACT_UUIDS, true},
+    {"appointmentKind", offsetof(Facts, kind), FACT_TEXT, false},
+    {"allDay", offsetof(Facts, all_day), FACT_FLAG, false},
+    {"videoLink", offsetof(Facts, video_link), FACT_TEXT, true},
+    {"bookedOn", offsetof(Facts, booked_on), FACT_DAY, false},
+    {"cameFor", offsetof(Facts, came_for), FACT_ENCOUNTERS, true},
+    {"onWard", offsetof(Facts, on_ward), FACT_FLAG, true},
+    {"timeInDoubt", offsetof(Facts, time_in_doubt), FACT_FLAG, false},
+    {"guardianPhone", offsetof(Facts, guardian_phone), FACT_TEXT, true},
+    {"childAge", offsetof(Facts, child_age), FACT_TEXT, true},
+    {"supporterPhone", offsetof(Facts, supporter_phone), FACT_TEXT, true},
 };
 
 #define FACTS_OF_RELEASE_1 16
+/* A fingerprint names each fact after these, so that two flags cannot be taken for each other. */
+#define UNNAMED_FACTS 23
+/* An item of `came_for` is a day or this, then a space, then the encounter type. */
+#define NO_DAY "none"
 
 static const char *const PATIENT_STATES[] = {NULL, "active", "deceased", "voided"};
 
@@ -71,6 +86,7 @@ static Value value_of(const Facts *facts, int fact, TimeText *spelling)
     case FACT_TEXT:
         return as_text(*(char *const *)const_member(facts, fact));
     case FACT_UUIDS:
+    case FACT_ENCOUNTERS:
         return as_texts(*(GPtrArray *const *)const_member(facts, fact));
     case FACT_TIME:
         time = const_member(facts, fact);
@@ -101,7 +117,7 @@ FactSet facts_present(const Facts *facts)
     TimeText spelling;
     for (int fact = 0; fact < FACT_COUNT; fact++)
         if (value_of(facts, fact, &spelling).kind != VALUE_NULL)
-            present |= 1U << fact;
+            present |= (FactSet)1 << fact;
     return present;
 }
 
@@ -111,6 +127,51 @@ bool facts_have_record(const Facts *facts, const char *patient_uuid)
                                     (facts->merged_uuids != NULL &&
                                      g_ptr_array_find_with_equal_func(
                                          facts->merged_uuids, patient_uuid, g_str_equal, NULL)));
+}
+
+bool facts_kind_is(const Facts *facts, const char *kind)
+{
+    return facts->kind != NULL && g_ascii_strcasecmp(facts->kind, kind) == 0;
+}
+
+/* Gives the item's encounter type, or NULL if the item is malformed. */
+static const char *split_came_for(const char *item, Instant *day)
+{
+    const char *space = strchr(item, ' ');
+    if (space == NULL)
+        return NULL;
+    g_autofree char *word = g_strndup(item, (size_t)(space - item));
+    g_autofree char *midnight = g_strconcat(word, "T00:00:00Z", NULL);
+    WrittenTime time = {0};
+    bool is_whole = text_equal(word, NO_DAY) || written_time_parse(midnight, &time, NULL);
+    *day = time.at;
+    return is_whole ? space + 1 : NULL;
+}
+
+bool facts_came_for(const Facts *facts, const char *encounter_type, Instant *day)
+{
+    for (guint i = 0; facts->came_for != NULL && i < facts->came_for->len; i++)
+        if (text_alike(split_came_for(facts->came_for->pdata[i], day), encounter_type))
+            return true;
+    *day = NEVER;
+    return false;
+}
+
+void facts_add_came_for(Facts *facts, const char *encounter_type, Instant day)
+{
+    if (facts->came_for == NULL)
+        facts->came_for = g_ptr_array_new_with_free_func(g_free);
+    TimeText spelling = day_format(day);
+    g_ptr_array_add(facts->came_for,
+                    g_strconcat(day != NEVER ? spelling.text : NO_DAY, " ", encounter_type, NULL));
+}
+
+int facts_child_age(const Facts *facts)
+{
+    int64_t age = -1;
+    if (facts->child_age != NULL)
+        g_ascii_string_to_signed(facts->child_age, 10, 0, ADULT_AGE - 1, &age, NULL);
+    return (int)age;
 }
 
 /* A list is never changed once it is a fact, so copies share it. */
@@ -144,6 +205,7 @@ void facts_copy_one(Facts *to, const Facts *from, int fact)
         to->patient_state = from->patient_state;
         break;
     case FACT_UUIDS:
+    case FACT_ENCOUNTERS:
         replace_list(member(to, fact), *(GPtrArray *const *)const_member(from, fact));
         break;
     }
@@ -185,6 +247,20 @@ static bool read_uuids(const Json *object, const char *name, GPtrArray **uuids, 
     return true;
 }
 
+static bool read_came_for(Facts *facts, const Json *object, const char *name, GError **error)
+{
+    g_autoptr(GPtrArray) list = g_ptr_array_new_with_free_func(g_free);
+    if (json_has(object, name) && !json_read_texts(object, name, ENCOUNTER_TYPE_LIMIT, list, error))
+        return false;
+    Instant day = NEVER;
+    for (guint i = 0; i < list->len; i++)
+        if (split_came_for(list->pdata[i], &day) == NULL)
+            return fail(error, ERROR_INVALID, "%s: write each like \"2027-03-10 HIV Consultation\"",
+                        name);
+    replace_list(&facts->came_for, list);
+    return true;
+}
+
 static bool read_fact(Facts *facts, const Json *object, int fact, GError **error)
 {
     const char *name = FACTS[fact].name;
@@ -201,6 +277,8 @@ static bool read_fact(Facts *facts, const Json *object, int fact, GError **error
         return read_answer(object, name, member(facts, fact), error);
     case FACT_UUIDS:
         return read_uuids(object, name, member(facts, fact), error);
+    case FACT_ENCOUNTERS:
+        return read_came_for(facts, object, name, error);
     default:
         return read_patient_state(facts, object, name, error);
     }
@@ -213,6 +291,8 @@ bool facts_from_json(Facts *facts, const Json *object, GError **error)
             return false;
     if (facts->status != NULL && g_utf8_strlen(facts->status, -1) > STATUS_LIMIT)
         return fail(error, ERROR_INVALID, "status: longer than %d characters", STATUS_LIMIT);
+    if (facts->child_age != NULL && facts_child_age(facts) < 0)
+        return fail(error, ERROR_INVALID, "childAge: must be 0 to %d", ADULT_AGE - 1);
     return facts->replaces_uuid == NULL || uuid_check("replacesUuid", facts->replaces_uuid, error);
 }
 
@@ -231,6 +311,8 @@ int64_t facts_fingerprint(const Facts *facts)
         Value value = value_of(facts, fact, &spelling);
         if (value.kind == VALUE_NULL && fact >= FACTS_OF_RELEASE_1)
             continue;
+        if (fact >= UNNAMED_FACTS)
+            g_string_append(all, FACTS[fact].name);
         if (value.kind == VALUE_TEXT)
             g_string_append(all, value.text);
         if (value.kind == VALUE_BOOL)

@@ -6,6 +6,14 @@
 #define UUID_LIMIT 64
 #define STATUS_LIMIT 64
 #define MERGED_LIMIT 20
+#define ENCOUNTER_TYPE_LIMIT 50
+/* A site sends a guardian's number only for a child who is younger than this. */
+#define ADULT_AGE 18
+
+/* The kinds of appointment that are not an ordinary booking. */
+#define WALK_IN "WalkIn"
+#define VIRTUAL "Virtual"
+#define RETURN_DATE "ReturnDate"
 
 typedef enum {
     ANSWER_UNSTATED,
@@ -48,12 +56,23 @@ typedef struct {
     char *channel;     /* that the patient prefers, as the site wrote it */
     /* The uuids of the records that were merged into the patient's. Never empty: NULL for none. */
     GPtrArray *merged_uuids;
+    char *kind;        /* WALK_IN, VIRTUAL or RETURN_DATE */
+    bool all_day;      /* its time of day means nothing */
+    char *video_link;  /* of a virtual one */
+    Instant booked_on; /* the day on which the site booked it */
+    /* Read this list with facts_came_for(). It is there only beside `came_on`. */
+    GPtrArray *came_for;
+    bool on_ward;       /* the patient is an inpatient now, or was on its day */
+    bool time_in_doubt; /* OpenMRS saved it in another time zone than the site's settings name */
+    char *guardian_phone;
+    char *child_age; /* in whole years on its day; given only with a guardian's phone */
+    char *supporter_phone;
 } Facts;
 
 /* Facts are numbered in the order above, so that they can be merged one by one. */
-#define FACT_COUNT 23
-typedef uint32_t FactSet;
-#define ALL_FACTS ((FactSet)((1 << FACT_COUNT) - 1))
+#define FACT_COUNT 33
+typedef int64_t FactSet;
+#define ALL_FACTS (((FactSet)1 << FACT_COUNT) - 1)
 /* Those that existing OpenMRS plugins know: the first seven. A service's uuid goes with its name.
  */
 #define PLUGIN_FACTS ((FactSet)((1 << 7) - 1) | 1 << 16)
@@ -62,6 +81,15 @@ const char *fact_name(int fact);
 FactSet facts_present(const Facts *facts);
 /* Whether the patient's record has this uuid, or one that was merged into it has. */
 bool facts_have_record(const Facts *facts, const char *patient_uuid);
+bool facts_kind_is(const Facts *facts, const char *kind);
+/*
+ * Whether the site has looked for encounters of this type, as the centre's terms spell it. If so,
+ * *day is that of the first one that counts for the appointment, or NEVER.
+ */
+bool facts_came_for(const Facts *facts, const char *encounter_type, Instant *day);
+void facts_add_came_for(Facts *facts, const char *encounter_type, Instant day);
+/* -1 if it is not given. */
+int facts_child_age(const Facts *facts);
 void facts_copy_one(Facts *to, const Facts *from, int fact);
 MUST_USE bool facts_from_json(Facts *facts, const Json *object, GError **error);
 void facts_to_json(const Facts *facts, Json *object);

@@ -13,6 +13,13 @@ int64_t tally_term(const char *uuid, int64_t sequence)
     return digest_number(crypto_hash(text, strlen(text)));
 }
 
+static const char *const RETURN_DATE_USES[] = {NULL, "read", "off", "awaiting_centre"};
+
+const char *return_date_use_name(ReturnDateUse use)
+{
+    return RETURN_DATE_USES[use];
+}
+
 GBytes *heartbeat_format(const Heartbeat *heartbeat)
 {
     g_autoptr(Json) object = json_from_fields(FIELDS(
@@ -34,6 +41,11 @@ GBytes *heartbeat_format(const Heartbeat *heartbeat)
     json_put_present(object, "watchDays", as_int_or_null(heartbeat->watch_days));
     json_put_present(object, "visitsReadAt", as_time(heartbeat->visits_read_at));
     json_put_present(object, "entryDelayMs", as_int_or_null(heartbeat->entry_delay / MILLISECOND));
+    json_put_present(object, "termsId", as_text(text_or_null(heartbeat->terms_id.text)));
+    json_put_present(object, "distribution", as_text(text_or_null(heartbeat->distribution)));
+    json_put_present(object, "returnDates", as_text(RETURN_DATE_USES[heartbeat->return_dates]));
+    json_put_present(object, "returnDatesFound", as_int_or_null(heartbeat->return_dates_found));
+    json_put_present(object, "timesInDoubt", as_int_or_null(heartbeat->times_in_doubt));
     return text_to_bytes(json_format(object));
 }
 
@@ -45,11 +57,24 @@ static bool read_interval(const Json *object, const char *name, Duration *interv
     return true;
 }
 
+static bool read_sources(const Json *object, Heartbeat *heartbeat, GError **error)
+{
+    const char *word = json_string(json_member(object, "returnDates"));
+    int use = text_index(RETURN_DATE_USES, G_N_ELEMENTS(RETURN_DATE_USES), word);
+    heartbeat->return_dates = (ReturnDateUse)MAX(use, 0);
+    return wire_read_word(object, "termsId", heartbeat->terms_id.text, sizeof(Id), error) &&
+           wire_read_word(object, "distribution", heartbeat->distribution,
+                          sizeof heartbeat->distribution, error) &&
+           json_read_count(object, "returnDatesFound", G_MAXINT, &heartbeat->return_dates_found,
+                           error) &&
+           json_read_count(object, "timesInDoubt", G_MAXINT, &heartbeat->times_in_doubt, error);
+}
+
 bool heartbeat_parse(GBytes *body, Heartbeat *heartbeat, GError **error)
 {
     *heartbeat = (Heartbeat){0};
     g_autoptr(Json) object = wire_open(body, "schemaVersion", HEARTBEAT_SCHEMA_VERSION, error);
-    return object != NULL &&
+    return object != NULL && read_sources(object, heartbeat, error) &&
            wire_read_word(object, "agentId", heartbeat->agent_id.text, sizeof(Id), error) &&
            wire_read_word(object, "runId", heartbeat->run_id.text, sizeof(Id), error) &&
            wire_read_word(object, "placeId", heartbeat->place_id.text, sizeof(Id), error) &&

@@ -17,6 +17,17 @@ typedef struct {
 
 int64_t tally_term(const char *uuid, int64_t sequence);
 
+/* What an agent does with the return dates on its site's forms. */
+typedef enum {
+    RETURN_DATES_ABSENT, /* the site has none, or its settings say `none` */
+    RETURN_DATES_READ,
+    RETURN_DATES_OFF,          /* until someone at the site turns them on */
+    RETURN_DATES_AWAIT_CENTRE, /* it has no terms, so the centre may not understand them */
+} ReturnDateUse;
+
+/* NULL for RETURN_DATES_ABSENT. */
+const char *return_date_use_name(ReturnDateUse use);
+
 typedef struct {
     Id agent_id; /* of its state folder */
     Id run_id;   /* of the process */
@@ -42,6 +53,11 @@ typedef struct {
     int64_t watch_days;
     Instant visits_read_at; /* when the last whole look began whose findings are ahead of this */
     Duration entry_delay;   /* nine visits in ten are typed in within this of their day's end */
+    Id terms_id;            /* of the terms that it has, or NO_TERMS; empty if it takes none */
+    char distribution[40];  /* of OpenMRS, as the agent found it; or empty */
+    ReturnDateUse return_dates;
+    int64_t return_dates_found; /* patients with a coming one, whether or not they are read */
+    int64_t times_in_doubt;     /* coming appointments that were saved in another time zone */
 } Heartbeat;
 
 GBytes *heartbeat_format(const Heartbeat *heartbeat);

@@ -56,9 +56,14 @@ bool site_command_parse(GBytes *body, SiteCommand *command, GError **error)
     if (object == NULL)
         return false;
     const char *name = json_string(json_member(object, "command"));
-    command->is_cancel = text_equal(name, "cancel");
-    if (command->is_cancel)
+    if (text_equal(name, "cancel")) {
+        command->kind = SITE_COMMAND_CANCEL;
         return read_cancel(object, &command->cancel, error);
+    }
+    if (text_equal(name, "terms")) {
+        command->kind = SITE_COMMAND_TERMS;
+        return terms_from_json(&command->terms, object, error);
+    }
     if (text_equal(name, "resync"))
         return read_resync(object, &command->resync, error);
     return fail(error, ERROR_INVALID, "command: is not one that this agent knows");
@@ -67,6 +72,7 @@ bool site_command_parse(GBytes *body, SiteCommand *command, GError **error)
 void site_command_clear(SiteCommand *command)
 {
     resync_clear(&command->resync);
+    terms_clear(&command->terms);
 }
 
 static const char *const DECLINED[] = {"refused", "no_write_back", "moved", "begun"};

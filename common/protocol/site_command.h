@@ -1,8 +1,7 @@
 /* What the centre can ask of a site, and why a site declines. */
 #pragma once
 
-#include "common/crypto/crypto.h"
-#include "common/protocol/facts.h"
+#include "common/protocol/terms.h"
 
 #define COMMAND_SCHEMA_VERSION 1
 #define RESYNC_UUID_LIMIT 400 /* in one command, which keeps it under BROKER_BODY_LIMIT */
@@ -28,9 +27,14 @@ typedef struct {
 
 GBytes *cancel_request_format(const CancelRequest *request);
 
-/* These two are all that the centre can ask of a site. */
+/* These are all that the centre can ask of a site. */
 typedef struct {
-    bool is_cancel;
+    enum {
+        SITE_COMMAND_RESYNC,
+        SITE_COMMAND_CANCEL,
+        SITE_COMMAND_TERMS,
+    } kind;
+    Terms terms;
     CancelRequest cancel;
     Resync resync;
 } SiteCommand;

@@ -1,6 +1,7 @@
 #include "processor/rules/programme/programme.h"
 
 #include "common/base/text.h"
+#include "common/protocol/facts.h"
 #include "common/protocol/heartbeat.h"
 #include "common/protocol/routing.h"
 #include "processor/rules/message/kind.h"
@@ -37,6 +38,14 @@ const Setting PROGRAMME_SETTINGS[] = {
      .help = "how long after a missed visit each text goes, like 1d,7d,28d; or none"},
     {"private", setting_switch, AT(is_private), "no",
      .help = "hide its patients from staff tokens that were not given the programme"},
+    {"encounters", setting_text, AT(encounters),
+     .help = "the encounter types, by name or uuid, that count as coming; unset, any visit does"},
+    {"guardian", setting_switch, AT(texts_guardian), "no",
+     .help = "reach a child who has no phone through a parent or guardian"},
+    {"guardian_until", setting_count, AT(guardian_until), "15", .least = 1, .most = ADULT_AGE,
+     .help = "the age at which a guardian is no longer written to"},
+    {"supporter", setting_switch, AT(shows_supporter), "no",
+     .help = "show a treatment supporter's number on the overdue list; it is never texted"},
     {0},
 };
 /* clang-format on */

@@ -11,6 +11,10 @@ typedef struct {
     char *name;
     MessageRules rules; /* only the members that it sets count */
     bool is_private;
+    const char *encounters; /* the encounter types that count as coming; NULL for any */
+    bool texts_guardian;
+    int64_t guardian_until; /* the age at which that ends */
+    bool shows_supporter;
     GPtrArray *trials; /* of its patients, past and running */
     Settings *settings;
     char *problem; /* why its stored settings cannot be read; or NULL */

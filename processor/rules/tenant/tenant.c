@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/protocol/heartbeat.h"
+#include "common/protocol/terms.h"
 #include "processor/rules/clinical/roster.h"
 #include "processor/rules/hold/shard.h"
 #include "processor/rules/tenant/groups.h"
@@ -81,6 +82,8 @@ const Setting TENANT_SETTINGS[] = {
      .help = "how long after a missed visit each text goes, like 1d,7d,28d; or none"},
     {"missed_after", setting_duration, AT(missed_after), "1d", .most = 28 * DAY,
      .help = "how long after the end of its day a visit that nobody recorded is missed"},
+    {"keep_missing", setting_duration, AT(keep_missing), .least = DAY, .most = MOST_MISSING_DAYS * DAY,
+     .help = "how long a missing patient stays on the overdue list; unset, the site's watch_days"},
     {"monthly_budget", setting_count, AT(monthly_budget), .most = G_MAXINT,
      .help = "the most SMS segments in a calendar month; unset or 0, no limit"},
     {"paused", setting_switch, AT(paused), "no",

@@ -48,6 +48,7 @@ typedef struct {
     bool require_consent;
     bool consent_covers_whatsapp;
     Duration missed_after;
+    Duration keep_missing;   /* how long a missing patient stays listed; 0 for the watched days */
     Instant follow_up_since; /* when the ladders of any of its services last changed */
     bool paused;
     bool hold_when_silent;
