@@ -150,8 +150,8 @@ def test_a_check_in_outlives_the_task_that_marks_it_missed(plain):
 
 def test_an_exit_counts_from_the_booking_day_and_only_its_day_leaves(site):
     openmrs = site.openmrs
-    openmrs.sql("CREATE TABLE concept (concept_id INT, uuid CHAR(38));"
-                " INSERT INTO concept VALUES (161555, 'reason'), (159492, 'transfer')")
+    openmrs.sql("INSERT INTO concept (concept_id, uuid)"
+                " VALUES (161555, 'reason'), (159492, 'transfer')")
     cases = {"transferred": (-3, 161555, 159492, -20, 0, -20),
              "any-answer": (-3, 90306, 1, -1, 0, -1),
              "other-answer": (-3, 161555, 5240, -1, 0, None),

@@ -8,6 +8,8 @@ from .programs import json_lines, run
 from .servers import query
 
 OWN_SCHEMA = [ROOT / "deploy/demo-openmrs.sql"]
+RETURN_DATE = 5096
+REFILL_DATE = 162549
 
 
 class OpenMRS:
@@ -128,6 +130,33 @@ class OpenMRS:
         usual = {"encounter_type": self.encounter_type("Consultation"),
                  "encounter_datetime": self.wall(moment), "date_created": self.wall(moment)}
         return self.add("encounter", patient_id=patient, **{**usual, **columns})
+
+    def add_ciel_concepts(self, *numbers):
+        for number in numbers:
+            self.insert("concept", concept_id=number, uuid=str(number).ljust(36, "A"))
+
+    def write_form(self, patient, moment, due=None, kind="ART Card", concept=RETURN_DATE,
+                   **columns):
+        """A visit whose form may give a return date. Gives the encounter's id."""
+        encounter = self.attend(patient, moment, encounter_type=self.encounter_type(kind),
+                                **columns)
+        if due:
+            self.write_date(encounter, due, concept)
+        return encounter
+
+    def write_date(self, encounter, due, concept=RETURN_DATE):
+        """As OpenMRS edits a form: the old obs is voided. With no `due`, the date is removed."""
+        self.sql("""BEGIN;
+            UPDATE obs SET voided = 1 WHERE encounter_id = %s AND concept_id = %s;
+            INSERT INTO obs (person_id, concept_id, encounter_id, obs_datetime, date_created,
+                             value_datetime, uuid)
+                SELECT patient_id, %s, encounter_id, encounter_datetime, encounter_datetime, %s,
+                    UUID() FROM encounter WHERE encounter_id = %s AND %s;
+            COMMIT""", encounter, concept, concept, due and due.date(), encounter, bool(due))
+
+    def return_uuid(self, encounter, concept=RETURN_DATE):
+        uuid = self.sql("SELECT uuid FROM encounter WHERE encounter_id = %s", encounter)[0][0]
+        return f"return-{concept}-{uuid}"
 
     def observe(self, value, patient=None, **columns):
         """A potassium result, for which 6.5 is critical."""
