@@ -3,6 +3,7 @@
 
 #include "processor/actions/message/text_notes.h"
 #include "processor/actions/programme/programme_notes.h"
+#include "processor/rules/site/site_terms.h"
 #include "processor/store/access/people.h"
 #include "processor/store/programme/programmes.h"
 #include "processor/store/programme/trials.h"
@@ -22,6 +23,10 @@ static bool save(Act *act, Programme *programme, GError **error)
         settings_describe_changes(stored != NULL ? stored->settings : NULL, programme->settings);
     act_audit(act, programme->name, changes);
     g_autoptr(GPtrArray) users = programmes_users(store, programme->name);
+    for (guint i = 0; i < users->len; i++)
+        if (!site_terms_check(catalogue_any_tenant(store, users->pdata[i], NULL), store->programmes,
+                              programme, error))
+            return false;
     if (act_text(act, "follow_up") != NULL &&
         !change_ladders(store, users, &programme->rules.follow_up, error))
         return false;

@@ -83,6 +83,15 @@ void addressees_follow(Addressees *addressees, Addressee before, Addressee after
     remember(addressees, after);
 }
 
+void addressees_catch_up(Addressees *addressees, Addressee now)
+{
+    const Addressee *last = find_number(addressees, addressees->current);
+    if (last != NULL && last->address != 0)
+        addressees_follow(addressees, *last, now);
+    else
+        remember(addressees, now);
+}
+
 static void rename_patient(Addressees *addressees, Addressee *before, int64_t old, int64_t new)
 {
     if (before->patient == old)

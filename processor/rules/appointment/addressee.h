@@ -37,5 +37,7 @@ void addressees_follow(Addressees *addressees, Addressee before, Addressee after
  */
 void addressees_follow_merges(Addressees *addressees, Addressee *before, Addressee after,
                               const Facts *facts, bool was_reached);
+/* For an address that comes and goes with a setting, such as a guardian's. It is safe to repeat. */
+void addressees_catch_up(Addressees *addressees, Addressee now);
 /* Whether that one is the current patient, at whatever address. */
 bool addressees_is_same_patient(const Addressees *addressees, int64_t number);

@@ -13,6 +13,7 @@ typedef struct {
     Phone other_phones[OTHER_PHONE_LIMIT]; /* get no messages, but their opt-outs hold */
     bool phone_mistyped;                   /* there are digits, and they make no number */
     bool phone_shared; /* by so many of the clinic's patients that it is a placeholder */
+    bool is_guardian;  /* `phone` is that of a parent or guardian, and the patient is a child */
     bool allows_whatsapp;
     const char *email; /* borrowed; NULL unless it looks like one address */
 } Contact;

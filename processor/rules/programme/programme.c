@@ -18,6 +18,18 @@ static bool parse_offsets_or_none(const Setting *setting, const char *text, void
     return true;
 }
 
+static bool parse_encounters(const Setting *setting, const char *text, void *member, GError **error)
+{
+    g_autoptr(GPtrArray) types = text_split_list(text);
+    if (types->len > ENCOUNTER_TYPE_LIMIT)
+        return fail(error, ERROR_INVALID, "name at most %d encounter types", ENCOUNTER_TYPE_LIMIT);
+    for (guint i = 0; i < types->len; i++)
+        if (!uuid_check("a type's name", types->pdata[i], error))
+            return fail_advising(error,
+                                 "put commas between types, and give a long one by its uuid");
+    return setting_text(setting, text, member, error);
+}
+
 /* clang-format off */
 const Setting PROGRAMME_SETTINGS[] = {
     {"remind", parse_offsets_or_none, AT(rules.offsets), .least = SECOND, .most = LONGEST_OFFSET,
@@ -38,7 +50,7 @@ const Setting PROGRAMME_SETTINGS[] = {
      .help = "how long after a missed visit each text goes, like 1d,7d,28d; or none"},
     {"private", setting_switch, AT(is_private), "no",
      .help = "hide its patients from staff tokens that were not given the programme"},
-    {"encounters", setting_text, AT(encounters),
+    {"encounters", parse_encounters, AT(encounters),
      .help = "the encounter types, by name or uuid, that count as coming; unset, any visit does"},
     {"guardian", setting_switch, AT(texts_guardian), "no",
      .help = "reach a child who has no phone through a parent or guardian"},

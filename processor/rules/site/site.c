@@ -8,7 +8,7 @@
 #define SLACK (3 * SECOND)
 /* One mismatch may be an event that was on its way. */
 #define LASTING_MISMATCH 2
-#define FIRST_RESYNC_WAIT_IN_HEARTBEATS 4
+#define FIRST_WAIT_IN_HEARTBEATS 4
 
 bool heartbeat_is_settled(const Heartbeat *heartbeat)
 {
@@ -64,11 +64,12 @@ static void note_run_after_gap(Site *site, const Heartbeat *heartbeat, Instant n
         site->rival_at += gap;
 }
 
-static bool may_resync(const Site *site, Instant now)
+/* A command that has had no effect is repeated ever more slowly, down to once a day. */
+static bool may_send_again(const Site *site, int64_t sends, Instant sent_at, Instant now)
 {
-    Duration first = FIRST_RESYNC_WAIT_IN_HEARTBEATS * site->last.interval;
-    Duration wait = backoff_wait(first, DAY, (int)MIN(site->resyncs, 32), 1);
-    return !site_has_two_agents(site) && (site->resyncs == 0 || now >= site->resync_at + wait);
+    Duration first = FIRST_WAIT_IN_HEARTBEATS * site->last.interval;
+    Duration wait = backoff_wait(first, DAY, (int)MIN(sends, 32), 1);
+    return !site_has_two_agents(site) && (sends == 0 || now >= sent_at + wait);
 }
 
 bool site_reads_openmrs(const Site *site)
@@ -95,6 +96,11 @@ void site_hear(Site *site, const Heartbeat *heartbeat, const Tally *ours, Instan
     bool has_new_state =
         !is_first && !text_equal(heartbeat->agent_id.text, site->last.agent_id.text);
     note_run_after_gap(site, heartbeat, now);
+    /* Terms that it could not open or keep may do better with another key or state folder. */
+    if (has_new_state || !text_equal(heartbeat->key_id.text, site->last.key_id.text))
+        site->terms_sends = 0;
+    if (heartbeat->terms_id.text[0] == '\0')
+        site->ran_older_release = true;
     site->last = *heartbeat;
     site->heard_at = now;
     if (is_first || site_reads_openmrs(site))
@@ -114,8 +120,20 @@ void site_hear(Site *site, const Heartbeat *heartbeat, const Tally *ours, Instan
         note_visits_read(site, heartbeat, now);
     bool lasting = ours != NULL && site->mismatches >= LASTING_MISMATCH;
     /* An agent that has lost its state cannot know what was deleted meanwhile. */
-    if ((lasting || (has_new_state && heartbeat->read_interval != 0)) && may_resync(site, now))
+    if ((lasting || (has_new_state && heartbeat->read_interval != 0)) &&
+        may_send_again(site, site->resyncs, site->resync_at, now))
         site->resync_wanted = true;
+}
+
+void site_compare_terms(Site *site, Id right_id, Instant now)
+{
+    const char *its_id = site->last.terms_id.text;
+    bool lacks_them = its_id[0] != '\0' && !text_equal(its_id, right_id.text);
+    if (!lacks_them || !text_equal(right_id.text, site->offered_terms_id.text))
+        site->terms_sends = 0;
+    site->offered_terms_id = right_id;
+    site->terms_wanted =
+        lacks_them && may_send_again(site, site->terms_sends, site->terms_sent_at, now);
 }
 
 void site_hear_event(Site *site, bool from_agent, Instant now)

@@ -37,12 +37,20 @@ typedef struct {
     bool resync_wanted;
     int64_t resyncs; /* since it was last in sync */
     Instant resync_at;
+
+    bool ran_older_release; /* one that read no return dates; this is never unset */
+    bool terms_wanted;
+    Id offered_terms_id; /* of the terms that it should have had at its last heartbeat */
+    int64_t terms_sends; /* of those, since it last had them */
+    Instant terms_sent_at;
 } Site;
 
 /* Whether the heartbeat's tally can be compared with the centre's. */
 bool heartbeat_is_settled(const Heartbeat *heartbeat);
 /* `ours` is the centre's tally from the heartbeat's cut-off, or NULL if they cannot be compared. */
 void site_hear(Site *site, const Heartbeat *heartbeat, const Tally *ours, Instant now);
+/* After site_hear(), with the id of the terms that the site should have. */
+void site_compare_terms(Site *site, Id right_id, Instant now);
 void site_hear_event(Site *site, bool from_agent, Instant now);
 /* `error` is its clock less the centre's. The second is for while the centre doubts its own. */
 void site_hear_clock(Site *site, Duration error);

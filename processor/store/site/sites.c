@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "common/protocol/event.h"
 #include "processor/store/database/records.h"
+#include "processor/store/tenant/catalogue.h"
 
 static const Column COLUMNS[] = {
     {"heard_at", MEMBER(Site, heard_at), COLUMN_NUMBER_OR_NULL},
@@ -21,6 +22,11 @@ static const Column COLUMNS[] = {
     {"resync_wanted", MEMBER(Site, resync_wanted), COLUMN_BOOL},
     {"resyncs", MEMBER(Site, resyncs), COLUMN_NUMBER},
     {"visits_read_at", MEMBER(Site, visits_read_at), COLUMN_NUMBER_OR_NULL},
+    {"ran_older_release", MEMBER(Site, ran_older_release), COLUMN_BOOL},
+    {"terms_wanted", MEMBER(Site, terms_wanted), COLUMN_BOOL},
+    {"offered_terms_id", MEMBER(Site, offered_terms_id.text), COLUMN_CHARS},
+    {"terms_sends", MEMBER(Site, terms_sends), COLUMN_NUMBER},
+    {"terms_sent_at", MEMBER(Site, terms_sent_at), COLUMN_NUMBER_OR_NULL},
     {0},
 };
 
@@ -100,12 +106,14 @@ bool sites_save(Store *store, GHashTable *sites, GError **error)
     return record_batch_finish(&rows, error);
 }
 
-GPtrArray *sites_pick_for_resync(Store *store, GError **error)
+GPtrArray *sites_pick_owed(Store *store, GError **error)
 {
-    return sql_query_texts(store->sql,
-                           "SELECT tenant_id FROM site WHERE resync_wanted = 1 AND tenant_id IN"
-                           " (SELECT id FROM tenant WHERE NOT removing) ORDER BY RAND() LIMIT 1",
-                           NULL, error);
+    return sql_query_texts(
+        store->sql,
+        "SELECT tenant_id FROM (SELECT tenant_id FROM site WHERE resync_wanted = 1"
+        " UNION SELECT tenant_id FROM site WHERE terms_wanted = 1 AND" NOT_SET_ASIDE ") owed"
+        " STRAIGHT_JOIN tenant ON id = tenant_id WHERE NOT removing ORDER BY RAND() LIMIT 1",
+        VALUES(catalogue_set_aside_ids(store)), error);
 }
 
 GPtrArray *sites_live_uuids(Store *store, const char *tenant_id, Instant since, GError **error)
@@ -132,4 +140,18 @@ bool sites_note_resync_sent(Store *store, const char *tenant_id, GError **error)
                    "UPDATE site SET resync_wanted = 0, resyncs = resyncs + 1, resync_at = ?"
                    " WHERE tenant_id = ?",
                    VALUES(as_time(instant_now()), as_text(tenant_id)), error);
+}
+
+bool sites_note_terms_sent(Store *store, const char *tenant_id, GError **error)
+{
+    return sql_run(store->sql,
+                   "UPDATE site SET terms_wanted = 0, terms_sends = terms_sends + 1,"
+                   " terms_sent_at = ? WHERE tenant_id = ?",
+                   VALUES(as_time(instant_now()), as_text(tenant_id)), error);
+}
+
+bool sites_put_off_terms(Store *store, const char *tenant_id, GError **error)
+{
+    return sql_run(store->sql, "UPDATE site SET terms_wanted = 0 WHERE tenant_id = ?",
+                   VALUES(as_text(tenant_id)), error);
 }

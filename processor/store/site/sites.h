@@ -1,4 +1,4 @@
-/* What is known of each site's agent, and the resyncs that it is owed. */
+/* What is known of each site's agent, and the resyncs and terms that it is owed. */
 #pragma once
 
 #include "processor/rules/site/site.h"
@@ -18,9 +18,12 @@ MUST_USE bool sites_want_resync(Store *store, const char *tenant_id, GError **er
 GHashTable *sites_lock(Store *store, const GPtrArray *tenant_ids, GError **error);
 MUST_USE bool sites_save(Store *store, GHashTable *sites, GError **error);
 /* The ids of none or one. It is at random, so that no failure blocks the rest. */
-GPtrArray *sites_pick_for_resync(Store *store, GError **error);
+GPtrArray *sites_pick_owed(Store *store, GError **error);
 /* The uuids that are in its tally from `since`. */
 GPtrArray *sites_live_uuids(Store *store, const char *tenant_id, Instant since, GError **error);
 MUST_USE bool sites_newest_version(Store *store, const char *tenant_id, int64_t *version,
                                    GError **error);
 MUST_USE bool sites_note_resync_sent(Store *store, const char *tenant_id, GError **error);
+MUST_USE bool sites_note_terms_sent(Store *store, const char *tenant_id, GError **error);
+/* Drops the wish for them, which the site's next heartbeat makes again. */
+MUST_USE bool sites_put_off_terms(Store *store, const char *tenant_id, GError **error);

@@ -1,6 +1,7 @@
 #include "processor/store/tenant/catalogue.h"
 
 #include "common/base/text.h"
+#include "processor/rules/site/site_terms.h"
 #include "processor/store/database/journalled_rows.h"
 #include "processor/store/database/read_back.h"
 #include "processor/store/hold/inbound_progress.h"
@@ -252,7 +253,8 @@ bool catalogue_check_names(const Store *store, const Tenant *tenant, GError **er
         if (!text_equal(name, NO_PROGRAMME) && programmes_find(store, name, error) == NULL)
             return false;
     }
-    return catalogue_check_providers(store, &tenant->rules, error);
+    return catalogue_check_providers(store, &tenant->rules, error) &&
+           site_terms_check(tenant, store->programmes, NULL, error);
 }
 
 bool catalogue_save_tenant(Store *store, const Tenant *tenant, GError **error)

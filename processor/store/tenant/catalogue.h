@@ -39,10 +39,10 @@ GPtrArray *catalogue_users_of(const Store *store, const char *provider);
 /* The Tenants that use it, borrowed. */
 GPtrArray *catalogue_tenants_of_sender(const Store *store, const char *sender);
 
-/* ERROR_MISSING if they name a provider, or it names a provider or programme, that is not stored.
- */
+/* ERROR_MISSING if they name a provider that is not stored. */
 MUST_USE bool catalogue_check_providers(const Store *store, const MessageRules *rules,
                                         GError **error);
+/* The same for its providers and programmes. ERROR_USAGE if those would not fit in its terms. */
 MUST_USE bool catalogue_check_names(const Store *store, const Tenant *tenant, GError **error);
 /* ERROR_MISSING unless some tenant is in it. */
 MUST_USE bool catalogue_check_group(const Store *store, const char *group, GError **error);

@@ -1,6 +1,7 @@
 #include "processor/transactions/site/hear_sites.h"
 
 #include "common/base/text.h"
+#include "processor/rules/site/site_terms.h"
 #include "processor/store/attendance/evidence.h"
 #include "processor/store/hold/changes.h"
 #include "processor/store/hold/holds.h"
@@ -48,6 +49,8 @@ static void hear_heartbeat(Store *store, const SiteNews *news, const Inspection 
     Instant now = news->doubts->now;
     SiteState before = site_state(site, now);
     site_hear(site, &each->heartbeat, ours != NULL ? &ours->tally : NULL, now);
+    g_auto(Terms) terms = site_terms(each->tenant, site);
+    site_compare_terms(site, terms_id(&terms), now);
     hear_clock(news->doubts, site, each->heartbeat.clock, news->caught_up);
     if (site_state(site, now) != before)
         STORE_LOG(store, "info", "site", {"tenant", as_text(each->tenant->id)},
