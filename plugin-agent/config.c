@@ -1,5 +1,6 @@
 #include "plugin-agent/config.h"
 
+#include "common/base/text.h"
 #include "common/protocol/envelope.h"
 #include "common/protocol/heartbeat.h"
 #include "common/protocol/routing.h"
@@ -86,6 +87,8 @@ const Setting AGENT_SETTINGS[] = {
      .help = "that user's password"},
     {"distribution", setting_text, AT(distribution),
      .help = "which distribution of OpenMRS this is; unset, the agent finds out"},
+    {"distributions_file", setting_text, AT(distributions_file),
+     .help = "a file of up to 64 KB that adds to what the agent knows of distributions"},
     {"return_date_concepts", setting_text, AT(return_date_concepts),
      .help = "concepts, by uuid or id, that hold a return date; auto for the known ones, or none"},
     {"centre_reads_return_dates", setting_switch, AT(centre_reads_return_dates), "no",
@@ -144,7 +147,23 @@ AgentConfig *agent_config_new(void)
 {
     AgentConfig *config = g_new0(AgentConfig, 1);
     config->settings = settings_new(AGENT_SETTINGS, config);
+    config->distributions = distributions_built_in();
     return config;
+}
+
+static bool finish_distributions(AgentConfig *config, GError **error)
+{
+    if (config->distributions_file != NULL &&
+        !distributions_extend(config->distributions, config->distributions_file, error))
+        return fail_within(error, "distributions_file: ");
+    if (config->distribution == NULL || text_alike(config->distribution, "none") ||
+        distributions_find(config->distributions, config->distribution) != NULL)
+        return true;
+    g_autofree char *names = text_join(config->distributions->names, ", ");
+    return fail(error, ERROR_INVALID,
+                "distribution: \"%s\" is not known; give one of %s, or none, or describe it in a "
+                "distributions_file",
+                config->distribution, names);
 }
 
 static bool finish_openmrs(AgentConfig *config, GError **error)
@@ -164,7 +183,7 @@ static bool finish_openmrs(AgentConfig *config, GError **error)
         return fail(error, ERROR_INVALID, "set language_attribute or language_concept, not both");
     if (config->channel_attribute != NULL && config->channel_concept != NULL)
         return fail(error, ERROR_INVALID, "set channel_attribute or channel_concept, not both");
-    return true;
+    return finish_distributions(config, error);
 }
 
 static bool check_write_back(const AgentConfig *config, GError **error)
@@ -229,6 +248,7 @@ void agent_config_free(AgentConfig *config)
         return;
     broker_target_clear(&config->broker);
     endpoint_free(config->openmrs);
+    distributions_free(config->distributions);
     settings_free(config->settings);
     g_free(config);
 }

@@ -7,6 +7,7 @@
 #include "common/crypto/crypto.h"
 #include "common/protocol/clinical.h"
 #include "common/sql/sql.h"
+#include "plugin-agent/openmrs/distributions.h"
 
 #define AGENT_ENVIRONMENT_PREFIX "CLINICWIRE_AGENT_"
 #define AGENT_DEFAULT_CONFIG "/etc/clinicwire/agent.ini"
@@ -48,6 +49,7 @@ typedef struct {
     const char *openmrs_user;
     const char *openmrs_password;
     const char *distribution;
+    const char *distributions_file;
     const char *return_date_concepts;
     bool centre_reads_return_dates;
     const char *phone_attribute;
@@ -77,6 +79,7 @@ typedef struct {
     const char *path; /* of the file that it was loaded from, or NULL */
     Id file_digest;   /* of that file, as it was then */
     BrokerTarget broker;
+    Distributions *distributions;
     Endpoint *openmrs; /* NULL if the agent reads no database */
 } AgentConfig;
 

@@ -54,6 +54,7 @@ static void report_layout(CheckReport *report, const Layout *layout)
     report_detail(report, "language", &layout->language);
     report_detail(report, "channel", &layout->channel);
     report_detail(report, "consent", &layout->consent);
+    report_detail(report, "consent", &layout->form_consent);
     report_detail(report, "call only", &layout->call_only);
 }
 
@@ -168,24 +169,50 @@ static bool check_zone(CheckReport *report, const Snapshot *snapshot, GError **e
     return true;
 }
 
-static bool check_own_sms(CheckReport *report, const Snapshot *snapshot, GError **error)
+static void check_sms_properties(CheckReport *report, const Dictionary *dictionary)
 {
-    static const char *const SWITCHES[] = {"sms.enableAppointmentReminderSMSAlert",
-                                           "sms.enableAppointmentBookingSMSAlert"};
-    for (size_t i = 0; i < G_N_ELEMENTS(SWITCHES); i++) {
-        g_autofree char *value = NULL;
-        if (!layout_read_property(snapshot->layout, snapshot->sql, SWITCHES[i], &value, error))
-            return false;
-        if (text_alike(value, "true"))
-            check_report_add(
-                report, "OpenMRS's own SMS", VERDICT_FAILED,
-                "it is on, so patients would hear twice; set the global property %s to "
-                "false",
-                SWITCHES[i]);
+    g_autoptr(GPtrArray) switches = dictionary_known(dictionary, TOPIC_SMS_PROPERTIES);
+    for (guint i = 0; i < switches->len; i++) {
+        const char *name = ((const Known *)switches->pdata[i])->row.word;
+        if (text_alike(dictionary_property(dictionary, name), "true"))
+            check_report_add(report, "OpenMRS's own SMS", VERDICT_FAILED,
+                             "it is on, so patients would hear twice; set the global property %s "
+                             "to false",
+                             name);
         else
-            check_report_add(report, "OpenMRS's own SMS", VERDICT_OK, "%s is off", SWITCHES[i]);
+            check_report_add(report, "OpenMRS's own SMS", VERDICT_OK, "%s is off", name);
+    }
+}
+
+/* A task that is stopped, and starts with OpenMRS, would be back after the next power cut. */
+static bool check_sms_tasks(CheckReport *report, const Snapshot *snapshot, GError **error)
+{
+    if (!layout_has_columns(snapshot->layout, "scheduler_task_config",
+                            "name,schedulable_class,started,start_on_startup"))
+        return true;
+    g_autoptr(GPtrArray) tasks = dictionary_known(snapshot->layout->dictionary, TOPIC_SMS_TASKS);
+    for (guint i = 0; i < tasks->len; i++) {
+        const Value class = as_text(((const Known *)tasks->pdata[i])->row.word);
+        g_autoptr(GPtrArray) names = sql_query_texts(
+            snapshot->sql,
+            "SELECT name FROM scheduler_task_config WHERE (started OR start_on_startup)"
+            " AND ? IN (schedulable_class, SUBSTRING_INDEX(schedulable_class, '.', -1))",
+            VALUES(class), error);
+        if (names == NULL)
+            return false;
+        for (guint n = 0; n < names->len; n++)
+            check_report_add(report, "OpenMRS's own SMS", VERDICT_FAILED,
+                             "it is on, so patients would hear twice; in Manage Scheduler, stop "
+                             "the task \"%s\" and untick its Start on startup",
+                             (const char *)names->pdata[n]);
     }
     return true;
+}
+
+static bool check_own_sms(CheckReport *report, const Snapshot *snapshot, GError **error)
+{
+    check_sms_properties(report, snapshot->layout->dictionary);
+    return check_sms_tasks(report, snapshot, error);
 }
 
 static bool check_database(CheckReport *report, const AgentConfig *config, GError **error)

@@ -3,13 +3,18 @@
 #include "common/base/text.h"
 #include "plugin-agent/openmrs/cell.h"
 
-static const struct {
+typedef struct {
     const char *setting;
-    const char *table;
-} TABLES[] = {
-    {EXCLUDE_SERVICES, "appointment_service"},
-    {EXCLUDE_SERVICES, "appointmentscheduling_appointment_type"},
-    {EXCLUDE_LOCATIONS, "location"},
+    const char *name;
+    bool holds_forms;
+} Table;
+
+static const Table TABLES[] = {
+    {EXCLUDE_SERVICES, "appointment_service", false},
+    {EXCLUDE_SERVICES, "appointmentscheduling_appointment_type", false},
+    {EXCLUDE_SERVICES, "encounter_type", true},
+    {EXCLUDE_SERVICES, "form", true},
+    {EXCLUDE_LOCATIONS, "location", false},
 };
 
 static void exclusion_free(void *data)
@@ -52,27 +57,29 @@ static bool follows(const Exclusion *exclusion, const char *uuid)
            g_ptr_array_find_with_equal_func(exclusion->uuids, uuid, g_str_equal, NULL);
 }
 
-static void match_row(Exclusion *exclusion, const char *name, const char *uuid)
+static void match_row(Exclusion *exclusion, const Table *table, const char *name, const char *uuid)
 {
     bool named = names(exclusion, name, uuid);
     bool followed = follows(exclusion, uuid);
-    if (named || followed)
-        exclusion->unmatched = false;
+    if (!named && !followed)
+        return;
+    exclusion->unmatched = false;
+    exclusion->covers_forms = exclusion->covers_forms || table->holds_forms;
     if (named && !followed && uuid != NULL)
         g_ptr_array_add(exclusion->uuids, g_strdup(uuid));
     if (followed && !named)
         text_replace(&exclusion->renamed, uuid);
 }
 
-static bool match_table(const GPtrArray *exclusions, Sql *sql, const char *table, GError **error)
+static bool match_table(const GPtrArray *exclusions, Sql *sql, const Table *table, GError **error)
 {
-    g_autofree char *query = g_strdup_printf("SELECT name, uuid FROM %s", table);
+    g_autofree char *query = g_strdup_printf("SELECT name, uuid FROM %s", table->name);
     g_autoptr(SqlRows) rows = sql_query(sql, query, NULL, error);
     while (rows != NULL && sql_next(rows)) {
         g_autofree char *name = cell_take_text(rows);
         g_autofree char *uuid = cell_take_text(rows);
         for (guint i = 0; i < exclusions->len; i++)
-            match_row(exclusions->pdata[i], name, uuid);
+            match_row(exclusions->pdata[i], table, name, uuid);
     }
     return rows != NULL;
 }
@@ -86,8 +93,8 @@ bool exclusions_match(GPtrArray *exclusions, Sql *sql, const Layout *layout, GEr
         for (guint i = 0; i < exclusions->len; i++)
             if (text_equal(((Exclusion *)exclusions->pdata[i])->setting, TABLES[t].setting))
                 g_ptr_array_add(concerned, exclusions->pdata[i]);
-        if (concerned->len > 0 && layout_has(layout, TABLES[t].table) &&
-            !match_table(concerned, sql, TABLES[t].table, error))
+        if (concerned->len > 0 && layout_has_columns(layout, TABLES[t].name, "name,uuid") &&
+            !match_table(concerned, sql, &TABLES[t], error))
             return false;
     }
     return true;

@@ -10,9 +10,10 @@
 typedef struct {
     const char *setting;
     char *item;
-    GPtrArray *uuids; /* of every row that it has ever matched, so that a new name is no way out */
-    bool unmatched;   /* OpenMRS has none of those rows */
-    char *renamed;    /* the uuid of one that only `uuids` still ties to it, or NULL */
+    GPtrArray *uuids;  /* of every row that it has ever matched, so that a new name is no way out */
+    bool unmatched;    /* OpenMRS has none of those rows */
+    char *renamed;     /* the uuid of one that only `uuids` still ties to it, or NULL */
+    bool covers_forms; /* it matched an encounter type or a form, as return dates have */
 } Exclusion;
 
 /* An array of Exclusion, which have matched nothing yet. */

@@ -1,15 +1,8 @@
 #include "plugin-agent/openmrs/visit_sources.h"
 
 #include "common/base/text.h"
-#include "plugin-agent/openmrs/cell.h"
 
 #include <inttypes.h>
-
-/* Tracing, exits, lab results and documents, which staff record while the patient is away. */
-#define KNOWN_NON_VISITS                                                                       \
-    "1495edf8-2df2-11e9-b210-d663bd873d93,2bdada65-4c72-4a48-8730-859890e25cee,"               \
-    "CCC Defaulter Tracing,Defaulter Tracing,Missed Appointment Tracking,HIV Discontinuation," \
-    "LAB_RESULT,Lab Results,VALIDATION NOTES,Patient Document,RADIOLOGY,Attachment Upload"
 
 typedef struct {
     const char *table;
@@ -26,7 +19,6 @@ static const Need FOR_EXITS = {"obs", "person_id,concept_id,value_coded,obs_date
 static const Need FOR_UUIDS = {"concept", "concept_id,uuid"};
 
 typedef struct {
-    Sql *sql;
     const Layout *layout;
     GPtrArray *lacking; /* tables */
     VisitSources *sources;
@@ -40,57 +32,85 @@ static bool require(Search *search, const Need *need)
     return has_all;
 }
 
-static bool find_ignored_types(Search *search, const char *setting, GError **error)
+/* False if `wanted` names no encounter type. */
+static bool ignore_types(Search *search, Reference wanted)
+{
+    return catalogue_add_ids(search->layout->dictionary->encounter_types, wanted,
+                             search->sources->ignored_ids);
+}
+
+static void find_ignored_types(Search *search, const char *setting)
 {
     VisitSources *sources = search->sources;
-    g_autoptr(SqlRows) rows = sql_query(
-        search->sql, "SELECT encounter_type_id, name, uuid FROM encounter_type ORDER BY name", NULL,
-        error);
-    g_autofree char *list = g_strconcat(KNOWN_NON_VISITS, ",", setting, NULL);
-    while (rows != NULL && sql_next(rows)) {
-        int64_t id = sql_take_int(rows);
-        g_autofree char *name = cell_take_text(rows);
-        g_autofree char *uuid = cell_take_text(rows);
-        if (!text_list_has(list, name) && !text_list_has(list, uuid))
-            continue;
-        g_string_append_printf(sources->ignored_ids, ",%" PRId64, id);
-        g_ptr_array_add(sources->ignored_names, g_strdup(name != NULL ? name : uuid));
-        for (guint i = sources->unmatched->len; i-- > 0;)
-            if (text_alike(sources->unmatched->pdata[i], name) ||
-                text_alike(sources->unmatched->pdata[i], uuid))
-                g_ptr_array_remove_index(sources->unmatched, i);
+    const Dictionary *dictionary = search->layout->dictionary;
+    g_autoptr(GPtrArray) known = dictionary_known(dictionary, TOPIC_NON_VISITS);
+    for (guint i = 0; i < known->len; i++)
+        ignore_types(search, ((const Known *)known->pdata[i])->row);
+    g_autoptr(GPtrArray) items = text_split_list(setting);
+    for (guint i = 0; i < items->len; i++)
+        if (!ignore_types(search, (Reference){.word = items->pdata[i]}))
+            g_ptr_array_add(sources->unmatched, g_strdup(items->pdata[i]));
+    for (guint i = 0; i < dictionary->encounter_types->len; i++) {
+        const CatalogueRow *type = dictionary->encounter_types->pdata[i];
+        if (id_list_has(sources->ignored_ids, type->id))
+            g_ptr_array_add(sources->ignored_names,
+                            g_strdup(type->name != NULL ? type->name : type->uuid));
     }
-    return rows != NULL;
 }
 
-static bool append_concept(Search *search, const char *column, const char *wanted, GError **error)
+/* An `answer` of 0 stands for any. */
+static void append_obs(GString *condition, int64_t concept, int64_t answer)
 {
-    VisitSources *sources = search->sources;
-    int64_t id = 0;
-    if (!g_ascii_string_to_signed(wanted, 10, 1, G_MAXINT, &id, NULL) &&
-        require(search, &FOR_UUIDS) && g_str_is_ascii(wanted) &&
-        !sql_query_int(search->sql, "SELECT concept_id FROM concept WHERE uuid = ?",
-                       VALUES(as_text(wanted)), &id, error))
-        return false;
-    if (id == 0 && sources->problem == NULL)
-        sources->problem = g_strdup_printf(
-            "exit_concepts: OpenMRS has no concept \"%s\"; give its uuid or id", wanted);
-    g_string_append_printf(sources->is_exit, "%s = %" PRId64, column, id);
-    return true;
+    g_string_append_printf(condition, "%sconcept_id = %" PRId64, condition->len > 0 ? " OR " : "",
+                           concept);
+    if (answer != 0)
+        g_string_append_printf(condition, " AND value_coded = %" PRId64, answer);
 }
 
-static bool find_exits(Search *search, const char *setting, GError **error)
+static void append_known(GString *condition, const Dictionary *dictionary, Topic topic)
+{
+    g_autoptr(GPtrArray) items = dictionary_known(dictionary, topic);
+    for (guint i = 0; i < items->len; i++) {
+        const Known *known = items->pdata[i];
+        bool any_answer = known->answer.word == NULL && known->answer.id == 0;
+        int64_t concept = dictionary_concept_id(dictionary, known->row);
+        int64_t answer = dictionary_concept_id(dictionary, known->answer);
+        if (concept != 0 && (any_answer || answer != 0))
+            append_obs(condition, concept, answer);
+    }
+}
+
+static void find_known_exits(Search *search)
+{
+    const Layout *layout = search->layout;
+    if (!layout_has_columns(layout, FOR_EXITS.table, FOR_EXITS.columns))
+        return;
+    append_known(search->sources->is_exit, layout->dictionary, TOPIC_EXITS);
+    append_known(search->sources->is_exit, layout->dictionary, TOPIC_DEATHS);
+    append_known(search->sources->is_death, layout->dictionary, TOPIC_DEATHS);
+}
+
+static int64_t find_set_concept(Search *search, char *wanted)
+{
+    Reference reference = reference_from_setting(g_strstrip(wanted));
+    int64_t id = reference.id;
+    if (id == 0 && require(search, &FOR_UUIDS))
+        id = dictionary_concept_id(search->layout->dictionary, reference);
+    if (id == 0 && search->sources->problem == NULL)
+        search->sources->problem = g_strdup_printf(
+            "exit_concepts: OpenMRS has no concept \"%s\"; give its uuid or id", wanted);
+    return id;
+}
+
+static void find_set_exits(Search *search, const char *setting)
 {
     g_autoptr(GPtrArray) items = text_split_list(setting);
     for (guint i = 0; i < items->len && require(search, &FOR_EXITS); i++) {
         g_auto(GStrv) parts = g_strsplit(items->pdata[i], "=", 2);
-        if (!append_concept(search, i == 0 ? "concept_id" : " OR concept_id", g_strstrip(parts[0]),
-                            error) ||
-            (parts[1] != NULL &&
-             !append_concept(search, " AND value_coded", g_strstrip(parts[1]), error)))
-            return false;
+        int64_t concept = find_set_concept(search, parts[0]);
+        int64_t answer = parts[1] != NULL ? find_set_concept(search, parts[1]) : 0;
+        append_obs(search->sources->is_exit, concept, answer);
     }
-    return true;
 }
 
 static void blame_lacking(const Search *search, const AgentConfig *config)
@@ -103,21 +123,23 @@ static void blame_lacking(const Search *search, const AgentConfig *config)
                         search->lacking->len > 1 ? "those tables" : "that table", database);
 }
 
-VisitSources *visit_sources_discover(Sql *sql, const Layout *layout, const AgentConfig *config,
-                                     GError **error)
+VisitSources *visit_sources_discover(Sql *sql G_GNUC_UNUSED, const Layout *layout,
+                                     const AgentConfig *config, GError **error G_GNUC_UNUSED)
 {
     g_autoptr(VisitSources) sources = g_new0(VisitSources, 1);
     sources->ignored_ids = g_string_new("0");
     sources->ignored_names = g_ptr_array_new_with_free_func(g_free);
-    sources->unmatched = text_split_list(config->non_visit_types);
+    sources->unmatched = g_ptr_array_new_with_free_func(g_free);
     sources->is_exit = g_string_new(NULL);
+    sources->is_death = g_string_new(NULL);
     g_autoptr(GPtrArray) lacking = g_ptr_array_new();
-    Search search = {.sql = sql, .layout = layout, .lacking = lacking, .sources = sources};
+    Search search = {.layout = layout, .lacking = lacking, .sources = sources};
     for (size_t i = 0; i < G_N_ELEMENTS(FOR_VISITS); i++)
         require(&search, &FOR_VISITS[i]);
-    if ((lacking->len == 0 && !find_ignored_types(&search, config->non_visit_types, error)) ||
-        !find_exits(&search, config->exit_concepts, error))
-        return NULL;
+    if (lacking->len == 0)
+        find_ignored_types(&search, config->non_visit_types);
+    find_known_exits(&search);
+    find_set_exits(&search, config->exit_concepts);
     if (lacking->len > 0)
         blame_lacking(&search, config);
     return g_steal_pointer(&sources);
@@ -132,5 +154,6 @@ void visit_sources_free(VisitSources *sources)
     g_ptr_array_unref(sources->ignored_names);
     g_ptr_array_unref(sources->unmatched);
     g_string_free(sources->is_exit, TRUE);
+    g_string_free(sources->is_death, TRUE);
     g_free(sources);
 }

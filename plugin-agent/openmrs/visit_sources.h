@@ -8,7 +8,8 @@ typedef struct {
     GString *ignored_ids; /* "0,8,9": the encounter types that are no visit */
     GPtrArray *ignored_names;
     GPtrArray *unmatched; /* items of non_visit_types that name no encounter type */
-    GString *is_exit;     /* a condition on obs; empty if the site names none */
+    GString *is_exit;     /* a condition on obs; empty if the site has none */
+    GString *is_death;    /* the same, for those of the exits that are deaths */
 } VisitSources;
 
 /* Fails only if the database does. */
