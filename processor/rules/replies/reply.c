@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/appointment/visit_time.h"
 #include "processor/rules/patient/noted.h"
 #include "processor/rules/plan/timing.h"
 
@@ -30,11 +31,13 @@ static const struct {
     [REPLY_STILL_OPTED_OUT] = {"still_opted_out", "the patient wants messages again, but another opt-out holds; lift it"},
     [REPLY_UNMATCHED_ACK] = {"unmatched_ack", "it answers a page, but fits no one alert; ask which"},
     [REPLY_NO_WRITE_BACK] = {"no_write_back", "the patient cannot come; cancel it in OpenMRS"},
+    [REPLY_NEEDS_NEW_DATE] = {"needs_new_date", "the patient cannot come on their return date; ring them, and have a clinician give a new date on a form"},
     [REPLY_REFUSED] = {"refused", "the patient cannot come, and OpenMRS refused; cancel it there"},
     [REPLY_MOVED] = {"moved", "the patient could not come, and it has since moved; it was not cancelled"},
     [REPLY_BEGUN] = {"begun", "the patient could not come, and it began before it was cancelled"},
     [REPLY_DOUBTFUL_TIME] = {"doubtful_time", "its time is wrong, so it may be older than the patient's last answer; call"},
     [REPLY_STOPPED_BY_DESK] = {"stopped_by_desk", "staff who cannot see this patient have opted the number out; ask the patient, and lift it if it is wrong"},
+    [REPLY_WRONG_BY_DESK] = {"wrong_by_desk", "staff who cannot see this patient have found the number wrong, so its texts are stopped; ring it, and correct the call if it is the patient's"},
 };
 /* clang-format on */
 
@@ -69,7 +72,7 @@ bool reply_deserves_help(ReplyOutcome outcome)
 static bool has_begun(const Appointment *appointment, Instant now)
 {
     Reason why_not = eligibility_of_appointment(appointment);
-    return appointment_start(appointment) <= now || reason_is(why_not, CLASS_ARRIVED) ||
+    return visit_time_due_by(appointment) <= now || reason_is(why_not, CLASS_ARRIVED) ||
            why_not == REASON_MISSED;
 }
 
@@ -90,6 +93,8 @@ static ReplyOutcome decide_for(Intent intent, const Appointment *appointment, co
         return intent == INTENT_CANCEL ? REPLY_BEGUN : REPLY_CONFIRMED;
     if (why_not != REASON_NONE)
         return REPLY_CHANGED;
+    if (intent == INTENT_CANCEL && facts_kind_is(&appointment->facts, RETURN_DATE))
+        return REPLY_NEEDS_NEW_DATE;
     return intent == INTENT_CANCEL ? REPLY_CANCELLING : REPLY_CONFIRMED;
 }
 
@@ -122,7 +127,8 @@ ReplyOutcome reply_check_button(ReplyOutcome outcome, const Appointment *appoint
     const Message *message = appointment_find_message(appointment, message_id);
     bool holds = message != NULL && timing_names_start(appointment, message) &&
                  appointment_addresses(appointment, message);
-    bool acts = outcome == REPLY_CONFIRMED || outcome == REPLY_CANCELLING;
+    bool acts = outcome == REPLY_CONFIRMED || outcome == REPLY_CANCELLING ||
+                outcome == REPLY_NEEDS_NEW_DATE;
     return acts && !holds ? REPLY_CHANGED : outcome;
 }
 
@@ -140,7 +146,7 @@ ReplyOutcome reply_follow_cancellation(const Appointment *appointment, Instant s
     if (appointment_start(appointment) != start || appointment->cancel_start != start ||
         appointment_last_event(appointment) == EVENT_VOIDED)
         return REPLY_MOVED;
-    if (has_begun(appointment, now))
+    if (has_begun(appointment, now) && before != REPLY_NEEDS_NEW_DATE)
         return REPLY_BEGUN;
     return before == REPLY_CANCELLING && !site_writes_back ? REPLY_NO_WRITE_BACK : before;
 }

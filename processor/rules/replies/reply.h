@@ -29,11 +29,14 @@ typedef enum {
     REPLY_STILL_OPTED_OUT,
     REPLY_UNMATCHED_ACK,
     REPLY_NO_WRITE_BACK,
+    REPLY_NEEDS_NEW_DATE,
     REPLY_REFUSED,
     REPLY_MOVED,
     REPLY_BEGUN,
     REPLY_DOUBTFUL_TIME,
-    REPLY_STOPPED_BY_DESK, /* no reply, but word to a private programme's staff */
+    /* These two are no replies, but word to a private programme's staff. */
+    REPLY_STOPPED_BY_DESK,
+    REPLY_WRONG_BY_DESK,
     REPLY_OUTCOME_COUNT,
 } ReplyOutcome;
 

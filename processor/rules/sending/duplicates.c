@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/appointment/visit_time.h"
 #include "processor/rules/patient/noted.h"
 #include "processor/rules/plan/timing.h"
 #include "processor/rules/programme/mapping.h"
@@ -15,11 +16,20 @@ static bool have_one_name(const Facts *one, const Facts *other)
     return text_equal(name, other_name);
 }
 
+/* A baby is often registered under its mother's name, and so was her older child. */
+static bool are_reached_alike(const Appointment *one, const Appointment *other)
+{
+    return one->contact.is_guardian == other->contact.is_guardian &&
+           (!one->contact.is_guardian ||
+            facts_child_age(&one->facts) == facts_child_age(&other->facts));
+}
+
 static bool is_duplicate(const Appointment *one, const Appointment *other)
 {
     return one->contact.phone.text[0] != '\0' &&
            text_equal(one->contact.phone.text, other->contact.phone.text) &&
-           one->rules == other->rules &&
+           are_reached_alike(one, other) && one->rules == other->rules &&
+           visit_time_is_remote(one) == visit_time_is_remote(other) &&
            one->placement.awaits_mapping == other->placement.awaits_mapping &&
            one->facts.patient_uuid != NULL && other->facts.patient_uuid != NULL &&
            !text_equal(one->facts.patient_uuid, other->facts.patient_uuid) &&
