@@ -1,6 +1,7 @@
 /* Who came, who is followed up and when, and what a call does. */
 #include "processor/rules/attendance/attendance.h"
 #include "processor/rules/attendance/follow_up.h"
+#include "processor/rules/attendance/missing.h"
 #include "processor/rules/attendance/other_visits.h"
 #include "processor/rules/plan/plan.h"
 #include "processor/rules/text/compose.h"
@@ -234,8 +235,7 @@ static void only_what_falls_due_afterwards_has_a_ladder(void **state)
         hear(appointment, "2027-03-12T09:30", START, WATCHED ", 'status': 'Missed'");
         read_site_and_send(appointment, "2027-03-12T10:00");
         expect_equal(c->name,
-                     follow_up_is_overdue(appointment, local(appointment, "2027-03-12T10:00")),
-                     true);
+                     missing_is_overdue(appointment, local(appointment, "2027-03-12T10:00")), true);
         expect_equal(c->name, appointment->messages->len > 1, c->is_texted);
     }
 }
@@ -277,10 +277,12 @@ static void other_visits_tell_of_this_one(void **state)
         const char *attendance;
         bool has_other_ladder;
     } CASES[] = {
-        {"a later booking", "2027-04-01T09:00", "'serviceName': 'art '", "rebooked", false},
-        {"of another service", "2027-04-01T09:00", "'serviceName': 'Eyes'", "missed", false},
-        {"a cancelled one", "2027-04-01T09:00", "'serviceName': 'ART', 'status': 'Cancelled'",
-         "missed", false},
+        {"a booking since", "2027-04-01T09:00", "'serviceName': 'art ', 'bookedOn': '2027-03-11'",
+         "rebooked", false},
+        {"of another service", "2027-04-01T09:00",
+         "'serviceName': 'Eyes', 'bookedOn': '2027-03-11'", "missed", false},
+        {"a cancelled one", "2027-04-01T09:00",
+         "'serviceName': 'ART', 'status': 'Cancelled', 'bookedOn': '2027-03-11'", "missed", false},
         {"an arrival that day", "2027-03-10T14:00", "'status': 'Arrived'", "came", false},
         {"an arrival since", "2027-03-12T14:00", "'status': 'Completed'", "came_late", false},
         {"an earlier miss", "2027-03-05T09:00", WATCHED, "missed", true},
@@ -346,7 +348,7 @@ static void details_outlast_a_call_that_may_be_a_slip(void **state)
     read_site_and_send(appointment, "2027-03-30T10:00");
     read_site_and_send(appointment, "2027-03-31T10:00");
     assert_int_equal(appointment_last_needed(appointment), local(appointment, "2027-03-30T10:00"));
-    assert_true(follow_up_is_overdue(appointment, local(appointment, "2027-03-31T10:00")));
+    assert_true(missing_is_overdue(appointment, local(appointment, "2027-03-31T10:00")));
     assert_int_equal(follow_up_hidden_until(appointment), INSTANT_MAX);
 }
 

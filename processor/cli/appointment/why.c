@@ -1,6 +1,7 @@
 
 #include "common/cli/listing.h"
 #include "processor/cli/centre.h"
+#include "processor/rules/appointment/booking.h"
 #include "processor/rules/appointment/eligibility.h"
 #include "processor/rules/attendance/attendance.h"
 #include "processor/rules/attendance/follow_up.h"
@@ -10,6 +11,7 @@
 #include "processor/store/hold/holds.h"
 #include "processor/store/patient/looks.h"
 #include "processor/views/appointment/timeline.h"
+#include "processor/views/contact/patient_fields.h"
 #include "processor/views/programme/rule_sources.h"
 
 static void print_line(void *context, const Field *line)
@@ -53,6 +55,10 @@ static const char *why_unknown(const Appointment *appointment)
 {
     if (appointment->retention_stage != RETAIN_ALL)
         return "its details were erased first";
+    if (appointment->facts.time_in_doubt)
+        return "its time is in doubt";
+    if (attendance_last_day_end(appointment) > attendance_watch_end(appointment))
+        return "it lasts for longer than its site watches it";
     if (appointment->evidence.day_is_thin)
         return "almost nobody is recorded as coming that day, so the data is not in yet";
     if (!appointment->facts.watched)
@@ -61,22 +67,66 @@ static const char *why_unknown(const Appointment *appointment)
                                                      : "it was never a firm booking";
 }
 
+/* NULL where the attendance speaks for itself. */
+static const char *why_attendance(const Appointment *appointment)
+{
+    const Facts *facts = &appointment->facts;
+    Attendance attendance = appointment->verdict.attendance;
+    if (attendance == ATTENDANCE_UNKNOWN)
+        return why_unknown(appointment);
+    if (appointment->retention_stage != RETAIN_ALL)
+        return NULL;
+    switch (attendance) {
+    case ATTENDANCE_DIED:
+        return facts->patient_state == PATIENT_DECEASED ? "OpenMRS has the patient's death"
+                                                        : "a call said so";
+    case ATTENDANCE_TRANSFERRED:
+        return facts->exited_on != NEVER ? "OpenMRS has the patient's exit from care"
+                                         : "a call said so";
+    case ATTENDANCE_CAME_ELSEWHERE:
+        return facts->on_ward ? reason_in_words(REASON_ON_WARD)
+                              : "a call found that the patient had already come";
+    default:
+        return NULL;
+    }
+}
+
+static void explain_miss(const Appointment *appointment)
+{
+    if (appointment->facts.came_on != NEVER)
+        listing_say("  The patient came on %s, but had none of the encounters that count.",
+                    day_format(appointment->facts.came_on).text);
+    if (appointment->evidence.next_day != NEVER)
+        listing_say("  The visit on %s was already booked, so it does not make up for this one.",
+                    day_format(appointment->evidence.next_day).text);
+    if (appointment->rules->follow_up.count == 0 || follow_up_has_ladder(appointment))
+        return;
+    listing_say("  It is not followed up by text: %s.",
+                appointment->untraced
+                    ? "an earlier release took it for rebooked"
+                    : "it fell due before follow-up was on, or before its site was first read");
+}
+
 static void explain_attendance(const Appointment *appointment)
 {
     Attendance attendance = appointment->verdict.attendance;
     Instant came_on = attendance_came_on(appointment);
-    if (attendance == ATTENDANCE_UNKNOWN)
-        listing_say("  Attendance: unknown, because %s", why_unknown(appointment));
+    const char *cause = why_attendance(appointment);
+    if (booking_last_day(appointment) > booking_first_day(appointment))
+        listing_say("  Last day: %s", day_format(booking_last_day(appointment)).text);
+    if (cause != NULL)
+        listing_say("  Attendance: %s, because %s", attendance_name(attendance), cause);
     else if (came_on != NEVER &&
              (attendance == ATTENDANCE_CAME || attendance == ATTENDANCE_CAME_LATE))
         listing_say("  Attendance: %s, on %s", attendance_name(attendance),
                     day_format(came_on).text);
     else if (attendance != ATTENDANCE_NONE)
         listing_say("  Attendance: %s", attendance_name(attendance));
-    if (attendance == ATTENDANCE_MISSED && appointment->rules->follow_up.count > 0 &&
-        !follow_up_has_ladder(appointment))
-        listing_say("  It is not followed up by text: it fell due before follow-up was on, or "
-                    "before its site was first read.");
+    if (attendance_counts_own_care(appointment))
+        listing_say("  Encounters that count: %s (any visit counts if the site has none of them)",
+                    appointment->placement.programme->encounters);
+    if (attendance == ATTENDANCE_MISSED && appointment->retention_stage == RETAIN_ALL)
+        explain_miss(appointment);
 }
 
 static bool explain(const Appointment *appointment, void *store, GError **error)
@@ -84,8 +134,7 @@ static bool explain(const Appointment *appointment, void *store, GError **error)
     const char *status =
         event_shown_status(appointment_last_event(appointment), appointment->facts.status);
     listing_say("Appointment %s at %s", appointment->uuid, appointment->tenant->id);
-    listing_say("  Start: %s (times are in %s)",
-                timeline_local_time(appointment, appointment_start(appointment)).text,
+    listing_say("  Start: %s (times are in %s)", patient_fields_local_start(appointment).text,
                 zone_name(appointment->tenant->zone));
     listing_say("  Status: %s", status != NULL ? status : "none given");
     explain_programme(appointment);

@@ -3,8 +3,10 @@
 #include "common/base/text.h"
 #include "common/protocol/heartbeat.h"
 #include "common/protocol/status_group.h"
+#include "processor/rules/appointment/booking.h"
 #include "processor/rules/appointment/told.h"
 #include "processor/rules/attendance/follow_up.h"
+#include "processor/rules/attendance/missing.h"
 #include "processor/rules/patient/noted.h"
 
 #include <string.h>
@@ -106,10 +108,20 @@ static void note_booking(Appointment *appointment, const Event *event, Instant b
     Instant start = appointment_start(appointment);
     if (calendar_wall_midnight(zone, before) == calendar_wall_midnight(zone, start))
         return;
+    appointment->never_moved = before == NEVER;
+    appointment->untraced = false;
     Instant written_at = zone_resolve(zone, event->timestamp);
     appointment->booked_at = written_at < now - TOLERATED_CLOCK_LEAD ? written_at : now;
     if (event->catch_up && before == NEVER)
         appointment->booked_at = NEVER;
+}
+
+/* It is listed again, but it has had its texts and its place in the report. */
+static void take_back_as_history(Appointment *appointment)
+{
+    appointment->followed_start = NEVER;
+    appointment->history_start = appointment_start(appointment);
+    appointment->counted = true;
 }
 
 EventEffect appointment_apply(Appointment *appointment, const Event *event, int64_t version,
@@ -122,6 +134,10 @@ EventEffect appointment_apply(Appointment *appointment, const Event *event, int6
         return EVENT_OUTDATED;
     bool stays_erased =
         appointment->retention_stage != RETAIN_ALL && only_looks_back(appointment, event, now);
+    if (stays_erased && missing_wants_details(appointment, &event->facts, now)) {
+        take_back_as_history(appointment);
+        stays_erased = false;
+    }
     Instant start = appointment_start(appointment);
     Addressee addressee = addressee_now(appointment);
     bool was_reached =
@@ -238,10 +254,11 @@ Id appointment_replaced_id(const Appointment *appointment)
 
 Instant appointment_last_needed(const Appointment *appointment)
 {
-    Instant start = appointment_start(appointment);
-    Instant end = zone_resolve(appointment->tenant->zone, appointment->facts.end);
-    Instant last = start != NEVER ? MAX(start, end) : appointment->heard_at;
-    last = MAX(last, follow_up_ends_at(appointment));
+    Instant end = booking_end(appointment);
+    Instant last = end != NEVER ? end : appointment->heard_at;
+    Instant sought_until = follow_up_ends_at(appointment);
+    Instant kept_until = missing_kept_until(appointment);
+    last = MAX(last, MAX(sought_until, kept_until));
     Instant misled_until = told_of(appointment).misled_until;
     last = MAX(last, misled_until);
     for (guint i = 0; i < appointment->messages->len; i++) {

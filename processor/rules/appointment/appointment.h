@@ -39,6 +39,7 @@ typedef struct {
     int64_t agent_sequence;
     Instant heard_at;
     Instant booked_at; /* when it was given the day that it has */
+    bool never_moved;  /* that is the first day that the centre has heard of */
     RetentionStage retention_stage;
     bool forgotten; /* its patient asked to be erased, for good */
 
@@ -64,7 +65,9 @@ typedef struct {
     Instant followed_start; /* follow-up was on before it fell due */
     Instant closed_start;   /* the clinic was paused on that day */
     Instant history_start;  /* a first sync brought it, already past */
-    bool counted;           /* among the attendance counts that outlive its details */
+    bool counted;           /* it is in the lasting attendance counts, or must stay out of them */
+    bool untraced;          /* an earlier release took it for rebooked, so it gets no ladder */
+    bool settled_by_call;   /* as last judged; this outlives the call and the details */
 
     bool changed; /* apart from its messages */
 } Appointment;

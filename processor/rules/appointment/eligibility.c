@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/protocol/status_group.h"
+#include "processor/rules/appointment/booking.h"
 #include "processor/rules/patient/noted.h"
 
 Reason eligibility_of_appointment(const Appointment *appointment)
@@ -29,6 +30,8 @@ Reason eligibility_of_appointment(const Appointment *appointment)
         reason = REASON_NONE;
     if (reason == REASON_NONE && appointment->facts.start.at == NEVER)
         return REASON_UNDATED;
+    if (reason == REASON_NONE && booking_has_walked_in(appointment))
+        return REASON_CHECKED_IN;
     if (reason == REASON_NONE && appointment->cancel_start == appointment_start(appointment))
         return REASON_CANCEL_REQUESTED;
     return reason;
@@ -39,7 +42,7 @@ static Reason eligibility_of_contact(const Appointment *appointment)
     g_autoptr(GPtrArray) route =
         message_rules_route(appointment->rules, &appointment->contact, NULL);
     if (route->len > 0)
-        return REASON_NONE;
+        return appointment->facts.time_in_doubt ? REASON_TIME_IN_DOUBT : REASON_NONE;
     if (!message_rules_use_address(appointment->rules, ADDRESS_PHONE))
         return REASON_NO_EMAIL;
     if (appointment->contact.phone_shared)
@@ -73,6 +76,8 @@ Reason eligibility_of_patient(const Appointment *appointment)
         return REASON_NO_CONSENT;
     if (appointment->forgotten || appointment->retention_stage != RETAIN_ALL)
         return REASON_ERASED;
+    if (booking_is_walk_in(appointment))
+        return REASON_WALK_IN;
     /* A stranger, or a patient who cannot read, may have stopped the texts. Staff still ring. */
     if (barred != REASON_NONE)
         return barred;

@@ -5,7 +5,7 @@
 
 /* The appointment is off, over, or not firm. */
 Reason eligibility_of_appointment(const Appointment *appointment);
-/* The patient must not be written to, or cannot be. */
+/* The appointment may well be on, but the patient must not be written to of it, or cannot be. */
 Reason eligibility_of_patient(const Appointment *appointment);
 /* Either. */
 Reason eligibility_of(const Appointment *appointment);

@@ -168,6 +168,7 @@ ReminderStatus reminder_status_in(const Appointment *appointment, Circumstances 
     note_if_stuck(&reminder, appointment, circumstances.providers_are_down, now);
     reminder.needs_call =
         needs_call(appointment, &reminder, &told, circumstances.is_confirmed, now);
+    reminder.in_doubt = appointment->facts.time_in_doubt;
     if (told_knows_better(appointment)) {
         reminder.reason = REASON_RESTORE;
         reminder.in_doubt = true;

@@ -1,6 +1,8 @@
 #include "processor/rules/attendance/attendance.h"
 
+#include "common/base/text.h"
 #include "common/protocol/heartbeat.h"
+#include "processor/rules/appointment/booking.h"
 #include "processor/rules/appointment/eligibility.h"
 #include "processor/rules/patient/noted.h"
 
@@ -9,7 +11,7 @@
 
 Instant attendance_day(const Appointment *appointment)
 {
-    return calendar_wall_midnight(appointment->tenant->zone, appointment_start(appointment));
+    return booking_first_day(appointment);
 }
 
 Instant attendance_day_end(const Appointment *appointment)
@@ -17,9 +19,14 @@ Instant attendance_day_end(const Appointment *appointment)
     return zone_from_wall(appointment->tenant->zone, attendance_day(appointment) + DAY);
 }
 
+Instant attendance_last_day_end(const Appointment *appointment)
+{
+    return zone_from_wall(appointment->tenant->zone, booking_last_day(appointment) + DAY);
+}
+
 Instant attendance_verdict_at(const Appointment *appointment)
 {
-    return attendance_day_end(appointment) + appointment->tenant->missed_after;
+    return attendance_last_day_end(appointment) + appointment->tenant->missed_after;
 }
 
 Instant attendance_watch_end(const Appointment *appointment)
@@ -28,19 +35,57 @@ Instant attendance_watch_end(const Appointment *appointment)
     return attendance_day_end(appointment) + (days > 0 ? days : USUAL_WATCH_DAYS) * DAY;
 }
 
-bool attendance_has_arrived(const Appointment *appointment)
+bool attendance_predates_watch(const Appointment *appointment)
 {
-    return reason_is(eligibility_of_appointment(appointment), CLASS_ARRIVED);
+    return appointment->history_start == appointment_start(appointment) &&
+           appointment->evidence.watch_days > 0 &&
+           appointment->typed_at >= attendance_watch_end(appointment);
+}
+
+static Instant earlier_of(Instant one, Instant other)
+{
+    return one == NEVER || other == NEVER ? MAX(one, other) : MIN(one, other);
+}
+
+Instant attendance_arrived_on(const Appointment *appointment)
+{
+    if (!reason_is(eligibility_of_appointment(appointment), CLASS_ARRIVED))
+        return NEVER;
+    /* A return date is completed by the form that replaces it, which may be weeks early. */
+    const Facts *facts = &appointment->facts;
+    return earlier_of(attendance_day(appointment),
+                      facts_kind_is(facts, RETURN_DATE) ? facts->came_on : NEVER);
+}
+
+bool attendance_counts_own_care(const Appointment *appointment)
+{
+    const Programme *programme = appointment->placement.programme;
+    return programme != NULL && programme->encounters != NULL;
+}
+
+/* Any visit counts at a site that has looked for none of the programme's encounter types. */
+static Instant recorded_visit(const Appointment *appointment)
+{
+    const Facts *facts = &appointment->facts;
+    if (facts->came_for == NULL || !attendance_counts_own_care(appointment))
+        return facts->came_on;
+    g_autoptr(GPtrArray) types = text_split_list(appointment->placement.programme->encounters);
+    bool has_looked = false;
+    Instant first = NEVER;
+    for (guint i = 0; i < types->len; i++) {
+        Instant day = NEVER;
+        has_looked |= facts_came_for(facts, types->pdata[i], &day);
+        first = earlier_of(first, day);
+    }
+    return has_looked ? first : facts->came_on;
 }
 
 Instant attendance_came_on(const Appointment *appointment)
 {
-    if (attendance_has_arrived(appointment))
-        return attendance_day(appointment);
-    Instant recorded = appointment->facts.came_on;
-    Instant elsewhere = appointment->evidence.came_on;
-    return recorded == NEVER || elsewhere == NEVER ? MAX(recorded, elsewhere)
-                                                   : MIN(recorded, elsewhere);
+    Instant arrived_on = attendance_arrived_on(appointment);
+    return arrived_on != NEVER
+               ? arrived_on
+               : earlier_of(recorded_visit(appointment), appointment->evidence.came_on);
 }
 
 /* A forgotten patient's visits are erased as they arrive, so that none shows nothing. */
@@ -58,13 +103,32 @@ static Instant read_needed(const Appointment *appointment)
 static bool is_known_to_be_absent(const Appointment *appointment)
 {
     Reason why_off = eligibility_of_appointment(appointment);
+    if (appointment->facts.time_in_doubt)
+        return false;
     if (why_off == REASON_MISSED)
         return true;
     return why_off == REASON_NONE && is_watched(appointment) &&
+           attendance_last_day_end(appointment) <= attendance_watch_end(appointment) &&
            appointment->evidence.read_at >= read_needed(appointment);
 }
 
-Attendance attendance_of(const Appointment *appointment, Instant now)
+static Attendance without_a_visit(const Appointment *appointment, Instant now)
+{
+    const Facts *facts = &appointment->facts;
+    if (facts->patient_state == PATIENT_DECEASED)
+        return ATTENDANCE_DIED;
+    if (facts->exited_on != NEVER)
+        return ATTENDANCE_TRANSFERRED;
+    if (facts->on_ward)
+        return ATTENDANCE_CAME_ELSEWHERE;
+    if (now < attendance_verdict_at(appointment))
+        return ATTENDANCE_PENDING;
+    if (!is_known_to_be_absent(appointment) || appointment->evidence.day_is_thin)
+        return ATTENDANCE_UNKNOWN;
+    return appointment->evidence.is_rebooked ? ATTENDANCE_REBOOKED : ATTENDANCE_MISSED;
+}
+
+Attendance attendance_by_records(const Appointment *appointment, Instant now)
 {
     Reason why_off = eligibility_of_appointment(appointment);
     Instant start = appointment_start(appointment);
@@ -72,21 +136,32 @@ Attendance attendance_of(const Appointment *appointment, Instant now)
         return ATTENDANCE_NONE;
     if (why_off == REASON_CANCELLED)
         return ATTENDANCE_CANCELLED;
-    if (start == NEVER || (now < start && !attendance_has_arrived(appointment)))
+    if (start == NEVER || (now < start && !reason_is(why_off, CLASS_ARRIVED)))
         return ATTENDANCE_PENDING;
 
     Instant came_on = attendance_came_on(appointment);
-    if (came_on != NEVER && came_on <= attendance_day(appointment))
+    if (came_on != NEVER && came_on <= booking_last_day(appointment))
         return ATTENDANCE_CAME;
     if (appointment->cancel_start == start || appointment->closed_start == start)
         return ATTENDANCE_CANCELLED;
-    if (came_on != NEVER)
-        return ATTENDANCE_CAME_LATE;
-    if (now < attendance_verdict_at(appointment))
-        return ATTENDANCE_PENDING;
-    if (!is_known_to_be_absent(appointment) || appointment->evidence.day_is_thin)
-        return ATTENDANCE_UNKNOWN;
-    return appointment->evidence.is_rebooked ? ATTENDANCE_REBOOKED : ATTENDANCE_MISSED;
+    return came_on != NEVER ? ATTENDANCE_CAME_LATE : without_a_visit(appointment, now);
+}
+
+/* A call explains why a patient did not come. It never overrules a visit or a cancellation. */
+Attendance attendance_of(const Appointment *appointment, Instant now)
+{
+    Attendance recorded = attendance_by_records(appointment, now);
+    Instant start = appointment_start(appointment);
+    if (appointment->notes->len == 0 || start == NEVER || now < start ||
+        recorded == ATTENDANCE_NONE || recorded == ATTENDANCE_CANCELLED ||
+        attendance_came_on(appointment) != NEVER)
+        return recorded;
+    if (recorded == ATTENDANCE_DIED || noted_has_bar(appointment, note_kind_named("died")))
+        return ATTENDANCE_DIED;
+    if (recorded == ATTENDANCE_TRANSFERRED ||
+        noted_has_bar(appointment, note_kind_named("transferred")))
+        return ATTENDANCE_TRANSFERRED;
+    return noted_already_came(appointment) != NULL ? ATTENDANCE_CAME_ELSEWHERE : recorded;
 }
 
 static Prompt last_prompt(const Appointment *appointment)
@@ -119,8 +194,9 @@ static AttendanceVerdict verdict_of(const Appointment *appointment, Instant now)
     if (verdict.attendance == ATTENDANCE_CAME_LATE)
         verdict.returned_after = last_prompt(appointment);
     if (verdict.attendance == ATTENDANCE_PENDING && start != NEVER) {
-        bool came_early = now < start && appointment->facts.came_on != NEVER;
-        verdict.judge_at = came_early ? start : attendance_verdict_at(appointment);
+        bool is_decided = now < start && (appointment->facts.came_on != NEVER ||
+                                          attendance_of(appointment, start) != ATTENDANCE_PENDING);
+        verdict.judge_at = is_decided ? start : attendance_verdict_at(appointment);
     }
     if (verdict.attendance != ATTENDANCE_UNKNOWN)
         return verdict;
@@ -179,7 +255,9 @@ bool attendance_weigh_site(Appointment *appointment, const Site *site, Instant r
                                        .entry_delay = site->last.entry_delay,
                                        .watch_days = site->last.watch_days,
                                        .restored_at = restored_at};
-    return attendance_of(appointment, now) == ATTENDANCE_MISSED;
+    /* Of so old a day, a site sends only those who did not come. */
+    return attendance_by_records(appointment, now) == ATTENDANCE_MISSED &&
+           !attendance_predates_watch(appointment);
 }
 
 bool attendance_count_if_erased(Appointment *appointment, Instant now)

@@ -1,7 +1,8 @@
 #include "processor/rules/attendance/follow_up.h"
 
-#include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/appointment/booking.h"
 #include "processor/rules/attendance/attendance.h"
+#include "processor/rules/attendance/missing.h"
 #include "processor/rules/patient/noted.h"
 
 #define USUAL_CALL_LATER (7 * DAY)
@@ -9,7 +10,13 @@
 bool follow_up_has_ladder(const Appointment *appointment)
 {
     return appointment->rules->follow_up.count > 0 && appointment->followed_start != NEVER &&
-           appointment->followed_start == appointment_start(appointment);
+           appointment->followed_start == appointment_start(appointment) && !appointment->untraced;
+}
+
+Instant follow_up_paper_in_at(const Appointment *appointment, Instant day)
+{
+    Duration wait = MAX(appointment->tenant->missed_after, appointment->evidence.entry_delay);
+    return zone_from_wall(appointment->tenant->zone, day + DAY) + wait;
 }
 
 static Instant at_reminding_hour(const Appointment *appointment, Instant earliest)
@@ -28,10 +35,13 @@ Instant follow_up_step_at(const Appointment *appointment, int step)
     Instant start = rules->remind_at.set
                         ? zone_from_wall(appointment->tenant->zone, attendance_day(appointment))
                         : appointment_start(appointment);
-    Duration wait = MAX(appointment->tenant->missed_after, appointment->evidence.entry_delay);
+    Instant last_day = booking_last_day(appointment);
+    start += last_day - attendance_day(appointment);
+    Instant paper_in_at = MAX(follow_up_paper_in_at(appointment, last_day),
+                              appointment->evidence.step_waits_until[step]);
     /* Whoever types in old files enters a booking first, and the visit that kept it afterwards. */
-    Instant data_in_at = MAX(attendance_day_end(appointment) + wait,
-                             appointment->typed_at + appointment->tenant->missed_after);
+    Instant data_in_at =
+        MAX(paper_in_at, appointment->typed_at + appointment->tenant->missed_after);
     return at_reminding_hour(appointment,
                              MAX(start + rules->follow_up.after_start[step], data_in_at));
 }
@@ -40,7 +50,8 @@ Instant follow_up_step_at(const Appointment *appointment, int step)
 static const Note *deciding_call(const Appointment *appointment)
 {
     const Note *bar = noted_barring_call(appointment);
-    const Note *last = noted_last_call(appointment);
+    const Note *came = noted_already_came(appointment);
+    const Note *last = came != NULL ? came : noted_last_call(appointment);
     return bar != NULL || last == NULL || note_stands(last) ? bar : last;
 }
 
@@ -53,8 +64,9 @@ Reason follow_up_why_ended(const Appointment *appointment)
     if (appointment->facts.exited_on != NEVER)
         return REASON_EXITED;
     const Note *call = deciding_call(appointment);
-    return call != NULL && call->kind->hides == HIDES_FOR_GOOD ? REASON_SETTLED_BY_CALL
-                                                               : REASON_NONE;
+    if (call != NULL && call->kind->hides == HIDES_FOR_GOOD)
+        return REASON_SETTLED_BY_CALL;
+    return appointment->facts.on_ward ? REASON_ON_WARD : REASON_NONE;
 }
 
 Instant follow_up_promise_ends(const Appointment *appointment)
@@ -62,30 +74,23 @@ Instant follow_up_promise_ends(const Appointment *appointment)
     const Note *call = deciding_call(appointment);
     if (call == NULL || call->kind->hides != HIDES_UNTIL_PROMISE)
         return NEVER;
-    Duration wait = MAX(appointment->tenant->missed_after, appointment->evidence.entry_delay);
-    return zone_from_wall(appointment->tenant->zone, call->day + DAY) + wait;
-}
-
-/* One who has opted out, or has no phone, is still missing, and may be sought in other ways. */
-static bool may_be_sought(const Appointment *appointment)
-{
-    return !reason_is(eligibility_of_patient(appointment), CLASS_NOT_SOUGHT) &&
-           appointment->facts.patient_state != PATIENT_DECEASED &&
-           appointment->retention_stage == RETAIN_ALL && !appointment->forgotten;
+    return follow_up_paper_in_at(appointment, call->day);
 }
 
 static bool is_still_awaited(const Appointment *appointment)
 {
     Attendance attendance = appointment->verdict.attendance;
-    bool may_be_missing = attendance == ATTENDANCE_PENDING || attendance == ATTENDANCE_MISSED ||
-                          attendance == ATTENDANCE_UNKNOWN;
-    if (appointment_start(appointment) == NEVER || !may_be_sought(appointment))
+    if (appointment_start(appointment) == NEVER || attendance == ATTENDANCE_NONE ||
+        attendance == ATTENDANCE_CAME || attendance == ATTENDANCE_CAME_LATE ||
+        attendance == ATTENDANCE_CANCELLED || !missing_may_be_sought(appointment))
         return false;
     /* An arm whose returns were counted for longer would seem the better. */
     if (appointment->placement.trial_follows_up)
-        return may_be_missing || attendance == ATTENDANCE_REBOOKED;
-    return appointment->rules->follow_up.count > 0 && may_be_missing &&
-           follow_up_why_ended(appointment) == REASON_NONE;
+        return true;
+    /* A patient who leaves the ward may be missing after all. */
+    Reason ended = follow_up_why_ended(appointment);
+    return appointment->rules->follow_up.count > 0 &&
+           (ended == REASON_NONE || ended == REASON_ON_WARD);
 }
 
 Instant follow_up_ends_at(const Appointment *appointment)
@@ -100,14 +105,13 @@ void follow_up_note_end(Appointment *appointment, Instant now)
         appointment->verdict.attendance == ATTENDANCE_MISSED && is_still_awaited(appointment);
     Instant until =
         is_sought ? attendance_watch_end(appointment) : MIN(appointment->sought_until, now);
-    appointment->changed |= until != appointment->sought_until;
+    bool is_settled = appointment->retention_stage == RETAIN_ALL
+                          ? follow_up_why_ended(appointment) == REASON_SETTLED_BY_CALL
+                          : appointment->settled_by_call;
+    appointment->changed |=
+        until != appointment->sought_until || is_settled != appointment->settled_by_call;
     appointment->sought_until = until;
-}
-
-bool follow_up_is_overdue(const Appointment *appointment, Instant now)
-{
-    return attendance_of(appointment, now) == ATTENDANCE_MISSED && may_be_sought(appointment) &&
-           appointment->facts.exited_on == NEVER && now < attendance_watch_end(appointment);
+    appointment->settled_by_call = is_settled;
 }
 
 Instant follow_up_hidden_until(const Appointment *appointment)

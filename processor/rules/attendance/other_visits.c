@@ -1,6 +1,7 @@
 #include "processor/rules/attendance/other_visits.h"
 
 #include "common/base/text.h"
+#include "processor/rules/appointment/booking.h"
 #include "processor/rules/appointment/eligibility.h"
 #include "processor/rules/attendance/attendance.h"
 #include "processor/rules/attendance/follow_up.h"
@@ -34,20 +35,51 @@ static bool is_booking(const Appointment *appointment)
            appointment_start(appointment) != NEVER;
 }
 
-static void weigh_later_ones(Appointment *appointment, const GPtrArray *visits, Instant now)
+static void weigh_arrival(Appointment *appointment, const Appointment *other, Instant today)
+{
+    Evidence *evidence = &appointment->evidence;
+    Instant arrived_on = attendance_arrived_on(other);
+    if (arrived_on == NEVER || arrived_on < attendance_day(appointment) || arrived_on > today ||
+        (attendance_counts_own_care(appointment) && !is_same_care(appointment, other)))
+        return;
+    if (evidence->came_on == NEVER || arrived_on < evidence->came_on)
+        evidence->came_on = arrived_on;
+}
+
+/* "We have not seen you" must not reach a patient who has just come to the next of a series. */
+static void hold_steps_during(Appointment *appointment, const Appointment *later)
+{
+    Instant day = attendance_day(later);
+    Instant from = zone_from_wall(appointment->tenant->zone, day);
+    Instant until = follow_up_paper_in_at(appointment, day);
+    Instant *waits = appointment->evidence.step_waits_until;
+    for (int step = 0; step < appointment->rules->follow_up.count; step++) {
+        Instant due_at = follow_up_step_at(appointment, step);
+        /* A step waits only once, or a patient who is due every day would never get it. */
+        if (waits[step] == NEVER && from <= due_at && due_at < until)
+            waits[step] = until;
+    }
+}
+
+static void weigh_others(Appointment *appointment, const GPtrArray *visits, Instant now)
 {
     Evidence *evidence = &appointment->evidence;
     Instant day = attendance_day(appointment);
-    for (guint i = 0; i < visits->len; i++) {
+    Instant today = calendar_wall_midnight(appointment->tenant->zone, now);
+    for (guint i = 0; day <= today && i < visits->len; i++) {
         const Appointment *other = visits->pdata[i];
         Instant other_day = attendance_day(other);
         if (other == appointment || other_day < day)
             continue;
-        evidence->is_rebooked |= other_day > day && is_same_care(appointment, other);
-        bool has_come = attendance_has_arrived(other) &&
-                        other_day <= calendar_wall_midnight(other->tenant->zone, now);
-        if (has_come && evidence->came_on == NEVER)
-            evidence->came_on = other_day;
+        weigh_arrival(appointment, other, today);
+        if (other_day == day || !is_same_care(appointment, other))
+            continue;
+        evidence->is_rebooked |= booking_makes_up_for(other, appointment);
+        if (eligibility_of_appointment(other) != REASON_NONE)
+            continue;
+        hold_steps_during(appointment, other);
+        if (evidence->next_day == NEVER && other_day >= today)
+            evidence->next_day = other_day;
     }
 }
 
@@ -99,7 +131,7 @@ static void weigh_patient(void *patient G_GNUC_UNUSED, void *data, void *now)
     GPtrArray *visits = data;
     g_ptr_array_sort(visits, by_start);
     for (guint i = 0; i < visits->len; i++) {
-        weigh_later_ones(visits->pdata[i], visits, *(Instant *)now);
+        weigh_others(visits->pdata[i], visits, *(Instant *)now);
         note_texts(visits->pdata[i], visits);
     }
     choose_ladders(visits, *(Instant *)now);

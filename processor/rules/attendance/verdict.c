@@ -7,7 +7,8 @@
 #define LEAST_PERCENT_WHO_COME 10
 
 static const char *const NAMES[ATTENDANCE_COUNT] = {
-    NULL, "pending", "came", "came_late", "cancelled", "rebooked", "missed", "unknown",
+    NULL,     "pending", "came",           "came_late",   "cancelled", "rebooked",
+    "missed", "unknown", "came_elsewhere", "transferred", "died",
 };
 
 const char *attendance_name(Attendance attendance)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/base/instant.h"
+#include "processor/rules/tenant/message_rules.h"
 
 typedef enum {
     ATTENDANCE_NONE, /* it is voided or excluded, so nobody was due */
@@ -12,6 +13,9 @@ typedef enum {
     ATTENDANCE_REBOOKED,
     ATTENDANCE_MISSED,
     ATTENDANCE_UNKNOWN,
+    ATTENDANCE_CAME_ELSEWHERE,
+    ATTENDANCE_TRANSFERRED,
+    ATTENDANCE_DIED,
     ATTENDANCE_COUNT,
 } Attendance;
 
@@ -40,6 +44,9 @@ typedef struct {
     /* From the patient's other appointments. */
     Instant came_on;
     bool is_rebooked;
+    Instant next_day; /* of the next visit in the same care, today or later; or NEVER */
+    /* A step that falls due during a later visit in the same care waits for that one's paper. */
+    Instant step_waits_until[STEP_LIMIT];
     bool has_other_ladder;
     Instant followed_up_at; /* their newest text of a missed visit; or NEVER */
 } Evidence;

@@ -63,7 +63,7 @@ static const struct {
     [REASON_RESTORE] = {"restore", CLASS_UNREACHED, "the centre's database has gone back in time"},
     [REASON_BROKER_UNREACHABLE] = {"broker_unreachable", 0, "the broker has long been unreachable"},
     [REASON_CAME] = {"came", 0, "the patient has been to the clinic"},
-    [REASON_REBOOKED] = {"rebooked", 0, "the patient has a later booking"},
+    [REASON_REBOOKED] = {"rebooked", 0, "the patient has been given a new date"},
     [REASON_EXITED] = {"exited", CLASS_PERSONAL, "the patient has transferred out or left care"},
     [REASON_SETTLED_BY_CALL] = {"settled_by_call", 0, "a call has settled it"},
     [REASON_WRONG_NUMBER] = {"wrong_number", CLASS_TAKES_NO_TEXTS, "a call found that the number is not the patient's"},
@@ -79,6 +79,10 @@ static const struct {
     [REASON_NOT_ON_WHATSAPP] = {"not_on_whatsapp", CLASS_FOUND_WHEN_SENDING | CLASS_UNREACHED, "the number is not on WhatsApp"},
     [REASON_LIKELY_DUPLICATE] = {"likely_duplicate", CLASS_FOUND_WHEN_SENDING | CLASS_UNREACHED, "another record with this name and phone is still booked for that time"},
     [REASON_NO_TEMPLATE] = {"no_template", CLASS_FOUND_WHEN_SENDING | CLASS_UNREACHED, "WhatsApp has no approved template for it, and no other provider follows"},
+    [REASON_TIME_IN_DOUBT] = {"time_in_doubt", CLASS_TAKES_NO_TEXTS, "OpenMRS saved its time in another time zone than the site's settings name; `clinicwire-agent check` at the site says how to mend that"},
+    [REASON_WALK_IN] = {"walk_in", 0, "it is a walk-in, booked on the day"},
+    [REASON_ON_WARD] = {"on_ward", CLASS_PERSONAL, "the patient is or was on a ward"},
+    [REASON_STILL_RUNNING] = {"still_running", 0, "the booking lasts for several days, and is not over"},
 };
 /* clang-format on */
 

@@ -26,7 +26,8 @@ typedef struct {
     int64_t precedence;
     Addressee addressee;
     Instant start;
-    Tells said; /* of that start, by a call that tells; nothing if it is from 0.2.0 */
+    Tells said;       /* of that start, by a call that tells; nothing if it is from 0.2.0 */
+    bool said_remote; /* that the visit is by phone or video */
     char *phone;
     char *programme;
 } Note;

@@ -81,6 +81,23 @@ const Note *noted_last_call(const Appointment *visit)
     return NULL;
 }
 
+const Note *noted_already_came(const Appointment *visit)
+{
+    const NoteKind *already_came = note_kind_named("already_came");
+    const Note *found = NULL;
+    for (guint i = 0; i < visit->notes->len; i++) {
+        const Note *call = visit->notes->pdata[i];
+        if (!noted_covers(call, visit))
+            continue;
+        /* A call about a visit that has fallen due since says nothing against it. */
+        if (call->kind == already_came)
+            found = call;
+        else if (found != NULL && (noted_is_on(call, visit) || call->start <= found->at))
+            found = NULL;
+    }
+    return found;
+}
+
 /* The country may have changed its numbers since the call. */
 static bool has_number(const Appointment *visit, const char *rung)
 {

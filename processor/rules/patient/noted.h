@@ -24,6 +24,8 @@ const Note *noted_last_on(const Appointment *visit);
 bool noted_covers(const Note *call, const Appointment *visit);
 /* The newest call that does, or NULL. */
 const Note *noted_last_call(const Appointment *visit);
+/* The call which found that the patient had already come, unless a later one overrules it. */
+const Note *noted_already_came(const Appointment *visit);
 
 bool noted_bars(const Note *note, const Appointment *visit);
 /* The note that best says why the visit gets no texts, or NULL. */

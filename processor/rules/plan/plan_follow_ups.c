@@ -1,6 +1,7 @@
 /* The texts to a patient who did not come: a ladder's steps, and the one for a Missed status. */
 #include "processor/rules/plan/plan_private.h"
 
+#include "processor/rules/appointment/booking.h"
 #include "processor/rules/attendance/attendance.h"
 #include "processor/rules/attendance/follow_up.h"
 
@@ -24,7 +25,7 @@ static bool is_about_this_day(const Plan *plan, const Message *message)
 static bool is_repeat(const Plan *plan, const Message *message, int step)
 {
     Instant due_day =
-        zone_from_wall(plan->tenant->zone, attendance_day(plan->appointment) + message->offset);
+        zone_from_wall(plan->tenant->zone, booking_last_day(plan->appointment) + message->offset);
     if (plan->appointment->evidence.followed_up_at >= due_day)
         return true;
     const GPtrArray *messages = plan->appointment->messages;
@@ -51,12 +52,20 @@ static Reason why_not_to_seek(const Plan *plan)
     return plan->rules->is_silent_arm ? REASON_SILENT_ARM : REASON_NONE;
 }
 
+static bool is_still_running(const Plan *plan)
+{
+    return booking_last_day(plan->appointment) > attendance_day(plan->appointment) &&
+           plan->now < attendance_last_day_end(plan->appointment);
+}
+
 static void plan_for_missed_status(Plan *plan, Message *message)
 {
     if (!plan->rules->follow_up_missed || plan->why_off != REASON_MISSED ||
         message->start != plan->spoken_start || !plan_take(plan, message))
         return;
     Reason why_not = why_not_to_seek(plan);
+    if (why_not == REASON_NONE && is_still_running(plan))
+        why_not = REASON_STILL_RUNNING;
     if (why_not == REASON_NONE && is_repeat(plan, message, 0))
         why_not = REASON_SUPERSEDED;
     plan_decide(plan, message, why_not, false);
@@ -168,6 +177,9 @@ void plan_follow_ups_note_past(Appointment *appointment, const Event *event, Bef
         appointment->followed_start = NEVER;
     if (before.start != start)
         appointment->typed_at = MIN(zone_resolve(appointment->tenant->zone, event->timestamp), now);
+    /* Its site sends only the misses of so old a day, which would make a false report. */
+    if (!before.was_known && attendance_predates_watch(appointment))
+        appointment->counted = true;
     /* It was booked and fell due while the link was down, or was typed in afterwards. */
     if (!event->catch_up && !before.was_known && start >= appointment->tenant->follow_up_since)
         appointment->followed_start = start;

@@ -27,6 +27,7 @@ const Column APPOINTMENT_COLUMNS[] = {
     {"judge_at", AT(verdict.judge_at), COLUMN_NUMBER_OR_NULL},
     {"awaits_read", AT(verdict.awaits_read), COLUMN_NUMBER_OR_NULL},
     {"counted", AT(counted), COLUMN_BOOL},
+    {"untraced", AT(untraced), COLUMN_BOOL},
     {"addressee", AT(addressees.current), COLUMN_NUMBER},
     {0},
 };

@@ -43,6 +43,8 @@ GBytes *sealed_facts_seal(const Store *store, const Appointment *appointment)
     json_put_present(object, "typedAt", as_int_or_null(appointment->typed_at));
     json_put_present(object, "soughtUntil", as_int_or_null(appointment->sought_until));
     json_put(object, "bookedAt", as_int(appointment->booked_at));
+    json_put_present(object, "neverMoved", as_int_or_null(appointment->never_moved));
+    json_put_present(object, "settledByCall", as_int_or_null(appointment->settled_by_call));
     put_answers(object, appointment->answers);
     put_addressees(object, &appointment->addressees);
     g_autoptr(GBytes) plain = text_to_bytes(json_format(object));
@@ -96,6 +98,8 @@ bool sealed_facts_open(const Store *store, Appointment *appointment, GBytes *sea
                              error))
             return false;
     }
+    appointment->never_moved = json_has(object, "neverMoved");
+    appointment->settled_by_call = json_has(object, "settledByCall");
     take_answers(appointment->answers, json_member(object, "answers"));
     return take_addressees(&appointment->addressees, object, error) &&
            read_number(object, "followedStart", &appointment->followed_start, error) &&

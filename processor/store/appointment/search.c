@@ -18,8 +18,8 @@ static void append_conditions(Store *store, GString *query, const Search *search
     Sql *sql = store->sql;
     sql_append_given(sql, query, " AND tenant_id = ?", as_text(search->tenant_id));
     sql_append_given(sql, query, " AND uuid = ?", as_text(search->uuid));
-    sql_append_given(sql, query, " AND attendance = ?",
-                     as_text(attendance_name(search->attendance)));
+    sql_append_given(sql, query, " AND keeping = 0 AND attendance IN (?)",
+                     as_texts(search->attendances));
     hidden_filter_appointments(sql, query, search->hidden);
     if (has_phone(search)) {
         g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, search->phone);
@@ -48,7 +48,7 @@ static const char *indexes_for_search(const Search *search)
         return "by_patient, by_identifier";
     if (search->phones != NULL || has_phone(search))
         return "by_phone_and_patient, by_second_phone";
-    return search->attendance != ATTENDANCE_NONE ? "by_attendance" : "by_start";
+    return search->attendances != NULL ? "by_attendance" : "by_start";
 }
 
 static void append_search(Store *store, GString *query, const char *columns, const Search *search)

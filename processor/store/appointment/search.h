@@ -22,7 +22,7 @@ typedef struct {
     bool latest_first;
     bool whole_patient; /* also the found patients' other appointments, and their merged records' */
     const Hidden *hidden;
-    Attendance attendance; /* as last judged; or ATTENDANCE_NONE */
+    const GPtrArray *attendances; /* their names, as last judged; it finds none that is erased */
 } Search;
 
 /* In order of start. */

@@ -2,7 +2,9 @@
 
 #include "processor/store/appointment/appointments.h"
 #include "processor/store/database/erasure.h"
+#include "processor/store/database/lookup_key.h"
 #include "processor/store/hold/holds.h"
+#include "processor/store/patient/note_release.h"
 
 static bool erase_details(Store *store, Instant before, bool *more, GError **error)
 {
@@ -13,17 +15,21 @@ static bool erase_details(Store *store, Instant before, bool *more, GError **err
         return false;
     const GPtrArray *all = appointments_all(appointments);
     g_autoptr(GPtrArray) erased = g_ptr_array_new();
+    g_autoptr(GPtrArray) people = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < all->len; i++) {
         Appointment *appointment = all->pdata[i];
         if (appointment_last_needed(appointment) >= before)
             continue;
+        if (appointment->notes->len > 0)
+            lookup_keys_add_person(people, store, appointment);
         appointment_erase(appointment);
         g_ptr_array_add(erased, appointment->id.text);
     }
     if (erased->len > 0)
         STORE_LOG(store, "info", "details.erased", {"appointments", as_int(erased->len)});
     *more = *more || erased->len == ERASURE_BATCH;
-    return appointments_save(appointments, error) && erasure_of_texts(store, erased, error);
+    return appointments_save(appointments, error) && erasure_of_texts(store, erased, error) &&
+           note_release(store, people, before + store->config->detail_retention, error);
 }
 
 static bool erase_send_records(Store *store, Instant before, bool *more, GError **error)

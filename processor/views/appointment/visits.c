@@ -17,8 +17,9 @@ static void give_row(const Appointment *appointment, ReminderStatus reminder, bo
         event_shown_status(appointment_last_event(appointment), appointment->facts.status);
     const char *reason = reason_in_words(reminder.reason);
     Reason off = eligibility_of_appointment(appointment);
-    g_autofree char *words =
-        reminder.in_doubt ? g_strconcat("time in doubt: ", reason, NULL) : g_strdup(reason);
+    g_autofree char *words = reminder.in_doubt && reason != NULL
+                                 ? g_strconcat("time in doubt: ", reason, NULL)
+                                 : g_strdup(reason);
     const Heard *untrue = &reminder.untrue;
     TimeText untrue_start = appointment->rules->remind_at.set
                                 ? day_format(untrue->wall)

@@ -6,7 +6,7 @@
 
 #define ATTENDANCE_COLUMNS                                                           \
     "due,came,cameLate,cancelled,rebooked,missed,unknown,pending,returnedAfterText," \
-    "returnedAfterCall,cost,followUpCost,currency"
+    "returnedAfterCall,cost,followUpCost,currency,cameElsewhere,transferred,died"
 #define NOT_A_FAIR_COMPARISON                                                                 \
     "Patients who were texted or rung differ from those who were not, so that is not a fair " \
     "comparison. Only a trial shows what the messages did."

@@ -2,9 +2,11 @@
 
 #include "common/base/text.h"
 #include "common/protocol/heartbeat.h"
+#include "processor/rules/appointment/booking.h"
 #include "processor/rules/appointment/eligibility.h"
 #include "processor/rules/attendance/attendance.h"
 #include "processor/rules/attendance/follow_up.h"
+#include "processor/rules/attendance/missing.h"
 #include "processor/store/appointment/appointments.h"
 #include "processor/store/appointment/search.h"
 #include "processor/store/site/sites.h"
@@ -34,18 +36,34 @@ static Texting texting_of(const Appointment *appointment)
     return texting;
 }
 
+/* A number that cannot be read is shown as it was typed, since a person may still make it out. */
+static char *supporter_phone(const Appointment *appointment)
+{
+    const Programme *programme = appointment->placement.programme;
+    const char *typed = appointment->facts.supporter_phone;
+    if (programme == NULL || !programme->shows_supporter || typed == NULL)
+        return NULL;
+    Phone phone = phone_read(typed, appointment->tenant->region.text);
+    return g_strdup(phone.text[0] != '\0' ? phone.text : typed);
+}
+
 static void give_row(const Appointment *appointment, Instant now, RowSink sink)
 {
     Instant today = calendar_wall_midnight(appointment->tenant->zone, now);
     Texting texting = texting_of(appointment);
     Reason unreachable = eligibility_of_patient(appointment);
+    g_autofree char *supporter = supporter_phone(appointment);
+    Instant next_day = appointment->evidence.next_day;
+    TimeText next_visit = day_format(next_day);
     patient_fields_give(
         appointment,
-        FIELDS({"daysOverdue", as_int((today - attendance_day(appointment)) / DAY)},
+        FIELDS({"daysOverdue", as_int((today - booking_last_day(appointment)) / DAY)},
                {"textsSent", as_int(texting.sent)}, {"lastTextAt", as_time(texting.last_sent_at)},
                {"nextTextAt", as_time(texting.next_at)},
                {"reason", as_text(reason_name(unreachable))},
                {"reasonInWords", as_text(reason_in_words(unreachable))},
+               {"supporterPhone", as_text(supporter)},
+               {"nextVisitOn", as_text(next_day != NEVER ? next_visit.text : NULL)},
                {"hiddenByCall", as_bool(follow_up_hidden_until(appointment) > now)}),
         sink);
 }
@@ -53,7 +71,7 @@ static void give_row(const Appointment *appointment, Instant now, RowSink sink)
 static bool is_listed(const Appointment *appointment, OverdueFilter filter, Instant now)
 {
     const char *programme = programme_name(appointment->placement.programme);
-    return follow_up_is_overdue(appointment, now) &&
+    return missing_is_overdue(appointment, now) &&
            (filter.with_called || follow_up_hidden_until(appointment) <= now) &&
            (filter.programme == NULL ||
             text_alike(filter.programme, programme != NULL ? programme : NO_PROGRAMME));
@@ -76,21 +94,36 @@ static bool list_visit(const Appointment *appointment, void *context, GError **e
     return true;
 }
 
+/* The first is that of a patient who is missing, and a call may give any of the others. */
+static GPtrArray *attendances_to_list(OverdueFilter filter)
+{
+    static const Attendance LISTED[] = {ATTENDANCE_MISSED, ATTENDANCE_CAME_ELSEWHERE,
+                                        ATTENDANCE_TRANSFERRED, ATTENDANCE_DIED};
+    GPtrArray *names = g_ptr_array_new();
+    for (size_t i = 0; i < (filter.with_called ? G_N_ELEMENTS(LISTED) : 1); i++)
+        g_ptr_array_add(names, (char *)attendance_name(LISTED[i]));
+    return names;
+}
+
 static GPtrArray *find_missed(Store *store, OverdueFilter filter, Instant now, GError **error)
 {
     Site site;
     if (!sites_read_one(store, filter.tenant->id, &site, error))
         return NULL;
+    g_autoptr(GPtrArray) attendances = attendances_to_list(filter);
+    Duration watched = MAX(site.last.watch_days, USUAL_WATCH_DAYS) * DAY;
     const Search search = {.tenant_id = filter.tenant->id,
-                           .attendance = ATTENDANCE_MISSED,
-                           .since = now - (MAX(site.last.watch_days, USUAL_WATCH_DAYS) + 2) * DAY,
+                           .attendances = attendances,
+                           .since = now - MAX(watched, filter.tenant->keep_missing) - 2 * DAY,
                            .limit = OVERDUE_LIMIT + 1,
                            .hidden = filter.hidden};
     g_autoptr(GPtrArray) ids = search_appointment_ids(store, &search, error);
     if (ids == NULL || ids->len <= OVERDUE_LIMIT)
         return g_steal_pointer(&ids);
-    error_set(error, ERROR_INVALID, "over %d visits are missed; check that the site records visits",
-              OVERDUE_LIMIT);
+    error_set(
+        error, ERROR_INVALID,
+        "over %d visits are missed; check that the site records visits, or lower keep_missing",
+        OVERDUE_LIMIT);
     return NULL;
 }
 

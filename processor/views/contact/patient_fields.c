@@ -1,6 +1,7 @@
 #include "processor/views/contact/patient_fields.h"
 
 #include "common/base/text.h"
+#include "processor/rules/appointment/booking.h"
 #include "processor/rules/appointment/shown_news.h"
 #include "processor/rules/appointment/told.h"
 #include "processor/rules/patient/noted.h"
@@ -28,6 +29,15 @@ static void append_fields(GArray *row, const Field *fields)
         g_array_append_vals(row, field, 1);
 }
 
+TimeText patient_fields_local_start(const Appointment *appointment)
+{
+    const Facts *facts = &appointment->facts;
+    Instant start = appointment_start(appointment);
+    return start != NEVER && (facts->all_day || facts->time_in_doubt)
+               ? day_format(booking_first_day(appointment))
+               : timeline_local_time(appointment, start);
+}
+
 void patient_fields_give(const Appointment *appointment, const Field *more, RowSink sink)
 {
     static const Note NO_CALL;
@@ -38,25 +48,27 @@ void patient_fields_give(const Appointment *appointment, const Field *more, RowS
     const Note *own = noted_shows_words(call, appointment) ? call : &NO_CALL;
     const Note *bar = noted_barring_call(appointment);
     Instant start = appointment_start(appointment);
-    TimeText local_start = timeline_local_time(appointment, start);
+    TimeText local_start = patient_fields_local_start(appointment);
     TimeText call_day = day_format(call->day);
     g_autofree char *shown = shown_news_of(appointment);
     g_autoptr(GArray) row = g_array_new(TRUE, TRUE, sizeof(Field));
     append_fields(
-        row, FIELDS({"tenantId", as_text(appointment->tenant->id)},
-                    {"appointmentUuid", as_text(appointment->uuid)},
-                    {"startDateTime", as_time(start)}, {"localStart", as_text(local_start.text)},
-                    {"patientName", as_text(facts->patient_name)},
-                    {"patientIdentifier", as_text(facts->patient_identifier)},
-                    {"phoneNumber", as_text(phone != NULL ? phone : facts->phone)},
-                    {"serviceName", as_text(facts->service)},
-                    {"programme", as_text(programme_name(appointment->placement.programme))},
-                    {"shown", as_text(shown)}, {"callOnly", as_text(call_only_source(appointment))},
-                    {"barredBy", as_text(bar != NULL ? bar->kind->name : NULL)},
-                    {"lastCall", as_text(last != NULL ? last->kind->name : NULL)},
-                    {"lastCallAt", as_time(call->at)}, {"lastCallBy", as_text(own->by)},
-                    {"lastCallNote", as_text(own->text)},
-                    {"lastCallOn", as_text(call->day != NEVER ? call_day.text : NULL)}));
+        row,
+        FIELDS({"tenantId", as_text(appointment->tenant->id)},
+               {"appointmentUuid", as_text(appointment->uuid)},
+               {"startDateTime", as_time(facts->time_in_doubt ? NEVER : start)},
+               {"localStart", as_text(local_start.text)}, {"appointmentKind", as_text(facts->kind)},
+               {"patientName", as_text(facts->patient_name)},
+               {"patientIdentifier", as_text(facts->patient_identifier)},
+               {"phoneNumber", as_text(phone != NULL ? phone : facts->phone)},
+               {"serviceName", as_text(facts->service)},
+               {"programme", as_text(programme_name(appointment->placement.programme))},
+               {"shown", as_text(shown)}, {"callOnly", as_text(call_only_source(appointment))},
+               {"barredBy", as_text(bar != NULL ? bar->kind->name : NULL)},
+               {"lastCall", as_text(last != NULL ? last->kind->name : NULL)},
+               {"lastCallAt", as_time(call->at)}, {"lastCallBy", as_text(own->by)},
+               {"lastCallNote", as_text(own->text)},
+               {"lastCallOn", as_text(call->day != NEVER ? call_day.text : NULL)}));
     append_fields(row, more);
     sink.add(sink.context, (const Field *)row->data);
 }

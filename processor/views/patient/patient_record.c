@@ -68,7 +68,10 @@ static bool describe_visit(Store *store, const Appointment *visit, Json *object,
                {"programme", as_text(programme_name(placement.programme))},
                {"trial", as_text(trial != NULL ? trial->name : NULL)},
                {"arm", as_text(trial != NULL ? trial->arms[placement.arm].programme : NULL)}));
-    facts_to_json(&visit->facts, item);
+    /* A supporter's number is another person's, and is shown only on the overdue list. */
+    Facts own = visit->facts;
+    own.supporter_phone = NULL;
+    facts_to_json(&own, item);
     return timeline_list(store, visit, NULL,
                          (TimelineSinks){.sentences = json_put_rows(item, "history")}, error);
 }

@@ -90,6 +90,11 @@ static const char *finding_of(const Results *results, Figures figures)
     return figures.high.fraction < 0 ? "worse" : "no_clear_difference";
 }
 
+static Value count_of(const Turnout *turnout, Attendance attendance, bool is_guarded)
+{
+    return is_guarded ? as_text(NULL) : as_int(turnout->visits[attendance]);
+}
+
 static void give_arm(const Results *results, int arm, bool is_guarded, RowSink sink)
 {
     const Trial *trial = results->trial;
@@ -102,15 +107,17 @@ static void give_arm(const Results *results, int arm, bool is_guarded, RowSink s
     SINK_ROW(sink, {"trial", as_text(trial->name)}, {"arm", as_text(trial->arms[arm].programme)},
              {"size", as_int(trial->size)},
              {"due", is_guarded && turnout->due == 0 ? none : as_int(turnout->due)},
-             {"came", is_guarded ? none : as_int(turnout->visits[ATTENDANCE_CAME])},
-             {"cameLate", is_guarded ? none : as_int(turnout->visits[ATTENDANCE_CAME_LATE])},
-             {"cancelled", is_guarded ? none : as_int(turnout->visits[ATTENDANCE_CANCELLED])},
-             {"unknown", is_guarded ? none : as_int(turnout->visits[ATTENDANCE_UNKNOWN])},
-             {"rate", all.rate}, {"difference", all.difference}, {"low", all.low},
-             {"high", all.high}, {"onTimeRate", on_time.rate},
-             {"onTimeDifference", on_time.difference}, {"onTimeLow", on_time.low},
-             {"onTimeHigh", on_time.high}, {"finding", as_text(finding_of(results, all))},
-             {"withheld", as_bool(is_guarded)});
+             {"came", count_of(turnout, ATTENDANCE_CAME, is_guarded)},
+             {"cameLate", count_of(turnout, ATTENDANCE_CAME_LATE, is_guarded)},
+             {"cancelled", count_of(turnout, ATTENDANCE_CANCELLED, is_guarded)},
+             {"unknown", count_of(turnout, ATTENDANCE_UNKNOWN, is_guarded)},
+             {"cameElsewhere", count_of(turnout, ATTENDANCE_CAME_ELSEWHERE, is_guarded)},
+             {"transferred", count_of(turnout, ATTENDANCE_TRANSFERRED, is_guarded)},
+             {"died", count_of(turnout, ATTENDANCE_DIED, is_guarded)}, {"rate", all.rate},
+             {"difference", all.difference}, {"low", all.low}, {"high", all.high},
+             {"onTimeRate", on_time.rate}, {"onTimeDifference", on_time.difference},
+             {"onTimeLow", on_time.low}, {"onTimeHigh", on_time.high},
+             {"finding", as_text(finding_of(results, all))}, {"withheld", as_bool(is_guarded)});
 }
 
 bool trial_report(Store *store, const Trial *trial, const GPtrArray *tenant_ids, Reader reader,

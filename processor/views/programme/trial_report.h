@@ -5,7 +5,7 @@
 
 #define TRIAL_COLUMNS                                                                       \
     "arm,due,came,cameLate,rate,difference,low,high,onTimeRate,onTimeDifference,onTimeLow," \
-    "onTimeHigh,finding"
+    "onTimeHigh,finding,cameElsewhere,transferred,died"
 
 /*
  * A row for each arm. `rate` is of those who came on time or late, and each difference is from the
