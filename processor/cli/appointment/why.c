@@ -3,6 +3,7 @@
 #include "processor/cli/centre.h"
 #include "processor/rules/appointment/booking.h"
 #include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/appointment/visit_time.h"
 #include "processor/rules/attendance/attendance.h"
 #include "processor/rules/attendance/follow_up.h"
 #include "processor/rules/text/compose.h"
@@ -11,7 +12,6 @@
 #include "processor/store/hold/holds.h"
 #include "processor/store/patient/looks.h"
 #include "processor/views/appointment/timeline.h"
-#include "processor/views/contact/patient_fields.h"
 #include "processor/views/programme/rule_sources.h"
 
 static void print_line(void *context, const Field *line)
@@ -134,10 +134,14 @@ static bool explain(const Appointment *appointment, void *store, GError **error)
     const char *status =
         event_shown_status(appointment_last_event(appointment), appointment->facts.status);
     listing_say("Appointment %s at %s", appointment->uuid, appointment->tenant->id);
-    listing_say("  Start: %s (times are in %s)", patient_fields_local_start(appointment).text,
+    listing_say("  Start: %s (times are in %s)", booking_shown_start(appointment).text,
                 zone_name(appointment->tenant->zone));
     listing_say("  Status: %s", status != NULL ? status : "none given");
+    if (visit_time_is_remote(appointment))
+        listing_say("  It is remote.");
     explain_programme(appointment);
+    if (appointment->contact.is_guardian)
+        listing_say("  Number: a parent's or guardian's, since the child has none");
     explain_attendance(appointment);
     Reason why_not = eligibility_of(appointment);
     if (why_not != REASON_NONE)

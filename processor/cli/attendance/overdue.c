@@ -4,7 +4,7 @@
 
 #define COLUMNS                                                                                  \
     "daysOverdue,appointmentUuid,patientName,patientIdentifier,phoneNumber,programme,textsSent," \
-    "lastCall,lastCallAt,reason,nextVisitOn,supporterPhone"
+    "lastCall,lastCallAt,reason,nextVisitOn,phoneIsGuardians,supporterPhone"
 
 static bool give_overdue(const Centre *centre, RowSink sink, GError **error)
 {

@@ -4,6 +4,7 @@
 #include "common/protocol/heartbeat.h"
 #include "common/protocol/status_group.h"
 #include "processor/rules/appointment/booking.h"
+#include "processor/rules/appointment/guardian.h"
 #include "processor/rules/appointment/told.h"
 #include "processor/rules/attendance/follow_up.h"
 #include "processor/rules/attendance/missing.h"
@@ -168,6 +169,7 @@ void appointment_read_contact(Appointment *appointment)
     appointment->contact = contact_of(&appointment->facts, appointment->tenant->region.text);
     appointment->contact.allows_whatsapp = channel_allows_whatsapp(
         appointment->facts.channel, appointment->tenant->consent_covers_whatsapp);
+    guardian_fill_contact(appointment);
 }
 
 void appointment_place(Appointment *appointment, const GPtrArray *seen)
@@ -176,6 +178,7 @@ void appointment_place(Appointment *appointment, const GPtrArray *seen)
     g_autoptr(Service) service = service_new(facts->service_uuid, facts->service, false);
     appointment->placement = service_place(service, appointment->tenant, seen);
     appointment->rules = tenant_rules_in(appointment->tenant, appointment->placement.programme);
+    guardian_follow_programme(appointment);
 }
 
 void appointment_assign(Appointment *appointment, TrialHash *hash, const void *key)

@@ -1,5 +1,7 @@
 #include "processor/rules/appointment/booking.h"
 
+#include "processor/rules/appointment/visit_time.h"
+
 /* One that only runs past midnight is still a booking of one day. */
 #define LONGEST_NIGHT (12 * HOUR)
 /* Bookings that are made within this time of each other are made together. */
@@ -28,6 +30,14 @@ Instant booking_last_day(const Appointment *appointment)
     /* An end at midnight belongs to the day before. */
     return end - appointment_start(appointment) > LONGEST_NIGHT ? day_of(appointment, end - 1)
                                                                 : booking_first_day(appointment);
+}
+
+TimeText booking_shown_start(const Appointment *appointment)
+{
+    Instant start = appointment_start(appointment);
+    return start != NEVER && appointment->facts.time_in_doubt
+               ? day_format(booking_first_day(appointment))
+               : visit_time_format(appointment, start);
 }
 
 /* The centre may first hear of a booking long after it was made, so the site's word comes first. */

@@ -11,6 +11,8 @@ Instant booking_first_day(const Appointment *appointment);
 Instant booking_last_day(const Appointment *appointment);
 /* Its start, if it has no end that can be believed. */
 Instant booking_end(const Appointment *appointment);
+/* Its start for staff to read. It is the day alone if it has no time, or its time is in doubt. */
+TimeText booking_shown_start(const Appointment *appointment);
 /* The day on which it was booked, or else moved to the day that it has; NEVER if that is unknown.
  */
 Instant booking_made_on(const Appointment *appointment);

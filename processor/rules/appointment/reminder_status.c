@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "processor/rules/appointment/companions.h"
 #include "processor/rules/appointment/eligibility.h"
+#include "processor/rules/appointment/visit_time.h"
 #include "processor/rules/plan/timing.h"
 
 #define LONGEST_FAIR_WAIT (15 * MINUTE)
@@ -99,7 +100,7 @@ static bool misleads(const Appointment *appointment, const Told *told, Instant n
 static bool is_coming(const Appointment *appointment, Instant now)
 {
     return eligibility_of_appointment(appointment) == REASON_NONE &&
-           appointment_start(appointment) > now;
+           visit_time_due_by(appointment) > now;
 }
 
 static ReminderStatus status_by_messages(const Appointment *appointment, const Told *told,
@@ -181,7 +182,7 @@ ReminderStatus reminder_status_in(const Appointment *appointment, Circumstances 
         Instant was = hold->cause == HOLD_MASS_CHANGE ? appointment->start_before : NEVER;
         reminder.reason = hold_reason(hold->cause);
         reminder.in_doubt = true;
-        reminder.needs_call = has_news || MAX(appointment_start(appointment), was) > now;
+        reminder.needs_call = has_news || MAX(visit_time_due_by(appointment), was) > now;
     }
     reminder.needs_call = reminder.needs_call && may_call(appointment, &reminder);
     return reminder;

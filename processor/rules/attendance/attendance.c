@@ -100,6 +100,14 @@ static Instant read_needed(const Appointment *appointment)
     return MAX(attendance_verdict_at(appointment), appointment->typed_at);
 }
 
+/* Nobody cancels or rebooks a return date, so its patient is still due, whatever they were told. */
+static bool is_called_off(const Appointment *appointment)
+{
+    Instant start = appointment_start(appointment);
+    return (appointment->cancel_start == start || appointment->closed_start == start) &&
+           !facts_kind_is(&appointment->facts, RETURN_DATE);
+}
+
 static bool is_known_to_be_absent(const Appointment *appointment)
 {
     Reason why_off = eligibility_of_appointment(appointment);
@@ -107,7 +115,8 @@ static bool is_known_to_be_absent(const Appointment *appointment)
         return false;
     if (why_off == REASON_MISSED)
         return true;
-    return why_off == REASON_NONE && is_watched(appointment) &&
+    return (why_off == REASON_NONE || why_off == REASON_CANCEL_REQUESTED) &&
+           is_watched(appointment) &&
            attendance_last_day_end(appointment) <= attendance_watch_end(appointment) &&
            appointment->evidence.read_at >= read_needed(appointment);
 }
@@ -142,7 +151,7 @@ Attendance attendance_by_records(const Appointment *appointment, Instant now)
     Instant came_on = attendance_came_on(appointment);
     if (came_on != NEVER && came_on <= booking_last_day(appointment))
         return ATTENDANCE_CAME;
-    if (appointment->cancel_start == start || appointment->closed_start == start)
+    if (is_called_off(appointment))
         return ATTENDANCE_CANCELLED;
     return came_on != NEVER ? ATTENDANCE_CAME_LATE : without_a_visit(appointment, now);
 }
@@ -255,8 +264,9 @@ bool attendance_weigh_site(Appointment *appointment, const Site *site, Instant r
                                        .entry_delay = site->last.entry_delay,
                                        .watch_days = site->last.watch_days,
                                        .restored_at = restored_at};
-    /* Of so old a day, a site sends only those who did not come. */
+    /* Nobody comes on a closed day, and of a very old one a site sends only the misses. */
     return attendance_by_records(appointment, now) == ATTENDANCE_MISSED &&
+           appointment->closed_start != appointment_start(appointment) &&
            !attendance_predates_watch(appointment);
 }
 

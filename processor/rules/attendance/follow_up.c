@@ -1,6 +1,7 @@
 #include "processor/rules/attendance/follow_up.h"
 
 #include "processor/rules/appointment/booking.h"
+#include "processor/rules/appointment/visit_time.h"
 #include "processor/rules/attendance/attendance.h"
 #include "processor/rules/attendance/missing.h"
 #include "processor/rules/patient/noted.h"
@@ -22,7 +23,7 @@ Instant follow_up_paper_in_at(const Appointment *appointment, Instant day)
 static Instant at_reminding_hour(const Appointment *appointment, Instant earliest)
 {
     Zone *zone = appointment->tenant->zone;
-    TimeOfDay hour = appointment->rules->remind_at;
+    TimeOfDay hour = visit_time_reminding_hour(appointment);
     if (!hour.set)
         return earliest;
     Instant wall = calendar_wall_midnight(zone, earliest) + hour.since_midnight;
@@ -32,7 +33,7 @@ static Instant at_reminding_hour(const Appointment *appointment, Instant earlies
 Instant follow_up_step_at(const Appointment *appointment, int step)
 {
     const MessageRules *rules = appointment->rules;
-    Instant start = rules->remind_at.set
+    Instant start = visit_time_goes_by_day(appointment)
                         ? zone_from_wall(appointment->tenant->zone, attendance_day(appointment))
                         : appointment_start(appointment);
     Instant last_day = booking_last_day(appointment);

@@ -56,13 +56,10 @@ char *summary_text(const Tenant *tenant, const ClinicalEvent *event, const GPtrA
     g_autoptr(GPtrArray) coming = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < booked->len; i++) {
         const Appointment *appointment = booked->pdata[i];
-        const Facts *facts = &appointment->facts;
-        TimeText start = facts->all_day || facts->time_in_doubt
-                             ? day_format(booking_first_day(appointment))
-                             : zone_format(tenant->zone, appointment_start(appointment));
         if (eligibility_of_appointment(appointment) == REASON_NONE &&
             !privacy_applies(tenant, appointment->placement))
-            g_ptr_array_add(coming, g_strjoin("  ", start.text, facts->service, NULL));
+            g_ptr_array_add(coming, g_strjoin("  ", booking_shown_start(appointment).text,
+                                              appointment->facts.service, NULL));
     }
     append_list(text, "Upcoming appointments", coming);
     return g_string_free(text, FALSE);

@@ -124,9 +124,10 @@ typedef struct {
 typedef struct {
     Id id;
     MessageKind kind;
-    Instant start;   /* that it speaks of; the day's midnight for a clinic that books by the day */
-    Instant wall;    /* the appointment's start on the clinic's clock, when it was last planned */
-    Duration offset; /* before the start for a reminder, and after it for a step of a ladder */
+    Instant start;    /* that it speaks of; the day's midnight for a clinic that books by the day */
+    Instant wall;     /* the appointment's start on the clinic's clock, when it was last planned */
+    bool says_remote; /* that the visit is by phone or video, likewise */
+    Duration offset;  /* before the start for a reminder, and after it for a step of a ladder */
     Id announcement_id; /* empty for other kinds */
     int64_t addressee;  /* its number among the appointment's Addressees */
     bool went_astray;   /* to a number that was corrected before addressees were kept */

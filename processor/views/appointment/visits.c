@@ -2,12 +2,12 @@
 
 #include "processor/rules/appointment/eligibility.h"
 #include "processor/rules/appointment/reminder_status.h"
+#include "processor/rules/appointment/visit_time.h"
 #include "processor/rules/patient/noted.h"
 #include "processor/store/appointment/appointments.h"
 #include "processor/store/hold/holds.h"
 #include "processor/store/replies/replies.h"
 #include "processor/store/sending/send_limits.h"
-#include "processor/views/appointment/timeline.h"
 #include "processor/views/contact/patient_fields.h"
 
 static void give_row(const Appointment *appointment, ReminderStatus reminder, bool confirmed,
@@ -23,7 +23,7 @@ static void give_row(const Appointment *appointment, ReminderStatus reminder, bo
     const Heard *untrue = &reminder.untrue;
     TimeText untrue_start = appointment->rules->remind_at.set
                                 ? day_format(untrue->wall)
-                                : timeline_local_time(appointment, untrue->start);
+                                : visit_time_format(appointment, untrue->start);
     patient_fields_give(
         appointment,
         FIELDS({"status", as_text(status)},

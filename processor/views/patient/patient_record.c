@@ -1,6 +1,7 @@
 #include "processor/views/patient/patient_record.h"
 
 #include "common/base/text.h"
+#include "processor/rules/appointment/booking.h"
 #include "processor/store/appointment/search.h"
 #include "processor/store/clinical/clinical_events.h"
 #include "processor/store/database/erasure.h"
@@ -60,7 +61,7 @@ static bool describe_visit(Store *store, const Appointment *visit, Json *object,
 {
     Placement placement = visit->placement;
     const Trial *trial = placement.trial;
-    TimeText start = timeline_local_time(visit, appointment_start(visit));
+    TimeText start = booking_shown_start(visit);
     Json *item = json_add_item(
         object, "visits",
         FIELDS({"localStart", as_text(start.text)}, {"appointmentUuid", as_text(visit->uuid)},
@@ -68,9 +69,11 @@ static bool describe_visit(Store *store, const Appointment *visit, Json *object,
                {"programme", as_text(programme_name(placement.programme))},
                {"trial", as_text(trial != NULL ? trial->name : NULL)},
                {"arm", as_text(trial != NULL ? trial->arms[placement.arm].programme : NULL)}));
-    /* A supporter's number is another person's, and is shown only on the overdue list. */
+    /* A relative's number is shown only where it is used. This copy borrows its text. */
     Facts own = visit->facts;
     own.supporter_phone = NULL;
+    if (!visit->contact.is_guardian)
+        own.guardian_phone = NULL;
     facts_to_json(&own, item);
     return timeline_list(store, visit, NULL,
                          (TimelineSinks){.sentences = json_put_rows(item, "history")}, error);

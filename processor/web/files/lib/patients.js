@@ -30,19 +30,24 @@ export const visitLink = (row) =>
   link(clinicAddress(row.tenantId, "timeline", row.appointmentUuid), clinicTime(row.localStart));
 
 /** @param {Visit} row */
-function belief({ untrueNews, untrueStart }) {
+function belief({ untrueNews, untrueStart, localStart, standing, clinicClosed, remote }) {
+  const hasRightTime = untrueStart === localStart && standing === "booked" && !clinicClosed;
+  if (untrueNews === "come" && hasRightTime) return t(remote ? "believesInPerson" : "believesRemote");
   if (untrueNews === "come") return t("believesCome", { time: clinicTime(untrueStart ?? "") });
   return untrueNews && t(untrueNews === "off" ? "believesOff" : "believesClosed");
 }
 
 /**
  * What recording "was told" will say that the patient now knows.
- * @param {Patient & {reason?: string | null}} row
+ * @param {Patient & {timeInDoubt?: boolean}} row
  */
 function newsToGive(row) {
   const time = { time: clinicTime(row.localStart) };
   if (row.reason === "likely_duplicate") return t("tellDuplicate", time);
-  if (row.shown.startsWith("come")) return t("tellCome", time);
+  if (row.shown.startsWith("come")) {
+    if (row.timeInDoubt && row.startDateTime === null) return t("tellInDoubt");
+    return t(row.remote ? "tellRemote" : "tellCome", time);
+  }
   return row.shown.startsWith("off") ? t("tellOff") : t("tellClosed", time);
 }
 
@@ -73,6 +78,9 @@ function reminderState(row) {
 }
 
 /** @param {Patient} row */
+const phoneOf = (row) => [phone(row.phoneNumber), note(row.phoneIsGuardians && t("guardiansPhone"))];
+
+/** @param {Patient} row */
 function lastCall(row) {
   if (!row.lastCall) return note(t("notCalled"));
   return [
@@ -87,8 +95,8 @@ function lastCall(row) {
 export const PATIENT = {
   when: {
     title: t("visit"),
-    cell: (row) => [visitLink(row), note(row.serviceName)],
-    plain: (row) => [row.localStart, row.serviceName].filter(Boolean).join("; "),
+    cell: (row) => [visitLink(row), " ", row.remote && badge(t("remote"), "warn"), note(row.serviceName)],
+    plain: (row) => [row.localStart, row.remote && t("remote"), row.serviceName].filter(Boolean).join("; "),
   },
   patient: {
     title: t("patient"),
@@ -100,7 +108,7 @@ export const PATIENT = {
       row.barredBy && badge(word("call", row.barredBy), "bad"),
     ],
   },
-  phone: { title: t("phone"), cell: (row) => phone(row.phoneNumber) },
+  phone: { title: t("phone"), cell: phoneOf },
   lastCall: {
     title: t("lastCall"),
     cell: lastCall,
@@ -161,7 +169,7 @@ export async function recordCall(row, today) {
     on.value = on.required && visitDay >= today && visitDay <= last ? visitDay : "";
   };
   const content = [
-    paragraph(phone(row.phoneNumber)),
+    paragraph(phoneOf(row)),
     row.barredBy && paragraph(element("b", {}, t("alreadyNoted", { outcome: word("call", row.barredBy) }))),
     visitDay >= today && paragraph(newsToGive(row)),
     field(t("outcome"), outcome),

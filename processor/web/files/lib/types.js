@@ -20,10 +20,13 @@
  * @typedef {object} Patient
  * @property {string} tenantId
  * @property {string} appointmentUuid
+ * @property {string | null} startDateTime  null if it has no date, or OpenMRS saved it in another time zone
  * @property {string} localStart
  * @property {string | null} patientName
  * @property {string | null} patientIdentifier
  * @property {string | null} phoneNumber
+ * @property {boolean} phoneIsGuardians
+ * @property {boolean} remote
  * @property {string | null} serviceName
  * @property {"desk" | "openmrs" | null} callOnly
  * @property {string | null} barredBy  the outcome of a call that stops its texts
@@ -50,6 +53,7 @@
  * @property {string} state
  * @property {string | null} cause
  * @property {string | null} heardAt
+ * @property {string | null} distribution
  * @property {number} backlog
  * @property {boolean} paused
  * @property {string[]} warnings

@@ -1,17 +1,34 @@
 import { api } from "../lib/api.js";
-import { note, select } from "../lib/dom.js";
+import { note, phone, select } from "../lib/dom.js";
 import { list } from "../lib/list.js";
 import { remembered } from "../lib/memory.js";
 import { correctionAction, PATIENT, programmeChoice, recordCall, visitKey } from "../lib/patients.js";
-import { ago, count, t, why } from "../lib/words.js";
+import { ago, count, dayName, t, why } from "../lib/words.js";
 
-/** @typedef {import("../lib/types.js").Patient & {daysOverdue: number, textsSent: number, lastTextAt: string | null}} Missing */
+/**
+ * @typedef {import("../lib/types.js").Patient & {daysOverdue: number, textsSent: number,
+ *   lastTextAt: string | null, supporterPhone: string | null, nextVisitOn: string | null}} Missing
+ */
 
 /** @type {import("../lib/rows.js").Column<Missing>[]} */
 const COLUMNS = [
   PATIENT.patient,
-  PATIENT.phone,
-  PATIENT.when,
+  {
+    ...PATIENT.phone,
+    cell: (row) =>
+      [
+        PATIENT.phone.cell(row),
+        row.supporterPhone && [note(t("supportersPhone")), phone(row.supporterPhone)],
+      ].flat(),
+  },
+  {
+    ...PATIENT.when,
+    cell: (row) =>
+      [
+        PATIENT.when.cell(row),
+        note(row.nextVisitOn && t("nextVisit", { day: dayName(row.nextVisitOn) })),
+      ].flat(),
+  },
   {
     title: t("daysOverdue"),
     cell: (row) => count(row.daysOverdue),

@@ -19,7 +19,10 @@ import { count, countedNote, money, monthName, percent, t, word } from "../lib/w
 const ATTENDANCE = {
   came: "delivered",
   cameLate: "sent",
+  cameElsewhere: "elsewhere",
   rebooked: "other",
+  transferred: "moved",
+  died: "dark",
   cancelled: "idle",
   missed: "failed",
   unknown: "unknown",

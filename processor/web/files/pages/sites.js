@@ -55,6 +55,7 @@ export default function sites(place) {
       cell: (site) => [
         link(clinicAddress(site.tenantId), site.name),
         note(site.name !== site.tenantId && site.tenantId),
+        note(site.distribution),
       ],
     },
     {

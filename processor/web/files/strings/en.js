@@ -83,8 +83,17 @@ const en = {
     timeInDoubt: "The time is in doubt:",
     clinicClosed: "clinic closed",
     believesCome: "was told to come on {time}",
+    believesInPerson: "expects to come in person, but it is now remote",
+    believesRemote: "expects a remote visit, but it is now in person",
     believesOff: "was told that it is cancelled",
     believesClosed: "may have been told that the day is closed",
+    tellRemote: "Tell them that the visit is on {time}, and is remote, so they need not travel.",
+    tellInDoubt:
+      "The time that the centre has may be wrong. Check the day and time with the clinic before you tell them.",
+    remote: "remote",
+    guardiansPhone: "Parent or guardian",
+    supportersPhone: "Treatment supporter, never texted:",
+    nextVisit: "Next visit: {day}",
     tellCome: "Tell them that the visit is on {time}.",
     tellOff: "Tell them that the visit is not on, and not to come.",
     tellClosed: "Tell them that the clinic is closed on the day of their visit, {time}.",
@@ -405,6 +414,9 @@ const en = {
       came: "came",
       came_late: "came late",
       missed: "missed",
+      came_elsewhere: "seen elsewhere",
+      transferred: "transferred",
+      died: "died",
       rebooked: "rebooked",
       cancelled: "cancelled",
       unknown: "not known if came",
@@ -442,6 +454,8 @@ const en = {
     advice: {
       settled: "Nothing more: the visit is as shown.",
       cancel_in_openmrs: "The patient cannot come. Cancel it in OpenMRS.",
+      needs_new_date:
+        "The patient cannot come on their return date. Ring them, and have a clinician give a new date on a form.",
       restart_reminders: "The patient asked to cancel, and will now come. Press Coming after all.",
       book_again: "The patient will come, but it is cancelled. Book it again.",
       cancelling: "OpenMRS is being asked to cancel it.",
@@ -454,6 +468,8 @@ const en = {
       several_that_day: "The patient has several visits that day. Ask which to cancel.",
       opted_out_by_cancel: "The provider took it as STOP, but it may mean the visit. Call.",
       doubtful_time: "Its time is wrong, so it may be older than the patient’s last answer. Call.",
+      wrong_by_desk:
+        "Staff who cannot see this patient found the number wrong, so its texts are stopped. Ring it, and press Correct on the visit if it is the patient’s.",
       stopped_by_desk:
         "Staff who cannot see this patient have stopped messages to the number. Ask the patient, and lift the opt-out if it is wrong.",
       still_opted_out: "The patient wants messages again, but another opt-out holds. Lift it.",
@@ -507,6 +523,10 @@ const en = {
       cannot_read:
         "The clinic’s server cannot read OpenMRS, so recent changes are missing. Tell its IT person.",
       two_agents: "Two servers speak for this clinic, and one is a copy. Tell its IT person.",
+      times_in_doubt:
+        "OpenMRS has saved some bookings in another time zone, so their texts are held. Tell the clinic’s IT person.",
+      return_dates_off:
+        "The return dates on this clinic’s forms are not read yet, so those patients are not listed or reminded.",
       behind: "The clinic’s server is still sending changes.",
       mismatched: "These appointments differ from OpenMRS, and are being fetched again.",
     },
@@ -572,6 +592,9 @@ const en = {
       cancelled: "cancelled",
       missed: "missed",
       unknown: "not known",
+      cameElsewhere: "seen elsewhere",
+      transferred: "transferred",
+      died: "died",
       pending: "too soon to tell",
       returnedAfterText: "back after a text",
       returnedAfterCall: "back after a call",
@@ -639,7 +662,7 @@ const en = {
       restore: "the centre’s database has gone back in time",
       broker_unreachable: "the centre has long been cut off from the clinics",
       came: "the patient has been to the clinic",
-      rebooked: "the patient has a later booking",
+      rebooked: "the patient has been given a new date",
       exited: "the patient has transferred out or left care",
       settled_by_call: "a call has settled it",
       wrong_number: "a call found that the number is not the patient’s",
@@ -652,6 +675,11 @@ const en = {
       late: "it should have gone by now, and has not",
       likely_duplicate:
         "another record with this name and phone is still booked for that time, so this is likely a duplicate",
+      time_in_doubt:
+        "OpenMRS saved it in another time zone. Texts wait until the clinic’s IT person mends that",
+      walk_in: "it is a walk-in, booked on the day",
+      on_ward: "the patient is or was on a ward",
+      still_running: "the booking lasts for several days, and is not over",
       call_only: "the patient is to be called, not texted",
     },
   },

@@ -83,8 +83,17 @@ const fr = {
     timeInDoubt: "L’heure est incertaine :",
     clinicClosed: "clinique fermée",
     believesCome: "on lui a dit de venir le {time}",
+    believesInPerson: "compte se déplacer, mais le rendez-vous est désormais à distance",
+    believesRemote: "attend un rendez-vous à distance, mais il est désormais sur place",
     believesOff: "a été prévenu d’une annulation",
     believesClosed: "a peut-être été prévenu d’une fermeture",
+    tellRemote: "Dites-lui que le rendez-vous a lieu le {time}, à distance : inutile de se déplacer.",
+    tellInDoubt:
+      "L’heure connue du centre est peut-être fausse. Vérifiez le jour et l’heure auprès de la clinique avant de les lui donner.",
+    remote: "à distance",
+    guardiansPhone: "Parent ou tuteur",
+    supportersPhone: "Accompagnateur, jamais de SMS :",
+    nextVisit: "Prochain rendez-vous : {day}",
     tellCome: "Dites-lui que le rendez-vous a lieu le {time}.",
     tellOff: "Dites-lui que le rendez-vous n’aura pas lieu, et de ne pas venir.",
     tellClosed: "Dites-lui que la clinique est fermée le jour de son rendez-vous, {time}.",
@@ -418,6 +427,9 @@ const fr = {
       came: "venu",
       came_late: "venu en retard",
       missed: "manqué",
+      came_elsewhere: "vu ailleurs",
+      transferred: "transféré",
+      died: "décédé",
       rebooked: "reprogrammé",
       cancelled: "annulé",
       unknown: "venue incertaine",
@@ -455,6 +467,8 @@ const fr = {
     advice: {
       settled: "Plus rien : le rendez-vous est tel qu’indiqué.",
       cancel_in_openmrs: "Le patient ne peut pas venir. Annulez dans OpenMRS.",
+      needs_new_date:
+        "Le patient ne peut pas venir à sa date de retour. Appelez-le, et demandez à un clinicien de noter une nouvelle date sur un formulaire.",
       restart_reminders: "Le patient voulait annuler, et viendra. Appuyez sur Vient finalement.",
       book_again: "Le patient viendra, mais c’est annulé. Reprenez un rendez-vous.",
       cancelling: "L’annulation est demandée à OpenMRS.",
@@ -468,6 +482,8 @@ const fr = {
       opted_out_by_cancel: "L’opérateur y a vu un STOP, mais il s’agit peut-être du rendez-vous. Appelez.",
       doubtful_time:
         "Son heure est fausse. Il peut être plus ancien que la dernière réponse du patient. Appelez.",
+      wrong_by_desk:
+        "Des agents qui ne voient pas ce patient ont trouvé le numéro erroné, et ses messages sont arrêtés. Appelez-le, et corrigez l’appel sur le rendez-vous si c’est bien le sien.",
       stopped_by_desk:
         "Du personnel qui ne voit pas ce patient a arrêté les messages vers ce numéro. Demandez au patient, et levez le refus si c’est une erreur.",
       still_opted_out: "Le patient veut de nouveau des messages, mais un autre refus s’applique. Levez-le.",
@@ -521,6 +537,10 @@ const fr = {
       cannot_read:
         "Le serveur de la clinique ne peut pas lire OpenMRS : les changements récents manquent. Prévenez l’informaticien.",
       two_agents: "Deux serveurs parlent pour cette clinique, dont une copie. Prévenez l’informaticien.",
+      times_in_doubt:
+        "OpenMRS a enregistré des rendez-vous dans un autre fuseau horaire, et leurs messages sont retenus. Prévenez l’informaticien de la clinique.",
+      return_dates_off:
+        "Les dates de retour des formulaires de cette clinique ne sont pas encore lues : ces patients ne sont ni listés ni rappelés.",
       behind: "Le serveur de la clinique envoie encore des changements.",
       mismatched: "Ces rendez-vous diffèrent d’OpenMRS, et sont en cours de relecture.",
     },
@@ -586,6 +606,9 @@ const fr = {
       cancelled: "annulés",
       missed: "absents",
       unknown: "inconnus",
+      cameElsewhere: "vus ailleurs",
+      transferred: "transférés",
+      died: "décédés",
       pending: "trop tôt",
       returnedAfterText: "revenus après SMS",
       returnedAfterCall: "revenus après appel",
@@ -653,7 +676,7 @@ const fr = {
       restore: "la base du centre est revenue en arrière",
       broker_unreachable: "le centre est depuis longtemps coupé des cliniques",
       came: "le patient est venu à la clinique",
-      rebooked: "le patient a un rendez-vous ultérieur",
+      rebooked: "le patient a reçu une nouvelle date",
       exited: "le patient a été transféré ou a quitté les soins",
       settled_by_call: "un appel a réglé la question",
       wrong_number: "un appel a montré que ce n’est pas le numéro du patient",
@@ -664,6 +687,11 @@ const fr = {
       silent_arm: "le bras d’essai du patient n’en reçoit pas",
       readdressed: "il était destiné à un autre numéro, ou à un autre patient",
       late: "il aurait déjà dû partir",
+      time_in_doubt:
+        "OpenMRS l’a enregistré dans un autre fuseau horaire. Les SMS attendent que l’informaticien de la clinique corrige cela",
+      walk_in: "c’est une visite sans rendez-vous, inscrite le jour même",
+      on_ward: "le patient est ou était hospitalisé",
+      still_running: "le rendez-vous dure plusieurs jours, et n’est pas terminé",
       likely_duplicate:
         "un autre dossier avec ce nom et ce numéro a toujours rendez-vous à cette heure : c’est sans doute un doublon",
       call_only: "le patient doit être appelé, sans SMS",
