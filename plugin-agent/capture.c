@@ -4,12 +4,15 @@
 #include "common/base/stop.h"
 #include "common/base/text.h"
 #include "common/protocol/status_group.h"
-#include "plugin-agent/openmrs/snapshot.h"
+#include "plugin-agent/openmrs/return_dates.h"
 #include "plugin-agent/pace.h"
+#include "plugin-agent/pins.h"
+#include "plugin-agent/reading.h"
 #include "plugin-agent/state/excluded.h"
 #include "plugin-agent/state/metadata.h"
 #include "plugin-agent/state/outbox.h"
 #include "plugin-agent/state/tracked.h"
+#include "plugin-agent/supplement.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -28,7 +31,10 @@ typedef struct {
     Instant now;
     Instant today; /* when it began */
     Instant watched_since;
+    Instant missing_since; /* the same for a patient who has not come; it may be earlier */
+    Instant sought_since;  /* tracked rows from here on must turn up in this read's look back */
     int64_t scope;
+    int64_t return_scope;
     GPtrArray *batch;
     GByteArray *seen; /* a bit for each tracked id */
     Metadata before;
@@ -36,6 +42,9 @@ typedef struct {
     Counts gone;
     bool looks_back;
     Duration look_back_took;
+    bool looks_far;
+    Duration far_look_took;
+    int64_t times_in_doubt;
     Duration entry_delay;
     _Atomic int64_t *found;
 } Capture;
@@ -62,40 +71,22 @@ static EventType event_type_for(const SeenAppointment *seen, Tracked tracked)
     return tracked.id != 0 ? EVENT_UPDATED : EVENT_CREATED;
 }
 
-/* The groups of facts that a newer release or a wider grant can add to a row that has not changed.
- */
-enum {
-    WITHOUT_VISITS = 1,
-    WITHOUT_EXIT = 2,
-    WITHOUT_MERGES = 4,
-    WITHOUT_ALL = 7
-};
-
-static int64_t fingerprint_without(Facts facts, int groups)
-{
-    if (groups & WITHOUT_VISITS) {
-        facts.watched = false;
-        facts.came_on = NEVER;
-    }
-    if (groups & WITHOUT_EXIT)
-        facts.exited_on = NEVER;
-    if (groups & WITHOUT_MERGES)
-        facts.merged_uuids = NULL;
-    return facts_fingerprint(&facts);
-}
-
-/*
- * Whether the row may differ only because the agent reads more of it than it did. So may any row at
- * the first read of a state folder that had no scope.
+/* At the first read of a state folder that had no scope, any row may differ for that reason alone.
  */
 static bool only_adds_facts(const Metadata *metadata, const SeenAppointment *seen, Tracked tracked)
 {
-    if (tracked.id == 0 || seen->voided)
-        return false;
-    for (int groups = 1; groups <= WITHOUT_ALL; groups++)
-        if (fingerprint_without(seen->facts, groups) == tracked.fingerprint)
-            return true;
-    return metadata->has_synced && metadata->scope == 0;
+    return tracked.id != 0 && !seen->voided &&
+           (supplement_explains(&seen->facts, tracked.fingerprint) ||
+            (metadata->has_synced && metadata->scope == 0));
+}
+
+/* It was there all along, and only the agent's release or its settings kept it out. */
+static bool was_kept_out(const Capture *capture, const Metadata *metadata,
+                         const SeenAppointment *seen)
+{
+    if (facts_kind_is(&seen->facts, RETURN_DATE) && metadata->return_scope != capture->return_scope)
+        return true;
+    return !seen_appointment_matters_since(seen, capture->now) && metadata->scope != capture->scope;
 }
 
 static void publish(Capture *capture, Metadata *metadata, const SeenAppointment *seen,
@@ -106,8 +97,7 @@ static void publish(Capture *capture, Metadata *metadata, const SeenAppointment 
     metadata->sequence = MAX(metadata->sequence + 1, now);
     bool is_supplement = only_adds_facts(metadata, seen, tracked);
     bool is_coming = seen_appointment_matters_since(seen, capture->now);
-    /* It was there all along, and only the agent's release or its settings kept it out. */
-    bool is_history = tracked.id == 0 && !is_coming && metadata->scope != capture->scope;
+    bool is_history = tracked.id == 0 && was_kept_out(capture, metadata, seen);
     const Event event = {
         .type = event_type_for(seen, tracked),
         .appointment_uuid = seen->uuid,
@@ -117,7 +107,7 @@ static void publish(Capture *capture, Metadata *metadata, const SeenAppointment 
         .event_id = event_id.text,
         .agent_id = metadata->agent_id.text,
         .sequence = metadata->sequence,
-        .redated = metadata->has_synced && tracked.id == 0 &&
+        .redated = metadata->has_synced && tracked.id == 0 && seen->row_id != 0 &&
                    seen->row_id <= capture->state->newest_rows[seen->module] && is_coming,
         .catch_up = !metadata->has_synced || is_supplement || is_history ||
                     (tracked.id != 0 && tracked.fingerprint == FINGERPRINT_UNKNOWN),
@@ -127,24 +117,37 @@ static void publish(Capture *capture, Metadata *metadata, const SeenAppointment 
     (*capture->found)++;
 }
 
+/* The centre may list one that it has as missed although the patient came for other care that day.
+ */
+static bool is_watched(const Capture *capture, const SeenAppointment *seen, Tracked tracked)
+{
+    return seen_appointment_matters_since(seen, capture->watched_since) ||
+           (seen_appointment_matters_since(seen, capture->missing_since) &&
+            (visits_may_be_missed(&seen->facts, capture->state->config) ||
+             (tracked.id != 0 && facts_lack_a_kind_of_visit(&seen->facts))));
+}
+
 static void compare(Capture *capture, Metadata *metadata, const SeenAppointment *seen)
 {
     State *state = capture->state;
     Tracked tracked = tracked_find(state, seen->uuid);
-    if (tracked.id == 0 && !seen_appointment_matters_since(seen, capture->watched_since))
+    if (tracked.id == 0 && !is_watched(capture, seen, tracked))
         return;
     int64_t fingerprint = facts_fingerprint(&seen->facts);
     bool changed = seen->voided || fingerprint != tracked.fingerprint;
     if (changed)
         publish(capture, metadata, seen, tracked);
-    if (!seen_appointment_matters_since(seen, capture->watched_since)) {
+    if (!is_watched(capture, seen, tracked)) {
         tracked_forget(state, seen->uuid);
         return;
     }
     if (changed)
         tracked.id =
             tracked_save(state, seen->uuid, fingerprint, seen->facts.start.at, metadata->sequence);
+    tracked_remember(state, tracked, seen->to_remember);
     mark_seen(capture, tracked.id);
+    capture->times_in_doubt +=
+        seen->facts.time_in_doubt && !status_group_is_closed(status_group_of(seen->facts.status));
 }
 
 /* A crash before the commit leaves the old copy, so the next read finds the same changes. */
@@ -196,10 +199,35 @@ static bool visit_unseen(Capture *capture, Instant since, UnseenVisitor *visit, 
     }
 }
 
+/*
+ * Return dates that have been turned off are withdrawn like any excluded appointment. Those that
+ * only wait for the centre's terms, as after a lost state folder, are left as they are.
+ */
+static bool pass_over_return_dates(Capture *capture, const GPtrArray *uuids, GError **error)
+{
+    ReturnDateUse use = capture->snapshot->return_dates_use;
+    bool are_off =
+        use == RETURN_DATES_OFF || text_alike(capture->state->config->return_date_concepts, "none");
+    state_begin(capture->state);
+    for (guint i = 0; i < uuids->len; i++) {
+        if (!return_date_uuid_is(uuids->pdata[i]))
+            continue;
+        if (use == RETURN_DATES_AWAIT_CENTRE)
+            mark_seen(capture, tracked_find(capture->state, uuids->pdata[i]).id);
+        if (!are_off)
+            continue;
+        SeenAppointment *seen = seen_appointment_new_voided(uuids->pdata[i]);
+        seen_appointment_exclude(seen, "return_date_concepts");
+        g_ptr_array_add(capture->batch, seen);
+    }
+    return state_commit(capture->state, error);
+}
+
 static bool look_up(Capture *capture, const GPtrArray *uuids, void *unused G_GNUC_UNUSED,
                     GError **error)
 {
-    return snapshot_look_up(capture->snapshot, uuids, take_appointment, capture, error) &&
+    return pass_over_return_dates(capture, uuids, error) &&
+           snapshot_look_up(capture->snapshot, uuids, take_appointment, capture, error) &&
            commit_batch(capture, error);
 }
 
@@ -213,12 +241,8 @@ static bool count_gone(Capture *capture G_GNUC_UNUSED, const GPtrArray *uuids, v
 static bool void_gone(Capture *capture, const GPtrArray *uuids, void *unused G_GNUC_UNUSED,
                       GError **error)
 {
-    for (guint i = 0; i < uuids->len; i++) {
-        SeenAppointment *seen = g_new0(SeenAppointment, 1);
-        seen->uuid = g_strdup(uuids->pdata[i]);
-        seen->voided = true;
-        g_ptr_array_add(capture->batch, seen);
-    }
+    for (guint i = 0; i < uuids->len; i++)
+        g_ptr_array_add(capture->batch, seen_appointment_new_voided(uuids->pdata[i]));
     return commit_batch(capture, error);
 }
 
@@ -236,6 +260,18 @@ static bool read_coming(Capture *capture, GError **error)
            find_gone(capture, capture->today, &capture->gone.coming, error);
 }
 
+/* The days before the watched ones are many and seldom change, so they are seldom read. */
+static bool look_far(Capture *capture, GError **error)
+{
+    if (!capture->looks_far || capture->missing_since == capture->watched_since)
+        return true;
+    Instant began = instant_monotonic();
+    bool whole = snapshot_read_between(capture->snapshot, capture->missing_since,
+                                       capture->watched_since, take_appointment, capture, error);
+    capture->far_look_took += instant_monotonic() - began;
+    return whole;
+}
+
 /* The look-up by key is also the last look at a row that has left the watched days. */
 static bool look_back(Capture *capture, GError **error)
 {
@@ -249,7 +285,7 @@ static bool look_back(Capture *capture, GError **error)
     bool whole =
         snapshot_read_between(snapshot, capture->watched_since, capture->today, take_appointment,
                               capture, error) &&
-        find_gone(capture, NEVER, &capture->gone.all, error) &&
+        find_gone(capture, capture->sought_since, &capture->gone.all, error) &&
         (snapshot->visits == NULL ||
          visits_measure_entry_delay(snapshot->visits, snapshot->sql, &capture->entry_delay, error));
     capture->look_back_took = instant_monotonic() - began;
@@ -283,30 +319,66 @@ static void note_look_back(const Capture *capture, Metadata *metadata)
         .next_at =
             instant_monotonic() + pace_after_look_back(state->config, capture->look_back_took),
         .took = capture->look_back_took,
+        .next_far_at =
+            capture->looks_far
+                ? instant_monotonic() + pace_after_far_look(state->config, capture->far_look_took)
+                : state->look_back.next_far_at,
     };
+    /* Return dates that only wait for terms have not been turned off. */
+    if (capture->snapshot->return_dates_use != RETURN_DATES_AWAIT_CENTRE)
+        metadata->return_scope = capture->return_scope;
     metadata->scope = capture->scope;
     metadata->entry_delay = capture->entry_delay;
+}
+
+static void note_sources(const Capture *capture, Metadata *metadata)
+{
+    const Snapshot *snapshot = capture->snapshot;
+    const char *distribution = snapshot->layout->distribution;
+    const char *problem = snapshot->visit_sources->problem;
+    g_strlcpy(metadata->visits_problem, problem != NULL ? problem : "",
+              sizeof metadata->visits_problem);
+    g_strlcpy(metadata->distribution, distribution != NULL ? distribution : "",
+              sizeof metadata->distribution);
+    metadata->return_dates_use = snapshot->return_dates_use;
+    metadata->return_dates_found = snapshot->return_dates_found;
+    metadata->times_in_doubt = capture->times_in_doubt;
+}
+
+static void warn_of_sources(const Capture *capture)
+{
+    const Snapshot *snapshot = capture->snapshot;
+    const Metadata *before = &capture->before;
+    const char *problem = snapshot->visit_sources->problem;
+    if (problem != NULL && before->visits_problem[0] == '\0')
+        LOG_WARNING("visits.unwatched", {"problem", as_text(problem)});
+    if (snapshot->return_dates_use == RETURN_DATES_OFF &&
+        before->return_dates_use != RETURN_DATES_OFF && snapshot->return_dates_found > 0)
+        LOG_WARNING("return_dates.off", {"patients", as_int(snapshot->return_dates_found)},
+                    {"because", as_text(snapshot->return_dates_why_off)},
+                    {"next", as_text("run `clinicwire-agent check`")});
+    if (capture->times_in_doubt > 0 && before->times_in_doubt == 0)
+        LOG_WARNING("times.in_doubt", {"appointments", as_int(capture->times_in_doubt)},
+                    {"problem", as_text("OpenMRS saved them in another zone than openmrs_timezone, "
+                                        "so they are held; run `clinicwire-agent check`")});
 }
 
 static bool settle(Capture *capture, GError **error)
 {
     int64_t gone = capture->gone.all;
     int64_t held_back = must_hold_back(capture) ? gone : 0;
-    if (gone > held_back && !visit_unseen(capture, NEVER, void_gone, NULL, error))
+    if (gone > held_back && !visit_unseen(capture, capture->sought_since, void_gone, NULL, error))
         return false;
     if (held_back != capture->before.held_back)
         LOG_WARNING(held_back > 0 ? "capture.holding_back" : "capture.hold_ended",
                     {"vanished", as_int(gone)});
-    const char *problem = capture->snapshot->visit_sources->problem;
-    if (problem != NULL && capture->before.visits_problem[0] == '\0')
-        LOG_WARNING("visits.unwatched", {"problem", as_text(problem)});
+    warn_of_sources(capture);
     state_begin(capture->state);
     Metadata metadata = metadata_read(capture->state);
     metadata.has_synced = true;
     metadata.held_back = held_back;
     metadata.released = metadata.released && held_back > 0;
-    g_strlcpy(metadata.visits_problem, problem != NULL ? problem : "",
-              sizeof metadata.visits_problem);
+    note_sources(capture, &metadata);
     note_look_back(capture, &metadata);
     metadata_write(capture->state, &metadata);
     return state_commit(capture->state, error);
@@ -318,16 +390,16 @@ static bool follow_exclusions(Capture *capture, GError **error)
     State *state = capture->state;
     Snapshot *snapshot = capture->snapshot;
     state_begin(state);
-    excluded_recall(state, snapshot->exclusions);
     g_autoptr(GPtrArray) before = excluded_list_unmatched(state);
-    if (!state_commit(state, error) ||
-        !exclusions_match(snapshot->exclusions, snapshot->sql, snapshot->layout, error))
-        return false;
-    state_begin(state);
     excluded_save(state, snapshot->exclusions);
     g_autoptr(GPtrArray) unmatched = excluded_list_unmatched(state);
     if (!state_commit(state, error))
         return false;
+    /* A new state folder cannot tell a mistyped name from a service that has been renamed. */
+    if (unmatched->len > 0 && !capture->before.has_synced)
+        return fail(error, ERROR_SETUP,
+                    "nothing is sent, because an exclusion matches nothing in OpenMRS and may have "
+                    "been renamed; run `sudo clinicwire-agent exclude` at the site");
 
     for (guint i = 0; i < unmatched->len; i++)
         if (!state->has_warned_of_exclusions ||
@@ -339,13 +411,20 @@ static bool follow_exclusions(Capture *capture, GError **error)
     return true;
 }
 
-static int64_t scope_of(const AgentConfig *config)
+static int64_t digest_of(const char *text)
 {
+    return digest_number(crypto_hash(text, strlen(text)));
+}
+
+static int64_t scope_of(const Snapshot *snapshot)
+{
+    const AgentConfig *config = snapshot->config;
+    g_autofree char *services = pins_strip(config->exclude_services);
+    g_autofree char *locations = pins_strip(config->exclude_locations);
     g_autofree char *settings =
-        g_strdup_printf("%" PRId64 "\n%s\n%s", config->watch_days,
-                        config->exclude_services != NULL ? config->exclude_services : "",
-                        config->exclude_locations != NULL ? config->exclude_locations : "");
-    return digest_number(crypto_hash(settings, strlen(settings)));
+        g_strdup_printf("%" PRId64 "\n%s\n%s", MAX(config->watch_days, snapshot->missing_days),
+                        services, locations);
+    return digest_of(settings);
 }
 
 static bool begin(Capture *capture, GError **error)
@@ -354,12 +433,41 @@ static bool begin(Capture *capture, GError **error)
     capture->now = instant_now();
     capture->today = agent_config_midnight(state->config, capture->now, 0);
     capture->watched_since = agent_config_watched_since(state->config, capture->now);
-    capture->scope = scope_of(state->config);
     if (!state_begin_adding(state, error))
         return false;
     capture->before = metadata_read(state);
-    capture->known = (Counts){tracked_count(state, capture->today), tracked_count(state, NEVER)};
     capture->looks_back = instant_monotonic() >= state->look_back.next_at;
+    capture->looks_far = capture->looks_back && instant_monotonic() >= state->look_back.next_far_at;
+    return state_commit(state, error);
+}
+
+static Snapshot *open_snapshot(Capture *capture, GError **error)
+{
+    State *state = capture->state;
+    Instant began = instant_monotonic();
+    if (capture->looks_far)
+        return_leads_expire(state->leads);
+    Snapshot *snapshot = reading_open(state->config, state, capture->now, error);
+    if (capture->looks_far)
+        capture->far_look_took = instant_monotonic() - began;
+    return snapshot;
+}
+
+static bool set_scope(Capture *capture, GError **error)
+{
+    State *state = capture->state;
+    Snapshot *snapshot = capture->snapshot;
+    snapshot->reads_return_dates = snapshot->return_dates_use == RETURN_DATES_READ;
+    if (snapshot->reads_return_dates)
+        capture->return_scope = digest_of(snapshot->layout->return_date_ids->str);
+    capture->scope = scope_of(snapshot);
+    capture->missing_since = reading_earliest_start(snapshot, capture->now);
+    bool leaves_far_rows = capture->missing_since < capture->watched_since && !capture->looks_far &&
+                           capture->before.held_back == 0;
+    capture->sought_since = leaves_far_rows ? capture->watched_since : NEVER;
+    state_begin(state);
+    capture->known =
+        (Counts){tracked_count(state, capture->today), tracked_count(state, capture->sought_since)};
     return state_commit(state, error);
 }
 
@@ -374,16 +482,15 @@ bool capture_changes(State *state, _Atomic int64_t *found, Duration *paced_apart
         return false;
 
     bool look_back_is_due = capture.looks_back;
-    g_autoptr(Snapshot) snapshot = snapshot_open(state->config, error);
+    g_autoptr(Snapshot) snapshot = open_snapshot(&capture, error);
     capture.snapshot = snapshot;
     bool whole = snapshot != NULL && follow_exclusions(&capture, error) &&
-                 snapshot_watch_visits(snapshot, capture.now, error) &&
-                 read_coming(&capture, error) && look_back(&capture, error) &&
-                 settle(&capture, error);
+                 set_scope(&capture, error) && read_coming(&capture, error) &&
+                 look_far(&capture, error) && look_back(&capture, error) && settle(&capture, error);
     if (whole)
         memcpy(state->newest_rows, snapshot->newest_rows, sizeof state->newest_rows);
     if (whole && look_back_is_due)
-        *paced_apart = capture.look_back_took;
+        *paced_apart = capture.look_back_took + capture.far_look_took;
     if (*found > 0)
         LOG_INFO("capture.changes", {"events", as_int(*found)});
     return whole;

@@ -5,6 +5,7 @@
 #include "common/base/stop.h"
 #include "common/protocol/envelope.h"
 #include "common/protocol/routing.h"
+#include "plugin-agent/state/site_terms.h"
 #include "plugin-agent/state/tracked.h"
 #include "plugin-agent/write_back.h"
 
@@ -45,6 +46,18 @@ static bool accept_resync(Agent *agent, const Resync *resync, GError **error)
     return stored;
 }
 
+/* They wait for a read too, since one that began under the old terms would count as a look back. */
+static bool accept_terms(Agent *agent, const Terms *terms, GError **error)
+{
+    if (!await_end_of_read(agent, error))
+        return false;
+    state_begin(agent->state);
+    site_terms_save(agent->state, terms);
+    bool stored = state_commit(agent->state, error);
+    g_mutex_unlock(&agent->reading);
+    return stored;
+}
+
 typedef struct {
     const AgentConfig *config;
     const CancelRequest *request;
@@ -82,20 +95,32 @@ static bool accept_cancel(Agent *agent, const CancelRequest *request, GError **e
            broker_flush(broker, error);
 }
 
-/* A site with a key cancels only on a sealed request, which a broken-into broker cannot forge. */
+/* A site with a key takes only a resync unsealed, since a broken-into broker could forge that. */
 static bool read_command(const AgentConfig *config, GBytes *body, SiteCommand *command,
                          GError **error)
 {
     if (!envelope_is_sealed(body))
         return site_command_parse(body, command, error) &&
                (command->kind == SITE_COMMAND_RESYNC || !config->sealing.present ||
-                fail(error, ERROR_INVALID, "a cancellation must be sealed"));
+                fail(error, ERROR_INVALID, "a cancellation or terms must be sealed"));
 
     g_autoptr(GArray) keys = g_array_new(FALSE, FALSE, sizeof(Key));
     g_array_append_vals(keys, &config->sealing.key, config->sealing.present);
     g_autofree char *sealed_as = routing_key_format(config->tenant, CANCEL_SEALED_AS);
     g_autoptr(GBytes) plain = envelope_open(keys, sealed_as, body, error);
     return plain != NULL && site_command_parse(plain, command, error);
+}
+
+static bool accept_command(Agent *agent, const SiteCommand *command, GError **error)
+{
+    switch (command->kind) {
+    case SITE_COMMAND_CANCEL:
+        return accept_cancel(agent, &command->cancel, error);
+    case SITE_COMMAND_TERMS:
+        return accept_terms(agent, &command->terms, error);
+    default:
+        return agent->openmrs == NULL || accept_resync(agent, &command->resync, error);
+    }
 }
 
 static bool obey(Agent *agent, const Delivery *delivery, GError **error)
@@ -107,10 +132,7 @@ static bool obey(Agent *agent, const Delivery *delivery, GError **error)
         LOG_WARNING("command.refused", {"problem", as_text(invalid->message)});
         return broker_reject(broker, delivery->tag, error);
     }
-    bool done = command.kind == SITE_COMMAND_CANCEL
-                    ? accept_cancel(agent, &command.cancel, error)
-                    : agent->openmrs == NULL || accept_resync(agent, &command.resync, error);
-    return done && broker_ack(broker, delivery->tag, error);
+    return accept_command(agent, &command, error) && broker_ack(broker, delivery->tag, error);
 }
 
 void *listener_run(void *context)

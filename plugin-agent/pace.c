@@ -2,7 +2,9 @@
 
 #define SHORTEST_DEFAULT_PAUSE (5 * SECOND)
 #define IDLE_TIME_PER_READ_TIME 24
-#define IDLE_TIME_PER_LOOK_BACK_TIME 99
+#define IDLE_TIME_PER_LOOK_BACK_TIME 124
+#define IDLE_TIME_PER_FAR_LOOK_TIME 499
+#define SHORTEST_FAR_LOOK_PAUSE (4 * HOUR)
 
 Duration pace_after_read(const AgentConfig *config, Duration took)
 {
@@ -14,4 +16,11 @@ Duration pace_after_read(const AgentConfig *config, Duration took)
 Duration pace_after_look_back(const AgentConfig *config, Duration took)
 {
     return config->poll_interval != 0 ? 0 : took * IDLE_TIME_PER_LOOK_BACK_TIME;
+}
+
+Duration pace_after_far_look(const AgentConfig *config, Duration took)
+{
+    if (config->poll_interval != 0)
+        return 0;
+    return MAX(SHORTEST_FAR_LOOK_PAUSE, took * IDLE_TIME_PER_FAR_LOOK_TIME);
 }

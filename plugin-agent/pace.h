@@ -10,3 +10,5 @@
 Duration pace_after_read(const AgentConfig *config, Duration took);
 /* For how long reads leave out the past days, after a look at them that took so long. */
 Duration pace_after_look_back(const AgentConfig *config, Duration took);
+/* The same for a look at every return date, and at the days for which missing patients are kept. */
+Duration pace_after_far_look(const AgentConfig *config, Duration took);

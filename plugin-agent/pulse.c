@@ -4,6 +4,7 @@
 #include "common/protocol/envelope.h"
 #include "plugin-agent/state/excluded.h"
 #include "plugin-agent/state/metadata.h"
+#include "plugin-agent/state/site_terms.h"
 #include "plugin-agent/state/tracked.h"
 
 /* A tally reads every watched row, at both ends. */
@@ -56,7 +57,12 @@ static void describe(const Agent *agent, Heartbeat *heartbeat)
         .held_back = metadata.held_back,
         .last_read = agent->last_read,
         .unmatched_exclusions = unmatched->len,
+        .terms_id = site_terms_id(state),
+        .return_dates = metadata.return_dates_use,
+        .return_dates_found = metadata.return_dates_found,
+        .times_in_doubt = metadata.times_in_doubt,
     };
+    g_strlcpy(heartbeat->distribution, metadata.distribution, sizeof heartbeat->distribution);
     describe_read_problem(agent, heartbeat);
     if (agent->openmrs != NULL && metadata.visits_problem[0] == '\0') {
         heartbeat->watch_days = agent->config->watch_days;

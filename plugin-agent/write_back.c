@@ -1,6 +1,7 @@
 #include "plugin-agent/write_back.h"
 
 #include "common/base/log.h"
+#include "common/protocol/day_only.h"
 #include "common/protocol/status_group.h"
 #include "plugin-agent/openmrs/rest.h"
 #include "plugin-agent/openmrs/snapshot.h"
@@ -49,7 +50,10 @@ static bool cancel(const AgentConfig *config, const CancelRequest *request, Decl
     if (row == NULL || row->voided || row->facts.start.at / SECOND != request->start / SECOND)
         return decline(why, DECLINED_MOVED, "it has moved, or is gone", error);
     StatusGroup group = status_group_of(row->facts.status);
-    if (request->start <= instant_now() || group == STATUS_ARRIVED || status_group_is_closed(group))
+    Zone *zone = agent_config_local_zone(config);
+    Instant due_by =
+        day_only_applies(&row->facts, zone) ? day_only_end(zone, request->start) : request->start;
+    if (due_by <= instant_now() || group == STATUS_ARRIVED || status_group_is_closed(group))
         return decline(why, DECLINED_BEGUN, "it has begun", error);
 
     /* The row decides, whatever the answer: Bahmni can commit, and then fail with a 500. */

@@ -157,6 +157,14 @@ bool facts_came_for(const Facts *facts, const char *encounter_type, Instant *day
     return false;
 }
 
+bool facts_lack_a_kind_of_visit(const Facts *facts)
+{
+    for (guint i = 0; facts->came_for != NULL && i < facts->came_for->len; i++)
+        if (g_str_has_prefix(facts->came_for->pdata[i], NO_DAY))
+            return true;
+    return false;
+}
+
 void facts_add_came_for(Facts *facts, const char *encounter_type, Instant day)
 {
     if (facts->came_for == NULL)

@@ -87,6 +87,8 @@ bool facts_kind_is(const Facts *facts, const char *kind);
  * *day is that of the first one that counts for the appointment, or NEVER.
  */
 bool facts_came_for(const Facts *facts, const char *encounter_type, Instant *day);
+/* Whether there is a type that it has looked for, and found no encounter of. */
+bool facts_lack_a_kind_of_visit(const Facts *facts);
 void facts_add_came_for(Facts *facts, const char *encounter_type, Instant day);
 /* -1 if it is not given. */
 int facts_child_age(const Facts *facts);

@@ -17,7 +17,7 @@ typedef struct {
 
 int64_t tally_term(const char *uuid, int64_t sequence);
 
-/* What an agent does with the return dates on its site's forms. */
+/* What an agent does with the return dates on its site's forms. It stores the number. */
 typedef enum {
     RETURN_DATES_ABSENT, /* the site has none, or its settings say `none` */
     RETURN_DATES_READ,

@@ -30,7 +30,7 @@ static bool read_openmrs(const Inquiry *inquiry, GPtrArray *all_seen, GError **e
                fail(error, ERROR_USAGE,
                     "openmrs_database_url is not set, so give an appointment's uuid");
     g_autoptr(Snapshot) snapshot = snapshot_open(inquiry->config, error);
-    if (snapshot == NULL || !snapshot_watch_visits(snapshot, instant_now(), error))
+    if (snapshot == NULL || !snapshot_watch_visits(snapshot, NULL, instant_now(), error))
         return fail_advising(error, "`clinicwire-agent check` tells more");
     if (inquiry->state != NULL) {
         state_begin(inquiry->state);

@@ -2,8 +2,9 @@
 
 #include "common/base/text.h"
 #include "plugin-agent/openmrs/cell.h"
+#include "plugin-agent/openmrs/detail_columns.h"
 #include "plugin-agent/openmrs/merges.h"
-#include "plugin-agent/openmrs/query.h"
+#include "plugin-agent/openmrs/patient_columns.h"
 
 #include <inttypes.h>
 
@@ -186,7 +187,7 @@ GPtrArray *clinical_rows_still_pending(Snapshot *snapshot, const GPtrArray *uuid
 /* The name, or else the number, of the concept that the column gives. */
 static char *concept_words(const Layout *layout, const char *column)
 {
-    g_autofree char *name = query_concept_name(layout, column);
+    g_autofree char *name = detail_concept_name(layout, column);
     return g_strdup_printf("COALESCE(%s, CONCAT('concept ', %s))", name, column);
 }
 
@@ -315,7 +316,7 @@ ClinicalEvent *clinical_rows_describe(Snapshot *snapshot, Workflow workflow, con
     g_autoptr(GString) query = g_string_new(NULL);
     g_string_printf(query, "SELECT %s, (SELECT name FROM location WHERE location_id = %s), p.uuid",
                     source.time, source.location);
-    query_append_name_and_identifier(query, snapshot->layout);
+    patient_columns_append_name_and_identifier(query, snapshot->layout);
     g_string_append_printf(query,
                            " FROM %s r LEFT JOIN person p ON p.person_id = %s WHERE %s = %" PRId64,
                            source.table, source.person, key_of(workflow), row->id);

@@ -1,5 +1,7 @@
 #include "plugin-agent/openmrs/local_time.h"
 
+#include "plugin-agent/openmrs/cell.h"
+
 #include <inttypes.h>
 
 #define EPOCH_DAY_NUMBER 719528
@@ -42,10 +44,26 @@ char *local_day_of(const AgentConfig *config, const char *column, Instant now)
 
 int64_t local_day_number(const AgentConfig *config, Instant instant)
 {
-    return EPOCH_DAY_NUMBER + zone_to_wall(agent_config_local_zone(config), instant) / DAY;
+    return local_day_from_fact(zone_to_wall(agent_config_local_zone(config), instant));
 }
 
 Instant local_day_as_fact(int64_t number)
 {
     return number > EPOCH_DAY_NUMBER ? (number - EPOCH_DAY_NUMBER) * DAY : NEVER;
+}
+
+int64_t local_day_from_fact(Instant day)
+{
+    return EPOCH_DAY_NUMBER + day / DAY;
+}
+
+Instant local_day_start(const AgentConfig *config, int64_t number)
+{
+    return zone_from_wall(agent_config_local_zone(config), local_day_as_fact(number));
+}
+
+int64_t local_day_take(SqlRows *rows, const AgentConfig *config)
+{
+    Instant at = cell_take_time(rows, config->openmrs_zone).at;
+    return at != NEVER ? local_day_number(config, at) : 0;
 }

@@ -13,3 +13,7 @@ char *local_day_of(const AgentConfig *config, const char *column, Instant now);
 int64_t local_day_number(const AgentConfig *config, Instant instant);
 /* A day's number as a fact holds it. NEVER for 0. */
 Instant local_day_as_fact(int64_t number);
+int64_t local_day_from_fact(Instant day);
+Instant local_day_start(const AgentConfig *config, int64_t number);
+/* Takes a row's next column, a stored time, as a day's number. It is 0 if there is no such time. */
+int64_t local_day_take(SqlRows *rows, const AgentConfig *config);

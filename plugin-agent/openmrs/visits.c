@@ -1,12 +1,14 @@
 #include "plugin-agent/openmrs/visits.h"
 
+#include "common/base/text.h"
 #include "common/protocol/heartbeat.h"
+#include "common/protocol/status_group.h"
+#include "plugin-agent/openmrs/cell.h"
+#include "plugin-agent/openmrs/detail_columns.h"
 #include "plugin-agent/openmrs/local_time.h"
-#include "plugin-agent/openmrs/query.h"
+#include "plugin-agent/openmrs/wards.h"
 
 #include <inttypes.h>
-
-#define KINDS_OF_EVIDENCE 3
 
 struct Visits {
     const AgentConfig *config;
@@ -14,19 +16,21 @@ struct Visits {
     const VisitSources *sources;
     Instant now;
     int64_t today;
-    GHashTable *exits; /* a person's id to the number of their last exit's day */
+    /* A person's id to twice the number of their last exit's day, plus one if that is a death. */
+    GHashTable *exits;
+    GPtrArray *asked_types; /* those of the centre's that this site has, */
+    GPtrArray *asked_ids;   /* and for each, its ids as "3,7" */
 };
 
 /* Expressions about the appointment `a`, each a day's number. */
 typedef struct {
-    char *own;
+    const char *own;
     char *booked;
     char *counting; /* "BETWEEN ... AND ...": those on which a visit counts for it */
 } Days;
 
 static void days_clear(Days *days)
 {
-    g_free(days->own);
     g_free(days->booked);
     g_free(days->counting);
 }
@@ -41,10 +45,12 @@ static char *day_of(const Visits *visits, const char *column)
 static bool read_exits(Visits *visits, Sql *sql, GError **error)
 {
     g_autofree char *day = day_of(visits, "obs_datetime");
+    const GString *is_death = visits->sources->is_death;
     g_autofree char *query =
-        g_strdup_printf("SELECT person_id + 0, MAX(%s) FROM obs"
+        g_strdup_printf("SELECT person_id + 0, MAX(2 * %s + IF(%s, 1, 0)) FROM obs"
                         " WHERE (%s) AND NOT voided AND %s <= %" PRId64 " GROUP BY 1",
-                        day, visits->sources->is_exit->str, day, visits->today);
+                        day, is_death->len > 0 ? is_death->str : "0", visits->sources->is_exit->str,
+                        day, visits->today);
     g_autoptr(SqlRows) rows = sql_stream(sql, query, NULL, error);
     while (rows != NULL && sql_next(rows)) {
         int person = (int)sql_take_int(rows);
@@ -54,8 +60,20 @@ static bool read_exits(Visits *visits, Sql *sql, GError **error)
     return rows != NULL && sql_rows_complete(rows, error);
 }
 
+static void find_asked_types(Visits *visits, const GPtrArray *asked_types)
+{
+    for (guint i = 0; i < asked_types->len; i++) {
+        g_autofree char *ids = layout_encounter_type_ids(visits->layout, asked_types->pdata[i]);
+        if (*ids == '\0')
+            continue;
+        g_ptr_array_add(visits->asked_types, g_strdup(asked_types->pdata[i]));
+        g_ptr_array_add(visits->asked_ids, g_steal_pointer(&ids));
+    }
+}
+
 Visits *visits_open(Sql *sql, const Layout *layout, const VisitSources *sources,
-                    const AgentConfig *config, Instant now, GError **error)
+                    const AgentConfig *config, const GPtrArray *asked_types, Instant now,
+                    GError **error)
 {
     g_autoptr(Visits) visits = g_new(Visits, 1);
     *visits = (Visits){.config = config,
@@ -63,7 +81,10 @@ Visits *visits_open(Sql *sql, const Layout *layout, const VisitSources *sources,
                        .sources = sources,
                        .now = now,
                        .today = local_day_number(config, now),
-                       .exits = g_hash_table_new(NULL, NULL)};
+                       .exits = g_hash_table_new(NULL, NULL),
+                       .asked_types = g_ptr_array_new_with_free_func(g_free),
+                       .asked_ids = g_ptr_array_new_with_free_func(g_free)};
+    find_asked_types(visits, asked_types);
     return sources->is_exit->len == 0 || read_exits(visits, sql, error) ? g_steal_pointer(&visits)
                                                                         : NULL;
 }
@@ -73,6 +94,8 @@ void visits_free(Visits *visits)
     if (visits == NULL)
         return;
     g_hash_table_unref(visits->exits);
+    g_ptr_array_unref(visits->asked_types);
+    g_ptr_array_unref(visits->asked_ids);
     g_free(visits);
 }
 
@@ -89,21 +112,17 @@ bool visits_find_floors(const Visits *visits, Sql *sql, Instant since, VisitFloo
                          " WHERE encounter_datetime BETWEEN ? AND ?",
                          span, &floors->encounter, error) &&
            sql_query_int(sql, "SELECT MIN(visit_id) FROM visit WHERE date_started BETWEEN ? AND ?",
-                         span, &floors->visit, error);
+                         span, &floors->visit, error) &&
+           wards_find_floor(visits->layout, config, sql, since, &floors->stay, error);
 }
 
 /* One that was booked on its day, or typed in afterwards, still has that day. */
-static Days days_of_appointment(const Visits *visits, Module module)
+static Days days_of_appointment(const Visits *visits, VisitSubject subject)
 {
-    const char *created = module == MODULE_APPOINTMENTS
-                              ? "patient_appointment.date_created"
-                              : "appointmentscheduling_appointment.date_created";
-    g_autofree char *typed =
-        day_of(visits, layout_has(visits->layout, created) ? "a.date_created" : "NULL");
     int64_t early = visits->config->early_days;
-    Days days = {.own = day_of(visits, query_start_column(module))};
-    days.booked = g_strdup_printf("LEAST(%s, COALESCE(%s, %s - %" PRId64 "))", days.own, typed,
-                                  days.own, early + 1);
+    Days days = {.own = subject.own};
+    days.booked = g_strdup_printf("LEAST(%s, COALESCE(%s, %s - %" PRId64 "))", days.own,
+                                  subject.typed, days.own, early + 1);
     days.counting =
         g_strdup_printf("BETWEEN LEAST(%s, GREATEST(%s - %" PRId64 ", %s + 1)) AND %" PRId64,
                         days.own, days.own, early, days.booked, visits->today);
@@ -131,10 +150,9 @@ static char *first_visit(const Visits *visits, const Days *days, int64_t floor)
 }
 
 /* OpenMRS's nightly task makes CheckedIn Missed. Only the last status counts, since staff undo. */
-static char *overwritten_arrival(const Visits *visits, const Days *days, Module module)
+static char *overwritten_arrival(const Visits *visits, const Days *days)
 {
-    if (module != MODULE_APPOINTMENTS ||
-        !layout_has_columns(visits->layout, "patient_appointment_audit",
+    if (!layout_has_columns(visits->layout, "patient_appointment_audit",
                             "patient_appointment_audit_id,appointment_id,status,date_created"))
         return g_strdup("NULL");
     g_autofree char *day = day_of(visits, "h.date_created");
@@ -146,43 +164,119 @@ static char *overwritten_arrival(const Visits *visits, const Days *days, Module 
         day, days->counting, days->own);
 }
 
-char *visits_columns(const Visits *visits, Module module, VisitFloors floors)
+/* A list such as "7 740050,9 740052": each asked type's id, with a day on which it counts. */
+static char *asked_encounters(const Visits *visits, const Days *days, int64_t floor)
 {
-    g_auto(Days) days = days_of_appointment(visits, module);
-    g_autofree char *encounter = first_encounter(visits, &days, floors.encounter);
-    g_autofree char *visit = first_visit(visits, &days, floors.visit);
-    g_autofree char *arrival = overwritten_arrival(visits, &days, module);
-    const char *columns[] = {encounter, visit, arrival};
-    TimeText tomorrow = zone_format(visits->config->openmrs_zone,
-                                    agent_config_midnight(visits->config, visits->now, -1));
+    if (visits->asked_ids->len == 0)
+        return g_strdup("NULL");
+    g_autofree char *day = day_of(visits, "e.encounter_datetime");
+    g_autofree char *ids = text_join(visits->asked_ids, ",");
+    return g_strdup_printf("(SELECT GROUP_CONCAT(DISTINCT CONCAT(e.encounter_type, ' ', %s)"
+                           " ORDER BY e.encounter_datetime) FROM encounter e"
+                           " WHERE e.patient_id = p.person_id AND e.encounter_id >= %" PRId64
+                           " AND NOT e.voided AND e.encounter_type + 0 IN (%s) AND %s %s)",
+                           day, floor, ids, day, days->counting);
+}
+
+static char *supporter_phone(const Visits *visits)
+{
+    return visits->config->send_supporters ? detail_value(&visits->layout->supporter, "p")
+                                           : g_strdup("NULL");
+}
+
+char *visits_columns(const Visits *visits, VisitSubject subject, VisitFloors floors)
+{
+    g_auto(Days) days = days_of_appointment(visits, subject);
+    char *columns[] = {
+        first_encounter(visits, &days, floors.encounter),
+        first_visit(visits, &days, floors.visit),
+        subject.has_audit ? overwritten_arrival(visits, &days) : g_strdup("NULL"),
+        asked_encounters(visits, &days, floors.encounter),
+        wards_hold_patient(visits->layout, visits->config, days.own, floors.stay, visits->now),
+        supporter_phone(visits),
+    };
     GString *all = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
-        g_string_append_printf(all, ", IF(%s < '%s:00', %s, NULL)", query_start_column(module),
-                               tomorrow.text, columns[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
+        g_string_append_printf(all, ", IF(%s <= %" PRId64 ", %s, NULL)", days.own, visits->today,
+                               columns[i]);
+        g_free(columns[i]);
+    }
     /* An exit counts for coming visits too. These two come from rows that are read anyway. */
     g_string_append_printf(all, ", p.person_id, %s",
                            g_hash_table_size(visits->exits) > 0 ? days.booked : "NULL");
     return g_string_free(all, FALSE);
 }
 
-void visits_take(const Visits *visits, SqlRows *rows, Facts *facts)
+static int64_t first_day_of(const char *type_ids, const GPtrArray *encounters)
 {
-    int64_t first = 0;
-    for (int kind = 0; kind < KINDS_OF_EVIDENCE; kind++) {
-        int64_t day = sql_take_int(rows);
-        if (day != 0 && (first == 0 || day < first))
-            first = day;
+    for (guint i = 0; i < encounters->len; i++) {
+        g_auto(GStrv) type_and_day = g_strsplit(encounters->pdata[i], " ", 2);
+        if (type_and_day[1] != NULL && text_list_has(type_ids, type_and_day[0]))
+            return g_ascii_strtoll(type_and_day[1], NULL, 10);
     }
-    int person = (int)sql_take_int(rows);
-    int64_t booked = sql_take_int(rows);
-    facts->watched = true;
+    return 0;
+}
+
+/* 0 stands for no day. */
+static int64_t earlier_of(int64_t day, int64_t other)
+{
+    return day == 0 || other == 0 ? MAX(day, other) : MIN(day, other);
+}
+
+/* An arrival for the appointment itself counts, whatever forms were then filled in. */
+static void take_came_on(const Visits *visits, SqlRows *rows, Facts *facts)
+{
+    int64_t encounter = sql_take_int(rows);
+    int64_t visit = sql_take_int(rows);
+    int64_t kept_early = facts->came_on != NEVER ? local_day_from_fact(facts->came_on) : 0;
+    int64_t arrival = earlier_of(sql_take_int(rows), kept_early);
+    g_autoptr(GPtrArray) encounters = text_split_list(sql_take_text(rows));
     if (facts->start.at == NEVER)
         return;
-    facts->came_on = local_day_as_fact(first);
-    int64_t exited = GPOINTER_TO_INT(g_hash_table_lookup(visits->exits, GINT_TO_POINTER(person)));
-    /* The form often gives an exit no time of day, so a booking on its day counts as earlier. */
-    if (exited >= booked)
-        facts->exited_on = local_day_as_fact(exited);
+    facts->came_on = local_day_as_fact(earlier_of(earlier_of(encounter, visit), arrival));
+    for (guint i = 0; facts->came_on != NEVER && i < visits->asked_ids->len; i++) {
+        int64_t day = earlier_of(first_day_of(visits->asked_ids->pdata[i], encounters), arrival);
+        facts_add_came_for(facts, visits->asked_types->pdata[i], local_day_as_fact(day));
+    }
+}
+
+/* The form often gives an exit no time of day, so a booking on its day counts as earlier. */
+static void take_exit(const Visits *visits, SqlRows *rows, Facts *facts)
+{
+    int person = (int)sql_take_int(rows);
+    int64_t booked = sql_take_int(rows);
+    int64_t exit = GPOINTER_TO_INT(g_hash_table_lookup(visits->exits, GINT_TO_POINTER(person)));
+    if (facts->start.at == NEVER || exit == 0 || exit / 2 < booked)
+        return;
+    if (exit % 2 == 1)
+        facts->patient_state = PATIENT_DECEASED;
+    else
+        facts->exited_on = local_day_as_fact(exit / 2);
+}
+
+/* A later visit may have been for other care, which only the centre's programmes can judge. */
+bool visits_may_be_missed(const Facts *facts, const AgentConfig *config)
+{
+    StatusGroup group = status_group_of(facts->status);
+    if (facts->start.at == NEVER || !facts->watched || group == STATUS_ARRIVED ||
+        group == STATUS_COMPLETED || group == STATUS_CANCELLED ||
+        facts->patient_state != PATIENT_ACTIVE || facts->exited_on != NEVER)
+        return false;
+    Instant start = zone_to_wall(agent_config_local_zone(config), facts->start.at);
+    return facts->came_on == NEVER || (facts->came_on > start && facts_lack_a_kind_of_visit(facts));
+}
+
+void visits_take(const Visits *visits, SqlRows *rows, Facts *facts)
+{
+    facts->watched = true;
+    take_came_on(visits, rows, facts);
+    facts->on_ward = sql_take_bool(rows) && facts->start.at != NEVER;
+    g_autofree char *supporter = cell_take_text(rows);
+    take_exit(visits, rows, facts);
+    /* A supporter's number leaves the site only for a patient whom staff may have to look for. */
+    bool is_over = facts->start.at < agent_config_midnight(visits->config, visits->now, 0);
+    if (is_over && visits_may_be_missed(facts, visits->config))
+        facts->supporter_phone = g_steal_pointer(&supporter);
 }
 
 /* They are chosen by when they were typed: a recent day's late ones are not there to be counted. */

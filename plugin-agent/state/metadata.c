@@ -1,9 +1,10 @@
 #include "plugin-agent/state/metadata.h"
 
-#define CHANGING                                                                   \
-    "sequence, has_synced, held_back, released, last_error, last_error_at, scope," \
-    " entry_delay, visits_problem"
-#define NEW_VALUES "?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9"
+#define CHANGING                                                                        \
+    "sequence, has_synced, held_back, released, last_error, last_error_at, scope,"      \
+    " entry_delay, visits_problem, return_scope, return_dates_use, return_dates_found," \
+    " times_in_doubt, distribution"
+#define NEW_VALUES "?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14"
 
 Metadata metadata_read(State *state)
 {
@@ -12,7 +13,8 @@ Metadata metadata_read(State *state)
         sqlite_query(state->sqlite,
                      "SELECT agent_id, sequence, has_synced, held_back, released,"
                      " ifnull(last_error, ''), last_error_at, scope, entry_delay,"
-                     " visits_problem FROM agent",
+                     " visits_problem, predates_return_dates, return_scope, return_dates_use,"
+                     " return_dates_found, times_in_doubt, distribution FROM agent",
                      NULL);
     if (!sqlite_next(rows))
         return metadata;
@@ -26,6 +28,12 @@ Metadata metadata_read(State *state)
     metadata.scope = sqlite_take_int(rows);
     metadata.entry_delay = sqlite_take_int(rows);
     g_strlcpy(metadata.visits_problem, sqlite_take_text(rows), sizeof metadata.visits_problem);
+    metadata.predates_return_dates = sqlite_take_int(rows) != 0;
+    metadata.return_scope = sqlite_take_int(rows);
+    metadata.return_dates_use = (ReturnDateUse)sqlite_take_int(rows);
+    metadata.return_dates_found = sqlite_take_int(rows);
+    metadata.times_in_doubt = sqlite_take_int(rows);
+    g_strlcpy(metadata.distribution, sqlite_take_text(rows), sizeof metadata.distribution);
     return metadata;
 }
 
@@ -38,5 +46,7 @@ void metadata_write(State *state, const Metadata *metadata)
                       as_int(metadata->held_back), as_bool(metadata->released),
                       as_text(metadata->last_error), as_int(metadata->last_error_at),
                       as_int(metadata->scope), as_int(metadata->entry_delay),
-                      as_text(metadata->visits_problem)));
+                      as_text(metadata->visits_problem), as_int(metadata->return_scope),
+                      as_int(metadata->return_dates_use), as_int(metadata->return_dates_found),
+                      as_int(metadata->times_in_doubt), as_text(metadata->distribution)));
 }

@@ -1,6 +1,7 @@
 /* What the agent remembers about itself. Call these within a turn at the state. */
 #pragma once
 
+#include "common/protocol/heartbeat.h"
 #include "plugin-agent/state/state.h"
 
 typedef struct {
@@ -13,7 +14,14 @@ typedef struct {
     Instant last_error_at;
     int64_t scope; /* a digest of the settings that chose the past rows of the last look back */
     Duration entry_delay;
-    char visits_problem[256]; /* why the last read could not look for visits; or empty */
+    char visits_problem[256];   /* why the last read could not look for visits; or empty */
+    bool predates_return_dates; /* a release that read none has used this folder */
+    int64_t return_scope; /* a digest of the concepts that the last look back read; 0 for none */
+    /* These are as the last whole read found them. */
+    ReturnDateUse return_dates_use;
+    int64_t return_dates_found;
+    int64_t times_in_doubt;
+    char distribution[sizeof(Heartbeat){0}.distribution];
 } Metadata;
 
 Metadata metadata_read(State *state);

@@ -53,11 +53,28 @@ static void add_ranks_exclusions_and_visits(Sqlite *sqlite, const char *tenant G
                   "ALTER TABLE agent ADD COLUMN visits_problem TEXT NOT NULL DEFAULT '';");
 }
 
+/* A folder that has read OpenMRS before this step belongs to a site that was already running. */
+static void add_terms_and_return_dates(Sqlite *sqlite, const char *tenant G_GNUC_UNUSED)
+{
+    sqlite_script(sqlite,
+                  "ALTER TABLE agent ADD COLUMN terms BLOB;"
+                  "ALTER TABLE agent ADD COLUMN predates_return_dates INTEGER NOT NULL DEFAULT 0;"
+                  "UPDATE agent SET predates_return_dates = has_synced;"
+                  "ALTER TABLE agent ADD COLUMN return_scope INTEGER NOT NULL DEFAULT 0;"
+                  "ALTER TABLE agent ADD COLUMN return_dates_use INTEGER NOT NULL DEFAULT 0;"
+                  "ALTER TABLE agent ADD COLUMN return_dates_found INTEGER NOT NULL DEFAULT 0;"
+                  "ALTER TABLE agent ADD COLUMN times_in_doubt INTEGER NOT NULL DEFAULT 0;"
+                  "ALTER TABLE agent ADD COLUMN distribution TEXT NOT NULL DEFAULT '';"
+                  "ALTER TABLE tracked ADD COLUMN twin INTEGER NOT NULL DEFAULT 0;"
+                  "ALTER TABLE tracked ADD COLUMN agreed_note INTEGER NOT NULL DEFAULT 0;");
+}
+
 /* By the format that each starts from. A new file takes them all, so none is edited once released.
  */
 static Migration *const MIGRATIONS[] = {
     [0] = create_first_tables,
     [1] = add_ranks_exclusions_and_visits,
+    [2] = add_terms_and_return_dates,
 };
 G_STATIC_ASSERT(G_N_ELEMENTS(MIGRATIONS) == STATE_FORMAT_VERSION);
 

@@ -3,7 +3,7 @@
 
 #include "plugin-agent/state/sqlite.h"
 
-#define STATE_FORMAT_VERSION 2
+#define STATE_FORMAT_VERSION 3
 
 /*
  * Takes a file of format `found`, which is 0 for an empty one, to STATE_FORMAT_VERSION. A crash or

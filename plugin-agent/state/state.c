@@ -198,6 +198,7 @@ State *state_open(const AgentConfig *config, StateAccess access_wanted, GError *
     state->access = access_wanted;
     state->folder_lock = -1;
     state->agent_lock = -1;
+    state->leads = return_leads_new();
     g_mutex_init(&state->turn);
     g_autofree char *path = path_of(state, DATABASE_NAME);
     if (access_wanted == STATE_READ_ONLY && access(path, R_OK) != 0) {
@@ -213,6 +214,7 @@ void state_free(State *state)
     if (state == NULL)
         return;
     close_all(state);
+    return_leads_unref(state->leads);
     g_mutex_clear(&state->turn);
     g_free(state);
 }

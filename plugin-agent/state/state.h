@@ -6,7 +6,7 @@
 #pragma once
 
 #include "plugin-agent/config.h"
-#include "plugin-agent/openmrs/layout.h"
+#include "plugin-agent/openmrs/return_leads.h"
 #include "plugin-agent/state/sqlite.h"
 
 typedef enum {
@@ -20,6 +20,7 @@ typedef struct {
     Instant visits_read_at; /* when it began, if all its findings reached the outbox; or NEVER */
     Instant next_at;        /* monotonic */
     Duration took;
+    Instant next_far_at; /* monotonic; when it is to take in older days and all return dates too */
 } LookBack;
 
 typedef struct {
@@ -31,6 +32,7 @@ typedef struct {
     /* As the last whole read of OpenMRS began. A row up to these that turns up is no new booking.
      */
     int64_t newest_rows[MODULE_COUNT];
+    ReturnLeads *leads; /* for one read at a time */
     /* These two are used within a turn. They are not on disk, so an idle agent writes nothing. */
     LookBack look_back;
     bool awaits_rest_of_resync;

@@ -4,10 +4,13 @@ Tracked tracked_find(State *state, const char *uuid)
 {
     Tracked tracked = {0};
     g_autoptr(SqliteRows) rows = sqlite_query(
-        state->sqlite, "SELECT id, fingerprint FROM tracked WHERE uuid = ?", VALUES(as_text(uuid)));
+        state->sqlite, "SELECT id, fingerprint, twin, agreed_note FROM tracked WHERE uuid = ?",
+        VALUES(as_text(uuid)));
     if (sqlite_next(rows)) {
         tracked.id = sqlite_take_int(rows);
         tracked.fingerprint = sqlite_take_int(rows);
+        tracked.remembered.twin = sqlite_take_int(rows);
+        tracked.remembered.agreed_note = sqlite_take_int(rows);
     }
     return tracked;
 }
@@ -22,6 +25,16 @@ int64_t tracked_save(State *state, const char *uuid, int64_t fingerprint, Instan
         VALUES(as_text(uuid), as_int(fingerprint), as_time(start),
                as_int(tally_term(uuid, sequence))));
     return tracked_find(state, uuid).id;
+}
+
+void tracked_remember(State *state, Tracked tracked, Remembered news)
+{
+    Remembered old = tracked.remembered;
+    int64_t twin = news.twin != 0 ? news.twin : old.twin;
+    int64_t agreed_note = news.agreed_note != 0 ? news.agreed_note : old.agreed_note;
+    if (twin != old.twin || agreed_note != old.agreed_note)
+        sqlite_run(state->sqlite, "UPDATE tracked SET twin = ?, agreed_note = ? WHERE id = ?",
+                   VALUES(as_int(twin), as_int(agreed_note), as_int(tracked.id)));
 }
 
 void tracked_forget(State *state, const char *uuid)

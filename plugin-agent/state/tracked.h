@@ -6,6 +6,7 @@
 
 #include "common/protocol/heartbeat.h"
 #include "common/protocol/site_command.h"
+#include "plugin-agent/openmrs/memory.h"
 #include "plugin-agent/state/state.h"
 
 /* Matches no appointment, so the next read publishes it again. */
@@ -14,12 +15,15 @@
 typedef struct {
     int64_t id; /* small and dense, so that a read can tick rows off in a bitmap; 0 if untracked */
     int64_t fingerprint;
+    Remembered remembered;
 } Tracked;
 
 Tracked tracked_find(State *state, const char *uuid);
 /* Returns the row's id. */
 int64_t tracked_save(State *state, const char *uuid, int64_t fingerprint, Instant start,
                      int64_t sequence);
+/* What is 0 in `news` stays as it was. Nothing is written unless something differs. */
+void tracked_remember(State *state, Tracked tracked, Remembered news);
 void tracked_forget(State *state, const char *uuid);
 /* These two take those that start at or after `since`, or are undated. NEVER takes all. */
 int64_t tracked_count(State *state, Instant since);

@@ -143,7 +143,7 @@ bool run_joined_query(const Options *options, GError **error)
     g_autoptr(Layout) layout = sql != NULL ? layout_discover(sql, config, error) : NULL;
     if (layout == NULL)
         return false;
-    g_autoptr(GString) query = query_appointments(layout, MODULE_APPOINTMENTS, "");
+    g_autoptr(GString) query = query_appointments(layout, config, MODULE_APPOINTMENTS, "");
     g_string_append(query, "a.start_date_time >= CURDATE()");
 
     Instant began = instant_monotonic();

@@ -281,10 +281,13 @@ def test_an_exclusion_follows_what_it_has_matched(site, tap, setting, table, col
 @pytest.mark.slow
 def test_an_exclusion_that_matches_nothing_is_loud_and_costs_no_writes(site, tap):
     address = f"127.0.0.1:{free_port()}"
+    site.start()
+    tap.through_a_read()
+    site.agent.stop()
     site.settings.update(heartbeat_interval="100ms", exclude_services="General Medicine, Dentl",
                          http_listen=address)
     agent = site.start()
-    assert tap.through_a_read()[-1]["unmatchedExclusions"] == 1
+    tap.through(lambda each: each.get("unmatchedExclusions") == 1 and each["cutoff"])
     with closed(sqlite3.connect(site.state_dir / "state.sqlite")) as state:
         await_reads(tap)
         version = state.execute("PRAGMA data_version").fetchall()

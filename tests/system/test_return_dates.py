@@ -1,0 +1,252 @@
+"""The next visit as a date on a clinical form: from OpenMRS's obs to the patient's phone."""
+import json
+import re
+import shutil
+
+import pytest
+
+from harness.basics import SANITIZED, day, iso, until, until_equal
+from harness.release import release
+from harness.site import REFILL_DATE, RETURN_DATE, Site
+from harness.upgrade import set_up_on_release
+from test_openmrs import published
+
+AUDIT_TABLE = """CREATE TABLE patient_appointment_audit (patient_appointment_audit_id SERIAL,
+    appointment_id INT, status VARCHAR(45), notes VARCHAR(1000), date_created DATETIME)"""
+
+
+def with_concepts(site):
+    site.openmrs.add_ciel_concepts(RETURN_DATE, REFILL_DATE)
+    return site
+
+
+@pytest.fixture
+def unheard(centre):
+    """No role runs, and nothing is sealed, so that a test can read the events themselves."""
+    centre.quick.add_tenant(sealing="off")
+    site = with_concepts(Site(centre))
+    site.settings["centre_reads_return_dates"] = "yes"
+    return site
+
+
+@pytest.fixture
+def clinic(centre):
+    """A reminder is due a week ahead, so that one for the next few days goes at once."""
+    centre.quick.add_tenant(remind="1w", name="Gulu Clinic")
+    centre.start()
+    return with_concepts(Site(centre))
+
+
+def midnight(offset):
+    return iso(day(offset, hour=0))
+
+
+def new_form(openmrs, written, due, **more):
+    """For a new patient. Gives the patient and the encounter."""
+    patient = openmrs.patient(more.pop("phone", "0700000001"))
+    return patient, openmrs.write_form(patient, day(written), day(due), **more)
+
+
+def note_start(openmrs, row, start):
+    openmrs.insert("patient_appointment_audit", appointment_id=row, status="Scheduled",
+                   notes=json.dumps({"startDateTime": iso(start)}))
+
+
+def await_two_reads(site):
+    for _ in range(2):
+        last = site.status()["lastRead"]
+        until(lambda: site.status()["lastRead"] != last)
+
+
+def test_a_patient_has_one_live_date_for_each_kind_of_care_and_concept(unheard):
+    openmrs = unheard.openmrs
+    openmrs.sql("DROP TABLE patient_appointment, appointment_service")
+    patient, first = new_form(openmrs, -40, 50, location_id=1)
+    openmrs.write_date(first, day(5), REFILL_DATE)
+    refill = openmrs.write_form(patient, day(-2), day(28), concept=REFILL_DATE)
+    other_care = openmrs.write_form(patient, day(-9), day(9), "TB Form")
+    openmrs.write_form(patient, day(-1), day(3), "Defaulter Tracing")
+    openmrs.write_form(patient, day(-1), day(4), voided=1)
+    openmrs.write_form(patient, day(300), day(330))
+    # Old paper that is typed in after a newer form does not bring its date back.
+    late = openmrs.patient()
+    newer = openmrs.write_form(late, day(-5), day(60))
+    older = openmrs.write_form(late, day(-20), day(10), date_created=openmrs.wall(day(0)))
+    general = openmrs.write_form(late, day(-3), day(11), "Consultation",
+                                 form_id=openmrs.add("form", name="Antenatal"))
+    new_form(openmrs, -400, -300)
+
+    events = published(unheard)
+    assert {uuid: (each["serviceName"], each["startDateTime"], each["status"], each.get("cameOn"))
+            for uuid, each in events.items()} == {
+        openmrs.return_uuid(first): ("ART Card", midnight(50), "Scheduled", None),
+        openmrs.return_uuid(first, REFILL_DATE):
+            ("ART Card", midnight(5), "Completed", f"{day(-2):%F}"),
+        openmrs.return_uuid(refill, REFILL_DATE): ("ART Card", midnight(28), "Scheduled", None),
+        openmrs.return_uuid(other_care): ("TB Form", midnight(9), "Scheduled", None),
+        openmrs.return_uuid(newer): ("ART Card", midnight(60), "Scheduled", None),
+        openmrs.return_uuid(older): ("ART Card", midnight(10), "Completed", f"{day(-5):%F}"),
+        openmrs.return_uuid(general): ("Antenatal", midnight(11), "Scheduled", None)}
+    one = events[openmrs.return_uuid(first)]
+    assert (one["appointmentKind"], one["allDay"], one["bookedOn"], one["locationName"]) == (
+        "ReturnDate", True, f"{day(-40):%F}", "Outpatients")
+
+
+def test_the_day_is_the_clinics_however_the_form_stores_it(centre):
+    centre.quick.add_tenant(sealing="off", timezone="America/Port-au-Prince")
+    site = with_concepts(Site(centre, zone="UTC"))
+    due = day(200).date()
+    for stored in ("00:00", "05:00", "23:30"):
+        _, form = new_form(site.openmrs, -5, 200)
+        site.openmrs.sql("UPDATE obs SET value_datetime = %s WHERE encounter_id = %s",
+                         f"{due} {stored}", form)
+    starts = [each["startDateTime"]
+              for each in published(site, centre_reads_return_dates="yes").values()]
+    assert len(starts) == 3 and set(starts) <= {f"{due}T04:00:00Z", f"{due}T05:00:00Z"}
+
+
+def test_a_date_is_reminded_moved_replaced_and_removed(clinic, hook):
+    openmrs, centre = clinic.openmrs, clinic.centre
+    forms = {name: new_form(openmrs, -20, 3, phone=f"070000000{number}")
+             for number, name in enumerate(["moved", "early", "voided"], 1)}
+    uuids = {name: openmrs.return_uuid(form) for name, (_, form) in forms.items()}
+    clinic.start()
+    for text in [each["text"] for each in hook.expect(3)]:
+        assert f"{day(3):%-d %B}" in text and not re.search(r"\d:\d\d", text)
+
+    openmrs.write_date(forms["moved"][1], day(4))
+    later = openmrs.write_form(forms["early"][0], day(0, hour=0), day(60))
+    openmrs.write_date(forms["voided"][1], None)
+    changed = hook.expect(2, uuids["moved"])[-1]
+    assert changed["kind"] == "changed" and f"{day(4):%-d %B}" in changed["text"]
+    until_equal(clinic.at_centre, {uuids["moved"]: ("Scheduled", midnight(4)),
+                                   uuids["early"]: ("Completed", midnight(3)),
+                                   openmrs.return_uuid(later): ("Scheduled", midnight(60))})
+    clinic.expect_state("in_sync")
+    assert centre.appointments()[uuids["early"]]["attendance"] == "came"
+    assert len(hook.messages(uuids["early"]) + hook.messages(uuids["voided"])) == 2
+
+    # A lost state folder needs nobody, and costs no patient their date.
+    held, sent = clinic.at_centre(), len(hook.messages())
+    clinic.agent.stop()
+    shutil.rmtree(clinic.state_dir)
+    clinic.start()
+    until(lambda: "resync.accepted" in clinic.agent.log)
+    await_two_reads(clinic)
+    clinic.expect_state("in_sync")
+    assert (clinic.at_centre(), len(hook.messages())) == (held, sent)
+    assert not centre.sql("SELECT uuid FROM appointment WHERE status = 'Excluded'")
+
+
+def test_a_missed_date_is_followed_up_until_the_patient_is_back(centre, hook):
+    centre.quick.add_tenant(follow_up="1d", missed_after="0s")
+    centre.age_ladders()
+    centre.start()
+    site = with_concepts(Site(centre))
+    openmrs = site.openmrs
+    site.start()
+    until(lambda: json.loads(centre.sql("SELECT COALESCE(MAX(heartbeat), '{}') FROM site")[0][0])
+          .get("returnDates") == "read")
+    patient, form = new_form(openmrs, -30, -3)
+    uuid = openmrs.return_uuid(form)
+    assert hook.expect(1, uuid)[0]["kind"] == "missed"
+    assert [row["appointmentUuid"] for row in centre.rows("overdue", "--tenant", "clinic")] == [uuid]
+    openmrs.write_form(patient, day(0, hour=0), day(90))
+    until_equal(lambda: centre.quick.appointments()[uuid]["attendance"], "came_late")
+
+
+def test_a_visit_that_is_both_a_date_and_a_booking_is_one(unheard):
+    openmrs = unheard.openmrs
+    openmrs.sql(AUDIT_TABLE)
+    forms = {name: new_form(openmrs, -20, 9) for name in
+             ("booked", "copied", "cancelled", "moved", "moved-in-sql", "other-day", "early")}
+    for name, (patient, _) in forms.items():
+        row = openmrs.book(name, day(12 if name in ("moved", "other-day") else 9), patient, status={
+            "copied": "Requested", "cancelled": "Cancelled"}.get(name, "Scheduled"))
+        for start in [day(9), day(12)] if name == "moved" else []:
+            note_start(openmrs, row, start)
+    later = openmrs.write_form(forms["early"][0], day(-1), day(70))
+    events = published(unheard)
+    assert events.keys() == {*forms, openmrs.return_uuid(forms["other-day"][1]),
+                             openmrs.return_uuid(later)}
+    assert [(events[name]["status"], events[name].get("allDay"))
+            for name in ("booked", "copied", "cancelled", "early")] == [
+        ("Scheduled", None), ("Scheduled", True), ("Cancelled", None), ("Completed", None)]
+    assert events["booked"]["replacesUuid"] == openmrs.return_uuid(forms["booked"][1])
+
+    openmrs.edit("moved-in-sql", start_date_time=openmrs.wall(day(15)))
+    openmrs.edit("booked", voided=1)
+    assert published(unheard).keys() == {"moved-in-sql", "booked",
+                                         openmrs.return_uuid(forms["booked"][1])}
+
+
+def test_exclusions_apply_to_forms_and_turning_dates_off_withdraws_them(unheard):
+    openmrs = unheard.openmrs
+    _, kept = new_form(openmrs, -9, 9, kind="TB Form")
+    new_form(openmrs, -9, 9, form_id=openmrs.add("form", name="GBV Screening"))
+    new_form(openmrs, -9, 9, kind="Key Populations")
+    new_form(openmrs, -9, 9, location_id=openmrs.add("location", name="Prison"))
+    # Here the exclusion can only have been meant for bookings, so nothing is read unasked.
+    assert published(unheard, exclude_services="General Medicine") == {}
+    unheard.settings.update(exclude_services="GBV Screening, Key Populations",
+                            exclude_locations="Prison")
+    [(uuid, event)] = published(unheard).items()
+    assert (uuid, event["catchUp"]) == (openmrs.return_uuid(kept), True)
+    [event] = published(unheard, return_date_concepts="none").values()
+    assert (event["eventType"], event["status"]) == ("VOIDED", "Excluded")
+
+
+def test_old_dates_are_found_between_whole_scans(unheard):
+    """With no poll_interval, the agent scans every return date only every few hours."""
+    openmrs = unheard.openmrs
+    patient, old = new_form(openmrs, -300, 20)
+    openmrs.insert("obs", obs_id=50000, person_id=patient, concept_id=1, uuid="far-on",
+                   obs_datetime=openmrs.wall(day(-1)), date_created=openmrs.wall(day(-1)))
+    del unheard.settings["poll_interval"]
+    unheard.centre.start()
+    unheard.start()
+    until(unheard.at_centre)
+    _, new = new_form(openmrs, -1, 30)
+    openmrs.write_form(patient, day(-1))
+    until_equal(unheard.at_centre, {openmrs.return_uuid(old): ("Completed", midnight(20)),
+                                    openmrs.return_uuid(new): ("Scheduled", midnight(30))})
+
+
+@pytest.mark.slow
+def test_dates_wait_for_a_centre_that_understands_them_and_for_an_old_sites_word(blank_centre, hook):
+    centre = set_up_on_release(2, blank_centre, hook)
+    centre.cli("tenant", "add", "clinic", "--timezone=Africa/Nairobi", "--region=KE",
+               "--provider=hook", "--quiet=none", "--remind=1w", "--confirm-bookings=yes",
+               f"--agent-config={centre.agent_config('clinic')}")
+    roles = centre.start()
+    site = with_concepts(Site(centre))
+    _, form = new_form(site.openmrs, -20, 3)
+    new_form(site.openmrs, -20, 50, phone="0700000002")
+    site.build = release(2)
+    site.start()
+    until(lambda: centre.site()["state"] == "in_sync")
+    site.agent.stop()
+
+    site.build = SANITIZED
+    site.start(return_date_concepts="auto")
+    await_two_reads(site)
+    assert centre.appointments() == {}
+    site.agent.stop()
+    roles.stop()
+
+    centre.build = SANITIZED
+    centre.cli("init")
+    centre.start()
+    for _ in ("with its old state folder", "with none"):
+        site.start()
+        until(lambda: "return_dates.off" in site.agent.log)
+        await_two_reads(site)
+        site.agent.stop()
+        assert centre.appointments() == {}
+        shutil.rmtree(site.state_dir)
+
+    site.start(return_date_concepts="auto")
+    hook.expect(1, site.openmrs.return_uuid(form))
+    site.expect_state("in_sync")
+    centre.settle()
+    assert [each["kind"] for each in hook.messages()] == ["reminder"]
