@@ -12,8 +12,13 @@ load_dump() {
 
 # The dump may have chosen a database of its own.
 find_database() {
-    sql -e "SELECT table_schema FROM information_schema.tables WHERE table_name IN
-            ('patient_appointment', 'appointmentscheduling_appointment') LIMIT 1"
+    sql -e "SELECT table_schema FROM information_schema.tables WHERE table_name = 'patient' LIMIT 1"
+}
+
+# Return dates leave a site only once the centre has answered its first heartbeat.
+has_all_sources() {
+    [[ $(sql clinicwire -e "SELECT heartbeat FROM site" | jq -r .returnDates) != awaiting_centre ]] &&
+        is_in_sync clinic
 }
 
 nothing_is_due() {
@@ -39,7 +44,7 @@ try_dump() {
     step "Loading the dump"
     load_dump "$@"
     database=$(find_database)
-    [[ -n $database ]] || die "the dump has no appointments table; dump the whole OpenMRS database"
+    [[ -n $database ]] || die "the dump has no patient table; dump the whole OpenMRS database"
     onboard clinic "$database" "${OPENMRS_ZONE:-$ZONE}" --timezone "$ZONE" --region "$REGION" \
         --name "Your clinic"
 
@@ -47,6 +52,7 @@ try_dump() {
     clinicwire-agent check --config "$SCRATCH/clinic.ini" || true
     start_agent clinic
     await 900 "the agent to read it; see the check above" is_in_sync clinic
+    await 900 "its return dates" has_all_sources
     STARTED=$(date -u +%FT%TZ)
     await 300 "the messages that are due" nothing_is_due
 

@@ -1,10 +1,10 @@
 # shellcheck shell=bash
-# Two clinics, with a booking, a move, a cancellation, programmes, a closure, an outage, an alert
-# and a missed visit. Each result is checked.
+# Three clinics, with a booking, a move, a cancellation, programmes, a closure, an outage, an alert,
+# a missed visit and a return date. Each result is checked.
 
-declare -A CLINIC_ZONE=([nairobi]=Africa/Nairobi [jacmel]=America/Port-au-Prince)
+declare -A CLINIC_ZONE=([nairobi]=Africa/Nairobi [jacmel]=America/Port-au-Prince [gulu]=Africa/Kampala)
 # A server's zone need not be its clinic's.
-declare -A STORED_ZONE=([nairobi]=Africa/Nairobi [jacmel]=UTC)
+declare -A STORED_ZONE=([nairobi]=Africa/Nairobi [jacmel]=UTC [gulu]=Africa/Kampala)
 OUTAGE_BOOKINGS=20
 
 hours_from_now() {
@@ -15,14 +15,19 @@ stored_time() {
     TZ=${STORED_ZONE[$1]} date -d "@$2" '+%F %T'
 }
 
-# book CLINIC UUID PHONE START [SERVICE_ID]
-book() {
-    sql "$1" -e "INSERT INTO person (uuid) VALUES (UUID());
+# Prints the SQL that registers a patient with this phone, whose id it leaves in @id.
+new_patient() {
+    echo "INSERT INTO person (uuid) VALUES (UUID());
         SET @id = LAST_INSERT_ID();
         INSERT INTO patient (patient_id) VALUES (@id);
         INSERT INTO person_name (person_id, given_name, family_name) VALUES (@id, 'Patient', @id);
         INSERT INTO patient_identifier (patient_id, identifier) VALUES (@id, CONCAT('MRN-', @id));
-        INSERT INTO person_attribute (person_id, person_attribute_type_id, value) VALUES (@id, 1, '$3');
+        INSERT INTO person_attribute (person_id, person_attribute_type_id, value) VALUES (@id, 1, '$1')"
+}
+
+# book CLINIC UUID PHONE START [SERVICE_ID]
+book() {
+    sql "$1" -e "$(new_patient "$3");
         INSERT INTO patient_appointment (patient_id, start_date_time, uuid, appointment_service_id)
             VALUES (@id, '$(stored_time "$1" "$4")', '$2', ${5:-1})"
 }
@@ -45,17 +50,23 @@ expect_next() {
 
 open_clinics() {
     local clinic
-    for clinic in nairobi jacmel; do
+    for clinic in nairobi jacmel gulu; do
         sql -e "CREATE DATABASE $clinic"
         sql "$clinic" <"$ROOT/deploy/demo-openmrs.sql"
     done
+    # Gulu has no appointments module. It has UgandaEMR's "Return date" on its forms.
+    sql gulu -e "DROP TABLE patient_appointment, appointment_service;
+        INSERT INTO concept (concept_id, uuid) VALUES (5096, 'dcac04cf-30ab-102d-86b0-7a5022ba4115');
+        INSERT INTO encounter_type (encounter_type_id, name, uuid) VALUES (9, 'ART Card', UUID())"
     # With no quiet hours, the demo works at any time of day.
     onboard nairobi nairobi "${STORED_ZONE[nairobi]}" --timezone "${CLINIC_ZONE[nairobi]}" \
         --name "Nairobi Clinic" --region KE --quiet none --notice-delay 1s \
         --clinical paging --attending 0711000001 --backup 0711000002
     onboard jacmel jacmel "${STORED_ZONE[jacmel]}" --timezone "${CLINIC_ZONE[jacmel]}" \
         --name "Clinique de Jacmel" --region HT --language fr --quiet none --notice-delay 1s
-    for clinic in nairobi jacmel; do
+    onboard gulu gulu "${STORED_ZONE[gulu]}" --timezone "${CLINIC_ZONE[gulu]}" \
+        --name "Gulu Health Centre" --region UG --quiet none --remind 1w
+    for clinic in nairobi jacmel gulu; do
         start_agent "$clinic"
         await 60 "$clinic to connect" is_in_sync "$clinic"
     done
@@ -154,12 +165,41 @@ show_missed_visit() {
     clinicwire report attendance --tenant nairobi
 }
 
+# write_form UUID DAYS_AGO DAYS_AHEAD: a visit of Gulu's patient, whose form gives a return date.
+write_form() {
+    sql gulu -e "SET @today = DATE('$(stored_time gulu "$(date +%s)")'), @then = @today - INTERVAL $2 DAY;
+        INSERT INTO encounter (patient_id, encounter_type, encounter_datetime, date_created, uuid)
+            VALUES (1, 9, @then, @then, '$1');
+        INSERT INTO obs (person_id, concept_id, encounter_id, obs_datetime, date_created, value_datetime, uuid)
+            VALUES (1, 5096, LAST_INSERT_ID(), @then, @then, @today + INTERVAL $3 DAY, UUID())"
+}
+
+has_come_early() {
+    clinicwire appointments --tenant gulu --json | jq -se 'any(.attendance == "came")' >/dev/null
+}
+
+show_return_date() {
+    local day
+    day=$(LC_ALL=C TZ=${CLINIC_ZONE[gulu]} date -d '+4 days' '+%-d %B.')
+    sql gulu -e "$(new_patient "0772 000007")"
+    write_form form-1 86 4
+    SEEN=$((SEEN + 1))
+    await 60 "the reminder" has_sent "$SEEN"
+    tail -n 1 "$SENT" | jq -er --arg day "$day" 'select(.text | endswith($day)) | "   \(.to)  \(.text)"' ||
+        die "expected a reminder that names $day and no time"
+
+    step "The patient comes early, and a new form gives a new date"
+    write_form form-2 0 90
+    await 60 "the visit to be counted" has_come_early
+    clinicwire appointments --tenant gulu
+}
+
 tell_story() {
     local soon later
     SEEN=0
     soon=$(hours_from_now 20)
     later=$(hours_from_now 72)
-    step "Onboarding two clinics"
+    step "Onboarding three clinics"
     open_clinics
 
     step "A booking at each, within 24 hours, so the first reminder is due"
@@ -191,6 +231,9 @@ tell_story() {
 
     step "A patient at Nairobi was due three days ago, and no visit is recorded"
     show_missed_visit
+
+    step "Gulu books nothing. A clinician there writes a return date on the patient's form"
+    show_return_date
 
     step "clinicwire why visit-1"
     clinicwire why visit-1
