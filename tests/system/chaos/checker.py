@@ -26,14 +26,19 @@ def start_told(world, call):
     return world.desk.starts.get(call.appointmentUuid) or seconds(call.expiresAt)
 
 
+def of_bookings(world):
+    return [call for call in world.calls if call.tenantId != world.forms.site.tenant]
+
+
 def of_coming_visits(world):
-    return [call for call in world.calls if call.kind in TELLING]
+    return [call for call in of_bookings(world) if call.kind in TELLING]
 
 
 def disagreements(world):
     found = []
     for site in world.sites:
-        truth, held = site.openmrs.live(), site.at_centre()
+        truth = world.forms.live() if site is world.forms.site else site.openmrs.live()
+        held = site.at_centre()
         found += [uuid for uuid in truth.keys() | held.keys() if truth.get(uuid) != held.get(uuid)]
     return found
 
@@ -156,7 +161,7 @@ def misdirected(world):
         else:
             is_worded = WORDS.get(call.kind, f"{start:%-d %B at %H:%M}") in call.text
         return (call.tenantId, call.to) == (site.tenant, phone) and is_worded
-    return [call.id for call in world.calls if not is_right(call)]
+    return [call.id for call in of_bookings(world) if not is_right(call)]
 
 
 def leaked(world):
@@ -210,6 +215,8 @@ def check(world, unknowns):
             [each.id for each in unknowns if not each.cause],
         "each message has the right number and time, and no log has a number":
             misdirected(world) + leaked(world),
+        "each text of a return date names a day that it had, and no time": world.forms.misworded(),
+        "each patient with a return date was last told its true day": world.forms.misinformed(),
         "no process ends by itself": crashed(world),
         "each reply, answer and announcement that was acknowledged is acted on": unanswered(world),
     }

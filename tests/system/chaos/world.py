@@ -1,4 +1,4 @@
-"""Six sites, two of each role, a provider that can misbehave, and the staff who book."""
+"""Seven sites, two of each role, a provider that can misbehave, and the staff who book."""
 import copy
 import itertools
 import json
@@ -22,6 +22,7 @@ from harness.site import Site
 
 from .bookings import booking, persist
 from .desk import Desk
+from .forms import Forms
 from .witness import QUEUE, Witness
 
 NODES = ("external", "internal", "spare")
@@ -94,6 +95,7 @@ class World:
         until(lambda: self.heartbeat(self.absent).get("visitsReadAt"))
         # A first sync brings no confirmation.
         until(lambda: self.heartbeat(self.desk.site).get("lastRead"))
+        until(lambda: self.heartbeat(self.forms.site).get("returnDates") == "read")
 
     def open_sites(self, cluster):
         self.standing = {}
@@ -106,12 +108,13 @@ class World:
                      self.open_site("site1", cluster, confirm_bookings="yes")]
         self.desk = Desk(self, self.open_site("desk", cluster, provider="desk",
                                               confirm_bookings="yes"))
+        self.forms = Forms(self, self.open_site("forms", cluster, confirm_bookings="yes"))
 
         # A resync would hide a lost event, so only the site that gets cloned listens for one.
         self.centre.env = {"CLINICWIRE_COMMANDS_PREFIX": "orders.", "CLINICWIRE_MAX_ATTEMPTS": "20"}
         self.cloned = self.open_site("cloned", cluster)
         self.busy.append(self.cloned)
-        self.sites = [*self.busy, self.steady, self.absent, self.desk.site]
+        self.sites = [*self.busy, self.steady, self.absent, self.desk.site, self.forms.site]
         self.book_standing(self.cloned, range(5, 20))
         self.book_standing(self.steady, [*range(5, 23)] * 3)
 
@@ -211,7 +214,8 @@ class World:
                         self.absent.openmrs.sql(f"BEGIN; {self.miss(dice, missed)}; COMMIT")
                 except pymysql.Error:
                     pass  # The database is down, so the staff could not book.
-        self.staff = [in_background(work), in_background(self.desk.work, self.closing_time)]
+        self.staff = [in_background(work), in_background(self.desk.work, self.closing_time),
+                      in_background(self.forms.work, seed, self.closing_time)]
 
     def stop_traffic(self):
         self.closing_time.set()
