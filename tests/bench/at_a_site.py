@@ -1,15 +1,13 @@
 """The agent."""
 import asyncio
-import re
 import shutil
 import subprocess
 import threading
 import time
-from pathlib import Path
 
 from harness.basics import OPTIMISED, ahead, free_port, until
 from harness.peers import Link
-from harness.programs import http, run
+from harness.programs import run
 from harness.site import Site
 from rig import INBOUND, medians_of, megabytes, spread, time_until
 
@@ -168,69 +166,3 @@ def traffic(rig):
     sites["metered"].openmrs.book("new")
     return {**figures, "metered_change_s": time_until(
         lambda: rig.count("appointment WHERE uuid = 'new'"), began)}
-
-
-def add_history(openmrs, encounters, patients):
-    """Over 900 days, in the order that they happened, three to a visit."""
-    visits = encounters // 3 + 1
-    moment = f"NOW() - INTERVAL ({visits} - @visit) * 900 * 86400 DIV {visits} SECOND"
-    openmrs.sql(f"""
-        SET unique_checks = 0, foreign_key_checks = 0;
-        INSERT INTO visit (visit_id, patient_id, date_started)
-            SELECT @visit := seq, 1 + CRC32(@visit) MOD {patients}, {moment} FROM seq_1_to_{visits};
-        INSERT INTO encounter (visit_id, patient_id, encounter_type, encounter_datetime,
-                               date_created)
-            SELECT @visit := 1 + seq DIV 3, 1 + CRC32(@visit) MOD {patients}, 1 + (seq MOD 7 = 0),
-                {moment}, {moment} FROM seq_1_to_{encounters};
-        ANALYZE TABLE visit, encounter""")
-
-
-def idle(rig):
-    rows, upcoming, patients = (rig.sized(count) for count in (500_000, 25_000, 100_000))
-    rig.add_tenant(timezone="UTC")
-    site = Site(rig, zone="UTC")
-    site.build = OPTIMISED
-    site.openmrs.sql(f"""
-        INSERT INTO person (person_id, uuid) SELECT seq, UUID() FROM seq_1_to_{patients};
-        INSERT INTO patient (patient_id) SELECT person_id FROM person;
-        INSERT INTO person_name (person_id, given_name, family_name)
-            SELECT person_id, 'Patient', person_id FROM person;
-        INSERT INTO patient_identifier (patient_id, identifier)
-            SELECT person_id, CONCAT('MRN-', person_id) FROM person;
-        INSERT INTO person_attribute (person_id, person_attribute_type_id, value)
-            SELECT person_id, 1, 700000000 + person_id FROM person;
-        INSERT INTO patient_appointment (patient_id, uuid, start_date_time, end_date_time)
-            SELECT 1 + seq * 7919 MOD {patients}, MD5(seq), @start := NOW()
-                + INTERVAL IF(seq > {rows - upcoming}, 2 + seq MOD 90, -(seq MOD 900))
-                DAY, @start + INTERVAL 1 HOUR FROM seq_1_to_{rows}""")
-    add_history(site.openmrs, rig.sized(5_000_000), patients)
-    coming, watched = (site.openmrs.sql(
-        "SELECT count(*) FROM patient_appointment WHERE start_date_time >= CURDATE() - INTERVAL"
-        " %s DAY", days)[0][0] for days in (0, 35))
-    address = f"127.0.0.1:{free_port()}"
-    site.start(http_listen=address, poll_interval="4s", openmrs_database_tls="yes",
-               openmrs_ca_file=rig.servers.ca_file)
-
-    def metric(name):
-        found = re.search(rf"^clinicwire_agent_{name} (.*)", http(f"http://{address}/metrics")[1],
-                          re.M)
-        return found and float(found[1])
-
-    def next_pass(part="read"):
-        last = metric("last_read_timestamp_seconds")
-        while metric("last_read_timestamp_seconds") == last:
-            time.sleep(0.5)
-        return metric(f"{part}_duration_seconds")
-
-    def written():
-        return int(re.search(r"^write_bytes: (\d+)", Path(
-            f"/proc/{site.agent.process.pid}/io").read_text(), re.M)[1])
-
-    until(lambda: metric("published_events_total") == watched, 300)
-    next_pass()
-    before = written()
-    times = rig.medians(
-        agent_s=next_pass, look_back_s=lambda: next_pass("look_back"),
-        bare_s=lambda: rig.bench("query", count=coming, database_url=site.openmrs.url))
-    return {**times, "past_rows": watched - coming, "times": times["agent_s"] / times["bare_s"],
-            "bytes_written": written() - before, "agent_peak_mb": megabytes(site.agent.process.pid)}

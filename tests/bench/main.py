@@ -11,13 +11,14 @@ import at_a_site
 import at_the_centre
 from country import country, migration
 from harness.servers import private_servers
+from reading import idle
 from rig import Rig
 
 BENCHMARKS = {
     "drain": at_a_site.drain,
     "memory": at_a_site.memory,
     "distance": at_a_site.distance,
-    "idle": at_a_site.idle,
+    "idle": idle,
     "traffic": at_a_site.traffic,
     "fairness": at_the_centre.fairness,
     "inbound": at_the_centre.inbound,
