@@ -24,6 +24,12 @@ groups:
         labels: {severity: page}
         annotations: {summary: A service that must never be texted cannot be found}
 
+      - alert: TimesInDoubt
+        expr: max by (tenant) (clinicwire_site_times_in_doubt) > 0
+        for: 5m
+        labels: {severity: page}
+        annotations: {summary: "OpenMRS at {{ $labels.tenant }} has saved bookings in another time zone"}
+
       - alert: SharedPhone
         expr: max(clinicwire_shared_phones) > 0
         labels: {severity: ticket}

@@ -19,6 +19,7 @@ CASES = {
     "MessagesHeld": ('clinicwire_hold_seconds{cause="clock"}', "0+1x120", "30x120"),
     "SiteOutOfStep": ('clinicwire_site_out_of_step{tenant="a"}', "1x120", "0x110 1x10"),
     "ExclusionUnmatched": ("clinicwire_unmatched_exclusions", "1x120", "0x120"),
+    "TimesInDoubt": ('clinicwire_site_times_in_doubt{tenant="a"}', "1x120", "0x118 1 1"),
     "SharedPhone": ("clinicwire_shared_phones", "1x120", "0x120"),
     "SiteBacklogGrowing": ('clinicwire_site_backlog_events{tenant="a"}', "0+9x120", "9000-9x120"),
     "QueueBacklogGrowing": ('rabbitmq_detailed_queue_messages_ready{queue="a"}', "0+99x120",

@@ -6,8 +6,9 @@
 #include "processor/store/database/schema.h"
 #include "processor/store/database/server_settings.h"
 #include "processor/store/sending/send_limits.h"
+#include "processor/store/site/sites.h"
 #include "processor/store/tenant/catalogue.h"
-#include "processor/views/site/setup_warnings.h"
+#include "processor/views/site/site_findings.h"
 #include "processor/web/web_server.h"
 
 #define CERTIFICATE_WARNING (14 * DAY)
@@ -66,6 +67,43 @@ static void report_warning(const SetupWarning *warning, void *report)
                      warning->stops_work ? VERDICT_FAILED : VERDICT_WARNING, "%s", warning->words);
 }
 
+typedef struct {
+    CheckReport *report;
+    const char *tenant_id;
+} SiteReport;
+
+static void report_finding(const SetupWarning *finding, void *context)
+{
+    const SiteReport *site = context;
+    g_autofree char *words = g_strconcat(site->tenant_id, ": ", finding->words, NULL);
+    report_warning(&(SetupWarning){finding->subject, finding->stops_work, words}, site->report);
+}
+
+static void check_sites(CheckReport *report, Store *store)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GHashTable) sites = sites_read(store, NULL, &error);
+    if (sites == NULL) {
+        check_report_add(report, "database", VERDICT_FAILED, "%s", error->message);
+        return;
+    }
+    g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) ids = text_sorted_keys(sites);
+    for (guint i = 0; i < ids->len; i++) {
+        const Site *site = sites_find(sites, ids->pdata[i]);
+        site_findings_list(site, true, report_finding, &(SiteReport){report, ids->pdata[i]});
+        char *name = (char *)site->last.distribution;
+        int count = GPOINTER_TO_INT(g_hash_table_lookup(counts, name));
+        if (*name != '\0')
+            g_hash_table_insert(counts, name, GINT_TO_POINTER(count + 1));
+    }
+    g_autoptr(GPtrArray) names = text_sorted_keys(counts);
+    for (guint i = 0; i < names->len; i++)
+        check_report_add(report, "sites", VERDICT_OK, "%d with %s",
+                         GPOINTER_TO_INT(g_hash_table_lookup(counts, names->pdata[i])),
+                         (char *)names->pdata[i]);
+}
+
 static void check_durability(CheckReport *report, Store *store)
 {
     g_autoptr(GError) error = NULL;
@@ -102,6 +140,7 @@ static Store *check_database(CheckReport *report, const CentreConfig *config)
     check_providers(report, store, limits);
     if (!setup_warnings_list(store, report_warning, report, &error))
         check_report_add(report, "database", VERDICT_FAILED, "%s", error->message);
+    check_sites(report, store);
     check_calendars(report, store);
     check_storage(report, store);
     return g_steal_pointer(&store);

@@ -90,6 +90,6 @@ const Command COMMAND_STATUS = {
                "With --json it prints the sites alone.",
     .example = "status",
     .flags = FLAGS(TENANT_FLAG, GROUP_FLAGS, LIMIT_FLAG, JSON_FLAG),
-    LISTS(give_sites, "tenantId,state,heardAt,backlog,entryDelay,warnings",
+    LISTS(give_sites, "tenantId,state,heardAt,backlog,entryDelay,distribution,warnings",
           "No tenants. Add one with `clinicwire tenant add`."),
 };

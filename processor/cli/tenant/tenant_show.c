@@ -3,8 +3,10 @@
 #include "common/base/text.h"
 #include "common/cli/listing.h"
 #include "processor/cli/centre.h"
+#include "processor/store/site/sites.h"
 #include "processor/store/tenant/catalogue.h"
 #include "processor/views/programme/service_list.h"
+#include "processor/views/site/site_findings.h"
 
 #include <stdio.h>
 
@@ -36,17 +38,20 @@ static bool list(const Args *args, GError **error)
     return true;
 }
 
-static void add_warning(const SetupWarning *warning, void *warnings)
+static bool list_warnings(Store *store, const Tenant *tenant, const Site *site,
+                          SetupWarningVisitor *visit, void *context, GError **error)
 {
-    g_ptr_array_add(warnings, g_strdup(warning->words));
+    site_findings_list(site, true, visit, context);
+    return service_list_warnings(store, tenant, visit, context, error);
 }
 
-static bool print_as_json(Store *store, const Tenant *tenant, const Field *fields, GError **error)
+static bool print_as_json(Store *store, const Tenant *tenant, const Site *site, const Field *fields,
+                          GError **error)
 {
     g_autoptr(Json) object = json_from_fields(fields);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     if (!service_list(store, tenant, json_put_rows(object, "services"), error) ||
-        !service_list_warnings(store, tenant, add_warning, warnings, error))
+        !list_warnings(store, tenant, site, setup_warnings_collect, warnings, error))
         return false;
     json_put(object, "warnings", as_texts(warnings));
     g_autofree char *line = json_format(object);
@@ -54,8 +59,8 @@ static bool print_as_json(Store *store, const Tenant *tenant, const Field *field
     return true;
 }
 
-static bool print_for_people(Store *store, const Tenant *tenant, const Field *fields,
-                             GError **error)
+static bool print_for_people(Store *store, const Tenant *tenant, const Site *site,
+                             const Field *fields, GError **error)
 {
     listing_print_one(false, fields);
     putchar('\n');
@@ -64,7 +69,7 @@ static bool print_for_people(Store *store, const Tenant *tenant, const Field *fi
     if (!service_list(store, tenant, listing_sink(services), error))
         return false;
     listing_finish(services);
-    return service_list_warnings(store, tenant, centre_say_warning, NULL, error);
+    return list_warnings(store, tenant, site, centre_say_warning, NULL, error);
 }
 
 static bool show(const Args *args, GError **error)
@@ -72,17 +77,20 @@ static bool show(const Args *args, GError **error)
     g_autoptr(Centre) centre = centre_open(args, error);
     const Tenant *tenant =
         centre != NULL ? catalogue_any_tenant(centre->store, args_at(args, 0), error) : NULL;
-    if (tenant == NULL)
+    Site site;
+    if (tenant == NULL || !sites_read_one(centre->store, tenant->id, &site, error))
         return false;
     g_autoptr(GArray) all = listing_with_settings(
         FIELDS({"tenantId", as_text(tenant->id)},
                {"state", as_text(tenant_state(tenant, instant_now()))},
-               {"rotating", as_bool(tenant->credentials.next_password != NULL)}),
+               {"rotating", as_bool(tenant->credentials.next_password != NULL)},
+               {"distribution", as_text(text_or_null(site.last.distribution))},
+               {"returnDates", as_text(return_date_use_name(site.last.return_dates))}),
         tenant->settings);
     const Field *fields = &g_array_index(all, Field, 0);
     if (args_switch(args, "json"))
-        return print_as_json(centre->store, tenant, fields, error);
-    return print_for_people(centre->store, tenant, fields, error);
+        return print_as_json(centre->store, tenant, &site, fields, error);
+    return print_for_people(centre->store, tenant, &site, fields, error);
 }
 
 const Command COMMAND_TENANT_LIST = {

@@ -24,6 +24,7 @@ static const Metric BACKLOG = {"clinicwire_site_backlog_events", "Events that wa
 static const Metric BUDGET = {"clinicwire_budget_used_ratio", "How much of a tenant's monthly budget is used."};
 static const Metric TROUBLE = {"clinicwire_site_out_of_step", "1 while a site is behind or mismatched."};
 static const Metric EXCLUSIONS = {"clinicwire_unmatched_exclusions", "Services and locations that sites are to exclude, and cannot find."};
+static const Metric TIMES = {"clinicwire_site_times_in_doubt", "Bookings whose texts are held, because OpenMRS saved them in another time zone."};
 static const Metric SHARED = {"clinicwire_shared_phones", "Numbers that get nothing because so many patients have them."};
 static const Metric HOLDS = {"clinicwire_holds", "Holds that are in force, by cause."};
 static const Metric HOLD_AGE = {"clinicwire_hold_seconds", "How long the oldest hold of each cause has lasted, or 0."};
@@ -47,6 +48,7 @@ static void measure_sites(const Overview *overview, Metrics *metrics)
         metrics_set(metrics, &SILENCE, label, (double)silence / SECOND);
         metrics_set(metrics, &BACKLOG, label, (double)site->last.backlog);
         metrics_set(metrics, &TROUBLE, label, state == SITE_BEHIND || state == SITE_MISMATCHED);
+        metrics_set(metrics, &TIMES, label, (double)site->last.times_in_doubt);
         metrics_add(metrics, &EXCLUSIONS, NULL, (double)site->last.unmatched_exclusions);
         metrics_add(metrics, &SHARED, NULL, (double)overview_shared_phones(overview, tenant->id));
         if (tenant->monthly_budget > 0)

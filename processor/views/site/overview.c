@@ -8,7 +8,7 @@
 #include "processor/store/hold/inbound_progress.h"
 #include "processor/store/site/sites.h"
 #include "processor/store/tenant/catalogue.h"
-#include "processor/views/site/setup_warnings.h"
+#include "processor/views/site/site_findings.h"
 
 #include <inttypes.h>
 
@@ -45,7 +45,7 @@ int64_t overview_shared_phones(const Overview *overview, const char *tenant_id)
     return GPOINTER_TO_INT(g_hash_table_lookup(overview->shared_phones, tenant_id));
 }
 
-/* Why the site is in a bad state, or NULL. */
+/* Why the site is in a bad state. NULL if it is not, or if its own words are among its findings. */
 static char *cause_of(const Site *site, Instant caught_up_at)
 {
     const Heartbeat *last = &site->last;
@@ -54,7 +54,7 @@ static char *cause_of(const Site *site, Instant caught_up_at)
         return g_strdup_printf("nothing heard for %s",
                                duration_describe(caught_up_at - site->heard_at).text);
     if (last->read_problem[0] != '\0')
-        return g_strconcat("cannot read OpenMRS: ", last->read_problem, NULL);
+        return NULL;
     if (!site_reads_openmrs(site))
         return g_strdup("has not read OpenMRS lately; see `clinicwire-agent status` there");
     if (last->backlog > 0)
@@ -62,31 +62,6 @@ static char *cause_of(const Site *site, Instant caught_up_at)
     if (site->mismatches > 0)
         return g_strdup("its appointments differ from the centre's, which will ask for them all");
     return state == SITE_BEHIND && last->held_back == 0 ? g_strdup("a resync is under way") : NULL;
-}
-
-static void add_doubts(GPtrArray *warnings, const Overview *overview, const Tenant *tenant,
-                       const Site *site)
-{
-    char *cause = cause_of(site, overview_caught_up_at(overview, tenant->shard));
-    if (cause != NULL)
-        g_ptr_array_add(warnings, cause);
-    for (HoldCause each = 0; each < HOLD_CAUSE_COUNT; each++) {
-        const Hold *hold = hold_find(overview->holds, tenant->id, each);
-        if (hold != NULL && !hold->released)
-            g_ptr_array_add(warnings, g_strconcat("hold: ", hold_cause_name(each), NULL));
-    }
-    if (site->last.unmatched_exclusions > 0)
-        g_ptr_array_add(
-            warnings,
-            g_strdup_printf("%" PRId64
-                            " of its exclusions match nothing, so those patients may be texted",
-                            site->last.unmatched_exclusions));
-    int64_t shared = overview_shared_phones(overview, tenant->id);
-    if (shared > 0)
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("%" PRId64
-                                        " shared numbers get nothing; see `clinicwire phones`",
-                                        shared));
 }
 
 /* A clinic's totals, less what the reader sees, would count its private patients. */
@@ -97,6 +72,26 @@ static bool shows_totals(const Overview *overview, const Tenant *tenant)
         return true;
     g_autoptr(GPtrArray) hidden = privacy_hidden_filings(tenant, reader->programmes);
     return hidden->len == 0;
+}
+
+static void add_doubts(GPtrArray *warnings, const Overview *overview, const Tenant *tenant,
+                       const Site *site)
+{
+    char *cause = cause_of(site, overview_caught_up_at(overview, tenant->shard));
+    if (cause != NULL)
+        g_ptr_array_add(warnings, cause);
+    site_findings_list(site, shows_totals(overview, tenant), setup_warnings_collect, warnings);
+    for (HoldCause each = 0; each < HOLD_CAUSE_COUNT; each++) {
+        const Hold *hold = hold_find(overview->holds, tenant->id, each);
+        if (hold != NULL && !hold->released)
+            g_ptr_array_add(warnings, g_strconcat("hold: ", hold_cause_name(each), NULL));
+    }
+    int64_t shared = overview_shared_phones(overview, tenant->id);
+    if (shared > 0)
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("%" PRId64
+                                        " shared numbers get nothing; see `clinicwire phones`",
+                                        shared));
 }
 
 static GPtrArray *warnings_for(const Overview *overview, const Tenant *tenant, const Site *site,
@@ -136,7 +131,7 @@ static const char *cause_name(const Site *site, Instant caught_up_at)
         return "silent";
     if (!site_reads_openmrs(site))
         return "cannot_read";
-    return state < SITE_NEVER_CONNECTED ? site_state_name(state) : NULL;
+    return state < SITE_NEVER_CONNECTED ? site_state_name(state) : site_findings_cause(site);
 }
 
 /* A pause is listed among the warnings, but somebody chose it. */
@@ -164,6 +159,10 @@ static void add_site(RowSink sink, const Overview *overview, const Tenant *tenan
         {"upcoming", has_totals ? as_int(last->tally.count) : as_text(NULL)},
         {"lastRead", as_time(last->last_read)},
         {"version", as_text(last->version[0] != '\0' ? last->version : NULL)},
+        {"distribution", as_text(text_or_null(last->distribution))},
+        {"returnDates", as_text(return_date_use_name(last->return_dates))},
+        {"returnDatesFound", has_totals ? as_int(last->return_dates_found) : as_text(NULL)},
+        {"timesInDoubt", has_totals ? as_int(last->times_in_doubt) : as_text(NULL)},
         {"wrongClock", as_bool(site_has_wrong_clock(site))},
         {"twoAgents", as_bool(site_has_two_agents(site))},
         {"paused", as_bool(tenant_is_paused(tenant, instant_now()))},

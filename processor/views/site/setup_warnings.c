@@ -14,6 +14,11 @@ static const Metric NOT_KEPT = {"clinicwire_rejected_over_quota", "Refused event
 static const Metric UNMAPPED = {"clinicwire_services_unmapped", "Services that get no messages until they are mapped."};
 /* clang-format on */
 
+void setup_warnings_collect(const SetupWarning *warning, void *texts)
+{
+    g_ptr_array_add(texts, g_strdup(warning->words));
+}
+
 char *setup_warnings_provider_problem(const Store *store, const char *name)
 {
     g_autoptr(GError) problem = NULL;

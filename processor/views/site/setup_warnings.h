@@ -4,12 +4,15 @@
 #include "processor/store/store.h"
 
 typedef struct {
-    const char *subject; /* "tenants", "providers", "services" or "rejected events" */
+    const char *subject; /* "tenants", "providers", "services", "sites" or "rejected events" */
     bool stops_work;
     const char *words; /* what is wrong, and what to do */
 } SetupWarning;
 
 typedef void SetupWarningVisitor(const SetupWarning *warning, void *context);
+
+/* A visitor that adds a copy of the words to a GPtrArray. */
+SetupWarningVisitor setup_warnings_collect;
 
 void setup_warnings_of_tenants(const Store *store, SetupWarningVisitor *visit, void *context);
 /* `tenant_id` may be NULL, for all. */
