@@ -37,6 +37,12 @@ static bool show(const Args *args, GError **error)
                            programme->settings);
     if (json)
         return true;
+    if (programme->encounters != NULL)
+        listing_say("Only these encounters count as coming: %s. At a site that has none of them, "
+                    "any visit counts.",
+                    programme->encounters);
+    else
+        puts("Any visit counts as coming.");
     puts("What it does not set comes from each tenant. `preview` shows the outcome.");
     g_autoptr(GPtrArray) lines = programme_notes_on_access(centre->store, programme, users, error);
     for (guint i = 0; lines != NULL && i < lines->len; i++)

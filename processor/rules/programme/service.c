@@ -100,6 +100,43 @@ static bool is_new_name(const char *folded, const GPtrArray *seen)
     return folded != NULL;
 }
 
+static bool has_form(const Programme *programme, const Tenant *tenant, const GPtrArray *seen)
+{
+    for (guint i = 0; i < seen->len; i++) {
+        const Service *service = seen->pdata[i];
+        const Mapping *mapping =
+            service->is_return_date
+                ? mapping_of(service, uuid_of(service, seen), tenant->mappings, seen)
+                : NULL;
+        if (mapping != NULL && text_equal(mapping->programme, programme->name))
+            return true;
+    }
+    return false;
+}
+
+const Programme *service_programme_without_form(const Tenant *tenant, const GPtrArray *seen)
+{
+    for (guint i = 0; i < tenant->programmes->len; i++) {
+        const Programme *programme =
+            g_array_index(tenant->programmes, TenantProgramme, i).programme;
+        if (programme_is_guarded(programme) && !has_form(programme, tenant, seen))
+            return programme;
+    }
+    return NULL;
+}
+
+/* All the visits of one service are placed alike, since replies are filed by the service. */
+static bool has_come_as_return_date(const Service *service, const GPtrArray *seen)
+{
+    for (guint i = 0; i < seen->len && !service->is_return_date; i++) {
+        const Service *other = seen->pdata[i];
+        if (other->is_return_date && text_equal(other->folded_uuid, service->folded_uuid) &&
+            text_equal(other->folded_name, service->folded_name))
+            return true;
+    }
+    return service->is_return_date;
+}
+
 Placement service_place(const Service *service, const Tenant *tenant, const GPtrArray *seen)
 {
     const char *uuid = uuid_of(service, seen);
@@ -112,8 +149,10 @@ Placement service_place(const Service *service, const Tenant *tenant, const GPtr
         return (Placement){.mapping = mapping};
     bool may_be_renamed = uuid == NULL && is_new_name(service->folded_name, seen) &&
                           tenant_has_guarded_programme(tenant);
-    return (Placement){.awaits_mapping =
-                           may_be_renamed || any_guarded_match_is(MATCH_DOUBTFUL, tenant, seen)};
+    bool may_be_guarded_form = has_come_as_return_date(service, seen) &&
+                               service_programme_without_form(tenant, seen) != NULL;
+    return (Placement){.awaits_mapping = may_be_renamed || may_be_guarded_form ||
+                                         any_guarded_match_is(MATCH_DOUBTFUL, tenant, seen)};
 }
 
 bool service_waits(const Service *service, const Tenant *tenant, const GPtrArray *seen)

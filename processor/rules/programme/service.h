@@ -11,8 +11,9 @@ typedef struct {
     char *name;
     char *folded_uuid;
     char *folded_name;
-    bool is_new;     /* it came while the tenant had a silent or private programme */
-    bool is_assumed; /* it never came, and stands for a mapping from before an upgrade */
+    bool is_new;         /* it came while the tenant had a silent or private programme */
+    bool is_assumed;     /* it never came, and stands for a mapping from before an upgrade */
+    bool is_return_date; /* it has come as the form or encounter type of one */
 } Service;
 
 Service *service_new(const char *uuid, const char *name, bool is_new);
@@ -42,6 +43,11 @@ typedef enum {
 } MappingMatch;
 
 MappingMatch service_match(const Mapping *mapping, const Tenant *tenant, const GPtrArray *seen);
+/*
+ * A private or silent programme of the tenant's that no service of return dates is mapped to, or
+ * NULL. Any unmapped one may then be that programme's form.
+ */
+const Programme *service_programme_without_form(const Tenant *tenant, const GPtrArray *seen);
 /* For one of those that were seen. */
 bool service_waits(const Service *service, const Tenant *tenant, const GPtrArray *seen);
 bool service_any_waits(const Tenant *tenant, const GPtrArray *seen);

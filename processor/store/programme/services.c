@@ -22,10 +22,11 @@ static bool insert(Store *store, const char *tenant_id, Value key, const Service
         &store->vault, "service", tenant_id,
         FIELDS({"uuid", as_text(service->uuid)}, {"name", as_text(service->name)}));
     return sql_run(store->sql,
-                   "INSERT IGNORE INTO service (service_key, tenant_id, sealed_names, is_new,"
-                   " is_assumed, needs_review) VALUES (?, ?, ?, ?, ?, ?)",
+                   "INSERT INTO service (service_key, tenant_id, sealed_names, is_new, is_assumed,"
+                   " is_return_date, needs_review) VALUES (?, ?, ?, ?, ?, ?, ?) ON DUPLICATE KEY"
+                   " UPDATE is_return_date = is_return_date OR VALUES(is_return_date)",
                    VALUES(key, as_text(tenant_id), as_bytes(sealed), as_bool(service->is_new),
-                          as_bool(service->is_assumed),
+                          as_bool(service->is_assumed), as_bool(service->is_return_date),
                           as_bool(service->is_new || service->is_assumed)),
                    error);
 }
@@ -37,7 +38,11 @@ static bool add(Store *store, const char *key, const SeenService *seen, GError *
     g_autofree char *name = text_shortened(seen->facts->service, LONGEST_NAME);
     bool is_new = seen->is_news && uuid == NULL && tenant_has_guarded_programme(tenant);
     return insert(store, tenant->id, as_text(key),
-                  &(Service){.uuid = uuid, .name = name, .is_new = is_new}, error);
+                  &(Service){.uuid = uuid,
+                             .name = name,
+                             .is_new = is_new,
+                             .is_return_date = facts_kind_is(seen->facts, RETURN_DATE)},
+                  error);
 }
 
 static bool add_within_limit(Store *store, const char *key, const SeenService *service,
@@ -59,21 +64,29 @@ bool services_note(Store *store, const GArray *services, GPtrArray *remapped, GE
 {
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) of_return_dates = g_ptr_array_new();
     for (guint i = 0; i < services->len; i++) {
         SeenService *each = &g_array_index(services, SeenService, i);
         int64_t number =
             services_key(store, each->tenant->id, each->facts->service_uuid, each->facts->service);
         g_autofree char *key = g_strdup_printf("%" PRId64, number);
-        if (number == 0 || g_hash_table_contains(by_key, key))
+        const SeenService *same = g_hash_table_lookup(by_key, key);
+        bool is_return_date = facts_kind_is(each->facts, RETURN_DATE);
+        if (number == 0 ||
+            (same != NULL && (!is_return_date || facts_kind_is(same->facts, RETURN_DATE))))
             continue;
         g_hash_table_insert(by_key, key, each);
+        if (is_return_date)
+            g_ptr_array_add(of_return_dates, key);
         g_ptr_array_add(keys, g_steal_pointer(&key));
     }
     if (keys->len == 0)
         return true;
     g_autoptr(GPtrArray) known =
-        sql_query_texts(store->sql, "SELECT service_key FROM service WHERE service_key IN (?)",
-                        VALUES(as_texts(keys)), error);
+        sql_query_texts(store->sql,
+                        "SELECT service_key FROM service WHERE service_key IN (?)"
+                        " AND (is_return_date OR NOT COALESCE(service_key IN (?), 0))",
+                        VALUES(as_texts(keys), as_texts(of_return_dates)), error);
     for (guint i = 0; known != NULL && i < keys->len; i++) {
         const char *key = keys->pdata[i];
         if (!g_ptr_array_find_with_equal_func(known, key, g_str_equal, NULL) &&
@@ -87,8 +100,8 @@ GPtrArray *services_read(Store *store, const char *tenant_id, GError **error)
 {
     g_autoptr(SqlRows) rows =
         sql_query(store->sql,
-                  "SELECT sealed_names, is_new, is_assumed FROM service WHERE tenant_id = ?"
-                  " ORDER BY number DESC",
+                  "SELECT sealed_names, is_new, is_assumed, is_return_date FROM service"
+                  " WHERE tenant_id = ? ORDER BY number DESC",
                   VALUES(as_text(tenant_id)), error);
     if (rows == NULL)
         return NULL;
@@ -102,6 +115,7 @@ GPtrArray *services_read(Store *store, const char *tenant_id, GError **error)
             service_new(json_string(json_member(names, "uuid")),
                         json_string(json_member(names, "name")), sql_take_bool(rows));
         service->is_assumed = sql_take_bool(rows);
+        service->is_return_date = sql_take_bool(rows);
         g_ptr_array_add(services, service);
     }
     return services;

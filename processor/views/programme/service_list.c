@@ -45,6 +45,7 @@ bool service_list(Store *store, const Tenant *tenant, RowSink sink, GError **err
             sink, {"service", as_text(service->name)}, {"uuid", as_text(service->uuid)},
             {"programme", as_text(programme_name(placement.programme))},
             {"mappedAs", as_text(placement.mapping != NULL ? placement.mapping->service : NULL)},
+            {"returnDates", as_bool(service->is_return_date)},
             {"waiting", as_bool(placement.awaits_mapping)}, {"appointments", as_int(count)});
     }
     return true;
@@ -57,11 +58,19 @@ static void say_waiting(const Tenant *tenant, const GPtrArray *seen, SetupWarnin
         const Service *service = seen->pdata[i];
         if (!service_waits(service, tenant, seen))
             continue;
+        const Programme *lacking =
+            service->is_return_date ? service_programme_without_form(tenant, seen) : NULL;
+        g_autofree char *why = lacking == NULL
+                                   ? g_strdup("")
+                                   : g_strdup_printf(", because its return dates may be those of "
+                                                     "the programme %s, to which no form is mapped",
+                                                     lacking->name);
         g_autofree char *words = g_strdup_printf(
-            "the %sservice \"%s\" of %s gets no messages until it is mapped; add it to `tenant set "
+            "the %sservice \"%s\" of %s gets no messages until it is mapped%s; add it to `tenant "
+            "set "
             "%s --programmes`, with a programme or " NO_PROGRAMME,
             service->is_new ? "new " : "", service->name != NULL ? service->name : service->uuid,
-            tenant->id, tenant->id);
+            tenant->id, why, tenant->id);
         visit(&(SetupWarning){"services", true, words}, context);
     }
 }
@@ -84,7 +93,8 @@ static void say_unmatched(const Tenant *tenant, const GPtrArray *seen, bool harm
             g_string_append_printf(
                 words,
                 ", so %s; replace it with the clinic's own name for the service, or if it has "
-                "none, add it to `tenant set %s --absent-services`",
+                "none, or it is a form whose return dates are not read yet, add it to `tenant set "
+                "%s --absent-services`",
                 match == MATCH_DOUBTFUL ? "its unmapped services wait"
                                         : "those patients may be shown and texted like any others",
                 tenant->id);
