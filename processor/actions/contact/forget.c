@@ -1,11 +1,19 @@
 /* A patient is erased for good. */
 #include "processor/actions/action.h"
 
+#include "processor/store/appointment/appointments.h"
 #include "processor/store/clinical/discharges.h"
 #include "processor/transactions/contact/forget.h"
 #include "processor/views/tenant/typed.h"
 
 #include <inttypes.h>
+
+static bool note_guardian(const Appointment *visit, void *is_guardians,
+                          GError **error G_GNUC_UNUSED)
+{
+    *(bool *)is_guardians |= visit->contact.is_guardian;
+    return true;
+}
 
 static bool preview(Act *act, GError **error)
 {
@@ -25,6 +33,12 @@ static bool preview(Act *act, GError **error)
     g_autofree char *list = text_join(ids, ",");
     act_covers(act, "%s", list);
     act_say(act, "Stored appointments of this patient: %u.", ids->len);
+    bool is_guardians = false;
+    if (whom.phone != NULL &&
+        !appointments_read_each(act->store, ids, note_guardian, &is_guardians, error))
+        return false;
+    if (is_guardians)
+        act_say(act, "That number is a guardian's, so the patient to be erased is their child.");
     act_ask(act, "Erase this patient, and never remind them again?");
     return true;
 }

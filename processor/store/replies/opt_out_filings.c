@@ -3,6 +3,7 @@
 #include "processor/store/appointment/appointment_rows.h"
 #include "processor/store/database/lookup_key.h"
 #include "processor/store/database/records.h"
+#include "processor/store/programme/services.h"
 
 bool opt_out_filings_add(Store *store, const char *phone, OptOutScope scope,
                          const GPtrArray *service_keys, const GPtrArray *person_keys, bool *is_new,
@@ -62,9 +63,14 @@ GPtrArray *opt_out_filings_numbers_of(Store *store, const char *patient_key, GEr
     g_autoptr(GPtrArray) rows = ids != NULL ? appointment_rows_read(store, ids, "", error) : NULL;
     if (rows == NULL)
         return NULL;
-    if (rows->len > 0)
-        return lookup_keys_of_contact(store,
-                                      &((LoadedAppointment *)rows->pdata[0])->appointment->contact);
+    if (rows->len > 0) {
+        Appointment *visit = ((LoadedAppointment *)rows->pdata[0])->appointment;
+        g_autoptr(GPtrArray) one = g_ptr_array_new();
+        g_ptr_array_add(one, visit);
+        /* Its programme says whether a guardian's number is the patient's. */
+        return services_place(store, one, error) ? lookup_keys_of_contact(store, &visit->contact)
+                                                 : NULL;
+    }
     return sql_query_texts(store->sql, "SELECT phone_key FROM opt_out_person WHERE person_key = ?",
                            VALUES(as_text(patient_key)), error);
 }

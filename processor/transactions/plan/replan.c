@@ -6,6 +6,7 @@
 #include "processor/store/appointment/search.h"
 #include "processor/store/attendance/evidence.h"
 #include "processor/store/contact/phone_replans.h"
+#include "processor/store/contact/shared_phones.h"
 #include "processor/store/database/lookup_key.h"
 #include "processor/store/hold/holds.h"
 #include "processor/store/programme/services.h"
@@ -29,6 +30,14 @@ static bool note_services(Store *store, Appointments *appointments, GError **err
            (remapped->len == 0 || appointments_relate(appointments, error));
 }
 
+bool replan_if_phones_shared(Store *store, const GPtrArray *saved, GError **error)
+{
+    g_autoptr(GPtrArray) tenant_ids = shared_phones_find(store, saved, error);
+    for (guint i = 0; tenant_ids != NULL && i < tenant_ids->len; i++)
+        STORE_LOG(store, "warning", "phone.shared", {"tenant", as_text(tenant_ids->pdata[i])});
+    return tenant_ids != NULL && catalogue_want_replan(store, tenant_ids, error);
+}
+
 bool replan_ids(Store *store, const GPtrArray *ids, GError **error)
 {
     g_autoptr(Appointments) appointments = appointments_lock(store, ids, error);
@@ -37,14 +46,19 @@ bool replan_ids(Store *store, const GPtrArray *ids, GError **error)
         !holds_read_doubts(store, &doubts, error))
         return false;
     const GPtrArray *all = appointments_all(appointments);
+    /* A setting, and no event, may have given these their number. */
+    g_autoptr(GPtrArray) of_guardians = g_ptr_array_new();
     for (guint i = 0; i < all->len; i++) {
         Appointment *appointment = all->pdata[i];
+        if (appointment->contact.is_guardian)
+            g_ptr_array_add(of_guardians, appointment);
         /* Its start and its phone are read through the tenant's zone and region. */
         appointment->changed = true;
         plan_messages(appointment,
                       (Occasion){.now = doubts_planning_time(&doubts), .after_change = true});
     }
     return appointments_save(appointments, error) &&
+           replan_if_phones_shared(store, of_guardians, error) &&
            (all->len == ids->len || catalogue_replan_set_aside(store, error));
 }
 
@@ -91,14 +105,16 @@ bool replan_batch(Store *store, const char *tenant_id, Progress *progress, GErro
         return true;
     g_autoptr(GPtrArray) ids =
         search_ids_after(store, place.tenant_id, &place.after, APPOINTMENT_BATCH, error);
-    if (ids == NULL || !replan_ids(store, ids, error))
+    if (ids == NULL)
+        return false;
+    /* The place is saved first, since planning may ask to begin again from the first. */
+    const char *after = ids->len == APPOINTMENT_BATCH ? ids->pdata[ids->len - 1] : NULL;
+    if (!catalogue_save_replan(store, place.tenant_id, after, error) ||
+        !replan_ids(store, ids, error))
         return false;
     progress->count = ids->len;
     const Tenant *tenant = catalogue_tenant(store, place.tenant_id, NULL);
-    if (tenant != NULL && ids->len < APPOINTMENT_BATCH && !services_review(store, tenant, error))
-        return false;
-    const char *after = ids->len == APPOINTMENT_BATCH ? ids->pdata[ids->len - 1] : NULL;
-    return catalogue_save_replan(store, place.tenant_id, after, error);
+    return tenant == NULL || after != NULL || services_review(store, tenant, error);
 }
 
 bool replan_for_attendance(Store *store, bool *more, GError **error)

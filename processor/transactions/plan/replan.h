@@ -14,3 +14,6 @@ MUST_USE bool replan_batch(Store *store, const char *tenant_id, Progress *progre
 MUST_USE bool replan_ids(Store *store, const GPtrArray *ids, GError **error);
 /* A batch of those that time, or news of other rows, may give another attendance. */
 MUST_USE bool replan_for_attendance(Store *store, bool *more, GError **error);
+/* Counts the patients on the numbers of these saved Appointments. If one has too many from now on,
+ * its tenant is planned again. */
+MUST_USE bool replan_if_phones_shared(Store *store, const GPtrArray *saved, GError **error);

@@ -6,7 +6,6 @@
 #include "processor/store/appointment/appointments.h"
 #include "processor/store/appointment/history.h"
 #include "processor/store/attendance/evidence.h"
-#include "processor/store/contact/shared_phones.h"
 #include "processor/store/database/erasure.h"
 #include "processor/store/hold/holds.h"
 #include "processor/store/programme/services.h"
@@ -174,14 +173,6 @@ static bool note_services(Store *store, const GArray *inspections, GError **erro
            catalogue_want_replan(store, remapped, error);
 }
 
-static bool look_for_shared_phones(Store *store, const Appointments *saved, GError **error)
-{
-    g_autoptr(GPtrArray) tenant_ids = shared_phones_find(store, appointments_all(saved), error);
-    for (guint i = 0; tenant_ids != NULL && i < tenant_ids->len; i++)
-        STORE_LOG(store, "warning", "phone.shared", {"tenant", as_text(tenant_ids->pdata[i])});
-    return tenant_ids != NULL && catalogue_want_replan(store, tenant_ids, error);
-}
-
 static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray *inspections,
                           const Doubts *doubts, GArray *changes, GError **error)
 {
@@ -236,7 +227,7 @@ static bool ingest_events(Store *store, const GPtrArray *arrivals, const GArray 
            cancellations_wake(store, appointments_all(appointments), error) &&
            plan_companions(store, companions, appointments, error) &&
            evidence_wake_others(store, appointments_all(appointments), error) &&
-           look_for_shared_phones(store, appointments, error);
+           replan_if_phones_shared(store, appointments_all(appointments), error);
 }
 
 static bool keep_refused(Store *store, const GPtrArray *arrivals, const GArray *inspections,
