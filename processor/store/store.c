@@ -58,24 +58,17 @@ Sql *store_connect_to_create(const CentreConfig *config, GError **error)
     return connect_to(config, false, COMMAND_PATIENCE, error);
 }
 
-static bool check_converted(Store *store, GError **error)
-{
-    int64_t left = 0;
-    return sql_query_int(store->sql, "SELECT count(*) FROM conversion", NULL, &left, error) &&
-           (left == 0 || store->is_for_init ||
-            fail(error, ERROR_SETUP,
-                 "the database's upgrade has not ended; run `clinicwire init`"));
-}
-
 /* Sets *loaded if it read any tenants or providers. */
 static bool refresh(const Transaction *transaction, bool *loaded, GError **error)
 {
     Store *store = transaction->store;
     bool exclusive = transaction->kind == TRANSACTION_EXCLUSIVE;
     const char *lock = transaction->kind == TRANSACTION_READING ? "" : "LOCK IN SHARE MODE";
-    g_autofree char *query = g_strconcat("SELECT schema_version, revision, " LATEST_REVISION
-                                         ", centre_id, restored_at FROM clinicwire ",
-                                         exclusive ? "FOR UPDATE" : lock, NULL);
+    g_autofree char *query =
+        g_strconcat("SELECT schema_version, revision, " LATEST_REVISION
+                    ", centre_id, restored_at, EXISTS (SELECT 1 FROM conversion)"
+                    " FROM clinicwire ",
+                    exclusive ? "FOR UPDATE" : lock, NULL);
     g_autoptr(SqlRows) row = sql_query(store->sql, query, NULL, error);
     if (row == NULL || !schema_check(sql_next(row) ? sql_take_int(row) : 0, error))
         return false;
@@ -83,13 +76,16 @@ static bool refresh(const Transaction *transaction, bool *loaded, GError **error
     int64_t tenant_revision = sql_take_int(row);
     store->centre_id = id_from_text(sql_take_text(row));
     store->restored_at = sql_take_int(row);
+    /* A backup may have been restored and migrated while this connection was idle. */
+    if (sql_take_bool(row) && !store->is_for_init)
+        return fail(error, ERROR_SETUP,
+                    "the database's upgrade has not ended; run `clinicwire init`");
     if ((revision != store->revision || store->vault.lacks_newest) &&
         !vault_load(&store->vault, store->sql, store->config->key_file, error))
         return false;
     if (store->first_generation < 0 &&
-        (!check_converted(store, error) ||
-         !sql_query_int(store->sql, "SELECT generation FROM journal_position", NULL,
-                        &store->first_generation, error)))
+        !sql_query_int(store->sql, "SELECT generation FROM journal_position", NULL,
+                       &store->first_generation, error))
         return false;
     *loaded = revision != store->revision || tenant_revision != store->tenant_revision;
     /* A number that has gone back is that of a restored database. */
