@@ -28,7 +28,7 @@ def next_state(centre, *patients):
 
 def test_the_number_is_used_shown_and_found_only_while_the_programme_allows(desk, centre, hook):
     def expect_in_use(in_use):
-        [row] = [row for row in centre.api(desk, f"appointments?on={day(9):%F}")["rows"]
+        [row] = [row for row in centre.api(desk, f"appointments?from={day(9):%F}")["rows"]
                  if row["appointmentUuid"] == "visit-1"]
         assert (row["phoneNumber"], row["phoneIsGuardians"]) == (MOTHER if in_use else None, in_use)
         assert next_state(centre, 1) == ["scheduled" if in_use else "skipped no_phone"]
@@ -98,7 +98,7 @@ def test_a_mother_answers_for_herself_and_two_children(desk, gateway, centre, ho
 def test_a_guardian_is_rung_counted_and_forgotten_like_a_patient(desk, gateway, centre):
     store(centre, child(1, start=day(1), guardianPhone="020 2345678"),
           child(2, guardianPhone=number(52)))
-    [row] = centre.api(desk, f"calls?on={day(1):%F}")["rows"]
+    [row] = centre.api(desk, f"calls?from={day(1):%F}")["rows"]
     assert (row["phoneNumber"], row["phoneIsGuardians"]) == ("+254202345678", True)
 
     gateway.reply("She has a fever", number(52))

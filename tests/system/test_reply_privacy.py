@@ -69,14 +69,14 @@ def test_a_private_reply_stays_hidden_whatever_becomes_of_her_visit(gateway, cen
              6: "booked later", 7: "has both", 8: "from her old number", 9: "stranger"}
     for patient, text in words.items():
         write(gateway, patient, text)
-    assert texts(centre, desk) == ["booked later", "general", "mapped later", "stranger"]
+    assert texts(centre, desk) == ["general", "mapped later"]
 
     store(centre, visit(1, "ART", phoneNumber=number(11)), visit(6, "ART"), kind="UPDATED")
     erase(centre, 2, 4, 6)
     forget(centre, 3)
     centre.quick.cli("tenant", "set", "clinic", "--programmes=ART = art, CCC = art")
-    assert texts(centre, desk) == ["general", "stranger"]
-    assert len(centre.api(desk, "threads?all=true")["rows"]) == 2
+    assert texts(centre, desk) == ["general"]
+    assert len(centre.api(desk, "threads?all=true")["rows"]) == 1
     assert texts(centre, nurse) == sorted({*words.values(), "None"} - {"forgotten"})
     assert [each["kind"] for each in hook.messages("general")] == ["reminder"]
 
@@ -84,6 +84,56 @@ def test_a_private_reply_stays_hidden_whatever_becomes_of_her_visit(gateway, cen
     [reply] = [row for row in centre.rows("replies") if row["text"] == "corrected"]
     refusal = centre.api(nurse, "replies/answer", {"id": reply["id"], "text": "Come"}, status=400)
     assert "that reply is private" in str(refusal)
+
+
+def test_words_that_fit_no_visible_patient_are_hidden_from_the_desk(gateway, centre, hook):
+    desk, nurse = make_art_private(centre)
+    store(centre, visit(1, "ART", phoneNumber=" / ".join(map(number, (1, 11, 12, 13)))),
+          visit(2, "ART"), visit(3, "ART", start=ahead(hours=5)), visit(4, "OPD"))
+    hook.expect(1)
+    centre.settle()
+    forget(centre, 2)
+    erase(centre, 3)
+    words = {12: "third number", 13: "fourth number", 2: "forgotten", 3: "STOP", 4: "general"}
+    for patient, text in words.items():
+        write(gateway, patient, text)
+    assert (texts(centre, desk), listed(centre, desk)) == (["general"], [])
+    assert len(centre.api(desk, "threads?all=true")["rows"]) == 1
+    centre.api(desk, "opt-outs/lift", {"phone": number(3)}, status=404)
+    assert (texts(centre, nurse), listed(centre, nurse)) == (sorted(words.values()), [number(3)])
+
+
+def test_a_number_that_a_desk_finds_wrong_stops_her_texts_and_her_nurse_is_told(gateway, centre):
+    def wrong_number(patient):
+        return centre.api(desk, "calls", {"appointmentUuid": f"visit-{patient}",
+                                          "outcome": "wrong_number"})
+
+    def wrong_for_all(patient):
+        body = {"phone": number(patient)}
+        asked = centre.api(desk, "phones/wrong", {**body, "dryRun": True})
+        return centre.api(desk, "phones/wrong", {**body, "confirmation": asked["confirmation"]})
+
+    def advice(token):
+        return [(row["patientName"], row["advice"]) for row in centre.api(token, "threads")["rows"]]
+
+    desk, nurse = make_art_private(centre)
+    store(centre, visit(1, "ART"), visit(2, "OPD", phoneNumber=number(1)), visit(3, "OPD"))
+    shared, alone = wrong_number(2), wrong_number(3)
+    assert {**shared, "noteId": None} == {**alone, "noteId": None}
+    wrong_number(2)
+    assert centre.states("visit-1") == ["skipped wrong_number"] * 2
+    assert (advice(nurse), advice(desk)) == ([("Name 1", ["wrong_by_desk"])], [])
+    assert len(centre.api(nurse, "replies")["rows"]) == 1
+
+    centre.api(desk, "calls/undo", {"appointmentUuid": "visit-2", "noteId": shared["noteId"]})
+    assert (centre.states("visit-1"), advice(nurse)) == (["scheduled"] * 2, [])
+
+    store(centre, visit(4, "ART"))
+    assert {**wrong_for_all(4), "confirmation": None} == {**wrong_for_all(9), "confirmation": None}
+    assert centre.states("visit-4") == ["skipped wrong_number"] * 2
+    assert (advice(nurse), advice(desk)) == ([("Name 4", ["wrong_by_desk"])], [])
+    centre.api(nurse, "calls", {"appointmentUuid": "visit-4", "corrects": "wrong_number"})
+    assert centre.states("visit-4") == ["scheduled"] * 2
 
 
 def test_forget_erases_replies_from_each_number_that_she_has_had(gateway, centre):

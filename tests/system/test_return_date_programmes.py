@@ -16,7 +16,7 @@ def expect(centre, *states):
 
 def test_return_dates_wait_until_each_guarded_programme_has_its_form(gateway, centre):
     def shown_to_desk():
-        rows = centre.api(desk, f"appointments?on={day(9):%F}")["rows"]
+        rows = centre.api(desk, f"appointments?from={day(9):%F}")["rows"]
         return sorted(row["appointmentUuid"] for row in rows)
 
     def map_services(mappings, *more):

@@ -1,7 +1,7 @@
 /* How a patient is reached: "call, don't text", and numbers that several patients share. */
 #include "processor/actions/action.h"
+#include "processor/actions/contact/hidden_sharers.h"
 #include "processor/rules/patient/noted.h"
-#include "processor/rules/programme/privacy.h"
 #include "processor/store/contact/shared_phones.h"
 #include "processor/store/tenant/catalogue.h"
 #include "processor/transactions/patient/take_note.h"
@@ -51,8 +51,9 @@ static bool find_sharers(Store *store, Act *act, GError **error)
         act_covers(act, "%s", visit->uuid);
     }
     g_autofree char *names = number_sharers_list(sharers, json_put_rows(act->answer, "rows"));
-    act->is_idle = uuids->len == 0;
-    if (act->is_idle)
+    /* Somebody who is hidden may have the number, and the answer must be the same either way. */
+    act->is_idle = uuids->len == 0 && act->hidden == NULL;
+    if (uuids->len == 0)
         act_say(act, "No patient's texts go to %s.", phone.text);
     else
         act_say(act, "These patients' texts go to %s: %s.", phone.text, names);
@@ -80,20 +81,6 @@ static bool note_wrong_on(Act *act, const char *uuid, const char *phone, GError 
     return take_note(act->store, visits, visit, note, error);
 }
 
-/* A stranger must not get a private patient's texts either. Her own staff then find her listed. */
-static bool note_wrong_for_hidden(Act *act, const char *phone, GError **error)
-{
-    g_autoptr(NumberSharers) rest =
-        number_sharers_find(act->store, act->tenant_id, NULL, phone, error);
-    for (guint i = 0; rest != NULL && i < rest->patients->len; i++) {
-        const Appointment *visit = rest->patients->pdata[i];
-        if (privacy_applies(visit->tenant, visit->placement) &&
-            !note_wrong_on(act, visit->uuid, phone, error))
-            return false;
-    }
-    return rest != NULL;
-}
-
 static bool note_wrong(Act *act, GError **error)
 {
     const GPtrArray *uuids = act->plan;
@@ -106,7 +93,7 @@ static bool note_wrong(Act *act, GError **error)
         act_audit(act, act->tenant_id, uuids->pdata[i]);
     }
     act_say(act, "Recorded. Their texts to that number are stopped.");
-    return act->hidden == NULL || note_wrong_for_hidden(act, phone.text, error);
+    return hidden_sharers_stop(act, phone.text, instant_now(), error);
 }
 
 static bool allow(Act *act, GError **error)

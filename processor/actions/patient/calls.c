@@ -1,5 +1,6 @@
 /* A person has rung a patient about a visit. */
 #include "processor/actions/action.h"
+#include "processor/actions/contact/hidden_sharers.h"
 #include "processor/rules/appointment/shown_news.h"
 #include "processor/rules/appointment/told.h"
 #include "processor/rules/attendance/follow_up.h"
@@ -100,11 +101,16 @@ static void say_if_outdated(Act *act, const Appointment *visit, const Note *call
         act_say(act, "The visit has changed since, so the patient has yet to hear how it stands.");
 }
 
+static bool finds_number_wrong(const Note *call)
+{
+    return call->kind->bars == BARS_THE_NUMBER && call->phone != NULL;
+}
+
 /* A number that is wrong for one patient may be right for another, so a person must say. */
 static bool name_others(Act *act, const Note *call, GError **error)
 {
     RowSink rows = json_put_rows(act->answer, "others");
-    if (call->kind->bars != BARS_THE_NUMBER || call->phone == NULL)
+    if (!finds_number_wrong(call))
         return true;
     g_autoptr(NumberSharers) others =
         number_sharers_find(act->store, act->tenant_id, act->hidden, call->phone, error);
@@ -136,6 +142,9 @@ static bool record(Act *act, GError **error)
         note_repeats(call, last) && (!call->kind->tells || told_of(visit).last.by == HEARD_BY_CALL);
     act->is_idle = repeats || (!call->kind->is_call && call->corrects == NULL);
     if (!act->is_idle && !take_note(act->store, visits, visit, call, error))
+        return false;
+    if (!act->is_idle && finds_number_wrong(call) &&
+        !hidden_sharers_stop(act, call->phone, call->at, error))
         return false;
     const Note *kept = repeats ? last : act->is_idle ? NULL : call;
     json_put(act->answer, "noteId", as_text(kept != NULL ? kept->id.text : NULL));
@@ -172,7 +181,8 @@ static bool undo(Act *act, GError **error)
     if (note == NULL || !text_equal(note->by, actor))
         return fail(error, ERROR_INVALID,
                     "that call is not yours; record another, or a correction");
-    return take_note_back(act->store, visit, note, error);
+    return (!finds_number_wrong(note) || hidden_sharers_resume(act, note, error)) &&
+           take_note_back(act->store, visit, note, error);
 }
 
 static void print_outcomes(void)

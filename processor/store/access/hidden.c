@@ -62,7 +62,6 @@ GPtrArray *hidden_open_services(Store *store, const Hidden *hidden, GError **err
         return NULL;
     g_autoptr(Service) unnamed = service_new(NULL, NULL, false);
     GPtrArray *keys = g_ptr_array_new_with_free_func(g_free);
-    lookup_keys_add(keys, SERVICE_OF_STRANGER);
     for (guint i = 0; i <= seen->len; i++) {
         const Service *service = i < seen->len ? seen->pdata[i] : unnamed;
         int64_t key = services_key(store, tenant->id, service->uuid, service->name);
@@ -70,5 +69,13 @@ GPtrArray *hidden_open_services(Store *store, const Hidden *hidden, GError **err
         if (!hidden_has_programme(hidden, lookup_key_of_programme(store, tenant->id, filing)))
             g_ptr_array_add(keys, g_strdup_printf("%" PRId64, key));
     }
+    return keys;
+}
+
+GPtrArray *hidden_open_for_opt_outs(Store *store, const Hidden *hidden, GError **error)
+{
+    GPtrArray *keys = hidden_open_services(store, hidden, error);
+    if (keys != NULL)
+        lookup_keys_add(keys, SERVICE_OF_STRANGER);
     return keys;
 }

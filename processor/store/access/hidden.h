@@ -25,6 +25,9 @@ bool hidden_has_programme(const Hidden *hidden, int64_t programme_key);
 
 /*
  * Replies and opt-outs are filed under services. This gives the keys of those that are not hidden,
- * as texts, so one that is unknown is hidden. `hidden` must not be NULL.
+ * as texts, so one that is unknown is hidden. So is SERVICE_OF_STRANGER: a private patient may
+ * write from any number. `hidden` must not be NULL.
  */
 GPtrArray *hidden_open_services(Store *store, const Hidden *hidden, GError **error);
+/* The same with SERVICE_OF_STRANGER, under which only staff file an opt-out. */
+GPtrArray *hidden_open_for_opt_outs(Store *store, const Hidden *hidden, GError **error);

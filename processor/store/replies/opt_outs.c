@@ -249,7 +249,7 @@ static char *shown_since(Store *store, const Hidden *hidden, GError **error)
 {
     if (hidden == NULL)
         return g_strdup("o.created_at");
-    g_autoptr(GPtrArray) open = hidden_open_services(store, hidden, error);
+    g_autoptr(GPtrArray) open = hidden_open_for_opt_outs(store, hidden, error);
     if (open == NULL)
         return NULL;
     GString *since = g_string_new(NULL);

@@ -43,6 +43,21 @@ bool replies_add(Store *store, const Reply *reply, const GPtrArray *writers, GEr
            reply_writers_add(store, &received, writers, error);
 }
 
+bool replies_add_notice(Store *store, ReplyOutcome outcome, const char *phone,
+                        const Writer *patient, GError **error)
+{
+    const Reply notice = {.id = id_random(),
+                          .provider = "",
+                          .phone = phone,
+                          .tenant_id = patient->tenant_id,
+                          .appointment_id = patient->visit_id,
+                          .addressee = patient->addressee,
+                          .outcome = outcome};
+    g_autoptr(GPtrArray) one = g_ptr_array_new();
+    g_ptr_array_add(one, (Writer *)patient);
+    return replies_add(store, &notice, one, error);
+}
+
 static void reply_free(void *data)
 {
     Reply *reply = data;
@@ -88,7 +103,7 @@ static void append_filter(Store *store, GString *query, ReplyFilter filter)
         g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, appointment->contact.phone.text);
         sql_append(store->sql, query,
                    " AND (r.appointment_id = ? OR r.appointment_id IS NULL AND r.phone_key IN (?))"
-                   " AND r.outcome <> 'stopped_by_desk'",
+                   " AND r.outcome NOT IN ('stopped_by_desk', 'wrong_by_desk')",
                    VALUES(as_text(appointment->id.text), as_texts(keys)));
     }
     if (filter.phones != NULL) {
@@ -99,7 +114,8 @@ static void append_filter(Store *store, GString *query, ReplyFilter filter)
 
 /*
  * Every service that a reply is filed under must be open. For a STOP or a START one is enough, as
- * for the opt-out itself. An erased reply no longer says whose it was.
+ * for the opt-out itself. An erased reply no longer says whose it was. A stranger's shows only if
+ * it answers a page, and so is from one of the staff.
  */
 static bool append_shown(Store *store, GString *query, const Hidden *hidden, GError **error)
 {
@@ -107,12 +123,14 @@ static bool append_shown(Store *store, GString *query, const Hidden *hidden, GEr
         return true;
     g_autoptr(GPtrArray) open = hidden_open_services(store, hidden, error);
     if (open != NULL)
-        sql_append(store->sql, query,
-                   " AND r.erased = 0 AND (SELECT IF(r.outcome IN ('opted_out', 'opted_in', "
-                   "'still_opted_out'),"
-                   " max(service_key IN (?)), min(service_key IN (?))) FROM reply_writer w"
-                   " FORCE INDEX (PRIMARY) WHERE w.reply_id = r.id AND w.tenant_id = ?)",
-                   VALUES(as_texts(open), as_texts(open), hidden->tenant_id));
+        sql_append(
+            store->sql, query,
+            " AND r.erased = 0 AND (SELECT IF(r.outcome IN ('opted_out', 'opted_in', "
+            "'still_opted_out'),"
+            " max(service_key IN (?)), min(service_key IN (?) OR service_key = ?"
+            " AND r.outcome IN ('acknowledged', 'unmatched_ack'))) FROM reply_writer w"
+            " FORCE INDEX (PRIMARY) WHERE w.reply_id = r.id AND w.tenant_id = ?)",
+            VALUES(as_texts(open), as_texts(open), as_int(SERVICE_OF_STRANGER), hidden->tenant_id));
     return open != NULL;
 }
 
@@ -214,6 +232,14 @@ bool replies_close_lifted(Store *store, const char *phone, GError **error)
                    " AND outcome = 'stopped_by_desk' AND tenant_id NOT IN"
                    " (SELECT tenant_id FROM opt_out WHERE phone_key IN (?) AND sender = '')",
                    VALUES(as_texts(keys), as_texts(keys)), error);
+}
+
+bool replies_close_wrong_number(Store *store, const Id *visit_id, GError **error)
+{
+    return sql_run(store->sql,
+                   "UPDATE reply FORCE INDEX (by_appointment) SET needs_staff = 0"
+                   " WHERE appointment_id = ? AND outcome = 'wrong_by_desk'",
+                   VALUES(as_text(visit_id->text)), error);
 }
 
 bool replies_mark_reopened(Store *store, const Reply *reply, GError **error)

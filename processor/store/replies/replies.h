@@ -4,12 +4,16 @@
 #include "processor/rules/replies/reply.h"
 #include "processor/store/access/hidden.h"
 #include "processor/store/replies/reply_row.h"
+#include "processor/store/replies/writers.h"
 #include "processor/store/store.h"
 
 MUST_USE bool replies_has(Store *store, const Id *id, bool *known, GError **error);
 /* `writers` are the Writers whom it may be from, or NULL. */
 MUST_USE bool replies_add(Store *store, const Reply *reply, const GPtrArray *writers,
                           GError **error);
+/* Word to a private patient's staff. It is filed under her one visit, so only they see it. */
+MUST_USE bool replies_add_notice(Store *store, ReplyOutcome outcome, const char *phone,
+                                 const Writer *patient, GError **error);
 
 typedef struct {
     const char *tenant_id;
@@ -45,4 +49,6 @@ GPtrArray *replies_find(Store *store, const char *id, ReplyFilter filter, GError
 MUST_USE bool replies_mark_closed(Store *store, const char *id, const char *by, GError **error);
 /* Closes the number's `stopped_by_desk` entries whose opt-out has been lifted. */
 MUST_USE bool replies_close_lifted(Store *store, const char *phone, GError **error);
+/* Closes the visit's `wrong_by_desk` entries. */
+MUST_USE bool replies_close_wrong_number(Store *store, const Id *visit_id, GError **error);
 MUST_USE bool replies_mark_reopened(Store *store, const Reply *reply, GError **error);

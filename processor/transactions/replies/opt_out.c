@@ -83,7 +83,7 @@ static GPtrArray *services_to_lift(Store *store, const char *phone, const Hidden
     g_autoptr(GPtrArray) shown = search_appointment_ids(store, &search, error);
     if (shown == NULL)
         return NULL;
-    return shown->len > 0 ? g_ptr_array_new() : hidden_open_services(store, hidden, error);
+    return shown->len > 0 ? g_ptr_array_new() : hidden_open_for_opt_outs(store, hidden, error);
 }
 
 /* Leaves in `scopes` those that the tenant has filed under one of the services. */

@@ -16,6 +16,11 @@ static bool is_of_one_tenant(const JournalEntry *entry)
     return !text_equal(entry->tenant_id, OPT_OUT_ANY);
 }
 
+static bool is_by_staff(const JournalEntry *entry)
+{
+    return text_equal(entry->sender, OPT_OUT_ANY);
+}
+
 static GPtrArray *find_writers(Store *store, const JournalEntry *entry, GError **error)
 {
     g_autoptr(GPtrArray) phones = g_ptr_array_new();
@@ -45,28 +50,13 @@ static bool file(Store *store, const JournalEntry *entry, const Hidden *hidden, 
     return writers != NULL;
 }
 
-/* It goes on the list of replies, filed under that one visit, so only its own staff see it. */
-static bool tell_staff_of(Store *store, const char *phone, const Writer *writer, GError **error)
-{
-    const Reply notice = {.id = id_random(),
-                          .provider = "",
-                          .phone = phone,
-                          .tenant_id = writer->tenant_id,
-                          .appointment_id = writer->visit_id,
-                          .addressee = writer->addressee,
-                          .outcome = REPLY_STOPPED_BY_DESK};
-    g_autoptr(GPtrArray) one = g_ptr_array_new();
-    g_ptr_array_add(one, (Writer *)writer);
-    return replies_add(store, &notice, one, error);
-}
-
 static bool tell_hidden_programmes(Store *store, const JournalEntry *entry, GError **error)
 {
     g_autoptr(GPtrArray) writers = find_writers(store, entry, error);
     for (guint i = 0; writers != NULL && i < writers->len; i++) {
         const Writer *writer = writers->pdata[i];
         if (writer->has_number && writer->is_private && !has_service(entry->service_keys, writer) &&
-            !tell_staff_of(store, entry->phone, writer, error))
+            !replies_add_notice(store, REPLY_STOPPED_BY_DESK, entry->phone, writer, error))
             return false;
     }
     return writers != NULL;
@@ -79,11 +69,10 @@ static bool apply(Store *store, const JournalEntry *entry, GError **error)
         return opt_outs_delete(store, entry->phone, scope, entry->service_keys, error) &&
                replies_close_lifted(store, entry->phone, error);
     bool is_new = false;
-    bool is_by_staff = text_equal(entry->sender, OPT_OUT_ANY);
     return opt_outs_insert(store, entry->phone, scope, entry->alias_key, error) &&
            opt_out_filings_add(store, entry->phone, scope, entry->service_keys, entry->person_keys,
                                &is_new, error) &&
-           (!is_new || !is_by_staff || tell_hidden_programmes(store, entry, error));
+           (!is_new || !is_by_staff(entry) || tell_hidden_programmes(store, entry, error));
 }
 
 bool opt_out_change_make(Store *store, const JournalEntry *entry, GError **error)
@@ -99,7 +88,8 @@ bool opt_out_change_add(Store *store, JournalEntry entry, const Hidden *hidden, 
     entry.person_keys = person_keys;
     if (!file(store, &entry, hidden, error))
         return false;
-    if (service_keys->len == 0 && is_of_one_tenant(&entry))
+    /* A STOP that fits no visit may be a private patient's, so it is filed under nothing. */
+    if (service_keys->len == 0 && is_of_one_tenant(&entry) && is_by_staff(&entry))
         lookup_keys_add(service_keys, SERVICE_OF_STRANGER);
     return opt_out_change_make(store, &entry, error);
 }
