@@ -10,7 +10,8 @@ from harness.centre import event
 from harness.site import Site
 from test_access import Device, invite
 
-PARTS = ("came", "cameLate", "cancelled", "rebooked", "missed", "unknown")
+PARTS = ("came", "cameLate", "cancelled", "rebooked", "missed", "unknown", "cameElsewhere",
+         "transferred", "died")
 
 
 def verdicts(centre):
@@ -43,12 +44,13 @@ class Desk:
         self.openmrs = site.openmrs
         self.patients = {}
 
-    def book(self, uuid, start, came=None, like=None, **columns):
+    def book(self, uuid, start, came=None, like=None, booked=-60, **columns):
         phone = f"07000001{len(self.patients):02}"
         patient = self.patients[uuid] = self.patients.get(like) or self.openmrs.patient(phone)
         if came:
             self.openmrs.attend(patient, came)
-        self.openmrs.book(uuid, start, patient, date_created=self.openmrs.wall(day(-60)), **columns)
+        self.openmrs.book(uuid, start, patient, date_created=self.openmrs.wall(day(booked)),
+                          **columns)
 
     def attend(self, uuid, moment):
         self.openmrs.attend(self.patients[uuid], moment)
@@ -82,7 +84,7 @@ def test_only_who_is_really_missing_is_written_to_and_their_return_is_counted(si
     desk.book("marked-missed", day(-3), came=day(-3), status="Missed")
     desk.book("late", day(-3), came=day(-2))
     desk.book("cancelled", day(-3), status="Cancelled")
-    desk.book("new-date", day(9))
+    desk.book("new-date", day(9), booked=-2)
     until(lambda: "new-date" in verdicts(centre))
     desk.book("rebooked", day(-3), like="new-date")
     desk.book("absent", day(-3))
@@ -105,7 +107,7 @@ def test_only_who_is_really_missing_is_written_to_and_their_return_is_counted(si
     assert list(overdue(centre)) == ["long-absent"]
     assert "came_late" in centre.cli("why", "absent")
     row = report(centre)
-    assert [row[part] for part in PARTS] == [2, 2, 1, 1, 1, 1]
+    assert [row[part] for part in PARTS] == [2, 2, 1, 1, 1, 1, 0, 0, 0]
     assert (row["returnedAfterText"], row["followUpCost"], row["currency"]) == (
         1, "1.600000", "KES")
     assert "not a fair comparison" in centre.cli("report", "attendance")

@@ -10,3 +10,6 @@ ALTER TABLE attendance_count MODIFY attendance VARCHAR(20) CHARACTER SET ascii N
 UPDATE appointment SET untraced = 1 WHERE keeping = 0 AND attendance = 'rebooked';
 
 UPDATE tenant SET replan_after = '';
+
+-- Figures that were counted ahead lack the new attendances.
+DELETE FROM kept_figure;
