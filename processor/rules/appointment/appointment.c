@@ -176,6 +176,7 @@ void appointment_place(Appointment *appointment, const GPtrArray *seen)
 {
     const Facts *facts = &appointment->facts;
     g_autoptr(Service) service = service_new(facts->service_uuid, facts->service, false);
+    service->is_return_date = facts_kind_is(facts, RETURN_DATE);
     appointment->placement = service_place(service, appointment->tenant, seen);
     appointment->rules = tenant_rules_in(appointment->tenant, appointment->placement.programme);
     guardian_follow_programme(appointment);
