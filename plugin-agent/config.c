@@ -4,6 +4,7 @@
 #include "common/protocol/envelope.h"
 #include "common/protocol/heartbeat.h"
 #include "common/protocol/routing.h"
+#include "plugin-agent/config_file.h"
 
 #include <string.h>
 
@@ -116,7 +117,7 @@ const Setting AGENT_SETTINGS[] = {
     {"call_only_attribute", setting_text, AT(call_only_attribute),
      .help = "the person attribute that, with one of those answers, marks a patient to be rung and not texted"},
     {"exclude_services", setting_text, AT(exclude_services),
-     .help = "services, by name or uuid, whose appointments never leave the site"},
+     .help = "services, encounter types or forms, by name or uuid, whose appointments never leave the site"},
     {"exclude_locations", setting_text, AT(exclude_locations),
      .help = "the same for locations"},
     {"send_comments", setting_switch, AT(send_comments), "no",
@@ -151,8 +152,11 @@ AgentConfig *agent_config_new(void)
     return config;
 }
 
-static bool finish_distributions(AgentConfig *config, GError **error)
+bool agent_config_read_distributions(AgentConfig *config, GError **error)
 {
+    config->distributions_digest = config_file_digest(config->distributions_file);
+    distributions_free(config->distributions);
+    config->distributions = distributions_built_in();
     if (config->distributions_file != NULL &&
         !distributions_extend(config->distributions, config->distributions_file, error))
         return fail_within(error, "distributions_file: ");
@@ -183,7 +187,7 @@ static bool finish_openmrs(AgentConfig *config, GError **error)
         return fail(error, ERROR_INVALID, "set language_attribute or language_concept, not both");
     if (config->channel_attribute != NULL && config->channel_concept != NULL)
         return fail(error, ERROR_INVALID, "set channel_attribute or channel_concept, not both");
-    return finish_distributions(config, error);
+    return agent_config_read_distributions(config, error);
 }
 
 static bool check_write_back(const AgentConfig *config, GError **error)
@@ -213,28 +217,24 @@ bool agent_config_finish(AgentConfig *config, GError **error)
     return config->openmrs_database_url == NULL || finish_openmrs(config, error);
 }
 
-/* Empty for a pipe, which can be read only once. */
-static Id digest_of_file(const char *path)
+static bool file_has_changed(const char *path, Id loaded)
 {
-    g_autofree char *content = NULL;
-    size_t size = 0;
-    if (path == NULL || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
-        !g_file_get_contents(path, &content, &size, NULL))
-        return (Id){0};
-    return digest_id(crypto_hash(content, size));
+    Id now = config_file_digest(path);
+    return now.text[0] != '\0' && strcmp(now.text, loaded.text) != 0;
 }
 
 bool agent_config_has_changed(const AgentConfig *config)
 {
-    Id now = digest_of_file(config->path);
-    return now.text[0] != '\0' && strcmp(now.text, config->file_digest.text) != 0;
+    return file_has_changed(config->path, config->file_digest) ||
+           (config->openmrs != NULL &&
+            file_has_changed(config->distributions_file, config->distributions_digest));
 }
 
 AgentConfig *agent_config_load(const Args *args, GError **error)
 {
     g_autoptr(AgentConfig) config = agent_config_new();
     config->path = args_config_path(args, AGENT_ENVIRONMENT_PREFIX, AGENT_DEFAULT_CONFIG);
-    config->file_digest = digest_of_file(config->path);
+    config->file_digest = config_file_digest(config->path);
     if (!args_load_settings(args, config->settings, AGENT_ENVIRONMENT_PREFIX, AGENT_DEFAULT_CONFIG,
                             error) ||
         !agent_config_finish(config, error))

@@ -80,7 +80,8 @@ typedef struct {
     Id file_digest;   /* of that file, as it was then */
     BrokerTarget broker;
     Distributions *distributions;
-    Endpoint *openmrs; /* NULL if the agent reads no database */
+    Id distributions_digest; /* of the operator's file */
+    Endpoint *openmrs;       /* NULL if the agent reads no database */
 } AgentConfig;
 
 extern const Setting AGENT_SETTINGS[];
@@ -88,10 +89,12 @@ extern const Setting AGENT_SETTINGS[];
 /* With defaults only. */
 AgentConfig *agent_config_new(void);
 AgentConfig *agent_config_load(const Args *args, GError **error);
-/* Whether the file now differs from what was loaded. False if it cannot be read. */
+/* Whether that file, or the distributions_file, can be read and differs from what was loaded. */
 bool agent_config_has_changed(const AgentConfig *config);
 /* Checks the settings against each other, and takes their URLs apart. */
 MUST_USE bool agent_config_finish(AgentConfig *config, GError **error);
+/* The part of that which reads distributions_file, for a caller that needs it sooner. */
+MUST_USE bool agent_config_read_distributions(AgentConfig *config, GError **error);
 void agent_config_free(AgentConfig *config);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AgentConfig, agent_config_free)
 

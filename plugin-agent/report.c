@@ -2,6 +2,7 @@
 
 #include "common/base/metrics.h"
 #include "common/base/text.h"
+#include "plugin-agent/standing.h"
 #include "plugin-agent/state/excluded.h"
 #include "plugin-agent/state/outbox.h"
 #include "plugin-agent/state/tracked.h"
@@ -22,10 +23,39 @@ bool report_from_state(Report *report, State *state, GError **error)
     return state_commit(state, error);
 }
 
+static bool follows_all(const GPtrArray *exclusions, const char *key, const char *list)
+{
+    g_autoptr(GPtrArray) items = text_split_list(list);
+    for (guint i = 0; i < items->len; i++) {
+        g_autoptr(GPtrArray) pins = pins_of(items->pdata[i]);
+        for (guint p = 0; p < pins->len; p++)
+            if (!exclusions_cover(exclusions, key, NULL, pins->pdata[p]))
+                return false;
+    }
+    return true;
+}
+
+/* A pin that `check` wrote is one that the agent follows already. One added by hand may not be. */
+static bool has_unfollowed_pins(State *state)
+{
+    g_autoptr(GPtrArray) exclusions = exclusions_from_config(state->config);
+    state_begin(state);
+    excluded_recall(state, exclusions);
+    if (!state_commit(state, NULL))
+        return false;
+    for (size_t i = 0; i < EXCLUSION_KEY_COUNT && exclusions->len > 0; i++) {
+        g_autofree char *list = config_file_value(state->config->path, EXCLUSION_KEYS[i]);
+        if (!follows_all(exclusions, EXCLUSION_KEYS[i], list))
+            return true;
+    }
+    return false;
+}
+
 bool report_from_agent(Report *report, Agent *agent, GError **error)
 {
     report->running = true;
-    report->config_changed = agent_config_has_changed(agent->config);
+    report->config_changed =
+        agent_config_has_changed(agent->config) || has_unfollowed_pins(agent->state);
     report->last_read = agent->last_read;
     report->read_took = agent->read_took;
     report->published = agent->published;
@@ -92,6 +122,48 @@ static void append_visits(GString *out, const Report *report)
                                duration_describe(metadata->entry_delay).text);
 }
 
+static void append_site(GString *out, const Metadata *metadata)
+{
+    static const char *const USES[] = {
+        [RETURN_DATES_READ] = "they are read.",
+        [RETURN_DATES_OFF] =
+            "they are OFF.\n"
+            "            `clinicwire-agent check` says why, and lists the kinds of care. To read\n"
+            "            them, " TO_TURN_ON_RETURN_DATES ".",
+        [RETURN_DATES_AWAIT_CENTRE] =
+            "they wait for the centre,\n"
+            "            which must have release 0.3.0 or later. For a site with no link, ask\n"
+            "            whether it has, and then set centre_reads_return_dates = yes.",
+    };
+    if (metadata->has_synced)
+        g_string_append_printf(out, "Site:       %s\n",
+                               metadata->distribution[0] != '\0' ? metadata->distribution
+                                                                 : "no known distribution");
+    if (metadata->return_dates_use != RETURN_DATES_ABSENT)
+        g_string_append_printf(out,
+                               "Forms:      return dates are coming for %" PRId64 " patients; %s\n",
+                               metadata->return_dates_found, USES[metadata->return_dates_use]);
+    if (metadata->times_in_doubt > 0)
+        g_string_append_printf(
+            out,
+            "WARNING:    OpenMRS saved %" PRId64
+            " of the coming bookings in another time zone, so\n"
+            "            their times are held. Restart OpenMRS in its old zone, and save those\n"
+            "            bookings again. `clinicwire-agent check` names them.\n",
+            metadata->times_in_doubt);
+}
+
+static void append_unmatched(GString *out, const Report *report)
+{
+    for (guint i = 0; i < count_unmatched(report); i++)
+        g_string_append_printf(out,
+                               "WARNING:    %s matches nothing in OpenMRS, so %s.\n"
+                               "            Run `clinicwire-agent exclude` to mend it.\n",
+                               (const char *)report->unmatched_exclusions->pdata[i],
+                               report->metadata.has_synced ? "it keeps nothing back"
+                                                           : "NOTHING is sent");
+}
+
 char *report_in_words(const Report *report)
 {
     const Metadata *metadata = &report->metadata;
@@ -100,6 +172,8 @@ char *report_in_words(const Report *report)
                            report->running ? "running" : "NOT running", report->config->tenant);
     if (report->running)
         append_links(out, report);
+    if (report->config->openmrs != NULL)
+        append_site(out, metadata);
     append_visits(out, report);
     if (report->backlog == 0)
         g_string_append(out, "Backlog:    0; nothing waits to be sent\n");
@@ -113,17 +187,14 @@ char *report_in_words(const Report *report)
             "            being reminded. If this is the wrong database or an old backup, put\n"
             "            that right. If they are really gone, run `clinicwire-agent release`.\n",
             metadata->held_back);
-    for (guint i = 0; i < count_unmatched(report); i++)
+    append_unmatched(out, report);
+    if (report->config_changed)
         g_string_append_printf(
             out,
-            "WARNING:    %s matches nothing in OpenMRS, so no appointment\n"
-            "            is kept back for it. Correct the setting, and restart the agent.\n",
-            (const char *)report->unmatched_exclusions->pdata[i]);
-    if (report->config_changed)
-        g_string_append_printf(out,
-                               "WARNING:    %s has changed since the agent started.\n"
-                               "            Restart the agent, which still has the old settings.\n",
-                               report->config->path);
+            "WARNING:    %s%s has changed since the agent started.\n"
+            "            Restart the agent, which still has the old settings.\n",
+            report->config->path,
+            report->config->distributions_file != NULL ? " or its distributions_file" : "");
     if (metadata->last_error_at != NEVER)
         g_string_append_printf(out, "Last error: %s ago, %s\n",
                                duration_describe(age_of(metadata->last_error_at)).text,
@@ -136,6 +207,7 @@ char *report_as_json(const Report *report)
     const Metadata *metadata = &report->metadata;
     g_autofree char *last_error = g_utf8_make_valid(metadata->last_error, -1);
     g_autofree char *visits_problem = g_utf8_make_valid(metadata->visits_problem, -1);
+    g_autofree char *distribution = g_utf8_make_valid(metadata->distribution, -1);
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     const GPtrArray *unmatched = count_unmatched(report) > 0 ? report->unmatched_exclusions : none;
     g_autofree char *json = json_format_fields(FIELDS(
@@ -148,6 +220,10 @@ char *report_as_json(const Report *report)
         {"visitsReadAt", as_time(report->look_back.visits_read_at)},
         {"entryDelaySeconds", as_int(metadata->entry_delay / SECOND)},
         {"visitsProblem", as_text(text_or_null(visits_problem))},
+        {"distribution", as_text(text_or_null(distribution))},
+        {"returnDates", as_text(return_date_use_name(metadata->return_dates_use))},
+        {"returnDatesFound", as_int(metadata->return_dates_found)},
+        {"timesInDoubt", as_int(metadata->times_in_doubt)},
         {"diskBytes", as_int(report->disk_bytes)},
         {"brokerProblem", as_text(report->broker_problem)},
         {"openmrsProblem", as_text(report->openmrs_problem)},
@@ -175,6 +251,8 @@ char *report_as_metrics(const Report *report)
          (double)report->metadata.held_back},
         {{"clinicwire_agent_unmatched_exclusions", "Exclusions that match nothing in OpenMRS."},
          count_unmatched(report)},
+        {{"clinicwire_agent_times_in_doubt", "Coming bookings that were saved in another time zone."},
+         (double)report->metadata.times_in_doubt},
         {{"clinicwire_agent_last_read_timestamp_seconds", "When OpenMRS was last read to the end."},
          (double)report->last_read / SECOND},
         {{"clinicwire_agent_read_duration_seconds", "How long the last read took."},

@@ -20,6 +20,15 @@ Standing standing_of(const SeenAppointment *seen, Tracked tracked, bool in_outbo
     return is_tracked ? STANDING_CONFIRMED : STANDING_OVER;
 }
 
+Standing standing_of_return_date(Standing standing, ReturnDateUse use)
+{
+    if (standing == STANDING_VOIDED)
+        return STANDING_DATE_ENDED;
+    if (standing != STANDING_UNREAD || use == RETURN_DATES_READ)
+        return standing;
+    return use == RETURN_DATES_AWAIT_CENTRE ? STANDING_DATES_AWAIT_CENTRE : STANDING_DATES_OFF;
+}
+
 const char *standing_in_words(Standing standing)
 {
     static const char *const WORDS[] = {
@@ -31,10 +40,16 @@ const char *standing_in_words(Standing standing)
         [STANDING_GONE] = "Gone from OpenMRS, and the centre has not been told. If that lasts, see "
                           "`clinicwire-agent status`.",
         [STANDING_VOIDED] = "Voided in OpenMRS, so nobody is reminded.",
+        [STANDING_DATE_ENDED] = "No longer a visit: the date was removed from its form, or another "
+                                "form or a booking stands in its place.",
         [STANDING_OVER] = "Not watched: it is older than watch_days, or closed with no date.",
         [STANDING_CONFIRMED] = "Confirmed by the broker, as it is now. The centre's `clinicwire "
                                "why` tells what was sent.",
         [STANDING_UNKNOWN] = "Unknown to the agent.",
+        [STANDING_DATES_OFF] = "Kept at the site: return dates are off. `clinicwire-agent check` "
+                               "says why, and how to turn them on.",
+        [STANDING_DATES_AWAIT_CENTRE] = "Kept at the site until the centre shows that it "
+                                        "understands return dates. See `clinicwire-agent status`.",
     };
     return WORDS[standing];
 }
@@ -46,11 +61,14 @@ GPtrArray *standing_obstacles(const Facts *facts)
         bool holds;
         const char *words;
     } all[] = {
-        {facts->phone == NULL && facts->alternate_phone == NULL,
+        {facts->phone == NULL && facts->alternate_phone == NULL && facts->guardian_phone == NULL,
          "No phone: enter one in OpenMRS. `clinicwire-agent check` names the attribute to use."},
         {facts->start.at == NEVER, "It has no date, so there is nothing to remind of."},
         {status_group_of(facts->status) != STATUS_UPCOMING,
          "Its status is not one that is usually reminded."},
+        {facts->time_in_doubt, "OpenMRS saved it in another time zone, so it is held. "
+                               "`clinicwire-agent check` says how to mend that."},
+        {facts->on_ward, "The patient is on a ward, or was on its day."},
         {facts->consent == ANSWER_NO, "The patient has not consented to reminders."},
         {facts->call_only == ANSWER_YES, "The patient is marked to be rung, and not texted."},
         {facts->patient_state == PATIENT_DECEASED, "The patient is marked as dead."},

@@ -159,9 +159,11 @@ static void check_clinical(CheckReport *report, const AgentConfig *config)
     }
 }
 
-bool check_site(const AgentConfig *config, bool json, GError **error)
+bool check_site(AgentConfig *config, bool json, GError **error)
 {
     CheckReport report = {.json = json};
+    /* This may need root, which the state's check gives up. */
+    pin_exclusions(&report, config);
     check_state(&report, config);
     check_openmrs(&report, config);
     check_clinical(&report, config);
@@ -178,7 +180,8 @@ static bool check(const Args *args, GError **error)
 
 const Command COMMAND_CHECK = {
     .name = "check",
-    .summary = "Test the state folder, OpenMRS and the link to the centre, and name each fix.",
+    .summary = "Test the state folder, OpenMRS and the link to the centre, and name each fix.\n"
+               "It also writes the uuids of what is excluded into the config.",
     .example = "check",
     .flags = FLAGS(JSON_FLAG),
     .run = check,

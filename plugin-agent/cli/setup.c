@@ -103,6 +103,7 @@ static bool setup(const Args *args, GError **error)
 {
     const char *path = args_config_path(args, AGENT_ENVIRONMENT_PREFIX, AGENT_DEFAULT_CONFIG);
     g_autoptr(AgentConfig) config = agent_config_new();
+    config->path = path;
     if (!merge_settings(args, config, path, error) || !make_folders(config, path, error))
         return false;
     if (!args_switch(args, "no-database") && !setup_database(args, config, error))

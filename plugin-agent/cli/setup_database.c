@@ -137,7 +137,8 @@ bool setup_database(const Args *args, AgentConfig *config, GError **error)
     if (account == NULL)
         return fail_within(error, "openmrs_database_url: ");
     const Endpoint *working_login = openmrs != NULL ? openmrs : account;
-    if (!settle_plaintext(config, working_login, error) ||
+    if (!agent_config_read_distributions(config, error) ||
+        !settle_plaintext(config, working_login, error) ||
         !setup_zone(args, config, working_login, error))
         return false;
     g_autoptr(GError) failure = NULL;

@@ -7,7 +7,7 @@
 #include "common/base/text.h"
 #include "common/protocol/status_group.h"
 #include "plugin-agent/openmrs/audit.h"
-#include "plugin-agent/openmrs/snapshot.h"
+#include "plugin-agent/openmrs/date_zone.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -79,21 +79,63 @@ static bool keep_nearest(SeenAppointment *seen, void *context, GError **error G_
     return true;
 }
 
-/* It is read as UTC, so that its start is the wall time as stored. */
+/* It is read as UTC, so that each time is the wall time as stored. `trial` must outlive it. */
+static Snapshot *open_as_stored(AgentConfig *trial, const AgentConfig *config,
+                                const Endpoint *login, GError **error)
+{
+    *trial = *config;
+    trial->openmrs = (Endpoint *)login;
+    trial->openmrs_zone = zone_find("UTC", NULL);
+    return snapshot_open(trial, error);
+}
+
+static bool find_nearest(Snapshot *snapshot, SeenAppointment **nearest, GError **error)
+{
+    return snapshot_read_since(snapshot, instant_now() - OLDEST_EXAMPLE, keep_nearest, nearest,
+                               error);
+}
+
 static SeenAppointment *read_example(const AgentConfig *config, const Endpoint *login,
                                      GError **error)
 {
-    AgentConfig trial = *config;
-    trial.openmrs = (Endpoint *)login;
-    trial.openmrs_zone = zone_find("UTC", NULL);
-    g_autoptr(Snapshot) snapshot = snapshot_open(&trial, error);
+    AgentConfig trial;
+    g_autoptr(Snapshot) snapshot = open_as_stored(&trial, config, login, error);
     g_autoptr(SeenAppointment) example = NULL;
-    if (snapshot == NULL || !snapshot_read_since(snapshot, instant_now() - OLDEST_EXAMPLE,
-                                                 keep_nearest, &example, error))
+    if (snapshot == NULL || !find_nearest(snapshot, &example, error))
         return NULL;
     if (example == NULL)
-        error_set(error, ERROR_MISSING, "OpenMRS has no recent or upcoming one; book one there");
+        error_set(error, ERROR_MISSING, "%s",
+                  layout_has_any_module(snapshot->layout)
+                      ? "OpenMRS has no recent or upcoming one; book one there"
+                      : "OpenMRS has no appointments module, and no return date shows the zone");
     return g_steal_pointer(&example);
+}
+
+/* For a site that books nothing. Says what it found, if it gives a zone. */
+static Zone *zone_by_return_dates(const AgentConfig *config, const Endpoint *login)
+{
+    AgentConfig trial;
+    g_autoptr(Snapshot) snapshot =
+        config->clinic_zone != NULL ? open_as_stored(&trial, config, login, NULL) : NULL;
+    g_autoptr(SeenAppointment) booking = NULL;
+    g_auto(DateSamples) samples = {0};
+    if (snapshot == NULL || !date_samples_read(&samples, snapshot->sql, snapshot->layout, NULL) ||
+        samples.count == 0 || !find_nearest(snapshot, &booking, NULL) || booking != NULL)
+        return NULL;
+    if (samples.timed->len == 0) {
+        printf("OpenMRS has no bookings, and its return dates have no time of day, so the clinic's "
+               "zone, %s, will do.\n",
+               zone_name(config->clinic_zone));
+        return config->clinic_zone;
+    }
+    g_autoptr(GPtrArray) zones = likely_zones(config);
+    for (guint i = 0; i < zones->len; i++)
+        if (date_samples_support(&samples, zones->pdata[i], config->clinic_zone)) {
+            printf("OpenMRS's return dates show that it stores times in %s.\n",
+                   zone_name(zones->pdata[i]));
+            return zones->pdata[i];
+        }
+    return NULL;
 }
 
 static void print_label(const char *label, const char *text)
@@ -174,14 +216,15 @@ bool setup_zone(const Args *args, AgentConfig *config, const Endpoint *login, GE
         return true;
     bool attended = isatty(STDIN_FILENO) && !args_switch(args, "yes");
     Zone *zone = proven_zone(config, login);
-    g_autofree char *answer = NULL;
-    if (zone != NULL) {
+    if (zone != NULL)
         printf("OpenMRS's audit table shows that it stores times in %s.\n", zone_name(zone));
-        if (attended)
-            answer = terminal_ask("In which time zone does OpenMRS's server run?", zone_name(zone));
-    } else {
+    else
+        zone = zone_by_return_dates(config, login);
+    g_autofree char *answer = NULL;
+    if (zone == NULL)
         zone = ask_for_zone(config, login, attended);
-    }
+    else if (attended)
+        answer = terminal_ask("In which time zone does OpenMRS's server run?", zone_name(zone));
     if (zone == NULL)
         return fail(error, ERROR_USAGE,
                     "nothing shows in which zone OpenMRS stores times; give --openmrs-timezone, "

@@ -2,9 +2,11 @@
 #include "plugin-agent/cli/commands.h"
 
 #include "common/cli/listing.h"
+#include "common/protocol/status_group.h"
 #include "plugin-agent/control.h"
+#include "plugin-agent/openmrs/return_dates.h"
+#include "plugin-agent/reading.h"
 #include "plugin-agent/standing.h"
-#include "plugin-agent/state/excluded.h"
 #include "plugin-agent/state/outbox.h"
 
 #include <string.h>
@@ -15,6 +17,7 @@ typedef struct {
     const char *uuid;
     const char *patient;
     Instant watched_since;
+    ReturnDateUse return_dates_use;
 } Inquiry;
 
 static bool collect(SeenAppointment *seen, void *all_seen, GError **error G_GNUC_UNUSED)
@@ -23,27 +26,45 @@ static bool collect(SeenAppointment *seen, void *all_seen, GError **error G_GNUC
     return true;
 }
 
-static bool read_openmrs(const Inquiry *inquiry, GPtrArray *all_seen, GError **error)
+static bool collect_return_date(SeenAppointment *seen, void *all_seen, GError **error)
+{
+    if (return_date_uuid_is(seen->uuid))
+        return collect(seen, all_seen, error);
+    seen_appointment_free(seen);
+    return true;
+}
+
+static bool read_asked(const Inquiry *inquiry, Snapshot *snapshot, SeenVisitor *visit,
+                       GPtrArray *all_seen, GError **error)
+{
+    if (inquiry->patient != NULL)
+        return snapshot_read_patient(snapshot, inquiry->patient, inquiry->watched_since, visit,
+                                     all_seen, error);
+    g_autoptr(GPtrArray) uuids = g_ptr_array_new();
+    g_ptr_array_add(uuids, (char *)inquiry->uuid);
+    return snapshot_look_up(snapshot, uuids, visit, all_seen, error);
+}
+
+static bool read_openmrs(Inquiry *inquiry, GPtrArray *all_seen, GError **error)
 {
     if (inquiry->config->openmrs == NULL)
         return inquiry->patient == NULL ||
                fail(error, ERROR_USAGE,
                     "openmrs_database_url is not set, so give an appointment's uuid");
-    g_autoptr(Snapshot) snapshot = snapshot_open(inquiry->config, error);
-    if (snapshot == NULL || !snapshot_watch_visits(snapshot, NULL, instant_now(), error))
+    g_autoptr(Snapshot) snapshot =
+        reading_open(inquiry->config, inquiry->state, instant_now(), error);
+    if (snapshot == NULL)
         return fail_advising(error, "`clinicwire-agent check` tells more");
-    if (inquiry->state != NULL) {
-        state_begin(inquiry->state);
-        excluded_recall(inquiry->state, snapshot->exclusions);
-        if (!state_commit(inquiry->state, error))
-            return false;
-    }
-    if (inquiry->patient != NULL)
-        return snapshot_read_patient(snapshot, inquiry->patient, inquiry->watched_since, collect,
-                                     all_seen, error);
-    g_autoptr(GPtrArray) uuids = g_ptr_array_new();
-    g_ptr_array_add(uuids, (char *)inquiry->uuid);
-    return snapshot_look_up(snapshot, uuids, collect, all_seen, error);
+    inquiry->return_dates_use = snapshot->return_dates_use;
+    snapshot->reads_return_dates = snapshot->return_dates_use == RETURN_DATES_READ;
+    if (!read_asked(inquiry, snapshot, collect, all_seen, error))
+        return false;
+    if (snapshot->reads_return_dates || snapshot->leads == NULL)
+        return true;
+    /* A return date that stays at the site is shown too, since that may be why the patient got
+     * nothing. */
+    snapshot->reads_return_dates = true;
+    return read_asked(inquiry, snapshot, collect_return_date, all_seen, error);
 }
 
 static void describe_visit(const AgentConfig *config, const Facts *facts)
@@ -66,19 +87,29 @@ static void describe(const AgentConfig *config, const SeenAppointment *seen)
     const Facts *facts = &seen->facts;
     Instant start = seen->excluded_by != NULL ? seen->excluded_start : facts->start.at;
     Zone *zone = agent_config_local_zone(config);
-    if (start != NEVER)
+    if (return_date_uuid_is(seen->uuid))
+        listing_say("  It is a return date, from the form of encounter %s.",
+                    return_date_encounter_of(seen->uuid));
+    if (start != NEVER && (facts->all_day || return_date_uuid_is(seen->uuid)))
+        listing_say("  Day: %s, with no time", day_format(zone_to_wall(zone, start)).text);
+    else if (start != NEVER)
         listing_say("  Start: %s (%s)", zone_format(zone, start).text, zone_name(zone));
     if (seen->excluded_by != NULL)
         listing_say("  Excluded by %s in the agent's settings.", seen->excluded_by);
     if (seen->voided)
         return;
-    const Field details[] = {{"Service", as_text(facts->service)},
+    const Field details[] = {{"Patient", as_text(facts->patient_identifier)},
+                             {"Service", as_text(facts->service)},
                              {"Status", as_text(facts->status)},
                              {"Phone", as_text(facts->phone)},
-                             {"Other phone", as_text(facts->alternate_phone)}};
+                             {"Other phone", as_text(facts->alternate_phone)},
+                             {"Guardian's phone", as_text(facts->guardian_phone)},
+                             {"Stands in for", as_text(facts->replaces_uuid)}};
     for (size_t i = 0; i < G_N_ELEMENTS(details); i++)
         if (details[i].value.kind != VALUE_NULL)
             listing_say("  %s: %s", details[i].name, details[i].value.text);
+    if (facts_kind_is(facts, RETURN_DATE) && status_group_of(facts->status) != STATUS_UPCOMING)
+        listing_say("  The patient came early, and that visit's form replaced this date.");
     describe_visit(config, facts);
     g_autoptr(GPtrArray) obstacles = standing_obstacles(facts);
     for (guint i = 0; i < obstacles->len; i++)
@@ -102,6 +133,8 @@ static bool explain(const Inquiry *inquiry, const char *uuid, const SeenAppointm
         return fail(error, ERROR_MISSING,
                     "the agent reads no appointment with that uuid, and no pushed event for it "
                     "waits; check the uuid, or try --patient IDENTIFIER");
+    if (return_date_uuid_is(uuid))
+        standing = standing_of_return_date(standing, inquiry->return_dates_use);
     listing_say("Appointment %s", uuid);
     if (seen != NULL)
         describe(inquiry->config, seen);
@@ -149,7 +182,8 @@ static bool why(const Args *args, GError **error)
     if (all_seen->len == 0 && inquiry.uuid != NULL)
         return explain(&inquiry, inquiry.uuid, NULL, error);
     if (all_seen->len == 0)
-        listing_say("OpenMRS has no appointment for that patient, coming or within watch_days.");
+        listing_say("OpenMRS has no appointment for that patient, coming or within watch_days. "
+                    "`clinicwire-agent check` says whether return dates are looked for.");
     for (guint i = 0; i < all_seen->len; i++) {
         const SeenAppointment *seen = all_seen->pdata[i];
         if (!explain(&inquiry, seen->uuid, seen, error))

@@ -4,11 +4,13 @@
 #include "common/base/file.h"
 #include "common/base/text.h"
 #include "common/config/ini.h"
+#include "common/protocol/heartbeat.h"
 
 #include <string.h>
 
 #define EVERYWHERE "everywhere"
 #define UUID_LENGTH 36
+#define NAME_LIMIT (sizeof(Heartbeat){0}.distribution - 1)
 
 extern const EmbeddedFile DISTRIBUTION_FILES[];
 
@@ -178,18 +180,28 @@ static bool add_items(Distributions *distributions, const IniEntry *entry, GErro
     return true;
 }
 
-/* New distributions are tried before the earlier ones, on which they are likely to be built. */
+/* A new distribution is tried before the earlier files', on which it is likely to be built. */
+static bool add_heading(Distributions *distributions, const char *name, int *added, GError **error)
+{
+    if (text_alike(name, EVERYWHERE) || distributions_find(distributions, name) != NULL)
+        return true;
+    if (*name == '\0' || strlen(name) > NAME_LIMIT || text_alike(name, "none"))
+        return fail(error, ERROR_INVALID,
+                    "a heading is a distribution's name, of up to %zu bytes, or " EVERYWHERE,
+                    NAME_LIMIT);
+    g_ptr_array_insert(distributions->names, (*added)++, text_printable(name));
+    return true;
+}
+
 static bool add_text(Distributions *distributions, const char *text, GError **error)
 {
     g_autoptr(GPtrArray) entries = ini_read_text(text, false, error);
     int added = 0;
     for (guint i = 0; entries != NULL && i < entries->len; i++) {
         const IniEntry *entry = entries->pdata[i];
-        if (entry->key != NULL && !add_items(distributions, entry, error))
+        if (entry->key != NULL ? !add_items(distributions, entry, error)
+                               : !add_heading(distributions, entry->section, &added, error))
             return fail_within(error, "line %d: ", entry->line);
-        if (entry->key == NULL && !text_alike(entry->section, EVERYWHERE) &&
-            distributions_find(distributions, entry->section) == NULL)
-            g_ptr_array_insert(distributions->names, added++, text_printable(entry->section));
     }
     return entries != NULL;
 }

@@ -4,23 +4,59 @@
 #include "plugin-agent/openmrs/cell.h"
 
 typedef struct {
-    const char *setting;
     const char *name;
+    const char *setting;
+    const char *kind;
     bool holds_forms;
 } Table;
 
 static const Table TABLES[] = {
-    {EXCLUDE_SERVICES, "appointment_service", false},
-    {EXCLUDE_SERVICES, "appointmentscheduling_appointment_type", false},
-    {EXCLUDE_SERVICES, "encounter_type", true},
-    {EXCLUDE_SERVICES, "form", true},
-    {EXCLUDE_LOCATIONS, "location", false},
+    {"appointment_service", EXCLUDE_SERVICES, "service", false},
+    {"appointmentscheduling_appointment_type", EXCLUDE_SERVICES, "service", false},
+    {"encounter_type", EXCLUDE_SERVICES, "encounter type", true},
+    {"form", EXCLUDE_SERVICES, "form", true},
+    {"location", EXCLUDE_LOCATIONS, "location", false},
 };
+
+static void excludable_free(void *data)
+{
+    Excludable *row = data;
+    g_free(row->name);
+    g_free(row->uuid);
+    g_free(row);
+}
+
+static bool read_table(GPtrArray *all, Sql *sql, const Table *table, GError **error)
+{
+    g_autofree char *query = g_strdup_printf("SELECT name, uuid FROM %s ORDER BY 1", table->name);
+    g_autoptr(SqlRows) rows = sql_query(sql, query, NULL, error);
+    while (rows != NULL && sql_next(rows)) {
+        Excludable *row = g_new(Excludable, 1);
+        *row = (Excludable){
+            .setting = table->setting, .kind = table->kind, .is_form = table->holds_forms};
+        row->name = cell_take_text(rows);
+        row->uuid = cell_take_text(rows);
+        g_ptr_array_add(all, row);
+    }
+    return rows != NULL;
+}
+
+GPtrArray *excludables_read(Sql *sql, const Layout *layout, const char *setting, GError **error)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(excludable_free);
+    for (size_t i = 0; i < G_N_ELEMENTS(TABLES); i++)
+        if ((setting == NULL || text_equal(setting, TABLES[i].setting)) &&
+            layout_has_columns(layout, TABLES[i].name, "name,uuid") &&
+            !read_table(all, sql, &TABLES[i], error))
+            return NULL;
+    return g_steal_pointer(&all);
+}
 
 static void exclusion_free(void *data)
 {
     Exclusion *exclusion = data;
     g_free(exclusion->item);
+    g_free(exclusion->written);
     g_ptr_array_unref(exclusion->uuids);
     g_free(exclusion->renamed);
     g_free(exclusion);
@@ -32,8 +68,9 @@ static void add_items(GPtrArray *exclusions, const char *setting, const char *li
     for (guint i = 0; i < items->len; i++) {
         Exclusion *exclusion = g_new0(Exclusion, 1);
         exclusion->setting = setting;
-        exclusion->item = g_strdup(items->pdata[i]);
-        exclusion->uuids = g_ptr_array_new_with_free_func(g_free);
+        exclusion->written = g_strdup(items->pdata[i]);
+        exclusion->item = pins_strip(exclusion->written);
+        exclusion->uuids = pins_of(exclusion->written);
         g_ptr_array_add(exclusions, exclusion);
     }
 }
@@ -51,53 +88,59 @@ static bool names(const Exclusion *exclusion, const char *name, const char *uuid
     return text_alike(exclusion->item, name) || text_alike(exclusion->item, uuid);
 }
 
-static bool follows(const Exclusion *exclusion, const char *uuid)
+static gboolean is_same_uuid(const void *a, const void *b)
 {
-    return uuid != NULL &&
-           g_ptr_array_find_with_equal_func(exclusion->uuids, uuid, g_str_equal, NULL);
+    return g_ascii_strcasecmp(a, b) == 0;
 }
 
-static void match_row(Exclusion *exclusion, const Table *table, const char *name, const char *uuid)
+static bool has_uuid(GPtrArray *uuids, const char *uuid)
 {
-    bool named = names(exclusion, name, uuid);
-    bool followed = follows(exclusion, uuid);
+    return uuid != NULL && g_ptr_array_find_with_equal_func(uuids, uuid, is_same_uuid, NULL);
+}
+
+static bool is_pinned(const Exclusion *exclusion, const char *uuid)
+{
+    g_autoptr(GPtrArray) pins = pins_of(exclusion->written);
+    return has_uuid(pins, uuid);
+}
+
+static void match_row(Exclusion *exclusion, const Excludable *row)
+{
+    bool named = names(exclusion, row->name, row->uuid);
+    bool followed = has_uuid(exclusion->uuids, row->uuid);
     if (!named && !followed)
         return;
     exclusion->unmatched = false;
-    exclusion->covers_forms = exclusion->covers_forms || table->holds_forms;
-    if (named && !followed && uuid != NULL)
-        g_ptr_array_add(exclusion->uuids, g_strdup(uuid));
-    if (followed && !named)
-        text_replace(&exclusion->renamed, uuid);
+    exclusion->covers_forms = exclusion->covers_forms || row->is_form;
+    if (!followed && row->uuid != NULL)
+        g_ptr_array_add(exclusion->uuids, g_strdup(row->uuid));
+    if (!named && !is_pinned(exclusion, row->uuid))
+        text_replace(&exclusion->renamed, row->uuid);
 }
 
-static bool match_table(const GPtrArray *exclusions, Sql *sql, const Table *table, GError **error)
+static bool match_setting(const GPtrArray *exclusions, const char *setting, Sql *sql,
+                          const Layout *layout, GError **error)
 {
-    g_autofree char *query = g_strdup_printf("SELECT name, uuid FROM %s", table->name);
-    g_autoptr(SqlRows) rows = sql_query(sql, query, NULL, error);
-    while (rows != NULL && sql_next(rows)) {
-        g_autofree char *name = cell_take_text(rows);
-        g_autofree char *uuid = cell_take_text(rows);
-        for (guint i = 0; i < exclusions->len; i++)
-            match_row(exclusions->pdata[i], table, name, uuid);
+    g_autoptr(GPtrArray) rows = NULL;
+    for (guint i = 0; i < exclusions->len; i++) {
+        Exclusion *exclusion = exclusions->pdata[i];
+        if (!text_equal(exclusion->setting, setting))
+            continue;
+        if (rows == NULL)
+            rows = excludables_read(sql, layout, setting, error);
+        if (rows == NULL)
+            return false;
+        exclusion->unmatched = true;
+        for (guint r = 0; r < rows->len; r++)
+            match_row(exclusion, rows->pdata[r]);
     }
-    return rows != NULL;
+    return true;
 }
 
 bool exclusions_match(GPtrArray *exclusions, Sql *sql, const Layout *layout, GError **error)
 {
-    for (guint i = 0; i < exclusions->len; i++)
-        ((Exclusion *)exclusions->pdata[i])->unmatched = true;
-    for (size_t t = 0; t < G_N_ELEMENTS(TABLES); t++) {
-        g_autoptr(GPtrArray) concerned = g_ptr_array_new();
-        for (guint i = 0; i < exclusions->len; i++)
-            if (text_equal(((Exclusion *)exclusions->pdata[i])->setting, TABLES[t].setting))
-                g_ptr_array_add(concerned, exclusions->pdata[i]);
-        if (concerned->len > 0 && layout_has_columns(layout, TABLES[t].name, "name,uuid") &&
-            !match_table(concerned, sql, &TABLES[t], error))
-            return false;
-    }
-    return true;
+    return match_setting(exclusions, EXCLUDE_SERVICES, sql, layout, error) &&
+           match_setting(exclusions, EXCLUDE_LOCATIONS, sql, layout, error);
 }
 
 bool exclusions_cover(const GPtrArray *exclusions, const char *setting, const char *name,
@@ -106,7 +149,7 @@ bool exclusions_cover(const GPtrArray *exclusions, const char *setting, const ch
     for (guint i = 0; i < exclusions->len; i++) {
         const Exclusion *exclusion = exclusions->pdata[i];
         if (text_equal(exclusion->setting, setting) &&
-            (follows(exclusion, uuid) || names(exclusion, name, uuid)))
+            (has_uuid(exclusion->uuids, uuid) || names(exclusion, name, uuid)))
             return true;
     }
     return false;

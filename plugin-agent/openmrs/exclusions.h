@@ -1,20 +1,32 @@
 /* The services and locations whose appointments never leave the site. */
 #pragma once
 
+#include "plugin-agent/config_file.h"
 #include "plugin-agent/openmrs/layout.h"
-
-#define EXCLUDE_SERVICES "exclude_services"
-#define EXCLUDE_LOCATIONS "exclude_locations"
+#include "plugin-agent/pins.h"
 
 /* One name or uuid of one of those settings. */
 typedef struct {
     const char *setting;
     char *item;
+    char *written;     /* the item with its pins */
     GPtrArray *uuids;  /* of every row that it has ever matched, so that a new name is no way out */
     bool unmatched;    /* OpenMRS has none of those rows */
-    char *renamed;     /* the uuid of one that only `uuids` still ties to it, or NULL */
+    char *renamed;     /* the uuid of one that only the state still ties to it, or NULL */
     bool covers_forms; /* it matched an encounter type or a form, as return dates have */
 } Exclusion;
+
+/* A row of OpenMRS that an exclusion can name. */
+typedef struct {
+    const char *setting;
+    const char *kind; /* such as "service" */
+    bool is_form;     /* or an encounter type */
+    char *name;
+    char *uuid;
+} Excludable;
+
+/* An array of Excludable, by kind and name: those of one setting, or for NULL of both. */
+GPtrArray *excludables_read(Sql *sql, const Layout *layout, const char *setting, GError **error);
 
 /* An array of Exclusion, which have matched nothing yet. */
 GPtrArray *exclusions_from_config(const AgentConfig *config);

@@ -37,6 +37,12 @@ bool layout_has_module(const Layout *layout, Module module)
                                                             : "appointmentscheduling_appointment");
 }
 
+bool layout_has_any_module(const Layout *layout)
+{
+    return layout_has_module(layout, MODULE_APPOINTMENTS) ||
+           layout_has_module(layout, MODULE_SCHEDULING);
+}
+
 const char *module_name(Module module)
 {
     return module == MODULE_APPOINTMENTS ? "appointments" : "appointmentscheduling";
@@ -150,7 +156,6 @@ static bool find_concept(Detail *detail, Sql *sql, const char *key, const char *
         id = g_ascii_strtoll(ids->pdata[0], NULL, 10);
     }
     id_list_add(detail->concept_ids, id);
-    detail->concept_id = id;
     return true;
 }
 
@@ -183,7 +188,6 @@ static void add_known_concepts(Detail *detail, const Layout *layout, Topic topic
     if (ids->len == 0 || !layout_has_columns(layout, "obs", OBS_DETAIL_COLUMNS))
         return;
     g_string_assign(detail->concept_ids, ids->str);
-    detail->concept_id = g_ascii_strtoll(ids->str, NULL, 10);
     g_string_printf(detail->names, "the latest obs of concept %s", ids->str);
 }
 
@@ -272,8 +276,7 @@ static GString *find_discharge_types(const Dictionary *dictionary, const char *s
 
 static bool check_has_source(const Layout *layout, GError **error)
 {
-    return layout_has_module(layout, MODULE_APPOINTMENTS) ||
-           layout_has_module(layout, MODULE_SCHEDULING) || layout->return_date_ids->len > 0 ||
+    return layout_has_any_module(layout) || layout->return_date_ids->len > 0 ||
            fail(error, ERROR_MISSING,
                 "this database shows neither patient_appointment nor "
                 "appointmentscheduling_appointment, nor a concept for return dates; check that it "

@@ -16,7 +16,6 @@ typedef struct {
     bool coded;                  /* the value is a concept's id */
     GString *concept_ids;        /* "5,6": the latest obs of any of these holds it */
     GString *ignored_answer_ids; /* an obs with one of these as its value_coded is passed over */
-    int64_t concept_id;          /* the first of concept_ids */
 } Detail;
 
 typedef struct {
@@ -54,6 +53,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Layout, layout_free)
 bool layout_has(const Layout *layout, const char *name);
 bool layout_has_columns(const Layout *layout, const char *table, const char *list);
 bool layout_has_module(const Layout *layout, Module module);
+bool layout_has_any_module(const Layout *layout);
 const char *module_name(Module module);
 /* Whether this distribution gives that time of day to bookings that have none. */
 bool layout_is_made_up_time(const Layout *layout, Duration time_of_day);
