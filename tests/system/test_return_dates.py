@@ -53,6 +53,7 @@ def note_start(openmrs, row, start):
 
 
 def await_two_reads(site):
+    until(lambda: "agent.started" in site.agent.log)
     for _ in range(2):
         last = site.status()["lastRead"]
         until(lambda: site.status()["lastRead"] != last)
@@ -178,6 +179,20 @@ def test_a_visit_that_is_both_a_date_and_a_booking_is_one(unheard):
     openmrs.edit("booked", voided=1)
     assert published(unheard).keys() == {"moved-in-sql", "booked",
                                          openmrs.return_uuid(forms["booked"][1])}
+
+
+@pytest.mark.parametrize("private", ["yes", "no"])
+def test_a_booking_shows_what_its_date_was_sent_unless_that_is_private(clinic, hook, private):
+    openmrs, centre = clinic.openmrs, clinic.centre.quick
+    centre.cli("programme", "add", "art", f"--private={private}")
+    centre.cli("tenant", "set", "clinic", "--programmes=ART Card = art")
+    patient, form = new_form(openmrs, -20, 3)
+    clinic.start()
+    hook.expect(1, openmrs.return_uuid(form))
+    openmrs.book("booked", day(3), patient)
+    # To the desk, a private patient's booking must look like any that is new.
+    assert hook.expect(1, "booked")[0]["kind"] == ("reminder" if private == "yes" else "changed")
+    until_equal(lambda: clinic.at_centre().keys(), {"booked"})
 
 
 def test_exclusions_apply_to_forms_and_turning_dates_off_withdraws_them(unheard):

@@ -1,24 +1,50 @@
 #include "processor/store/appointment/predecessors.h"
 
 #include "common/base/text.h"
+#include "processor/rules/programme/privacy.h"
 #include "processor/rules/sending/same_day.h"
+#include "processor/store/access/hidden.h"
+#include "processor/store/database/lookup_key.h"
 #include "processor/store/message/message_rows.h"
 
 #define LONGEST_CHAIN 20
 
-/* Moves *id on to the appointment that it replaces, which may not have been saved yet. */
-static bool step_back(Store *store, GHashTable *in_hand, Id *id, GError **error)
+typedef struct {
+    int64_t filing_key;
+    Id replaced_id;
+} Predecessor;
+
+static int64_t filing_key_of(const Store *store, const Appointment *appointment)
 {
-    const Appointment *loaded = g_hash_table_lookup(in_hand, id->text);
+    return lookup_key_of_programme(store, appointment->tenant->id,
+                                   privacy_filing(appointment->placement));
+}
+
+/* It may be in hand, and not saved yet. One that is unknown is all zeroes. */
+static bool find(Store *store, GHashTable *in_hand, Id id, Predecessor *found, GError **error)
+{
+    const Appointment *loaded = g_hash_table_lookup(in_hand, id.text);
     if (loaded != NULL) {
-        *id = appointment_replaced_id(loaded);
+        *found = (Predecessor){filing_key_of(store, loaded), appointment_replaced_id(loaded)};
         return true;
     }
-    g_autoptr(GPtrArray) found = sql_query_texts(
-        store->sql, "SELECT replaces_id FROM appointment WHERE id = ? AND replaces_id IS NOT NULL",
-        VALUES(as_text(id->text)), error);
-    *id = id_from_text(found != NULL && found->len > 0 ? found->pdata[0] : NULL);
-    return found != NULL;
+    *found = (Predecessor){0};
+    g_autoptr(SqlRows) row =
+        sql_query(store->sql, "SELECT programme_key, replaces_id FROM appointment WHERE id = ?",
+                  VALUES(as_text(id.text)), error);
+    if (row != NULL && sql_next(row)) {
+        found->filing_key = sql_take_int(row);
+        found->replaced_id = id_from_text(sql_take_text(row));
+    }
+    return row != NULL;
+}
+
+/* A visit that showed what a private one had been sent would tell its staff of that programme. */
+static bool is_kept_from(const Store *store, const Appointment *appointment, Predecessor earlier)
+{
+    g_autoptr(Hidden) hidden = hidden_new(store, appointment->tenant, NULL);
+    return hidden_has_programme(hidden, earlier.filing_key) &&
+           earlier.filing_key != filing_key_of(store, appointment);
 }
 
 static bool inherit(Store *store, GHashTable *in_hand, Appointment *appointment, GError **error)
@@ -29,10 +55,14 @@ static bool inherit(Store *store, GHashTable *in_hand, Appointment *appointment,
     Id id = appointment_replaced_id(appointment);
     while (id.text[0] != '\0' && !text_equal(id.text, appointment->id.text) &&
            ids->len < LONGEST_CHAIN) {
+        Predecessor earlier;
+        if (!find(store, in_hand, id, &earlier, error))
+            return false;
+        if (is_kept_from(store, appointment, earlier))
+            break;
         g_ptr_array_add(ids, g_strdup(id.text));
         g_array_append_val(appointment->predecessors, id);
-        if (!step_back(store, in_hand, &id, error))
-            return false;
+        id = earlier.replaced_id;
     }
     if (ids->len == 0)
         return true;
