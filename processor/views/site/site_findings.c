@@ -38,8 +38,8 @@ void site_findings_list(const Site *site, bool with_counts, SetupWarningVisitor 
     if (last->times_in_doubt > 0)
         say(visit, context, true,
             g_strdup_printf("OpenMRS has saved bookings in another time zone%s, and their texts "
-                            "are held; start OpenMRS in its usual zone again, and follow "
-                            "`clinicwire-agent check` there",
+                            "are held; start OpenMRS in its usual zone again, and save anew "
+                            "the bookings that `clinicwire-agent check` lists there",
                             bookings));
 
     g_autofree char *patients = counted(last->return_dates_found, with_counts);
