@@ -38,7 +38,7 @@ def open_clinic(centre, **settings):
 def test_a_series_and_other_care_leave_the_patient_missing(centre, hook):
     centre.quick.cli("programme", "add", "hiv", "--private=yes", "--supporter=yes",
                      "--encounters=HIV Consultation")
-    open_clinic(centre, follow_up="1d", programmes="ART = hiv")
+    open_clinic(centre, follow_up="1d", programmes="ART = hiv; OPD = default")
     other_care = {"cameOn": date(-2), "cameFor": ["none HIV Consultation"]}
     centre.publish(
         visit("next", day(9), 1), visit("series", day(-3), 1, supporterPhone="0722000001"),
@@ -69,7 +69,7 @@ def test_a_series_and_other_care_leave_the_patient_missing(centre, hook):
 
 def test_a_call_gives_an_attendance_until_it_is_taken_back(gateway, centre):
     centre.quick.cli("programme", "add", "hiv", "--private=yes")
-    centre.quick.cli("tenant", "set", "clinic", "--programmes=ART = hiv")
+    centre.quick.cli("tenant", "set", "clinic", "--programmes=ART = hiv; OPD = default")
     missed = {"status": "Missed"}
     centre.publish(
         visit("dead", day(-3), 1, patientState="deceased"),
@@ -173,11 +173,12 @@ def test_an_upgrade_lists_a_miss_that_was_rebooked_and_sends_it_no_text(blank_ce
     set_up_on_release(2, centre, hook).add_tenant(follow_up="1d", missed_after="0s")
     centre.age_ladders()
     roles = centre.start(port=centre.port)
-    centre.publish(visit("next", day(9), 1, timestamp=day(-20).isoformat(), catchUp=True))
+    centre.publish(visit("next", day(9), 1))
     until(centre.appointments)
     centre.publish(visit("series", day(-3), 1, status="Missed"))
     until(lambda: verdicts(centre).get("series") == "rebooked")
     roles.stop()
+    centre.sql("UPDATE appointment SET received_at = %s", day(-20).timestamp() * 1e6)
 
     upgrade(centre)
     centre.start(port=centre.port)
