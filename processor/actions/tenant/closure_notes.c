@@ -5,6 +5,8 @@
 #include "processor/store/appointment/appointments.h"
 #include "processor/store/appointment/search.h"
 
+#define WEEKDAYS_COUNTED_FOR (90 * DAY)
+
 /* What a patient of a closed day knows. */
 typedef enum {
     CLOSURE_NOT_REMINDED,
@@ -63,10 +65,19 @@ static bool note_visit(const Appointment *appointment, void *days, GError **erro
     return true;
 }
 
-static bool note_visits(Store *store, const Search *search, GHashTable *days, GError **error)
+/* `walls` runs from one midnight to another. */
+static bool note_visits(Store *store, const Tenant *tenant, Period walls, GHashTable *days,
+                        GError **error)
 {
-    g_autoptr(GPtrArray) ids = search_appointment_ids(store, search, error);
-    return ids != NULL && appointments_read_each(store, ids, note_visit, days, error);
+    Instant today = calendar_wall_midnight(tenant->zone, instant_now());
+    const Search search = {
+        .tenant_id = tenant->id,
+        .since = zone_from_wall(tenant->zone, MAX(walls.from, today)),
+        .until = zone_from_wall(tenant->zone, walls.until),
+    };
+    g_autoptr(GPtrArray) ids = search_appointment_ids(store, &search, error);
+    return (ids != NULL && appointments_read_each(store, ids, note_visit, days, error)) ||
+           fail_advising(error, "the pause is saved, and the call list has its patients");
 }
 
 static void say_day(Act *act, const char *tenant_id, const char *date, const ClosedDay *day)
@@ -89,20 +100,20 @@ static void say_day(Act *act, const char *tenant_id, const char *date, const Clo
             date);
 }
 
-bool closure_notes_say(Act *act, const Tenant *tenant, GError **error)
+bool closure_notes_say(Act *act, const Tenant *tenant, bool weekdays_too, GError **error)
 {
     g_autoptr(GHashTable) days =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, closed_day_free);
-    const PauseDates *pauses = &tenant->pause_dates;
-    for (int i = 0; i < pauses->count; i++) {
-        const Search search = {
-            .tenant_id = tenant->id,
-            .since = MAX(zone_from_wall(tenant->zone, pauses->spans[i].from), instant_now()),
-            .until = zone_from_wall(tenant->zone, pauses->spans[i].until),
-        };
-        if (!note_visits(act->store, &search, days, error))
-            return fail_advising(error, "the pause is saved, and the call list has its patients");
-    }
+    const DaySpans *dated = &tenant->pause_dates.dated;
+    for (int i = 0; i < dated->count; i++)
+        if (!note_visits(act->store, tenant, (Period){dated->spans[i].from, dated->spans[i].until},
+                         days, error))
+            return false;
+    Instant today = calendar_wall_midnight(tenant->zone, instant_now());
+    for (Instant day = today; weekdays_too && day < today + WEEKDAYS_COUNTED_FOR; day += DAY)
+        if (calendar_is_weekly_pause(&tenant->pause_dates, day) &&
+            !note_visits(act->store, tenant, (Period){day, day + DAY}, days, error))
+            return false;
     g_autoptr(GPtrArray) dates = text_sorted_keys(days);
     for (guint i = 0; i < dates->len; i++)
         say_day(act, tenant->id, dates->pdata[i], g_hash_table_lookup(days, dates->pdata[i]));

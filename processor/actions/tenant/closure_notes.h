@@ -4,4 +4,4 @@
 #include "processor/actions/action.h"
 
 /* Day by day, with the command that would tell them. Nothing if those days have no visits. */
-MUST_USE bool closure_notes_say(Act *act, const Tenant *tenant, GError **error);
+MUST_USE bool closure_notes_say(Act *act, const Tenant *tenant, bool weekdays_too, GError **error);

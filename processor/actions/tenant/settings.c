@@ -77,6 +77,13 @@ static bool gives_any(const Act *act, const char *flags)
     return false;
 }
 
+static void say_closed_weekdays(Act *act, const Tenant *tenant)
+{
+    if (tenant->pause_dates.weekly != 0)
+        act_say(act, "It is closed every week on: %s. To open one such day, use --open-dates.",
+                settings_given(tenant->settings, "closed_weekdays"));
+}
+
 /* What the operator should know of one tenant, once it is saved. */
 static bool report_on(Act *act, const char *id, GError **error)
 {
@@ -89,11 +96,14 @@ static bool report_on(Act *act, const char *id, GError **error)
                 tenant_state(tenant, instant_now()));
         if (dates != NULL)
             act_say(act, "Nothing is sent on, or for appointments on: %s.", dates);
+        say_closed_weekdays(act, tenant);
     }
-    if (gives_any(act, "name,language,templates,templates-file,provider,remind-at,quiet"))
+    if (gives_any(act, "name,phone,language,templates,templates-file,provider,remind-at,quiet"))
         text_notes_say(act, tenant);
+    bool sets_weekdays = gives_any(act, "closed-weekdays,open-dates");
+    bool sets_closures = sets_weekdays || gives_any(act, "to,pause-dates");
     return (!gives_any(act, "programmes") || programme_notes_say(act, id, error)) &&
-           (!gives_any(act, "to,pause-dates") || closure_notes_say(act, tenant, error));
+           (!sets_closures || closure_notes_say(act, tenant, sets_weekdays, error));
 }
 
 static bool report(Act *act, GError **error)
@@ -158,9 +168,20 @@ static bool preview_pause(Act *act, GError **error)
     return preview(act, begin_pause, error);
 }
 
+static bool is_closed_by_weekday_alone(const Tenant *tenant, Instant now)
+{
+    return !tenant->paused && tenant_closed_until(tenant, now) != NEVER &&
+           !calendar_is_dated_pause(&tenant->pause_dates, tenant->zone, now);
+}
+
 static bool preview_resume(Act *act, GError **error)
 {
     const Tenant *tenant = act->tenant_id != NULL ? act_tenant(act, NULL) : NULL;
+    /* A command prints the state that results, but a page would say that it has resumed. */
+    if (tenant != NULL && act->access != NULL && is_closed_by_weekday_alone(tenant, instant_now()))
+        return fail(error, ERROR_INVALID,
+                    "this clinic is closed on this day of every week; to open it today, use Open "
+                    "again on its Closures page");
     if (tenant != NULL)
         json_put(act->answer, "closedUntil", as_time(tenant_closed_until(tenant, instant_now())));
     return preview(act, end_pause, error);
@@ -198,8 +219,9 @@ const Action TENANT_ACTIONS[] = {
                 {"to", "DATE", COMMAND_ONLY, "The last day"}),
      .preview = preview_pause, .run = save, .finish = report},
     {"tenant resume", ROLE_OPERATOR, SCOPE_ANY, CHANGES_TENANTS,
-     .summary = "End a clinic's current pause. What has gone stale meanwhile is not sent.\n"
-                "That includes a dated pause that has begun. Later ones stay.",
+     .summary =
+         "End a clinic's current pause. What has gone stale meanwhile is not sent.\n"
+         "That includes a dated pause that has begun. Later ones stay, as do closed weekdays.",
      .example = "tenant resume hospital-nairobi", PARAMETERS(TENANTS), .preview = preview_resume,
      .run = save, .finish = report},
     {"day close", ROLE_LEAD, SCOPE_ONE, CHANGES_TENANTS, .route = "closed-days", .unless = "closed",

@@ -66,5 +66,5 @@ bool tenant_close_day(Act *act, Tenant *tenant, GError **error)
 {
     Instant day = NEVER;
     return tenant_read_day(act, tenant, &day, error) &&
-           pauses_add(tenant, day_format(day).text, day_format(day).text, instant_now(), error);
+           pauses_close_day(tenant, day, instant_now(), error);
 }

@@ -18,7 +18,11 @@ bool audience_includes(const Announcement *announcement, const Appointment *appo
     return text_equal(named, service);
 }
 
-const char *audience_address(const Appointment *appointment)
+char *audience_recipient(const Appointment *appointment)
 {
-    return message_rules_address(appointment->rules, &appointment->contact);
+    const char *address = message_rules_address(appointment->rules, &appointment->contact);
+    if (address == NULL || !appointment->contact.is_guardian)
+        return g_strdup(address);
+    g_autofree char *child = appointment_patient_identity(appointment);
+    return g_strjoin("\n", address, child, NULL);
 }

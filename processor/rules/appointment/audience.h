@@ -4,5 +4,5 @@
 #include "processor/rules/appointment/appointment.h"
 
 bool audience_includes(const Announcement *announcement, const Appointment *appointment);
-/* Where it goes first, borrowed, or NULL. Patients who share that get it once. */
-const char *audience_address(const Appointment *appointment);
+/* Who needs an announcement only once: an address, or a guardian for each child. It may be NULL. */
+char *audience_recipient(const Appointment *appointment);

@@ -7,11 +7,13 @@
 #include "processor/rules/appointment/appointment.h"
 
 #define TRIP_LENGTH HOUR
-/* A trip begins where the one before ends, so that can depend on the rest of the day. */
-#define COMPANION_RANGE (12 * HOUR)
 
+/* How far from its start a visit may be, and still bear on it. */
+Duration companions_range(const Appointment *appointment);
 /* Whether it is given any. A voided visit always is, since another may have taken its place. */
 bool companions_matter(const Appointment *appointment);
+/* Whether both are in person, or both are remote and have the same link. */
+bool companions_meet_alike(const Appointment *one, const Appointment *other);
 /* Sets each Appointment's `companions`, from among those in both arrays. */
 void companions_find(const GPtrArray *appointments, const GPtrArray *others);
 /* When its trip begins. */

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "processor/rules/appointment/told.h"
+#include "processor/rules/appointment/visit_time.h"
 #include "processor/rules/plan/timing.h"
 
 #include <string.h>
@@ -67,7 +68,9 @@ Appointment *former_patient_keeps(const Appointment *visit, Instant now)
     gone.given_away_at = now;
     gone.facts.replaces_uuid = NULL;
     gone.facts.end = (WrittenTime){0};
-    if (!timing_names_wall(visit, told.untrue.wall))
+    bool has_moved = !timing_names_wall(visit, told.untrue.wall);
+    gone.facts.all_day = !has_moved && visit_time_is_day_only(visit);
+    if (has_moved)
         gone.facts.start = (WrittenTime){.at = told.untrue.wall, .local = true};
     g_autofree char *uuid = uuid_for(visit);
     Appointment *kept = appointment_new(visit->tenant, uuid);

@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "processor/rules/appointment/eligibility.h"
 #include "processor/rules/appointment/former_patient.h"
+#include "processor/rules/appointment/visit_time.h"
 #include "processor/rules/patient/noted.h"
 #include "processor/rules/plan/timing.h"
 
@@ -17,9 +18,14 @@ Tells told_truth(const Appointment *appointment)
     return pause.until != NEVER ? TELLS_DAY_IS_CLOSED : TELLS_TIME;
 }
 
+bool told_wrong_manner(const Appointment *appointment, const Heard *heard)
+{
+    return heard->tells == TELLS_TIME && heard->remote != visit_time_is_remote(appointment);
+}
+
 static bool agrees(const Appointment *appointment, Tells truth, const Heard *heard)
 {
-    if (heard->tells != truth)
+    if (heard->tells != truth || told_wrong_manner(appointment, heard))
         return false;
     if (truth == TELLS_DAY_IS_CLOSED)
         return heard->wall / DAY ==
@@ -32,6 +38,14 @@ bool told_is_true(const Appointment *appointment, const Heard *heard)
     return agrees(appointment, told_truth(appointment), heard);
 }
 
+static Instant expected_until(const Appointment *appointment, const Message *message)
+{
+    /* A confirmation expires before the start, and a day's start is its midnight. */
+    Instant until = MAX(message->start, message->expires_at);
+    bool has_no_time = timing_is_day_alone(message->wall) || visit_time_is_day_only(appointment);
+    return has_no_time ? MAX(until, visit_time_due_by_start(appointment, message->start)) : until;
+}
+
 Heard told_by_message(const Appointment *appointment, const Message *message)
 {
     Zone *zone = appointment->tenant->zone;
@@ -41,9 +55,9 @@ Heard told_by_message(const Appointment *appointment, const Message *message)
         .at = message->attempted_at,
         .start = message->start,
         .wall = message->wall,
-        /* A confirmation expires before the start, and a day's start is its midnight. */
-        .until = MAX(message->start, message->expires_at),
+        .until = expected_until(appointment, message),
         .addressee = message->addressee,
+        .remote = message->says_remote,
         .arrived = message->state != STATE_UNKNOWN && message->state != STATE_SENDING &&
                    !message->went_astray && !message_is_implied(message),
     };
@@ -80,8 +94,9 @@ static Heard heard_in_person(const Appointment *appointment, Tells tells, Instan
         .at = at,
         .start = timing_as_spoken(appointment, start),
         .wall = start != NEVER ? zone_to_wall(appointment->tenant->zone, start) : NEVER,
-        .until = start,
+        .until = visit_time_due_by_start(appointment, start),
         .addressee = appointment->addressees.current,
+        .remote = visit_time_is_remote(appointment),
         .arrived = true,
     };
 }
@@ -90,6 +105,7 @@ static Heard told_by_call(const Appointment *appointment, const Note *call)
 {
     Heard heard = heard_in_person(appointment, call->said, call->start, call->at);
     heard.id = call->id;
+    heard.remote = call->said_remote;
     heard.arrived = !noted_went_astray(call, appointment);
     /* 0.2.0 did not keep whether the visit was then on, so any text outranks its calls. */
     if (call->said == TELLS_NOTHING) {
@@ -171,9 +187,12 @@ static bool still_stands(const Appointment *appointment, const GArray *all, guin
 static bool asked_to_cancel(const Appointment *appointment, const Heard *heard)
 {
     Instant start = appointment->cancel_start;
-    return start != NEVER && (start == appointment_start(appointment)
-                                  ? timing_names_wall(appointment, heard->wall)
-                                  : heard->wall == zone_to_wall(appointment->tenant->zone, start));
+    if (start == NEVER)
+        return false;
+    if (start == appointment_start(appointment))
+        return timing_names_wall(appointment, heard->wall);
+    Duration unit = timing_is_day_alone(heard->wall) ? DAY : MINUTE;
+    return heard->wall / unit == zone_to_wall(appointment->tenant->zone, start) / unit;
 }
 
 /* Until when believing it could make them travel for nothing, or miss the visit. */
@@ -184,7 +203,7 @@ static Instant misleads_until(const Appointment *appointment, Tells truth, const
         return NEVER;
     bool would_set_out = untrue->tells == TELLS_TIME && !asked_to_cancel(appointment, untrue);
     return MAX(would_set_out ? untrue->until : NEVER,
-               truth == TELLS_TIME ? appointment_start(appointment) : NEVER);
+               truth == TELLS_TIME ? visit_time_due_by(appointment) : NEVER);
 }
 
 /* What went to an earlier number counts only while nothing has gone to the present one. */

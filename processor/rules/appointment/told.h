@@ -22,6 +22,7 @@ typedef struct {
     Instant wall;  /* the same start on the clinic's clock */
     Instant until; /* after which nobody sets out for that start */
     int64_t addressee;
+    bool remote;  /* that they are not to travel */
     bool arrived; /* it surely got to that addressee, and surely said this */
 } Heard;
 
@@ -40,6 +41,8 @@ Told told_of(const Appointment *appointment);
 /* What a patient who was rung now would be told, about the start that it has now. */
 Tells told_truth(const Appointment *appointment);
 bool told_is_true(const Appointment *appointment, const Heard *heard);
+/* Whether they heard to travel to a visit that is now remote, or the reverse. */
+bool told_wrong_manner(const Appointment *appointment, const Heard *heard);
 /* Whether a call told them of a change that the centre has lost in a restore, and not had again. */
 bool told_knows_better(const Appointment *appointment);
 /* What a message says to whoever has it. */

@@ -3,6 +3,7 @@
 #include "processor/rules/appointment/companions.h"
 #include "processor/rules/appointment/eligibility.h"
 #include "processor/rules/appointment/told.h"
+#include "processor/rules/appointment/visit_time.h"
 #include "processor/rules/attendance/attendance.h"
 #include "processor/rules/patient/noted.h"
 #include "processor/rules/plan/plan_private.h"
@@ -119,7 +120,8 @@ static void schedule(const Plan *plan, Message *message, SendTime time)
 
 Instant plan_decide(const Plan *plan, Message *message, Reason why_not, bool may_go_early)
 {
-    message->wall = plan->start != NEVER ? zone_to_wall(plan->tenant->zone, plan->start) : NEVER;
+    message->wall = timing_wall(plan->appointment);
+    message->says_remote = visit_time_is_remote(plan->appointment);
     if (message->due_at == NEVER)
         message->due_at = message->ready_at;
     if (!is_bound_to_addressee(message))
@@ -154,8 +156,11 @@ Reason plan_why_not_to_come(const Plan *plan)
 /* A change of zone keeps the instant or the clinic's clock, by how the start was written. */
 bool plan_has_same_start(const Plan *plan, const Message *message)
 {
-    return plan->start != NEVER && (message->expires_at == plan->start ||
-                                    message->wall == zone_to_wall(plan->tenant->zone, plan->start));
+    if (plan->start == NEVER)
+        return false;
+    if (visit_time_is_day_only(plan->appointment) || timing_is_day_alone(message->wall))
+        return timing_names_wall(plan->appointment, message->wall);
+    return message->expires_at == plan->start || message->wall == timing_wall(plan->appointment);
 }
 
 static Reason why_withdrawn(const Plan *plan, const Message *message)
@@ -194,6 +199,7 @@ void plan_open_messages(Appointment *appointment, Occasion occasion)
     }
     g_autoptr(GPtrArray) decided = g_ptr_array_new();
     Instant start = companions_first_start(appointment);
+    bool is_day_only = visit_time_is_day_only(appointment);
     Plan plan = {
         .appointment = appointment,
         .tenant = appointment->tenant,
@@ -202,6 +208,7 @@ void plan_open_messages(Appointment *appointment, Occasion occasion)
         .now = occasion.now,
         .start = start,
         .spoken_start = timing_spoken_start(appointment),
+        .due_by = is_day_only ? visit_time_due_by(appointment) : start,
         .why_off = eligibility_of_appointment(appointment),
         .why_unreachable = eligibility_of_patient(appointment),
         .decided = decided,
@@ -210,8 +217,9 @@ void plan_open_messages(Appointment *appointment, Occasion occasion)
         plan.why_unreachable = REASON_RESTORE;
     attendance_judge(appointment, plan.now);
     bool about_to_be_told = plan_notices(&plan);
-    bool never_had_reminders = appointment->history_start == appointment_start(appointment) ||
-                               appointment->given_away_at != NEVER;
+    bool came_too_late = appointment->history_start == appointment_start(appointment) &&
+                         !(is_day_only && plan.now < plan.due_by);
+    bool never_had_reminders = came_too_late || appointment->given_away_at != NEVER;
     if (start != NEVER && !never_had_reminders && appointment->retention_stage != RETAIN_VERSION)
         plan_reminders(&plan, about_to_be_told);
     plan_answers(&plan);

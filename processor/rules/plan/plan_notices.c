@@ -6,6 +6,7 @@
 
 #include "common/protocol/status_group.h"
 #include "processor/rules/appointment/told.h"
+#include "processor/rules/appointment/visit_time.h"
 #include "processor/rules/plan/timing.h"
 
 #define NEWS_LIFETIME (2 * DAY)
@@ -34,13 +35,21 @@ static bool is_called_off(const Plan *plan, bool has_moved)
 {
     Reason why_not = plan->why_off;
     /* The new time cannot be told, but the patient must not come at the old one. */
-    bool is_past = plan->start <= plan->now && (why_not == REASON_NONE || why_not == REASON_MISSED);
+    bool is_past =
+        plan->due_by <= plan->now && (why_not == REASON_NONE || why_not == REASON_MISSED);
     if (has_moved &&
         (is_past || why_not == REASON_NOT_CONFIRMED || plan_why_not_to_come(plan) == REASON_PAUSED))
         return true;
     return why_not == REASON_CANCELLED || why_not == REASON_UNDATED ||
            (why_not == REASON_NOT_CONFIRMED &&
             status_group_of(plan->appointment->facts.status) == STATUS_WAITLISTED);
+}
+
+/* The day that they were told is right, but the visit has since been given a time. */
+static bool lacks_time(const Plan *plan, const Heard *heard)
+{
+    return heard->tells == TELLS_TIME && timing_is_day_alone(heard->wall) &&
+           !visit_time_goes_by_day(plan->appointment);
 }
 
 static bool plan_change(Plan *plan, const Heard *heard)
@@ -50,16 +59,18 @@ static bool plan_change(Plan *plan, const Heard *heard)
                            : told_is_true(plan->appointment, heard);
     if (is_called_off(plan, !knows_start) && heard->tells == TELLS_TIME && heard->until > plan->now)
         tell(plan, heard, KIND_CANCELLED, heard->start, heard->until, plan->why_unreachable);
-    if (plan->why_off != REASON_NONE || plan->start <= plan->now || knows_start)
+    bool has_news =
+        !knows_start || lacks_time(plan, heard) || told_wrong_manner(plan->appointment, heard);
+    if (plan->why_off != REASON_NONE || plan->due_by <= plan->now || !has_news)
         return false;
-    return tell(plan, heard, KIND_CHANGED, plan->spoken_start, plan->start,
+    return tell(plan, heard, KIND_CHANGED, plan->spoken_start, plan->due_by,
                 plan_why_not_to_come(plan));
 }
 
 /* That a day is closed needs taking back only if the patient is to come after all. */
 static Heard heard_to_correct(const Plan *plan, const Told *told)
 {
-    bool is_to_come = told->truth == TELLS_TIME && plan->start > plan->now;
+    bool is_to_come = told->truth == TELLS_TIME && plan->due_by > plan->now;
     Heard heard = is_to_come ? told->last : told->last_of_visit;
     /* A trial's silent arm hears of a change just when the other arms would. */
     const Message *withheld =
@@ -74,7 +85,7 @@ static bool plan_confirmation(Plan *plan, Message *confirmation, const Told *tol
         return false;
     confirmation->start = plan->spoken_start;
     if (plan->start != NEVER)
-        confirmation->expires_at = MIN(plan->start, confirmation->ready_at + NEWS_LIFETIME);
+        confirmation->expires_at = MIN(plan->due_by, confirmation->ready_at + NEWS_LIFETIME);
     return plan_decide(plan, confirmation, plan_why_not_to_come(plan), false) != NEVER;
 }
 
@@ -126,8 +137,9 @@ void plan_news(Appointment *appointment, const Event *event, Before before, Inst
      */
     bool is_booking = !before.was_known && (event->type == EVENT_CREATED || event->sequence != 0) &&
                       appointment->facts.replaces_uuid == NULL;
-    if (rules->confirm_bookings && is_booking && start > now)
-        add_news(appointment, KIND_CONFIRMATION, start, now);
+    Instant due_by = visit_time_due_by(appointment);
+    if (rules->confirm_bookings && is_booking && due_by > now)
+        add_news(appointment, KIND_CONFIRMATION, due_by, now);
     if (rules->follow_up_missed && status_group_of(appointment->facts.status) == STATUS_MISSED &&
         !before.was_missed && start <= now && now - start < LATEST_FOLLOW_UP)
         add_news(appointment, KIND_MISSED, now + NEWS_LIFETIME, now);

@@ -11,6 +11,7 @@ typedef struct {
     Instant now;
     Instant start;
     Instant spoken_start;
+    Instant due_by; /* the start, or the end of the day for a visit that has no time */
     Reason why_off;
     Reason why_unreachable;
     GPtrArray *decided; /* the messages that this plan has dealt with */

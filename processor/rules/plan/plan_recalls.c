@@ -45,8 +45,9 @@ static bool would_be_dropped(const Appointment *appointment, guint index, Instan
     plan_open_messages(&copy, (Occasion){.now = now, .after_change = true});
     const Message *as_sent = appointment->messages->pdata[index];
     const Message *replanned = messages->pdata[index];
-    /* Planning makes a confirmation follow a move, but the text at the gateway cannot. */
-    return replanned->start != as_sent->start || is_out_of_date(replanned);
+    /* Planning makes a message follow such changes, but the text at the gateway cannot. */
+    return replanned->start != as_sent->start || replanned->says_remote != as_sent->says_remote ||
+           is_out_of_date(replanned);
 }
 
 void plan_recalls(Appointment *appointment, Instant now)

@@ -1,5 +1,6 @@
 #include "processor/rules/plan/plan_private.h"
 
+#include "processor/rules/appointment/visit_time.h"
 #include "processor/rules/plan/timing.h"
 
 #define ON_TIME (5 * MINUTE)
@@ -27,7 +28,10 @@ static bool stands_for(const Plan *plan, const Message *earlier, const Message *
         !appointment_addresses(plan->appointment, earlier) ||
         (earlier->start != reminder->start && !plan_has_same_start(plan, earlier)))
         return false;
-    if (earlier->offset == reminder->offset)
+    const Appointment *visit = plan->appointment;
+    if (earlier->offset == reminder->offset ||
+        (visit_time_is_day_only(visit) &&
+         timing_days_before(visit, earlier->offset) == timing_days_before(visit, reminder->offset)))
         return true;
     return !rules_have_offset(plan->rules, earlier->offset) &&
            reminder->ready_at - earlier->attempted_at < (plan->start - earlier->attempted_at) / 2;
@@ -45,7 +49,7 @@ static bool is_repeat(const Plan *plan, const Message *reminder)
 
 static Reason why_not_to_remind(const Plan *plan, const Message *reminder, bool about_to_be_told)
 {
-    if (plan->why_off == REASON_NONE && plan->now >= plan->start)
+    if (plan->why_off == REASON_NONE && plan->now >= reminder->expires_at)
         return reminder->waiting_for != REASON_NONE ? reminder->waiting_for : REASON_STARTED;
     Reason why_not = plan_why_not_to_come(plan);
     if (why_not == REASON_NONE && plan->rules->is_silent_arm)
@@ -109,7 +113,7 @@ void plan_reminders(Plan *plan, bool about_to_be_told)
         if (plan_take(plan, reminder)) {
             reminder->offset = offset;
             reminder->ready_at = ready_at;
-            reminder->expires_at = plan->start;
+            reminder->expires_at = timing_last_reminder(plan->appointment);
             goes_at = plan_decide(plan, reminder,
                                   why_not_to_remind(plan, reminder, about_to_be_told), !reminded);
         }

@@ -1,9 +1,12 @@
 #include "processor/rules/plan/timing.h"
 
 #include "processor/rules/appointment/companions.h"
+#include "processor/rules/appointment/visit_time.h"
 
 /* Leaves time for retries before the quiet hours begin. */
 #define EVENING_MARGIN (30 * MINUTE)
+/* Later in its day than this, a patient who is reminded of a visit can hardly still come. */
+#define LAST_REMINDER_OF_DAY (15 * HOUR)
 
 static SendTime first_free_time(const Tenant *tenant, const Message *message, Instant from)
 {
@@ -40,11 +43,12 @@ static Period evening_before(const Tenant *tenant, Instant shut)
 Period timing_before_pause(const Appointment *appointment, const Message *message)
 {
     const Tenant *tenant = appointment->tenant;
-    if (message->kind != KIND_REMINDER || tenant->pause_dates.count == 0 ||
+    bool ever_closes = tenant->pause_dates.dated.count > 0 || tenant->pause_dates.weekly != 0;
+    if (message->kind != KIND_REMINDER || !ever_closes ||
         first_free_time(tenant, message, message->ready_at).cause != REASON_PAUSED)
         return (Period){0};
     Period eve = evening_before(tenant, message->ready_at);
-    TimeOfDay hour = appointment->rules->remind_at;
+    TimeOfDay hour = visit_time_reminding_hour(appointment);
     Instant day = calendar_wall_midnight(tenant->zone, eve.from);
     if (hour.set)
         eve.from = MIN(eve.from, zone_from_wall(tenant->zone, day + hour.since_midnight));
@@ -81,29 +85,44 @@ SendTime timing_for(const Appointment *appointment, const Message *message, bool
                        REASON_QUIET_HOURS);
 }
 
+/* A visit with no time may be kept at dawn, so its own day is too late to be reminded. */
+int64_t timing_days_before(const Appointment *appointment, Duration offset)
+{
+    return MAX(offset / DAY, visit_time_is_day_only(appointment) ? 1 : 0);
+}
+
 Instant timing_of_reminder(const Appointment *appointment, int offset_index)
 {
-    const MessageRules *rules = appointment->rules;
+    TimeOfDay hour = visit_time_reminding_hour(appointment);
     Zone *zone = appointment->tenant->zone;
     Instant start = companions_first_start(appointment);
-    const Duration *offsets = rules->offsets.before_start;
-    if (!rules->remind_at.set)
+    const Duration *offsets = appointment->rules->offsets.before_start;
+    if (!hour.set)
         return MAX(start - offsets[offset_index], 1);
-    int64_t days_before = offsets[offset_index] / DAY;
-    if (offset_index > 0 && offsets[offset_index - 1] / DAY == days_before)
+    int64_t days_before = timing_days_before(appointment, offsets[offset_index]);
+    if (offset_index > 0 &&
+        timing_days_before(appointment, offsets[offset_index - 1]) == days_before)
         return NEVER;
     Instant day = calendar_wall_midnight(zone, start) - days_before * DAY;
-    Instant ready = zone_from_wall(zone, day + rules->remind_at.since_midnight);
+    Instant ready = zone_from_wall(zone, day + hour.since_midnight);
     if (ready < start)
         return MAX(ready, 1);
     /* The hour is after the start. If this is the only reminder, it goes the day before. */
     return offset_index == 0 ? MAX(ready - DAY, 1) : NEVER;
 }
 
+Instant timing_last_reminder(const Appointment *appointment)
+{
+    if (!visit_time_is_day_only(appointment))
+        return companions_first_start(appointment);
+    return zone_from_wall(appointment->tenant->zone,
+                          timing_wall(appointment) + LAST_REMINDER_OF_DAY);
+}
+
 Instant timing_as_spoken(const Appointment *appointment, Instant start)
 {
     Zone *zone = appointment->tenant->zone;
-    if (!appointment->rules->remind_at.set || start == NEVER)
+    if (!visit_time_goes_by_day(appointment) || start == NEVER)
         return start;
     return zone_from_wall(zone, calendar_wall_midnight(zone, start));
 }
@@ -113,11 +132,25 @@ Instant timing_spoken_start(const Appointment *appointment)
     return timing_as_spoken(appointment, companions_first_start(appointment));
 }
 
+Instant timing_wall(const Appointment *appointment)
+{
+    Zone *zone = appointment->tenant->zone;
+    Instant start = companions_first_start(appointment);
+    if (visit_time_is_day_only(appointment))
+        return calendar_wall_midnight(zone, start);
+    return start != NEVER ? zone_to_wall(zone, start) : NEVER;
+}
+
+bool timing_is_day_alone(Instant wall)
+{
+    return wall != NEVER && wall % DAY == 0;
+}
+
 /* Its own time is still true, if it was told that before the trip had an earlier visit. */
 bool timing_names_wall(const Appointment *appointment, Instant wall)
 {
     Zone *zone = appointment->tenant->zone;
-    Duration unit = appointment->rules->remind_at.set ? DAY : MINUTE;
+    Duration unit = visit_time_goes_by_day(appointment) || timing_is_day_alone(wall) ? DAY : MINUTE;
     Instant start = appointment_start(appointment);
     return start != NEVER &&
            (wall / unit == zone_to_wall(zone, start) / unit ||
@@ -126,5 +159,6 @@ bool timing_names_wall(const Appointment *appointment, Instant wall)
 
 bool timing_names_start(const Appointment *appointment, const Message *message)
 {
-    return message_tells(message) == TELLS_TIME && timing_names_wall(appointment, message->wall);
+    return message_tells(message) == TELLS_TIME && timing_names_wall(appointment, message->wall) &&
+           message->says_remote == visit_time_is_remote(appointment);
 }

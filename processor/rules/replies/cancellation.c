@@ -1,6 +1,7 @@
 #include "processor/rules/replies/cancellation.h"
 
 #include "common/base/dependency.h"
+#include "processor/rules/appointment/visit_time.h"
 #include "processor/rules/plan/plan.h"
 
 #define LONGEST_REISSUE_WAIT (5 * MINUTE)
@@ -24,9 +25,10 @@ bool cancellation_follow(Cancellation *cancellation, Appointment *appointment, c
     if (has_moved && outcome == REPLY_MOVED && appointment->cancel_start == start)
         plan_withdraw_cancellation(appointment, now);
 
+    Instant due_by = visit_time_due_by(appointment);
     cancellation->outcome = outcome;
-    cancellation->follow_at = outcome == REPLY_CANCELLING ? now + reissue_after : start;
-    if (outcome == REPLY_CANCELLED || has_moved || start <= now)
+    cancellation->follow_at = outcome == REPLY_CANCELLING ? now + reissue_after : due_by;
+    if (outcome == REPLY_CANCELLED || has_moved || due_by <= now)
         cancellation->follow_at = NEVER;
     if (outcome != REPLY_CANCELLING || !is_due(cancellation, site, reissue_after))
         return false;

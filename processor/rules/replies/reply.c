@@ -64,6 +64,11 @@ bool reply_needs_staff(ReplyOutcome outcome)
     return outcome >= REPLY_UNCLEAR;
 }
 
+bool reply_asks_to_cancel(ReplyOutcome outcome)
+{
+    return outcome == REPLY_CANCELLING || outcome == REPLY_NEEDS_NEW_DATE;
+}
+
 bool reply_deserves_help(ReplyOutcome outcome)
 {
     return outcome == REPLY_UNCLEAR || outcome == REPLY_AMBIGUOUS || outcome == REPLY_UNKNOWN_CODE;
@@ -127,8 +132,7 @@ ReplyOutcome reply_check_button(ReplyOutcome outcome, const Appointment *appoint
     const Message *message = appointment_find_message(appointment, message_id);
     bool holds = message != NULL && timing_names_start(appointment, message) &&
                  appointment_addresses(appointment, message);
-    bool acts = outcome == REPLY_CONFIRMED || outcome == REPLY_CANCELLING ||
-                outcome == REPLY_NEEDS_NEW_DATE;
+    bool acts = outcome == REPLY_CONFIRMED || reply_asks_to_cancel(outcome);
     return acts && !holds ? REPLY_CHANGED : outcome;
 }
 

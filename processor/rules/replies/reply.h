@@ -44,6 +44,8 @@ const char *reply_outcome_name(ReplyOutcome outcome);
 const char *reply_outcome_in_words(ReplyOutcome outcome);
 ReplyOutcome reply_outcome_from_name(const char *name);
 bool reply_needs_staff(ReplyOutcome outcome);
+/* Whether it stops the reminders, and is followed until the visit is cancelled or moved. */
+bool reply_asks_to_cancel(ReplyOutcome outcome);
 /* Whether the patient could put it right by writing again. */
 bool reply_deserves_help(ReplyOutcome outcome);
 

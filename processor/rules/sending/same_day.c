@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "processor/rules/appointment/audience.h"
+#include "processor/rules/appointment/visit_time.h"
 
 #include <inttypes.h>
 
@@ -10,9 +11,11 @@
 char *same_day_group(const Appointment *appointment, const Message *message)
 {
     const Announcement *announcement = appointment_announcement(appointment, message);
-    if (announcement != NULL)
-        return g_strdup_printf("%s %" PRId64 " %s", audience_address(appointment),
-                               announcement->day, announcement->text);
+    if (announcement != NULL) {
+        g_autofree char *recipient = audience_recipient(appointment);
+        return g_strdup_printf("%s %" PRId64 " %s", recipient, announcement->day,
+                               announcement->text);
+    }
     const char *patient = appointment->facts.patient_uuid;
     if (patient == NULL || kind_traits(message->kind)->is_answer)
         return NULL;
@@ -21,15 +24,18 @@ char *same_day_group(const Appointment *appointment, const Message *message)
                     message->start, message->offset);
     if (appointment->placement.programme != NULL)
         g_string_append_printf(group, " in %s", appointment->placement.programme->name);
-    if (!appointment->rules->remind_at.set && appointment->facts.location != NULL)
+    if (!visit_time_goes_by_day(appointment) && appointment->facts.location != NULL)
         g_string_append_printf(group, " at %s", appointment->facts.location);
+    const char *link = appointment->facts.video_link;
+    if (visit_time_is_remote(appointment))
+        g_string_append_printf(group, " remotely %s", link != NULL ? link : "");
     return g_string_free(group, FALSE);
 }
 
 bool same_day_may_be_shared(const Appointment *appointment, const Message *message)
 {
     /* Visits that were called off together are no longer each other's companions. */
-    return appointment->rules->remind_at.set || appointment->companions->len > 0 ||
+    return visit_time_goes_by_day(appointment) || appointment->companions->len > 0 ||
            message->kind != KIND_REMINDER;
 }
 

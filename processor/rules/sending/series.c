@@ -1,8 +1,10 @@
 #include "processor/rules/sending/series.h"
 
 #include "common/base/text.h"
+#include "processor/rules/appointment/companions.h"
 #include "processor/rules/appointment/eligibility.h"
 #include "processor/rules/appointment/told.h"
+#include "processor/rules/appointment/visit_time.h"
 #include "processor/rules/plan/timing.h"
 #include "processor/rules/programme/privacy.h"
 #include "processor/rules/sending/duplicates.h"
@@ -21,7 +23,9 @@ static bool is_same_patient(const Appointment *one, const Appointment *other)
 
 static bool reads_alike(const Appointment *one, const Appointment *other)
 {
-    return one->rules == other->rules &&
+    return one->rules == other->rules && companions_meet_alike(one, other) &&
+           told_of(one).last.remote == told_of(other).last.remote &&
+           visit_time_goes_by_day(one) == visit_time_goes_by_day(other) &&
            text_equal(one->contact.phone.text, other->contact.phone.text) &&
            text_equal(one->contact.email, other->contact.email) &&
            text_equal(one->facts.location, other->facts.location);
@@ -38,7 +42,7 @@ static bool fits_with(const Appointment *visit, const Message *other, const Mess
 {
     if (message_tells(notice) == TELLS_IT_IS_OFF)
         return other->start == timing_spoken_start(visit);
-    return (visit->rules->remind_at.set || other->wall % DAY == notice->wall % DAY) &&
+    return (visit_time_goes_by_day(visit) || other->wall % DAY == notice->wall % DAY) &&
            (notice->kind == KIND_CONFIRMATION || has_kept_its_day(visit, other));
 }
 

@@ -54,13 +54,15 @@ bool calendar_parse_date(const char *text, Instant *midnight, GError **error)
     return true;
 }
 
-bool setting_pause_dates(const Setting *setting G_GNUC_UNUSED, const char *text, void *member,
-                         GError **error)
+bool setting_day_spans(const Setting *setting G_GNUC_UNUSED, const char *text, void *member,
+                       GError **error)
 {
-    PauseDates *pauses = member;
+    DaySpans *pauses = member;
     g_autoptr(GPtrArray) spans = text_split_list(text_alike(text, "none") ? NULL : text);
     if (spans->len > PAUSE_LIMIT)
-        return fail(error, ERROR_INVALID, "over %d pauses; remove those that are past",
+        return fail(error, ERROR_INVALID,
+                    "over %d dates; remove those that are past, and for a day of every week use "
+                    "--closed-weekdays",
                     PAUSE_LIMIT);
     pauses->count = (int)spans->len;
     for (guint i = 0; i < spans->len; i++) {
@@ -116,13 +118,47 @@ Period calendar_quiet_around(const QuietHours *quiet, Zone *zone, Instant instan
     return period_between(zone, wall - elapsed, wall - elapsed + length, instant);
 }
 
+static Period span_around(const DaySpans *days, Instant wall)
+{
+    for (int i = 0; i < days->count; i++)
+        if (wall >= days->spans[i].from && wall < days->spans[i].until)
+            return (Period){days->spans[i].from, days->spans[i].until};
+    return (Period){0};
+}
+
+bool calendar_is_dated_pause(const PauseDates *pauses, Zone *zone, Instant instant)
+{
+    return span_around(&pauses->dated, zone_to_wall(zone, instant)).until != NEVER;
+}
+
+bool calendar_is_weekly_pause(const PauseDates *pauses, Instant wall)
+{
+    return weekdays_include(pauses->weekly, wall) &&
+           span_around(&pauses->opened, wall).until == NEVER;
+}
+
+/* It ends within a week, since one weekday is always open. */
+static Period closed_weekdays_around(const PauseDates *pauses, Instant wall)
+{
+    if (!calendar_is_weekly_pause(pauses, wall))
+        return (Period){0};
+    Period run = {wall - wall % DAY, wall - wall % DAY};
+    while (calendar_is_weekly_pause(pauses, run.from - DAY))
+        run.from -= DAY;
+    while (calendar_is_weekly_pause(pauses, run.until))
+        run.until += DAY;
+    return run;
+}
+
 Period calendar_pause_around(const PauseDates *pauses, Zone *zone, Instant instant)
 {
+    if (instant == NEVER)
+        return (Period){0};
     Instant wall = zone_to_wall(zone, instant);
-    for (int i = 0; i < pauses->count; i++)
-        if (wall >= pauses->spans[i].from && wall < pauses->spans[i].until)
-            return period_between(zone, pauses->spans[i].from, pauses->spans[i].until, instant);
-    return (Period){0};
+    Period days = span_around(&pauses->dated, wall);
+    if (days.until == NEVER)
+        days = closed_weekdays_around(pauses, wall);
+    return days.until != NEVER ? period_between(zone, days.from, days.until, instant) : days;
 }
 
 int calendar_month(Zone *zone, Instant instant)

@@ -48,6 +48,8 @@ const Setting TENANT_SETTINGS[] = {
      .help = "the clinic's IANA zone, such as Africa/Nairobi"},
     {"region", parse_region, AT(region), .required = true,
      .help = "the country of numbers typed without a code, such as KE"},
+    {"phone", setting_text, AT(phone), .most = 63, .keeps_plans = true,
+     .help = "the clinic's own number, which texts give as {phone}"},
     {"provider", setting_providers, AT(rules.provider_names), .required = true, .list = true,
      .help = "the providers to send through, in order"},
     {"remind", setting_offsets, AT(rules.offsets), "24h,1h", .least = SECOND, .most = LONGEST_OFFSET,
@@ -88,8 +90,12 @@ const Setting TENANT_SETTINGS[] = {
      .help = "the most SMS segments in a calendar month; unset or 0, no limit"},
     {"paused", setting_switch, AT(paused), "no",
      .help = "store and plan, but send nothing"},
-    {"pause_dates", setting_pause_dates, AT(pause_dates), .list = true,
+    {"pause_dates", setting_day_spans, AT(pause_dates.dated), .list = true,
      .help = "days on which, and for which, nothing is sent, like 2026-12-24..2026-12-26"},
+    {"closed_weekdays", setting_weekdays, AT(pause_dates.weekly), .list = true,
+     .help = "days of every week that count as pause_dates, like sat,sun; or none"},
+    {"open_dates", setting_day_spans, AT(pause_dates.opened), .list = true,
+     .help = "days on which the clinic is open although their weekday is closed"},
     {"hold_when_silent", setting_switch, AT(hold_when_silent), "no",
      .help = "hold messages while the site's agent is silent, or cannot read OpenMRS"},
     {"mass_change_visits", setting_count, AT(mass_change_visits), "200", .least = 2, .most = G_MAXINT, .keeps_plans = true,
@@ -195,10 +201,24 @@ static bool check_language(const MessageRules *rules, GError **error)
     return true;
 }
 
+/* Patients will ring it, so a number that is merely of a possible length will not do. */
+static bool check_phone(const Tenant *tenant, GError **error)
+{
+    if (tenant->phone == NULL)
+        return true;
+    const Facts typed = {.phone = (char *)tenant->phone};
+    Contact contact = contact_of(&typed, tenant->region.text);
+    return (contact.phone.is_valid && contact.other_phones[0].text[0] == '\0') ||
+           fail(error, ERROR_INVALID,
+                "phone: \"%s\" is not one whole number in %s; give one, with its area code",
+                tenant->phone, tenant->region.text);
+}
+
 bool tenant_check(const Tenant *tenant, GError **error)
 {
     return settings_check_required(tenant->settings, error) &&
-           check_language(&tenant->rules, error) && check_clinical(tenant, error);
+           check_language(&tenant->rules, error) && check_phone(tenant, error) &&
+           check_clinical(tenant, error);
 }
 
 void tenant_free(Tenant *tenant)
@@ -220,6 +240,11 @@ void tenant_free(Tenant *tenant)
 const char *tenant_display_name(const Tenant *tenant)
 {
     return tenant->name != NULL ? tenant->name : tenant->id;
+}
+
+Phone tenant_phone(const Tenant *tenant)
+{
+    return phone_read(tenant->phone, tenant->region.text);
 }
 
 static const Programme *find_programme(GHashTable *programmes, const char *name, GError **error)

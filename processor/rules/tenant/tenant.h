@@ -36,6 +36,7 @@ typedef struct {
 typedef struct {
     char *id;
     const char *name;
+    const char *phone; /* as it was typed */
     Zone *zone;
     Region region;
     const char *groups;
@@ -89,9 +90,11 @@ void tenant_free(Tenant *tenant);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tenant, tenant_free)
 
 const char *tenant_display_name(const Tenant *tenant);
+/* Its own number, for patients to ring. The text is empty if it has none. */
+Phone tenant_phone(const Tenant *tenant);
 /* active, paused, half_added, half_removed or set_aside */
 const char *tenant_state(const Tenant *tenant, Instant now);
-/* The end of a dated pause that has begun, or NEVER. */
+/* The end of a dated or weekly pause that has begun, or NEVER. */
 Instant tenant_closed_until(const Tenant *tenant, Instant now);
 /* By such a pause, or until it is resumed. */
 bool tenant_is_paused(const Tenant *tenant, Instant now);

@@ -158,7 +158,7 @@ static char *fill_with_example(const char *parameter, const void *context G_GNUC
         [PLACEHOLDER_SITE] = "Test Clinic",  [PLACEHOLDER_DATE] = "Monday 1 March",
         [PLACEHOLDER_TIME] = "10:00",        [PLACEHOLDER_LOCATION] = "Room 1",
         [PLACEHOLDER_SERVICE] = "Dental",    [PLACEHOLDER_INSTRUCTIONS] = "Bring your card",
-        [PLACEHOLDER_NAME] = "Test Patient",
+        [PLACEHOLDER_NAME] = "Test Patient", [PLACEHOLDER_PHONE] = "+254700000000",
     };
     return template_fill(parameter, VALUES);
 }

@@ -15,6 +15,6 @@ char *compose_message(const Appointment *appointment, const Message *message, bo
 bool compose_can_say_more(const Appointment *appointment, const Message *message);
 /* For a step of its ladder, from 0. One that has no text takes that of the step before. */
 const Template *compose_choose_step(const Appointment *appointment, int step);
-/* By one of the ApprovedTexts, or NULL if none will do. */
+/* By one of the ApprovedTexts. NULL if none will do, as when a sentence would have to be added. */
 FilledText *compose_approved(const Appointment *appointment, const Message *message,
                              const GPtrArray *texts, Instant now);

@@ -12,14 +12,17 @@
 extern const EmbeddedFile TEMPLATE_FILES[];
 
 static const char *const PLACEHOLDERS[PLACEHOLDER_COUNT] = {
-    "site", "date", "code", "time", "location", "service", "instructions", "name", "count",
+    "site",         "date", "code",  "time",  "location", "service",
+    "instructions", "name", "count", "phone", "link",
 };
 static const char ASKS_FOR_CANCEL[] =
     "\\bCANCEL\\b|(?i)\\b(reply|text|send|answer)( with)?\\W+cancel\\b";
-static const char OPTIONAL_NAMES[] = "more_booked, more_cancelled, open_again";
+static const char OPTIONAL_NAMES[] =
+    "more_booked, more_cancelled, open_again, remote, was_remote, in_person, for_child, new_date";
 static const char NAMES[] =
     "reminder, changed, cancelled, confirmation, missed, missed_2, missed_3, missed_4, missed_5, "
-    "reply, subject, invitation, more_booked, more_cancelled, open_again, "
+    "reply, subject, invitation, more_booked, more_cancelled, open_again, remote, was_remote, "
+    "in_person, for_child, new_date, "
     "confirm_words, cancel_words, stop_words, start_words, linking_words, polite_words, calendar, "
     "clock, day_periods";
 
@@ -42,7 +45,7 @@ static bool check_placeholder(const char **cursor, bool in_brackets, GError **er
     if (placeholder < 0)
         return fail(error, ERROR_INVALID,
                     "%s is not a placeholder; they are {site}, {date}, {time}, {location}, "
-                    "{service}, {instructions}, {name}, {count} and {code}",
+                    "{service}, {instructions}, {name}, {phone}, {link}, {count} and {code}",
                     g_strchomp(written));
     if (placeholder >= PLACEHOLDER_TIME && !in_brackets)
         return fail(error, ERROR_INVALID,
@@ -206,7 +209,8 @@ bool template_tells_why(const char *text)
 {
     for (const char *at = text; *at != '\0'; at++) {
         int placeholder = *at == '{' ? take_placeholder(&at) : -1;
-        if (placeholder == PLACEHOLDER_SERVICE || placeholder == PLACEHOLDER_INSTRUCTIONS)
+        if (placeholder == PLACEHOLDER_SERVICE || placeholder == PLACEHOLDER_INSTRUCTIONS ||
+            placeholder == PLACEHOLDER_LINK)
             return true;
     }
     return false;

@@ -19,6 +19,8 @@ typedef enum {
     PLACEHOLDER_INSTRUCTIONS,
     PLACEHOLDER_NAME,
     PLACEHOLDER_MORE, /* {count}, of the later visits of a series */
+    PLACEHOLDER_PHONE,
+    PLACEHOLDER_LINK,
     PLACEHOLDER_COUNT,
 } Placeholder;
 
@@ -42,7 +44,7 @@ char *templates_missing(const GPtrArray *own, const char *said);
 bool template_check(const char *text, GError **error);
 /* Values are never read as template text themselves. */
 char *template_fill(const char *text, const char *const values[PLACEHOLDER_COUNT]);
-/* Whether the text names the service or gives its instructions. */
+/* Whether the text names the service, or gives its instructions or a link, which may name it. */
 bool template_tells_why(const char *text);
 /* "missed" for the text of any step of a ladder, and otherwise the name itself. */
 const char *template_kind(const char *name);

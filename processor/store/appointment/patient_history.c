@@ -1,9 +1,11 @@
 #include "processor/store/appointment/patient_history.h"
 
 #include "processor/rules/appointment/companions.h"
+#include "processor/rules/appointment/visit_time.h"
 #include "processor/rules/attendance/other_visits.h"
 #include "processor/rules/programme/privacy.h"
 #include "processor/rules/replies/reply.h"
+#include "processor/store/appointment/appointment_rows.h"
 #include "processor/store/database/lookup_key.h"
 #include "processor/store/message/message_rows.h"
 
@@ -52,31 +54,41 @@ bool patient_history_trip_is_on(Store *store, const Appointment *appointment, In
                                 bool *on, GError **error)
 {
     *on = companions_are_on_near(appointment, start);
-    if (!appointment->rules->remind_at.set)
+    if (!visit_time_goes_by_day(appointment))
         return true;
     Zone *zone = appointment->tenant->zone;
     Instant next_day = zone_from_wall(zone, calendar_wall_midnight(zone, start) + DAY);
     int64_t programme = lookup_key_of_programme(store, appointment->tenant->id,
                                                 privacy_filing(appointment->placement));
-    return records_exist(store->sql,
-                         "FROM appointment WHERE patient_key = ? AND id <> ? AND is_on"
-                         " AND start_at >= ? AND start_at < ? AND programme_key <=> ?",
-                         VALUES(patient_key(store, appointment), as_text(appointment->id.text),
-                                as_time(start), as_time(next_day), as_int_or_null(programme)),
-                         on, error);
+    g_autoptr(GPtrArray) ids = sql_query_texts(
+        store->sql,
+        "SELECT id FROM appointment WHERE patient_key = ? AND id <> ? AND is_on"
+        " AND start_at >= ? AND start_at < ? AND programme_key <=> ? LIMIT ?",
+        VALUES(patient_key(store, appointment), as_text(appointment->id.text), as_time(start),
+               as_time(next_day), as_int_or_null(programme), as_int(MOST_VISITS)),
+        error);
+    g_autoptr(GPtrArray) rows = ids != NULL ? appointment_rows_read(store, ids, "", error) : NULL;
+    *on = false;
+    for (guint i = 0; rows != NULL && i < rows->len; i++)
+        *on |=
+            companions_meet_alike(appointment, ((LoadedAppointment *)rows->pdata[i])->appointment);
+    return rows != NULL;
 }
 
 GPtrArray *patient_history_reminded(Store *store, const char *phone, const char *sender,
                                     Instant now, GError **error)
 {
     g_autoptr(GPtrArray) keys = lookup_keys_of_phone(store, phone);
+    /* A message about a day alone has midnight as its wall, and can be answered all that day. */
     return sql_query_texts(
         store->sql,
         "SELECT DISTINCT a.id FROM attempt t JOIN appointment a ON a.id = t.appointment_id"
         " JOIN message m ON m.id = t.message_id WHERE t.phone_key IN (?) AND t.sender = ?"
         " AND (COALESCE(t.outcome, 'unknown') IN ('accepted', 'unknown') OR t.receipt > 0)"
-        " AND (a.start_at > ? OR m.start_at > ?)",
-        VALUES(as_texts(keys), as_text(sender), as_int(now - REPLY_LINGER), as_int(now)), error);
+        " AND (a.start_at > ? OR m.start_at > ? - IF(m.wall % ? = 0, ?, 0))",
+        VALUES(as_texts(keys), as_text(sender), as_int(now - REPLY_LINGER), as_int(now),
+               as_int(DAY), as_int(DAY)),
+        error);
 }
 
 GPtrArray *patient_history_nearby(Store *store, const GPtrArray *appointments, GError **error)
@@ -92,16 +104,16 @@ GPtrArray *patient_history_nearby(Store *store, const GPtrArray *appointments, G
             !companions_matter(appointment))
             continue;
         g_ptr_array_add(keys, g_strdup_printf("%" PRId64, patient_key(store, appointment).number));
-        period = (Period){MIN(period.from, start), MAX(period.until, start)};
+        Duration range = companions_range(appointment);
+        period = (Period){MIN(period.from, start - range), MAX(period.until, start + range)};
     }
     if (keys->len == 0)
         return g_ptr_array_new();
     return sql_query_texts(store->sql,
                            "SELECT id FROM appointment FORCE INDEX (by_patient) WHERE patient_key "
                            "IN (?) AND start_at BETWEEN ? AND ? AND id NOT IN (?) LIMIT ?",
-                           VALUES(as_texts(keys), as_int(period.from - COMPANION_RANGE),
-                                  as_int(period.until + COMPANION_RANGE), as_texts(ids),
-                                  as_int(MOST_NEARBY)),
+                           VALUES(as_texts(keys), as_int(period.from), as_int(period.until),
+                                  as_texts(ids), as_int(MOST_NEARBY)),
                            error);
 }
 

@@ -9,6 +9,7 @@ const Column MESSAGE_COLUMNS[] = {
     {"kind", AT(kind), COLUMN_KIND},
     {"start_at", AT(start), COLUMN_NUMBER_OR_NULL},
     {"wall", AT(wall), COLUMN_NUMBER_OR_NULL},
+    {"says_remote", AT(says_remote), COLUMN_BOOL},
     {"offset_from_start", AT(offset), COLUMN_NUMBER},
     {"announcement_id", AT(announcement_id), COLUMN_ID},
     {"addressee", AT(addressee), COLUMN_NUMBER},

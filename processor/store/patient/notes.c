@@ -31,6 +31,7 @@ static GBytes *seal(const Store *store, const Note *note)
     json_put_present(object, "corrects",
                      as_text(note->corrects != NULL ? note->corrects->name : NULL));
     json_put_present(object, "said", as_text(tells_name(note->said)));
+    json_put_present(object, "saidKind", as_text(note->said_remote ? VIRTUAL : NULL));
     json_put_present(object, "liftedBy", as_text(text_or_null(note->lifted_by.text)));
     for (size_t i = 0; i < G_N_ELEMENTS(MEMBERS); i++) {
         const void *member = (const char *)note + MEMBERS[i].offset;
@@ -50,6 +51,7 @@ static bool open_sealed(const Store *store, Note *note, GBytes *sealed, GError *
     note->kind = note_kind_named(json_string(json_member(object, "kind")));
     note->corrects = note_kind_named(json_string(json_member(object, "corrects")));
     note->said = tells_from_name(json_string(json_member(object, "said")));
+    note->said_remote = text_equal(json_string(json_member(object, "saidKind")), VIRTUAL);
     note->lifted_by = id_from_text(json_string(json_member(object, "liftedBy")));
     for (size_t i = 0; i < G_N_ELEMENTS(MEMBERS); i++) {
         const char *name = MEMBERS[i].name;

@@ -38,7 +38,7 @@ bool replies_add(Store *store, const Reply *reply, const GPtrArray *writers, GEr
                       as_int_or_null(lookup_key_of_phone(store, reply->phone)), as_time(now),
                       as_bytes(sealed), outcome, as_bool(reply_needs_staff(reply->outcome)),
                       as_bool(reply->helped), as_time(reply->start), as_int(reply->addressee),
-                      as_time(reply->outcome == REPLY_CANCELLING ? now : NEVER)),
+                      as_time(reply_asks_to_cancel(reply->outcome) ? now : NEVER)),
                error) &&
            reply_writers_add(store, &received, writers, error);
 }

@@ -1,12 +1,11 @@
 #include "processor/transactions/replies/follow_cancellations.h"
 
-#include "common/base/text.h"
-#include "common/protocol/envelope.h"
 #include "processor/store/appointment/appointments.h"
 #include "processor/store/hold/holds.h"
 #include "processor/store/replies/cancellations.h"
 #include "processor/store/site/sites.h"
 #include "processor/store/tenant/catalogue.h"
+#include "processor/transactions/site/site_orders.h"
 
 #define BATCH 100
 
@@ -54,19 +53,6 @@ bool follow_cancellations(Store *store, GArray *jobs, GError **error)
     return true;
 }
 
-/* In the middle of a rotation, only the site's heartbeat tells which key it has. */
-static GBytes *seal_for_site(const Tenant *tenant, const Site *site, GBytes *plain)
-{
-    const GArray *keys = tenant->credentials.keys;
-    g_autofree char *sealed_as = routing_key_format(tenant->id, CANCEL_SEALED_AS);
-    for (guint i = 0; i < keys->len; i++) {
-        const Key *key = &g_array_index(keys, Key, i);
-        if (text_equal(envelope_key_id(key).text, site->last.key_id.text))
-            return envelope_seal(key, sealed_as, plain);
-    }
-    return g_bytes_ref(plain);
-}
-
 bool follow_cancellations_command(Store *store, const CancelJob *job, GBytes **command,
                                   GError **error)
 {
@@ -83,7 +69,7 @@ bool follow_cancellations_command(Store *store, const CancelJob *job, GBytes **c
         doubts_stop_cancellations(&doubts, job->tenant_id, &site))
         return true;
     g_autoptr(GBytes) plain = cancel_request_format(&request);
-    *command = seal_for_site(tenant, &site, plain);
+    *command = site_order_seal(tenant, &site, plain);
     return true;
 }
 

@@ -151,6 +151,9 @@ static bool request_cancellation(IncomingReply *incoming, Appointment *appointme
     appointment->changed = true;
 
     plan_messages(appointment, (Occasion){.now = incoming->now, .after_change = true});
+    /* No notice of a cancellation will follow, so the patient is told what to do instead. */
+    if (incoming->reply.outcome == REPLY_NEEDS_NEW_DATE)
+        plan_help(appointment, &incoming->reply.id, incoming->provider->name, incoming->now);
     return true;
 }
 
@@ -224,7 +227,7 @@ static bool answer(IncomingReply *incoming, Meaning meaning, GError **error)
             writers_add(incoming->writers, incoming->store, about);
         }
         if (!weigh_answer(incoming, about, error) ||
-            (reply->outcome == REPLY_CANCELLING && !request_cancellation(incoming, about, error)))
+            (reply_asks_to_cancel(reply->outcome) && !request_cancellation(incoming, about, error)))
             return false;
     }
 

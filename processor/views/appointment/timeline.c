@@ -1,6 +1,7 @@
 #include "processor/views/appointment/timeline.h"
 
 #include "common/base/text.h"
+#include "processor/rules/appointment/visit_time.h"
 #include "processor/rules/patient/noted.h"
 #include "processor/store/appointment/history.h"
 #include "processor/store/replies/replies.h"
@@ -38,7 +39,7 @@ TimeText timeline_local_time(const Appointment *appointment, Instant at)
 static void tell(const Builder *builder, Line line, const GString *sentence)
 {
     TimeText time = timeline_local_time(builder->appointment, line.at);
-    TimeText start = timeline_local_time(builder->appointment, line.start);
+    TimeText start = visit_time_format(builder->appointment, line.start);
     SINK_ROW(builder->sinks.sentences, {"section", as_text(builder->section)},
              {"depth", as_int(line.depth)}, {"at", as_time(line.at)},
              {"localTime", as_text(time.text)}, {"text", as_text(sentence->str)});
@@ -50,6 +51,15 @@ static void tell(const Builder *builder, Line line, const GString *sentence)
                  {"to", as_text(line.to)}, {"text", as_text(line.text)}, {"by", as_text(line.by)});
 }
 
+static bool has_moved(const Builder *builder, Instant start)
+{
+    const Appointment *visit = builder->appointment;
+    Zone *zone = visit->tenant->zone;
+    return visit_time_is_day_only(visit)
+               ? calendar_wall_midnight(zone, start) != calendar_wall_midnight(zone, builder->start)
+               : start != builder->start;
+}
+
 static const char *what_changed(const Builder *builder, const PastEvent *event)
 {
     if (event->type == EVENT_VOIDED)
@@ -58,7 +68,7 @@ static const char *what_changed(const Builder *builder, const PastEvent *event)
         return "cancelled";
     if (!builder->is_booked)
         return "booked";
-    if (event->start != NEVER && event->start != builder->start)
+    if (event->start != NEVER && has_moved(builder, event->start))
         return "moved";
     return event->status != NULL && !text_equal(event->status, builder->status) ? "status"
                                                                                 : "edited";
@@ -69,7 +79,7 @@ static void tell_event(const PastEvent *event, void *context)
     Builder *builder = context;
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%s, for %s, %s", event_type_name(event->type),
-                    timeline_local_time(builder->appointment, event->start).text,
+                    visit_time_format(builder->appointment, event->start).text,
                     event->status != NULL ? event->status : "no status");
     if (!event->applied)
         g_string_append(text, " (ignored: a newer event had come first)");

@@ -51,7 +51,7 @@ static void try_appointment(const DryRun *dry_run, Appointment *appointment)
         forecast->left_out[message->reason]++;
         return;
     }
-    const char *address = audience_address(appointment);
+    g_autofree char *address = audience_recipient(appointment);
     if (address == NULL)
         return;
     if (!g_hash_table_contains(dry_run->recipients, address))
