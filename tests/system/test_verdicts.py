@@ -38,7 +38,7 @@ def open_clinic(centre, **settings):
 def test_a_series_and_other_care_leave_the_patient_missing(centre, hook):
     centre.quick.cli("programme", "add", "hiv", "--private=yes", "--supporter=yes",
                      "--encounters=HIV Consultation")
-    open_clinic(centre, follow_up="1d", programmes="ART = hiv; OPD = default")
+    open_clinic(centre, follow_up="1d", programmes="ART = hiv, OPD = default")
     other_care = {"cameOn": date(-2), "cameFor": ["none HIV Consultation"]}
     centre.publish(
         visit("next", day(9), 1), visit("series", day(-3), 1, supporterPhone="0722000001"),
@@ -69,7 +69,7 @@ def test_a_series_and_other_care_leave_the_patient_missing(centre, hook):
 
 def test_a_call_gives_an_attendance_until_it_is_taken_back(gateway, centre):
     centre.quick.cli("programme", "add", "hiv", "--private=yes")
-    centre.quick.cli("tenant", "set", "clinic", "--programmes=ART = hiv; OPD = default")
+    centre.quick.cli("tenant", "set", "clinic", "--programmes=ART = hiv, OPD = default")
     missed = {"status": "Missed"}
     centre.publish(
         visit("dead", day(-3), 1, patientState="deceased"),
