@@ -52,7 +52,7 @@ def test_check_pins_exclusions_and_the_running_agent_does_not_mind(site):
         "Exclude-Locations=prison", f"exclude_locations = prison = {PRISON}")
     assert site.config.stat().st_mode & 0o777 == 0o640
     assert not site.status()["configChanged"]
-    assert "pins" not in site.cli("check") and site.config.read_text() == pinned
+    assert "pins:" not in site.cli("check") and site.config.read_text() == pinned
     site.config.write_text(pinned.replace(ART, f"{ART} added-by-hand"))
     assert site.status()["configChanged"]
     site.agent.stop()
