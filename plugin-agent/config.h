@@ -39,10 +39,10 @@ typedef struct {
     const char *http_listen;
     const char *intake_token;
     bool allow_plaintext;
+    bool openmrs_database_tls;
     bool log_json;
 
     const char *openmrs_database_url;
-    bool openmrs_database_tls;
     const char *openmrs_ca_file;
     Zone *openmrs_zone;
     const char *openmrs_url; /* with the next two, write-back is on */
@@ -51,7 +51,6 @@ typedef struct {
     const char *distribution;
     const char *distributions_file;
     const char *return_date_concepts;
-    bool centre_reads_return_dates;
     const char *phone_attribute;
     const char *alternate_phone_attribute;
     const char *email_attribute;
@@ -69,6 +68,7 @@ typedef struct {
     int64_t early_days;
     const char *non_visit_types;
     const char *exit_concepts;
+    bool centre_reads_return_dates;
     bool send_comments;
     bool send_guardians;
     bool send_supporters;

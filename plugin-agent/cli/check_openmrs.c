@@ -42,6 +42,26 @@ static void report_distribution(CheckReport *report, const Layout *layout,
                              : "none was recognised; if this is a national one, set distribution");
 }
 
+/* A misspelt name would otherwise do nothing, and nobody would know. */
+static void report_own_file(CheckReport *report, const Dictionary *dictionary)
+{
+    const GPtrArray *items = dictionary->distributions->items;
+    for (guint i = 0; i < items->len; i++) {
+        const Known *known = items->pdata[i];
+        bool is_for_this_site =
+            known->distribution == NULL || known->distribution == dictionary->distribution;
+        if (known->own_line == 0 || !is_for_this_site || topic_is_sign(known->topic) ||
+            !dictionary_lacks(dictionary, known))
+            continue;
+        g_autofree char *id = g_strdup_printf("id:%" G_GINT64_FORMAT, known->row.id);
+        check_report_add(report, "distributions_file", VERDICT_WARNING,
+                         "line %d: in %s, the item with \"%s\" matches nothing at this site; check "
+                         "its spelling",
+                         known->own_line, topic_key(known->topic),
+                         known->row.word != NULL ? known->row.word : id);
+    }
+}
+
 static bool forms_ask_for_consent(const Layout *layout)
 {
     g_autoptr(GPtrArray) items = dictionary_known(layout->dictionary, TOPIC_CONSENT);
@@ -85,6 +105,7 @@ static void report_relatives(CheckReport *report, const Layout *layout, const Ag
 static void report_layout(CheckReport *report, const Layout *layout, const AgentConfig *config)
 {
     report_distribution(report, layout, config);
+    report_own_file(report, layout->dictionary);
     for (Module module = 0; module < MODULE_COUNT; module++)
         if (layout_has_module(layout, module))
             check_report_add(report, "module", VERDICT_OK, "%s", module_name(module));

@@ -62,6 +62,11 @@ bool catalogue_add_ids(const GPtrArray *catalogue, Reference reference, GString 
     return rows->len > 0;
 }
 
+bool reference_is_given(Reference reference)
+{
+    return reference.word != NULL || reference.id != 0;
+}
+
 Reference reference_from_setting(char *item)
 {
     int64_t id = 0;

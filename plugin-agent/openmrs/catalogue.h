@@ -23,6 +23,7 @@ GPtrArray *catalogue_find(const GPtrArray *catalogue, Reference reference);
 /* Adds their ids to a list such as "3,7". False if there is no such row. */
 bool catalogue_add_ids(const GPtrArray *catalogue, Reference reference, GString *ids);
 
+bool reference_is_given(Reference reference);
 /* What a setting's item names: an id if it is a number, and else a name or uuid. It is borrowed. */
 Reference reference_from_setting(char *item);
 bool id_list_has(const GString *ids, int64_t id);

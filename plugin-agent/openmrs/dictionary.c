@@ -97,22 +97,44 @@ static bool has_row(const GPtrArray *catalogue, Reference reference)
     return rows->len > 0;
 }
 
+/* NULL for a topic whose items are not rows. */
+static const GPtrArray *catalogue_of(const Dictionary *dictionary, Topic topic)
+{
+    switch (topic) {
+    case TOPIC_SIGN_ATTRIBUTES:
+    case TOPIC_PHONES:
+    case TOPIC_ALTERNATE_PHONES:
+    case TOPIC_EMAILS:
+    case TOPIC_SUPPORTER_ATTRIBUTES:
+        return dictionary->attribute_types;
+    case TOPIC_SIGN_ENCOUNTER_TYPES:
+    case TOPIC_NON_VISITS:
+    case TOPIC_GENERAL_TYPES:
+    case TOPIC_ADMISSIONS:
+        return dictionary->encounter_types;
+    case TOPIC_WARD_VISITS:
+        return dictionary->visit_types;
+    case TOPIC_GUARDIANS:
+        return dictionary->relationship_types;
+    default:
+        return topic_names_concepts(topic) ? dictionary->concepts : NULL;
+    }
+}
+
+bool dictionary_lacks(const Dictionary *dictionary, const Known *known)
+{
+    const GPtrArray *catalogue = catalogue_of(dictionary, known->topic);
+    return catalogue != NULL &&
+           (!has_row(catalogue, known->row) ||
+            (reference_is_given(known->answer) && !has_row(catalogue, known->answer)));
+}
+
 static bool is_sign_shown(const Dictionary *dictionary, const Known *known)
 {
-    switch (known->topic) {
-    case TOPIC_SIGN_PROPERTIES: {
-        const char *value = dictionary_property(dictionary, known->row.word);
-        return value != NULL && !text_alike(value, "false");
-    }
-    case TOPIC_SIGN_CONCEPTS:
-        return has_row(dictionary->concepts, known->row);
-    case TOPIC_SIGN_ENCOUNTER_TYPES:
-        return has_row(dictionary->encounter_types, known->row);
-    case TOPIC_SIGN_ATTRIBUTES:
-        return has_row(dictionary->attribute_types, known->row);
-    default:
-        return false;
-    }
+    if (known->topic != TOPIC_SIGN_PROPERTIES)
+        return topic_is_sign(known->topic) && !dictionary_lacks(dictionary, known);
+    const char *value = dictionary_property(dictionary, known->row.word);
+    return value != NULL && !text_alike(value, "false");
 }
 
 static const char *recognise(const Dictionary *dictionary)
@@ -178,8 +200,9 @@ GPtrArray *dictionary_known(const Dictionary *dictionary, Topic topic)
     return distributions_known(dictionary->distributions, dictionary->distribution, topic);
 }
 
-GString *dictionary_known_ids(const Dictionary *dictionary, Topic topic, const GPtrArray *catalogue)
+GString *dictionary_known_ids(const Dictionary *dictionary, Topic topic)
 {
+    const GPtrArray *catalogue = catalogue_of(dictionary, topic);
     GString *ids = g_string_new(NULL);
     g_autoptr(GPtrArray) items = dictionary_known(dictionary, topic);
     for (guint i = 0; i < items->len; i++)

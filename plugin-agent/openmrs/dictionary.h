@@ -25,9 +25,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dictionary, dictionary_free)
 
 /* The borrowed items of a topic that hold at this site. */
 GPtrArray *dictionary_known(const Dictionary *dictionary, Topic topic);
+/* Whether the item names a row that this site lacks, or that the account cannot see. */
+bool dictionary_lacks(const Dictionary *dictionary, const Known *known);
 /* The ids of the rows that those items name, such as "3,7". */
-GString *dictionary_known_ids(const Dictionary *dictionary, Topic topic,
-                              const GPtrArray *catalogue);
+GString *dictionary_known_ids(const Dictionary *dictionary, Topic topic);
 GString *dictionary_known_concepts(const Dictionary *dictionary, Topic topic);
 /* 0 if there is no such concept. An id is taken on trust where concepts cannot be read. */
 int64_t dictionary_concept_id(const Dictionary *dictionary, Reference reference);

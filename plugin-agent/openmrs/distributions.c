@@ -55,6 +55,16 @@ static const struct {
     [TOPIC_SMS_TASKS] = {"sms_tasks", ITEM_CLASS, false},
 };
 
+const char *topic_key(Topic topic)
+{
+    return TOPICS[topic].key;
+}
+
+bool topic_is_sign(Topic topic)
+{
+    return TOPICS[topic].is_sign;
+}
+
 bool topic_names_concepts(Topic topic)
 {
     return TOPICS[topic].kind == ITEM_CONCEPT || TOPICS[topic].kind == ITEM_OBS;
@@ -156,7 +166,8 @@ static bool find_topic(const char *key, Topic *topic, GError **error)
     return fail(error, ERROR_INVALID, "there is no key %s; the keys are %s", key, list);
 }
 
-static bool add_items(Distributions *distributions, const IniEntry *entry, GError **error)
+static bool add_items(Distributions *distributions, const IniEntry *entry, bool is_own,
+                      GError **error)
 {
     Topic topic = 0;
     if (*entry->section == '\0')
@@ -168,6 +179,7 @@ static bool add_items(Distributions *distributions, const IniEntry *entry, GErro
     for (guint i = 0; i < items->len; i++) {
         Known *known = g_new0(Known, 1);
         known->topic = topic;
+        known->own_line = is_own ? entry->line : 0;
         known->distribution = distributions_find(distributions, entry->section);
         g_ptr_array_add(distributions->items, known);
         if (!parse_item(items->pdata[i], known, error))
@@ -193,13 +205,13 @@ static bool add_heading(Distributions *distributions, const char *name, int *add
     return true;
 }
 
-static bool add_text(Distributions *distributions, const char *text, GError **error)
+static bool add_text(Distributions *distributions, const char *text, bool is_own, GError **error)
 {
     g_autoptr(GPtrArray) entries = ini_read_text(text, false, error);
     int added = 0;
     for (guint i = 0; entries != NULL && i < entries->len; i++) {
         const IniEntry *entry = entries->pdata[i];
-        if (entry->key != NULL ? !add_items(distributions, entry, error)
+        if (entry->key != NULL ? !add_items(distributions, entry, is_own, error)
                                : !add_heading(distributions, entry->section, &added, error))
             return fail_within(error, "line %d: ", entry->line);
     }
@@ -212,7 +224,8 @@ Distributions *distributions_built_in(void)
     distributions->names = g_ptr_array_new_with_free_func(g_free);
     distributions->items = g_ptr_array_new_with_free_func(known_free);
     g_autoptr(GError) error = NULL;
-    if (!add_text(distributions, embedded_text(DISTRIBUTION_FILES, "distributions.ini"), &error))
+    if (!add_text(distributions, embedded_text(DISTRIBUTION_FILES, "distributions.ini"), false,
+                  &error))
         g_error("distributions.ini %s", error->message);
     return distributions;
 }
@@ -221,7 +234,7 @@ bool distributions_extend(Distributions *distributions, const char *path, GError
 {
     g_autofree char *text = file_read_text(path, DISTRIBUTIONS_FILE_LIMIT, error);
     return text != NULL &&
-           (add_text(distributions, text, error) || fail_within(error, "%s ", path));
+           (add_text(distributions, text, true, error) || fail_within(error, "%s ", path));
 }
 
 void distributions_free(Distributions *distributions)

@@ -49,6 +49,7 @@ typedef struct {
     Reference row;
     Reference answer;     /* of an exit or a death; empty if any answer counts */
     Duration time_of_day; /* of a made-up time */
+    int own_line;         /* in the operator's file; 0 if it is built in */
 } Known;
 
 typedef struct {
@@ -67,5 +68,7 @@ const char *distributions_find(const Distributions *distributions, const char *n
 /* The borrowed items of a topic that hold at a site of `distribution`, which may be NULL. */
 GPtrArray *distributions_known(const Distributions *distributions, const char *distribution,
                                Topic topic);
+const char *topic_key(Topic topic);
+bool topic_is_sign(Topic topic);
 bool topic_names_concepts(Topic topic);
 bool topic_names_properties(Topic topic);

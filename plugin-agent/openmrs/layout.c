@@ -295,7 +295,6 @@ static bool check_has_attributes(const Layout *layout, GError **error)
 static Layout *layout_new(GHashTable *columns, Dictionary *dictionary, const AgentConfig *config)
 {
     Layout *layout = g_new(Layout, 1);
-    const GPtrArray *encounter_types = dictionary->encounter_types;
     *layout = (Layout){
         .columns = columns,
         .dictionary = dictionary,
@@ -313,13 +312,11 @@ static Layout *layout_new(GHashTable *columns, Dictionary *dictionary, const Age
         .return_date_ids = g_string_new(NULL),
         .consent_given_ids = dictionary_known_concepts(dictionary, TOPIC_CONSENT_GIVEN),
         .consent_refused_ids = dictionary_known_concepts(dictionary, TOPIC_CONSENT_REFUSED),
-        .general_type_ids = dictionary_known_ids(dictionary, TOPIC_GENERAL_TYPES, encounter_types),
-        .admission_type_ids = dictionary_known_ids(dictionary, TOPIC_ADMISSIONS, encounter_types),
+        .general_type_ids = dictionary_known_ids(dictionary, TOPIC_GENERAL_TYPES),
+        .admission_type_ids = dictionary_known_ids(dictionary, TOPIC_ADMISSIONS),
         .discharge_type_ids = find_discharge_types(dictionary, config->discharge_types),
-        .ward_visit_type_ids =
-            dictionary_known_ids(dictionary, TOPIC_WARD_VISITS, dictionary->visit_types),
-        .guardian_relationship_ids =
-            dictionary_known_ids(dictionary, TOPIC_GUARDIANS, dictionary->relationship_types),
+        .ward_visit_type_ids = dictionary_known_ids(dictionary, TOPIC_WARD_VISITS),
+        .guardian_relationship_ids = dictionary_known_ids(dictionary, TOPIC_GUARDIANS),
     };
     return layout;
 }

@@ -72,10 +72,9 @@ static void append_known(GString *condition, const Dictionary *dictionary, Topic
     g_autoptr(GPtrArray) items = dictionary_known(dictionary, topic);
     for (guint i = 0; i < items->len; i++) {
         const Known *known = items->pdata[i];
-        bool any_answer = known->answer.word == NULL && known->answer.id == 0;
         int64_t concept = dictionary_concept_id(dictionary, known->row);
         int64_t answer = dictionary_concept_id(dictionary, known->answer);
-        if (concept != 0 && (any_answer || answer != 0))
+        if (concept != 0 && (answer != 0 || !reference_is_given(known->answer)))
             append_obs(condition, concept, answer);
     }
 }

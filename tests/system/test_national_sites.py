@@ -112,7 +112,8 @@ def test_a_patient_is_reminded_and_paperwork_is_no_visit(centre, hook, distribut
     until_equal(lambda: [site.status()[key] for key in
                          ("distribution", "returnDates", "returnDatesFound")],
                 [distribution, "read", len(coming)])
-    assert re.search(f"{distribution}\n.* {len(coming)} patients; they are read", site.cli("status"))
+    assert re.search(f"{distribution}\n.* {len(coming)} patients; they are read",
+                     site.cli("status"))
     why = site.cli("why", next(iter(coming)))
     assert "It is a return date" in why and f"Day: {day(3):%F}" in why and "Confirmed" in why
 
@@ -131,8 +132,8 @@ def test_a_bare_id_holds_only_at_its_own_distribution(centre):
     assert "one of KenyaEMR, UgandaEMR" in site.cli("check", status=1, distribution="Kenya")
     assert 'no concept "77"' in said(site, "database", 1, return_date_concepts="auto, 77")[0][1]
 
-    for module, name in [("referenceapplication", "Reference Application"), ("o3forms", "OpenMRS 3"),
-                         ("bahmnicore", "Bahmni")]:
+    for module, name in [("referenceapplication", "Reference Application"),
+                         ("o3forms", "OpenMRS 3"), ("bahmnicore", "Bahmni")]:
         openmrs.add("global_property", property=f"{module}.started", property_value="true")
         assert said(site, "distribution") == [("ok", name)]
 
@@ -228,10 +229,12 @@ def test_an_operators_file_adds_a_distribution(centre):
     form = openmrs.write_form(openmrs.patient(attribute="Simu"), day(-9), day(9), concept=77)
     own = centre.folder / "own.ini"
     own.write_text("[Lakeside]\nsign_properties = lakeside.started\nreturn_dates = id:77\n"
-                   "[everywhere]\nphones = Simu\n")
+                   "[everywhere]\nphones = Simu, Simmu\n[KenyaEMR]\nphones = Elsewhere")
     site.settings["distributions_file"] = own
     assert published(site)[openmrs.return_uuid(form, 77)]["phoneNumber"] == "0700000001"
     assert site.status()["distribution"] == "Lakeside"
+    [(result, detail)] = said(site, "distributions_file")
+    assert result == "warning" and 'line 5: in phones, the item with "Simmu"' in detail
 
     site.start()
     until(lambda: site.status()["running"])
