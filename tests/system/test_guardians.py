@@ -70,7 +70,6 @@ def test_each_number_is_told_once_whatever_becomes_of_the_setting(desk, centre, 
     assert [each["to"] for each in hook.expect(4)] == [MOTHER, number(51), number(52), number(1)]
 
 
-@pytest.mark.repeats("the two children have one name and one time")
 def test_a_mother_answers_for_herself_and_two_children(desk, gateway, centre, hook):
     alike = {**SOON, "patientName": "Amina"}
     store(centre, visit(50, "Vaccines", **alike), child(1, 0, **alike), child(2, 3, **alike))
