@@ -253,6 +253,17 @@ static void a_return_date_is_still_due_after_a_closure_or_a_2(void **state)
     expect_messages(declined, "cancel_requested, missed:03-12 10:00, missed:03-17 10:00");
 }
 
+static void closing_a_weekday_leaves_its_past_misses_alone(void **state)
+{
+    g_autoptr(Tenant) before = tenant_with(LADDER);
+    g_autoptr(Tenant) after = tenant_with(LADDER " closed_weekdays=wed");
+    g_autoptr(Appointment) past = booked(before, LONG_AGO, START, ART);
+    g_autoptr(Appointment) coming = booked(after, LONG_AGO, START, ART);
+    past->tenant = after;
+    assert_string_equal(judge(past, NULL, LATER), "missed");
+    assert_string_equal(judge(coming, NULL, LATER), "cancelled");
+}
+
 static void keep_missing_keeps_only_the_missing(void **state)
 {
     static const struct Case {
@@ -307,6 +318,7 @@ int main(void)
         cmocka_unit_test(a_walk_in_is_not_reminded),
         cmocka_unit_test(a_replaced_return_date_tells_of_the_day_that_the_patient_came),
         cmocka_unit_test(a_return_date_is_still_due_after_a_closure_or_a_2),
+        cmocka_unit_test(closing_a_weekday_leaves_its_past_misses_alone),
         cmocka_unit_test(keep_missing_keeps_only_the_missing),
         cmocka_unit_test(a_few_deaths_are_withheld_like_any_small_cell),
     };

@@ -228,19 +228,25 @@ static AttendanceVerdict verdict_once_erased(const Appointment *appointment, Ins
     return kept;
 }
 
-/* A day can be opened again until it ends. Its pause is then cleared, but it stays closed. */
+/*
+ * A day can be opened again until it ends. Its pause is then cleared, but it stays closed. Closing
+ * a weekday says nothing of those that are already over.
+ */
 static void note_closure(Appointment *appointment, Instant now)
 {
     const Tenant *tenant = appointment->tenant;
     Instant start = appointment_start(appointment);
-    bool is_closed =
-        start != NEVER &&
-        calendar_pause_around(&tenant->pause_dates, tenant->zone, start).until != NEVER;
-    if (is_closed || (start != NEVER && now < attendance_day_end(appointment))) {
-        Instant closed_start = is_closed ? start : NEVER;
-        appointment->changed |= closed_start != appointment->closed_start;
-        appointment->closed_start = closed_start;
+    if (start == NEVER)
+        return;
+    Instant closed_start = appointment->closed_start;
+    if (now < attendance_day_end(appointment)) {
+        Period pause = calendar_pause_around(&tenant->pause_dates, tenant->zone, start);
+        closed_start = pause.until != NEVER ? start : NEVER;
+    } else if (calendar_is_dated_pause(&tenant->pause_dates, tenant->zone, start)) {
+        closed_start = start;
     }
+    appointment->changed |= closed_start != appointment->closed_start;
+    appointment->closed_start = closed_start;
 }
 
 void attendance_judge(Appointment *appointment, Instant now)
