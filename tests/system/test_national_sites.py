@@ -84,7 +84,7 @@ def answer(openmrs, patient, concept, value, days_ago):
 
 @pytest.mark.parametrize("distribution", SHAPES)
 def test_a_patient_is_reminded_and_paperwork_is_no_visit(centre, hook, distribution):
-    centre.quick.add_tenant(remind="1w")
+    centre.quick.add_tenant(remind="1w", missed_after="0s")
     centre.start()
     site = core_site(centre, distribution)
     openmrs, shape = site.openmrs, SHAPES[distribution]
@@ -108,7 +108,8 @@ def test_a_patient_is_reminded_and_paperwork_is_no_visit(centre, hook, distribut
     assert {each["appointmentUuid"]: each["to"] for each in texts} == coming
     assert not any(re.search(r"\d:\d\d", each["text"]) for each in texts)
     site.expect_state("in_sync")
-    assert [centre.quick.appointments()[uuid]["cameOn"] for uuid in past] == [None, f"{day(-4):%F}"]
+    until_equal(lambda: [centre.quick.appointments()[uuid]["attendance"] for uuid in past],
+                ["missed", "came_late"], 20)
     until_equal(lambda: [site.status()[key] for key in
                          ("distribution", "returnDates", "returnDatesFound")],
                 [distribution, "read", len(coming)])
