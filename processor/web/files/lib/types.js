@@ -8,6 +8,7 @@
  * @property {string | null} tenantId
  * @property {string | null} tenantName
  * @property {string} today
+ * @property {string | null} clinicPhone
  * @property {string[]} closedDays
  * @property {{id: string, name: string}[]} tenants
  * @property {string[]} groups

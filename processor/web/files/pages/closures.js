@@ -163,6 +163,7 @@ export default function closures(place) {
   return {
     title: t("closuresTitle"),
     parts: [
+      note(place.me.clinicPhone && t("clinicPhone", { phone: place.me.clinicPhone })),
       closingForm(place),
       list(place, {
         name: "closed",

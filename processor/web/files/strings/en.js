@@ -292,6 +292,7 @@ const en = {
     dayClosed: "{day} is closed.",
     dayOpened:
       "{day} is open again. Patients who were told that it is closed get a text, or go on the call list.",
+    clinicPhone: "The clinic’s number for patients is {phone}.",
     closedDays: "Closed days",
     openDay: "Open again",
     noClosedDays: "No coming day is closed.",

@@ -293,6 +293,7 @@ const fr = {
     dayClosed: "Le {day} est fermé.",
     dayOpened:
       "Le {day} est rouvert. Les patients prévenus de la fermeture reçoivent un SMS, ou passent sur la liste d’appels.",
+    clinicPhone: "Le numéro de la clinique pour les patients est le {phone}.",
     closedDays: "Jours fermés",
     openDay: "Rouvrir",
     noClosedDays: "Aucun jour à venir n’est fermé.",
