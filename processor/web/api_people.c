@@ -61,6 +61,8 @@ static void put_clinic(Json *answer, const Tenant *tenant)
     json_put(answer, "timezone", as_text(has_one ? zone_name(tenant->zone) : NULL));
     json_put(answer, "today", as_text(today.text));
     json_put(answer, "closedDays", as_texts(closed));
+    Phone phone = has_one ? tenant_phone(tenant) : (Phone){0};
+    json_put(answer, "clinicPhone", as_text(text_or_null(phone.text)));
 }
 
 bool api_me(ApiRequest *api, GError **error G_GNUC_UNUSED)

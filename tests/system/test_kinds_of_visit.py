@@ -111,10 +111,10 @@ def test_a_guardian_hears_of_each_child_and_never_by_template(centre, hook, clos
     assert parameters[1]["text"] == named(day(1))
 
 
-def test_a_weekday_is_closed_and_one_such_day_is_opened(running, hook):
-    centre = running
+def test_a_weekday_is_closed_and_one_such_day_is_opened(gateway, centre, hook):
     closed, date = day(2), f"{day(2):%F}"
-    token = centre.quick.token("lead", "--tenant=clinic")
+    token = centre.quick.token("nurse", "--tenant=clinic")
+    operator = centre.quick.token("operator")
 
     def listed():
         return [row["clinicClosed"] for row in centre.api(token, f"calls?from={date}")["rows"]]
@@ -130,14 +130,15 @@ def test_a_weekday_is_closed_and_one_such_day_is_opened(running, hook):
                      "--yes")
     assert (len(sent(centre, hook, "announcement", 1)), listed()) == (1, [])
 
-    assert centre.api(token, "closed-days", {"on": date, "closed": False})["changed"]
+    assert centre.api(operator, "closed-days?tenant=clinic", {"on": date, "closed": False})["changed"]
     [notice] = sent(centre, hook, "changed", 1)
     assert "we are open after all" in notice["text"]
+    centre.quick.cli("tenant", "set", "clinic", "--phone=020 2726300")
+    until_equal(lambda: centre.api(token, "me")["clinicPhone"], "+254202726300")
     assert len(centre.api(token, "me")["closedDays"]) == 3
 
     centre.quick.cli("tenant", "set", "clinic", f"--closed-weekdays={day(0):%a}")
     assert "clinic is paused.\nIt is closed every week" in centre.cli("tenant", "resume", "clinic")
-    operator = centre.quick.token("operator")
     assert "Open again" in str(centre.api(operator, "sites/pause?tenant=clinic", {"paused": False},
                                           status=400))
     sundays = ",".join(f"{day(7 * week):%F}" for week in range(52))

@@ -209,7 +209,7 @@ static bool check_phone(const Tenant *tenant, GError **error)
     const Facts typed = {.phone = (char *)tenant->phone};
     Contact contact = contact_of(&typed, tenant->region.text);
     return (contact.phone.is_valid && contact.other_phones[0].text[0] == '\0') ||
-           fail(error, ERROR_INVALID,
+           fail(error, ERROR_USAGE,
                 "phone: \"%s\" is not one whole number in %s; give one, with its area code",
                 tenant->phone, tenant->region.text);
 }

@@ -37,26 +37,23 @@ static Weekdays days_named(const char *word, const char *language)
     return days;
 }
 
-static bool read_day(const char *word, int *day, GError **error)
+static bool read_day(const char *word, int *day)
 {
     static const char *const LANGUAGES[] = {"en", "fr", "es", "pt", "sw", "nl"};
     Weekdays days = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(LANGUAGES); i++)
         days |= days_named(word, LANGUAGES[i]);
     *day = g_bit_nth_lsf(days, -1);
-    return (days != 0 && days == 1U << *day) ||
-           fail(error, ERROR_INVALID,
-                "\"%s\" does not name one day of the week; write them like sat,sun, or none", word);
+    return days != 0 && days == 1U << *day;
 }
 
 /* One day, or a run such as fri-mon. */
-static bool read_run(const char *item, Weekdays *days, GError **error)
+static bool read_run(const char *item, Weekdays *days)
 {
     g_auto(GStrv) ends = g_strsplit(item, "-", 2);
     int day = 0;
     int last = 0;
-    if (!read_day(ends[0], &day, error) ||
-        !read_day(ends[1] != NULL ? ends[1] : ends[0], &last, error))
+    if (!read_day(ends[0], &day) || !read_day(ends[1] != NULL ? ends[1] : ends[0], &last))
         return false;
     for (; day != last; day = (day + 1) % WEEK)
         *days |= 1U << day;
@@ -79,8 +76,10 @@ bool setting_weekdays(const Setting *setting G_GNUC_UNUSED, const char *text, vo
     g_autoptr(GPtrArray) items = text_split_list(list);
     Weekdays days = 0;
     for (guint i = 0; i < items->len; i++)
-        if (!read_run(items->pdata[i], &days, error))
-            return false;
+        if (!read_run(items->pdata[i], &days))
+            return fail(error, ERROR_INVALID,
+                        "\"%s\" is not a list of days of the week; write it like sat,sun, or none",
+                        text);
     if (days == EVERY_DAY)
         return fail(error, ERROR_INVALID,
                     "that closes every day; to send nothing for a while, use `tenant pause`");
