@@ -5,7 +5,7 @@ enum {
     WITHOUT_VISITS = 1,
     WITHOUT_EXIT = 2,
     WITHOUT_MERGES = 4,
-    WITHOUT_BOOKING = 8,
+    WITHOUT_KIND_OR_WARD = 8,
     WITHOUT_RELATIVES = 16,
     WITHOUT_ASKED_TYPES = 32,
     WITHOUT_ALL = 63,
@@ -21,8 +21,7 @@ static int64_t fingerprint_without(Facts facts, int groups)
         facts.exited_on = NEVER;
     if (groups & WITHOUT_MERGES)
         facts.merged_uuids = NULL;
-    if (groups & WITHOUT_BOOKING) {
-        facts.booked_on = NEVER;
+    if (groups & WITHOUT_KIND_OR_WARD) {
         facts.kind = NULL;
         facts.video_link = NULL;
         facts.on_ward = false;

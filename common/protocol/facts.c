@@ -313,10 +313,13 @@ void facts_to_json(const Facts *facts, Json *object)
 
 int64_t facts_fingerprint(const Facts *facts)
 {
+    /* A booking's own day never changes, and is not worth sending every appointment again for. */
+    Facts changing = *facts;
+    changing.booked_on = NEVER;
     g_autoptr(GString) all = g_string_sized_new(512);
     TimeText spelling;
     for (int fact = 0; fact < FACT_COUNT; fact++) {
-        Value value = value_of(facts, fact, &spelling);
+        Value value = value_of(&changing, fact, &spelling);
         if (value.kind == VALUE_NULL && fact >= FACTS_OF_RELEASE_1)
             continue;
         if (fact >= UNNAMED_FACTS)

@@ -5,23 +5,25 @@
 #include "plugin-agent/state/state.h"
 
 typedef struct {
-    Id agent_id;
     int64_t sequence;  /* the last that was given out */
-    bool has_synced;   /* a read has run to its end */
     int64_t held_back; /* vanished rows that wait for a person */
-    bool released;     /* and that person has said to go on */
-    char last_error[512];
-    Instant last_error_at;
-    int64_t scope; /* a digest of the settings that chose the past rows of the last look back */
-    Duration entry_delay;
-    char visits_problem[256];   /* why the last read could not look for visits; or empty */
-    bool predates_return_dates; /* a release that read none has used this folder */
+    int64_t scope;     /* a digest of the settings that chose the past rows of the last look back */
     int64_t return_scope; /* a digest of the concepts that the last look back read; 0 for none */
+    Instant last_error_at;
+    char last_error[512];
+
     /* These are as the last whole read found them. */
-    ReturnDateUse return_dates_use;
-    int64_t return_dates_found;
+    Duration entry_delay;
     int64_t times_in_doubt;
+    int64_t return_dates_found;
+    ReturnDateUse return_dates_use;
+    char visits_problem[256]; /* why it could not look for visits; or empty */
     char distribution[sizeof(Heartbeat){0}.distribution];
+
+    Id agent_id;
+    bool has_synced;            /* a read has run to its end */
+    bool released;              /* a person has said to go on with the rows that are held back */
+    bool predates_return_dates; /* a release that read none has used this folder */
 } Metadata;
 
 Metadata metadata_read(State *state);
