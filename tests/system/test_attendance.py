@@ -134,6 +134,18 @@ def test_a_first_sync_fills_the_list_and_texts_nobody_nor_does_a_resync(site, de
     assert erased(centre) == ["2-days"]
 
 
+def test_a_series_is_missed_until_its_next_visit_is_moved_up(site, desk, hook):
+    centre = site.centre
+    start(site)
+    desk.book("next", day(27))
+    desk.book("missed", day(-3), like="next")
+    until_equal(lambda: followed_up(hook), ["missed"])
+    assert list(overdue(centre)) == ["missed"]
+    site.openmrs.edit("next", start_date_time=site.openmrs.wall(day(4)))
+    until_equal(lambda: verdicts(centre)["missed"], "rebooked")
+    assert centre.states("missed")[-2:] == ["skipped rebooked"] * 2
+
+
 def test_a_day_whose_paper_is_not_in_texts_nobody(site, hook):
     centre, openmrs = site.centre, site.openmrs
     start(site)
