@@ -4,11 +4,11 @@
 #include "common/base/stop.h"
 #include "common/base/text.h"
 #include "common/protocol/status_group.h"
+#include "plugin-agent/findings.h"
 #include "plugin-agent/openmrs/return_dates.h"
 #include "plugin-agent/pace.h"
 #include "plugin-agent/pins.h"
 #include "plugin-agent/reading.h"
-#include "plugin-agent/state/excluded.h"
 #include "plugin-agent/state/metadata.h"
 #include "plugin-agent/state/outbox.h"
 #include "plugin-agent/state/tracked.h"
@@ -331,38 +331,6 @@ static void note_look_back(const Capture *capture, Metadata *metadata)
     metadata->entry_delay = capture->entry_delay;
 }
 
-static void note_sources(const Capture *capture, Metadata *metadata)
-{
-    const Snapshot *snapshot = capture->snapshot;
-    const char *distribution = snapshot->layout->distribution;
-    const char *problem = snapshot->visit_sources->problem;
-    g_strlcpy(metadata->visits_problem, problem != NULL ? problem : "",
-              sizeof metadata->visits_problem);
-    g_strlcpy(metadata->distribution, distribution != NULL ? distribution : "",
-              sizeof metadata->distribution);
-    metadata->return_dates_use = snapshot->return_dates_use;
-    metadata->return_dates_found = snapshot->return_dates_found;
-    metadata->times_in_doubt = capture->times_in_doubt;
-}
-
-static void warn_of_sources(const Capture *capture)
-{
-    const Snapshot *snapshot = capture->snapshot;
-    const Metadata *before = &capture->before;
-    const char *problem = snapshot->visit_sources->problem;
-    if (problem != NULL && before->visits_problem[0] == '\0')
-        LOG_WARNING("visits.unwatched", {"problem", as_text(problem)});
-    if (snapshot->return_dates_use == RETURN_DATES_OFF &&
-        before->return_dates_use != RETURN_DATES_OFF && snapshot->return_dates_found > 0)
-        LOG_WARNING("return_dates.off", {"patients", as_int(snapshot->return_dates_found)},
-                    {"because", as_text(snapshot->return_dates_why_off)},
-                    {"next", as_text("run `clinicwire-agent check`")});
-    if (capture->times_in_doubt > 0 && before->times_in_doubt == 0)
-        LOG_WARNING("times.in_doubt", {"appointments", as_int(capture->times_in_doubt)},
-                    {"problem", as_text("OpenMRS saved them in another zone than openmrs_timezone, "
-                                        "so they are held; run `clinicwire-agent check`")});
-}
-
 static bool settle(Capture *capture, GError **error)
 {
     int64_t gone = capture->gone.all;
@@ -372,43 +340,15 @@ static bool settle(Capture *capture, GError **error)
     if (held_back != capture->before.held_back)
         LOG_WARNING(held_back > 0 ? "capture.holding_back" : "capture.hold_ended",
                     {"vanished", as_int(gone)});
-    warn_of_sources(capture);
     state_begin(capture->state);
     Metadata metadata = metadata_read(capture->state);
     metadata.has_synced = true;
     metadata.held_back = held_back;
     metadata.released = metadata.released && held_back > 0;
-    note_sources(capture, &metadata);
+    findings_note(capture->snapshot, capture->times_in_doubt, &metadata);
     note_look_back(capture, &metadata);
     metadata_write(capture->state, &metadata);
     return state_commit(capture->state, error);
-}
-
-/* What is matched is on disk before any appointment is read, so no rename comes between. */
-static bool follow_exclusions(Capture *capture, GError **error)
-{
-    State *state = capture->state;
-    Snapshot *snapshot = capture->snapshot;
-    state_begin(state);
-    g_autoptr(GPtrArray) before = excluded_list_unmatched(state);
-    excluded_save(state, snapshot->exclusions);
-    g_autoptr(GPtrArray) unmatched = excluded_list_unmatched(state);
-    if (!state_commit(state, error))
-        return false;
-    /* A new state folder cannot tell a mistyped name from a service that has been renamed. */
-    if (unmatched->len > 0 && !capture->before.has_synced)
-        return fail(error, ERROR_SETUP,
-                    "nothing is sent, because an exclusion matches nothing in OpenMRS and may have "
-                    "been renamed; run `sudo clinicwire-agent exclude` at the site");
-
-    for (guint i = 0; i < unmatched->len; i++)
-        if (!state->has_warned_of_exclusions ||
-            !g_ptr_array_find_with_equal_func(before, unmatched->pdata[i], g_str_equal, NULL))
-            LOG_WARNING("exclusion.unmatched", {"setting", as_text(unmatched->pdata[i])},
-                        {"problem", as_text("OpenMRS has no such name or uuid, so nothing is left "
-                                            "out; correct it and restart the agent")});
-    state->has_warned_of_exclusions = true;
-    return true;
 }
 
 static int64_t digest_of(const char *text)
@@ -484,7 +424,8 @@ bool capture_changes(State *state, _Atomic int64_t *found, Duration *paced_apart
     bool look_back_is_due = capture.looks_back;
     g_autoptr(Snapshot) snapshot = open_snapshot(&capture, error);
     capture.snapshot = snapshot;
-    bool whole = snapshot != NULL && follow_exclusions(&capture, error) &&
+    bool whole = snapshot != NULL &&
+                 findings_follow_exclusions(state, snapshot, capture.before.has_synced, error) &&
                  set_scope(&capture, error) && read_coming(&capture, error) &&
                  look_far(&capture, error) && look_back(&capture, error) && settle(&capture, error);
     if (whole)

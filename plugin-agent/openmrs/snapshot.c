@@ -105,10 +105,9 @@ static bool is_excluded_type(const Snapshot *snapshot, const char *name_or_uuid)
 bool snapshot_watch_visits(Snapshot *snapshot, const GPtrArray *asked_types, Instant now,
                            GError **error)
 {
-    snapshot->visit_sources =
-        visit_sources_discover(snapshot->sql, snapshot->layout, snapshot->config, error);
-    if (snapshot->visit_sources == NULL || snapshot->visit_sources->problem != NULL)
-        return snapshot->visit_sources != NULL;
+    snapshot->visit_sources = visit_sources_discover(snapshot->layout, snapshot->config);
+    if (snapshot->visit_sources->problem != NULL)
+        return true;
     g_autoptr(GPtrArray) allowed = g_ptr_array_new();
     for (guint i = 0; asked_types != NULL && i < asked_types->len; i++)
         if (!is_excluded_type(snapshot, asked_types->pdata[i]))

@@ -122,8 +122,7 @@ static void blame_lacking(const Search *search, const AgentConfig *config)
                         search->lacking->len > 1 ? "those tables" : "that table", database);
 }
 
-VisitSources *visit_sources_discover(Sql *sql G_GNUC_UNUSED, const Layout *layout,
-                                     const AgentConfig *config, GError **error G_GNUC_UNUSED)
+VisitSources *visit_sources_discover(const Layout *layout, const AgentConfig *config)
 {
     g_autoptr(VisitSources) sources = g_new0(VisitSources, 1);
     sources->ignored_ids = g_string_new("0");

@@ -12,8 +12,6 @@ typedef struct {
     GString *is_death;    /* the same, for those of the exits that are deaths */
 } VisitSources;
 
-/* Fails only if the database does. */
-VisitSources *visit_sources_discover(Sql *sql, const Layout *layout, const AgentConfig *config,
-                                     GError **error);
+VisitSources *visit_sources_discover(const Layout *layout, const AgentConfig *config);
 void visit_sources_free(VisitSources *sources);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(VisitSources, visit_sources_free)

@@ -139,7 +139,7 @@ def test_a_date_is_reminded_moved_replaced_and_removed(clinic, hook):
     assert not centre.sql("SELECT uuid FROM appointment WHERE status = 'Excluded'")
 
 
-def test_a_missed_date_is_followed_up_until_the_patient_is_back(centre, hook):
+def test_a_missed_date_is_followed_up_until_the_patient_is_back(centre):
     centre.quick.add_tenant(follow_up="1d", missed_after="0s")
     centre.age_ladders()
     centre.start()
@@ -150,8 +150,10 @@ def test_a_missed_date_is_followed_up_until_the_patient_is_back(centre, hook):
           .get("returnDates") == "read")
     patient, form = new_form(openmrs, -30, -3)
     uuid = openmrs.return_uuid(form)
-    assert hook.expect(1, uuid)[0]["kind"] == "missed"
-    assert [row["appointmentUuid"] for row in centre.rows("overdue", "--tenant", "clinic")] == [uuid]
+    text = until(lambda: [row for row in centre.quick.messages(uuid) if row["kind"] == "missed"])[0]
+    assert text["state"] != "skipped" and text["dueAt"] in (iso(day(0)), iso(day(1)))
+    until_equal(lambda: [row["appointmentUuid"]
+                         for row in centre.quick.rows("overdue", "--tenant", "clinic")], [uuid])
     openmrs.write_form(patient, day(0, hour=0), day(90))
     until_equal(lambda: centre.quick.appointments()[uuid]["attendance"], "came_late")
 
@@ -228,7 +230,7 @@ def test_old_dates_are_found_between_whole_scans(unheard):
 
 
 @pytest.mark.slow
-def test_dates_wait_for_a_centre_that_understands_them_and_for_an_old_sites_word(blank_centre, hook):
+def test_dates_wait_for_a_centre_that_understands_them_and_an_old_sites_word(blank_centre, hook):
     centre = set_up_on_release(2, blank_centre, hook)
     centre.cli("tenant", "add", "clinic", "--timezone=Africa/Nairobi", "--region=KE",
                "--provider=hook", "--quiet=none", "--remind=1w", "--confirm-bookings=yes",
