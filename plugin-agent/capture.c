@@ -117,14 +117,22 @@ static void publish(Capture *capture, Metadata *metadata, const SeenAppointment 
     (*capture->found)++;
 }
 
-/* The centre may list one that it has as missed although the patient came for other care that day.
- */
+/* A visit on the day may have been for other care, so the centre may be listing a tracked one. */
 static bool is_watched(const Capture *capture, const SeenAppointment *seen, Tracked tracked)
 {
     return seen_appointment_matters_since(seen, capture->watched_since) ||
            (seen_appointment_matters_since(seen, capture->missing_since) &&
             (visits_may_be_missed(&seen->facts, capture->state->config) ||
              (tracked.id != 0 && facts_lack_a_kind_of_visit(&seen->facts))));
+}
+
+/* The centre may have erased such a visit's details before it was told to keep missing patients. */
+static bool is_wanted_again(const Capture *capture, const Metadata *metadata,
+                            const SeenAppointment *seen)
+{
+    return capture->missing_since < capture->watched_since && metadata->scope != capture->scope &&
+           !seen_appointment_matters_since(seen, capture->today) &&
+           visits_may_be_missed(&seen->facts, capture->state->config);
 }
 
 static void compare(Capture *capture, Metadata *metadata, const SeenAppointment *seen)
@@ -134,6 +142,8 @@ static void compare(Capture *capture, Metadata *metadata, const SeenAppointment 
     if (tracked.id == 0 && !is_watched(capture, seen, tracked))
         return;
     int64_t fingerprint = facts_fingerprint(&seen->facts);
+    if (fingerprint == tracked.fingerprint && is_wanted_again(capture, metadata, seen))
+        tracked.fingerprint = FINGERPRINT_UNKNOWN;
     bool changed = seen->voided || fingerprint != tracked.fingerprint;
     if (changed)
         publish(capture, metadata, seen, tracked);

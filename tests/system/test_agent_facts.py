@@ -169,6 +169,17 @@ def test_the_centres_terms_bring_kinds_of_visit_and_patients_who_are_long_missin
     site.expect_state("in_sync")
 
 
+def test_a_miss_that_was_erased_is_listed_again_once_missing_patients_are_kept(running):
+    site = Site(running)
+    site.openmrs.book("missed", day(-20))
+    site.start()
+    until(lambda: running.sql("SELECT id FROM appointment WHERE keeping > 0"))
+    running.quick.cli("tenant", "set", "clinic", "--keep-missing=90d")
+    until_equal(lambda: [row["phoneNumber"]
+                         for row in running.quick.rows("overdue", "--tenant", "clinic")],
+                ["+254700000001"])
+
+
 def test_nothing_leaves_if_an_exclusion_may_have_been_renamed_and_the_state_is_lost(running):
     site = Site(running)
     openmrs = site.openmrs
