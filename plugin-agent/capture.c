@@ -117,7 +117,10 @@ static void publish(Capture *capture, Metadata *metadata, const SeenAppointment 
     (*capture->found)++;
 }
 
-/* A visit on the day may have been for other care, so the centre may be listing a tracked one. */
+/*
+ * Beyond the watched days, only possible misses are kept. A patient who came on the day for other
+ * care is one too, but is not worth sending unless the centre has the appointment already.
+ */
 static bool is_watched(const Capture *capture, const SeenAppointment *seen, Tracked tracked)
 {
     return seen_appointment_matters_since(seen, capture->watched_since) ||
@@ -361,11 +364,6 @@ static bool settle(Capture *capture, GError **error)
     return state_commit(capture->state, error);
 }
 
-static int64_t digest_of(const char *text)
-{
-    return digest_number(crypto_hash(text, strlen(text)));
-}
-
 static int64_t scope_of(const Snapshot *snapshot)
 {
     const AgentConfig *config = snapshot->config;
@@ -374,7 +372,7 @@ static int64_t scope_of(const Snapshot *snapshot)
     g_autofree char *settings =
         g_strdup_printf("%" PRId64 "\n%s\n%s", MAX(config->watch_days, snapshot->missing_days),
                         services, locations);
-    return digest_of(settings);
+    return digest_of_text(settings);
 }
 
 static bool begin(Capture *capture, GError **error)
@@ -409,7 +407,7 @@ static bool set_scope(Capture *capture, GError **error)
     Snapshot *snapshot = capture->snapshot;
     snapshot->reads_return_dates = snapshot->return_dates_use == RETURN_DATES_READ;
     if (snapshot->reads_return_dates)
-        capture->return_scope = digest_of(snapshot->layout->return_date_ids->str);
+        capture->return_scope = digest_of_text(snapshot->layout->return_date_ids->str);
     capture->scope = scope_of(snapshot);
     capture->missing_since = reading_earliest_start(snapshot, capture->now);
     bool leaves_far_rows = capture->missing_since < capture->watched_since && !capture->looks_far &&

@@ -20,7 +20,8 @@ Duration pace_after_look_back(const AgentConfig *config, Duration took)
 
 Duration pace_after_far_look(const AgentConfig *config, Duration took)
 {
+    /* Whoever sets the pace wants changes seen soon, but not a scan of all history each time. */
     if (config->poll_interval != 0)
-        return 0;
+        return took * IDLE_TIME_PER_READ_TIME;
     return MAX(SHORTEST_FAR_LOOK_PAUSE, took * IDLE_TIME_PER_FAR_LOOK_TIME);
 }

@@ -1,6 +1,5 @@
 #include "plugin-agent/reading.h"
 
-#include "common/base/text.h"
 #include "plugin-agent/openmrs/local_time.h"
 #include "plugin-agent/state/excluded.h"
 #include "plugin-agent/state/metadata.h"
@@ -48,19 +47,6 @@ static bool read_state(Snapshot *snapshot, State *state, Stored *stored, GError 
     return state_commit(state, error);
 }
 
-/* Such a site means to keep some care to itself, and has not said which forms belong to that. */
-static bool excludes_only_booked_services(const GPtrArray *exclusions)
-{
-    bool excludes = false;
-    for (guint i = 0; i < exclusions->len; i++) {
-        const Exclusion *exclusion = exclusions->pdata[i];
-        if (exclusion->covers_forms)
-            return false;
-        excludes = excludes || text_equal(exclusion->setting, EXCLUDE_SERVICES);
-    }
-    return excludes;
-}
-
 static const char *why_off(const Snapshot *snapshot, const Stored *stored)
 {
     if (snapshot->config->return_date_concepts != NULL)
@@ -68,7 +54,8 @@ static const char *why_off(const Snapshot *snapshot, const Stored *stored)
     if (stored->metadata.predates_return_dates || (stored->has_terms && !stored->terms.is_new_site))
         return "this site was set up before they could be read";
     /* An exclusion that is added later must not end the reminders of every other patient. */
-    if (stored->metadata.return_scope == 0 && excludes_only_booked_services(snapshot->exclusions))
+    if (stored->metadata.return_scope == 0 &&
+        exclusions_name_only_booked_services(snapshot->exclusions))
         return "exclude_services names no form or encounter type, so they would get round it";
     return NULL;
 }

@@ -23,6 +23,7 @@ static int64_t fingerprint_without(Facts facts, int groups)
         facts.merged_uuids = NULL;
     if (groups & WITHOUT_KIND_OR_WARD) {
         facts.kind = NULL;
+        facts.all_day = false;
         facts.video_link = NULL;
         facts.on_ward = false;
     }

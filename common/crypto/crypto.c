@@ -174,3 +174,8 @@ bool crypto_same_text(const char *a, const char *b)
     Digest of_b = crypto_hash(b, strlen(b));
     return CRYPTO_memcmp(of_a.bytes, of_b.bytes, sizeof of_a.bytes) == 0;
 }
+
+int64_t digest_of_text(const char *text)
+{
+    return digest_number(crypto_hash(text, strlen(text)));
+}

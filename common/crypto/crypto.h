@@ -38,6 +38,8 @@ Digest crypto_hmac(const void *key, size_t key_size, const void *data, size_t si
 char *crypto_hmac_sha1_base64(const char *key, const char *text);
 /* The first 63 bits. */
 int64_t digest_number(Digest digest);
+/* The same of a text's plain hash. */
+int64_t digest_of_text(const char *text);
 Id digest_id(Digest digest);
 Id id_random(void);
 Id id_from_text(const char *text);

@@ -10,7 +10,7 @@
 int64_t tally_term(const char *uuid, int64_t sequence)
 {
     g_autofree char *text = g_strdup_printf("%s %" PRId64, uuid, sequence);
-    return digest_number(crypto_hash(text, strlen(text)));
+    return digest_of_text(text);
 }
 
 static const char *const RETURN_DATE_USES[] = {NULL, "read", "off", "awaiting_centre"};

@@ -31,6 +31,7 @@ static bool count_appointment(SeenAppointment *seen, void *context, GError **err
     census->excluded += seen->excluded_by != NULL;
     if (is_upcoming(seen)) {
         census->upcoming++;
+        census->bookings += !facts_kind_is(facts, RETURN_DATE);
         census->with_phone += facts->phone != NULL || facts->alternate_phone != NULL;
         if (facts->time_in_doubt && census->in_doubt++ < CENSUS_MOST_NAMED)
             g_ptr_array_add(census->uuids_in_doubt, g_strdup(seen->uuid));

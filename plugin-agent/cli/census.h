@@ -7,6 +7,7 @@
 
 typedef struct {
     int64_t upcoming; /* those that would be sent */
+    int64_t bookings; /* those of them that are no return date */
     int64_t with_phone;
     int64_t excluded;
     int64_t in_doubt;

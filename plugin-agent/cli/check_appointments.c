@@ -131,6 +131,8 @@ bool check_appointments(CheckReport *report, const Snapshot *snapshot, const Cen
 {
     report_return_dates(report, snapshot);
     report_kinds_of_care(report, census);
+    if (snapshot->reads_return_dates && exclusions_name_only_booked_services(snapshot->exclusions))
+        check_report_add(report, SUBJECT, VERDICT_WARNING, EXCLUSION_NAMES_NO_FORM);
     bool is_busy = false;
     if (census->upcoming == 0 && !has_visits_most_days(snapshot, &is_busy, error))
         return false;

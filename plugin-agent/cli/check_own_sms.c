@@ -15,7 +15,7 @@ static void check_sms_properties(CheckReport *report, const Dictionary *dictiona
                              "it is on, so patients would hear twice; set the global property %s "
                              "to false",
                              name);
-        else
+        else if (dictionary_property(dictionary, name) != NULL)
             check_report_add(report, SUBJECT, VERDICT_OK, "%s is off", name);
     }
 }
@@ -36,6 +36,9 @@ static bool check_sms_tasks(CheckReport *report, const Snapshot *snapshot, GErro
             VALUES(class), error);
         if (names == NULL)
             return false;
+        if (names->len == 0 && text_equal(((const Known *)tasks->pdata[i])->distribution,
+                                          snapshot->layout->distribution))
+            check_report_add(report, SUBJECT, VERDICT_OK, "%s is off", class.text);
         for (guint n = 0; n < names->len; n++)
             check_report_add(report, SUBJECT, VERDICT_FAILED,
                              "it is on, so patients would hear twice; in Manage Scheduler, stop "

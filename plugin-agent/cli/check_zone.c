@@ -22,7 +22,8 @@ static void report_doubt(CheckReport *report, const Census *census, const char *
         census->in_doubt > census->uuids_in_doubt->len ? ", and more" : "");
 }
 
-static bool check_by_return_dates(CheckReport *report, const Snapshot *snapshot, GError **error)
+static bool check_by_return_dates(CheckReport *report, const Snapshot *snapshot,
+                                  const Census *census, GError **error)
 {
     Zone *zone = snapshot->config->openmrs_zone;
     Zone *clinic = agent_config_local_zone(snapshot->config);
@@ -37,7 +38,7 @@ static bool check_by_return_dates(CheckReport *report, const Snapshot *snapshot,
                          "return dates show times stored in UTC, which is not %s, so reminders "
                          "could name the wrong day; correct openmrs_timezone",
                          zone_name(zone));
-    else if (!layout_has_any_module(snapshot->layout) && samples.timed->len == 0)
+    else if (census->bookings == 0 && snapshot->return_dates_found > 0 && samples.timed->len == 0)
         check_report_add(report, SUBJECT, VERDICT_OK,
                          "%s cannot be tested, and no return date's day depends on it",
                          zone_name(zone));
@@ -68,7 +69,7 @@ bool check_zone(CheckReport *report, const Snapshot *snapshot, const Census *cen
     if (outvoted || census->in_doubt > 0)
         return true;
     if (samples->len == 0)
-        return check_by_return_dates(report, snapshot, error);
+        return check_by_return_dates(report, snapshot, census, error);
     check_report_add(report, SUBJECT, VERDICT_OK, "%s agrees with the audit table",
                      zone_name(zone));
     return true;

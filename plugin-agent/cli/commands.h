@@ -13,6 +13,10 @@ extern const Command COMMAND_SUBMIT;
 extern const Command COMMAND_RELEASE;
 extern const Command COMMAND_EXPORT;
 
+#define EXCLUSION_NAMES_NO_FORM                                                                \
+    "exclude_services names no form or encounter type, so the return dates of that same care " \
+    "still leave the site; `clinicwire-agent exclude` lists the forms, and excludes one"
+
 /* Pins the exclusions, and prints each finding with its fix. False if any is a failure. */
 MUST_USE bool check_site(AgentConfig *config, bool json, GError **error);
 void check_openmrs(CheckReport *report, const AgentConfig *config);
@@ -24,6 +28,11 @@ MUST_USE bool check_zone(CheckReport *report, const Snapshot *snapshot, const Ce
 MUST_USE bool check_own_sms(CheckReport *report, const Snapshot *snapshot, GError **error);
 /* Changes both the file and `config`, or else warns. */
 void pin_exclusions(CheckReport *report, AgentConfig *config);
+/*
+ * A site that reads return dates by default would stop if it lost its state folder while it had
+ * such an exclusion. This writes the setting that keeps them on. It is true if they are being read.
+ */
+bool pin_return_dates(const AgentConfig *config);
 /* Its exclusions are matched as the running agent's would be. Root stays root. */
 Snapshot *open_with_exclusions(const AgentConfig *config, GError **error);
 /* Adds the database settings to `config`, asking for what flags have not said. */

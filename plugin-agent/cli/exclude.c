@@ -109,6 +109,19 @@ static bool add(const Site *site, const char *key, const char *wanted, GError **
     return item != NULL && rewrite(site, key, NULL, item, error);
 }
 
+/* The exclusions are matched afresh, so that they include the new one. */
+static bool add_service(const Site *site, const Args *args, GError **error)
+{
+    if (!add(site, EXCLUDE_SERVICES, args_flag(args, "service"), error))
+        return false;
+    g_autoptr(AgentConfig) config = agent_config_load(args, error);
+    g_autoptr(Snapshot) snapshot = config != NULL ? open_with_exclusions(config, error) : NULL;
+    if (snapshot != NULL && exclusions_name_only_booked_services(snapshot->exclusions) &&
+        pin_return_dates(config))
+        listing_say("WARNING: " EXCLUSION_NAMES_NO_FORM ".");
+    return snapshot != NULL;
+}
+
 static bool mend(const Site *site, const char *old_item, const char *wanted, GError **error)
 {
     const Exclusion *exclusion = find_exclusion(site, old_item, error);
@@ -166,7 +179,7 @@ static bool exclude(const Args *args, GError **error)
         return fail_advising(error, "`clinicwire-agent check` tells more");
     const Site site = {.config = config, .exclusions = snapshot->exclusions, .rows = rows};
     if (args_flag(args, "service") != NULL)
-        return add(&site, EXCLUDE_SERVICES, args_flag(args, "service"), error);
+        return add_service(&site, args, error);
     if (args_flag(args, "location") != NULL)
         return add(&site, EXCLUDE_LOCATIONS, args_flag(args, "location"), error);
     if (args_flag(args, "mend") != NULL)

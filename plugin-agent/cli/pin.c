@@ -3,6 +3,7 @@
 
 #include "common/base/text.h"
 #include "plugin-agent/state/excluded.h"
+#include "plugin-agent/state/metadata.h"
 
 /* A state that cannot be opened has a finding of its own, or has matched nothing yet. */
 static bool recall_exclusions(Snapshot *snapshot, GError **error)
@@ -62,6 +63,30 @@ static void pin_setting(CheckReport *report, AgentConfig *config, const char *ke
                          key, pinned);
 }
 
+static bool has_read_return_dates(const AgentConfig *config)
+{
+    g_autoptr(State) state = state_open(config, STATE_READ_ONLY, NULL);
+    if (state == NULL)
+        return false;
+    state_begin(state);
+    Metadata metadata = metadata_read(state);
+    return state_commit(state, NULL) && metadata.return_dates_use == RETURN_DATES_READ;
+}
+
+bool pin_return_dates(const AgentConfig *config)
+{
+    if (!act_as_state_owner(config, NULL))
+        return false;
+    bool are_read = has_read_return_dates(config);
+    act_as_self();
+    g_autoptr(GError) error = NULL;
+    if (are_read && config->return_date_concepts == NULL &&
+        !config_file_replace(config->path, "return_date_concepts", NULL, "auto", &error))
+        g_printerr("Set return_date_concepts to auto, so that return dates stay on: %s\n",
+                   error->message);
+    return are_read;
+}
+
 void pin_exclusions(CheckReport *report, AgentConfig *config)
 {
     bool excludes = config->exclude_services != NULL || config->exclude_locations != NULL;
@@ -70,4 +95,6 @@ void pin_exclusions(CheckReport *report, AgentConfig *config)
         excludes && config->openmrs != NULL ? open_with_exclusions(config, NULL) : NULL;
     for (size_t i = 0; snapshot != NULL && i < EXCLUSION_KEY_COUNT; i++)
         pin_setting(report, config, EXCLUSION_KEYS[i], snapshot->exclusions);
+    if (snapshot != NULL && exclusions_name_only_booked_services(snapshot->exclusions))
+        pin_return_dates(config);
 }

@@ -109,6 +109,8 @@ static const GPtrArray *catalogue_of(const Dictionary *dictionary, Topic topic)
         return dictionary->attribute_types;
     case TOPIC_SIGN_ENCOUNTER_TYPES:
     case TOPIC_NON_VISITS:
+    case TOPIC_EXIT_TYPES:
+    case TOPIC_DEATH_TYPES:
     case TOPIC_GENERAL_TYPES:
     case TOPIC_ADMISSIONS:
         return dictionary->encounter_types;

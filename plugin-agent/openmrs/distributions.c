@@ -45,6 +45,8 @@ static const struct {
     [TOPIC_NON_VISITS] = {"non_visits", ITEM_ROW, false},
     [TOPIC_EXITS] = {"exits", ITEM_OBS, false},
     [TOPIC_DEATHS] = {"deaths", ITEM_OBS, false},
+    [TOPIC_EXIT_TYPES] = {"exit_types", ITEM_ROW, false},
+    [TOPIC_DEATH_TYPES] = {"death_types", ITEM_ROW, false},
     [TOPIC_GENERAL_TYPES] = {"general_types", ITEM_ROW, false},
     [TOPIC_WARD_VISITS] = {"ward_visits", ITEM_ROW, false},
     [TOPIC_ADMISSIONS] = {"admissions", ITEM_ROW, false},

@@ -154,3 +154,15 @@ bool exclusions_cover(const GPtrArray *exclusions, const char *setting, const ch
     }
     return false;
 }
+
+bool exclusions_name_only_booked_services(const GPtrArray *exclusions)
+{
+    bool excludes = false;
+    for (guint i = 0; i < exclusions->len; i++) {
+        const Exclusion *exclusion = exclusions->pdata[i];
+        if (exclusion->covers_forms)
+            return false;
+        excludes = excludes || text_equal(exclusion->setting, EXCLUDE_SERVICES);
+    }
+    return excludes;
+}

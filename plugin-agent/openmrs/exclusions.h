@@ -35,3 +35,5 @@ MUST_USE bool exclusions_match(GPtrArray *exclusions, Sql *sql, const Layout *la
                                GError **error);
 bool exclusions_cover(const GPtrArray *exclusions, const char *setting, const char *name,
                       const char *uuid);
+/* Such a site means to keep some care to itself, and has not said which forms belong to that. */
+bool exclusions_name_only_booked_services(const GPtrArray *exclusions);

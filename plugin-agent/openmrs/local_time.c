@@ -67,3 +67,9 @@ int64_t local_day_take(SqlRows *rows, const AgentConfig *config)
     Instant at = cell_take_time(rows, config->openmrs_zone).at;
     return at != NEVER ? local_day_number(config, at) : 0;
 }
+
+bool local_time_is_made_up(const AgentConfig *config, const Layout *layout, Instant start)
+{
+    return start != NEVER &&
+           layout_is_made_up_time(layout, zone_to_wall(config->openmrs_zone, start) % DAY);
+}

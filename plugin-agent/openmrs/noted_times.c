@@ -3,8 +3,6 @@
 #include "common/base/text.h"
 #include "plugin-agent/openmrs/local_time.h"
 
-#include <string.h>
-
 #define WIDEST_OFFSET (14 * HOUR)
 #define QUARTER_HOUR (15 * MINUTE)
 
@@ -70,7 +68,7 @@ int64_t noted_times_judge(const char *newest, const AgentConfig *config, Memory 
         return 0;
     Duration shift = shift_of(zone, facts->start.at, parse_noted(parts[1]));
     g_autofree char *note = g_strconcat(parts[0], " ", zone_name(zone), NULL);
-    int64_t digest = digest_number(crypto_hash(note, strlen(note)));
+    int64_t digest = digest_of_text(note);
     if (shift == 0)
         return digest;
     /* Another zone shifts the start and the end alike, and by whole quarter hours. */

@@ -69,7 +69,8 @@ static SeenAppointment *take_booking(SqlRows *rows, const Pass *pass, Module mod
     take_note(rows, snapshot, seen);
     take_kind(rows, facts);
     facts->booked_on = local_day_as_fact(local_day_take(rows, config));
-    seen->to_remember.twin = twins_complete(pass->twins, module, seen->row_id, facts);
+    facts->all_day = local_time_is_made_up(config, snapshot->layout, facts->start.at);
+    twins_apply(pass->twins, seen);
     patient_columns_take(rows, snapshot->layout, config, facts);
     if (snapshot->visits != NULL)
         visits_take(snapshot->visits, rows, facts);

@@ -84,9 +84,9 @@ static bool follow_leads(const Pass *pass, const GArray *leads, GHashTable *met,
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     for (guint i = 0; i < dates->len; i++) {
         ReturnDate *date = dates->pdata[i];
-        bool is_excluded = excluded_by(snapshot, date) != NULL;
-        bool is_booked = twins_match(pass->twins, date, is_excluded);
-        if ((is_booked && !is_excluded) || !is_chosen(pass, date))
+        /* An excluded date must leave no mark on a booking. */
+        bool is_hidden = excluded_by(snapshot, date) == NULL && twins_hide_date(pass->twins, date);
+        if (is_hidden || !is_chosen(pass, date))
             continue;
         g_ptr_array_add(chosen, date);
         if (met != NULL)

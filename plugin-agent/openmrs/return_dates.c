@@ -29,6 +29,8 @@ static void return_date_free(void *data)
 {
     ReturnDate *date = data;
     g_free(date->uuid);
+    g_free(date->replaces_uuid);
+    g_clear_pointer(&date->former_days, g_array_unref);
     named_clear(&date->type);
     named_clear(&date->form);
     named_clear(&date->location);
@@ -59,7 +61,7 @@ static int64_t kind_of(const ReturnDate *date, int64_t type_id)
 {
     g_autofree char *kind =
         g_strdup_printf("%" PRId64 " %s", type_id, date->has_general_type ? date->form.name : "");
-    return digest_number(crypto_hash(kind, strlen(kind)));
+    return digest_of_text(kind);
 }
 
 static ReturnDate *take_date(SqlRows *rows, const Layout *layout, const AgentConfig *config)
@@ -71,6 +73,7 @@ static ReturnDate *take_date(SqlRows *rows, const Layout *layout, const AgentCon
     date->date.written_on = take_day(rows, config);
     date->date.concept_id = sql_take_int(rows);
     date->date.due_on = take_day(rows, config);
+    date->is_voided = sql_take_bool(rows);
     const char *type_id = sql_take_text(rows);
     date->type = take_named(rows);
     date->form = take_named(rows);
@@ -89,11 +92,12 @@ static GString *query_forms(const Layout *layout, const char *ignored_types, con
 {
     bool has_forms = layout_has(layout, "form") && layout_has(layout, "encounter.form_id");
     GString *query = g_string_new(NULL);
-    g_string_printf(query,
-                    "SELECT e.patient_id, e.encounter_id, e.uuid, e.encounter_datetime,"
-                    " r.concept_id, r.value_datetime, e.encounter_type, t.name, t.uuid, %s,"
-                    " l.name, l.uuid FROM (",
-                    has_forms ? "f.name, f.uuid" : "NULL, NULL");
+    g_string_printf(
+        query,
+        "SELECT e.patient_id, e.encounter_id, e.uuid, e.encounter_datetime,"
+        " r.concept_id, r.value_datetime, r.voided, e.encounter_type, t.name, t.uuid, %s,"
+        " l.name, l.uuid FROM (",
+        has_forms ? "f.name, f.uuid" : "NULL, NULL");
     for (guint i = 0; i < leads->len; i++) {
         const ReturnLead *lead = &g_array_index(leads, ReturnLead, i);
         g_string_append_printf(query,
@@ -108,7 +112,7 @@ static GString *query_forms(const Layout *layout, const char *ignored_types, con
         " AND e.encounter_id >= wanted.first_id AND wanted.type IN (0, e.encounter_type + 0)"
         " AND TO_DAYS(e.encounter_datetime) >= wanted.first_day"
         " LEFT JOIN obs r ON r.encounter_id = e.encounter_id AND r.concept_id + 0 IN (%s)"
-        " AND NOT r.voided LEFT JOIN encounter_type t ON t.encounter_type_id = e.encounter_type%s"
+        " LEFT JOIN encounter_type t ON t.encounter_type_id = e.encounter_type%s"
         " LEFT JOIN location l ON l.location_id = e.location_id"
         " WHERE NOT e.voided AND e.encounter_type + 0 NOT IN (%s)"
         " ORDER BY e.patient_id, e.encounter_datetime, e.encounter_id, r.concept_id",
@@ -117,17 +121,42 @@ static GString *query_forms(const Layout *layout, const char *ignored_types, con
     return query;
 }
 
+static void note_past(ReturnDate *date, const GPtrArray *patients_dates)
+{
+    for (guint i = 0; i < patients_dates->len; i++) {
+        const ReturnDate *other = patients_dates->pdata[i];
+        if (other->date.concept_id != date->date.concept_id)
+            continue;
+        if (other->date.encounter == date->date.corrects)
+            text_replace(&date->replaces_uuid, other->uuid);
+        if (other->date.encounter != date->date.encounter || !other->is_voided)
+            continue;
+        if (date->former_days == NULL)
+            date->former_days = g_array_new(FALSE, FALSE, sizeof(int64_t));
+        g_array_append_val(date->former_days, other->date.due_on);
+    }
+}
+
 /* Moves those of one patient's dates that are visits to `visits`, and drops the rest. */
 static void keep_visits(GPtrArray *patients_dates, GPtrArray *visits)
 {
     guint count = patients_dates->len;
     g_autofree FormDate *dates = g_new(FormDate, count);
-    for (guint i = 0; i < count; i++)
-        dates[i] = ((const ReturnDate *)patients_dates->pdata[i])->date;
+    for (guint i = 0; i < count; i++) {
+        const ReturnDate *date = patients_dates->pdata[i];
+        dates[i] = date->date;
+        dates[i].concept_id = date->is_voided ? 0 : dates[i].concept_id;
+    }
     return_fates_decide(dates, count);
     for (guint i = 0; i < count; i++) {
-        ReturnDate *date = g_ptr_array_steal_index(patients_dates, 0);
+        ReturnDate *date = patients_dates->pdata[i];
+        if (dates[i].fate == FATE_NO_VISIT)
+            continue;
         date->date = dates[i];
+        note_past(date, patients_dates);
+    }
+    while (patients_dates->len > 0) {
+        ReturnDate *date = g_ptr_array_steal_index(patients_dates, 0);
         if (date->date.fate != FATE_NO_VISIT && uuid_check("", date->uuid, NULL))
             g_ptr_array_add(visits, date);
         else
@@ -159,11 +188,12 @@ GPtrArray *return_dates_read(Sql *sql, const Layout *layout, const AgentConfig *
     return rows != NULL && sql_rows_complete(rows, error) ? g_steal_pointer(&visits) : NULL;
 }
 
-void return_date_set_status(Facts *facts, int64_t kept_on)
+bool return_date_was_on(const ReturnDate *date, int64_t day)
 {
-    text_replace(&facts->status, kept_on != 0 ? "Completed" : "Scheduled");
-    if (kept_on != 0)
-        facts->came_on = local_day_as_fact(kept_on);
+    for (guint i = 0; date->former_days != NULL && i < date->former_days->len; i++)
+        if (g_array_index(date->former_days, int64_t, i) == day)
+            return day != 0 && day != date->date.due_on;
+    return false;
 }
 
 void return_date_describe(const ReturnDate *date, const AgentConfig *config, Facts *facts)
@@ -176,5 +206,7 @@ void return_date_describe(const ReturnDate *date, const AgentConfig *config, Fac
     facts->service_uuid = g_strdup(service->uuid);
     facts->location = g_strdup(date->location.name);
     facts->booked_on = local_day_as_fact(date->date.written_on);
-    return_date_set_status(facts, date->date.kept_on);
+    facts->status = g_strdup(date->date.fate == FATE_KEPT_EARLY ? "Completed" : "Scheduled");
+    facts->came_on = local_day_as_fact(date->date.kept_on);
+    facts->replaces_uuid = g_strdup(date->replaces_uuid);
 }

@@ -14,6 +14,9 @@ typedef struct {
 typedef struct {
     FormDate date;
     char *uuid; /* as an appointment */
+    char *replaces_uuid;
+    GArray *former_days; /* that it had before it was edited; or NULL */
+    bool is_voided;      /* it is only such a day */
     int64_t patient;
     Named type;
     Named form;
@@ -32,7 +35,7 @@ const char *return_date_encounter_of(const char *uuid);
  */
 GPtrArray *return_dates_read(Sql *sql, const Layout *layout, const AgentConfig *config,
                              const char *ignored_types, const GArray *leads, GError **error);
-/* `kept_on` is the day on which the patient came early, or 0 for a date that stands. */
-void return_date_set_status(Facts *facts, int64_t kept_on);
+/* Whether an edit has moved it away from that day. */
+bool return_date_was_on(const ReturnDate *date, int64_t day);
 /* Sets all but the facts about the patient and their visits. */
 void return_date_describe(const ReturnDate *date, const AgentConfig *config, Facts *facts);

@@ -84,8 +84,24 @@ static void decide(Forms forms, size_t index, FormDate *date)
     }
 }
 
+static int64_t corrected_by(Forms forms, size_t index)
+{
+    const FormDate *date = &forms.dates[index];
+    for (size_t i = index; i-- > 0;) {
+        const FormDate *earlier = &forms.dates[i];
+        if (earlier->written_on == date->written_on && earlier->concept_id == date->concept_id &&
+            earlier->fate == FATE_NO_VISIT && counts(forms, earlier) &&
+            replaces(forms, date, earlier))
+            return earlier->encounter;
+    }
+    return 0;
+}
+
 void return_fates_decide(FormDate *dates, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        decide((Forms){dates, count}, i, &dates[i]);
+    const Forms forms = {dates, count};
+    for (size_t i = 0; i < count; i++) {
+        decide(forms, i, &dates[i]);
+        dates[i].corrects = dates[i].fate != FATE_NO_VISIT ? corrected_by(forms, i) : 0;
+    }
 }

@@ -26,7 +26,8 @@ typedef struct {
     int64_t due_on;
 
     Fate fate;
-    int64_t kept_on; /* for FATE_KEPT_EARLY */
+    int64_t kept_on;  /* for FATE_KEPT_EARLY */
+    int64_t corrects; /* the encounter of the same day whose date this one puts right; or 0 */
 } FormDate;
 
 /* Sets each fate. The dates are one patient's, with the oldest form first. */

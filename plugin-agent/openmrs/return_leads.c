@@ -61,6 +61,7 @@ static void merge_repeats(GArray *all)
         last->first_day = MIN(last->first_day, lead.first_day);
         last->first_due_on = MIN(last->first_due_on, lead.first_due_on);
         last->last_due_on = MAX(last->last_due_on, lead.last_due_on);
+        last->last_unvoided_on = MAX(last->last_unvoided_on, lead.last_unvoided_on);
     }
     g_array_set_size(all, kept);
 }
@@ -73,9 +74,9 @@ static bool scan(ReturnLeads *leads, Sql *sql, const char *concept_ids, int64_t 
         "SELECT e.patient_id, e.encounter_type,"
         " MIN(IF(DATE(e.date_created) = DATE(e.encounter_datetime), e.encounter_id, 0)),"
         " MIN(TO_DAYS(e.encounter_datetime)), MIN(TO_DAYS(r.value_datetime)),"
-        " MAX(TO_DAYS(r.value_datetime))"
+        " MAX(TO_DAYS(r.value_datetime)), MAX(IF(r.voided, 0, TO_DAYS(r.value_datetime)))"
         " FROM obs r STRAIGHT_JOIN encounter e ON e.encounter_id = r.encounter_id"
-        " WHERE r.concept_id IN (%s) AND r.obs_id > %" PRId64 " AND NOT r.voided"
+        " WHERE r.concept_id IN (%s) AND r.obs_id > %" PRId64
         " AND TO_DAYS(r.value_datetime) >= %" PRId64 " AND NOT e.voided"
         " AND DATEDIFF(r.value_datetime, e.encounter_datetime) <= %d GROUP BY 1, 2",
         concept_ids, above, leads->since_day - 1, FURTHEST_RETURN_DAYS + 1);
@@ -88,6 +89,7 @@ static bool scan(ReturnLeads *leads, Sql *sql, const char *concept_ids, int64_t 
         lead.first_day = (int32_t)sql_take_int(rows);
         lead.first_due_on = (int32_t)sql_take_int(rows);
         lead.last_due_on = (int32_t)sql_take_int(rows);
+        lead.last_unvoided_on = (int32_t)sql_take_int(rows);
         g_array_append_val(leads->all, lead);
     }
     merge_repeats(leads->all);
@@ -122,7 +124,7 @@ int64_t return_leads_count_patients(const ReturnLeads *leads, int64_t since_day)
     int32_t counted = 0;
     for (guint i = 0; i < leads->all->len; i++) {
         const ReturnLead *lead = &g_array_index(leads->all, ReturnLead, i);
-        if (lead->last_due_on >= since_day && lead->patient != counted) {
+        if (lead->last_unvoided_on >= since_day && lead->patient != counted) {
             counted = lead->patient;
             count++;
         }

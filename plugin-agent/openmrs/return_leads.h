@@ -13,8 +13,9 @@ typedef struct {
     int32_t encounter_type;  /* 0 for any */
     int32_t first_encounter; /* no form that matters has a lower id, */
     int32_t first_day;       /* or an earlier day */
-    int32_t first_due_on;
+    int32_t first_due_on;    /* these two take in the days that dates had before an edit */
     int32_t last_due_on;
+    int32_t last_unvoided_on;
 } ReturnLead;
 
 typedef struct {

@@ -8,7 +8,8 @@
 static bool make_pass(Pass pass, GError **error)
 {
     Snapshot *snapshot = pass.snapshot;
-    g_autoptr(Twins) twins = twins_new(snapshot->layout, snapshot->config, snapshot->memory);
+    g_autoptr(Twins) twins =
+        twins_new(snapshot->layout, snapshot->config, snapshot->exclusions, snapshot->memory);
     pass.twins = twins;
     if (snapshot->leads != NULL && snapshot->reads_return_dates &&
         !pass_read_return_dates(&pass, error))

@@ -43,9 +43,12 @@ static void find_ignored_types(Search *search, const char *setting)
 {
     VisitSources *sources = search->sources;
     const Dictionary *dictionary = search->layout->dictionary;
-    g_autoptr(GPtrArray) known = dictionary_known(dictionary, TOPIC_NON_VISITS);
-    for (guint i = 0; i < known->len; i++)
-        ignore_types(search, ((const Known *)known->pdata[i])->row);
+    static const Topic TOPICS[] = {TOPIC_NON_VISITS, TOPIC_EXIT_TYPES, TOPIC_DEATH_TYPES};
+    for (size_t topic = 0; topic < G_N_ELEMENTS(TOPICS); topic++) {
+        g_autoptr(GPtrArray) known = dictionary_known(dictionary, TOPICS[topic]);
+        for (guint i = 0; i < known->len; i++)
+            ignore_types(search, ((const Known *)known->pdata[i])->row);
+    }
     g_autoptr(GPtrArray) items = text_split_list(setting);
     for (guint i = 0; i < items->len; i++)
         if (!ignore_types(search, (Reference){.word = items->pdata[i]}))
@@ -85,7 +88,6 @@ static void find_known_exits(Search *search)
     if (!layout_has_columns(layout, FOR_EXITS.table, FOR_EXITS.columns))
         return;
     append_known(search->sources->is_exit, layout->dictionary, TOPIC_EXITS);
-    append_known(search->sources->is_exit, layout->dictionary, TOPIC_DEATHS);
     append_known(search->sources->is_death, layout->dictionary, TOPIC_DEATHS);
 }
 

@@ -9,7 +9,7 @@ typedef struct {
     GPtrArray *ignored_names;
     GPtrArray *unmatched; /* items of non_visit_types that name no encounter type */
     GString *is_exit;     /* a condition on obs; empty if the site has none */
-    GString *is_death;    /* the same, for those of the exits that are deaths */
+    GString *is_death;    /* the same for a death */
 } VisitSources;
 
 VisitSources *visit_sources_discover(const Layout *layout, const AgentConfig *config);

@@ -5,6 +5,7 @@
 #include "common/protocol/status_group.h"
 #include "plugin-agent/openmrs/cell.h"
 #include "plugin-agent/openmrs/detail_columns.h"
+#include "plugin-agent/openmrs/exits.h"
 #include "plugin-agent/openmrs/local_time.h"
 #include "plugin-agent/openmrs/wards.h"
 
@@ -16,8 +17,7 @@ struct Visits {
     const VisitSources *sources;
     Instant now;
     int64_t today;
-    /* A person's id to twice the number of their last exit's day, plus one if that is a death. */
-    GHashTable *exits;
+    Exits *exits;
     GPtrArray *asked_types; /* those of the centre's that this site has, */
     GPtrArray *asked_ids;   /* and for each, its ids as "3,7" */
 };
@@ -41,25 +41,6 @@ static char *day_of(const Visits *visits, const char *column)
     return local_day_of(visits->config, column, visits->now);
 }
 
-/* Exits are few and a patient's obs are many, so these are read by concept, and all at once. */
-static bool read_exits(Visits *visits, Sql *sql, GError **error)
-{
-    g_autofree char *day = day_of(visits, "obs_datetime");
-    const GString *is_death = visits->sources->is_death;
-    g_autofree char *query =
-        g_strdup_printf("SELECT person_id + 0, MAX(2 * %s + IF(%s, 1, 0)) FROM obs"
-                        " WHERE (%s) AND NOT voided AND %s <= %" PRId64 " GROUP BY 1",
-                        day, is_death->len > 0 ? is_death->str : "0", visits->sources->is_exit->str,
-                        day, visits->today);
-    g_autoptr(SqlRows) rows = sql_stream(sql, query, NULL, error);
-    while (rows != NULL && sql_next(rows)) {
-        int person = (int)sql_take_int(rows);
-        int last = (int)sql_take_int(rows);
-        g_hash_table_insert(visits->exits, GINT_TO_POINTER(person), GINT_TO_POINTER(last));
-    }
-    return rows != NULL && sql_rows_complete(rows, error);
-}
-
 static void find_asked_types(Visits *visits, const GPtrArray *asked_types)
 {
     for (guint i = 0; i < asked_types->len; i++) {
@@ -81,19 +62,18 @@ Visits *visits_open(Sql *sql, const Layout *layout, const VisitSources *sources,
                        .sources = sources,
                        .now = now,
                        .today = local_day_number(config, now),
-                       .exits = g_hash_table_new(NULL, NULL),
+                       .exits = exits_read(sql, layout, sources, config, now, error),
                        .asked_types = g_ptr_array_new_with_free_func(g_free),
                        .asked_ids = g_ptr_array_new_with_free_func(g_free)};
     find_asked_types(visits, asked_types);
-    return sources->is_exit->len == 0 || read_exits(visits, sql, error) ? g_steal_pointer(&visits)
-                                                                        : NULL;
+    return visits->exits != NULL ? g_steal_pointer(&visits) : NULL;
 }
 
 void visits_free(Visits *visits)
 {
     if (visits == NULL)
         return;
-    g_hash_table_unref(visits->exits);
+    exits_free(visits->exits);
     g_ptr_array_unref(visits->asked_types);
     g_ptr_array_unref(visits->asked_ids);
     g_free(visits);
@@ -203,7 +183,7 @@ char *visits_columns(const Visits *visits, VisitSubject subject, VisitFloors flo
     }
     /* An exit counts for coming visits too. These two come from rows that are read anyway. */
     g_string_append_printf(all, ", p.person_id, %s",
-                           g_hash_table_size(visits->exits) > 0 ? days.booked : "NULL");
+                           exits_are_none(visits->exits) ? "NULL" : days.booked);
     return g_string_free(all, FALSE);
 }
 
@@ -240,18 +220,12 @@ static void take_came_on(const Visits *visits, SqlRows *rows, Facts *facts)
     }
 }
 
-/* The form often gives an exit no time of day, so a booking on its day counts as earlier. */
 static void take_exit(const Visits *visits, SqlRows *rows, Facts *facts)
 {
-    int person = (int)sql_take_int(rows);
-    int64_t booked = sql_take_int(rows);
-    int64_t exit = GPOINTER_TO_INT(g_hash_table_lookup(visits->exits, GINT_TO_POINTER(person)));
-    if (facts->start.at == NEVER || exit == 0 || exit / 2 < booked)
-        return;
-    if (exit % 2 == 1)
-        facts->patient_state = PATIENT_DECEASED;
-    else
-        facts->exited_on = local_day_as_fact(exit / 2);
+    int64_t person = sql_take_int(rows);
+    int64_t booked_on = sql_take_int(rows);
+    if (facts->start.at != NEVER)
+        exits_apply(visits->exits, person, booked_on, facts);
 }
 
 /* A later visit may have been for other care, which only the centre's programmes can judge. */

@@ -154,6 +154,12 @@ def test_a_missed_date_is_followed_up_until_the_patient_is_back(centre):
     assert text["state"] != "skipped" and text["dueAt"] in (iso(day(0)), iso(day(1)))
     until_equal(lambda: [row["appointmentUuid"]
                          for row in centre.quick.rows("overdue", "--tenant", "clinic")], [uuid])
+    for name in ("Dental Clinic", "ART Clinic"):
+        openmrs.book(name, day(30), patient, date_created=openmrs.wall(day(0, hour=0)),
+                     appointment_service_id=openmrs.add("appointment_service", name=name))
+        until(lambda: name in centre.quick.appointments())
+        until_equal(lambda: centre.quick.appointments()[uuid]["attendance"],
+                    "rebooked" if name == "ART Clinic" else "missed")
     openmrs.write_form(patient, day(0, hour=0), day(90))
     until_equal(lambda: centre.quick.appointments()[uuid]["attendance"], "came_late")
 
@@ -161,26 +167,65 @@ def test_a_missed_date_is_followed_up_until_the_patient_is_back(centre):
 def test_a_visit_that_is_both_a_date_and_a_booking_is_one(unheard):
     openmrs = unheard.openmrs
     openmrs.sql(AUDIT_TABLE)
-    forms = {name: new_form(openmrs, -20, 9) for name in
-             ("booked", "copied", "cancelled", "moved", "moved-in-sql", "other-day", "early")}
-    for name, (patient, _) in forms.items():
-        row = openmrs.book(name, day(12 if name in ("moved", "other-day") else 9), patient, status={
-            "copied": "Requested", "cancelled": "Cancelled"}.get(name, "Scheduled"))
-        for start in [day(9), day(12)] if name == "moved" else []:
-            note_start(openmrs, row, start)
-    later = openmrs.write_form(forms["early"][0], day(-1), day(70))
+    art = {"appointment_service_id": openmrs.add("appointment_service", name="ART Clinic")}
+    with_the_form = {"date_created": openmrs.wall(day(-20))}
+    cases = {  # the booking's start and columns; whether it is sent, and whether the date is
+        "booked": (day(9), art, True, False),
+        "booked-with-the-form": (day(9), {**with_the_form, "status": "Cancelled"}, True, False),
+        "requested-copy": (day(9, hour=0), {"status": "Requested"}, False, True),
+        "moved": (day(12), art, True, False),
+        "moved-in-sql": (day(9), art, True, False),
+        "moved-before-the-form": (day(-20), {**art, "status": "Completed"}, True, True),
+        "other-day": (day(12), art, True, True),
+        "early": (day(9), art, False, True),
+        "edited": (day(9), art, False, True),
+        "dental": (day(9), {}, True, False),
+        "dental-cancelled": (day(9), {"status": "Cancelled"}, True, True),
+        "dental-requested": (day(9), {"status": "Requested"}, True, True),
+        "dental-and-early": (day(9), {}, True, False)}
+    forms = {name: new_form(openmrs, -20, 9) for name in cases}
+    dates = {name: openmrs.return_uuid(form) for name, (_, form) in forms.items()}
+    for name, (start, columns, _, _) in cases.items():
+        row = openmrs.book(name, start, forms[name][0], **columns)
+        for noted in [day(9), start] if name in ("moved", "moved-before-the-form") else []:
+            note_start(openmrs, row, noted)
+    for name in ("early", "dental-and-early"):
+        openmrs.write_form(forms[name][0], day(-1))
+    openmrs.write_date(forms["edited"][1], day(10))
+
     events = published(unheard)
-    assert events.keys() == {*forms, openmrs.return_uuid(forms["other-day"][1]),
-                             openmrs.return_uuid(later)}
-    assert [(events[name]["status"], events[name].get("allDay"))
-            for name in ("booked", "copied", "cancelled", "early")] == [
-        ("Scheduled", None), ("Scheduled", True), ("Cancelled", None), ("Completed", None)]
-    assert events["booked"]["replacesUuid"] == openmrs.return_uuid(forms["booked"][1])
+    assert {name: (name in events, dates[name] in events) for name in cases} == {
+        name: case[2:] for name, case in cases.items()}
+    assert {uuid: each["replacesUuid"] for uuid, each in events.items()
+            if "replacesUuid" in each} == {
+        "booked": dates["booked"], "moved-in-sql": dates["moved-in-sql"],
+        "booked-with-the-form": dates["booked-with-the-form"],
+        **{dates[name]: name for name in ("requested-copy", "early", "edited")}}
+    assert events["dental-and-early"]["status"] == "Scheduled"
 
     openmrs.edit("moved-in-sql", start_date_time=openmrs.wall(day(15)))
     openmrs.edit("booked", voided=1)
-    assert published(unheard).keys() == {"moved-in-sql", "booked",
-                                         openmrs.return_uuid(forms["booked"][1])}
+    openmrs.edit("dental", status="Cancelled")
+    assert published(unheard).keys() == {"moved-in-sql", "booked", dates["booked"], "dental",
+                                         dates["dental"]}
+
+
+def test_a_corrected_date_is_told_as_one_change_whatever_else_named_the_old_day(clinic, hook):
+    openmrs = clinic.openmrs
+    booked, form = new_form(openmrs, -20, 3)
+    openmrs.book("booked", day(3), booked, date_created=openmrs.wall(day(-20)))
+    corrected, _ = new_form(openmrs, -1, 3, phone="0700000002")
+    clinic.start()
+    hook.expect(2)
+    until(lambda: clinic.status()["returnDates"] == "read")
+    await_two_reads(clinic)
+    openmrs.write_date(form, day(4))
+    openmrs.write_form(corrected, day(-1, hour=11), day(4))
+    hook.expect(4)
+    until_equal(lambda: [start for _, start in clinic.at_centre().values()], [midnight(4)] * 2)
+    clinic.centre.settle()
+    assert [(each["kind"], f"{day(4):%-d %B}" in each["text"]) for each in hook.messages()[2:]] == [
+        ("changed", True)] * 2
 
 
 @pytest.mark.parametrize("private", ["yes", "no"])
@@ -191,7 +236,7 @@ def test_a_booking_shows_what_its_date_was_sent_unless_that_is_private(clinic, h
     patient, form = new_form(openmrs, -20, 3)
     clinic.start()
     hook.expect(1, openmrs.return_uuid(form))
-    openmrs.book("booked", day(3), patient)
+    openmrs.book("booked", day(3), patient, date_created=openmrs.wall(day(-20)))
     # To the desk, a private patient's booking must look like any that is new.
     assert hook.expect(1, "booked")[0]["kind"] == ("reminder" if private == "yes" else "changed")
     until_equal(lambda: clinic.at_centre().keys(), {"booked"})
@@ -211,6 +256,29 @@ def test_exclusions_apply_to_forms_and_turning_dates_off_withdraws_them(unheard)
     assert (uuid, event["catchUp"]) == (openmrs.return_uuid(kept), True)
     [event] = published(unheard, return_date_concepts="none").values()
     assert (event["eventType"], event["status"]) == ("VOIDED", "Excluded")
+
+
+def test_excluding_a_service_warns_of_its_forms_and_leaves_dates_on_for_good(unheard):
+    openmrs = unheard.openmrs
+    _, form = new_form(openmrs, -9, 9)
+    assert published(unheard)
+    for words in (["exclude", "--service=General Medicine"], ["check"]):
+        assert "names no form or encounter type" in unheard.cli(*words)
+    shutil.rmtree(unheard.state_dir)
+    assert published(unheard)[openmrs.return_uuid(form)]["status"] == "Scheduled"
+
+
+def test_a_transfer_form_or_a_death_certificate_alone_ends_care(unheard):
+    openmrs = unheard.openmrs
+    openmrs.add("encounter_type", name="Out", uuid="e305d98a-d6a2-45ba-ba2a-682b497ce27c")
+    uuids = []
+    for kind in ("Out", "DEATH AND CERTIFICATION"):
+        patient, form = new_form(openmrs, -9, 9)
+        openmrs.write_form(patient, day(-2), kind=kind)
+        uuids.append(openmrs.return_uuid(form))
+    events = published(unheard)
+    assert [(events[uuid].get("exitedOn"), events[uuid]["patientState"]) for uuid in uuids] == [
+        (f"{day(-2):%F}", "active"), (None, "deceased")]
 
 
 def test_old_dates_are_found_between_whole_scans(unheard):

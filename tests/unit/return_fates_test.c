@@ -31,7 +31,7 @@ static const struct {
     {"the date is repeated", {{1, ART, 10, CONSULTATION, 40, STANDS}, {2, ART, 25, CONSULTATION, 40, NO_VISIT}}},
     {"changed, and changed back", {{1, ART, 10, CONSULTATION, 40, STANDS}, {2, ART, 15, CONSULTATION, 60, KEPT_ON(20)},
                                    {3, ART, 20, CONSULTATION, 40, NO_VISIT}}},
-    {"corrected on a second form", {{1, ART, 10, CONSULTATION, 40, NO_VISIT}, {2, ART, 10, CONSULTATION, 41, STANDS}}},
+    {"corrected on a second form", {{1, ART, 10, CONSULTATION, 40, NO_VISIT}, {2, ART, 10, CONSULTATION, 41, STANDS, .corrects = 1}}},
     {"a second form with no date", {{1, ART, 10, CONSULTATION, 40, STANDS}, {2, ART, 10, 0, 0, NO_VISIT}}},
     {"a date for each drug", {{1, ART, 10, REFILL, 70, NO_VISIT}, {1, ART, 10, REFILL, 40, STANDS}}},
     {"slips of the keyboard", {{1, ART, 10, CONSULTATION, 10, NO_VISIT}, {2, TB, 10, CONSULTATION, 9000, NO_VISIT}}},
@@ -52,6 +52,7 @@ static void each_date_has_its_fate(void **state)
         for (size_t j = 0; j < count; j++) {
             expect_equal(CASES[i].name, dates[j].fate, CASES[i].dates[j].fate);
             expect_equal(CASES[i].name, dates[j].kept_on, CASES[i].dates[j].kept_on);
+            expect_equal(CASES[i].name, dates[j].corrects, CASES[i].dates[j].corrects);
         }
     }
 }

@@ -2,8 +2,6 @@
 
 #include "common/crypto/crypto.h"
 
-#include <string.h>
-
 /* Enough to tell a few apart, and no more. */
 #define MARK_RANGE (1 << 30)
 
@@ -12,7 +10,7 @@ static int64_t mark_of(const char *text)
     if (text == NULL)
         return 0;
     g_autofree char *folded = g_utf8_casefold(text, -1);
-    return 1 + digest_number(crypto_hash(folded, strlen(folded))) % MARK_RANGE;
+    return 1 + digest_of_text(folded) % MARK_RANGE;
 }
 
 Addressee addressee_of(const Facts *facts, const Contact *contact, const MessageRules *rules)

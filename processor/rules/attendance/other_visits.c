@@ -1,6 +1,7 @@
 #include "processor/rules/attendance/other_visits.h"
 
 #include "common/base/text.h"
+#include "common/protocol/care_name.h"
 #include "processor/rules/appointment/booking.h"
 #include "processor/rules/appointment/eligibility.h"
 #include "processor/rules/attendance/attendance.h"
@@ -21,6 +22,12 @@ static bool is_same_care(const Appointment *one, const Appointment *other)
 {
     if (one->placement.programme != NULL && one->placement.programme == other->placement.programme)
         return true;
+    /* A form and the service that it leads to are two rows in OpenMRS, and may be mapped to none.
+     */
+    if (facts_kind_is(&one->facts, RETURN_DATE) != facts_kind_is(&other->facts, RETURN_DATE))
+        return one->placement.programme == other->placement.programme &&
+               one->placement.awaits_mapping == other->placement.awaits_mapping &&
+               care_names_agree(one->facts.service, other->facts.service);
     if (one->facts.service_uuid != NULL && other->facts.service_uuid != NULL)
         return text_alike(one->facts.service_uuid, other->facts.service_uuid);
     g_autofree char *name = mapping_fold(one->facts.service);

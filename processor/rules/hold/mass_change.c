@@ -1,6 +1,7 @@
 #include "processor/rules/hold/mass_change.h"
 
 #include "common/protocol/status_group.h"
+#include "processor/rules/appointment/eligibility.h"
 
 /* Stands for the start of a visit that had no date, or one too old to have been heard of. */
 #define LONG_AGO ((Instant)1)
@@ -20,8 +21,17 @@ Instant mass_change_standing_start(const Appointment *appointment)
     return is_off || appointment->precedence == 0 ? NEVER : MAX(start, LONG_AGO);
 }
 
+/* No patient was to be told of a request, as when thousands give way to their return dates. */
+static bool was_only_requested(const Appointment *appointment, const Event *event)
+{
+    return event->type == EVENT_VOIDED &&
+           eligibility_of_appointment(appointment) == REASON_NOT_CONFIRMED;
+}
+
 Instant mass_change_start_before(const Appointment *appointment, const Event *event)
 {
+    if (was_only_requested(appointment, event))
+        return NEVER;
     return appointment->precedence == 0 && event->redated ? LONG_AGO
                                                           : mass_change_standing_start(appointment);
 }
