@@ -1,6 +1,6 @@
 /*
- * An exclusion in the config may be pinned to the uuids that it matched, as "ART Clinic = UUID UUID".
- * It then holds even if the service is renamed and the state folder is lost.
+ * An exclusion in the config may be pinned to the uuids that it matched. "ART Clinic = UUID UUID"
+ * then holds even if the service is renamed and the state folder is lost.
  */
 #pragma once
 

@@ -38,7 +38,8 @@ def test_the_number_is_used_shown_and_found_only_while_the_programme_allows(desk
         exported = centre.cli("patient", "export", "--tenant=clinic", "--patient=MRN-1")
         assert (MOTHER in exported) == in_use
 
-    store(centre, child(1, 4), child(2, 5), child(3, service="OPD"), child(4, phoneNumber=number(4)))
+    store(centre, child(1, 4), child(2, 5), child(3, service="OPD"),
+          child(4, phoneNumber=number(4)))
     assert next_state(centre, 2, 3, 4) == ["skipped no_phone", "skipped no_phone", "scheduled"]
     expect_in_use(True)
     for change, in_use in ((("programme", "set", "kids", "--guardian="), False),

@@ -1,4 +1,4 @@
-"""Visits with a day and no time, remote visits, guardians, and a clinic's number and closed days."""
+"""Visits with no time, remote visits, guardians, and a clinic's number and closed days."""
 from datetime import timedelta, timezone
 from zoneinfo import ZoneInfo
 
@@ -95,13 +95,15 @@ def test_a_guardian_hears_of_each_child_and_never_by_template(centre, hook, clos
     centre.quick.cli("programme", "add", "children", "--guardian=yes")
     centre.quick.cli("tenant", "set", "clinic", "--provider=whatsapp,hook", "--remind=4d",
                      "--programmes=Vaccines = children")
-    child = {"phoneNumber": None, "guardianPhone": PHONE, "childAge": "1", "serviceName": "Vaccines"}
+    child = {"phoneNumber": None, "guardianPhone": PHONE, "childAge": "1",
+             "serviceName": "Vaccines"}
     centre.publish(event("a", day(2), patientUuid="a", patientName="Amani Otieno", **child),
                    event("b", day(2), patientUuid="b", patientName="Baraka Otieno", **child),
                    event("remote", day(3), phoneNumber=OTHER, appointmentKind="Virtual"),
                    event("plain", day(1), phoneNumber=OTHER, allDay=True))
     whose = ["This is for your child Amani.", "This is for your child Baraka."]
-    assert sorted(each["text"].rpartition(". ")[2] for each in sent(centre, hook, "reminder", 3)) == [
+    assert sorted(each["text"].rpartition(". ")[2]
+                  for each in sent(centre, hook, "reminder", 3)) == [
         "It is remote, so do not travel.", *whose]
     assert "Recipients: 2\n" in centre.quick.cli("announce", "--tenant=clinic", f"--on={day(2):%F}",
                                                  "--text=Bring the card.", "--yes")
@@ -130,7 +132,8 @@ def test_a_weekday_is_closed_and_one_such_day_is_opened(gateway, centre, hook):
                      "--yes")
     assert (len(sent(centre, hook, "announcement", 1)), listed()) == (1, [])
 
-    assert centre.api(operator, "closed-days?tenant=clinic", {"on": date, "closed": False})["changed"]
+    assert centre.api(operator, "closed-days?tenant=clinic",
+                      {"on": date, "closed": False})["changed"]
     [notice] = sent(centre, hook, "changed", 1)
     assert "we are open after all" in notice["text"]
     centre.quick.cli("tenant", "set", "clinic", "--phone=020 2726300")

@@ -18,6 +18,8 @@ class Forms:
         self.world = world
         self.site = site
         site.openmrs.add_ciel_concepts(RETURN_DATE)
+        # It hears no commands, as at most sites here, so it never gets the centre's terms.
+        site.settings["centre_reads_return_dates"] = "yes"
         self.kind = site.openmrs.encounter_type("ART Card")
         # By the uuid of each form's encounter: every day that its date was meant to have.
         self.days = defaultdict(set)
