@@ -55,7 +55,9 @@ def test_a_return_date_is_reminded_and_declined_on_its_own_day(gateway, centre, 
     assert answer["text"].endswith(f"you cannot come on {named(today)}. "
                                    "Please contact us on +254700000009 for a new date.")
     assert [row["outcome"] for row in centre.rows("replies")] == ["needs_new_date"]
-    assert "needs_new_date" in str(centre.api(token, "replies"))
+    assert "edit the date on their last form" in str(centre.api(token, "replies"))
+    why = centre.cli("why", "due")
+    assert why.index("edit the date on their last form") < why.index("you cannot come on")
     assert centre.sql("SELECT sum(issues) FROM reply") == [(0,)]
 
     later = today + timedelta(days=7)
@@ -141,7 +143,9 @@ def test_a_weekday_is_closed_and_one_such_day_is_opened(gateway, centre, hook):
     assert len(centre.api(token, "me")["closedDays"]) == 3
 
     centre.quick.cli("tenant", "set", "clinic", f"--closed-weekdays={day(0):%a}")
-    assert "clinic is paused.\nIt is closed every week" in centre.cli("tenant", "resume", "clinic")
+    assert "is closed today.\nIt is closed every week" in centre.cli("tenant", "resume", "clinic")
+    site = centre.quick.site()
+    assert site["closedUntil"] and not site["paused"] and "paused" not in site["warnings"]
     assert "Open again" in str(centre.api(operator, "sites/pause?tenant=clinic", {"paused": False},
                                           status=400))
     sundays = ",".join(f"{day(7 * week):%F}" for week in range(52))

@@ -57,15 +57,17 @@ static void one_day_can_be_opened_and_resuming_opens_none(void **state)
     tenant->provisioned = true;
     Instant now = at("2027-03-06T09:00Z");
     Instant sunday = at("2027-03-07T00:00");
+    assert_string_equal(tenant_state(tenant, now), "paused");
     assert_true(pauses_resume(tenant, now, NULL));
+    assert_false(tenant_is_paused(tenant, now));
     assert_int_equal(tenant_closed_until(tenant, now), at("2027-03-07T21:00Z"));
 
     assert_true(pauses_open_day(tenant, sunday, now, NULL) &&
                 pauses_open_day(tenant, sunday, now, NULL));
     assert_string_equal(settings_given(tenant->settings, "open_dates"), "2027-03-07..2027-03-07");
-    assert_string_equal(tenant_state(tenant, now), "paused");
+    assert_string_equal(tenant_state(tenant, now), "closed_today");
     assert_string_equal(tenant_state(tenant, now + DAY), "active");
-    assert_string_equal(tenant_state(tenant, now + 8 * DAY), "paused");
+    assert_string_equal(tenant_state(tenant, now + 8 * DAY), "closed_today");
     g_autoptr(GPtrArray) coming = pauses_coming(tenant, now);
     assert_int_equal(coming->len, 7);
 

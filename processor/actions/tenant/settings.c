@@ -92,8 +92,9 @@ static bool report_on(Act *act, const char *id, GError **error)
         return false;
     const char *dates = settings_given(tenant->settings, "pause_dates");
     if (!selection_is_bulk(act->args)) {
+        g_autofree char *state = g_strdup(tenant_state(tenant, instant_now()));
         act_say(act, "Saved, and applied to its stored appointments. %s is %s.", id,
-                tenant_state(tenant, instant_now()));
+                g_strdelimit(state, "_", ' '));
         if (dates != NULL)
             act_say(act, "Nothing is sent on, or for appointments on: %s.", dates);
         say_closed_weekdays(act, tenant);
@@ -170,20 +171,22 @@ static bool preview_pause(Act *act, GError **error)
 
 static bool is_closed_by_weekday_alone(const Tenant *tenant, Instant now)
 {
-    return !tenant->paused && tenant_closed_until(tenant, now) != NEVER &&
-           !calendar_is_dated_pause(&tenant->pause_dates, tenant->zone, now);
+    return !tenant_is_paused(tenant, now) && tenant_closed_until(tenant, now) != NEVER;
 }
 
 static bool preview_resume(Act *act, GError **error)
 {
     const Tenant *tenant = act->tenant_id != NULL ? act_tenant(act, NULL) : NULL;
+    Instant now = instant_now();
     /* A command prints the state that results, but a page would say that it has resumed. */
-    if (tenant != NULL && act->access != NULL && is_closed_by_weekday_alone(tenant, instant_now()))
+    if (tenant != NULL && act->access != NULL && is_closed_by_weekday_alone(tenant, now))
         return fail(error, ERROR_INVALID,
                     "this clinic is closed on this day of every week; to open it today, use Open "
                     "again on its Closures page");
     if (tenant != NULL)
-        json_put(act->answer, "closedUntil", as_time(tenant_closed_until(tenant, instant_now())));
+        json_put(act->answer, "closedUntil",
+                 as_time(tenant_is_in_dated_pause(tenant, now) ? tenant_closed_until(tenant, now)
+                                                               : NEVER));
     return preview(act, end_pause, error);
 }
 

@@ -76,7 +76,8 @@ static void report_finding(const SetupWarning *finding, void *context)
 {
     const SiteReport *site = context;
     g_autofree char *words = g_strconcat(site->tenant_id, ": ", finding->words, NULL);
-    report_warning(&(SetupWarning){finding->subject, finding->stops_work, words}, site->report);
+    report_warning(&(SetupWarning){finding->subject, finding->stops_work, .words = words},
+                   site->report);
 }
 
 static void check_sites(CheckReport *report, Store *store)

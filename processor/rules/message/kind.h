@@ -9,7 +9,7 @@ typedef enum {
     KIND_CANCELLED,
     KIND_CONFIRMATION,
     KIND_MISSED,
-    KIND_REPLY, /* help, for a patient whose reply was not understood */
+    KIND_REPLY, /* an automatic answer: help, or what to do about a declined return date */
     KIND_ANNOUNCEMENT,
     KIND_STAFF, /* an answer that staff typed */
     KIND_COUNT,

@@ -14,7 +14,7 @@ static const struct {
 } REASONS[REASON_COUNT] = {
     [REASON_CANCELLED] = {"cancelled", 0, "the appointment was cancelled"},
     [REASON_CANCEL_REQUESTED] = {"cancel_requested", 0, "the patient has asked to cancel"},
-    [REASON_VOIDED] = {"voided", CLASS_NO_VISIT, "the appointment was voided or deleted in OpenMRS"},
+    [REASON_VOIDED] = {"voided", CLASS_NO_VISIT, "the appointment was voided or deleted in OpenMRS, or another took its place"},
     [REASON_EXCLUDED] = {"excluded", CLASS_NO_VISIT, "the site has excluded its service or location"},
     [REASON_GIVEN_AWAY] = {"given_away", CLASS_NO_VISIT, "the appointment was given to another patient"},
     [REASON_RESCHEDULED] = {"rescheduled", 0, "the appointment was moved"},

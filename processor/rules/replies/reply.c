@@ -31,7 +31,7 @@ static const struct {
     [REPLY_STILL_OPTED_OUT] = {"still_opted_out", "the patient wants messages again, but another opt-out holds; lift it"},
     [REPLY_UNMATCHED_ACK] = {"unmatched_ack", "it answers a page, but fits no one alert; ask which"},
     [REPLY_NO_WRITE_BACK] = {"no_write_back", "the patient cannot come; cancel it in OpenMRS"},
-    [REPLY_NEEDS_NEW_DATE] = {"needs_new_date", "the patient cannot come on their return date; ring them, and have a clinician give a new date on a form"},
+    [REPLY_NEEDS_NEW_DATE] = {"needs_new_date", "the patient cannot come on their return date; ring them, and have a clinician edit the date on their last form; a new form would count as a visit"},
     [REPLY_REFUSED] = {"refused", "the patient cannot come, and OpenMRS refused; cancel it there"},
     [REPLY_MOVED] = {"moved", "the patient could not come, and it has since moved; it was not cancelled"},
     [REPLY_BEGUN] = {"begun", "the patient could not come, and it began before it was cancelled"},

@@ -354,7 +354,9 @@ const char *tenant_state(const Tenant *tenant, Instant now)
         return "half_removed";
     if (!tenant->provisioned)
         return "half_added";
-    return tenant_is_paused(tenant, now) ? "paused" : "active";
+    if (tenant_is_paused(tenant, now))
+        return "paused";
+    return tenant_closed_until(tenant, now) != NEVER ? "closed_today" : "active";
 }
 
 Instant tenant_closed_until(const Tenant *tenant, Instant now)
@@ -365,7 +367,12 @@ Instant tenant_closed_until(const Tenant *tenant, Instant now)
                : NEVER;
 }
 
+bool tenant_is_in_dated_pause(const Tenant *tenant, Instant now)
+{
+    return tenant->zone != NULL && calendar_is_dated_pause(&tenant->pause_dates, tenant->zone, now);
+}
+
 bool tenant_is_paused(const Tenant *tenant, Instant now)
 {
-    return tenant->paused || tenant_closed_until(tenant, now) != NEVER;
+    return tenant->paused || tenant_is_in_dated_pause(tenant, now);
 }

@@ -92,11 +92,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tenant, tenant_free)
 const char *tenant_display_name(const Tenant *tenant);
 /* Its own number, for patients to ring. The text is empty if it has none. */
 Phone tenant_phone(const Tenant *tenant);
-/* active, paused, half_added, half_removed or set_aside */
+/* active, closed_today, paused, half_added, half_removed or set_aside */
 const char *tenant_state(const Tenant *tenant, Instant now);
 /* The end of a dated or weekly pause that has begun, or NEVER. */
 Instant tenant_closed_until(const Tenant *tenant, Instant now);
-/* By such a pause, or until it is resumed. */
+bool tenant_is_in_dated_pause(const Tenant *tenant, Instant now);
+/* Whether it has a pause that resuming would end. A closed weekday is none. */
 bool tenant_is_paused(const Tenant *tenant, Instant now);
 
 /* Finds its providers and programmes, in tables by name. */

@@ -1,6 +1,8 @@
 #include "processor/views/appointment/timeline.h"
 
 #include "common/base/text.h"
+#include "common/protocol/status_group.h"
+#include "processor/rules/appointment/booking.h"
 #include "processor/rules/appointment/visit_time.h"
 #include "processor/rules/patient/noted.h"
 #include "processor/store/appointment/history.h"
@@ -11,8 +13,9 @@
 /* One thing that happened, in parts. */
 typedef struct {
     Instant at;
-    const char *what; /* NULL leaves it out of the story */
-    const char *kind; /* of a message; or the outcome of a call or a reply */
+    const char *what;   /* NULL leaves it out of the story */
+    const char *kind;   /* of a message; or the outcome of a call or a reply */
+    const char *status; /* what an event's status means, if that is known */
     Reason reason;
     Instant start;
     const char *to;
@@ -48,7 +51,8 @@ static void tell(const Builder *builder, Line line, const GString *sentence)
                  {"what", as_text(line.what)}, {"kind", as_text(line.kind)},
                  {"reason", as_text(reason_name(line.reason))},
                  {"localStart", as_text(line.start != NEVER ? start.text : NULL)},
-                 {"to", as_text(line.to)}, {"text", as_text(line.text)}, {"by", as_text(line.by)});
+                 {"status", as_text(line.status)}, {"to", as_text(line.to)},
+                 {"text", as_text(line.text)}, {"by", as_text(line.by)});
 }
 
 static bool has_moved(const Builder *builder, Instant start)
@@ -58,6 +62,27 @@ static bool has_moved(const Builder *builder, Instant start)
     return visit_time_is_day_only(visit)
                ? calendar_wall_midnight(zone, start) != calendar_wall_midnight(zone, builder->start)
                : start != builder->start;
+}
+
+static const char *const STATUS_WORDS[STATUS_UNFAMILIAR + 1] = {
+    [STATUS_UPCOMING] = "booked",       [STATUS_REQUESTED] = "requested",
+    [STATUS_WAITLISTED] = "waitlisted", [STATUS_ARRIVED] = "arrived",
+    [STATUS_COMPLETED] = "completed",   [STATUS_MISSED] = "missed",
+    [STATUS_CANCELLED] = "cancelled",
+};
+
+/*
+ * OpenMRS has no status for a return date. The agent completes one whose patient came early, or the
+ * booking that stands for it.
+ */
+static const char *what_status_says(const Appointment *visit, StatusGroup status)
+{
+    bool is_return_date = facts_kind_is(&visit->facts, RETURN_DATE);
+    bool came_early = visit->facts.replaces_uuid != NULL && visit->facts.came_on != NEVER &&
+                      visit->facts.came_on < booking_first_day(visit);
+    if (status == STATUS_COMPLETED && (is_return_date || came_early))
+        return "came_early";
+    return status == STATUS_UPCOMING && is_return_date ? "due_again" : "status";
 }
 
 static const char *what_changed(const Builder *builder, const PastEvent *event)
@@ -70,8 +95,9 @@ static const char *what_changed(const Builder *builder, const PastEvent *event)
         return "booked";
     if (event->start != NEVER && has_moved(builder, event->start))
         return "moved";
-    return event->status != NULL && !text_equal(event->status, builder->status) ? "status"
-                                                                                : "edited";
+    if (event->status == NULL || text_equal(event->status, builder->status))
+        return "edited";
+    return what_status_says(builder->appointment, status_group_of(event->status));
 }
 
 static void tell_event(const PastEvent *event, void *context)
@@ -86,7 +112,13 @@ static void tell_event(const PastEvent *event, void *context)
     if (event->repeats > 0)
         g_string_append_printf(text, "; repeated %" PRId64 " times, and ignored", event->repeats);
     const char *what = event->applied ? what_changed(builder, event) : NULL;
-    tell(builder, (Line){event->received_at, what, .start = event->start, .text = event->status},
+    if (text_equal(what, "came_early"))
+        g_string_append(text, " (the patient came early, and a newer form replaced this date)");
+    const char *status =
+        event->status != NULL ? STATUS_WORDS[status_group_of(event->status)] : NULL;
+    tell(builder,
+         (Line){event->received_at, what, .status = status, .start = event->start,
+                .text = event->status},
          text);
     if (!event->applied)
         return;
@@ -125,8 +157,8 @@ static void tell_attempt(const PastAttempt *attempt, void *context)
     const char *state = state_name(message->state == STATE_DELIVERED ? STATE_SENT : message->state);
     tell(builder,
          (Line){attempt->started_at, is_last ? state : NULL, kind_name(message->kind),
-                is_elsewhere ? REASON_READDRESSED : message->reason, .to = to, .text = words,
-                .by = answer != NULL ? answer->by : NULL, .depth = 1},
+                .reason = is_elsewhere ? REASON_READDRESSED : message->reason, .to = to,
+                .text = words, .by = answer != NULL ? answer->by : NULL, .depth = 1},
          text);
 }
 
@@ -237,6 +269,23 @@ static int by_due_time(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+static bool tell_messages(Builder *builder, Store *store, bool answers, GError **error)
+{
+    const GPtrArray *all = builder->appointment->messages;
+    g_autoptr(GPtrArray) messages = text_slice(all, 0, all->len);
+    g_ptr_array_sort(messages, by_due_time);
+    for (guint i = 0; i < messages->len; i++) {
+        builder->message = messages->pdata[i];
+        if (kind_traits(builder->message->kind)->is_answer != answers)
+            continue;
+        tell_message(builder, builder->message);
+        if (!history_attempts(store, builder->message, tell_attempt, builder, error) ||
+            !history_receipts(store, builder->message, tell_receipt, builder, error))
+            return false;
+    }
+    return true;
+}
+
 bool timeline_list(Store *store, const Appointment *appointment, const Hidden *hidden,
                    TimelineSinks sinks, GError **error)
 {
@@ -245,16 +294,8 @@ bool timeline_list(Store *store, const Appointment *appointment, const Hidden *h
         return false;
 
     builder.section = "Messages";
-    g_autoptr(GPtrArray) messages =
-        text_slice(appointment->messages, 0, appointment->messages->len);
-    g_ptr_array_sort(messages, by_due_time);
-    for (guint i = 0; i < messages->len; i++) {
-        builder.message = messages->pdata[i];
-        tell_message(&builder, builder.message);
-        if (!history_attempts(store, builder.message, tell_attempt, &builder, error) ||
-            !history_receipts(store, builder.message, tell_receipt, &builder, error))
-            return false;
-    }
+    if (!tell_messages(&builder, store, false, error))
+        return false;
 
     builder.section = "Calls";
     for (guint i = 0; i < appointment->notes->len; i++)
@@ -266,7 +307,12 @@ bool timeline_list(Store *store, const Appointment *appointment, const Hidden *h
                                 .all = true,
                                 .hidden = hidden};
     g_autoptr(GPtrArray) replies = replies_read(store, filter, error);
-    for (guint i = 0; replies != NULL && i < replies->len; i++)
-        tell_reply(&builder, replies->pdata[i]);
-    return replies != NULL;
+    if (replies == NULL)
+        return false;
+    for (guint i = replies->len; i > 0; i--)
+        tell_reply(&builder, replies->pdata[i - 1]);
+
+    /* A page keeps this order within a second, and an answer often goes in its reply's second. */
+    builder.section = "Answers";
+    return tell_messages(&builder, store, true, error);
 }

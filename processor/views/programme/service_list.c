@@ -71,7 +71,7 @@ static void say_waiting(const Tenant *tenant, const GPtrArray *seen, SetupWarnin
             "%s --programmes`, with a programme or " NO_PROGRAMME,
             service->is_new ? "new " : "", service->name != NULL ? service->name : service->uuid,
             tenant->id, why, tenant->id);
-        visit(&(SetupWarning){"services", true, words}, context);
+        visit(&(SetupWarning){"services", true, .words = words}, context);
     }
 }
 
@@ -98,7 +98,7 @@ static void say_unmatched(const Tenant *tenant, const GPtrArray *seen, bool harm
                 match == MATCH_DOUBTFUL ? "its unmapped services wait"
                                         : "those patients may be shown and texted like any others",
                 tenant->id);
-        visit(&(SetupWarning){"services", false, words->str}, context);
+        visit(&(SetupWarning){"services", false, .words = words->str}, context);
     }
 }
 
@@ -112,7 +112,7 @@ bool service_list_warnings(Store *store, const Tenant *tenant, SetupWarningVisit
     g_autofree char *full = g_strdup_printf(
         "%s has sent %d services, and further ones are not listed", tenant->id, SERVICE_LIMIT);
     if (seen->len >= SERVICE_LIMIT)
-        visit(&(SetupWarning){"services", false, full}, context);
+        visit(&(SetupWarning){"services", false, .words = full}, context);
     say_waiting(tenant, seen, visit, context);
     return true;
 }

@@ -74,50 +74,79 @@ static bool shows_totals(const Overview *overview, const Tenant *tenant)
     return hidden->len == 0;
 }
 
-static void add_doubts(GPtrArray *warnings, const Overview *overview, const Tenant *tenant,
+typedef struct {
+    GPtrArray *words;
+    GPtrArray *codes; /* for each, a word that a page can translate, or an empty one */
+} Warnings;
+
+static void warnings_clear(Warnings *warnings)
+{
+    g_ptr_array_unref(warnings->words);
+    g_ptr_array_unref(warnings->codes);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Warnings, warnings_clear)
+
+/* Takes the words. */
+static void warn_as(Warnings *warnings, const char *code, char *words)
+{
+    g_ptr_array_add(warnings->words, words);
+    g_ptr_array_add(warnings->codes, (char *)(code != NULL ? code : ""));
+}
+
+static void warn_of(Warnings *warnings, char *words)
+{
+    warn_as(warnings, NULL, words);
+}
+
+static void warn_of_finding(const SetupWarning *finding, void *warnings)
+{
+    warn_as(warnings, finding->code, g_strdup(finding->words));
+}
+
+static void add_doubts(Warnings *warnings, const Overview *overview, const Tenant *tenant,
                        const Site *site)
 {
     char *cause = cause_of(site, overview_caught_up_at(overview, tenant->shard));
     if (cause != NULL)
-        g_ptr_array_add(warnings, cause);
-    site_findings_list(site, shows_totals(overview, tenant), setup_warnings_collect, warnings);
+        warn_of(warnings, cause);
+    site_findings_list(site, shows_totals(overview, tenant), warn_of_finding, warnings);
     for (HoldCause each = 0; each < HOLD_CAUSE_COUNT; each++) {
         const Hold *hold = hold_find(overview->holds, tenant->id, each);
         if (hold != NULL && !hold->released)
-            g_ptr_array_add(warnings, g_strconcat("hold: ", hold_cause_name(each), NULL));
+            warn_of(warnings, g_strconcat("hold: ", hold_cause_name(each), NULL));
     }
     int64_t shared = overview_shared_phones(overview, tenant->id);
     if (shared > 0)
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("%" PRId64
-                                        " shared numbers get nothing; see `clinicwire phones`",
-                                        shared));
+        warn_of(warnings,
+                g_strdup_printf("%" PRId64 " shared numbers get nothing; see `clinicwire phones`",
+                                shared));
 }
 
-static GPtrArray *warnings_for(const Overview *overview, const Tenant *tenant, const Site *site,
-                               int64_t segments)
+static Warnings warnings_for(const Overview *overview, const Tenant *tenant, const Site *site,
+                             int64_t segments)
 {
-    GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
+    Warnings warnings = {g_ptr_array_new_with_free_func(g_free), g_ptr_array_new()};
     int64_t budget = tenant->monthly_budget;
     if (tenant->problem != NULL)
-        g_ptr_array_add(warnings, g_strdup(tenant->problem));
+        warn_of(&warnings, g_strdup(tenant->problem));
     if (site_has_wrong_clock(site))
-        g_ptr_array_add(warnings, g_strdup_printf("wrong clock: %s %s",
-                                                  duration_describe(ABS(site->clock_error)).text,
-                                                  site->clock_error > 0 ? "ahead" : "behind"));
+        warn_of(&warnings, g_strdup_printf("wrong clock: %s %s",
+                                           duration_describe(ABS(site->clock_error)).text,
+                                           site->clock_error > 0 ? "ahead" : "behind"));
     if (site_has_two_agents(site))
-        g_ptr_array_add(warnings, g_strdup("two agents are running"));
+        warn_of(&warnings, g_strdup("two agents are running"));
     if (site->last.held_back > 0)
-        g_ptr_array_add(warnings, g_strdup_printf("%" PRId64 " vanished appointments held back",
-                                                  site->last.held_back));
+        warn_of(&warnings, g_strdup_printf("%" PRId64 " vanished appointments held back",
+                                           site->last.held_back));
     if (budget_is_low(tenant, segments))
-        g_ptr_array_add(warnings,
-                        shows_totals(overview, tenant)
-                            ? g_strdup_printf("budget: %" PRId64 " of %" PRId64 " segments used",
-                                              segments, budget)
-                            : g_strdup("budget: nearly used"));
+        warn_of(&warnings, shows_totals(overview, tenant)
+                               ? g_strdup_printf("budget: %" PRId64 " of %" PRId64 " segments used",
+                                                 segments, budget)
+                               : g_strdup("budget: nearly used"));
     if (tenant_is_paused(tenant, instant_now()))
-        g_ptr_array_add(warnings, g_strdup("paused"));
+        warn_as(&warnings, "paused", g_strdup("paused"));
+    add_doubts(&warnings, overview, tenant, site);
     return warnings;
 }
 
@@ -145,36 +174,36 @@ static void add_site(RowSink sink, const Overview *overview, const Tenant *tenan
     const Site *site = sites_find(overview->sites, tenant->id);
     const Heartbeat *last = &site->last;
     int64_t segments = send_limits_segments_used(overview->limits, tenant);
-    g_autoptr(GPtrArray) warnings = warnings_for(overview, tenant, site, segments);
-    add_doubts(warnings, overview, tenant, site);
+    g_auto(Warnings) warnings = warnings_for(overview, tenant, site, segments);
     bool has_totals = shows_totals(overview, tenant);
-    SINK_ROW(
-        sink, {"tenantId", as_text(tenant->id)}, {"name", as_text(tenant_display_name(tenant))},
-        {"state", as_text(tenant->problem != NULL
-                              ? "set_aside"
-                              : site_state_name(site_state(
-                                    site, overview_caught_up_at(overview, tenant->shard))))},
-        {"heardAt", as_time(MAX(site->heard_at, site->last_event_at))},
-        {"backlog", as_int(last->backlog)}, {"heldBack", as_int(last->held_back)},
-        {"upcoming", has_totals ? as_int(last->tally.count) : as_text(NULL)},
-        {"lastRead", as_time(last->last_read)},
-        {"version", as_text(last->version[0] != '\0' ? last->version : NULL)},
-        {"distribution", as_text(text_or_null(last->distribution))},
-        {"returnDates", as_text(return_date_use_name(last->return_dates))},
-        {"returnDatesFound", has_totals ? as_int(last->return_dates_found) : as_text(NULL)},
-        {"timesInDoubt", has_totals ? as_int(last->times_in_doubt) : as_text(NULL)},
-        {"wrongClock", as_bool(site_has_wrong_clock(site))},
-        {"twoAgents", as_bool(site_has_two_agents(site))},
-        {"paused", as_bool(tenant_is_paused(tenant, instant_now()))},
-        {"closedUntil", as_time(tenant_closed_until(tenant, instant_now()))},
-        {"visitsReadAt", as_time(site->visits_read_at)},
-        {"watchDays", as_int_or_null(last->watch_days)},
-        {"entryDelay",
-         as_text(last->watch_days > 0 ? duration_format(last->entry_delay).text : NULL)},
-        {"segmentsThisMonth", has_totals ? as_int(segments) : as_text(NULL)},
-        {"warnings", as_texts(warnings)},
-        {"cause", as_text(cause_name(site, overview_caught_up_at(overview, tenant->shard)))},
-        {"inTrouble", as_bool(has_trouble(tenant, warnings))}, {"groups", as_text(tenant->groups)});
+    SINK_ROW(sink, {"tenantId", as_text(tenant->id)},
+             {"name", as_text(tenant_display_name(tenant))},
+             {"state", as_text(tenant->problem != NULL
+                                   ? "set_aside"
+                                   : site_state_name(site_state(
+                                         site, overview_caught_up_at(overview, tenant->shard))))},
+             {"heardAt", as_time(MAX(site->heard_at, site->last_event_at))},
+             {"backlog", as_int(last->backlog)}, {"heldBack", as_int(last->held_back)},
+             {"upcoming", has_totals ? as_int(last->tally.count) : as_text(NULL)},
+             {"lastRead", as_time(last->last_read)},
+             {"version", as_text(last->version[0] != '\0' ? last->version : NULL)},
+             {"distribution", as_text(text_or_null(last->distribution))},
+             {"returnDates", as_text(return_date_use_name(last->return_dates))},
+             {"returnDatesFound", has_totals ? as_int(last->return_dates_found) : as_text(NULL)},
+             {"timesInDoubt", has_totals ? as_int(last->times_in_doubt) : as_text(NULL)},
+             {"wrongClock", as_bool(site_has_wrong_clock(site))},
+             {"twoAgents", as_bool(site_has_two_agents(site))},
+             {"paused", as_bool(tenant_is_paused(tenant, instant_now()))},
+             {"closedUntil", as_time(tenant_closed_until(tenant, instant_now()))},
+             {"visitsReadAt", as_time(site->visits_read_at)},
+             {"watchDays", as_int_or_null(last->watch_days)},
+             {"entryDelay",
+              as_text(last->watch_days > 0 ? duration_format(last->entry_delay).text : NULL)},
+             {"segmentsThisMonth", has_totals ? as_int(segments) : as_text(NULL)},
+             {"warnings", as_texts(warnings.words)}, {"warningCodes", as_texts(warnings.codes)},
+             {"cause", as_text(cause_name(site, overview_caught_up_at(overview, tenant->shard)))},
+             {"inTrouble", as_bool(has_trouble(tenant, warnings.words))},
+             {"groups", as_text(tenant->groups)});
 }
 
 typedef struct {
@@ -188,10 +217,9 @@ static int rank_of(const Overview *overview, const Tenant *tenant)
         return -1;
     const Site *site = sites_find(overview->sites, tenant->id);
     int64_t segments = send_limits_segments_used(overview->limits, tenant);
-    g_autoptr(GPtrArray) warnings = warnings_for(overview, tenant, site, segments);
-    add_doubts(warnings, overview, tenant, site);
+    g_auto(Warnings) warnings = warnings_for(overview, tenant, site, segments);
     return site_rank(site_state(site, overview_caught_up_at(overview, tenant->shard)),
-                     has_trouble(tenant, warnings));
+                     has_trouble(tenant, warnings.words));
 }
 
 static int worst_first(const void *a, const void *b)

@@ -33,7 +33,7 @@ void setup_warnings_of_tenants(const Store *store, SetupWarningVisitor *visit, v
     for (guint i = 0; i < ids->len; i++) {
         const Tenant *tenant = catalogue_set_aside(store, ids->pdata[i]);
         g_autofree char *words = g_strdup_printf(SET_ASIDE_WORDS, tenant->id, tenant->problem);
-        visit(&(SetupWarning){"tenants", true, words}, context);
+        visit(&(SetupWarning){"tenants", true, .words = words}, context);
     }
 }
 
@@ -49,7 +49,7 @@ static void setup_warnings_of_providers(const Store *store, SetupWarningVisitor 
         g_autofree char *words = g_strdup_printf(
             "the provider %s is set aside: %s; mend it with `clinicwire provider set`", name,
             problem);
-        visit(&(SetupWarning){"providers", true, words}, context);
+        visit(&(SetupWarning){"providers", true, .words = words}, context);
     }
 }
 
@@ -67,7 +67,7 @@ bool setup_warnings_of_quota(Store *store, const char *tenant_id, SetupWarningVi
             overflow->events,
             overflow->tenant_id[0] != '\0' ? overflow->tenant_id : "unknown tenants",
             instant_format(overflow->last_at).text);
-        visit(&(SetupWarning){"rejected events", false, words}, context);
+        visit(&(SetupWarning){"rejected events", false, .words = words}, context);
     }
     return overflows != NULL;
 }

@@ -7,6 +7,7 @@ typedef struct {
     const char *subject; /* "tenants", "providers", "services", "sites" or "rejected events" */
     bool stops_work;
     const char *words; /* what is wrong, and what to do */
+    const char *code;  /* the same as a word that a page can translate; or NULL */
 } SetupWarning;
 
 typedef void SetupWarningVisitor(const SetupWarning *warning, void *context);

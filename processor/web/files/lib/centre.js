@@ -3,7 +3,7 @@ import { api } from "./api.js";
 import { confirmed } from "./confirmed.js";
 import { clinicAddress, link, note, paragraph } from "./dom.js";
 import { attempt } from "./notices.js";
-import { ago, count, deviceTime, t, why, word, wordBadge } from "./words.js";
+import { ago, count, deviceTime, knownWord, t, why, word, wordBadge } from "./words.js";
 
 /** @typedef {import("./types.js").Message} Message */
 
@@ -54,6 +54,20 @@ export const providerAction = ({ name, state }) =>
       (_, paused) => pauseProvider(name, paused),
     )
   );
+
+/**
+ * For an operator. A warning that the page has no words for is left as the centre gave it.
+ * @param {import("./types.js").Site} site
+ */
+export const siteWarnings = (site) =>
+  site.warnings
+    .map(
+      (words, index) =>
+        knownWord("siteWarning", site.warningCodes[index])
+          ?.replace("{bookings}", count(site.timesInDoubt ?? 0))
+          .replace("{patients}", count(site.returnDatesFound ?? 0)) ?? words,
+    )
+    .join("; ");
 
 /** @type {import("./rows.js").Column<Message>[]} */
 export const MESSAGE_COLUMNS = [

@@ -57,7 +57,11 @@
  * @property {string | null} distribution
  * @property {number} backlog
  * @property {boolean} paused
+ * @property {string | null} closedUntil
  * @property {string[]} warnings
+ * @property {string[]} warningCodes
+ * @property {number | null} timesInDoubt
+ * @property {number | null} returnDatesFound
  */
 
 /**

@@ -1,6 +1,6 @@
 // The operator's first screen: what needs them now, worst first.
 import { api, centreTime } from "../lib/api.js";
-import { providerAction } from "../lib/centre.js";
+import { providerAction, siteWarnings } from "../lib/centre.js";
 import { chart } from "../lib/chart.js";
 import { confirmed } from "../lib/confirmed.js";
 import { badge, clinicAddress, element, heading, link, note, paragraph } from "../lib/dom.js";
@@ -103,7 +103,7 @@ const needOfSite = (site) => ({
   kind: "site",
   name: site.name,
   href: clinicAddress(site.tenantId),
-  cause: site.warnings.join("; "),
+  cause: siteWarnings(site),
   since: site.state === "silent" ? site.heardAt : null,
 });
 

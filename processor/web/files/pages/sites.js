@@ -1,8 +1,8 @@
 // The clinics that somebody covers, worst first.
 import { api } from "../lib/api.js";
-import { pauseAction } from "../lib/centre.js";
+import { pauseAction, siteWarnings } from "../lib/centre.js";
 import { confirmed } from "../lib/confirmed.js";
-import { clinicAddress, link, note, paragraph, select } from "../lib/dom.js";
+import { badge, clinicAddress, link, note, paragraph, select } from "../lib/dom.js";
 import { list } from "../lib/list.js";
 import { remembered } from "../lib/memory.js";
 import { ago, count, deviceTime, t, word, wordBadge } from "../lib/words.js";
@@ -60,14 +60,18 @@ export default function sites(place) {
     },
     {
       title: t("status"),
-      cell: (site) => [wordBadge("site", site.state), " ", site.paused && wordBadge("provider", "paused")],
+      cell: (site) => [
+        wordBadge("site", site.state),
+        " ",
+        site.paused ? wordBadge("provider", "paused") : site.closedUntil && badge(t("closedToday")),
+      ],
     },
     { title: t("lastContact"), cell: (site) => ago(site.heardAt) },
     { title: t("backlog"), width: 0.6, cell: (site) => count(site.backlog) },
     {
       title: t("cause"),
       width: 2,
-      cell: (site) => (isOperator ? site.warnings.join("; ") : site.cause && word("siteCause", site.cause)),
+      cell: (site) => (isOperator ? siteWarnings(site) : site.cause && word("siteCause", site.cause)),
     },
   ];
   return {

@@ -8,17 +8,18 @@ import { actorName, clinicTime, t, why, word } from "../lib/words.js";
 
 /**
  * @typedef {{at: string, localTime: string, what: string, kind: string | null, reason: string | null,
- *   localStart: string | null, to: string | null, text: string | null, by: string | null}} Line
+ *   localStart: string | null, status: string | null, to: string | null, text: string | null,
+ *   by: string | null}} Line
  */
 
 /** @param {Line} line */
-function sentence({ what, kind, localStart, to, text }) {
+function sentence({ what, kind, localStart, status, to, text }) {
   /** @type {Record<string, string>} */
   const values = {
     kind: word(["called", "called_in_error", "corrected"].includes(what) ? "call" : "kind", kind ?? ""),
     time: clinicTime(localStart ?? ""),
     to: to ?? t("erased"),
-    status: text ?? "",
+    status: status ? word("status", status) : (text ?? ""),
   };
   return word("story", what).replace(/\{(\w+)\}/g, (_, name) => values[name]);
 }
