@@ -2,7 +2,6 @@
 
 #include "common/base/text.h"
 #include "common/protocol/status_group.h"
-#include "processor/rules/appointment/booking.h"
 #include "processor/rules/appointment/visit_time.h"
 #include "processor/rules/patient/noted.h"
 #include "processor/store/appointment/history.h"
@@ -71,16 +70,11 @@ static const char *const STATUS_WORDS[STATUS_UNFAMILIAR + 1] = {
     [STATUS_CANCELLED] = "cancelled",
 };
 
-/*
- * OpenMRS has no status for a return date. The agent completes one whose patient came early, or the
- * booking that stands for it.
- */
+/* OpenMRS has no status for a return date. The agent completes one whose patient came early. */
 static const char *what_status_says(const Appointment *visit, StatusGroup status)
 {
     bool is_return_date = facts_kind_is(&visit->facts, RETURN_DATE);
-    bool came_early = visit->facts.replaces_uuid != NULL && visit->facts.came_on != NEVER &&
-                      visit->facts.came_on < booking_first_day(visit);
-    if (status == STATUS_COMPLETED && (is_return_date || came_early))
+    if (status == STATUS_COMPLETED && is_return_date)
         return "came_early";
     return status == STATUS_UPCOMING && is_return_date ? "due_again" : "status";
 }
