@@ -18,8 +18,10 @@ GBytes *file_read(const char *path, size_t limit, GError **error)
                   g_strerror(errno));
         return NULL;
     }
-    g_autofree char *contents = g_malloc0(limit + 2);
+    /* Clearing the whole buffer would make a small file cost as much memory as the limit. */
+    g_autofree char *contents = g_malloc(limit + 2);
     size_t size = fread(contents, 1, limit + 1, file);
+    contents[size] = '\0';
     int cause = ferror(file) ? errno : 0;
     if (file != stdin)
         (void)fclose(file);
