@@ -167,7 +167,8 @@ show_missed_visit() {
 
 # write_form UUID DAYS_AGO DAYS_AHEAD: a visit of Gulu's patient, whose form gives a return date.
 write_form() {
-    sql gulu -e "SET @today = DATE('$(stored_time gulu "$(date +%s)")'), @then = @today - INTERVAL $2 DAY;
+    sql gulu -e "SET @today = DATE('$(stored_time gulu "$(date +%s)")');
+        SET @then = @today - INTERVAL $2 DAY;
         INSERT INTO encounter (patient_id, encounter_type, encounter_datetime, date_created, uuid)
             VALUES (1, 9, @then, @then, '$1');
         INSERT INTO obs (person_id, concept_id, encounter_id, obs_datetime, date_created, value_datetime, uuid)
