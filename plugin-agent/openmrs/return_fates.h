@@ -8,8 +8,8 @@
 
 #include "common/base/instant.h"
 
-/* A date that is further from its form than this is taken for a slip of the keyboard. */
-#define FURTHEST_RETURN_DAYS (5 * 366)
+/* A date that is more than five years after its form is taken for a slip of the keyboard. */
+#define FURTHEST_RETURN_DAYS 1830
 
 typedef enum {
     FATE_NO_VISIT, /* it is no date, was corrected on its own day, or repeats an earlier one */
