@@ -7,8 +7,9 @@ declare -A CLINIC_ZONE=([nairobi]=Africa/Nairobi [jacmel]=America/Port-au-Prince
 declare -A STORED_ZONE=([nairobi]=Africa/Nairobi [jacmel]=UTC [gulu]=Africa/Kampala)
 OUTAGE_BOOKINGS=20
 
+# It is a quarter past or to the hour, since a visit at midnight would be one with no time.
 hours_from_now() {
-    echo $((($(date +%s) / 1800 + 2 * $1) * 1800))
+    echo $((($(date +%s) / 1800 + 2 * $1) * 1800 + 900))
 }
 
 stored_time() {

@@ -38,7 +38,8 @@ GBytes *series_event(Series series, int64_t number, const char *tenant_id, Event
                   .patient_name = (char *)"Patient With A Name",
                   .phone = phone,
                   .start = {.at = due_at + DAY},
-                  .end = {.at = due_at + DAY + HOUR},
+                  /* One that ended in the last minute of a day would be an all-day visit. */
+                  .end = {.at = due_at - due_at % HOUR + DAY + 2 * HOUR},
                   .service = (char *)"General Medicine",
                   .status = (char *)(type == EVENT_CANCELLED ? "Cancelled" : "Scheduled"),
                   .patient_identifier = patient.text + 22,

@@ -9,7 +9,7 @@ from harness.centre import event
 
 @pytest.mark.slow
 def test_one_text_names_the_first_time_and_then_the_time_that_remains(gateway, centre, hook):
-    first = ahead(hours=5).replace(second=0)
+    first = ahead(hours=5).replace(second=1)
 
     def visit(uuid, minutes, patient="p", **fields):
         start = first + timedelta(minutes=minutes)

@@ -170,8 +170,9 @@ class World:
         return HANG_UP if mood == "hanging_up" else 200
 
     def edit(self, site, dice, booked):
-        """Every start is within a day, so its first reminder is due at once."""
-        start = site.openmrs.wall(ahead(hours=4, minutes=dice.randrange(1100))).replace(second=0)
+        """Every start is within a day, so its first reminder is due at once. None is at midnight,
+        which would mean all day."""
+        start = site.openmrs.wall(ahead(hours=4, minutes=dice.randrange(1100))).replace(second=1)
         uuid = dice.choice(booked[-200:]) if booked else None
         choice = dice.random()
         if choice < 0.6 or not uuid:

@@ -24,6 +24,14 @@ def with_ties_settled(rows):
             for row in sorted(together, key=itemgetter("appointmentUuid"))]
 
 
+def without_new_fields(new, old):
+    if isinstance(new, dict) and isinstance(old, dict):
+        return {key: without_new_fields(new.get(key), old[key]) for key in old}
+    if isinstance(new, list) and isinstance(old, list) and len(new) == len(old):
+        return list(map(without_new_fields, new, old))
+    return new
+
+
 def upgrade(centre, *listings):
     """As the guide says, with the roles stopped. Each listing is a command, such as "token list".
     Its rows may gain fields, but none may change."""
@@ -39,5 +47,4 @@ def upgrade(centre, *listings):
     for words, rows in before.items():
         assert rows, f"nothing was left in `{words}`"
         assert len(after[words]) == len(rows), words
-        assert [{key: new.get(key) for key in row}
-                for row, new in zip(rows, after[words])] == rows, words
+        assert without_new_fields(after[words], rows) == rows, words
