@@ -108,8 +108,10 @@ def test_a_patient_is_reminded_and_paperwork_is_no_visit(centre, hook, distribut
     assert {each["appointmentUuid"]: each["to"] for each in texts} == coming
     assert not any(re.search(r"\d:\d\d", each["text"]) for each in texts)
     site.expect_state("in_sync")
+    # The paperwork of the first two has a death form, which a visit would outrank.
     until_equal(lambda: [centre.quick.appointments()[uuid]["attendance"] for uuid in past],
-                ["missed", "came_late"], 20)
+                ["died" if distribution in ("KenyaEMR", "UgandaEMR") else "missed", "came_late"],
+                20)
     until_equal(lambda: [site.status()[key] for key in
                          ("distribution", "returnDates", "returnDatesFound")],
                 [distribution, "read", len(coming)])
