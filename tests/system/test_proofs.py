@@ -20,7 +20,7 @@ def chaos(*flags, status=0, **env):
 @pytest.mark.long
 def test_the_promises_hold_under_faults():
     assert chaos("--seed=1", "--failover", "--faults=20", "--events=1000", "--build",
-                 SANITIZED).count("kept: ") == 16
+                 SANITIZED).count("kept: ") == 18
 
 
 @pytest.mark.long
